@@ -22,6 +22,8 @@ class Limits(Data, tag="config.limits"):
     overtakes: Count = 2
     reminders: Count = 2
     replacements: Count = 2
+    verifies: Positive = 2  # at once
+    reserve: Annotated[int, Meta(ge=1, le=100)] = 80  # percent of a usage limit; no start above it
 
 
 class Overlap(Data, tag="config.overlap"):
@@ -55,9 +57,12 @@ class Verify(Data, tag="config.verify"):
 
 
 class Landing(Data, tag="config.landing"):
-    mode: Literal["direct", "pull-request"] = "direct"
+    """The protection of the base branch settles whatever is `auto`."""
+
+    mode: Literal["auto", "direct", "pull-request"] = "auto"
     merged_by: Literal["user", "huntaway"] = "user"  # of a pull request
-    method: Literal["squash", "merge", "rebase"] = "squash"
+    method: Literal["auto", "squash", "merge", "rebase"] = "auto"
+    update: Literal["always", "on-overlap"] = "always"  # of a pull request whose base has moved
 
 
 class Model(Data, tag="config.model"):

@@ -47,7 +47,7 @@ class Lookout(Actor):
                 del self.watchers[watch.task]
             case Read(watch, began), _:
                 # After a failed read too: each wait has a clock of its own.
-                ctx.after(began + watch.every - ctx.now, then=Pause(watch))
+                ctx.poll(began + watch.every - ctx.now, then=Pause(watch))
             case Pause(watch), Elapsed():
                 self._read(watch, ctx)
 

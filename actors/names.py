@@ -7,6 +7,8 @@ LOOKOUT = "lookout"
 QUOTA = "quota"
 RECEPTION = "reception"
 RELAY = "relay"
+RESTARTS = "restarts"
+WAKING = "waking"
 
 ASSISTANT = "assistant"
 CHAT = "chat"

@@ -7,6 +7,7 @@ from actors.board.messages import HoldStarts
 from actors.consult import Decided, Voice
 from actors.items import Choice, Question
 from actors.ports.assistant import Limited
+from actors.reserve import ReadReserve, Reserve, WindowResets, WindowsShown
 from runtime import MINUTE, Abandoned, Actor, Context, Cue, Done, Message, Step, actor
 
 STAGGER = MINUTE  # after the reset, and between two sessions
@@ -43,6 +44,7 @@ class Quota(Actor):
     due: int = 0
     timer: int = 0
     question: int = 0
+    reserve: Reserve = attrs.Factory(Reserve)
 
     def receive(self, message: Message, ctx: Context) -> None:
         match message:
@@ -53,13 +55,20 @@ class Quota(Actor):
                 ctx.cancel(self.question)
                 self.question = 0
                 self._set_timer(self.due, ctx)
-            case TryNow() if self.holds_starts:
-                self._set_timer(ctx.now, ctx)
+            case WindowsShown():
+                self.reserve.note(message, ctx)
+                ctx.reply(Done())
+            case TryNow():
+                self.reserve.waive(ctx)
+                if self.holds_starts:
+                    self._set_timer(ctx.now, ctx)
             case _:
                 super().receive(message, ctx)
 
     def on(self, step: Step, outcome: Message, ctx: Context) -> None:
-        if isinstance(step, AskForCredits):
+        if isinstance(step, ReadReserve | WindowResets):
+            self.reserve.on(outcome, ctx)
+        elif isinstance(step, AskForCredits):
             self.question = 0
             self._set_timer(ctx.now + (0 if isinstance(outcome, Decided) else PROBE), ctx)
         elif not self.question:
@@ -90,7 +99,7 @@ class Quota(Actor):
 
     def _set_timer(self, due: int, ctx: Context) -> None:
         ctx.cancel(self.timer)
-        self.due, self.timer = due, ctx.after(due - ctx.now, then=Due())
+        self.due, self.timer = due, ctx.at(due, then=Due())
 
     def _hold_starts(self, ctx: Context, *, on: bool) -> None:
         if on != self.holds_starts:

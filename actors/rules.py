@@ -119,6 +119,16 @@ RULES: dict[str, str] = {
     "scope.too-late": "Once a ticket is accepted, you are told that no step takes a correction.",
     "scope.new": "A new requirement gets an issue of its own, and disturbs no agent.",
     "landed.order": "After a landing, changed instructions are read and told before the next pick.",
+    # A working week
+    "week.step-in": "While you are in a session's tab, huntaway leaves it alone.",
+    "week.take": "You can take a ticket over and give it back, and your commits are kept.",
+    "week.prompt": "A permission prompt notifies you at once, and heads the inbox.",
+    "week.sleep": "Time asleep counts against nothing, and on waking you get one summary.",
+    "week.relaunch": "After a restart of herdr, each session goes on in its own conversation.",
+    "week.loose": "Loose issues run with no planner and no close, unless they are somebody's.",
+    "week.protected": "The base branch's protection decides how tickets land.",
+    "week.reserve": "Near the usage limit nothing starts, and tickets near to landing go first.",
+    "week.worktree": "A worktree gets its files and ports, and only so many verifies run at once.",
     # The board
     "board.triggers": "A trigger that the table of phases does not have is refused.",
     "board.gates": "A task moves on only once its schema's required notes are written.",

@@ -1,12 +1,15 @@
 """The actors that exist from the start. All others are their children."""
 
 from actors import names
+from actors.agent.verify_queue import VERIFY_QUEUE, VerifyQueue
 from actors.board.board import Board
 from actors.desk.desk import Desk
 from actors.inbox.inbox import Inbox
 from actors.lookout import Lookout
 from actors.quota import Quota
 from actors.reception.reception import Reception
+from actors.restarts import Restarts
+from actors.waking import Waking
 from runtime import Actor
 
 SUPERVISOR = names.INBOX
@@ -24,4 +27,7 @@ def roots(home: str = "") -> dict[str, Actor]:
         names.INBOX: Inbox(home),
         names.DESK: Desk(),
         names.RECEPTION: Reception(),
+        names.RESTARTS: Restarts(),
+        names.WAKING: Waking(),
+        VERIFY_QUEUE: VerifyQueue(),
     }

@@ -118,6 +118,21 @@ class AbortTicket(Message, tag="word.abort"):
     task: str
 
 
+class TakeTicket(Message, tag="word.take"):
+    """The user takes a ticket over, with its worktree and session, or gives it back."""
+
+    task: str
+    on: bool
+
+
+class RunLoose(Message, tag="word.run-loose"):
+    """Issues to run with no planner and no close: by number, by label, or from a line of text."""
+
+    numbers: tuple[int, ...] = ()
+    label: str = ""
+    text: str = ""
+
+
 class HoldTicket(Message, tag="word.hold"):
     """Puts a ticket's issue on hold, or ends its hold."""
 

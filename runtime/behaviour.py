@@ -23,6 +23,7 @@ class Actor:
     tag: ClassVar[str]
     # True for a stand-in for the world: it may draw choices, and it survives a simulated crash.
     outside: ClassVar[bool] = False
+    minds_sleep: ClassVar[bool] = False  # it gets `Slept` when the machine wakes
 
     def start(self, ctx: "Context") -> None:
         """Runs once, before any message."""

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from runtime.behaviour import Actor
 from runtime.data import Done, Message, Retry, Step
-from runtime.state import KERNEL, Envelope, State, Wait
+from runtime.state import KERNEL, AfterSleep, Envelope, State, Wait
 from runtime.table import Row, Table, View, Write, Writer
 
 if TYPE_CHECKING:
@@ -58,8 +58,18 @@ class Context:
 
     @property
     def now(self) -> int:
-        """The time in milliseconds."""
+        """The time of the outside world, in milliseconds."""
         return self._state.now
+
+    @property
+    def asleep(self) -> int:
+        """How long the machine has slept in all."""
+        return self._state.asleep
+
+    @property
+    def awake(self) -> int:
+        """A clock that stands still while the machine sleeps. Deadlines are kept on it."""
+        return self._state.now - self._state.asleep
 
     @property
     def name(self) -> str:
@@ -128,10 +138,16 @@ class Context:
         self._pending.effects.append(Forward(envelope))
 
     def after(self, delay: int, *, then: Step) -> int:
-        """Sets a timer: `on` gets `then` with `Elapsed`."""
-        wait = Wait(self.next_id(), self.name, then, within=max(0, delay))
-        self._pending.effects.append(wait)
-        return wait.id
+        """Sets a timer: `on` gets `then` with `Elapsed`. Time asleep does not count."""
+        return self._set_timer(delay, then, "later")
+
+    def at(self, time: int, *, then: Step) -> int:
+        """Sets a timer for a time of the outside world, which no sleep puts off."""
+        return self._set_timer(time - self.now, then, "on-time")
+
+    def poll(self, delay: int, *, then: Step) -> int:
+        """Sets the timer for the next look at the outside. Waking cuts it short."""
+        return self._set_timer(delay, then, "at-once")
 
     def listen(self, *, then: Step) -> int:
         """Moves a procedure to a step that only one of its interrupts can end."""
@@ -188,6 +204,11 @@ class Context:
                 self._state.rows(table).set(key, old)
             del effects[done:]
             raise
+
+    def _set_timer(self, delay: int, then: Step, after_sleep: AfterSleep) -> int:
+        wait = Wait(self.next_id(), self.name, then, within=max(0, delay), after_sleep=after_sleep)
+        self._pending.effects.append(wait)
+        return wait.id
 
     def _claim(self, name: str) -> None:
         spawned = (effect.name for effect in self._pending.effects if isinstance(effect, Spawn))

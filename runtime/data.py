@@ -95,6 +95,12 @@ class Recovered(Message, tag="recovered"):
     """Tells the kernel that its state was loaded after a crash or a stop."""
 
 
+class Slept(Cue, tag="slept"):
+    """The machine has woken. The kernel hears it first, and tells the actors that mind sleep."""
+
+    lasted: int
+
+
 class Abandoned(Cue, tag="abandoned"):
     """Nobody waits any longer for the reply to this ask."""
 

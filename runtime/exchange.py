@@ -125,6 +125,17 @@ class Exchange:
         tried = replace(wait, attempts=wait.attempts + 1, in_doubt=in_doubt)
         self._keep(self._timed(tried, delay, pausing=True))
 
+    def sleep_through(self, wait: Wait, lasted: int) -> None:
+        """Sets its alarm anew, and gives its retries back: the network went down with the lid."""
+        now = self.state.now
+        if wait.retry:
+            wait = replace(wait, attempts=0 if wait.pausing else -1)
+        if wait.alarm:
+            due = {"later": wait.due + lasted, "on-time": wait.due, "at-once": now}
+            delay = max(0, due[wait.after_sleep] - now)
+            wait = self._timed(wait, delay, pausing=wait.pausing)
+        self._keep(wait)
+
     def close(self, wait: Wait) -> None:
         self.state.remove_wait(wait)
         self.waits.append(wait.id)

@@ -8,7 +8,17 @@ from runtime.behaviour import Actor, UnhandledError
 from runtime.chooser import Chooser
 from runtime.codec import decode_actor, encode_actor, require_storable
 from runtime.context import Context, Forward, Halt, Pending, Spawn
-from runtime.data import AnyMessage, Failed, Faulted, Message, Recovered, Started, Unknown, tag_of
+from runtime.data import (
+    AnyMessage,
+    Failed,
+    Faulted,
+    Message,
+    Recovered,
+    Slept,
+    Started,
+    Unknown,
+    tag_of,
+)
 from runtime.exchange import Exchange, Limits
 from runtime.state import CLOCK, KERNEL, Cell, Envelope, State, Wait
 from runtime.table import Write
@@ -82,6 +92,8 @@ class Kernel:
         envelope = Envelope(number, sender, to, body, number if ask else 0, answers)
         if isinstance(body, Recovered):
             self._recover()
+        elif isinstance(body, Slept):
+            self._wake(body)
         elif ask:
             self._exchange.issue(Wait(number, sender, None, to, body))
         else:
@@ -135,7 +147,8 @@ class Kernel:
             if wait.attempts < len(wait.retry.pauses):
                 doubt = isinstance(envelope.body, Unknown)
                 self._pending.rules.append(wait.retry.rule)
-                self._exchange.pause(wait, wait.retry.pauses[wait.attempts], in_doubt=doubt)
+                pause = wait.retry.pauses[max(0, wait.attempts)]
+                self._exchange.pause(wait, pause, in_doubt=doubt)
                 return
         self._exchange.close(wait)
         if timed_out or envelope.sender == wait.owner != wait.target:
@@ -239,6 +252,16 @@ class Kernel:
             else:
                 exchange.release_target(wait)
                 exchange.answer(wait.id, Unknown("huntaway restarted before it could reply"))
+
+    def _wake(self, slept: Slept) -> None:
+        state = self.state
+        state.asleep += slept.lasted
+        for name in sorted(state.cells):
+            if state.cells[name].actor.minds_sleep:
+                self._exchange.tell(name, slept)
+        for wait in sorted(state.waits.values(), key=lambda wait: wait.id):
+            if wait.alarm or wait.retry:
+                self._exchange.sleep_through(wait, slept.lasted)
 
     def _record(self, envelope: Envelope) -> Record:
         state, exchange, pending = self.state, self._exchange, self._pending

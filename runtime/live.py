@@ -17,9 +17,10 @@ from runtime import snapshot
 from runtime.behaviour import Actor
 from runtime.chooser import Chooser
 from runtime.codec import require_storable
-from runtime.data import AnyMessage, Cue, Failed, Message, Recovered, Unknown
+from runtime.data import AnyMessage, Cue, Failed, Message, Recovered, Slept, Unknown
 from runtime.journal import Checkpoint, Entry
 from runtime.kernel import Kernel, Record
+from runtime.sleep import LOOK_SECONDS, SleepSensor
 from runtime.state import KERNEL, Envelope, State
 from runtime.store import Store, batch_of
 
@@ -50,14 +51,16 @@ async def run_live(
     supervisor: str,
     chooser: Chooser | None = None,
     observer: Callable[[Record], None] | None = None,
+    wall_clock: Callable[[], float] | None = None,
 ) -> AsyncIterator["Live"]:
     """Opens the store's state, starts those of `roots` that it lacks, and runs until the exit.
 
     A store that fails ends the run: catch that with `except* StoreError`. `observer` sees each
-    step once it is on disk, when the state may already be a group of steps further.
+    step once it is on disk, when the state may already be a group of steps further. With
+    a `wall_clock`, in seconds, the driver notices when the machine has slept.
     """
     async with anyio.create_task_group() as tasks:
-        live = Live(store, ports, tasks, supervisor, chooser, observer)
+        live = Live(store, ports, tasks, supervisor, chooser, observer, wall_clock)
         await live.begin(roots)
         tasks.start_soon(live.drive)
         try:
@@ -75,6 +78,7 @@ class Live:
         supervisor: str,
         chooser: Chooser | None,
         observer: Callable[[Record], None] | None,
+        wall_clock: Callable[[], float] | None = None,
     ) -> None:
         self._store = store
         self._ports = ports
@@ -88,6 +92,7 @@ class Live:
         )
         # Wall time is read once, so that setting the system's clock moves no timer.
         self._origin = max(time.time(), self.state.now / 1000) - anyio.current_time()
+        self._sensor = SleepSensor(wall_clock) if wall_clock else None
         self._ready: deque[Envelope] = deque(self.state.mail.values())
         self._alarms = sorted(
             (w.due, w.alarm, w.ring()) for w in self.state.waits.values() if w.alarm
@@ -137,7 +142,8 @@ class Live:
             if self._records:
                 self._publish(await self._commit())
             else:
-                with anyio.move_on_after(self._seconds_to_next_alarm()):
+                next_look = LOOK_SECONDS if self._sensor else math.inf
+                with anyio.move_on_after(min(self._seconds_to_next_alarm(), next_look)):
                     await self._wake.wait()
 
     def end(self) -> None:
@@ -162,7 +168,14 @@ class Live:
             heappop(self._alarms)
         return (self._alarms[0][0] - self._now()) / 1000 if self._alarms else math.inf
 
+    def _notice_sleep(self) -> None:
+        """It goes through the journal like any input, so a replay sleeps at the same step."""
+        if self._sensor and (seconds := self._sensor.seconds_slept()):
+            self._origin += seconds
+            self._admit(KERNEL, KERNEL, Slept(round(seconds * 1000)))
+
     def _take_steps(self) -> None:
+        self._notice_sleep()
         while len(self._records) < GROUP_STEPS:
             # Mail goes first: a reply that is here has not timed out.
             if self._ready:

@@ -9,7 +9,7 @@ import msgspec
 from runtime import snapshot
 from runtime.behaviour import Actor
 from runtime.chooser import Chooser
-from runtime.data import Message, Recovered, Started
+from runtime.data import Message, Recovered, Slept, Started
 from runtime.exchange import Limits
 from runtime.kernel import Kernel, Record
 from runtime.state import CLOCK, KERNEL, Envelope, State
@@ -106,10 +106,21 @@ class Simulator:
             if crosses and wait is not None and wait.request is not None:
                 self.kernel.discard(envelope)
         self.reload()
-        recovery = self.kernel.admit(self.state.now, KERNEL, KERNEL, Recovered())
-        self._schedule(recovery)
+        self._tell_kernel(self.state.now, Recovered())
+
+    def sleep(self, duration: int) -> None:
+        """The machine sleeps for so long. No step is taken meanwhile, and the mail stands still."""
+        self._queue[:] = [(due + duration, id_, envelope) for due, id_, envelope in self._queue]
+        for by_sender in self._last_due.values():
+            for sender in by_sender:
+                by_sender[sender] += duration
+        self._tell_kernel(self.state.now + duration, Slept(duration))
+
+    def _tell_kernel(self, now: int, news: Message) -> None:
+        record = self.kernel.admit(now, KERNEL, KERNEL, news)
+        self._schedule(record)
         for observer in self.observers:
-            observer(recovery)
+            observer(record)
 
     def _adopt(self, state: State) -> None:
         self.kernel = Kernel(state, ports=self._clients, chooser=self.chooser, limits=self._limits)

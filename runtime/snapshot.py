@@ -12,6 +12,7 @@ class Counters(Data, tag="counters"):
     now: int
     last_id: int
     steps: int
+    asleep: int = 0
 
 
 class SavedActor(Data, tag="saved-actor"):
@@ -37,7 +38,7 @@ class Snapshot(Data, tag="snapshot"):
 
 
 def counters_of(state: State) -> Counters:
-    return Counters(state.now, state.last_id, state.steps)
+    return Counters(state.now, state.last_id, state.steps, state.asleep)
 
 
 def saved_actor(name: str, cell: Cell) -> SavedActor:
@@ -68,7 +69,7 @@ def load(blob: bytes) -> State:
 
 def restore(snapshot: Snapshot) -> State:
     counters = snapshot.counters
-    state = State(counters.now, counters.last_id, counters.steps)
+    state = State(counters.now, counters.last_id, counters.steps, counters.asleep)
     for saved in sorted(snapshot.actors, key=lambda saved: saved.born):
         actor = decode_actor(bytes(saved.actor))
         state.add_cell(saved.name, Cell(actor, saved.parent, saved.born, saved.call))

@@ -1,6 +1,6 @@
 """Everything that a kernel holds between steps."""
 
-from typing import Any
+from typing import Any, Literal
 
 import attrs
 
@@ -10,6 +10,9 @@ from runtime.table import Row, Rows, Table
 
 CLOCK = "(clock)"
 KERNEL = "(kernel)"
+
+# What a sleep does to an alarm: puts it off for as long, leaves it, or makes it ring on waking.
+AfterSleep = Literal["later", "on-time", "at-once"]
 
 
 class Envelope(Data, tag="envelope"):
@@ -31,11 +34,12 @@ class Wait(Data, tag="wait"):
     request: AnyMessage | None = None  # None for a call or a timer
     within: int | None = None
     retry: Retry | None = None
-    attempts: int = 0
+    attempts: int = 0  # that have failed; -1 during one that a sleep broke into, which is free
     pausing: bool = False
     alarm: int = 0  # the id of the one alarm that still counts
     due: int = 0
     in_doubt: bool = False  # an earlier attempt may have had its effect
+    after_sleep: AfterSleep = "later"
 
     def ring(self) -> Envelope:
         return Envelope(self.alarm, CLOCK, self.owner, Elapsed(), 0, self.id)
@@ -68,6 +72,7 @@ class State:
     now: int = 0
     last_id: int = 0
     steps: int = 0
+    asleep: int = 0  # how much of the time up to now the machine has slept
     cells: dict[str, Cell] = attrs.Factory(dict)
     waits: dict[int, Wait] = attrs.Factory(dict)
     mail: dict[int, Envelope] = attrs.Factory(dict)

@@ -34,6 +34,8 @@ from runtime import SECOND, Context, Done, Elapsed, Message, Procedure, Step, Tr
 _NOT_YET = ("dependency_unmet", "resource_unavailable", "base_broken", "work_added")
 # These gates gather or post answers, and are not cut short by a change of the ticket.
 _WITH_ANSWERS = (Questioning, PostingAnswers, Approval, Weighing)
+# A take waits for these to end, or what they have made would be on no record.
+_BEFORE_A_TAKE = (Stage.PROVISIONING, Stage.PUSHING, Stage.OPENING_PR)
 
 
 class AskBoard(Step, tag="agent.ask-board"):
@@ -51,7 +53,7 @@ class RecordLater(Step, tag="agent.record-later"):
 
 
 class Work(Step, tag="agent.work"):
-    """A command runs to its end, unless the ticket is cancelled, or set aside while it waits."""
+    """A command runs to its end, unless a change of the ticket cuts it short."""
 
     interrupts = (Changed,)
 
@@ -110,7 +112,7 @@ class Agent(Procedure):
                 self._record(result, stage, task, ctx)
 
             case Work(), Changed():
-                if task.has_ended or (steps_aside(task) and (task.block or task.stage in LIMITED)):
+                if _is_cut_short(task):
                     self._go_on(task, ctx)
             case InLine(), Changed() if base_of(ctx).paused:
                 self._go_on(task, ctx)  # or its wait would run out on a ticket that may not move
@@ -131,9 +133,7 @@ class Agent(Procedure):
 
             case Reconfigure(), _:
                 if isinstance(outcome, Configured):
-                    # A pull request may be open by now, so the way of landing stays.
-                    config = replace(outcome.config, landing=self.charge.config.landing)
-                    self.charge = replace(self.charge, config=config)
+                    self.charge = replace(self.charge, config=outcome.config)
                 self._go_on(task, ctx)
             case Leave(sessions), _:
                 self._leave(sessions, task, ctx)
@@ -158,6 +158,9 @@ class Agent(Procedure):
             case "join-queue":
                 ctx.ask(names.BOARD, JoinQueue(task.id), then=AskBoard())
             case "wait":
+                ctx.listen(then=Wait())
+            case "give-way":
+                ctx.rule("week.reserve")
                 ctx.listen(then=Wait())
             case "leave":
                 self._wind_down(task, ctx)
@@ -200,7 +203,13 @@ class Agent(Procedure):
 
     def _leave(self, sessions: tuple[str, ...], task: Task, ctx: Context) -> None:
         if sessions:
-            at_once = task.stage == Stage.CANCELLED
-            ctx.ask(sessions[0], EndSession(at_once), then=Leave(sessions[1:]))
+            end = EndSession(at_once=task.stage == Stage.CANCELLED, leave_open=task.taken)
+            ctx.ask(sessions[0], end, then=Leave(sessions[1:]))
         else:
             ctx.finish()
+
+
+def _is_cut_short(task: Task) -> bool:
+    waits = task.block or task.stage in LIMITED
+    is_wanted = task.taken and task.stage not in _BEFORE_A_TAKE
+    return task.has_ended or (steps_aside(task) and bool(waits or is_wanted))

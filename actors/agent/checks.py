@@ -38,7 +38,7 @@ class WatchChecks(Procedure):
 
     def start(self, ctx: Context) -> None:
         if self.config.ci.enabled:
-            self._read(Watch(ctx.now), ctx)
+            self._read(Watch(ctx.awake), ctx)
         else:
             self._end(Checks("passed"), ctx)
 
@@ -60,7 +60,7 @@ class WatchChecks(Procedure):
                 self._read(watch, ctx)
 
             case Rerun(), Done():
-                self._wait(Watch(ctx.now, rerun=True, appeared=True), "", ctx)
+                self._wait(Watch(ctx.awake, rerun=True, appeared=True), "", ctx)
             case Rerun(detail), Trouble(error):
                 self._end(NoVerdict(f"failed ({detail}), and could not be run again: {error}"), ctx)
 
@@ -70,8 +70,8 @@ class WatchChecks(Procedure):
     def _wait(self, watch: Watch, remark: str, ctx: Context) -> None:
         ci = self.config.ci
         limit, awaited = (ci.finish, "finish") if watch.appeared else (ci.appear, "appear")
-        if ctx.now < watch.since + limit:
-            ctx.after(self.config.waits.poll, then=Pause(watch))
+        if ctx.awake < watch.since + limit:
+            ctx.poll(self.config.waits.poll, then=Pause(watch))
         else:
             self._end(NoVerdict(f"did not {awaited} in time.{remark}"), ctx)
 

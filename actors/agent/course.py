@@ -16,21 +16,26 @@ from actors.agent.merge import Merging
 from actors.agent.outside import CheckIssue
 from actors.agent.peer_review import PeerReview
 from actors.agent.plan import Planning
+from actors.agent.protection import ReadingProtection
 from actors.agent.provision import Provision
 from actors.agent.push import OpeningPull, Pushing
 from actors.agent.questions import PostingAnswers, Questioning
 from actors.agent.review import Reviewing, Weighing
+from actors.agent.terms import by_pull_request
 from actors.agent.update import Updating
 from actors.agent.verify import Verify
 from actors.board.added import awaits_a_correction
 from actors.board.graph import earlier_than, is_blocked_by
+from actors.board.reserve import nearer_than
 from actors.board.stages import FROM_ACCEPT, HALTED, Event, Stage
 from actors.board.task import Base, Task, Tasks, holds_base
 from actors.board.tickets import is_past_stopping
 from actors.config import Landing
 
 # A move, a job to run, the earlier ticket to wait for, or something for the agent itself.
-Course: TypeAlias = Result | type[Job] | Task | Literal["leave", "join-queue", "wait"]
+Course: TypeAlias = Result | type[Job] | Task | Literal["leave", "join-queue", "wait", "give-way"]
+
+_BY_HAND = "The user has built this by hand. Hold the change to the issue."
 
 COMMANDS: dict[Stage, type[Job]] = {
     Stage.PROVISIONING: Provision,
@@ -53,12 +58,14 @@ def course(tasks: Tasks, task: Task, base: Base, landing: Landing) -> Course:
         return "leave"
     if steps_aside(task) and stage != Stage.PROVISIONING:
         return _move(task, "interrupt") if stage in COMMANDS else "leave"
-    if base.paused and not work.trouble:
+    if base.paused and not (work.trouble or task.taken):
         return "wait"
     if stage in COMMANDS:
         return COMMANDS[stage]
     if stage in HALTED or stage == Stage.CLEANUP_FAILED:
         return Halt if work.trouble else _move(task, _way_on(task))
+    if not (work.protection or task.has_landed):  # work by hand begins beyond the queue
+        return ReadingProtection
     if stage == Stage.QUEUED:
         return _move(task, "start")
     if stage == Stage.LANDED:
@@ -67,13 +74,18 @@ def course(tasks: Tasks, task: Task, base: Base, landing: Landing) -> Course:
     if _must_update(tasks, task):
         return "wait" if broken else _move(task, "update")
     if before := _refining(task, broken=broken) or _before_landing(task, broken=broken):
-        return before
+        return "give-way" if base.reserved and _gives_way(tasks, task, before) else before
     return "wait" if broken else _with_peers(task, landing) or _landing(tasks, task, landing)
 
 
 def steps_aside(task: Task) -> bool:
     """A hold that comes once the merge has begun is too late, as a park would be."""
     return task.is_aside and not is_past_stopping(task)
+
+
+def _gives_way(tasks: Tasks, task: Task, next_up: Course) -> bool:
+    takes_a_turn = isinstance(next_up, Result) and next_up.event in ("plan", "refine", "execute")
+    return takes_a_turn and bool(nearer_than(tasks, task))
 
 
 def _way_on(task: Task) -> Event:
@@ -123,6 +135,8 @@ def _before_landing(task: Task, *, broken: bool) -> Course | None:
             return PostingAnswers
         case Stage.AWAITING_PLAN_REVIEW:
             return Questioning if work.questions else Approval
+        case Stage.EXECUTED if not work.plans:
+            return Result(None, replace(work, plan=_BY_HAND, plans=1))
         case Stage.APPROVED | Stage.EXECUTED if not work.files_cleared:
             return DeclareFiles
         case Stage.APPROVED:
@@ -169,7 +183,7 @@ def _landing(tasks: Tasks, task: Task, landing: Landing) -> Course:
         return _move(task, "update")
     if work.issue_read_in_turn != task.turn:
         return CheckIssue
-    if task.stage == Stage.ACCEPTED and (work.pull or landing.mode == "pull-request"):
+    if task.stage == Stage.ACCEPTED and (work.pull or by_pull_request(landing, work.protection)):
         return _move(task, "push")
     return _move(task, "merge" if task.stage in FROM_ACCEPT else "accept")
 

@@ -1,14 +1,26 @@
-"""Lands the verified head, on the very base that it was verified on."""
+"""Lands the verified head, in the way that the protection of the base branch allows just now."""
+
+from msgspec.structs import replace
 
 from actors.agent.job import Job
-from actors.agent.pull import unheard
+from actors.agent.merge_queue import Ejected, FollowQueue
+from actors.agent.protection import forbidden
+from actors.agent.pull import needs_a_look
+from actors.agent.skip_update import MustUpdate, SkipUpdate
+from actors.agent.terms import by_pull_request, may_skip_update, merge_method
+from actors.board.task import base_of
+from actors.ports.protection import Ejection, Protection, ReadProtection, ReadStanding, Standing
 from actors.ports.repo import BaseMoved, BaseTip, Landed, Merge, ReadBase
 from actors.ports.request import read_once, request
 from actors.ports.tracker import MergePull, Pull, ReadPull
-from runtime import Context, Message, Step, Trouble, actor
+from runtime import Context, Done, Message, Step, Trouble, actor
 
 # Only a push or a merge from outside can move the base under its holder.
 RACES = 5
+
+
+class BeforeDirectMerge(Step, tag="merge.before-direct-merge"):
+    pass
 
 
 class FindTip(Step, tag="merge.find-tip"):
@@ -19,42 +31,118 @@ class LookAtPull(Step, tag="merge.look-at-pull"):
     tip: str
 
 
+class LookAtProtection(Step, tag="merge.look-at-protection"):
+    tip: str
+
+
+class LookAtStanding(Step, tag="merge.look-at-standing"):
+    tip: str
+    protection: Protection
+
+
+class WeighUpdate(Step, tag="merge.weigh-update"):
+    tip: str
+    protection: Protection
+
+
 class AwaitMerge(Step, tag="merge.await-merge"):
     pass
 
 
 @actor("merge")
 class Merging(Job):
+    """GitHub lets an admin's login past the rules unasked, so they are read and kept here."""
+
     def start(self, ctx: Context) -> None:
-        task = self.task(ctx)
-        if task.work.pull:
+        if self.task(ctx).work.pull:
             # The tip first: if it moved by this very pull request, the next read shows that.
             request(ctx, ReadBase(), then=FindTip())
         else:
-            request(ctx, Merge(task.number, task.work.head, task.work.base), then=AwaitMerge())
+            request(ctx, ReadProtection(), then=BeforeDirectMerge())
 
     def on(self, step: Step, outcome: Message, ctx: Context) -> None:
         work = self.task(ctx).work
         match step, outcome:
+            case BeforeDirectMerge(), Protection():
+                self._merge_directly(outcome, ctx)
             case FindTip(), BaseTip(commit):
                 read_once(ctx, ReadPull(work.pull), then=LookAtPull(commit))
-            case _, Pull(state="merged", merged_as=commit, head=head):
-                self.end(ctx, "done", merged=commit, merged_head=head)
-            case _, Pull(state=state, head=head) if (
-                state == "closed" or head != work.head or unheard(outcome, work)
-            ):
+            case _, (Pull(state="merged") as pull) | Standing(Pull(state="merged") as pull):
+                self.end(ctx, "done", merged=pull.merged_as, merged_head=pull.head)
+            case _, (Pull() as pull) | Standing(pull) if needs_a_look(pull, work):
                 self.end(ctx, "moved", checked="")
-            case LookAtPull(tip), Pull() if tip == work.base:
-                ctx.rule("ticket.pull-request")
-                merge = MergePull(work.pull, work.head, self.charge.config.landing.method, tip)
-                request(ctx, merge, then=AwaitMerge())
+            case LookAtPull(tip), Pull():
+                request(ctx, ReadProtection(), then=LookAtProtection(tip))
+            case LookAtProtection(tip), Protection():
+                self._heed(outcome, tip, ctx)
+            case LookAtStanding(_, protection), Standing(lacks=lacks) if lacks:
+                self.end(ctx, "moved", checked="", protection=protection)
+            case LookAtStanding(_, Protection(queue=True)), Standing(ejection_id=after):
+                follow = FollowQueue(self.charge.task, self.charge.config.waits, after)
+                ctx.call(follow, then=AwaitMerge())
+            case LookAtStanding(tip, protection), Standing():
+                self._merge_if_current(protection, tip, ctx)
+            case WeighUpdate(tip, protection), Done():
+                self._merge_pull(protection, tip, ctx)
 
             case _, Landed(commit):
                 self.end(ctx, "done", merged=commit)
-            case _, BaseMoved() | Pull():
+            case _, Ejected(ejection):
+                self._ejected(ejection, ctx)
+            case _, BaseMoved() | Pull() | MustUpdate():
                 self._lose_race(ctx)
             case _, Trouble():
                 self.halt(ctx, "merge", outcome)
+
+    def _merge_directly(self, protection: Protection, ctx: Context) -> None:
+        task, landing = self.task(ctx), self.charge.config.landing
+        if trouble := forbidden(landing, protection):
+            self.end(ctx, "fail", trouble=trouble)
+        elif by_pull_request(landing, protection):
+            ctx.rule("week.protected")
+            self.end(ctx, "moved", protection=protection)
+        else:
+            request(ctx, Merge(task.number, task.work.head, task.work.base), then=AwaitMerge())
+
+    def _heed(self, protection: Protection, tip: str, ctx: Context) -> None:
+        landing = replace(self.charge.config.landing, mode="pull-request")
+        if trouble := forbidden(landing, protection):
+            self.end(ctx, "fail", trouble=trouble)
+        elif protection.guards_merges:
+            standing = ReadStanding(self.task(ctx).work.pull)
+            read_once(ctx, standing, then=LookAtStanding(tip, protection))
+        else:
+            self._merge_if_current(protection, tip, ctx)
+
+    def _merge_if_current(self, protection: Protection, tip: str, ctx: Context) -> None:
+        if tip == self.task(ctx).work.base:
+            self._merge_pull(protection, tip, ctx)
+        elif may_skip_update(self.charge.config, protection):
+            ctx.call(SkipUpdate(self.charge), then=WeighUpdate(tip, protection))
+        else:
+            self._lose_race(ctx)
+
+    def _merge_pull(self, protection: Protection, tip: str, ctx: Context) -> None:
+        ctx.rule("ticket.pull-request")
+        work, method = self.task(ctx).work, merge_method(self.charge.config.landing, protection)
+        request(ctx, MergePull(work.pull, work.head, method, tip), then=AwaitMerge())
+
+    def _ejected(self, ejection: Ejection, ctx: Context) -> None:
+        ctx.rule("week.protected")
+        task = self.task(ctx)
+        work, mark = task.work, f"ejected {task.work.patch}"
+        news = f"The merge queue put the pull request out: {ejection.detail}"
+        if ejection.cause == "other":  # perhaps on somebody's word, which stands
+            self.end(ctx, "fail", trouble=f"{news}\n{work.pull_url}")
+        elif ejection.cause == "conflict" or (base_of(ctx).broken and not task.repair):
+            self._lose_race(ctx)
+        elif mark not in work.heard:
+            # A verify on the newest base shows a clash, and another try shows a flaky check.
+            self.end(ctx, "moved", stale=True, heard=(*work.heard, mark))
+        elif work.returns < self.charge.config.limits.review_loops:
+            self.end(ctx, "moved", feedback=(news,), returns=work.returns + 1)
+        else:
+            self.end(ctx, "fail", trouble=f"{news}\nThe agent has had its tries: {work.pull_url}")
 
     def _lose_race(self, ctx: Context) -> None:
         lost_races = self.task(ctx).work.lost_races + 1

@@ -3,10 +3,12 @@
 from actors.agent.checks import NoVerdict, WatchChecks
 from actors.agent.ci import WAIT_AGAIN
 from actors.agent.job import ABORT, PARK, Job
-from actors.agent.pull import PullChanged, WatchPull, is_ours, unheard
+from actors.agent.pull import PullChanged, WatchPull, WatchStanding, is_ours, unheard
+from actors.agent.ready_pull import summary
 from actors.board.task import base_of
 from actors.consult import Decided
 from actors.items import Choice, Question
+from actors.ports.protection import ReadStanding, Standing
 from actors.ports.request import read_once
 from actors.ports.tracker import Checks, Pull, ReadPull
 from runtime import Context, Elapsed, Failed, Message, Step, Trouble, actor
@@ -18,6 +20,7 @@ _PASS_OVER = Choice("pass-over", "Go on all the same", "The agent does not hear 
 _NO_CHECKS = Choice("no-checks", "Go on without CI", "This head counts as checked.")
 _OPEN_ANOTHER = Choice("open", "Open another", "The same branch gets a new pull request.")
 _LOOK_AGAIN = Choice("look", "Look again", "huntaway goes on if those commits are gone.")
+_ASK_AGAIN = Choice("look", "Look again", "huntaway merges it if GitHub allows that by now.")
 
 
 class Look(Step, tag="peer-review.look"):
@@ -35,6 +38,10 @@ class AwaitHead(Watchful, tag="peer-review.await-head"):
 
 
 class AwaitChecks(Watchful, tag="peer-review.await-checks"):
+    pass
+
+
+class LookAtStanding(Watchful, tag="peer-review.look-at-standing"):
     pass
 
 
@@ -64,7 +71,11 @@ class PeerReview(Job):
             case AwaitChecks(), Checks("failed", detail):
                 self._checks_failed(detail, ctx)
             case (AwaitChecks(), Checks()) | (AskUser(), Decided("no-checks")):
-                self.end(ctx, None, checked=work.head, issue_read_in_turn=0)
+                self._checks_passed(ctx)
+            case LookAtStanding(), Standing(lacks=""):
+                self._clear(ctx)
+            case LookAtStanding(), Standing(lacks=lacks):
+                self._await_others(lacks, ctx)
             case AwaitChecks(), NoVerdict(problem):
                 self._ask(
                     "has no green checks", f"Its checks {problem}", ctx, WAIT_AGAIN, _NO_CHECKS
@@ -110,8 +121,27 @@ class PeerReview(Job):
         elif work.checked != work.head:
             ctx.call(WatchChecks(task.id, work.head, config), then=AwaitChecks())
         else:
-            event = "Merge it there, and this question goes away."
-            self._ask("is ready to merge", event, ctx, _MERGE, _CHANGE)
+            ctx.rule("week.protected")
+            self._ask("is ready to merge", summary(task), ctx, _MERGE, _CHANGE)
+
+    def _checks_passed(self, ctx: Context) -> None:
+        work = self.task(ctx).work
+        is_guarded = work.protection and work.protection.guards_merges
+        if is_guarded and not work.awaits_a_merge_by_the_user(self.charge.config.landing):
+            read_once(ctx, ReadStanding(work.pull), then=LookAtStanding())
+        else:
+            self._clear(ctx)
+
+    def _clear(self, ctx: Context) -> None:
+        self.end(ctx, None, checked=self.task(ctx).work.head, issue_read_in_turn=0)
+
+    def _await_others(self, lacks: str, ctx: Context) -> None:
+        ctx.rule("week.protected")
+        name, number = f"{ctx.name}/standing", self.task(ctx).work.pull
+        if not ctx.is_alive(name):
+            ctx.spawn(name, WatchStanding(ctx.name, number, self.charge.config.waits.poll))
+        event = "huntaway goes round no rule. Once it is met, this question goes away."
+        self._ask(f"needs {lacks}", event, ctx, _ASK_AGAIN, _CHANGE)
 
     def _checks_failed(self, detail: str, ctx: Context) -> None:
         task, base = self.task(ctx), base_of(ctx)

@@ -1,6 +1,7 @@
 """A ticket's pull request: what others have done to it, and a watch for more."""
 
 from actors.board.task import Work
+from actors.ports.protection import ReadStanding, Standing
 from actors.ports.request import request
 from actors.ports.tracker import Pull, ReadPull, Remark
 from runtime import Context, Cue, Message, Procedure, Step, actor
@@ -13,6 +14,11 @@ def is_ours(pull: Pull, work: Work) -> bool:
 
 def unheard(pull: Pull, work: Work) -> tuple[Remark, ...]:
     return tuple(remark for remark in pull.remarks if remark.id not in work.heard)
+
+
+def needs_a_look(pull: Pull, work: Work) -> bool:
+    """Somebody has closed it, pushed to it or remarked on it since its checks passed."""
+    return pull.state == "closed" or pull.head != work.head or bool(unheard(pull, work))
 
 
 class PullChanged(Cue, tag="pull.changed"):
@@ -36,7 +42,7 @@ class WatchPull(Procedure):
     every: int
 
     def start(self, ctx: Context) -> None:
-        ctx.after(self.every, then=Pause())
+        ctx.poll(self.every, then=Pause())
 
     def on(self, step: Step, outcome: Message, ctx: Context) -> None:
         if isinstance(step, Pause):
@@ -46,3 +52,25 @@ class WatchPull(Procedure):
             self.known = outcome
             ctx.send(self.parent, PullChanged(outcome))
         self.start(ctx)
+
+
+@actor("watch-standing")
+class WatchStanding(Procedure):
+    """Tells its parent once, when the protection lets the pull request be merged."""
+
+    parent: str
+    number: int
+    every: int
+
+    def start(self, ctx: Context) -> None:
+        ctx.poll(self.every, then=Pause())
+
+    def on(self, step: Step, outcome: Message, ctx: Context) -> None:
+        match step, outcome:
+            case Pause(), _:
+                request(ctx, ReadStanding(self.number), then=Read())
+            case _, Standing(pull, lacks=""):
+                ctx.send(self.parent, PullChanged(pull))
+                ctx.finish()
+            case _:
+                self.start(ctx)

@@ -5,8 +5,10 @@ import re
 from actors import names
 from actors.agent.job import Job
 from actors.agent.pull import is_ours
+from actors.agent.terms import may_skip_update
 from actors.board.messages import LeaveQueue
 from actors.board.task import Work
+from actors.ports.protection import Protection
 from actors.ports.repo import Publish, Published
 from actors.ports.request import read_once, request
 from actors.ports.tracker import OpenPull, Pull, ReadPull
@@ -35,7 +37,7 @@ class Pushing(Job):
     def start(self, ctx: Context) -> None:
         ctx.rule("ticket.pull-request")
         task = self.task(ctx)
-        if task.work.awaits_a_merge_by_the_user(self.charge.config.landing):
+        if not self._needs_a_still_base(task.work):
             ctx.send(names.BOARD, LeaveQueue(task.id))
         if task.work.pull:
             read_once(ctx, ReadPull(task.work.pull), then=Look())
@@ -57,6 +59,14 @@ class Pushing(Job):
                 self.end(ctx, "done", published=work.head, own_heads=heads, **where)
             case Publishing(), Trouble():
                 self.halt(ctx, "push the branch", outcome, own_heads=heads)
+
+    def _needs_a_still_base(self, work: Work) -> bool:
+        """Whether other tickets must wait while the checks of this one run."""
+        config, protection = self.charge.config, work.protection or Protection()
+        if protection.queue or work.awaits_a_merge_by_the_user(config.landing):
+            return False
+        # One that was overtaken all the same is not overtaken twice.
+        return bool(work.lost_races) or not may_skip_update(config, protection)
 
     def _publish(self, ctx: Context) -> None:
         task = self.task(ctx)

@@ -10,6 +10,8 @@ from actors.orchestrator.messages import Advised, AskAdvice
 from actors.ports.request import request
 from actors.ports.tracker import Comment, Commented
 from actors.scope.notes import HEADING, Noted, Noting
+from actors.session.asking import Asking, Revised, settled_by
+from actors.session.visits import talk_about
 from runtime import Context, Message, Step, Trouble, actor
 
 
@@ -55,6 +57,14 @@ class Questioning(Job):
                     for note in notes_on((question,), (answer,))
                 )
                 self._record((*advice, *notes_on(questions, answers)), settled, ctx)
+            case AskUser(questions, advice), Revised(report):
+                notes = tuple(
+                    f"Question: {question.event} The user has settled it in your tab."
+                    for question in settled_by(report, questions)
+                )
+                # Nothing goes on the issue: what was said in a tab was not meant for it.
+                talk = talk_about(self.charge.task, ctx)
+                self.end(ctx, None, questions=(), answers=(*advice, *notes, *talk))
             case _, Trouble():
                 self.halt(ctx, "get the plan approved", outcome)
 
@@ -62,7 +72,8 @@ class Questioning(Job):
         self, questions: tuple[Question, ...], advice: tuple[str, ...], ctx: Context
     ) -> None:
         topic = f"has questions on its plan for {self.charge.task}"
-        self.charge.voice.ask(ctx, topic, *questions, then=AskUser(questions, advice))
+        voice = self.charge.voice
+        ctx.call(Asking(voice.name, voice, topic, questions), then=AskUser(questions, advice))
 
     def _record(self, notes: tuple[str, ...], settled: tuple[str, ...], ctx: Context) -> None:
         work = self.task(ctx).work

@@ -51,6 +51,7 @@ class Reviewing(Job):
                     ctx,
                     "findings" if findings else "done",
                     findings=findings,
+                    found=tuple(dict.fromkeys((*work.found, *findings))),
                     reviewed="" if findings else work.head,
                     reviewed_patch=work.patch,
                     reviews=work.reviews + 1,

@@ -10,6 +10,7 @@ from actors.board import (
     leases,
     ordering,
     queries,
+    takeover,
     tickets,
     triggers,
 )
@@ -19,6 +20,7 @@ from actors.board.ledger import Ledger, RefusalError
 from actors.board.registry import follow_up, serve
 from actors.board.runs import handlers as run_handlers  # noqa: F401
 from actors.board.sync import sync
+from actors.board.task import base_of
 from actors.names import ticket_id
 from runtime import Actor, Context, Done, Message, Step, actor
 
@@ -84,6 +86,12 @@ class Board(Actor):
                 tickets.park(ledger, ledger[task])
             case m.Revive(task):
                 tickets.revive(ledger, ledger[task])
+            case m.Take(task):
+                takeover.take(ledger, ledger[task])
+            case m.HandOver():
+                takeover.hand_over(ledger, message)
+            case m.GiveBack():
+                takeover.give_back(ledger, message)
             case m.MarkBroken():
                 base.mark_broken(ledger, message)
             case m.FileRepair(slug, issue) if issue:
@@ -97,6 +105,8 @@ class Board(Actor):
                 tickets.leave_limit(ledger, ledger[task])
             case m.HoldStarts(on):
                 base.change(ledger, limited=on)
+            case m.KeepReserve(on):
+                base.change(ledger, reserved=on)
             case m.SetPaused(on):
                 ledger.ctx.rule("word.pause")
                 base.change(ledger, paused=on)
@@ -113,6 +123,8 @@ class Board(Actor):
 
     def _tell_subscribers(self, ledger: Ledger) -> None:
         ctx, changed = ledger.ctx, ledger.changed.keys()
+        if changed and base_of(ctx).reserved:
+            ledger.changed[m.BASE_HEALTH] = None  # any ticket may be the nearest now
         for name, topics in list(self.subscribers.items()):
             if not ctx.is_alive(name):
                 del self.subscribers[name]

@@ -61,7 +61,7 @@ def drop_expired(step: Expiry, outcome: Message, ledger: Ledger) -> None:
     for replay in list(islice(expired, _DROPPED_AT_ONCE)):
         ledger.store(REPLAYS, replay.key, None)
     if first := replays.first(_BY_EXPIRY, ALL):
-        ledger.ctx.after(first.expires - ledger.now, then=Expiry())
+        ledger.ctx.at(first.expires, then=Expiry())
 
 
 def _element(op: Message, call: Call) -> Element:
@@ -92,5 +92,5 @@ def _once(op: Op, call: Call) -> Element:
     if not isinstance(result, Refused):
         ledger.store(REPLAYS, key, Replay(key, digest, result, ledger.now + REPLAY_FOR))
         if first is None:
-            ledger.ctx.after(REPLAY_FOR, then=Expiry())
+            ledger.ctx.at(ledger.now + REPLAY_FOR, then=Expiry())
     return Element(result)

@@ -109,10 +109,11 @@ class Ledger:
 
 def _for_agent(task: Task) -> object:
     # Added work does not answer the question of a halt, so it must not withdraw it.
-    return task.stage, task.is_aside, task.work, task.stage not in HALTED and task.owes_a_refine
+    owes_a_refine = task.stage not in HALTED and task.owes_a_refine
+    return task.stage, task.slug, task.is_aside, task.work, owes_a_refine
 
 
 def _for_picking(task: Task) -> object:
     progress = task.stage in FROM_WORK_REVIEW, task.has_landed, task.has_ended, task.closed
-    aside = task.parked, task.on_hold, task.yields
+    aside = task.parked, task.taken, task.on_hold, task.yields
     return task.agent, task.slug, task.files, task.blocked_by, task.repair, progress, aside

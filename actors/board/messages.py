@@ -6,6 +6,7 @@ from actors.board.refusals import Refused as Refused
 from actors.board.stages import Event
 from actors.board.task import Work
 from actors.config import Config
+from actors.ports.repo import Branch
 from actors.ports.tracker import Issue
 from runtime import Cue, Data, Message
 
@@ -119,6 +120,24 @@ class Revive(Message, tag="board.revive"):
     task: str
 
 
+class Take(Message, tag="board.take"):
+    """Sets a ticket aside for the user. Its agent ends, and leaves its sessions as they are."""
+
+    task: str
+
+
+class HandOver(Message, tag="board.hand-over"):
+    """Notes the branch of a taken ticket as the user gets it."""
+
+    task: str
+    branch: Branch
+
+
+class GiveBack(Message, tag="board.give-back"):
+    task: str
+    branch: Branch | None  # None if it has no worktree
+
+
 class MarkBroken(Message, tag="board.mark-broken"):
     """`Done` makes the sender the one who files the repair."""
 
@@ -145,6 +164,10 @@ class LeaveLimit(Message, tag="board.leave-limit"):
 class HoldStarts(Message, tag="board.hold-starts"):
     """For as long as the usage limit lasts."""
 
+    on: bool
+
+
+class KeepReserve(Message, tag="board.keep-reserve"):
     on: bool
 
 

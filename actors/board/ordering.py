@@ -84,7 +84,8 @@ def drop_orders(ledger: Ledger, ticket_id: str) -> None:
 def _set_order(ledger: Ledger, ticket: Task, other: Task, overtakes: int) -> None:
     ctx, tasks = ledger.ctx, ledger.tasks
     ctx.rule("order.overlap")
-    first, second = sorted((ticket, other), key=_precedence)
+    by = _precedence if ticket.milestone and other.milestone else _progress  # a loose one has none
+    first, second = sorted((ticket, other), key=by)
     # A ticket that was parked after its accept may come back to meet another that is as far.
     stays_first = holds_base(tasks, first) or (_is_accepted(first) and not second.turn)
     if not stays_first and _may_not_be_overtaken(tasks, second, first, overtakes):
@@ -101,7 +102,11 @@ def _is_accepted(ticket: Task) -> bool:
 
 
 def _precedence(ticket: Task) -> tuple[int, bool, int]:
-    return ticket.milestone, not ticket.is_near_landing, ticket.started
+    return ticket.milestone, *_progress(ticket)
+
+
+def _progress(ticket: Task) -> tuple[bool, int]:
+    return not ticket.is_near_landing, ticket.started
 
 
 def _may_not_be_overtaken(tasks: Tasks, ticket: Task, by: Task, limit: int | None) -> str:

@@ -25,6 +25,8 @@ def _waiting(tasks: Tasks, task: Task) -> Waiting | None:
     if task.block:
         decisions = (task.block.decision,) if task.block.decision else ()
         return Waiting(task.id, task.block.reason, decisions)
+    if task.taken:
+        return Waiting(task.id, "taken", ())
     if task.parked or task.on_hold:
         return Waiting(task.id, "parked" if task.parked else "on-hold", ())
     blockers = blockers_of(tasks, task)

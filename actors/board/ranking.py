@@ -53,4 +53,4 @@ def blockers_of(tasks: Tasks, task: Task) -> tuple[str, ...]:
 
 def _is_on_offer(task: Task) -> bool:
     is_stray = task.number and not task.slug
-    return not (task.parked or task.on_hold or is_stray or task.kind == ASSIGNMENT)
+    return not (task.parked or task.taken or task.on_hold or is_stray or task.kind == ASSIGNMENT)

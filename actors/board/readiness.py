@@ -3,7 +3,7 @@
 from actors.board.graph import open_blockers
 from actors.board.messages import Waiting
 from actors.board.paths import shared
-from actors.board.stages import FROM_WORK_REVIEW
+from actors.board.stages import FROM_WORK_REVIEW, Stage
 from actors.board.task import ALL, IN_FLIGHT, Base, Task, Tasks
 from actors.config import Config
 
@@ -32,6 +32,8 @@ def obstacle(tasks: Tasks, ticket: Task, base: Base, config: Config) -> Waiting 
         return None
     if base.broken:
         return Waiting(ticket.id, "broken-base", ())
+    if base.reserved and ticket.stage == Stage.QUEUED:
+        return Waiting(ticket.id, "reserve", ())
     blockers = open_blockers(tasks, ticket)
     if blockers and not stack_parent(tasks, ticket):
         return Waiting(ticket.id, "blockers", tuple(blocker.id for blocker in blockers))

@@ -11,7 +11,8 @@ from actors.board.ordering import drop_order
 from actors.board.stages import Stage
 from actors.board.task import FOLLOWERS, STARTABLE, Blocker, Task
 from actors.board.tickets import can_yield, is_past_stopping, step_aside
-from actors.names import ticket_id
+from actors.loose import is_led_elsewhere
+from actors.names import GENERAL, ticket_id
 from actors.ports.tracker import BlockingIssue, Issue, IssueState
 
 _STAGE: dict[IssueState, Stage] = {
@@ -56,7 +57,7 @@ def _take_in(ledger: Ledger, issue: Issue, slug: str) -> None:
     if old.is_done or is_past_stopping(old):
         return
     ticket = replace(old, title=issue.title, body=issue.body, priority=issue.priority)
-    if not old.agent:
+    if not (old.agent or (slug == GENERAL and is_led_elsewhere(old, ledger.ctx.is_alive))):
         ticket = replace(ticket, slug=slug, milestone=issue.milestone)
     if not old.started:
         ticket = replace(ticket, files=issue.files)

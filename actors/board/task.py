@@ -7,6 +7,7 @@ from actors.board.settings import ASSIGNMENT, Lifecycle
 from actors.board.stages import ENDED, FROM_WORK_REVIEW, HALTED, ON_BASE, RUNNING, Stage
 from actors.config import Landing
 from actors.items import Question
+from actors.ports.protection import Protection
 from actors.ports.tracker import IssueState, Priority
 from runtime import Context, Data, Table, View
 
@@ -84,6 +85,7 @@ class Work(Data, tag="work"):
     reviews: int = 0
     loops: int = 0
     findings: tuple[str, ...] = ()
+    found: tuple[str, ...] = ()  # by every review so far
     dismissed: tuple[str, ...] = ()
 
     caught_up: tuple[str, ...] = ()  # the earlier tickets whose landing the branch holds
@@ -92,6 +94,7 @@ class Work(Data, tag="work"):
     merged: str = ""  # a commit
     merged_head: str = ""  # the head with which its pull request was merged
 
+    protection: Protection | None = None  # of the base branch, as last read
     branch: str = ""
     base_branch: str = ""
     published: str = ""  # a head
@@ -162,6 +165,8 @@ class Task(Data, tag="task"):
     closed: bool = False  # on the tracker
     on_hold: bool = False
     parked: bool = False
+    taken: bool = False  # over by the user
+    taken_at: str = ""  # the head that they were handed
     yields: bool = False  # to a blocker that is not in flight
     repair: bool = False
 
@@ -204,7 +209,7 @@ class Task(Data, tag="task"):
 
     @property
     def is_aside(self) -> bool:
-        return self.parked or self.on_hold or self.yields
+        return self.parked or self.taken or self.on_hold or self.yields
 
     @property
     def is_active(self) -> bool:
@@ -218,7 +223,7 @@ class Task(Data, tag="task"):
 
     @property
     def wants_agent(self) -> bool:
-        idle = not (self.agent or self.parked or self.on_hold or self.stage in ENDED)
+        idle = not (self.agent or self.parked or self.taken or self.on_hold or self.stage in ENDED)
         return idle and bool(self.number and self.slug)
 
     @property
@@ -240,6 +245,7 @@ class Base(Data, tag="base"):
     repair: str = ""
     era: int = 0  # rises each time that it stops being broken
     limited: bool = False  # by the usage limit
+    reserved: bool = False  # little is left of the usage limit
     paused: bool = False  # by the user
 
 
@@ -289,7 +295,10 @@ IN_FLIGHT = TASKS.index(
 )
 # Of tickets. A cancelled one stays in it, since it may be taken up again.
 FOLLOWERS = TASKS.index(_as_follower)
-GIVEN_UP = TASKS.index(lambda task: (ALL,) if task.parked or task.stage == Stage.CANCELLED else ())
+GIVEN_UP = TASKS.index(
+    lambda task: (ALL,) if task.parked or task.taken or task.stage == Stage.CANCELLED else ()
+)
+TAKEN = TASKS.index(lambda task: (task.slug,) if task.taken and not task.has_ended else ())
 BASE_QUEUE = TASKS.index(lambda task: (ALL,) if task.turn else (), lambda task: task.turn)
 CHILDREN = TASKS.index(_as_child, lambda task: task.serial)
 PINNING = TASKS.index(lambda task: (task.schema,) if task.schema else ())

@@ -73,8 +73,8 @@ def move(ledger: Ledger, request: Move) -> None:
     ticket_seats.follow_review(ledger, ticket, stage)
     if event in ("accept", "merge"):
         _require_right_to_land(ledger, replace(ticket, work=work))
-    if event == "mark-landed":  # somebody merged it, so a park comes too late
-        ledger.change(ticket.id, parked=False, yields=False)
+    if event == "mark-landed":  # somebody merged it, so a park or a take comes too late
+        ledger.change(ticket.id, parked=False, taken=False, yields=False)
     turn = 0 if stage in _LETS_GO_OF_BASE else ticket.turn
     ledger.change(ticket.id, stage=stage, origin=origin, work=work, turn=turn, block=None)
 
@@ -116,6 +116,8 @@ def cancel(ledger: Ledger, ticket: Task) -> None:
 
 def revive(ledger: Ledger, ticket: Task) -> None:
     work = replace(ticket.work, trouble="")
+    if ticket.taken and not ticket.has_ended:
+        raise RefusalError("invalid_transition", f"{ticket.id} is with you until you give it back")
     if ticket.stage == Stage.CANCELLED and not ticket.closed:
         if ticket.agent:
             raise RefusalError("invalid_transition", f"{ticket.id} is still being stopped")

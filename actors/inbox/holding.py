@@ -8,7 +8,7 @@ from actors.consult import describe
 from actors.operator.messages import HoldEnded
 from actors.orchestrator.messages import TicketsChanged
 from actors.ports.request import request
-from actors.ports.tracker import Issue, ListMilestones, Milestone, Milestones, SetHold
+from actors.ports.tracker import NO_MILESTONE, Issue, ListMilestones, Milestone, Milestones, SetHold
 from actors.words import Declined, Heard
 from runtime import Context, Done, Message, Procedure, Step, Trouble, actor
 
@@ -65,6 +65,8 @@ class Holding(Procedure):
                 request(ctx, SetHold(ticket.number, on=False), then=unlabel)
             case Unlabel(milestones), Issue():
                 milestone = next((m for m in milestones if m.number == outcome.milestone), None)
+                if ticket.slug == names.GENERAL:
+                    milestone = NO_MILESTONE
                 # With no open milestone it leaves its slug, or the operator would take it up.
                 slug = ticket.slug if milestone else ""
                 self._tell_board(slug, outcome, milestone if outcome.state == "open" else None, ctx)

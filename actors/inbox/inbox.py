@@ -4,6 +4,7 @@ import attrs
 from msgspec.structs import replace
 
 from actors import names, words
+from actors.agent.taking import Taking
 from actors.board.messages import Park, Refused, SetPaused, Swap, Trigger
 from actors.board.task import TASKS
 from actors.consult import Voice, describe
@@ -113,6 +114,8 @@ class Inbox(Actor):
                 self._follow(PassingOn(message), self._voice(slug, ctx), subject, ctx)
             case words.Begin(slug) | HoldEnded(slug):
                 ctx.forward(self._operator(slug, ctx), message)
+            case words.RunLoose():
+                ctx.forward(self._operator(names.GENERAL, ctx), message)
             case words.MilestoneWord(slug=slug):
                 self._pass_on(message, names.operator(slug), f"{slug} has not begun.", ctx)
             case words.SteerStop(session):
@@ -126,6 +129,10 @@ class Inbox(Actor):
             case words.HoldTicket(task, on) if (held := ctx.read(TASKS).get(task)) and held.number:
                 voice = self._voice(held.slug, ctx)
                 self._follow(Holding(held, on), voice, f"the hold of {task}", ctx)
+            case words.TakeTicket(task, on):
+                ticket = ctx.read(TASKS).get(task)
+                voice = self._voice(ticket.slug if ticket else "", ctx)
+                self._follow(Taking(task, on), voice, f"who has {task}", ctx)
             case words.RetryTicket(task) | words.HoldTicket(task):
                 ctx.reply(Declined(f"The board has no task {task}."))
             case words.AbortTicket(task):

@@ -55,7 +55,9 @@ class Telling(Procedure):
     def start(self, ctx: Context) -> None:
         ctx.rule("word.relay")
         ticket = _ticket_of(self.session, ctx)
-        if ticket and not (ticket.agent and ticket.stage in _WRITING):
+        if ticket and ticket.taken:
+            ctx.finish(Declined(f"You have taken {ticket.id}. Say it in its tab, or give it back."))
+        elif ticket and not (ticket.agent and ticket.stage in _WRITING):
             work = AddWork(ticket.id, self.lines)
             ctx.ask(names.orchestrator(ticket.slug), work, then=AskOrchestrator(ticket.id))
         else:

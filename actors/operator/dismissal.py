@@ -1,6 +1,7 @@
 """Stops a role, or closes a tab that is left over, on the user's word."""
 
 from actors import names
+from actors.board.task import TASKS
 from actors.consult import Decided, Voice
 from actors.items import ITEMS, OPEN, SHELF, Choice, Question
 from actors.operator.stops import StopInTurn, new_stop
@@ -51,6 +52,8 @@ def dismiss(
         if why := _use_of(listed.seat, ctx):
             return Declined(why)
         ctx.spawn(dismissal, SurplusTab(listed.seat))
+    elif (ticket := ctx.read(TASKS).get(listed.seat.voice.task)) and ticket.taken:
+        return Declined(f"You have taken {ticket.id} over with {name}: give that back first.")
     elif ctx.is_alive(listed.seat.voice.name):
         return Declined(f"{name} works on {listed.seat.voice.task}: park or abort that.")
     else:

@@ -217,6 +217,8 @@ class Keeper(Actor):
         request(ctx, Notify(f"{names.operator(self.slug)}: new item {item.id}"), then=Notifying())
 
     def _withdraw(self, item: Item, ctx: Context) -> None:
+        if item.is_report:  # what it tells of is over
+            ctx.write(ITEMS).put(item.id, replace(item, arrival="shown"))
         for number in item.numbers("open"):
             ctx.rule("item.withdraw")
             item = _update(item, number, ctx, state="withdrawn")

@@ -10,6 +10,7 @@ from actors.config import Config
 from actors.consult import Decided, Voice, describe
 from actors.items import FROM_THE_USER
 from actors.operator import steps as s
+from actors.operator.admission import Admission
 from actors.operator.close import Close, EndedAlone, close_of, is_closing
 from actors.operator.dismissal import dismiss, dismissal_of
 from actors.operator.finale import Finale, tell_of_no_planner, tell_of_tickets
@@ -21,6 +22,7 @@ from actors.operator.opening import Opened, Opening, titled
 from actors.operator.parting import after_own_session, take_leave
 from actors.operator.picking import Picking
 from actors.operator.silence import AwaitReport, ReportWait
+from actors.operator.standing import Standing, Tending
 from actors.operator.steps import Life as Life
 from actors.operator.stops import StopInTurn
 from actors.orchestrator.messages import TicketsChanged
@@ -49,6 +51,7 @@ class Operator(Actor):
     closes_alone: bool = False  # with no orchestrator, and only the user's word starts one
     picking: Picking = attrs.Factory(Picking)
     finale: Finale = attrs.Factory(Finale)
+    standing: Standing = attrs.Factory(Standing)
     next_begin: words.Begin | None = None  # of the milestone that follows this one's close
 
     @property
@@ -64,6 +67,28 @@ class Operator(Actor):
         return names.orchestrator(self.slug)
 
     def receive(self, message: Message, ctx: Context) -> None:
+        if self.slug == names.GENERAL:
+            self._receive_as_standing(message, ctx)
+        else:
+            self._receive(message, ctx)
+
+    def _receive_as_standing(self, message: Message, ctx: Context) -> None:
+        match message:
+            case words.RunLoose():
+                ctx.call(Admission(message), then=s.Admitting(ctx.asked))
+            case words.Begin() | words.EndPlanning() | words.BeginClose() | words.CloseOnTracker():
+                why = "is the slug of loose tickets, and has no milestone, planning or close"
+                ctx.reply(Declined(f"{self.slug} {why}."))
+            case words.RetryTicket(task):
+                ctx.ask(names.BOARD, Revive(task), then=s.Reviving(task, ctx.asked))
+            case HoldEnded():
+                ctx.rule("hold.release")
+                ctx.reply(Heard(f"{self.orchestrator} starts for it."))
+                self._run_again_if_needed(ctx)
+            case _:
+                self._receive(message, ctx)
+
+    def _receive(self, message: Message, ctx: Context) -> None:
         match message:
             case words.Begin() if self.life in _AT_REST:
                 self._open(message, ctx)
@@ -167,6 +192,12 @@ class Operator(Actor):
             case s.Reviving(task, ask), _:
                 ctx.reply(Heard(f"{task} is taken up again."), to=ask)
                 self._run_again_if_needed(ctx)
+            case s.Admitting(ask), _:
+                ctx.reply(outcome, to=ask)
+                self._run_again_if_needed(ctx)
+            case Tending(), _:
+                self.standing.on(step, outcome, self.voice, ctx)
+                self.life = self.standing.life
             case s.GivingGo(ask), _:
                 ctx.reply(outcome, to=ask)
             case s.Dismissing(), _ if not ctx.is_alive(self.planner):
@@ -262,7 +293,10 @@ class Operator(Actor):
         return self.has_new_tickets or picked or tasks.count(STARTABLE, self.slug) > 0
 
     def _run_again_if_needed(self, ctx: Context) -> None:
-        if self.life in _AFTER_THE_CLOSE and not self.closes_alone and self._has_work(ctx):
+        if self.slug == names.GENERAL:
+            self.standing.wake(ctx)
+            self.life = self.standing.life
+        elif self.life in _AFTER_THE_CLOSE and not self.closes_alone and self._has_work(ctx):
             ctx.rule("close.again")
             self.picking.moves_on |= self.next_begin is not None
             self._run(ctx)

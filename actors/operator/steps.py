@@ -70,6 +70,10 @@ class Reviving(Step, tag="operator.reviving"):
     ask: int
 
 
+class Admitting(Step, tag="operator.admitting"):
+    ask: int
+
+
 class GivingGo(Step, tag="operator.giving-go"):
     ask: int
 

@@ -18,9 +18,10 @@ from actors.board.messages import (
 from actors.board.readiness import obstacle
 from actors.board.runs.messages import EndRun
 from actors.board.stages import Stage
-from actors.board.task import IN_FLIGHT, STARTABLE, TASKS, Task, base_of
+from actors.board.task import IN_FLIGHT, STARTABLE, TAKEN, TASKS, Task, base_of
 from actors.config import Config
 from actors.consult import Voice
+from actors.loose import runs_loose
 from actors.orchestrator import messages as m
 from actors.orchestrator.advice import Advice, open_to_advice
 from actors.orchestrator.aftermath import Aftermath, Digested, has_aftermath
@@ -179,6 +180,8 @@ class Orchestrator(Actor):
                 self.reread = ctx.call(reread, then=Rereading())
             case Refreshing(), _:
                 self.picking, self.given_up = False, not self.out_of_date
+            case Configuring(task), Configured() if ctx.read(TASKS)[task].slug != self.slug:
+                self.picking = False  # its own milestone has begun meanwhile
             case Configuring(task), Configured(config):
                 ctx.rule("procedure.fixed")
                 self.config = config
@@ -238,8 +241,9 @@ class Orchestrator(Actor):
         else:
             ask_about_stranded(self.voice, self.stranded, ctx, at_rest=idle)
             if self.closer and self._is_done(ctx):
-                ctx.rule("close.begin")
-                self.voice.report(ctx, "says that the close has begun")
+                if self.slug != names.GENERAL:
+                    ctx.rule("close.begin")
+                    self.voice.report(ctx, "says that the close has begun")
                 ctx.send(names.BOARD, EndRun(self.slug))
                 ctx.reply(Done(), to=self.closer)
                 self.closer = 0
@@ -289,4 +293,7 @@ class Orchestrator(Actor):
     def _is_done(self, ctx: Context) -> bool:
         tasks = ctx.read(TASKS)
         busy = self.picking or self.out_of_date or self.serving
-        return not (busy or tasks.count(IN_FLIGHT, self.slug) or tasks.count(STARTABLE, self.slug))
+        if self.slug != names.GENERAL and runs_loose(self.milestone, ctx):
+            return False
+        left = (tasks.count(index, self.slug) for index in (IN_FLIGHT, STARTABLE, TAKEN))
+        return not (busy or any(left))

@@ -4,6 +4,7 @@ from actors import names
 from actors.board.messages import Sync, Synced
 from actors.config import Config
 from actors.consult import Voice
+from actors.loose import loose_numbers
 from actors.orchestrator.budget import tell_budget
 from actors.ports.files import Configured, ReadConfig
 from actors.ports.tracker import Issues, ListIssues
@@ -48,7 +49,7 @@ class Refresh(Procedure):
         match step, outcome:
             case ReadSettings(), Configured(config):
                 tell_budget(voice.slug, self.milestone, config, ctx)
-                issues = ListIssues(self.milestone)
+                issues = _listing(self.milestone, "", ctx)
                 voice.insist(ctx, issues, "read the tickets", then=ReadIssues(config))
             case ReadIssues(config), Issues():
                 _tell_board(voice, outcome, config, ctx)
@@ -68,13 +69,13 @@ class Reread(Procedure):
     last: Refreshed
 
     def start(self, ctx: Context) -> None:
-        ctx.after(self.last.config.waits.sync, then=Pause())
+        ctx.poll(self.last.config.waits.sync, then=Pause())
 
     def on(self, step: Step, outcome: Message, ctx: Context) -> None:
         last = self.last
         match step, outcome:
             case Pause(), Elapsed():
-                issues = ListIssues(self.milestone, last.version)
+                issues = _listing(self.milestone, last.version, ctx)
                 within = None if last.version else issues.limit
                 ctx.ask(issues.port, issues, then=ReadIssues(last.config), within=within)
             case ReadIssues(config), Issues():
@@ -88,8 +89,13 @@ class Reread(Procedure):
                 self.start(ctx)
 
 
+def _listing(milestone: int, version: str, ctx: Context) -> ListIssues:
+    return ListIssues(milestone, version, () if milestone else loose_numbers(ctx))
+
+
 def _tell_board(voice: Voice, listed: Issues, config: Config, ctx: Context) -> None:
-    sync = Sync(voice.slug, listed.issues, whole=True)
+    # A loose ticket may have joined since the list was asked for.
+    sync = Sync(voice.slug, listed.issues, whole=voice.slug != names.GENERAL)
     ctx.ask(names.BOARD, sync, then=TellBoard(config, listed.version))
 
 

@@ -39,6 +39,8 @@ def plight(blocker: Task, ctx: Context) -> str:
     """Why nobody will finish this blocker; empty if somebody will."""
     if blocker.stage == Stage.CANCELLED:
         return "was cancelled"
+    if blocker.taken:
+        return "is taken by you"
     if blocker.parked or blocker.on_hold:
         return "is parked" if blocker.parked else "is on hold"
     if not ctx.is_alive(names.orchestrator(blocker.slug)):
@@ -73,7 +75,9 @@ def _is_stranded(ticket: str, blocker: str, ctx: Context) -> bool:
 
 def _could_run_again(ticket: Task, ctx: Context) -> bool:
     """One that is stranded itself would only bring its own question back."""
-    stopped = ticket.slug and (ticket.parked or ticket.has_ended) and not ticket.closed
+    stopped = (
+        ticket.slug and (ticket.parked or ticket.has_ended) and not (ticket.closed or ticket.taken)
+    )
     blockers = open_blockers(ctx.read(TASKS), ticket)
     stranded = any(plight(blocker, ctx) for blocker in blockers)
     return bool(stopped) and _has_operator(ticket, ctx) and not stranded

@@ -1,6 +1,7 @@
 """Sees a later ticket through to its turn: start state, hold or wait, and what follows a wait."""
 
 from actors import names
+from actors.agent.verify_queue import clock_of
 from actors.board.graph import comes_first, is_blocked_by
 from actors.board.messages import Changed, Park, Refused, Subscribe, Swap
 from actors.board.ordering import why_no_swap
@@ -158,7 +159,7 @@ class Turn(Procedure):
         self, later: Task, earlier: Task, state: Stage | None, ctx: Context, deadline: int = 0
     ) -> None:
         waits = self.config.waits
-        deadline = deadline or ctx.now + waits.landing
+        deadline = deadline or clock_of(ctx, earlier.id) + waits.landing
         wait = LandingWait(
             later.id,
             earlier.id,

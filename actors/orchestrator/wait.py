@@ -3,6 +3,7 @@
 from typing import Literal
 
 from actors import names
+from actors.agent.verify_queue import clock_of
 from actors.board.graph import comes_first
 from actors.board.messages import Changed, Subscribe
 from actors.board.stages import HALTED, LIMITED
@@ -47,10 +48,13 @@ class LandingWait(Procedure):
         ctx.ask(names.BOARD, Subscribe((self.later, self.earlier)), then=Subscribing())
 
     def on(self, step: Step, outcome: Message, ctx: Context) -> None:
-        if reason := self._reason(ctx, at_limit=isinstance(outcome, Elapsed)):
+        left = self.deadline - clock_of(ctx, self.earlier)
+        if reason := self._reason(ctx, at_limit=isinstance(outcome, Elapsed) and left <= 0):
             ctx.finish(StoppedWaiting(reason))
         elif isinstance(step, Subscribing):
-            ctx.after(self.deadline - ctx.now, then=Waiting())
+            ctx.after(left, then=Waiting())
+        elif isinstance(outcome, Elapsed):  # the earlier ticket has queued for a verify
+            ctx.after(max(left, self.poll), then=Waiting())
 
     def _reason(self, ctx: Context, *, at_limit: bool) -> Reason | None:
         tasks = ctx.read(TASKS)

@@ -9,6 +9,9 @@ from runtime import AnyMessage, Data, Message
 
 TYPED_KEPT = 20
 
+# Talking with the user is what these are for, so the user never steps in on them.
+TALKING_ROLES: tuple[SessionRole, ...] = ("operator", "planner")
+
 # By the user at a prompt; by a rule or by auto mode's check; or that check itself broke down.
 Cause = Literal["declined", "denied", "check-failed"]
 
@@ -86,6 +89,26 @@ class Typed(Message, tag="assistant.typed"):
     said: tuple[Said, ...]  # oldest first, and at most `TYPED_KEPT`
 
 
+class WithUser(Message, tag="assistant.with-user"):
+    """The user has typed or pressed Esc in the tab. That holds until a report or a `HandBack`."""
+
+
+class Scene(Message, tag="assistant.scene"):
+    """What goes on in a session's tab. A session that does not run has no prompt and no visitor."""
+
+    prompt: Prompting | None = None
+    is_with_user: bool = False
+    stirred_at: int = 0  # the last sign of life during a visit
+    said: tuple[Said, ...] = ()  # as in `Typed`
+    revision: AnyMessage | None = None  # a further report on the last message, after a visit
+
+    @property
+    def mark(self) -> str:
+        """Changes whenever the scene does."""
+        prompt, words = self.prompt.id if self.prompt else "", self.said[-1].at if self.said else 0
+        return f"{prompt}/{self.is_with_user:d}/{self.stirred_at}/{words}"
+
+
 class ReadUsage(AssistantRequest, tag="assistant.read-usage"):
     """Gives the `Usage` of the session's latest launch."""
 
@@ -114,6 +137,8 @@ class Deliver(AssistantRequest, tag="assistant.deliver"):
     """Gives `Receipt` or `Exited`. A session reads each id once, however often it is sent.
 
     A `Notice` may go at any time. It supersedes no message, and no `AwaitReport` hears of it.
+    A session that is `WithUser` gets only what goes on their word, which then hands it back,
+    unless it is a `Notice`.
     """
 
     session: str
@@ -121,6 +146,20 @@ class Deliver(AssistantRequest, tag="assistant.deliver"):
     instruction: AnyMessage
     prompts: str
     lift: Lift | None = None
+    on_users_word: bool = False
+
+
+class AwaitScene(AssistantRequest, tag="assistant.await-scene"):
+    """Gives the `Scene` as soon as its mark is not the known one, so with none, at once."""
+
+    session: str
+    known: str = ""
+
+
+class HandBack(AssistantRequest, tag="assistant.hand-back"):
+    """Gives `Done`. The session is no longer with the user, if it was."""
+
+    session: str
 
 
 class AwaitWord(AssistantRequest, tag="assistant.await-word"):
@@ -134,8 +173,8 @@ class AwaitReport(AssistantRequest, tag="assistant.await-report"):
     """Gives the first report since message `since` was read, or why there is none.
 
     That is `TurnEnded`, `Exited`, `Limited` (while the last turn ended so and no new one has
-    begun), `Prompting` for any prompt but the one called `told`, or `Denied`. A hold outlasts
-    its instruction, and what a held session reports counts only in answer to a `Stop`.
+    begun), `Prompting` for any prompt but the one called `told`, `WithUser`, or `Denied`. A hold
+    outlasts its instruction, and what a held session reports counts only in answer to a `Stop`.
     """
 
     retry = None

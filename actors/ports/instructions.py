@@ -141,6 +141,7 @@ class Review(Instruction, tag="instruction.review"):
     brief: Brief
     head: str
     dismissed: tuple[str, ...] = ()
+    said: tuple[str, ...] = ()  # by the user, in the ticket's tabs
 
 
 class WeighFindings(Instruction, tag="instruction.weigh-findings"):

@@ -6,6 +6,7 @@ from actors.ports.request import Request
 from runtime import HOUR, MINUTE, SECOND, Message
 
 CHECK_TIME = 30 * SECOND
+SET_UP_TIME = HOUR  # the set-up commands have a limit of their own, below this
 
 
 class RepoRequest(Request):
@@ -38,6 +39,11 @@ class Broke(Message, tag="repo.broke"):
     command: str
     output: str
     outside: bool = False  # the fault is not in the code
+    in_set_up: bool = False
+
+
+class Outdated(Message, tag="repo.outdated"):
+    """Nothing was verified, since a lock file has changed since the worktree's set-up."""
 
 
 class Landed(Message, tag="repo.landed"):
@@ -51,7 +57,7 @@ class BaseMoved(Message, tag="repo.base-moved"):
 class CreateWorktree(RepoRequest, tag="repo.create-worktree"):
     """Gives the ticket's `Branch`, made from `start` or the base's tip unless it exists."""
 
-    limit = HOUR  # the set-up commands have a limit of their own, below this
+    limit = SET_UP_TIME
 
     ticket: int
     start: str = ""
@@ -71,8 +77,16 @@ class Update(RepoRequest, tag="repo.update"):
     base: str
 
 
+class SetUpAgain(RepoRequest, tag="repo.set-up-again"):
+    """Runs the set-up commands if the worktree is `Outdated`. Gives `Done` or `Broke`."""
+
+    limit = SET_UP_TIME
+
+    ticket: int
+
+
 class VerifyHead(RepoRequest, tag="repo.verify-head"):
-    """Gives `Passed` or `Broke`, each with the commit that it really ran on.
+    """Gives `Passed` or `Broke`, each with the commit that it really ran on, or `Outdated`.
 
     It fails on uncommitted changes, since a pass would then say nothing about that commit.
     """
@@ -157,7 +171,7 @@ class Checked(Message, tag="repo.checked"):
 class OpenWorkspace(RepoRequest, tag="repo.open-workspace"):
     """Gives an assignment's `Workspace`: a worktree and a branch, new from the base or as it is."""
 
-    limit = HOUR
+    limit = SET_UP_TIME
 
     name: str
 

@@ -40,6 +40,16 @@ class Settled(Message, tag="terminal.settled"):
     state: PaneState
 
 
+class CutOff(Message, tag="terminal.cut-off"):
+    """herdr has restarted since the session's latest launch."""
+
+
+class Incarnation(Message, tag="terminal.incarnation"):
+    """One run of herdr, from its start to its end."""
+
+    id: str
+
+
 class CreateTab(TerminalRequest, tag="terminal.create-tab"):
     """Gives a `Tab`; the same one again while the pane made for this label is open."""
 
@@ -74,6 +84,18 @@ class FindRows(TerminalRequest, tag="terminal.find-rows"):
 
 class FindBlocked(TerminalRequest, tag="terminal.find-blocked"):
     """Gives the `Rows` of this repository's sessions that show a prompt."""
+
+
+class CheckCutOff(TerminalRequest, tag="terminal.check-cut-off"):
+    """Gives `CutOff`, or `Done` if no restart has ended the session."""
+
+    session: str
+
+
+class AwaitRestart(TerminalRequest, tag="terminal.await-restart"):
+    """Gives the `Incarnation` of herdr, as soon as that is another than the `known` one."""
+
+    known: str
 
 
 class WaitIdle(TerminalRequest, tag="terminal.wait-idle"):

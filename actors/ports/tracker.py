@@ -22,6 +22,9 @@ class Milestone(Message, tag="tracker.milestone"):
     open_issues: int = 0
 
 
+NO_MILESTONE = Milestone(0, "")
+
+
 class Milestones(Message, tag="tracker.milestones"):
     milestones: tuple[Milestone, ...]
 
@@ -46,6 +49,18 @@ class Issue(Message, tag="tracker.issue"):
 class Issues(Message, tag="tracker.issues"):
     issues: tuple[Issue, ...]
     version: str = ""  # given only by a tracker that can wait for the next one
+
+
+class Candidate(Data, tag="tracker.candidate"):
+    """An issue, and who else is at work on it."""
+
+    issue: Issue
+    assigned_to: tuple[str, ...] = ()  # nobody, if the user is among them
+    pulls: tuple[int, ...] = ()  # the open pull requests that would close it
+
+
+class Candidates(Message, tag="tracker.candidates"):
+    candidates: tuple[Candidate, ...]
 
 
 class Commented(Message, tag="tracker.commented"):
@@ -76,10 +91,22 @@ class ListIssues(TrackerRequest, tag="tracker.list-issues"):
     """Gives the milestone's `Issues`, open and closed.
 
     With the `version` of an earlier reply, it waits until somebody else has changed an issue.
+    For no milestone, it gives those of `numbers` that still exist.
     """
 
     milestone: int
     version: str = ""
+    numbers: tuple[int, ...] = ()
+
+
+class FindIssues(TrackerRequest, tag="tracker.find-issues"):
+    """Gives `Candidates` in the order of their numbers: these, or a label's open issues.
+
+    A number that is no issue's is `Failed`.
+    """
+
+    numbers: tuple[int, ...] = ()
+    label: str = ""
 
 
 class ReadIssue(TrackerRequest, tag="tracker.read-issue"):

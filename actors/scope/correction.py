@@ -81,7 +81,7 @@ class Correcting(Procedure):
         lines = (f"The scope of this ticket has changed. {link}".rstrip(), self.said)
         if issue.state != "open":
             self._decline(f"{self.task} is closed.", link, ctx)
-        elif not issue.milestone:
+        elif not (issue.milestone or (ticket and ticket.slug == names.GENERAL)):
             self._decline(f"{self.task} has no milestone.", link, ctx)
         elif ticket and ticket.agent:
             ctx.ask(names.orchestrator(ticket.slug), AddWork(self.task, lines), then=PassOn(link))

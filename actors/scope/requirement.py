@@ -85,9 +85,8 @@ class NewRequirement(Procedure):
         ]
         home = min(homes, key=lambda each: each.number, default=None)
         if home is None:
-            ctx.finish(
-                Declined(f"Nothing is filed: {key} has no open milestone, and none follows.")
-            )
+            why = f"{key} has no open milestone, and none follows"
+            ctx.finish(Declined(f"Nothing is filed: {why}. `huntaway add` needs none."))
             return
         body = f"{self.words}\n\nThis adds to {key}."
         blockers = (ticket.number,) if ticket.state == "open" else ()

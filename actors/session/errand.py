@@ -3,6 +3,7 @@
 import attrs
 from msgspec.structs import replace
 
+from actors import names
 from actors.consult import RETRY, Decided, describe, notes_on, only_for_the_user
 from actors.items import Choice, Question
 from actors.ports.assistant import (
@@ -15,19 +16,27 @@ from actors.ports.assistant import (
     Prompting,
     Receipt,
     Spoken,
+    TurnEnded,
+    WithUser,
 )
 from actors.ports.files import Configured
 from actors.ports.instructions import Answers, Asked, Instruction, Notice, Remind, Report
 from actors.ports.request import PASSING_FAULTS, request
 from actors.session import recap
+from actors.session.asking import Asking, Revised
+from actors.session.attendant import report_of
 from actors.session.denial import Denial, GoOn, may_retry
 from actors.session.limit import SitOutLimit
 from actors.session.meter import is_metered, pass_on_reading, read_meter
-from actors.session.tabs import TABS, Seat
+from actors.session.relaunch import RELAUNCHES, Relaunch
+from actors.session.standby import StandBy
+from actors.session.tabs import Seat, session_of
+from actors.session.visits import has_users_words
 from runtime import (
     SECOND,
     AnyMessage,
     Context,
+    Done,
     Elapsed,
     Failed,
     Message,
@@ -66,6 +75,11 @@ class Listen(Step, tag="errand.listen"):
     faults: int = 0
     sat_out: Limited | None = None
     prompt: str = ""  # one that may still show
+    follows_visit: bool = False
+
+
+class Relaunching(Step, tag="errand.relaunching"):
+    broken: AwaitReceipt | Listen
 
 
 class SittingOut(Step, tag="errand.sitting-out"):
@@ -77,7 +91,12 @@ class Pause(Step, tag="errand.pause"):
     listen: Listen
 
 
+class StandingBy(Step, tag="errand.standing-by"):
+    broken: AwaitReceipt | Listen
+
+
 class AwaitUser(Step, tag="errand.await-user"):
+    since: int
     questions: tuple[Question, ...]
 
 
@@ -103,6 +122,8 @@ class Errand(Procedure):
     instruction: AnyMessage
     missed: Notice | None = None  # it goes first, so no work begins without it
     reminders: int = 0
+    relaunches: int = 0
+    asleep: int = 0  # how long the machine had slept when the last message went out
     asks: int = 0
     told: str = ""  # the last prompt that the user heard of
     retried: list[str] = attrs.Factory(list)  # commands, after a failed permission check
@@ -120,7 +141,7 @@ class Errand(Procedure):
             case AwaitReceipt(message=Deliver(instruction=Notice())), Receipt():
                 self._deliver(self.instruction, ctx)
             case AwaitReceipt(since), Receipt():
-                self._listen(Listen(since, ctx.now + config.waits.turn), ctx)
+                self._listen_anew(since, ctx)
             case AwaitReceipt(), Failed():
                 self._ask_about_delivery(step, outcome, ctx)  # the session may be in good health
             case AskAboutDelivery(failed), Decided("retry"):
@@ -129,12 +150,31 @@ class Errand(Procedure):
                 self._end(Lost("could not be given its instruction"), ctx)
             case AwaitReceipt(), Trouble(error):
                 self._end(Lost(f"did not read its instruction ({error})"), ctx)
-            case _, Exited():
+
+            case AwaitReceipt() | Listen(), WithUser():
+                ctx.call(StandBy(self.seat.name), then=StandingBy(step))
+            case StandingBy(Listen(since) | AwaitReceipt(since, Deliver(instruction=Remind()))), _:
+                self._listen(Listen(since, ctx.awake + config.waits.turn, follows_visit=True), ctx)
+            case StandingBy(AwaitReceipt() as unread), _:
+                self._send(unread, ctx)
+            case Listen(since, follows_visit=True), TurnEnded():
+                self._deliver(Remind(), ctx, since)  # the user ended that turn, so none is spent
+
+            case AwaitReceipt() | Listen(), Exited() if self.relaunches < RELAUNCHES:
+                self.relaunches += 1
+                ctx.call(Relaunch(self.seat), then=Relaunching(step))
+            case Relaunching(AwaitReceipt() as unread), Done():
+                self._send(unread, ctx)
+            case Relaunching(Listen(since)), Done():
+                self._deliver(Remind(), ctx, since)  # its turn goes on, and no reminder is spent
+            case (Relaunching(), _) | (_, Exited()):
                 self._end(Lost("exited", exited=True), ctx)
 
-            case Listen(), Asked(questions) if questions:
-                self._ask(questions, ctx)
-            case AwaitUser(questions), Decided(answers=answers):
+            case Listen(since), Asked(questions) if questions:
+                self._ask(since, questions, ctx)
+            case AwaitUser(since), Revised(report):
+                self.on(Listen(since, ctx.awake), report, ctx)
+            case AwaitUser(_, questions), Decided(answers=answers):
                 ctx.rule("word.relay")
                 notes = notes_on(questions, answers)
                 recap.keep(self.seat.name, notes, ctx)
@@ -151,7 +191,7 @@ class Errand(Procedure):
                 self._deliver(Answers(notes), ctx, lift=lift)
             case Held(since), Spoken():
                 self.retried = []
-                self._listen(Listen(since, ctx.now + config.waits.turn), ctx)
+                self._listen_anew(since, ctx)
 
             case Listen(since, sat_out=Limited() as old), Limited() if _is_old(outcome, old, ctx):
                 ctx.rule("ticket.quota")
@@ -160,26 +200,29 @@ class Errand(Procedure):
                 ctx.call(SitOutLimit(self.seat.voice, outcome), then=SittingOut(since, outcome))
             case SittingOut(since, limit), _:
                 # Look first: the session may have gone on by itself.
-                self._listen(Listen(since, ctx.now + config.waits.turn, sat_out=limit), ctx)
+                self._listen(Listen(since, ctx.awake + config.waits.turn, sat_out=limit), ctx)
 
             case Listen(since), Prompting(prompt):
                 self._tell_of(outcome, ctx)
-                self._listen(Listen(since, ctx.now + config.waits.turn, prompt=prompt), ctx)
-            case Listen(since, until, prompt=prompt), Trouble() if prompt and ctx.now >= until:
+                self._listen(Listen(since, ctx.awake + config.waits.turn, prompt=prompt), ctx)
+            case Listen(since, until, prompt=prompt), Trouble() if prompt and ctx.awake >= until:
                 # That time was the user's, in part or in full. A prompt that still shows says so.
-                self._listen(Listen(since, ctx.now + config.waits.turn), ctx)
+                self._listen_anew(since, ctx)
 
             # An error of the port says nothing about the session, which may be hard at work.
-            case Listen(_, until, faults), Trouble() if ctx.now < until and faults < len(pauses):
+            case Listen(_, until, faults), Trouble() if ctx.awake < until and faults < len(pauses):
                 ctx.rule("failure.retry")
                 ctx.after(pauses[faults], then=Pause(replace(step, faults=faults + 1)))
-            case Listen(until=until), Trouble() if ctx.now < until:
+            case Listen(until=until), Trouble() if ctx.awake < until:
                 self._end(outcome, ctx)
             case Pause(listen), Elapsed():
                 self._listen(listen, ctx)
 
             case Listen(), Report() if self._fits(outcome):
                 self._end(outcome, ctx)
+            case Listen(since), TurnEnded() if ctx.asleep > self.asleep:
+                ctx.rule("week.sleep")
+                self._deliver(Remind(), ctx, since)  # the sleep broke its turn: none is spent
             case Listen(since), _ if self.reminders < config.limits.reminders:
                 ctx.rule("ticket.silent")
                 self.reminders += 1
@@ -188,7 +231,7 @@ class Errand(Procedure):
             case Listen(since), Trouble():
                 self._ask_about_long_turn(since, ctx)  # it reads its mail, so it is alive
             case AskAboutLongTurn(since), Decided("wait"):
-                self._listen(Listen(since, ctx.now + config.waits.turn), ctx)
+                self._listen_anew(since, ctx)
             case Listen() | AskAboutLongTurn(), _:
                 self._end(Lost(f"gave no report after {self.reminders} reminders"), ctx)
 
@@ -201,10 +244,12 @@ class Errand(Procedure):
     def _deliver(
         self, instruction: Message, ctx: Context, since: int = 0, lift: Lift | None = None
     ) -> None:
-        message = Deliver(self.seat.name, ctx.next_id(), instruction, self.configured.prompts, lift)
+        prompts, is_theirs = self.configured.prompts, has_users_words(instruction)
+        message = Deliver(self.seat.name, ctx.next_id(), instruction, prompts, lift, is_theirs)
         self._send(AwaitReceipt(since or message.id, message), ctx)
 
     def _send(self, step: AwaitReceipt, ctx: Context) -> None:
+        self.asleep = ctx.asleep
         request(ctx, step.message, then=step, within=self.configured.config.waits.receipt)
 
     def _ask_about_delivery(self, step: AwaitReceipt, failure: Failed, ctx: Context) -> None:
@@ -213,15 +258,19 @@ class Errand(Procedure):
         question = Question("user-only", event, (RETRY, _REPLACE), "retry")
         self.seat.voice.ask(ctx, "could not reach a session", question, then=AskAboutDelivery(step))
 
+    def _listen_anew(self, since: int, ctx: Context) -> None:
+        self._listen(Listen(since, ctx.awake + self.configured.config.waits.turn), ctx)
+
     def _listen(self, step: Listen, ctx: Context) -> None:
-        within = max(step.until - ctx.now, SECOND)
+        within = max(step.until - ctx.awake, SECOND)
         request(ctx, AwaitReport(self.seat.name, step.since, step.prompt), then=step, within=within)
 
-    def _ask(self, questions: tuple[Question, ...], ctx: Context) -> None:
+    def _ask(self, since: int, questions: tuple[Question, ...], ctx: Context) -> None:
         self.asks += 1
         if self.asks > ASKS_WITHOUT_THE_USER:
             questions = only_for_the_user(questions)
-        self.seat.voice.ask(ctx, "needs an answer to go on", *questions, then=AwaitUser(questions))
+        asking = Asking(self.seat.name, self.seat.voice, "needs an answer to go on", questions)
+        ctx.call(asking, then=AwaitUser(since, questions))
 
     def _denial(self, denied: Denied) -> Denial:
         seat, retries = self.seat, may_retry(denied.command, self.retried)
@@ -238,13 +287,12 @@ class Errand(Procedure):
         self.seat.voice.ask(ctx, "takes very long", question, then=AskAboutLongTurn(since))
 
     def _tell_of(self, prompting: Prompting, ctx: Context) -> None:
-        ctx.rule("blocked.tell")
-        if prompting.id != self.told:
+        """An operator's successor has no attendant to do so until it has taken over."""
+        seat = self.seat
+        if prompting.id != self.told and seat.name != session_of(ctx, names.role_of(seat.name)):
+            ctx.rule("blocked.tell")
             self.told = prompting.id
-            listed = ctx.read(TABS).get(self.seat.name)
-            tab = f"tab {listed.tab}" if listed else "its tab"
-            topic = f"waits for you: {self.seat.name} shows a prompt in {tab}"
-            self.seat.voice.report(ctx, topic, prompting.text)
+            ctx.send(names.keeper(seat.voice.slug), report_of(prompting, seat))
 
     def _fits(self, report: Report) -> bool:
         instruction = self.instruction

@@ -20,12 +20,16 @@ class RunRounds(Message, tag="session.run-rounds"):
 
 
 class EndSession(Message, tag="session.end"):
-    """Gives `Ended`. `at_once` stands for the user's word to close without a report."""
+    """Gives `Ended`. `at_once` stands for the user's word to close without a report.
+
+    With `leave_open` the user has taken the session over: it is told nothing, and stays.
+    """
 
     abandonable = True
 
     at_once: bool = False
     announce: bool = False
+    leave_open: bool = False
 
 
 class Inform(Message, tag="session.inform"):

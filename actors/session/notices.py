@@ -5,11 +5,13 @@ from typing import Literal
 import attrs
 
 from actors import names
-from actors.ports.assistant import Deliver, Exited, Lift, Receipt
+from actors.ports.assistant import Deliver, Exited, Lift, Receipt, WithUser
 from actors.ports.files import Configured
 from actors.ports.instructions import Notice
 from actors.ports.request import request
 from actors.session.messages import Inform
+from actors.session.standby import StandBy
+from actors.session.visits import has_users_words
 from runtime import (
     AnyMessage,
     Context,
@@ -41,7 +43,11 @@ class Carried(Cue, tag="notices.carried"):
 
 
 class AwaitReceipt(Step, tag="notices.await-receipt"):
-    pass
+    message: Deliver
+
+
+class StandingBy(Step, tag="notices.standing-by"):
+    message: Deliver
 
 
 @actor("courier")
@@ -54,13 +60,23 @@ class Courier(Procedure):
     lift: Lift | None
 
     def start(self, ctx: Context) -> None:
-        prompts = self.configured.prompts
-        message = Deliver(self.session, ctx.next_id(), self.notice, prompts, self.lift)
-        request(ctx, message, then=AwaitReceipt(), within=self.configured.config.waits.receipt)
+        prompts, is_theirs = self.configured.prompts, has_users_words(self.notice)
+        message = Deliver(self.session, ctx.next_id(), self.notice, prompts, self.lift, is_theirs)
+        self._send(message, ctx)
 
     def on(self, step: Step, outcome: Message, ctx: Context) -> None:
-        ctx.send(names.session_actor(self.session), Carried(outcome))
-        ctx.finish()
+        match step, outcome:
+            case AwaitReceipt(message), WithUser():
+                ctx.call(StandBy(self.session), then=StandingBy(message))
+            case StandingBy(message), _:
+                self._send(message, ctx)
+            case _:
+                ctx.send(names.session_actor(self.session), Carried(outcome))
+                ctx.finish()
+
+    def _send(self, message: Deliver, ctx: Context) -> None:
+        within = self.configured.config.waits.receipt
+        request(ctx, message, then=AwaitReceipt(message), within=within)
 
 
 @attrs.define

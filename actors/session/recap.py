@@ -17,7 +17,7 @@ class Recap(Data, tag="recap"):
     heard: tuple[str, ...] = ()  # said to the one that runs
 
 
-RECAPS = Table("recaps", Recap, writers=["errand", "session"])  # by role
+RECAPS = Table("recaps", Recap, writers=["attendant", "errand", "session"])  # by role
 
 
 def keep(session: str, lines: tuple[str, ...], ctx: Context) -> None:

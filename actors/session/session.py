@@ -4,11 +4,11 @@ import attrs
 from msgspec.structs import replace
 
 from actors import names
-from actors.items import FROM_THE_USER
 from actors.ports.files import Configured, ReadConfig
-from actors.ports.instructions import Notice, Report, TakeOver
+from actors.ports.instructions import Notice, Report, Review, TakeOver
 from actors.session import handoff, recap
 from actors.session.agenda import Agenda, Queued
+from actors.session.attendant import Attendance
 from actors.session.ending import Ending
 from actors.session.errand import Errand, Lost
 from actors.session.gauge import Gauge, Gauged
@@ -24,11 +24,13 @@ from actors.session.messages import (
     RunRounds,
 )
 from actors.session.notices import Carried, Postbag
+from actors.session.relaunch import Relaunch, Revive
 from actors.session.rounds import Rounds, with_findings
 from actors.session.start import StartSession
 from actors.session.stop import NotStopped, StopSession, Terms
 from actors.session.tabs import TABS, Seat, session_of
 from actors.session.vigil import Post
+from actors.session.visits import has_users_words, talk_about
 from actors.session.wear import Wear
 from runtime import Abandoned, Context, Failed, Message, Procedure, Step, Trouble, actor
 
@@ -36,10 +38,23 @@ from runtime import Abandoned, Context, Failed, Message, Procedure, Step, Troubl
 class Idle(Step, tag="session.idle"):
     """It has no request, or the next one waits for a notice or for a surplus session's end."""
 
-    interrupts = (Instruct, RunRounds, EndSession, HandOff, Inform, Carried, handoff.Retired)
+    interrupts = (
+        Instruct,
+        RunRounds,
+        EndSession,
+        HandOff,
+        Inform,
+        Carried,
+        handoff.Retired,
+        Revive,
+    )
 
 
 class Starting(Step, tag="session.starting"):
+    pass
+
+
+class Reviving(Step, tag="session.reviving"):
     pass
 
 
@@ -99,6 +114,7 @@ class Session(Procedure):
     seat: Seat
     agenda: Agenda = attrs.Factory(Agenda)
     post: Post = attrs.Factory(Post)
+    attendance: Attendance = attrs.Factory(Attendance)
     postbag: Postbag = attrs.Factory(Postbag)
     running: Configured | None = None  # the config of the session, while one runs
     is_new: bool = False  # it has reported nothing yet
@@ -107,10 +123,12 @@ class Session(Procedure):
     replacements: int = 0
     last_rounds: RoundsReport | None = None  # None once it has worked since
     has_surplus: bool = False
+    is_left_to_the_user: bool = False
 
     def start(self, ctx: Context) -> None:
         # A session that an earlier actor left open may have been told anything.
         self.owes_report = self.seat.name in ctx.read(TABS)
+        self.attendance.keep(self.seat, True, ctx)
         ctx.listen(then=Idle())
 
     def receive(self, message: Message, ctx: Context) -> None:
@@ -119,6 +137,7 @@ class Session(Procedure):
 
     def on(self, step: Step, outcome: Message, ctx: Context) -> None:
         self._advance(step, outcome, ctx)
+        self.attendance.keep(self.seat, not self.is_left_to_the_user, ctx)
         self.postbag.dispatch(self.seat.name, self.running, ctx)
 
     def _take(self, message: Message, ctx: Context) -> None:
@@ -139,6 +158,10 @@ class Session(Procedure):
 
     def _advance(self, step: Step, outcome: Message, ctx: Context) -> None:
         match step, outcome:
+            case Idle(), Revive() if self.running:
+                ctx.call(Relaunch(self.seat, insists=False), then=Reviving())
+            case Reviving(), _:
+                self._serve(ctx)  # if that failed, its next errand finds it gone
             case Idle(), _:
                 self._take(outcome, ctx)
                 self._serve(ctx)
@@ -221,6 +244,7 @@ class Session(Procedure):
         postbag.door = "open"
         if queued:
             self.post.leave(ctx)
+            self.is_left_to_the_user = queued.request == EndSession(leave_open=True)
         match queued.request if queued else None:
             case None if running and self._is_gauged_when_idle():
                 self._gauge(running, ctx)
@@ -246,6 +270,10 @@ class Session(Procedure):
             case HandOff():
                 self._hand_off(ctx)
 
+            case EndSession(leave_open=True):
+                postbag.recall("shut", ctx)
+                postbag.dispatch(self.seat.name, running, ctx)
+                self._answer(Ended(closed=False), ctx)
             case EndSession(at_once, announce) if announce or self.seat.name in ctx.read(TABS):
                 postbag.recall("shut", ctx)
                 has_mail = self.owes_report or postbag.is_in_doubt
@@ -260,12 +288,14 @@ class Session(Procedure):
         match queued.request:
             case EndSession() | HandOff() if self.has_surplus:
                 return True
-            case EndSession(at_once=True):
+            case EndSession(at_once=True) | EndSession(leave_open=True):
                 return False
         return self.running is not None and self.postbag.comes_before(queued.ask)
 
     def _instruct(self, instruction: Message, running: Configured, ctx: Context) -> None:
         self.owes_report, self.last_rounds = True, None
+        if isinstance(instruction, Review):
+            instruction = replace(instruction, said=talk_about(self.seat.voice.task, ctx))
         left = ctx.read(HANDOVERS).get(names.role_of(self.seat.name))
         if left and self.is_new:
             ctx.rule("handoff.replace")
@@ -276,7 +306,7 @@ class Session(Procedure):
 
     def _note_reading(self, notice: Notice, ctx: Context) -> None:
         self.last_rounds = None
-        if any(line.startswith(FROM_THE_USER) for line in notice.lines):
+        if has_users_words(notice):
             recap.keep(self.seat.name, notice.lines, ctx)
 
     def _note_work(self, ctx: Context) -> None:

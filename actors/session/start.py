@@ -7,6 +7,7 @@ from actors.consult import describe
 from actors.ports.assistant import Launch, Prepare
 from actors.ports.files import Configured, ReadConfig
 from actors.ports.request import request
+from actors.ports.resuming import AwaitResumed, Resume
 from actors.ports.terminal import (
     DOUBTFUL_STARTS,
     NOT_FOUND,
@@ -55,15 +56,23 @@ class LookAfterDoubt(Step, tag="start.look-after-doubt"):
     error: str
 
 
+class AwaitHooks(Step, tag="start.await-hooks"):
+    configured: Configured
+
+
 @actor("start-session")
 class StartSession(Procedure):
     """Finishes with the `Configured` that the session runs under, or with `Failed`."""
 
     seat: Seat
     focus: bool = False
+    resumes: bool = False  # its latest launch goes on, in the same conversation
+    launch: int = 0  # the number of that launch, which outlasts its tab
 
     def start(self, ctx: Context) -> None:
         ctx.rule("start.steps")
+        if self.resumes and (listed := ctx.read(TABS).get(self.seat.name)):
+            self.launch = listed.launch
         request(ctx, ReadConfig(), then=Configure())
 
     def on(self, step: Step, outcome: Message, ctx: Context) -> None:
@@ -95,7 +104,7 @@ class StartSession(Procedure):
                 request(ctx, CreateTab(seat.name, seat.cwd, self.focus), then=OpenTab(configured))
 
             case OpenTab(configured), Tab(tab, pane):
-                ctx.write(TABS).put(seat.name, ListedTab(seat, tab, pane))
+                ctx.write(TABS).put(seat.name, ListedTab(seat, tab, pane, self.launch))
                 self._prepare(configured, ctx)
             case GetArguments(configured), Launch(args) if listed:
                 ctx.rule("start.flags")
@@ -112,6 +121,8 @@ class StartSession(Procedure):
             case Launching(), Failed(code=code) if code == NOT_FOUND:
                 ctx.write(TABS).delete(seat.name)  # its pane is gone, so a retry needs a new tab
                 self._fail(outcome, ctx)
+            case AwaitHooks(configured), Done():
+                ctx.finish(configured)
             case LookAfterDoubt(_, error), Rows():
                 self._fail(Failed(error), ctx)
             case _, Trouble():
@@ -119,6 +130,9 @@ class StartSession(Procedure):
 
     def _prepare(self, configured: Configured, ctx: Context) -> None:
         seat, kind = self.seat, configured.config.sessions.kind
+        if self.resumes:
+            request(ctx, Resume(seat.name), then=GetArguments(configured))
+            return
         if (listed := ctx.read(TABS).get(seat.name)) and listed.launch:
             ctx.write(TABS).put(seat.name, replace(listed, launch=0))
         prepare = Prepare(seat.name, seat.role, kind, seat.cwd, configured.prompts)
@@ -128,7 +142,10 @@ class StartSession(Procedure):
         """A session that is adopted keeps its number, or its usage would be counted again."""
         if (listed := ctx.read(TABS).get(self.seat.name)) and not listed.launch:
             ctx.write(TABS).put(self.seat.name, replace(listed, launch=ctx.next_id()))
-        ctx.finish(configured)
+        if self.resumes:
+            request(ctx, AwaitResumed(self.seat.name), then=AwaitHooks(configured))
+        else:
+            ctx.finish(configured)
 
     def _flags(self, config: Config) -> tuple[str, ...]:
         entry = config.sessions.models.get(self.seat.role)

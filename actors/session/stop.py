@@ -3,6 +3,7 @@
 from typing import Literal
 
 from actors.consult import describe
+from actors.ports.assistant import TALKING_ROLES, AwaitScene, Scene
 from actors.ports.files import Configured
 from actors.ports.request import PASSING_FAULTS, request
 from actors.ports.terminal import (
@@ -21,7 +22,9 @@ from actors.session.errand import Lost
 from actors.session.messages import Ended, RoundsReport
 from actors.session.meter import is_metered, pass_on_reading, read_meter
 from actors.session.rounds import Rounds
+from actors.session.standby import StandBy
 from actors.session.tabs import TABS, ListedTab, Seat
+from actors.session.visits import VISITS
 from actors.words import Declined, Heard, SteerStop
 from runtime import Context, Data, Done, Failed, Message, Procedure, Step, Trouble, actor
 
@@ -71,6 +74,14 @@ class WaitAgain(Step, tag="stop.wait-again"):
     faults: int
 
 
+class LookForUser(Step, tag="stop.look-for-user"):
+    pane: str
+
+
+class StandingBy(Step, tag="stop.standing-by"):
+    pass
+
+
 class Closing(Step, tag="stop.closing"):
     pass
 
@@ -93,9 +104,17 @@ class StopSession(Procedure):
     report: RoundsReport | None = None
     has_settled: bool = False  # all that is left is a last look, and the close
 
+    @property
+    def _spares_the_user(self) -> bool:
+        is_on_their_word = self.terms.at_once and not self.terms.spares_blocked
+        return not is_on_their_word and self.seat.role not in TALKING_ROLES
+
     def start(self, ctx: Context) -> None:
         ctx.rule("stop.request")
-        request(ctx, FindRows(self.seat.name), then=FindRow())
+        if self._spares_the_user and self.seat.name in ctx.read(VISITS):
+            ctx.call(StandBy(self.seat.name), then=StandingBy())
+        else:
+            request(ctx, FindRows(self.seat.name), then=FindRow())
 
     def receive(self, message: Message, ctx: Context) -> None:
         if isinstance(message, SteerStop):
@@ -109,7 +128,7 @@ class StopSession(Procedure):
             case FindRow(), Rows([row]) if terms.any_tab or _is_listed(row, listed):
                 ctx.rule("stop.row")
                 if self.has_settled:
-                    self._close(row.pane, ctx)
+                    self._close_if_alone(row.pane, ctx)
                 else:
                     self._get_report(row, ctx)
             case FindRow(), Rows([row]):
@@ -149,7 +168,15 @@ class StopSession(Procedure):
             case WaitAgain(row, faults), _:
                 self._await_idle(row, ctx, faults)
 
-            case CheckEmptyTab(pane), Tab():
+            case LookForUser(), Scene(is_with_user=True):
+                ctx.call(StandBy(self.seat.name), then=StandingBy())
+            case StandingBy(), _ if terms.at_once:
+                ctx.finish(Ended(closed=False))  # it was taken for lost, which is out of date
+            case StandingBy(), _:
+                self.has_settled = False
+                request(ctx, FindRows(self.seat.name), then=FindRow())
+
+            case (CheckEmptyTab(pane), Tab()) | (LookForUser(pane), Scene()):
                 self._close(pane, ctx)
             case Closing(), Done():
                 self._closed(ctx)
@@ -166,7 +193,7 @@ class StopSession(Procedure):
         if terms.spares_blocked and row.state == "blocked":
             self._leave_to_the_user(row.state, ctx)
         elif terms.at_once:
-            self._close(row.pane, ctx)
+            self._close_if_alone(row.pane, ctx)
         elif terms.report_first and self.report is None:
             ctx.rule("stop.report-first")
             limit = self.configured.config.limits.rounds if terms.rounds else 0
@@ -196,6 +223,12 @@ class StopSession(Procedure):
             case "end":
                 ctx.reply(Heard(f"{name} stays open."))
                 ctx.finish(Ended(closed=False))
+
+    def _close_if_alone(self, pane: str, ctx: Context) -> None:
+        if self._spares_the_user:
+            request(ctx, AwaitScene(self.seat.name), then=LookForUser(pane))
+        else:
+            self._close(pane, ctx)
 
     def _close(self, pane: str, ctx: Context) -> None:
         # Never the tab, which the user may split at any moment. It goes with its last pane.

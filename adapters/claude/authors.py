@@ -6,6 +6,11 @@ from adapters.claude.calls import as_text
 
 TYPED_CHARACTERS = 100_000
 
+# What Claude Code says to itself when a usage limit is over.
+_AUTO_RESUME = re.compile(
+    r"(Your claude\.ai usage [^\n]{0,80}|You can continue now)\. Continue the task you were working"
+)
+
 
 def author_of(prompt: str) -> dict[str, object]:
     """As fields of the event `Prompted`."""
@@ -16,6 +21,8 @@ def author_of(prompt: str) -> dict[str, object]:
     # Such as <task-notification> and <cross-session-message>.
     if re.match(r"<([a-z]+(-[a-z]+)+|channel)[ >]", prompt):
         return {"by": "itself"}
+    if _AUTO_RESUME.match(prompt):
+        return {"by": "huntaway"}
     if re.search(r"\[huntaway \d+\] Run `", prompt):
         return {"by": "user"}  # our line has sent their draft, which they had not meant to say yet
     return {"by": "user", "typed": as_text(prompt, TYPED_CHARACTERS)}

@@ -6,10 +6,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from actors.ports.assistant import Prepare
+from actors.ports.resuming import RESUME_FLAG
 from adapters.claude.hook import EVENTS
 from adapters.claude.permissions import command_rules, permissions
+from adapters.git.offsets import port_variables
 from adapters.project.durable import save_json, write_atomically
-from adapters.project.home import SESSION_VARIABLE
+from adapters.project.home import SESSION_VARIABLE, Home
 from adapters.sessions import log
 from adapters.sessions.folder import Folder, console_script
 
@@ -20,11 +22,15 @@ TOOL = "report"
 _SETTINGS, _SERVERS, _STANDING = "settings.json", "mcp.json", "role.md"
 
 
-def arguments(session: str, folder: Path) -> tuple[str, ...]:
-    """They are typed into a shell, which cuts a long line short. So all else is in files."""
+def arguments(session: str, folder: Path, resumes: str = "") -> tuple[str, ...]:
+    """They are typed into a shell, which cuts a long line short. So all else is in files.
+
+    `resumes` is the id of a conversation to go on with. It remembers none of the other flags.
+    """
+    conversation = (RESUME_FLAG, resumes) if resumes else ("--session-id", str(uuid.uuid4()))
     return (
         *("-n", session),
-        *("--session-id", str(uuid.uuid4())),
+        *conversation,
         *("--mcp-config", str(folder / _SERVERS)),  # takes many values, so it is not the last
         *("--settings", str(folder / _SETTINGS)),
         *("--append-system-prompt-file", str(folder / _STANDING)),
@@ -32,14 +38,15 @@ def arguments(session: str, folder: Path) -> tuple[str, ...]:
 
 
 def configure(
-    folder: Folder, request: Prepare, standing: bytes, verify: Sequence[str], repository: Path
+    folder: Folder, request: Prepare, standing: bytes, verify: Sequence[str], home: Home
 ) -> None:
+    repository = home.repository
     own = [f"mcp__{SERVER}__{TOOL}", *command_rules(folder.command("message"))]
     hooks = dict.fromkeys(EVENTS, _hook("event", folder.path)) | {"PreToolUse": _gate(folder)}
     settings = {
         "permissions": permissions(request.role, Path(request.cwd), verify, own),
         "hooks": {event: [{"hooks": [hook]}] for event, hook in hooks.items()},
-        "env": {SESSION_VARIABLE: request.session},
+        "env": {SESSION_VARIABLE: request.session} | port_variables(home, repository / request.cwd),
         "statusLine": _hook("status", folder.path, repository),
     }
     server = {

@@ -9,12 +9,13 @@ class _Listing(msgspec.Struct):
     status: str = ""
 
 
-def shows_dialog(listing: str) -> bool:
-    """Nothing else tells of Claude Code's own offers, which a typed Enter could accept.
+def status_in(listing: str) -> str:
+    """One of "idle", "busy" and "waiting", which is for a dialog.
 
+    Nothing else tells at once of Esc, or of Claude Code's own offers, which Enter could accept.
     The file is undocumented, so one that cannot be read says nothing.
     """
     try:
-        return msgspec.json.decode(Path(listing).read_bytes(), type=_Listing).status == "waiting"
+        return msgspec.json.decode(Path(listing).read_bytes(), type=_Listing).status
     except (OSError, msgspec.DecodeError):
-        return False
+        return ""

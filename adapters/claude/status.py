@@ -4,10 +4,13 @@ from pathlib import Path
 
 import msgspec
 
+from actors import reserve
 from runtime import SECOND
 
 # A window's figure is that of the last answer, so it may stand just short of the limit.
 FULL_PERCENT = 95
+
+_WINDOW_NAMES = {"five_hour": "five-hour", "seven_day": "weekly"}
 
 
 class Context(msgspec.Struct, frozen=True):
@@ -27,6 +30,14 @@ class Status(msgspec.Struct, frozen=True):
     context_window: Context = Context()
     cost: Cost = Cost()
     rate_limits: dict[str, Window | None] | None = None  # subscribers only
+
+    @property
+    def windows(self) -> tuple[reserve.Window, ...]:
+        return tuple(
+            reserve.Window(name, round(window.used_percentage), int(window.resets_at * SECOND))
+            for key, name in _WINDOW_NAMES.items()
+            if (window := (self.rate_limits or {}).get(key))
+        )
 
     def reset_after(self, time: int) -> int:
         """When the last of the windows that were full at `time` opens again, or else 0."""

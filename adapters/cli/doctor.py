@@ -1,5 +1,7 @@
 """`huntaway doctor`."""
 
+import sys
+from contextlib import suppress
 from pathlib import Path
 
 import anyio
@@ -10,22 +12,80 @@ from adapters.doctor.checks import examine
 from adapters.doctor.finding import Finding, failure
 from adapters.project.errors import SetupError
 from adapters.project.home import Home
+from adapters.project.settings import read_settings
 from adapters.report.text import counted, lines
 
 _COLOURS = {"ok": "green", "warning": "yellow", "failure": "red"}
+_WORKTREE_NEEDS = frozenset(("config", "verify", "git", "remote", "base", "state"))
+_TRIAL_NEEDS = frozenset(("config", "git", "herdr", "claude", "state"))
 
 
 @click.command()
+@click.option("--live", is_flag=True, help="Also take a toy ticket through herdr and Claude Code.")
+@click.option("-y", "--yes", is_flag=True, help="Start --live without asking.")
 @click.option("--json", "as_json", is_flag=True, help="Print the findings as JSON.")
-def doctor(as_json: bool) -> None:
-    """Check the tools and the config that a run needs."""
+def doctor(live: bool, yes: bool, as_json: bool) -> None:
+    """Check the tools and the config, and prove set-up and verify in a scratch worktree."""
+    if live and not yes:
+        _agree()
     try:
-        findings = anyio.run(examine, Home.find(Path.cwd()), backend="trio")
+        home = Home.find(Path.cwd())
+        findings = anyio.run(examine, home, backend="trio")
     except SetupError as error:
-        findings = [failure("git", error.cause, error.fix)]
+        _conclude([failure("git", error.cause, error.fix)], {}, as_json=as_json)
+        return
+    failed = {finding.name for finding in findings if finding.state == "failure"}
+    more: dict[str, object] = {}
+    if not failed & _WORKTREE_NEEDS:
+        findings += _examine_slowly(home)
+    if live and failed & _TRIAL_NEEDS:
+        findings.append(failure("live", "the toy ticket was not tried", "mend the failures above"))
+    elif live:
+        from adapters.doctor.trial import try_a_ticket
+
+        tried, more["used"] = try_a_ticket(home, read_settings(home), _tell)
+        findings += tried
+    _conclude(findings, more, as_json=as_json)
+
+
+def _agree() -> None:
+    from adapters.doctor.toy import DOLLARS
+
+    _tell(
+        "This takes a toy ticket through a temporary repository, in new tabs of your herdr.\n"
+        f"Two sessions use your Claude Code account for a few minutes, with a budget of ${DOLLARS}."
+    )
+    try:
+        is_agreed = click.confirm("Start?", err=True)
+    except click.Abort:
+        is_agreed = False
+    if not is_agreed:
+        raise SetupError("nothing was started", "answer y, or give --yes")
+
+
+def _examine_slowly(home: Home) -> list[Finding]:
+    from adapters.doctor.protection import check_protection
+    from adapters.doctor.worktree import check_worktree
+
+    if sys.stderr.isatty():
+        _tell("Running set-up and verify in a scratch worktree…")
+    try:
+        settings = read_settings(home)
+        protection = anyio.run(check_protection, settings, backend="trio")
+        return protection + anyio.run(check_worktree, home, settings, backend="trio")
+    except SetupError as error:
+        return [failure("worktree", error.cause, error.fix)]
+
+
+def _tell(text: str) -> None:
+    with suppress(OSError):  # a terminal that has gone must not stop the clean-up
+        click.echo(lines(text), err=True)
+
+
+def _conclude(findings: list[Finding], more: dict[str, object], *, as_json: bool) -> None:
     states = [finding.state for finding in findings]
     if as_json:
-        report = {"ok": "failure" not in states, "findings": findings}
+        report = {"ok": "failure" not in states, "findings": findings, **more}
         click.echo(msgspec.json.format(msgspec.json.encode(report)))
     else:
         # Failures come last, where the eye falls.

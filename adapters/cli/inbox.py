@@ -29,6 +29,8 @@ def inbox(as_json: bool) -> None:
 
 
 def _print(shown: views.Inbox) -> None:
+    for line in shown.blocked:
+        echo_wrapped(f"{line}\n", fg="yellow")
     for report in shown.reports:
         _print_item(report, "Report: ")
         echo()
@@ -36,8 +38,6 @@ def _print(shown: views.Inbox) -> None:
         echo_wrapped(
             f"Your answer to {unsent.question} is not sent yet: {' '.join(unsent.words)}\n"
         )
-    for line in shown.blocked:
-        echo_wrapped(f"{line}\n", fg="yellow")
     for item in shown.items:
         _print_item(item)
         for number, question in enumerate(shown.questions, 1):

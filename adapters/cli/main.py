@@ -12,14 +12,15 @@ from adapters.project.home import SESSION_VARIABLE
 # Each is `adapters.cli.NAME.NAME`. The help lists them in this order.
 _STEERING = (
     *("tell", "correct", "park", "retry", "abort", "hold", "release", "swap", "pause", "resume"),
-    *("recommend", "end-planning", "close", "hand-off", "stop", "down"),
+    *("take", "give-back", "recommend", "end-planning", "close", "hand-off", "stop"),
+    *("clean", "down"),
 )
 _LISTED = (
-    *("init", "doctor", "run", "status", "inbox", "answer", "show", "log"),
+    *("init", "doctor", "run", "add", "status", "inbox", "answer", "show", "log"),
     *(*_STEERING, "assign", "task", "mcp", "replay", "simulate"),
 )
 _FOR_SESSIONS = ("report", "message", "session-tools")
-_THE_USERS_OWN = ("run", "inbox", "answer", *_STEERING)
+_THE_USERS_OWN = ("run", "add", "inbox", "answer", *_STEERING)
 _COMMANDS = (*_LISTED, *_FOR_SESSIONS, "daemon")
 
 

@@ -4,7 +4,9 @@ from collections.abc import Sequence
 
 import anyio
 
+from actors.agent.terms import by_pull_request, may_skip_update, merge_method, objection
 from actors.names import slug_of
+from actors.ports.protection import Protection, ReadProtection
 from actors.ports.tracker import Issues, ListIssues, ListMilestones, Milestones
 from adapters.cli.common import echo, echo_wrapped
 from adapters.daemon import ports
@@ -30,16 +32,35 @@ def print_milestone(milestone: PlannedMilestone) -> None:
         echo(f"  and {len(milestone.tickets) - TICKETS_SHOWN} more")
 
 
-def print_terms(settings: Settings) -> None:
+def read_protection(home: Home, settings: Settings) -> Protection:
+    """Raises `SetupError` if no change could land under these settings."""
+    repo = settings.setup.repo
+    if not (repo.remote and repo.github):
+        return Protection()
+    protection = anyio.run(ports.github_port(home), ReadProtection(), backend="trio")
+    if not isinstance(protection, Protection):
+        raise _unreadable(protection)
+    if found := objection(settings.config.landing, protection):
+        raise SetupError(*found)
+    return protection
+
+
+def print_terms(settings: Settings, protection: Protection | None = None) -> None:
+    protection = protection or Protection()
     config, repo = settings.config, settings.setup.repo
     limits, landing = config.limits, config.landing
     cap = f", and {limits.total_agents} in all" if limits.total_agents else ""
     base = f"{repo.base} of the remote {repo.remote}" if repo.remote else f"your local {repo.base}"
-    if landing.mode == "direct":
+    if not by_pull_request(landing, protection):
         lands, merges = f"directly on {base}", "huntaway, after verify and review, without asking"
     else:
-        lands = f"on {base}, by pull request to {repo.github}"
+        how: str = "merge queue" if protection.queue else merge_method(landing, protection)
+        if not protection.queue and may_skip_update(config, protection):
+            how += ", with no update unless files overlap"
+        lands = f"on {base}, by pull request to {repo.github} ({how})"
         merges = "you" if landing.merged_by == "user" else "huntaway, once the checks have passed"
+        if protection.reviews:
+            merges += f", after {counted(protection.reviews, 'approving review')}"
     terms = {
         "Agents": f"up to {limits.agents} at once for each milestone{cap} ({config.sessions.kind})",
         "Verify": _commands(config.verify.commands) or "nothing: no verify command is set",

@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING
 
 import click
 
-from adapters.cli.common import echo, echo_wrapped, here
-from adapters.daemon import api, client, control, last_words, tracking
+from adapters.cli.common import echo, echo_wrapped, here, number_in
+from adapters.cli.starting import examine, say_how_to_follow, start
+from adapters.daemon import api, client, tracking
 from adapters.daemon.layout import Layout
 from adapters.project.errors import SetupError
 from adapters.project.home import Home
@@ -18,30 +19,51 @@ _PLAN_SUFFIXES = (".toml", ".json", ".jsonl", ".ndjson")
 
 
 @click.command()
-@click.argument("target", metavar="[PLAN|SLUG]", required=False)
+@click.argument("targets", metavar="[PLAN|SLUG|ISSUE...]", nargs=-1)
+@click.option("--label", help="Run the open issues that have this label.")
+@click.option("--milestone", "slug", metavar="SLUG", help="For a SLUG that looks like a number.")
 @click.option("-y", "--yes", is_flag=True, help="Start without asking.")
 @click.option("--plan", "plan_first", is_flag=True, help="Plan a SLUG that has open issues, too.")
 @click.option(
     "--title", default="", help="The title of a new SLUG, or of a long-running one's next."
 )
 @click.option("--description", default="", help="The description of a SLUG that is new.")
-def run(target: str | None, yes: bool, plan_first: bool, title: str, description: str) -> None:
-    """Run a plan file, or a GitHub milestone.
+def run(
+    targets: tuple[str, ...],
+    *,
+    label: str | None,
+    slug: str | None,
+    yes: bool,
+    plan_first: bool,
+    title: str,
+    description: str,
+) -> None:
+    """Run a plan file, a GitHub milestone, or issues.
 
-    SLUG is the first word of the milestone's title. With no argument, the daemon starts on what is
-    under way. Repeating the command is harmless.
+    SLUG is the first word of the milestone's title. Issues, by number or label, run with no planner
+    and no close. With no argument, the daemon starts on what is under way. Repeating the command is
+    harmless.
     """
-    is_slug = target is not None and not _names_a_file(target)
-    if (plan_first or title or description) and not is_slug:
+    numbers = tuple(number for number in map(number_in, targets) if number is not None)
+    named = [target for target in targets if number_in(target) is None]
+    if len(named) + bool(numbers) + (label is not None) + (slug is not None) > 1:
+        raise click.UsageError("give one plan file, one milestone, one label, or issues' numbers")
+    if label is not None and not label.strip():
+        raise click.UsageError("--label needs the name of a label")
+    if named and not _names_a_file(named[0]):
+        slug = named.pop()
+    if (plan_first or title or description) and slug is None:
         raise click.UsageError("--plan, --title and --description are for a GitHub milestone")
     home = here()
-    if target is None:
-        _go_on(home)
-    elif is_slug:
-        _run_slug(home, api.BeginSlug(target.lower(), title, description, plan_first), yes=yes)
+    if slug is not None:
+        _run_slug(home, api.BeginSlug(slug.lower(), title, description, plan_first), yes=yes)
+    elif named:
+        _run_plan(home, Path(named[0]), yes=yes)
+    elif numbers or label:
+        _run_loose(home, numbers, (label or "").strip(), yes=yes)
     else:
-        _run_plan(home, Path(target), yes=yes)
-    echo("Follow it with `huntaway status`, `huntaway inbox` and `huntaway log -f`.", dim=True)
+        _go_on(home)
+    say_how_to_follow()
 
 
 def _names_a_file(target: str) -> bool:
@@ -50,10 +72,10 @@ def _names_a_file(target: str) -> bool:
 
 def _go_on(home: Home) -> None:
     if tracker := tracking.current(home):
-        _examine(home, tracker)
+        examine(home, tracker)
     elif not (Layout(home).database.exists() or _wants_chat(home)):
         raise SetupError("nothing is under way", "`huntaway run PLAN` or `huntaway run SLUG`")
-    if not _start(home, tracker):
+    if not start(home, tracker):
         echo("The daemon is running already.")
 
 
@@ -73,40 +95,50 @@ def _run_plan(home: Home, path: Path, *, yes: bool) -> None:
         plan = read_plan(path)
     except PlanError as error:
         raise BadInputError(str(error)) from error
-    _examine(home, "plans", path)
+    examine(home, "plans", path)
     begun = _begun(home, "plans")
     if new := [milestone for milestone in plan.milestones if milestone.slug not in begun]:
         _agree(home, "plans", new, path, yes=yes)
-    _start(home, "plans")
+    start(home, "plans")
     echo_wrapped(client.say(home, api.BeginPlan(str(path.resolve()))))
 
 
 def _run_slug(home: Home, request: api.BeginSlug, *, yes: bool) -> None:
-    from actors.names import slug_of
+    from actors.names import GENERAL, slug_of
     from adapters.cli.preview import read_github_milestone
 
     if not request.slug or request.slug != slug_of(request.slug):
         raise click.UsageError(f"{request.slug!r} is neither a plan file nor a slug of one word")
-    _examine(home, "github")
+    if request.slug == GENERAL:
+        raise click.UsageError(f"{GENERAL} is the slug of loose tickets: give numbers, or --label")
+    examine(home, "github")
     if request.slug not in _begun(home, "github"):
         milestone = read_github_milestone(home, request.slug, plan_first=request.plan_first)
         _agree(home, "github", [milestone], None, yes=yes)
-    _start(home, "github")
+    start(home, "github")
     echo_wrapped(client.say(home, request))
 
 
-def _examine(home: Home, tracker: tracking.Tracker, plan: Path | None = None) -> None:
-    import anyio
+def _run_loose(home: Home, numbers: tuple[int, ...], label: str, *, yes: bool) -> None:
+    from actors.ports.tracker import FindIssues
+    from adapters.cli.loose import as_milestone, read_selection, tracker_for
 
-    from adapters.cli.doctor import describe
-    from adapters.doctor import checks
-
-    findings = anyio.run(checks.examine, home, tracker == "github", plan, backend="trio")
-    for state in ("warning", "failure"):
-        for finding in (each for each in findings if each.state == state):
-            click.echo(describe(finding), err=True)
-    if any(finding.state == "failure" for finding in findings):
-        raise SetupError("nothing was started", "mend each failure above, and run this again")
+    tracker = tracker_for(home, numbers)
+    examine(home, tracker)
+    selection = read_selection(home, tracker, FindIssues(numbers, label))
+    tracking.require_free_to_choose(home, tracker)
+    for line in selection.passed_over:
+        echo_wrapped(line)
+    if not selection.taken:
+        echo("Nothing new starts.")
+        if tracking.current(home) == tracker:
+            start(home, tracker)  # what runs already may have been waiting for the daemon
+        return
+    _agree(home, tracker, [as_milestone(selection.taken)], None, yes=yes)
+    start(home, tracker)
+    # By number, so that an issue that gets the label only now does not start unseen.
+    agreed = tuple(issue.number for issue in selection.taken)
+    echo_wrapped(client.say(home, api.RunLoose(agreed)))
 
 
 def _begun(home: Home, tracker: tracking.Tracker) -> set[str]:
@@ -126,12 +158,13 @@ def _agree(
     *,
     yes: bool,
 ) -> None:
-    from adapters.cli.preview import print_milestone, print_terms
+    from adapters.cli.preview import print_milestone, print_terms, read_protection
     from adapters.project.settings import read_settings
 
     for milestone in milestones:
         print_milestone(milestone)
-    print_terms(read_settings(home, plan))
+    settings = read_settings(home, plan)
+    print_terms(settings, read_protection(home, settings))
     if (before := tracking.current(home)) and before != tracker:
         echo_wrapped(f"The record of the runs from {tracking.NAMES[before]} will be set aside.")
     echo()
@@ -142,14 +175,3 @@ def _agree(
         raise SetupError("nothing was started", "answer y, or give --yes") from None
     if not agreed:
         raise SetupError("nothing was started")
-
-
-def _start(home: Home, tracker: tracking.Tracker | None) -> bool:
-    if tracker and (aside := tracking.choose(home, tracker)):
-        echo(f"The record of the old runs is now in {aside}")
-    words = last_words.read(home)
-    if is_new := control.start(home):
-        if words:
-            echo(words.partition("\nFix: ")[0], err=True)
-        echo("The daemon has started.")
-    return is_new

@@ -31,6 +31,7 @@ def show(subject: str, as_json: bool) -> None:
 def _print_item(item: views.ShownItem) -> None:
     echo(item.text)
     _print_section("Draft", item.draft)
+    _print_diff(item.diff)
 
 
 def _print_ticket(ticket: views.ShownTicket) -> None:
@@ -42,9 +43,13 @@ def _print_ticket(ticket: views.ShownTicket) -> None:
         echo(f"Worktree: {ticket.worktree}")
     _print_section("Issue", ticket.body)
     _print_section("Plan", ticket.plan)
-    if ticket.diff:
+    _print_diff(ticket.diff)
+
+
+def _print_diff(diff: str) -> None:
+    if diff:
         echo("\nDiff", bold=True)
-        for line in ticket.diff.removesuffix("\n").split("\n"):
+        for line in diff.removesuffix("\n").split("\n"):
             echo(line, fg=_DIFF_COLOUR.get(line[:1]))
 
 

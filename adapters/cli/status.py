@@ -1,6 +1,7 @@
 """`huntaway status`."""
 
 import time
+from functools import partial
 
 import click
 
@@ -42,6 +43,8 @@ def status(as_json: bool) -> None:
         echo()
     for budget in found.budgets:
         _print_budget(budget)
+    if found.usage_windows:
+        _print_usage(found)
     if found.open_questions:
         echo(
             f"\n{counted(found.open_questions, 'question')} for you: `huntaway inbox`", fg="yellow"
@@ -55,10 +58,12 @@ def read_status(home: Home) -> views.Status:
         from adapters.daemon.chronicle import read_tallies
         from adapters.daemon.storage import read_state
         from adapters.report.status import status_of
+        from adapters.sessions.launches import Launches
+        from adapters.sessions.spending import spent_by
 
         state, now = read_state(home), round(time.time() * SECOND)
-        problem = last_words.read(home)
-        return status_of(state, read_tallies(home), now, running=False, problem=problem)
+        problem, usage = last_words.read(home), partial(spent_by, Launches(home))
+        return status_of(state, read_tallies(home), now, usage, running=False, problem=problem)
 
 
 def _print_milestone(milestone: views.Milestone, tickets: list[views.Ticket]) -> None:
@@ -97,10 +102,22 @@ def _print_budget(budget: views.Budget) -> None:
     echo_wrapped(line, fg="yellow" if is_paused else None)
 
 
+def _print_usage(found: views.Status) -> None:
+    now = round(time.time() * SECOND)
+    windows = (
+        f"{each.name} {each.percent}%, resets in {span(max(each.resets_at - now, 0))}"
+        for each in found.usage_windows
+    )
+    echo_wrapped(f"\nUsage: {'; '.join(windows)}")
+    if found.keeps_reserve:
+        echo_wrapped("No ticket starts until the reset, or `huntaway resume`.", fg="yellow")
+
+
 def _cells(ticket: views.Ticket) -> tuple[str, ...]:
+    holder = "taken" if ticket.taken else "with you" if ticket.with_you else ""
     return (
         f"#{ticket.number}",
-        ticket.stage.replace("_", " "),
+        holder or ticket.stage.replace("_", " "),
         "" if ticket.seconds is None else span(ticket.seconds * SECOND),
         "" if ticket.cost_usd is None else f"${ticket.cost_usd:.2f}",
         "" if ticket.context_percent is None else f"{ticket.context_percent:.0f}%",

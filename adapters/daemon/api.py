@@ -43,6 +43,13 @@ class BeginSlug(Request, frozen=True):
     plan_first: bool
 
 
+class RunLoose(Request, frozen=True):
+    """Gives `Said`. It has numbers or a text."""
+
+    numbers: tuple[int, ...] = ()
+    text: str = ""
+
+
 class ReadInbox(Request, frozen=True):
     """Gives `Listed`."""
 
@@ -70,7 +77,7 @@ class Show(Request, frozen=True):
 class Steer(Request, frozen=True):
     """Gives `Said`."""
 
-    verb: Literal["park", "retry", "abort", "hold", "release"]
+    verb: Literal["park", "retry", "abort", "hold", "release", "take", "give-back"]
     ticket: int
 
 
@@ -200,6 +207,7 @@ AnyRequest = (
     | ReadStatus
     | BeginPlan
     | BeginSlug
+    | RunLoose
     | ReadInbox
     | MarkSeen
     | Answer

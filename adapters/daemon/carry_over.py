@@ -6,6 +6,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from actors import names
+from actors.agent.verify_queue import TIMES
 from actors.board.assignments.rows import ASSIGNMENTS
 from actors.board.rows import CLAIMS, HISTORIES, NOTES, RELATIONS
 from actors.board.runs.rows import DECISIONS, MEMBERS, METERS, RUNS, SEATS
@@ -63,7 +64,7 @@ def carry_over(store: Store, web_address: str) -> None:
 def is_of_a_milestone(name: str) -> bool:
     """Of an actor or a session."""
     role, _, slug = names.role_of(name.partition("/")[0]).partition("-")
-    return role in _MILESTONE_ROLES and slug != names.GENERAL
+    return role in _MILESTONE_ROLES and (role, slug) != ("operator", names.GENERAL)
 
 
 def _milestone_actors(state: State) -> Iterator[str]:
@@ -105,5 +106,5 @@ def _edits(state: State) -> dict[Table[Any], Edit]:
             (TABS, INCUMBENTS, HANDOVERS, RECAPS, FOUND),
             unless(lambda key, row: is_of_a_milestone(key)),
         ),
-        **dict.fromkeys((CORRECTIONS, METERS, PENDING), lambda key, row: None),
+        **dict.fromkeys((CORRECTIONS, METERS, PENDING, TIMES), lambda key, row: None),
     }

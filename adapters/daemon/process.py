@@ -3,6 +3,7 @@
 import logging
 import os
 import signal
+import time
 from collections.abc import Callable, Mapping
 from logging.handlers import RotatingFileHandler
 
@@ -14,14 +15,17 @@ from actors.system import SUPERVISOR, roots
 from adapters.daemon import last_words, ports, storage, tracking
 from adapters.daemon.chronicle import Chronicle
 from adapters.daemon.faults import explain_os_error
+from adapters.daemon.keep_awake import keep_awake, work_runs
 from adapters.daemon.layout import Layout
 from adapters.daemon.lock import locked
 from adapters.daemon.server import listening
 from adapters.daemon.service import Service, now
+from adapters.daemon.windows import watch_windows
 from adapters.daemon.without_herdr import OptionalTerminal
 from adapters.project.durable import write_atomically
 from adapters.project.errors import SetupError
 from adapters.project.home import Home
+from adapters.project.settings import Settings
 from runtime.kernel import Record
 from runtime.live import Port, run_live
 from runtime.store import Store, StoreError
@@ -82,6 +86,7 @@ async def _run(home: Home, store: Store, on_ready: Callable[[], None]) -> None:
                 with_herdr_optional(outside.by_name),
                 supervisor=SUPERVISOR,
                 observer=observe,
+                wall_clock=time.time,
             ) as live,
         ):
             chronicle = Chronicle(home, live.state, outside.usage)
@@ -89,10 +94,21 @@ async def _run(home: Home, store: Store, on_ready: Callable[[], None]) -> None:
             service = Service(live, outside, chronicle, stop)
             async with listening(Layout(home).socket, service), anyio.create_task_group() as tasks:
                 tasks.start_soon(stop_on_signal)
+                tasks.start_soon(
+                    keep_awake, lambda: _keeps_awake(outside.settings) and work_runs(live.state)
+                )
+                tasks.start_soon(watch_windows, home, live.ask)
                 on_ready()
                 await stop.wait()
                 tasks.cancel_scope.cancel()
             chronicle.tell("huntaway", "stops, and leaves its sessions running", now())
+
+
+def _keeps_awake(settings: Callable[[], Settings]) -> bool:
+    try:
+        return settings().setup.machine.keep_awake
+    except SetupError:
+        return False  # whoever needs the settings for work tells the user
 
 
 def _open_log(layout: Layout) -> None:

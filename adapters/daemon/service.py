@@ -12,6 +12,7 @@ import attrs
 from actors import names, words
 from actors.board.messages import ClearLease
 from actors.board.refusals import Refused
+from actors.board.stages import Stage
 from actors.board.task import TASKS, Task
 from actors.items import ITEMS, find_question
 from actors.ports.tracker import ListMilestones, Milestones
@@ -40,6 +41,8 @@ _STEERING: dict[str, Callable[[str], Message]] = {
     "abort": words.AbortTicket,
     "hold": partial(words.HoldTicket, on=True),
     "release": partial(words.HoldTicket, on=False),
+    "take": partial(words.TakeTicket, on=True),
+    "give-back": partial(words.TakeTicket, on=False),
 }
 
 
@@ -68,6 +71,8 @@ class Service:
             case api.BeginSlug(slug, title, description, plan_first):
                 word = words.Begin(slug, title, description, skip_planning=not plan_first)
                 return api.Said(await self._begin(word, again=plan_first))
+            case api.RunLoose(numbers, text):
+                return await self._say(words.RunLoose(numbers, text=text))
             case api.ReadInbox():
                 listing = await self._ask(words.ReadInbox(), words.Listing)
                 return views.Listed(listing.id, inbox_view(listing, self.live.state.rows(ITEMS)))
@@ -206,7 +211,10 @@ class Service:
         text = (await self._say(words.ReadItem(name))).text
         has_draft = (item := items.get(name)) and item.draft
         draft = (await self._say(words.ShowDraft(name))).text if has_draft else ""
-        return views.ShownItem(name, text, draft)
+        task = self.live.state.rows(TASKS).get(item.task) if item else None
+        if task is None or task.stage != Stage.IN_PEER_REVIEW:
+            return views.ShownItem(name, text, draft)
+        return views.ShownItem(name, text, draft, (await self._show_ticket(task.number)).diff)
 
     async def _show_ticket(self, number: int) -> views.ShownTicket:
         task = self._ticket(number)

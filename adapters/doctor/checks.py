@@ -1,4 +1,4 @@
-"""Runs every check. None of them changes anything."""
+"""Runs the quick checks, with which a run begins too. None of them changes anything."""
 
 from collections.abc import Awaitable, Callable
 from functools import partial
@@ -41,7 +41,8 @@ async def examine(
         "claude": partial(check_assistant, home, settings),
     }
     reads_checks = config.ci.enabled or config.landing.mode == "pull-request"
-    if needs_github or (reads_checks and setup.repo.github):
+    reads_protection = bool(setup.repo.remote)
+    if needs_github or (setup.repo.github and (reads_checks or reads_protection)):
         checks["gh"] = partial(check_github, setup)
     if setup.judge.model:
         checks["judge"] = partial(check_judge, home, settings)

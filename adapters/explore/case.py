@@ -8,9 +8,10 @@ from msgspec.structs import asdict, replace
 
 from adapters.explore.scripts import with_a_crew, with_people
 from adapters.explore.upsets import Upset
-from adapters.explore.worlds import quick_world, without_ticket
+from adapters.explore.worlds import quick_world, with_protection, without_ticket
 from adapters.plans.model import Plan
 from adapters.sim.faults import PROFILES, Faults
+from adapters.sim.twins.pulls import Protect
 from adapters.sim.workloads.script import Move
 
 STORM_STEPS_FOR_A_TICKET = 600
@@ -42,11 +43,15 @@ class Case(Struct, frozen=True, forbid_unknown_fields=True):
     choices: tuple[int, ...] | None = None  # recorded ones, which then stand in for the seed
     crew: tuple[Move, ...] = ()
     people: tuple[Move, ...] = ()
+    protection: Protect | None = None
 
 
 def draw_case(seed: int, plan: Plan | None = None) -> Case:
     """Most kinds of trouble are left out of any one run, so that the others get far."""
+    is_drawn, protection = plan is None, None
     plan, crew, people = (plan, (), ()) if plan else _draw_work(seed)
+    if is_drawn:
+        plan, protection = with_protection(plan, seed)
     draw = random.Random(f"swarm {seed}")
     share = draw.choice([0.1, 0.3, 0.6])
     rates = {
@@ -59,7 +64,8 @@ def draw_case(seed: int, plan: Plan | None = None) -> Case:
     storm += STORM_STEPS_FOR_A_CREW_MOVE * len(crew) + STORM_STEPS_FOR_A_PEOPLE_MOVE * len(people)
     if (crew or people) and "crash" not in upsets and draw.random() < 0.3:
         upsets = ("crash", *upsets)
-    return Case(seed, plan, replace(Faults(), **rates), upsets, storm, None, crew, people)
+    faults = replace(Faults(), **rates)
+    return Case(seed, plan, faults, upsets, storm, None, crew, people, protection)
 
 
 def _draw_work(seed: int) -> tuple[Plan, tuple[Move, ...], tuple[Move, ...]]:

@@ -8,13 +8,26 @@ from msgspec.structs import replace
 from actors import names
 from actors.board.task import ALL, IN_FLIGHT, TASKS
 from actors.ports.tracker import BlockingIssue
+from actors.session.tabs import TABS
 from adapters.sim.simulation import Simulation
-from adapters.sim.twins import terminal
+from adapters.sim.twins import assistant, terminal
+from adapters.sim.twins.account import FillsWindow
+from adapters.sim.twins.by_hand import CommitsByHand
+from adapters.sim.twins.repo import Push
 from adapters.sim.twins.tracker import ISSUES, PutIssue
 from adapters.sim.twins.twin import Happening, Outage
-from runtime import MINUTE
+from runtime import HOUR, MINUTE
 
-Mishap = Literal["herdr-restart", "outage", "rearrange", "late-blocker"]
+Mishap = Literal[
+    "herdr-restart",
+    "outage",
+    "rearrange",
+    "late-blocker",
+    "step-in",
+    "by-hand",
+    "push",
+    "full-window",
+]
 
 # What could happen at this moment, each with the port at which it would.
 _Possible: TypeAlias = Sequence[tuple[str, Happening]]
@@ -48,9 +61,41 @@ def _late_blockers(simulation: Simulation) -> _Possible:
     ]
 
 
+def _steps_in(simulation: Simulation) -> _Possible:
+    said = f"Try the other way, as of step {simulation.simulator.state.steps}."
+    return [
+        (names.ASSISTANT, deed)
+        for session, listed in simulation.watch.read(TABS).items()
+        if listed.seat.role in ("agent", "reviewer", "worker")
+        for deed in (
+            assistant.PressesEsc(session),
+            assistant.Types(session, said),
+            assistant.Types(session, said, goes_on=True),
+            assistant.ShowsPrompt(session, "Allow `make clean`?"),
+        )
+    ]
+
+
+def _commits_by_hand(simulation: Simulation) -> _Possible:
+    tasks = (task for _, task in simulation.watch.read(TASKS).items())
+    taken = (task for task in tasks if task.taken and task.taken_at)
+    return [(names.REPO, CommitsByHand(task.number, ("a.py",))) for task in taken]
+
+
+def _full_windows(simulation: Simulation) -> _Possible:
+    resets_at = simulation.simulator.state.now + 2 * HOUR
+    return [(names.ASSISTANT, FillsWindow("five-hour", percent, resets_at)) for percent in (50, 90)]
+
+
 MISHAPS: dict[Mishap, Callable[[Simulation], _Possible]] = {
-    "herdr-restart": lambda _: [(names.TERMINAL, terminal.Restarts())],
+    "herdr-restart": lambda _: [
+        (names.TERMINAL, terminal.Restarts(each)) for each in (False, True)
+    ],
     "outage": lambda _: [(port, Outage(5 * MINUTE)) for port in _PORTS],
     "rearrange": _rearrangements,
     "late-blocker": _late_blockers,
+    "step-in": _steps_in,
+    "by-hand": _commits_by_hand,
+    "push": lambda _: [(names.REPO, Push(files=(path,))) for path in ("a.py", "z.py", "deps.lock")],
+    "full-window": _full_windows,
 }

@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from actors import words
+from actors import names, words
 from actors.board.task import TASKS, Task
 from adapters.explore.case import Case, count_tickets
 from adapters.explore.upsets import say, strike
@@ -31,6 +31,8 @@ class Trial:
         self.chooser = Chooser(case.seed) if case.choices is None else Repeater(case.choices)
         world = World(case.plan.simulation, case.faults)
         self.simulation = Simulation(case.plan, world, self.chooser, home=HOME)
+        if case.protection:
+            self.simulation.simulator.admit(CLIENT, names.TRACKER, case.protection, ask=True)
         if case.crew:
             self.simulation.simulator.boot(CREW, Crew([*case.crew], case.plan.config))
         if case.people:
@@ -48,6 +50,7 @@ class Trial:
             simulation.end_faults()
             self._settle(self._unpause())
             self._settle(self._begin_again())
+            self._settle(self._give_back())
             self._settle(self._unpark())
         except HandlerError as error:
             simulation.promises.violations.require(False, "progress", str(error))
@@ -72,7 +75,14 @@ class Trial:
         """So would a milestone that the user has stopped."""
         unfinished = {task.slug for task in self._tickets() if not task.has_ended}
         milestones = (each for each in self.case.plan.milestones if each.slug in unfinished)
-        return [replace(first_word(each), skip_planning=True) for each in milestones]
+        said: list[Message] = [replace(first_word(each), skip_planning=True) for each in milestones]
+        loose = (task for task in self._tickets() if task.slug == names.GENERAL)
+        if left := tuple(task.number for task in loose if not task.has_ended):
+            said.append(words.RunLoose(left))
+        return said
+
+    def _give_back(self) -> list[Message]:
+        return [words.TakeTicket(task.id, on=False) for task in self._tickets() if task.taken]
 
     def _unpark(self) -> list[Message]:
         return [words.RetryTicket(task.id) for task in self._tickets() if task.parked]

@@ -10,9 +10,10 @@ from actors.session.tabs import TABS, Seat
 from adapters.explore.happenings import MISHAPS, Mishap
 from adapters.sim import cast
 from adapters.sim.simulation import CLIENT, Simulation
-from adapters.sim.twins.assistant import Types
+from adapters.sim.twins.assistant import LosesConnection, Types
 from adapters.sim.twins.terminal import PANES
-from runtime import Message
+from adapters.sim.twins.tracker import ISSUES
+from runtime import HOUR, MINUTE, Message
 
 Word = Literal[
     "swap",
@@ -32,8 +33,10 @@ Word = Literal[
     "hold",
     "correct",
     "tell",
+    "take",
+    "loose",
 ]
-Upset = Literal["crash", "talk", Mishap, Word]
+Upset = Literal["crash", "sleep", "talk", Mishap, Word]
 
 # The words that the user could say at this moment, whether or not they make sense.
 _Words: TypeAlias = Callable[[Simulation], Sequence[Message]]
@@ -44,6 +47,10 @@ def strike(upset: Upset, simulation: Simulation) -> None:
     if upset == "crash":
         simulation.crashes += 1
         simulator.crash()
+    elif upset == "sleep":
+        if simulator.chooser.chance(0.5):
+            simulator.admit(CLIENT, names.ASSISTANT, LosesConnection(), ask=True)
+        simulator.sleep(simulator.chooser.between(MINUTE, 12 * HOUR))
     elif upset == "talk":
         _talk_with_the_operator(simulation)
     elif upset in MISHAPS:
@@ -130,6 +137,15 @@ def _tellings(simulation: Simulation) -> list[Message]:
     return [words.Tell(seat.name, said) for seat in _tabs(simulation)]
 
 
+def _loose_work(simulation: Simulation) -> list[Message]:
+    numbers = [issue.number for _, issue in simulation.watch.read(ISSUES).items()]
+    text = f"Mend the flaky test of step {simulation.simulator.state.steps}"
+    said: list[Message] = [words.RunLoose(tuple(numbers[-2:]) or (1,))]
+    # A new issue could take a number that the plan keeps for a draft.
+    is_drafting = any(milestone.draft for milestone in simulation.plan.milestones)
+    return said if is_drafting else [*said, words.RunLoose(text=text)]
+
+
 _WORDS: dict[Upset, _Words] = {
     "swap": _swaps,
     "park": lambda run: [words.ParkTicket(task) for task in _in_flight(run)],
@@ -145,6 +161,8 @@ _WORDS: dict[Upset, _Words] = {
     "browse": _readings,
     "hand-off": lambda run: [words.HandOff(seat.voice.slug, seat.name) for seat in _tabs(run)],
     "hold": _holds,
+    "take": lambda run: [words.TakeTicket(task.id, not task.taken) for task in _open_tickets(run)],
+    "loose": _loose_work,
     "correct": _corrections,
     "tell": _tellings,
     "dismiss": _dismissals,

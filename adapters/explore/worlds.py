@@ -1,16 +1,20 @@
 """Small random plans in which tickets get in each other's way."""
 
 import random
+from typing import Literal
 
 import attrs
 from msgspec.structs import replace
 
 from actors.config import Approval, Budget, Close, Config, Handoff, Landing, Limits, Sessions, Waits
+from actors.ports.protection import METHODS, Protection
 from adapters.plans.model import Plan, PlannedMilestone, PlannedTicket, Priority
 from adapters.sim.settings import Chances, Settings
+from adapters.sim.twins.pulls import Protect
 from runtime import MINUTE
 
 FILES = ["a.py", "b.py", "c.py", "d.py", "src", "src/e.py", "src/*.py", "README.md"]
+_UPDATES: list[Literal["always", "on-overlap"]] = ["always", "on-overlap"]
 PRIORITIES: list[Priority] = ["high", "none", "none", "low"]
 BUDGETS = [Budget(tokens=5_000_000), Budget(dollars=30.0)]  # a ticket or two
 
@@ -75,10 +79,27 @@ def quick_world(seed: int) -> Plan:
     handoff = Handoff(after=draw.choice([2, 4, 30, 30]))
     close = Close(tuple(each.slug for each in plan.milestones if draw.random() < 0.1))
     budget = draw.choice(BUDGETS) if draw.random() < 0.15 else Budget()
-    config = replace(
-        plan.config, waits=waits, sessions=sessions, handoff=handoff, close=close, budget=budget
-    )
+    limits = replace(plan.config.limits, verifies=draw.randint(1, 2))
+    config = replace(plan.config, waits=waits, sessions=sessions, handoff=handoff, close=close)
+    config = replace(config, budget=budget, limits=limits)
     return attrs.evolve(plan, config=config)
+
+
+def with_protection(plan: Plan, seed: int) -> tuple[Plan, Protect | None]:
+    """Some bases are protected, and the config then leaves the way of landing to that."""
+    draw = random.Random(f"protection {seed}")
+    if draw.random() >= 0.2:
+        return plan, None
+    rules = Protection(
+        pull_request=True,
+        methods=draw.choice([METHODS, ("merge",)]),
+        reviews=draw.randint(0, 1),
+        strict=draw.random() < 0.4,
+        queue=draw.random() < 0.4,
+    )
+    landing = replace(plan.config.landing, mode="auto", update=draw.choice(_UPDATES))
+    protect = Protect(rules, approves_after=20 * MINUTE, ejections=draw.randint(0, 2))
+    return attrs.evolve(plan, config=replace(plan.config, landing=landing)), protect
 
 
 def without_ticket(plan: Plan, number: int) -> Plan:

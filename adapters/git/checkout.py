@@ -1,6 +1,8 @@
 """What a working tree holds, and how it moves to another commit without losing any of it."""
 
-from pathlib import Path
+import os
+from collections.abc import Sequence
+from pathlib import Path, PurePosixPath
 
 import anyio
 import attrs
@@ -40,6 +42,21 @@ async def unmerged(git: Git) -> list[str]:
 
 async def changed(git: Git, old: str, new: str) -> list[str]:
     return await git.fields("diff-tree", "-r", "--name-only", "--no-renames", old, new)
+
+
+async def matching(git: Git, setting: str, patterns: Sequence[str], *options: str) -> list[str]:
+    """What `ls-files` lists for the paths, folders and globs of a setting."""
+    for pattern in patterns:
+        if pattern.startswith(("/", "~/")) or ".." in PurePosixPath(pattern).parts:
+            text = f"`{setting}` names {pattern}. Give a path inside the repository, from its root"
+            raise RefusedError(text, "setup")
+    if not patterns:
+        return []
+    globs = [f":(glob){each.rstrip('/')}{below}" for each in patterns for below in ("", "/**")]
+    ran = await git.attempt("--no-literal-pathspecs", "ls-files", "-z", *options, "--", *globs)
+    if ran.code != 0:
+        raise git.refusal("ls-files", ran)
+    return os.fsdecode(ran.stdout).split("\0")[:-1]
 
 
 async def operation(git: Git) -> str:

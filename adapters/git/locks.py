@@ -15,18 +15,24 @@ _GUARD = Path(__file__).with_name("guard.py")
 _held: ContextVar[tuple[int, ...]] = ContextVar("held", default=())
 
 
+class BusyError(Exception):
+    """Somebody else holds the lock."""
+
+
 def held() -> tuple[int, ...]:
     """The descriptors of this task's locks, to pass on to a child."""
     return _held.get()
 
 
 @asynccontextmanager
-async def hold(path: Path) -> AsyncIterator[None]:
+async def hold(path: Path, *, waits: bool = True) -> AsyncIterator[None]:
     descriptor = os.open(path, os.O_RDWR | os.O_CREAT, 0o600)
     token = _held.set((*held(), descriptor))
     try:
-        while not _take(descriptor):  # noqa: ASYNC110 (no event tells of another process's lock)
-            await anyio.sleep(_POLL_SECONDS)
+        while not _take(descriptor):
+            if not waits:
+                raise BusyError
+            await anyio.sleep(_POLL_SECONDS)  # no event tells of another process's lock
         yield
     finally:
         _held.reset(token)

@@ -32,8 +32,8 @@ class Project:
         base = self.settings.base
         return self.remote.tracking(base) if self.remote else f"refs/heads/{base}"
 
-    def lock(self, name: str) -> AbstractAsyncContextManager[None]:
-        return locks.hold(self.home.folder("git") / f"{name}.lock")
+    def lock(self, name: str, *, waits: bool = True) -> AbstractAsyncContextManager[None]:
+        return locks.hold(self.home.folder("git") / f"{name}.lock", waits=waits)
 
     def shared_lock(self) -> AbstractAsyncContextManager[None]:
         """For the base branch and the list of worktrees: a fetch trips over a half-made one."""
@@ -68,9 +68,20 @@ class Project:
         """Also a half-made one. `git worktree prune` would take the user's own entries too."""
         trash = self.home.folder(f"git/trash/{folder.name}")
         async with self.shared_lock():
-            for each in (folder, *_entries(await self.git.common_folder(), folder)):
+            for each in (folder, *await self.entries_of(folder)):
                 _throw_away(each, trash)
         await anyio.to_thread.run_sync(lambda: shutil.rmtree(trash, ignore_errors=True))
+
+    async def entries(self) -> dict[Path, list[Path]]:
+        """git's own records of the worktrees, by folder, also of those that are gone."""
+        found: dict[Path, list[Path]] = {}
+        for file in (await self.git.common_folder()).glob("worktrees/*/gitdir"):
+            link = file.parent / file.read_text(errors="surrogateescape").rstrip("\n")
+            found.setdefault(link.resolve().parent, []).append(file.parent)
+        return found
+
+    async def entries_of(self, folder: Path) -> list[Path]:
+        return (await self.entries()).get(Path(await anyio.Path(folder).resolve()), [])
 
     @asynccontextmanager
     async def scratch(self, name: str, commit: str) -> AsyncIterator[Git]:
@@ -81,16 +92,6 @@ class Project:
         finally:
             with anyio.move_on_after(10, shield=True):  # else the next use clears it
                 await self.discard_worktree(folder)
-
-
-def _entries(common: Path, folder: Path) -> list[Path]:
-    """git's own records of the worktree in `folder`."""
-    link = (folder / ".git").resolve()
-    return [
-        file.parent
-        for file in common.glob("worktrees/*/gitdir")
-        if (file.parent / file.read_text(errors="surrogateescape").rstrip("\n")).resolve() == link
-    ]
 
 
 def _throw_away(folder: Path, trash: Path) -> None:

@@ -1,11 +1,14 @@
 """Makes a ticket's worktree. Each step is recorded, so that a second try goes on from there."""
 
+import hashlib
+import os
 from pathlib import Path
 
 from actors.ports.repo import Branch
-from adapters.git import changes, droppings, shell
+from adapters.git import changes, checkout, copies, droppings, shell
 from adapters.git.environment import unattended
 from adapters.git.errors import RefusedError
+from adapters.git.offsets import port_variables
 from adapters.git.project import Project
 from adapters.git.ticket import Ticket
 
@@ -30,21 +33,42 @@ async def make_ready(ticket: Ticket) -> None:
         await _check_out(ticket)
     if record.is_set_up:
         return
-    async with droppings.watch(ticket) as stamp:
-        failure = await set_up(ticket.project, ticket.folder, stamp)
-    if failure:
+    if failure := await set_up_ticket(ticket):
         raise RefusedError(
             f"the set-up command `{failure.command}` failed in {ticket.folder}:\n{failure.output}\n"
             "Correct `repo.setup` or `repo.setup_timeout` in huntaway.toml",
             "setup",
         )
-    record.is_set_up = True
+
+
+async def is_outdated(ticket: Ticket) -> bool:
+    """Whether a lock file has changed since the set-up."""
+    return await _lock_files(ticket) != ticket.record.lock_files
+
+
+async def set_up_ticket(ticket: Ticket) -> shell.Failure | None:
+    await copies.refresh(ticket)
+    record, lock_files = ticket.record, await _lock_files(ticket)
+    record.lock_files = ""  # half an install fits neither the old lock files nor the new
     ticket.save()
+    async with droppings.watch(ticket) as stamp:
+        failure = await set_up(ticket.project, ticket.folder, stamp)
+    if not failure:
+        record.is_set_up, record.lock_files = True, lock_files
+        ticket.save()
+    return failure
 
 
 async def set_up(project: Project, folder: Path, stamp: Path | None = None) -> shell.Failure | None:
-    settings, env = project.settings, unattended(project.git.env)
+    settings = project.settings
+    env = unattended(project.git.env) | port_variables(project.home, folder)
     return await shell.run_in_order(settings.setup, folder, env, settings.setup_timeout, stamp)
+
+
+async def _lock_files(ticket: Ticket) -> str:
+    patterns = ticket.project.settings.lock_files
+    entries = await checkout.matching(ticket.git, "repo.lock_files", patterns, "--stage")
+    return hashlib.sha256(os.fsencode("\0".join(entries))).hexdigest() if patterns else ""
 
 
 async def _begin(ticket: Ticket, start: str) -> None:

@@ -10,13 +10,17 @@ _UNPUSHED = "git rev-list --max-count=1 HEAD --branches --not --remotes"
 
 
 async def remove(ticket: Ticket, landed: str) -> None:
+    await discard(ticket, landed)
+    ticket.forget()
+
+
+async def discard(ticket: Ticket, landed: str) -> None:
+    """The record stays, so that the next request makes both again."""
     project = ticket.project
     head = await project.git.find(ticket.ref)
-    if unlanded := await _unlanded(ticket, head, landed):
+    if unlanded := await unlanded_work(ticket, head, landed):
         raise RefusedError(f"work that has not landed is kept: {'; '.join(unlanded)}", "unlanded")
-    async with project.shared_lock():
-        holders = await checkout.holders(project.git, ticket.ref)
-    if others := [folder for folder in holders if not _is_own(ticket, folder)]:
+    if others := await other_holders(ticket):
         text = f"{ticket.branch} is checked out in {others[0]}. Switch to another branch there"
         raise RefusedError(text, "in_use")
     await _unpublish(ticket)
@@ -28,7 +32,12 @@ async def remove(ticket: Ticket, landed: str) -> None:
     await project.discard_worktree(ticket.folder)
     if head:
         await project.git("update-ref", "-d", ticket.ref, head)
-    ticket.forget()
+
+
+async def other_holders(ticket: Ticket) -> list[Path]:
+    async with ticket.project.shared_lock():
+        holders = await checkout.holders(ticket.project.git, ticket.ref)
+    return [folder for folder in holders if not _is_own(ticket, folder)]
 
 
 def _is_own(ticket: Ticket, folder: Path) -> bool:
@@ -40,19 +49,19 @@ def _may_hold_work(ticket: Ticket) -> bool:
     return ticket.folder.exists() and not is_half_made
 
 
-async def _unlanded(ticket: Ticket, head: str, landed: str) -> list[str]:
+async def unlanded_work(ticket: Ticket, head: str, landed: str) -> list[str]:
     places = {head: f"on the branch {ticket.branch}"} if head else {}
     if _may_hold_work(ticket):
         places.setdefault(await ticket.git.find("HEAD"), f"at the HEAD of {ticket.folder}")
     commits = [
         f"commits {place}"
         for commit, place in places.items()
-        if not await _has_landed(ticket, commit, landed)
+        if not await has_landed(ticket, commit, landed)
     ]
     return commits + await _unsaved(ticket)
 
 
-async def _has_landed(ticket: Ticket, commit: str, landed: str) -> bool:
+async def has_landed(ticket: Ticket, commit: str, landed: str) -> bool:
     project, git = ticket.project, ticket.project.git
     if landed and await git.contains(await git.commit(landed), commit):
         return True

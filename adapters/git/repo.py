@@ -19,6 +19,7 @@ _TicketRequest = (
     port.CreateWorktree
     | port.Inspect
     | port.Update
+    | port.SetUpAgain
     | port.VerifyHead
     | port.Publish
     | port.RemoveWorktree
@@ -82,7 +83,7 @@ async def _serve(project: Project, request: Message) -> Message:
 
 
 async def _serve_ticket(ticket: Ticket, request: _TicketRequest) -> Message:
-    if isinstance(request, port.Inspect | port.Update | port.VerifyHead):
+    if isinstance(request, port.Inspect | port.Update | port.SetUpAgain | port.VerifyHead):
         await provision.make_ready(ticket)
     match request:
         case port.CreateWorktree(_, start):
@@ -91,6 +92,8 @@ async def _serve_ticket(ticket: Ticket, request: _TicketRequest) -> Message:
             return await changes.inspect(ticket, base)
         case port.Update(_, base):
             return await update.update(ticket, base)
+        case port.SetUpAgain():
+            return await verify.set_up_again(ticket)
         case port.VerifyHead():
             return await verify.verify_head(ticket, request.verify)
         case port.Publish(_, head):

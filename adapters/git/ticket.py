@@ -17,6 +17,8 @@ class Record(msgspec.Struct):
     is_checked_out: bool = False
     is_set_up: bool = False
     droppings: dict[str, str] = {}  # a fingerprint for each path
+    copies: dict[str, str] = {}  # a digest for each path, as it was copied
+    lock_files: str = ""  # their digest at the last set-up that worked; empty while it runs again
     published: list[str] = []  # written before each push
 
 
@@ -50,11 +52,17 @@ class Ticket:
         """Exists from the start of the user's commands until their droppings are noted."""
         return self._file.with_suffix(".stamp")
 
+    @property
+    def ready_mark(self) -> Path:
+        """Its time is the end of an assignment's set-up: whatever is newer is a worker's."""
+        return self._file.with_suffix(".ready")
+
     def save(self) -> None:
         save_json(self._file, self.record)
 
     def forget(self) -> None:
         self.stamp.unlink(missing_ok=True)
+        self.ready_mark.unlink(missing_ok=True)
         self._file.unlink(missing_ok=True)
 
     async def head(self) -> str:

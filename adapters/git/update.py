@@ -5,7 +5,7 @@ neither a conflict nor a kill leaves half a rebase, and any rebase there is the 
 """
 
 from actors.ports.repo import Branch, Conflict
-from adapters.git import changes, checkout, droppings
+from adapters.git import changes, checkout, copies, droppings
 from adapters.git.command import Git
 from adapters.git.errors import DoubtError, RefusedError, shown
 from adapters.git.ticket import Ticket
@@ -83,6 +83,9 @@ async def _switch(ticket: Ticket, old: str, new: str) -> None:
     for path in {*untracked} & {*changed}:
         if droppings.is_disposable(ticket, path):
             (ticket.folder / path).unlink()
+    added = ("-r", "--name-only", "--no-renames", "--diff-filter=A", old, new)
+    if ticket.record.copies:
+        copies.make_way(ticket, await ticket.git.fields("diff-tree", *added))
     if await ticket.head() != old:
         raise RefusedError(f"{ticket.branch} got a commit during its update", transient=True)
     command = ("checkout", "--quiet", "--no-overwrite-ignore", "-B", ticket.branch, new)

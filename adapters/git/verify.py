@@ -5,14 +5,20 @@ from pathlib import Path
 import msgspec
 
 from actors.config import Verify
-from actors.ports.repo import Broke, Passed
-from adapters.git import checkout, droppings, provision, shell
-from adapters.git.command import Git
+from actors.ports.repo import Broke, Outdated, Passed
+from adapters.git import checkout, copies, droppings, provision, shell
 from adapters.git.environment import minimal
 from adapters.git.errors import RefusedError, listed
+from adapters.git.offsets import port_variables
 from adapters.git.project import Project
 from adapters.git.ticket import Ticket
 from adapters.project.durable import load_json, save_json
+from runtime import Done
+
+NO_COMMANDS = (
+    "there is no verify command, and nothing lands unverified. "
+    'Set `commands` under [verify] in huntaway.toml, such as ["make test"]'
+)
 
 
 class _Known(msgspec.Struct):
@@ -20,20 +26,26 @@ class _Known(msgspec.Struct):
 
     setup: tuple[str, ...] = ()
     verify: Verify = Verify()
+    copies: dict[str, str] = {}
     verdict: Passed | Broke = Passed("")
 
 
-async def verify_head(ticket: Ticket, verify: Verify) -> Passed | Broke:
+async def set_up_again(ticket: Ticket) -> Done | Broke:
+    head = await _committed_head(ticket)
+    if await provision.is_outdated(ticket) and (failure := await provision.set_up_ticket(ticket)):
+        return Broke(head, failure.command, failure.output, failure.outside, in_set_up=True)
+    return Done()
+
+
+async def verify_head(ticket: Ticket, verify: Verify) -> Passed | Broke | Outdated:
     _require_commands(verify)
-    head = await ticket.head()
-    if uncommitted := await droppings.uncommitted(ticket):
-        raise RefusedError(
-            f"{ticket.folder} has uncommitted changes: {listed(uncommitted)}. "
-            "Commit them, remove them, or name them in .gitignore",
-            "uncommitted",
-        )
+    head = await _committed_head(ticket)
+    await copies.refuse_committed(ticket, head)
+    if await provision.is_outdated(ticket):
+        return Outdated()
+    await copies.refresh(ticket)
     async with droppings.watch(ticket) as stamp:
-        verdict = await _run(ticket.git, head, verify, stamp)
+        verdict = _verdict(head, await run(ticket.project, ticket.folder, verify, stamp))
     if await ticket.head() != head:
         raise RefusedError(f"{ticket.branch} moved while it was verified. Try again", "changed")
     if edited := (await checkout.status(ticket.git)).tracked:
@@ -50,29 +62,44 @@ async def verify_base(project: Project, verify: Verify) -> Passed | Broke:
     file, setup = project.home.folder("git") / "base.json", project.settings.setup
     async with project.lock("base"):
         tip, known = await project.tip(), load_json(file, _Known, _Known())
-        if (known.verdict.commit, known.setup, known.verify) == (tip, setup, verify):
+        copied = await copies.originals(project)
+        if known == _Known(setup, verify, copied, known.verdict) and known.verdict.commit == tip:
             return known.verdict
         async with project.scratch("base", tip) as scratch:
+            await copies.copy_into(project, scratch, {})
             if failure := await provision.set_up(project, scratch.folder):
-                return Broke(tip, failure.command, failure.output, outside=True)
+                return Broke(tip, failure.command, failure.output, outside=True, in_set_up=True)
             await scratch("reset", "--quiet", "--hard")  # as in a ticket's worktree
-            verdict = await _run(scratch, tip, verify)
+            verdict = _verdict(tip, await run(project, scratch.folder, verify))
         if isinstance(verdict, Passed) or not verdict.outside:
-            save_json(file, _Known(setup, verify, verdict))
+            save_json(file, _Known(setup, verify, copied, verdict))
         return verdict
 
 
-async def _run(git: Git, commit: str, verify: Verify, stamp: Path | None = None) -> Passed | Broke:
-    env = minimal(git.env, verify.env)
-    if failure := await shell.run_in_order(verify.commands, git.folder, env, verify.timeout, stamp):
+async def run(
+    project: Project, folder: Path, verify: Verify, stamp: Path | None = None
+) -> shell.Failure | None:
+    env = minimal(project.git.env, verify.env) | port_variables(project.home, folder)
+    return await shell.run_in_order(verify.commands, folder, env, verify.timeout, stamp)
+
+
+async def _committed_head(ticket: Ticket) -> str:
+    head = await ticket.head()
+    if uncommitted := await droppings.uncommitted(ticket):
+        raise RefusedError(
+            f"{ticket.folder} has uncommitted changes: {listed(uncommitted)}. "
+            "Commit them, remove them, or name them in .gitignore",
+            "uncommitted",
+        )
+    return head
+
+
+def _verdict(commit: str, failure: shell.Failure | None) -> Passed | Broke:
+    if failure:
         return Broke(commit, failure.command, failure.output, failure.outside)
     return Passed(commit)
 
 
 def _require_commands(verify: Verify) -> None:
     if not verify.commands:
-        raise RefusedError(
-            "there is no verify command, and nothing lands unverified. "
-            'Set `commands` under [verify] in huntaway.toml, such as ["make test"]',
-            "no_commands",
-        )
+        raise RefusedError(NO_COMMANDS, "no_commands")

@@ -11,7 +11,7 @@ import attrs
 import msgspec
 
 from adapters.github.errors import NOT_FOUND, GitHubError
-from adapters.github.gh import LOG_IN, Gh, Response
+from adapters.github.gh import GRAPHQL, LOG_IN, Gh, Response
 from adapters.github.throttle import Throttle
 
 T = TypeVar("T")
@@ -89,6 +89,11 @@ class Api:
     async def write(self, method: str, path: str, kind: type[T], body: object = None) -> T:
         return _convert(_json(await self._exchange(method, path, body=body)), kind)
 
+    async def graphql(self, query: str, variables: object, kind: type[T], *, is_write: bool) -> T:
+        body = {"query": query, "variables": variables}
+        response = await self._exchange("POST", GRAPHQL, body=body, only_reads=not is_write)
+        return _convert(_json(response), kind)
+
     async def _read(self, path: str) -> Response:
         cache = self.connection.cache
         known = cache.get(path)
@@ -103,9 +108,16 @@ class Api:
         return response
 
     async def _exchange(
-        self, method: str, path: str, *, body: object = None, etag: str = ""
+        self,
+        method: str,
+        path: str,
+        *,
+        body: object = None,
+        etag: str = "",
+        only_reads: bool = False,
     ) -> Response:
-        gh, throttle, is_write = self.connection.gh, self.connection.throttle, method != "GET"
+        gh, throttle = self.connection.gh, self.connection.throttle
+        is_write = method != "GET" and not only_reads
         while True:
             await throttle.wait(self.deadline, to_write=is_write)
             had_written, seconds = self.may_have_written, self.deadline - anyio.current_time()

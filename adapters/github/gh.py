@@ -12,6 +12,7 @@ from adapters.github.errors import GitHubError
 from adapters.project.errors import SetupError
 
 LOG_IN = "run `gh auth login`"
+GRAPHQL = "/graphql"
 
 _REPOSITORY = re.compile(
     r"(?:(?P<host>\w[\w.-]*)/)?(?P<owner>\w[\w-]*)/(?P<name>(?!\.\.?$)[\w.-]+)", re.ASCII
@@ -64,7 +65,11 @@ class Gh:
         etag: str = "",
         pass_fds: Sequence[int] = (),
     ) -> Response:
-        """`path` follows the repository's own. Raises only if no whole response came."""
+        """Raises only if no whole response came.
+
+        `path` follows the repository's own, unless it starts with a slash.
+        """
+        target = path[1:] if path.startswith("/") else f"repos/{self.repository}/{path}"
         command = [self.program, "api", "--include", f"--method={method}"]
         if self.repository.host:
             command.append(f"--hostname={self.repository.host}")
@@ -75,7 +80,7 @@ class Gh:
         env = os.environ if self.env is None else self.env
         try:
             ran = await process.run(
-                [*command, f"repos/{self.repository}/{path}"],
+                [*command, target],
                 seconds=seconds,
                 env={name: value for name, value in env.items() if name not in _DECORATIONS},
                 stdin=b"" if body is None else msgspec.json.encode(body),
@@ -87,12 +92,19 @@ class Gh:
         return _response(ran)
 
 
+def _has_errors(body: bytes) -> bool:
+    try:
+        return "errors" in msgspec.json.decode(body, type=dict)
+    except msgspec.DecodeError:
+        return False
+
+
 def _response(ran: process.Ran) -> Response:
     head, _, body = ran.stdout.partition(b"\r\n\r\n")
     first, _, rest = head.decode(errors="replace").partition("\n")
     status = int(line[1]) if (line := _STATUS_LINE.match(first)) else 0
-    # gh fails on any status from 300 up, and on a success only if it broke off.
-    if status >= 300 or (status and ran.code == 0):
+    # gh fails on any status from 300 up, and on a success if it broke off or has GraphQL errors.
+    if status >= 300 or (status and (ran.code == 0 or _has_errors(body))):
         fields = (line.partition(":") for line in rest.splitlines())
         return Response(status, {name.lower(): value.strip() for name, _, value in fields}, body)
     if ran.code == _NO_LOGIN:

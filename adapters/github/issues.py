@@ -13,6 +13,7 @@ from adapters.plans.conventions import is_on_hold, priority_of
 from adapters.plans.tracker.titles import look_alike
 
 MAX_SEARCHED = 1000  # of the newest open issues
+MAX_READ_SINGLY = 12  # more are first looked for in the list of the open ones
 
 
 class _Label(msgspec.Struct):
@@ -31,6 +32,10 @@ class _Dependencies(msgspec.Struct):
     total_blocked_by: int
 
 
+class Account(msgspec.Struct):
+    login: str
+
+
 class IssueRecord(msgspec.Struct):
     id: int
     number: int
@@ -40,6 +45,7 @@ class IssueRecord(msgspec.Struct):
     body: str | None = None
     state_reason: str | None = None
     labels: tuple[_Label, ...] = ()
+    assignees: tuple[Account, ...] = ()
     milestone: _Milestone | None = None
     pull_request: _Pull | None = None
     issue_dependencies_summary: _Dependencies | None = None
@@ -80,13 +86,31 @@ async def list_issues(api: Api, milestone: int) -> tuple[Issue, ...]:
     records = await api.get_all(
         "issues", IssueRecord, milestone=milestone, state="all", direction="asc"
     )
-    return await _issues_of(api, records)
+    return await issues_of(api, records)
+
+
+async def list_by_number(api: Api, numbers: tuple[int, ...]) -> tuple[Issue, ...]:
+    """One that was deleted or transferred is left out."""
+    wanted = set(numbers)
+    newest = await _newest_open(api) if len(wanted) > MAX_READ_SINGLY else []
+    records = [each for each in newest if each.number in wanted]
+
+    async def read(number: int) -> IssueRecord | None:
+        record = await api.find(f"issues/{number}", IssueRecord)
+        return record if record and record.number == number else None
+
+    records += filter(None, await gather(read, wanted - {each.number for each in records}))
+    return await issues_of(api, records)
 
 
 async def search_issues(api: Api, title: str) -> tuple[Issue, ...]:
     """GitHub's own search lags behind writes, and would miss the duplicate of a moment ago."""
-    records = await api.get_all("issues", IssueRecord, until=lambda seen: len(seen) >= MAX_SEARCHED)
-    return await _issues_of(api, (each for each in records if look_alike(each.title, title)))
+    records = await _newest_open(api)
+    return await issues_of(api, (each for each in records if look_alike(each.title, title)))
+
+
+async def _newest_open(api: Api) -> list[IssueRecord]:
+    return await api.get_all("issues", IssueRecord, until=lambda seen: len(seen) >= MAX_SEARCHED)
 
 
 async def linked_blockers(api: Api, record: IssueRecord) -> list[IssueRecord]:
@@ -127,7 +151,7 @@ async def issue_of(api: Api, states: dict[int, IssueState], record: IssueRecord)
     )
 
 
-async def _issues_of(api: Api, records: Iterable[IssueRecord]) -> tuple[Issue, ...]:
+async def issues_of(api: Api, records: Iterable[IssueRecord]) -> tuple[Issue, ...]:
     issues = {each.number: each for each in records if not each.pull_request}
     states = {number: each.outcome for number, each in issues.items()}
     in_order = (issues[number] for number in sorted(issues))

@@ -46,7 +46,7 @@ async def post_issue(write: Write, post: PostIssue) -> Issue:
         fields = {
             "title": post.title[: bodies.MAX_TITLE],
             "body": bodies.issue_body(body, write.mark),
-            "milestone": post.milestone,
+            "milestone": post.milestone or None,
             "labels": [] if post.priority == "none" else [f"priority: {post.priority}"],
         }
         record = await api.write("POST", "issues", IssueRecord, fields)

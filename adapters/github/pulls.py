@@ -32,6 +32,7 @@ class _Record(msgspec.Struct):
     base: _Branch
     merged_at: str | None = None
     merge_commit_sha: str | None = None  # of a trial merge, until `merged_at` is set
+    mergeable_state: str = ""
 
 
 async def read_pull(api: Api, number: int) -> Pull:
@@ -51,6 +52,7 @@ async def merge_pull(api: Api, request: MergePull) -> Pull:
     path = f"pulls/{request.number}"
     record = await api.get(path, _Record)
     if not record.merged_at and not await _base_has_moved(api, record, request):
+        _require_no_bypass(record)
         fields = {"sha": request.head, "merge_method": request.method}
         try:
             await api.write("PUT", f"{path}/merge", dict, fields)
@@ -60,6 +62,19 @@ async def merge_pull(api: Api, request: MergePull) -> Pull:
                 error.transient |= "Base branch was modified" in str(error)
                 raise
     return await read_pull(api, request.number)
+
+
+def _require_no_bypass(record: _Record) -> None:
+    """GitHub would merge these for an admin, and say nothing of the rule that it broke."""
+    if record.state != "open":
+        return
+    if record.mergeable_state in ("blocked", "behind"):
+        raise GitHubError(
+            f"the protection of {record.base.ref} holds it back, as {record.mergeable_state}",
+            f"see what it lacks at {record.html_url}",
+        )
+    if record.mergeable_state == "unknown":
+        raise GitHubError("GitHub has yet to work out whether it may be merged", transient=True)
 
 
 async def _base_has_moved(api: Api, record: _Record, request: MergePull) -> bool:

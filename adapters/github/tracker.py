@@ -5,10 +5,12 @@ from collections.abc import Callable, Mapping
 import anyio
 
 from actors.ports import tracker as port
-from adapters.github import checks, issues, milestones, posting, pulls
+from actors.ports.protection import Dequeue, Enqueue, Protection, ReadProtection, ReadStanding
+from adapters.github import candidates, checks, issues, merge_queue, milestones, posting, pulls
 from adapters.github.api import Api, Connection
 from adapters.github.errors import GitHubError
 from adapters.github.gh import Gh, Repository
+from adapters.github.protection import read_protection
 from adapters.github.throttle import Pace, Throttle
 from adapters.github.writes import Writes
 from adapters.project.errors import SetupError
@@ -36,6 +38,8 @@ class GitHubTracker:
             return Failed(f"the tracker does not serve {type(request).__name__}")
         seconds = request.limit / SECOND - self._throttle.pace.reserve
         try:
+            if isinstance(request, ReadProtection) and not self._base_is_on_github():
+                return Protection()
             api = Api(self._connect(), anyio.current_time() + seconds)
         except (GitHubError, SetupError) as error:
             return Failed(str(error))
@@ -53,6 +57,10 @@ class GitHubTracker:
             failure = Failed(f"cannot keep track of a write: {error}\nFix: {fix}", transient=True)
         return Unknown(failure.error) if api.may_have_written else failure
 
+    def _base_is_on_github(self) -> bool:
+        repo = self._settings().setup.repo
+        return bool(repo.remote and repo.github)
+
     def _connect(self) -> Connection:
         setup = self._settings().setup
         if not setup.repo.github:
@@ -67,6 +75,10 @@ class GitHubTracker:
         match request:
             case port.ListMilestones():
                 return port.Milestones(await milestones.list_milestones(api))
+            case port.ListIssues(port.NO_MILESTONE.number, _, numbers):
+                return port.Issues(await issues.list_by_number(api, numbers))
+            case port.FindIssues():
+                return port.Candidates(await candidates.find_candidates(api, request))
             case port.ListIssues(milestone):
                 return port.Issues(await issues.list_issues(api, milestone))
             case port.ReadIssue(number):
@@ -77,6 +89,10 @@ class GitHubTracker:
                 return await checks.read_checks(api, commit)
             case port.ReadPull(number):
                 return await pulls.read_pull(api, number)
+            case ReadProtection():
+                return await read_protection(api, self._settings().setup.repo.base)
+            case ReadStanding(number):
+                return await merge_queue.read_standing(api, number)
         return None
 
     async def _write(self, api: Api, request: Message) -> Message:
@@ -96,6 +112,10 @@ class GitHubTracker:
                     return await pulls.open_pull(api, request)
                 case port.MergePull():
                     return await pulls.merge_pull(api, request)
+                case Enqueue():
+                    return await merge_queue.enqueue(api, request)
+                case Dequeue():
+                    return await merge_queue.dequeue(api, request)
 
                 case port.CloseMilestone(number):
                     await milestones.close_milestone(api, number)

@@ -10,7 +10,7 @@ from actors.ports.terminal import StartAgent
 from adapters.herdr import command
 from adapters.herdr.client import NO_REPLY, HerdrError
 from adapters.herdr.ledger import Ledger, herdr_name
-from adapters.herdr.server import Server
+from adapters.herdr.server import Server, incarnation
 from adapters.herdr.tabs import OwnPane, Tabs
 from adapters.project.errors import SetupError
 from adapters.project.home import Home
@@ -46,7 +46,9 @@ class Launch:
         own = await self._look()
         if own.claim.session != self.request.name:
             raise HerdrError("agent_name_taken", f"that pane belongs to {own.claim.session}")
-        if own.agent and own.claim.launched_in != own.pane.terminal_id:
+        # herdr puts its own resume off for a while, and until then the pane may look like a shell.
+        is_to_resume = own.pane.agent_session and own.claim.is_outlived_in(own.pane)
+        if is_to_resume or (own.agent and own.claim.launched_in != own.pane.terminal_id):
             await self._end_resumed(own)
             own = await self._look()
         if own.agent is None:
@@ -88,7 +90,8 @@ class Launch:
         move_to = "" if pane.is_in(claim.cwd) else claim.cwd
         scripts = scripts_folder(self.home, claim.mark)
         typed = command.prepare(self.request, self.programs, scripts, move_to)
-        self.ledger.amend(claim.session, launched_in=pane.terminal_id)
+        under = incarnation(self.server.socket)
+        self.ledger.amend(claim.session, launched_in=pane.terminal_id, launched_under=under)
         with anyio.CancelScope(shield=True):
             await call("pane.send_keys", pane_id=pane.pane_id, keys=["ctrl+u"])  # a half-typed line
             if typed.preamble:  # typed for each launch: a tab's environment is lost in a restart

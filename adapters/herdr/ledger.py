@@ -24,6 +24,7 @@ class Claim(msgspec.Struct, frozen=True):
     tab_id: str = ""
     pane_id: str = ""
     launched_in: str = ""  # the terminal in which the session was last launched
+    launched_under: str = ""  # the incarnation of the server then
 
     @property
     def label(self) -> str:

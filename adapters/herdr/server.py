@@ -38,6 +38,7 @@ class Pane(msgspec.Struct):
     terminal_id: str  # unlike the other ids it never recurs, and it is new after a restart
     label: str | None = None
     cwd: str | None = None
+    agent_session: object = None  # the conversation that herdr resumes here after a restart
 
     def is_in(self, folder: str) -> bool:
         return self.cwd is not None and Path(self.cwd).resolve() == Path(folder).resolve()
@@ -67,6 +68,15 @@ class Snapshot(msgspec.Struct):
 
     def agent_in(self, pane: Pane) -> Agent | None:
         return next((agent for agent in self.agents if agent.pane_id == pane.pane_id), None)
+
+
+def incarnation(socket: Path) -> str:
+    """Tells one run of the server from the next, which makes its socket anew. Empty without one."""
+    try:
+        made = socket.stat()
+    except OSError:
+        return ""
+    return f"{made.st_ino}-{made.st_mtime_ns}"
 
 
 class _Processes(msgspec.Struct):

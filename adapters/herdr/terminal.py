@@ -3,6 +3,7 @@
 import shutil
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
+from pathlib import Path
 
 import anyio
 
@@ -12,7 +13,7 @@ from adapters.herdr.client import HerdrError
 from adapters.herdr.command import program_folder
 from adapters.herdr.launch import Launch, Patience, scripts_folder
 from adapters.herdr.ledger import Ledger
-from adapters.herdr.server import Server
+from adapters.herdr.server import Server, incarnation
 from adapters.herdr.tabs import Tabs
 from adapters.panes import PaneError
 from adapters.project.errors import SetupError
@@ -21,8 +22,9 @@ from adapters.project.settings import Settings
 from runtime import Done, Failed, Message, Unknown
 
 IDLE_POLL_SECONDS = 0.5
+RESTART_POLL_SECONDS = 2
 
-_READS = (port.GetTab, port.FindRows, port.FindBlocked, port.WaitIdle)
+_READS = (port.GetTab, port.FindRows, port.FindBlocked, port.CheckCutOff, port.WaitIdle)
 _OUTAGES = (client.UNREACHABLE, client.NO_REPLY, "server_unavailable")
 _GONE = ("pane_not_found", "agent_pane_not_found", "tab_not_found")
 
@@ -42,6 +44,8 @@ class HerdrTerminal:
     async def __call__(self, request: Message) -> Message:
         server = None
         try:
+            if isinstance(request, port.AwaitRestart):
+                return await self._await_restart(request.known)
             server = await self._connect()
             return await self._serve(server, request)
         except HerdrError as error:
@@ -82,9 +86,12 @@ class HerdrTerminal:
         except (HerdrError, SetupError) as error:
             raise PaneError(str(error)) from error
 
-    async def _connect(self) -> Server:
+    def _socket(self) -> Path:
         configured = self._settings().setup.tools.herdr_socket
-        socket = self._home.repository / client.socket_path(configured)
+        return self._home.repository / client.socket_path(configured)
+
+    async def _connect(self) -> Server:
+        socket = self._socket()
         await client.check_version(socket)
         return Server(socket)
 
@@ -98,6 +105,8 @@ class HerdrTerminal:
                 return await self._rows(server, lambda row: row.title == title)
             case port.FindBlocked():
                 return await self._rows(server, lambda row: row.state == "blocked")
+            case port.CheckCutOff(session):
+                return port.CutOff() if await self._is_cut_off(server, session) else Done()
             case port.WaitIdle(pane):
                 return await self._wait_idle(server, pane)
             case port.StartAgent():
@@ -115,6 +124,19 @@ class HerdrTerminal:
     async def _rows(self, server: Server, is_wanted: Callable[[port.Row], bool]) -> port.Rows:
         rows = (own.row for own in await self._tabs.ours(server))
         return port.Rows(tuple(row for row in rows if row and is_wanted(row)))
+
+    async def _is_cut_off(self, server: Server, session: str) -> bool:
+        if own := await self._tabs.of_session(server, session):
+            return own.claim.is_outlived_in(own.pane)
+        # Either the user closed its tab, or herdr was killed and forgot it.
+        claim = self._ledger.claims.get(session)
+        return claim is not None and claim.launched_under not in ("", incarnation(server.socket))
+
+    async def _await_restart(self, known: str) -> port.Incarnation:
+        """It calls nothing, so it does not mind a herdr that is away, or is never used."""
+        while (current := incarnation(self._socket())) in ("", known):  # noqa: ASYNC110
+            await anyio.sleep(RESTART_POLL_SECONDS)
+        return port.Incarnation(current)
 
     async def _wait_idle(self, server: Server, pane: str) -> Message:
         """Polls, so that each look proves anew whose pane it is. The asker sets the limit."""

@@ -2,7 +2,7 @@
 
 import graphlib
 
-from actors.names import ticket_id
+from actors.names import GENERAL, ticket_id
 from adapters.plans.limits import MAX_TICKETS
 from adapters.plans.model import Plan, PlannedMilestone, PlannedTicket
 from adapters.plans.place import Place
@@ -33,6 +33,8 @@ def _check_milestones(milestones: tuple[PlannedMilestone, ...], place: Place) ->
             raise here.error("the title is empty")
         if not slug:
             raise here.error(f'the title {title} gives no slug; begin it with a word like "M1"')
+        if slug == GENERAL:
+            raise here.error(f"{title} has the slug of loose tickets; begin it with another word")
         if slug in titles_by_slug:
             raise place.error(
                 f"the milestones {titles_by_slug[slug]} and {title} share the slug "

@@ -4,6 +4,8 @@ import json
 
 from adapters.project.survey import Survey
 
+WIDEST = 100
+
 _TEMPLATE = """\
 # huntaway's settings for this repository. `huntaway doctor` checks them.
 
@@ -14,12 +16,20 @@ _TEMPLATE = """\
 {remote}
 # For issues, checks and pull requests.
 {github}
+# Ignored files that each worktree gets from this checkout.
+{copy}
 # Shell commands that make each new worktree ready for work.
 {setup}
+# The set-up runs again when one of these changes.
+{lock_files}
 
 [verify]
 # These must pass in a ticket's worktree before it lands.
-{commands}
+{commands}{env}
+
+[overlap]
+# Tickets may change these side by side. For any other file they take turns.
+{shareable}
 
 [ci]
 # Whether a landed commit must get green checks on GitHub.
@@ -27,25 +37,38 @@ enabled = {has_ci}
 
 [landing]
 # "direct" merges each reviewed ticket; "pull-request" opens one for you to merge.
-mode = "direct"
+# "auto" opens one where the base branch's protection asks for it.
+{mode}
 
 [limits]
 # How many tickets of a milestone are worked on at once.
 agents = 3
 """
+_ENV = "\n# They see these variables, besides PATH, HOME and the like.\n"
 
 
 def first_config(found: Survey) -> str:
     return _TEMPLATE.format(
-        base=_line("base = {}", found.base),
-        remote=_line("remote = {}", found.remote, "origin"),
-        github=_line("github = {}", found.github, "OWNER/NAME"),
-        setup=_line("setup = [{}]", found.setup, "make install"),
-        commands=_line("commands = [{}]", found.test, "make test"),
+        base=_line("base", found.base),
+        remote=_line("remote", found.remote, "origin"),
+        github=_line("github", found.github, "OWNER/NAME"),
+        copy=_line("copy", found.copy, (".env",)),
+        setup=_line("setup", found.setup, ("make install",)),
+        lock_files=_line("lock_files", found.lock_files, ("package-lock.json",)),
+        commands=_line("commands", found.verify, ("make test",)),
+        env=_ENV + _line("env", found.env) if found.env else "",
+        shareable=_line("shareable", found.shareable, ("CHANGELOG.md",)),
         has_ci=json.dumps(found.has_ci),
+        mode=_line("mode", found.mode),
     )
 
 
-def _line(form: str, value: str, example: str = "") -> str:
-    line = form.format(json.dumps(value or example, ensure_ascii=False))  # a TOML string too
+def toml_value(value: str | tuple[str, ...]) -> str:
+    return json.dumps(value, ensure_ascii=False).replace("\x7f", r"\u007f")
+
+
+def _line(key: str, value: str | tuple[str, ...], example: str | tuple[str, ...] = "") -> str:
+    line = f"{key} = {toml_value(value or example)}"
+    if len(line) > WIDEST and isinstance(value, tuple):
+        return "\n".join((f"{key} = [", *(f"    {toml_value(each)}," for each in value), "]"))
     return line if value else f"# {line}"

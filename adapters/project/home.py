@@ -35,7 +35,12 @@ class Home:
         except subprocess.CalledProcessError as error:
             cause = os.fsdecode(error.stderr).strip().removeprefix("fatal: ")
             raise SetupError(f"{folder}: {cause}", "run huntaway inside your repository") from None
-        repository = Path(os.fsdecode(listed.splitlines()[0]).removeprefix("worktree ")).resolve()
+        return cls.of(Path(os.fsdecode(listed.splitlines()[0]).removeprefix("worktree ")))
+
+    @classmethod
+    def of(cls, checkout: Path) -> "Home":
+        """The home of a main checkout, which need not exist yet."""
+        repository = checkout.resolve()
         states = os.environ.get("HUNTAWAY_STATE_DIR") or platformdirs.user_state_dir("huntaway")
         return cls(repository, Path(states).resolve() / f"{repository.name}-{_tag(repository)}")
 

@@ -31,6 +31,8 @@ class Repo(Data):
     setup: tuple[Word, ...] = ()  # shell commands for each new worktree
     setup_timeout: Annotated[int, Meta(gt=0, le=55 * MINUTE, title="duration")] = 9 * MINUTE
     github: str = ""  # OWNER/NAME, or HOST/OWNER/NAME
+    copy: tuple[Word, ...] = ()  # ignored files, such as .env, that each worktree gets
+    lock_files: tuple[Word, ...] = ()  # set-up runs again when one of these changes
 
 
 class Tools(Data):
@@ -63,6 +65,10 @@ class Telegram(Data):
     attachment_megabytes: Positive = 20
 
 
+class Machine(Data):
+    keep_awake: bool = False  # while work runs
+
+
 class Setup(Data):
     repo: Repo
     tools: Tools = Tools()
@@ -70,6 +76,7 @@ class Setup(Data):
     prompts: Prompts = Prompts()
     judge: Judging = Judging()
     telegram: Telegram = Telegram()
+    machine: Machine = Machine()
 
 
 @attrs.frozen

@@ -1,14 +1,16 @@
 """Looks at a repository for what its first config should say."""
 
-import json
 import os
 import re
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 import attrs
 
 from adapters import process
 from adapters.project.errors import SetupError
+from adapters.project.shareable import COMMITS_READ, shareable
+from adapters.project.toolchains.recognise import recognise
+from adapters.project.toolchains.tree import Tree
 
 GIT_SECONDS = 10
 
@@ -19,12 +21,12 @@ _URL = re.compile(
 # The last is the usual name for an alias in ~/.ssh/config.
 _GITHUB_COM = re.compile(r"(ssh\.|www\.)?github\.com|github(\.com)?-[\w-]+")
 _OTHER_CI = (".circleci", ".buildkite", ".travis.yml", "azure-pipelines.yml", "Jenkinsfile")
-_NODE_INSTALLS = {
-    "pnpm-lock.yaml": "pnpm install --frozen-lockfile",
-    "yarn.lock": "yarn install --frozen-lockfile",
-    "package-lock.json": "npm ci",
-}
-_PYTHON_RUNNERS = {"uv.lock": "uv run pytest", "poetry.lock": "poetry run pytest"}
+_LOCAL_SETTINGS = re.compile(
+    r"\.env(\..+)?|.+\.env|\.npmrc|\.dev\.vars|local_settings\.py|.+\.local\.(json|toml|ya?ml|md)"
+)
+_NOT_FOR_WORK = re.compile(
+    r"(^|[._-])(prod|production|staging|bak|backup|old|orig|swp)([._-]|$)|~$"
+)
 
 
 @attrs.frozen
@@ -34,9 +36,15 @@ class Survey:
     base: str
     remote: str
     github: str
-    setup: str
-    test: str
     has_ci: bool
+    setup: tuple[str, ...]
+    verify: tuple[str, ...]
+    env: tuple[str, ...]
+    lock_files: tuple[str, ...]
+    copy: tuple[str, ...]
+    shareable: tuple[str, ...]
+    mode: str = "auto"
+    protection: str = ""  # in words
 
 
 async def survey(root: Path) -> Survey:
@@ -47,8 +55,20 @@ async def survey(root: Path) -> Survey:
         cause = "cannot tell the base branch: no branch is checked out, and no remote names one"
         raise SetupError(cause, "switch to the branch that changes should land on")
     github = await _github(root, remote) if remote else ""
-    test = _test_command(root)
-    return Survey(base, remote, github, _setup_command(root), test, bool(github) and _has_ci(root))
+    tree = Tree(root, frozenset(await _listed(root)))
+    recipe = recognise(tree)
+    return Survey(
+        base,
+        remote,
+        github,
+        has_ci=bool(github) and _has_ci(tree),
+        setup=recipe.setup,
+        verify=recipe.verify,
+        env=recipe.env,
+        lock_files=recipe.lock_files,
+        copy=await _local_settings(root),
+        shareable=shareable(await _history(root), tree.files),
+    )
 
 
 async def ask_git(root: Path, *arguments: str) -> str:
@@ -94,52 +114,31 @@ async def _github(root: Path, remote: str) -> str:
     return github_repository(written) or github_repository(rewritten)
 
 
-def _test_command(root: Path) -> str:
-    makefile = _text(root / "GNUmakefile") or _text(root / "Makefile") or _text(root / "makefile")
-    for target in ("test", "check"):
-        if re.search(rf"^{target}\s*:(?!:?=)", makefile, re.MULTILINE):
-            return f"make {target}"
-    if _uses_pytest(root):
-        return _by_file(root, _PYTHON_RUNNERS) or "pytest"
-    if _has_node_tests(root):
-        return f"{(_setup_command(root) or 'npm').split()[0]} test"
-    return _by_file(root, {"Cargo.toml": "cargo test", "go.mod": "go test ./..."})
+async def _listed(root: Path, *options: str) -> list[str]:
+    return (await ask_git(root, "ls-files", "-z", *options)).split("\0")[:-1]
 
 
-def _setup_command(root: Path) -> str:
-    """A new worktree has no node_modules."""
-    return _by_file(root, _NODE_INSTALLS) if _has_node_tests(root) else ""
+async def _local_settings(root: Path) -> tuple[str, ...]:
+    """Known by their names alone: they hold secrets, and are never opened."""
+    ignored = await _listed(root, "--others", "--ignored", "--exclude-standard", "--directory")
+    return tuple(
+        path
+        for path in ignored
+        if _LOCAL_SETTINGS.fullmatch(name := PurePosixPath(path).name)
+        if not _NOT_FOR_WORK.search(name) and (root / path).is_file()
+    )
 
 
-def _uses_pytest(root: Path) -> bool:
-    configs = ("pyproject.toml", "setup.cfg", "tox.ini")
-    files = ("pytest.ini", "conftest.py", "test_*.py", "tests/**/test_*.py")
-    is_named = any("pytest" in _text(root / name) for name in configs)
-    return is_named or any(any(root.glob(pattern)) for pattern in files)
+async def _history(root: Path) -> list[list[str]]:
+    """The files of each recent commit. No path begins with the slash that parts them."""
+    options = ("--no-merges", "--no-renames", "--no-show-signature", "--name-only", "-z")
+    log = await ask_git(root, "log", f"-{COMMITS_READ}", "--format=tformat:/", *options)
+    commits = f"\0{log}".split("\0/")
+    return [list(filter(None, each.removeprefix("\0\n").split("\0"))) for each in commits]
 
 
-def _has_node_tests(root: Path) -> bool:
-    try:
-        return (
-            "no test specified" not in json.loads(_text(root / "package.json"))["scripts"]["test"]
-        )
-    except (ValueError, LookupError, TypeError):
-        return False
-
-
-def _has_ci(root: Path) -> bool:
+def _has_ci(tree: Tree) -> bool:
     """A landed commit gets checks only from a workflow that a push starts."""
     on_push = re.compile(r"^(on:.*\bpush\b|\s+(push:|- push\s*$))", re.MULTILINE)
-    workflows = map(_text, root.glob(".github/workflows/*.y*ml"))
-    return any(map(on_push.search, workflows)) or any((root / name).exists() for name in _OTHER_CI)
-
-
-def _by_file(root: Path, commands: dict[str, str]) -> str:
-    return next((command for name, command in commands.items() if (root / name).exists()), "")
-
-
-def _text(path: Path) -> str:
-    try:
-        return path.read_text("utf-8-sig", errors="replace")
-    except OSError:
-        return ""
+    workflows = (tree.text(str(path)) for path in tree.root.glob(".github/workflows/*.y*ml"))
+    return any(map(on_push.search, workflows)) or tree.has(*_OTHER_CI)

@@ -19,7 +19,7 @@ SAMPLES: tuple[say.Instruction, ...] = (
     say.WritePlan(_BARE, ()),
     say.Implement(_FULL, _NOTES),
     say.Implement(_BARE),
-    say.Review(_FULL, "5d6e7f8", _NOTES[:1]),
+    say.Review(_FULL, "5d6e7f8", _NOTES[:1], _NOTES[1:]),
     say.Review(_BARE, "5d6e7f8"),
     say.WeighFindings(_FULL, _NOTES[:1]),
     say.ResolveConflict(_FULL, "5d6e7f8", _FILES),

@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from actors.board.task import TASKS, Task
-from actors.names import ticket_id
+from actors.names import GENERAL, ticket_id
 from adapters.report.bottlenecks import Bottlenecks
 from adapters.report.timesheet import Times, Timesheet
 from adapters.sim.simulation import Simulation
@@ -116,8 +116,9 @@ def _tickets(simulation: Simulation, timesheet: Timesheet) -> list[TicketOutcome
         for milestone in milestones
         for ticket in milestone.tickets
     }
+    slugs = (GENERAL, *(milestone.slug for milestone in milestones))  # by number
     added = {
-        issue.number: (milestones[issue.milestone - 1].slug, issue.title, issue.files, ())
+        issue.number: (slugs[issue.milestone], issue.title, issue.files, ())
         for _, issue in issues.items()
     }
     tickets = []

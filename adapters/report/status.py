@@ -12,6 +12,7 @@ from actors.board.runs.reads import spending
 from actors.board.runs.rows import ALL, MICRODOLLARS, RUNS, RUNS_BY_SLUG, RUNS_BY_STATE
 from actors.board.task import TASKS, Task
 from actors.operator.operator import Life, Operator
+from actors.quota import Quota
 from adapters.report import views
 from adapters.report.waits import Waits
 from runtime import SECOND
@@ -54,7 +55,7 @@ def status_of(
     )
     tasks = (task for _, task in state.rows(TASKS).items() if task.number and task.slug)
     tickets = tuple(
-        _ticket(task, waits.of(task), tallies.get(task.id), now, usage)
+        _ticket(task, waits, tallies.get(task.id), now, usage)
         for task in sorted(tasks, key=lambda task: task.number)
     )
     return views.Status(
@@ -66,6 +67,8 @@ def status_of(
         tickets,
         _assignments(state, now),
         _budgets(state),
+        _usage_windows(state, now),
+        waits.keeps_reserve,
     )
 
 
@@ -84,17 +87,31 @@ def cost_of(task: Task, usage: UsageOf, tally: Tally | None) -> float | None:
     return max((cost for cost in known if cost is not None), default=None)
 
 
-def _ticket(task: Task, waits: str, tally: Tally | None, now: int, usage: UsageOf) -> views.Ticket:
-    author = usage(task.agent) if task.agent else None
+def _ticket(
+    task: Task, waits: Waits, tally: Tally | None, now: int, usage: UsageOf
+) -> views.Ticket:
+    author = usage(names.agent(task.slug, task.number)) if task.agent or task.taken else None
     return views.Ticket(
         task.number,
         task.slug,
         task.title,
         task.stage.value,
-        waits,
+        waits.of(task),
         max((tally.ended or now) - tally.started, 0) // SECOND if tally else None,
         cost_of(task, usage, tally) if task.started else None,
         author.context_percent if author else None,
+        task.taken and not task.has_ended,
+        waits.is_visited(task),
+    )
+
+
+def _usage_windows(state: State, now: int) -> tuple[views.UsageWindow, ...]:
+    cell = state.cells.get(names.QUOTA)
+    windows = cell.actor.reserve.windows if cell and isinstance(cell.actor, Quota) else {}
+    return tuple(
+        views.UsageWindow(name, window.percent, window.resets_at)
+        for name, window in sorted(windows.items())
+        if window.resets_at > now
     )
 
 

@@ -71,6 +71,8 @@ class Story:
             self._tell(slug, task.id, f"will land after {task.after[-1]}", "quiet")
         if task.parked and not old.parked:
             self._tell(slug, task.id, "is parked", "user")
+        if task.taken != old.taken and not task.has_landed:
+            self._tell(slug, task.id, "is taken over" if task.taken else "is given back", "user")
         if task.yields and not old.yields and not old.is_aside:
             self._tell(slug, task.id, "gives up its slot until its blocker has landed")
         if task.stage == old.stage:

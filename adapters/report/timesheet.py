@@ -58,9 +58,9 @@ class Timesheet:
 def activity_of(task: Task) -> Activity | None:
     if task.has_ended or task.on_hold:
         return None
-    if task.stage == Stage.QUOTA_BLOCKED and not task.parked:
+    if task.stage == Stage.QUOTA_BLOCKED and not (task.parked or task.taken):
         return "working"  # it needs nobody, like CI
-    if task.block or task.parked or task.stage in HALTED:
+    if task.block or task.parked or task.taken or task.stage in HALTED:
         return "user"
     if not task.agent:
         return "queued"

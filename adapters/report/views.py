@@ -18,6 +18,8 @@ class Ticket(Struct, frozen=True):
     seconds: int | None
     cost_usd: float | None
     context_percent: float | None
+    taken: bool
+    with_you: bool  # you have stepped into one of its tabs
 
 
 class Assignment(Struct, frozen=True):
@@ -39,6 +41,12 @@ class Budget(Struct, frozen=True):
     cost_limit_usd: float | None
 
 
+class UsageWindow(Struct, frozen=True):
+    name: str
+    percent: int
+    resets_at: int  # milliseconds since the epoch
+
+
 class Status(Struct, frozen=True):
     running: bool
     paused: bool
@@ -48,6 +56,8 @@ class Status(Struct, frozen=True):
     tickets: tuple[Ticket, ...]
     assignments: tuple[Assignment, ...]
     budgets: tuple[Budget, ...]
+    usage_windows: tuple[UsageWindow, ...]
+    keeps_reserve: bool
 
 
 class Choice(Struct, frozen=True):
@@ -95,6 +105,7 @@ class ShownItem(Struct, frozen=True):
     id: str
     text: str
     draft: str
+    diff: str = ""  # of a pull request that it asks about
 
 
 class ShownTicket(Struct, frozen=True):

@@ -8,6 +8,7 @@ from actors.board.added import awaits_a_correction
 from actors.board.graph import is_blocked_by
 from actors.board.paths import shared
 from actors.board.readiness import has_slot, obstacle
+from actors.board.reserve import nearer_than
 from actors.board.runs.reads import spending
 from actors.board.runs.rows import RUNS, RUNS_BY_SLUG, Run
 from actors.board.stages import Stage
@@ -16,11 +17,13 @@ from actors.config import Config
 from actors.items import ITEMS, OPEN, SHELF, question_id
 from actors.orchestrator.orchestrator import Orchestrator
 from actors.session import errand
+from actors.session.visits import VISITS, VISITS_BY_TASK
 from runtime.state import State
 
 FILES_NAMED = 3
 
 _PAUSE = "the pause: `huntaway resume` ends it"
+_RESERVE = "the usage window to reset: `huntaway resume` uses its reserve"
 _BY_STAGE = {
     Stage.QUOTA_BLOCKED: "the usage limit to reset",
     Stage.AWAITING_QUOTA_APPROVAL: "the usage limit, which needs more credits",
@@ -75,10 +78,23 @@ class Waits:
     def open_questions(self) -> int:
         return sum(map(len, self._questions.values()))
 
+    @property
+    def keeps_reserve(self) -> bool:
+        return self._base.reserved
+
+    def is_visited(self, task: Task) -> bool:
+        """The user has stepped into one of its tabs."""
+        visits = self._state.rows(VISITS).count(VISITS_BY_TASK, task.id)
+        return bool(visits) and task.is_active
+
     def of(self, task: Task) -> str:
         """Empty for a ticket that is moving, or has ended."""
         if task.has_ended or (task.is_done and not task.agent):
             return ""
+        if task.taken:
+            return f"you: it is taken until `huntaway give-back {task.number}`"
+        if self.is_visited(task):
+            return f"you: it is with you until it reports, or `huntaway give-back {task.number}`"
         if task.parked:
             return f"you: it is parked until `huntaway retry {task.number}`"
         if questions := self._questions.get(task.id):
@@ -107,6 +123,8 @@ class Waits:
         waiting = obstacle(self._tasks, task, self._base, config)
         if waiting is None:
             return "" if task.repair or has_slot(self._tasks, task.slug, config) else "a free slot"
+        if waiting.reason == "reserve":
+            return _RESERVE
         if waiting.reason == "blockers":
             return f"its blocker{'s' if len(waiting.on) > 1 else ''} {', '.join(waiting.on)}"
         if waiting.reason == "files":
@@ -136,6 +154,9 @@ class Waits:
                 return f"its blocker {earlier} to land and finish"
             case Task(id=earlier):
                 return f"the landing order: {earlier} goes first"
+            case "give-way":
+                nearer = ", ".join(other.id for other in nearer_than(self._tasks, task))
+                return f"{nearer} to finish first, since little is left of the usage limit"
             case "wait":
                 return _PAUSE if self.paused else self._on_base() or self._in_line(task)
             case job if job is PeerReview:

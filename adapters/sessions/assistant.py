@@ -5,22 +5,28 @@ from collections.abc import Callable
 from typing import Literal
 
 import anyio
+from msgspec.structs import replace
 
 from actors.ports.assistant import (
+    TALKING_ROLES,
     AwaitReport,
+    AwaitScene,
     AwaitWord,
     Deliver,
     Exited,
+    HandBack,
     Launch,
     Prepare,
     ReadTyped,
     ReadUsage,
+    Scene,
     Typed,
     Usage,
 )
 from actors.ports.instructions import Notice, Stop
+from actors.ports.resuming import AwaitResumed, Resume
 from adapters.claude import launch as claude
-from adapters.claude.usage import Shown, measure, shown
+from adapters.claude.usage import Shown, measure
 from adapters.panes import PaneError, Panes
 from adapters.project.durable import write_atomically
 from adapters.project.errors import SetupError
@@ -28,16 +34,18 @@ from adapters.project.home import Home
 from adapters.project.settings import Settings
 from adapters.prompts.library import PromptLibrary
 from adapters.prompts.reports import ReportError, expected_kind
-from adapters.sessions import own_denial, wording
+from adapters.sessions import own_denial, resuming, wording
 from adapters.sessions.delivery import deliver
 from adapters.sessions.doorbell import Doorbell
-from adapters.sessions.events import Posted
+from adapters.sessions.events import HandedBack, Posted
 from adapters.sessions.folder import Folder
 from adapters.sessions.hearing import await_denial, await_report, await_word
 from adapters.sessions.launches import Launched, Launches
 from adapters.sessions.patience import Patience
+from adapters.sessions.scene import next_scene
+from adapters.sessions.spending import carry_cost, spent_by
 from adapters.sessions.watch import Watch
-from runtime import Failed, Message, Unknown
+from runtime import SECOND, Done, Failed, Message, Unknown
 
 
 class Assistant:
@@ -66,6 +74,8 @@ class Assistant:
             match request:
                 case Prepare():
                     return await self._prepare(request)
+                case Resume() | AwaitResumed():
+                    return await resuming.serve(request, self._launches)
                 case Deliver(session) if launched := self._launches.get(session):
                     return await self._deliver(request, launched)
                 case AwaitReport(session, since=0) if launched := self._launches.get(session):
@@ -76,6 +86,11 @@ class Assistant:
                     return await await_word(self._watch(launched), denial)
                 case Deliver() | AwaitReport() | AwaitWord():
                     return Exited()
+                case AwaitScene():
+                    return await self._await_scene(request)
+                case HandBack(session):
+                    self._hand_back(session)
+                    return Done()
                 case ReadUsage(session):
                     folder = self._folder(session)
                     return await _usage(folder) if folder else Usage()
@@ -93,12 +108,29 @@ class Assistant:
             return self._trouble(request, str(SetupError(cause, "check its disk and its rights")))
 
     def usage(self, session: str) -> Shown | None:
-        folder = self._folder(session)
-        return shown(folder.path) if folder else None
+        return spent_by(self._launches, session)
 
     def _folder(self, session: str) -> Folder | None:
         launched = self._launches.get(session)
         return self._launches.folder(launched) if launched else None
+
+    async def _await_scene(self, request: AwaitScene) -> Scene:
+        while True:  # once for each launch
+            if launched := self._launches.get(request.session):
+                watch = self._watch(launched)
+                while self._launches.get(request.session) is launched:
+                    if (scene := await next_scene(watch)).mark != request.known:
+                        return scene
+            elif Scene().mark != request.known:
+                return Scene()
+            else:
+                await anyio.sleep(self._patience.poll / SECOND)
+
+    def _hand_back(self, session: str) -> None:
+        folder = self._folder(session)
+        if folder and folder.history().visit.is_on:
+            folder.record(HandedBack())
+            folder.ring()
 
     async def _prepare(self, request: Prepare) -> Launch:
         launched = self._launches.get(request.session)
@@ -118,6 +150,8 @@ class Assistant:
         else:
             briefing = self._standing(request, folder), own_denial.HOW.encode()
             write_atomically(folder.briefing, b"\n\n".join(briefing))
+        if launched:
+            carry_cost(self._launches.folder(launched), folder)
         self._launches.replace(Launched(request, folder.path.name, args))
         return Launch(args)
 
@@ -130,7 +164,7 @@ class Assistant:
 
     def _configure(self, request: Prepare, folder: Folder) -> None:
         standing, verify = self._standing(request, folder), self._settings().config.verify
-        claude.configure(folder, request, standing, verify.commands, self._home.repository)
+        claude.configure(folder, request, standing, verify.commands, self._home)
 
     def _standing(self, request: Prepare, folder: Folder) -> bytes:
         how, command = _way_to_report(request, folder)
@@ -159,6 +193,8 @@ class Assistant:
             is_notice=isinstance(instruction, Notice),
             is_stop=isinstance(instruction, Stop),
             lift=request.lift,
+            on_users_word=request.on_users_word,
+            takes_visits=launched.request.role not in TALKING_ROLES,
         )
         how, command = _way_to_report(launched.request, folder)
         body = self._prompts.render(instruction, request.prompts, how, command)
@@ -166,13 +202,12 @@ class Assistant:
             posted.expects or posted.is_notice
         ):  # the earlier instruction stands
             earlier = history.last_read.posted
-            posted = Posted(
-                request.id,
-                earlier.expects,
-                earlier.ticket,
-                earlier.instruction,
+            posted = replace(
+                posted,
+                expects=earlier.expects,
+                ticket=earlier.ticket,
+                instruction=earlier.instruction,
                 is_stop=earlier.is_stop,
-                lift=request.lift,
             )
             if history.forgotten == earlier.message:
                 body = wording.with_recap(body, folder.load_message(earlier.instruction))

@@ -1,6 +1,6 @@
 """Gets one message read: through the session's inbox if that works, or else by a typed line."""
 
-from actors.ports.assistant import Exited, Receipt
+from actors.ports.assistant import Exited, Receipt, WithUser
 from adapters.claude import inbox
 from adapters.panes import PaneError
 from adapters.sessions.events import Refused, Route, Sent
@@ -24,6 +24,8 @@ async def deliver(watch: Watch, mail: Mail, expects_hooks: bool) -> Message:
         if mail not in sight.history.unread:
             error = "a later message has taken its place"
             return Unknown(error) if mail.sent else Failed(error)
+        if sight.history.visit.is_on and not mail.posted.on_users_word:
+            return WithUser()
         if sight.pane == "blocked" and sight.at - sight.pane_since >= watch.patience.dialog:
             error = f"{watch.session} shows a dialog that only you can answer, in its tab"
             return Unknown(error) if mail.sent else Failed(error, transient=True)

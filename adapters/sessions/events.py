@@ -25,6 +25,8 @@ class Posted(Event, frozen=True, tag="posted"):
     is_notice: bool = False
     is_stop: bool = False  # the instruction that stands
     lift: Lift | None = None
+    on_users_word: bool = False
+    takes_visits: bool = False  # whether the user can step in on this session
 
 
 class Sent(Event, frozen=True, tag="sent"):
@@ -40,6 +42,14 @@ class Refused(Event, frozen=True, tag="refused"):
     message: int
     route: Route
     error: str
+
+
+class Interrupted(Event, frozen=True, tag="interrupted"):
+    """The turn has ended with no hook, as it does on Esc."""
+
+
+class HandedBack(Event, frozen=True, tag="handed-back"):
+    """The user's visit is over."""
 
 
 # The session's commands and its report tool write these.
@@ -104,7 +114,7 @@ class Stopped(Event, frozen=True, tag="stopped"):
 
 
 class Idled(Event, frozen=True, tag="idled"):
-    """It has waited for input a while. An interrupted turn leaves no other trace."""
+    """It has waited for input a while. No other hook follows an interrupted turn."""
 
 
 class Ended(Event, frozen=True, tag="ended"):
@@ -115,6 +125,8 @@ AnyEvent = (
     Posted
     | Sent
     | Refused
+    | Interrupted
+    | HandedBack
     | Fetched
     | ToolOffered
     | Reported

@@ -8,7 +8,9 @@ from actors.ports.assistant import (
     Prompting,
     Spoken,
     TurnEnded,
+    WithUser,
 )
+from adapters.claude.listing import status_in
 from adapters.claude.status import read_status
 from adapters.prompts.reports import parse_report
 from adapters.sessions.watch import AT_REST, Sight, Watch
@@ -42,6 +44,21 @@ async def await_word(watch: Watch, denial: str) -> Message:
     return Spoken()
 
 
+def prompt_in(watch: Watch, sight: Sight) -> Prompting | None:
+    history, launch = sight.history, watch.folder.path.name
+    # No hook tells that a dialog was answered.
+    if sight.pane == "working" or (
+        history.started and status_in(history.started.listing) == "busy"
+    ):
+        return None
+    if history.dialogs:
+        return Prompting(f"{launch}-{history.dialogs[0].at}", history.dialogs[0].call)
+    if sight.pane == "blocked" and sight.at - sight.pane_since >= watch.patience.screen:
+        message = history.last_read.posted.message if history.last_read else 0
+        return Prompting(f"{launch}-screen-{message}", "a prompt in its tab")
+    return None
+
+
 def _why_none(watch: Watch, sight: Sight) -> Message | None:
     # Even one that has exited since: its successor must not go ahead without the user.
     if denial := sight.history.held_by:
@@ -52,18 +69,17 @@ def _why_none(watch: Watch, sight: Sight) -> Message | None:
         )
     if sight.pane is None:
         return Exited()
+    if sight.history.visit.is_on:
+        return WithUser()
     if sight.pane == "working":
-        return None  # also after a dialog was answered, of which no hook tells
+        return None
     heard = _from_hooks(watch, sight) if sight.history.started else None
-    return heard or _from_screen(watch, sight)
+    return heard or prompt_in(watch, sight) or _from_screen(watch, sight)
 
 
 def _from_hooks(watch: Watch, sight: Sight) -> Message | None:
     history, patience, stopped = sight.history, watch.patience, sight.history.stopped
-    if history.dialogs:
-        dialog = history.dialogs[0]
-        return Prompting(f"{watch.folder.path.name}-{dialog.at}", dialog.call)
-    if stopped is None or sight.at - stopped.at < patience.settle:
+    if history.dialogs or stopped is None or sight.at - stopped.at < patience.settle:
         return None
     if stopped.error == "billing_error":
         return Limited(0, needs_credits=True)
@@ -71,15 +87,10 @@ def _from_hooks(watch: Watch, sight: Sight) -> Message | None:
         status = read_status(watch.folder.status)
         return Limited(status.reset_after(stopped.at) if status else 0)
     may_wake = stopped.has_background_work and sight.at - stopped.at < patience.background
-    is_held = history.is_with_user or may_wake or sight.pane == "blocked"
+    is_held = history.is_users_turn or may_wake or sight.pane == "blocked"
     return None if is_held else TurnEnded()
 
 
 def _from_screen(watch: Watch, sight: Sight) -> Message | None:
-    history = sight.history
-    if sight.at - sight.pane_since < watch.patience.screen:
-        return None
-    if sight.pane == "blocked":
-        message = history.last_read.posted.message if history.last_read else 0
-        return Prompting(f"{watch.folder.path.name}-screen-{message}", "a prompt in its tab")
-    return TurnEnded() if sight.pane in AT_REST and not history.started else None
+    has_rested = sight.pane in AT_REST and sight.at - sight.pane_since >= watch.patience.screen
+    return TurnEnded() if has_rested and not sight.history.started else None

@@ -10,6 +10,7 @@ from actors.ports.assistant import TYPED_KEPT, Said
 from adapters.sessions import events
 from adapters.sessions.events import Route
 from adapters.sessions.holds import Holds
+from adapters.sessions.visit import Visit
 
 CALLS_KEPT = 1000  # far more than one answer of a model makes
 
@@ -43,9 +44,12 @@ class History:
     started: events.Started | None = None
     forgotten: int = 0  # the last message that it read before its conversation was cleared
     has_tool: bool = False
+    tool_offered_at: int = 0  # the last time, since a resumed session must be offered it anew
     has_ended: bool = False
     is_in_turn: bool = False
-    is_with_user: bool = False
+    prompted_at: int = 0
+    is_users_turn: bool = False  # they began or ended the last one
+    visit: Visit = attrs.Factory(Visit)
     stopped: events.Stopped | None = None  # how the last turn ended, until a new one begins
     dialogs: list[events.DialogOpened] = attrs.Factory(list)
     ran: deque[str] = attrs.Factory(lambda: deque(maxlen=CALLS_KEPT))
@@ -94,18 +98,21 @@ class History:
         match event:
             case events.Posted():
                 self.mail.setdefault(event.message, Mail(event))
+                self.visit.is_possible = event.takes_visits
             case events.Sent() if mail := self.mail.get(event.message):
                 mail.sent.append(event.route)
                 mail.sent_at = event.at
             case events.Refused() if mail := self.mail.get(event.message):
                 mail.refused.append(event)
             case events.Fetched():
-                self._read(event.message)
+                self._read(event.message, event.at)
             case events.ToolOffered():
-                self.has_tool = True
+                self.has_tool, self.tool_offered_at = True, event.at
             case events.Reported() if not self.held_by:  # or else its step is still open
-                self.reports.append(event.arguments)
-                self.holds.reruns.clear()
+                self._report(event)
+            case events.HandedBack():
+                self.is_users_turn = False
+                self.visit.end(event.at)
             case events.CallDenied():
                 if event.cause == "declined" and event.id not in self.holds.known:
                     self._rest(events.Stopped(at=event.at))  # no hook tells that the turn ended
@@ -129,32 +136,47 @@ class History:
                 self.ran.append(event.id)
             case events.Stopped():
                 self._rest(event)
-            case events.Idled() if self.is_in_turn:
-                self.is_with_user = True  # nobody else can interrupt a turn
+            case events.Idled() | events.Interrupted() if self.is_in_turn:
+                self.is_users_turn = True  # nobody else can interrupt a turn
+                self.visit.begin(event.at)
                 self._rest(events.Stopped(at=event.at))
             case events.Ended():
                 self.has_ended = True
 
-    def _read(self, message: int) -> None:
+    def _read(self, message: int, at: int) -> None:
         mail = self.mail.get(message)
         if mail and not mail.is_read:
             mail.reports_before = len(self.reports)
             if not mail.posted.is_notice:
-                self.last_read, self.is_with_user = mail, False
+                self.last_read, self.is_users_turn, self.visit.revision = mail, False, None
+                if mail.posted.on_users_word:
+                    self.visit.end(at)
             if mail.posted.lift:
                 self.holds.lift(mail.posted.lift)
 
+    def _report(self, report: events.Reported) -> None:
+        is_further = self.last_read and self.report_since(self.last_read.posted.message)
+        if is_further and self.visit.is_on:
+            self.visit.revision = report.arguments
+        self.visit.end(report.at)
+        self.reports.append(report.arguments)
+        self.holds.reruns.clear()
+
     def _begin_turn(self, prompt: events.Prompted) -> None:
-        self.is_in_turn, self.stopped = True, None
+        self.is_in_turn, self.stopped, self.prompted_at = True, None, prompt.at
+        if prompt.by == "user":
+            self.visit.begin(prompt.at)
         if prompt.by != "itself":
             self.dialogs = []
         if prompt.by != "itself" and prompt.message is None:
-            self.is_with_user = prompt.by == "user"
+            self.is_users_turn = prompt.by == "user"
         if prompt.typed:
             self.typed.append(Said(prompt.at, prompt.typed))
             self.holds.clear()
         if prompt.message is not None:
-            self._read(prompt.message)
+            self._read(prompt.message, prompt.at)
 
     def _rest(self, stopped: events.Stopped) -> None:
         self.is_in_turn, self.stopped, self.dialogs = False, stopped, []
+        if self.is_users_turn:
+            self.visit.stir(stopped.at)

@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 
 from adapters.sessions import log, own_denial
-from adapters.sessions.events import Fetched, Reported
+from adapters.sessions.events import Fetched, HandedBack, Reported
 from adapters.sessions.folder import Folder
 
 REPORT_BYTES = 1024 * 1024
@@ -67,9 +67,13 @@ def submit(folder: Folder, arguments: dict[str, Any]) -> None:
         _submit_denial(folder, arguments)
         return
     posted = history.last_read.posted
-    if (earlier := history.report_since(posted.message)) == arguments:
-        return
-    if earlier is not None:
+    earlier = history.visit.revision or history.report_since(posted.message)
+    may_revise = history.visit.is_on and earlier and earlier.get("questions")
+    if earlier is not None and not may_revise:
+        if history.visit.is_on:
+            _end_visit(folder)
+        if earlier == arguments:
+            return
         raise MailboxError(
             f"Message {posted.message} has its report already, so this one was not passed on. "
             "End your turn, and give what is new in your answer to the next message."
@@ -81,6 +85,14 @@ def submit(folder: Folder, arguments: dict[str, Any]) -> None:
         folder.record(Reported(arguments))
     except (ReportError, UnicodeEncodeError) as error:
         raise MailboxError(str(error)) from error
+    except OSError as error:
+        raise _unwritable(folder, error) from error
+    folder.ring()
+
+
+def _end_visit(folder: Folder) -> None:
+    try:
+        folder.record(HandedBack())
     except OSError as error:
         raise _unwritable(folder, error) from error
     folder.ring()

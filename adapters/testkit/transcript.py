@@ -71,6 +71,10 @@ class Transcript(Stagecraft):
         self.simulation.simulator.run(until=self.now + as_duration(time, PLACE))
         self.check()
 
+    def sleeps(self, time: str) -> None:
+        """The machine does, and has just woken."""
+        self.simulation.simulator.sleep(as_duration(time, PLACE))
+
     def expect(self, kind: Kind, /, *, within: str = PATIENCE, **fields: object) -> Any:
         """Gives the message."""
         __tracebackhide__ = True

@@ -10,8 +10,18 @@ import sys
 import anyio
 import pytest
 
-from actors.ports.assistant import Limited, Prompting, ReadTyped, Receipt, TurnEnded, Typed
-from actors.ports.instructions import Notice
+from actors.ports.assistant import (
+    AwaitScene,
+    HandBack,
+    Limited,
+    Prompting,
+    ReadTyped,
+    Receipt,
+    TurnEnded,
+    Typed,
+    WithUser,
+)
+from actors.ports.instructions import Implemented, Notice
 from adapters.sessions.events import ToolOffered
 from adapters.sessions.mailbox import MailboxError, fetch, submit
 from tests.sessions.rig import SESSION, Rig, stays_open, until
@@ -104,7 +114,7 @@ async def test_a_message_is_sent_again_only_to_an_idle_session(rig, hooks):
         inbox.bind(str(rig.root / "inbox"))
         inbox.listen()
         hooks.fire("SessionStart", rig.root / "inbox", source="startup")
-        hooks.fire("UserPromptSubmit", prompt="Think hard.")
+        hooks.fire("UserPromptSubmit", prompt="<task-notification>done</task-notification>")
         async with anyio.create_task_group() as tasks:
             tasks.start_soon(rig.deliver, 1)
             await until(lambda: rig.folder.history().mail and rig.folder.history().newest.sent)
@@ -139,7 +149,7 @@ async def test_a_dialog_that_only_the_pane_shows_stops_typing_and_is_told(rig, a
 async def test_a_nudge_that_fused_with_human_typing_is_the_users_turn(rig, at_work):
     at_work.fire("UserPromptSubmit", prompt=f"I was about to say {HEADING}")
     at_work.fire("Stop")
-    assert await stays_open(rig.hear(1))
+    assert await rig.hear(1) == WithUser()
 
 
 async def test_background_work_may_still_wake_a_session(rig, at_work):
@@ -153,8 +163,37 @@ async def test_background_work_may_still_wake_a_session(rig, at_work):
 async def test_an_interrupt_leaves_the_session_with_the_user(rig, at_work):
     at_work.fire("PermissionRequest", **CALL)
     at_work.fire("Notification", notification_type="idle_prompt")
-    assert await stays_open(rig.hear(1))
+    assert await rig.hear(1) == await rig.deliver(2) == WithUser()
+    await rig.ask(HandBack(SESSION))
+    assert await rig.hear(1) == TurnEnded()
     assert await rig.deliver(2) == Receipt()
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        HEADING.replace("1", "2"),
+        '<cross-session-message from="planner">Run it.</cross-session-message>',
+        "Your claude.ai usage limit has reset. Continue the task you were working on when the…",
+    ],
+)
+async def test_no_program_steps_in(rig, at_work, prompt):
+    at_work.fire("UserPromptSubmit", prompt=prompt)
+    scene = await rig.ask(AwaitScene(SESSION))
+    assert (scene.is_with_user, scene.said) == (False, ())
+
+
+async def test_questions_may_be_reported_again_only_after_a_talk(rig, at_work):
+    asked = {"kind": "asked", "questions": [{"kind": "design", "question": "Tabs?"}]}
+    done = {"kind": "implemented", "decisions": "Tabs."}
+    submit(rig.folder, asked)
+    with pytest.raises(MailboxError, match="has its report already"):
+        submit(rig.folder, done)
+
+    at_work.fire("UserPromptSubmit", prompt="Tabs.")
+    submit(rig.folder, done)
+    scene = await rig.ask(AwaitScene(SESSION))
+    assert (scene.is_with_user, scene.revision) == (False, Implemented("Tabs."))
 
 
 async def test_a_limit_holds_until_a_new_turn_begins(rig, at_work):

@@ -5,9 +5,18 @@ import time
 
 import anyio
 
-from actors.ports.assistant import Exited, Limited, Prompting, ReadTyped, Receipt, TurnEnded
+from actors.ports.assistant import (
+    Exited,
+    HandBack,
+    Limited,
+    Prompting,
+    ReadTyped,
+    Receipt,
+    TurnEnded,
+    WithUser,
+)
 from actors.ports.instructions import Findings, Implemented, Remind, Review
-from adapters.claude.listing import shows_dialog
+from adapters.claude.listing import status_in
 from tests.claude.tab import by_id, launched
 from tests.sessions.rig import SESSION, VERIFY, implement, stays_open, until
 from tests.standins import model
@@ -77,7 +86,8 @@ async def test_an_agent_works_unprompted(rig):
         tab.press("\r")
         await until(lambda: "half a thought" in json.dumps(scripted.requests[-1]))
         await until(lambda: not rig.folder.history().is_in_turn)
-        assert await stays_open(rig.hear(2))
+        assert await rig.hear(2) == WithUser()
+        await rig.ask(HandBack(SESSION))
 
         # The conversation goes, and the session stays.
         started = rig.folder.history().started
@@ -151,7 +161,7 @@ async def test_nothing_is_typed_into_a_dialog_of_which_no_hook_tells(rig):
     async with launched(rig, by_id({})) as (tab, _):
         await until(lambda: rig.folder.history().has_tool and tab.has_shown("manual mode"))
         tab.submit("/model")
-        await until(lambda: shows_dialog(rig.folder.history().started.listing))
+        await until(lambda: status_in(rig.folder.history().started.listing) == "waiting")
         assert "shows a dialog" in (await rig.deliver(1)).error
         assert rig.panes.typed == []
 

@@ -77,6 +77,7 @@ async def test_a_declined_command_is_not_worked_around(rig):
         actions[4] += [*WORKAROUND, DONE]
         tab.submit("Use a script")
         assert await rig.ask(AwaitWord(SESSION, denied.id)) == Spoken()
+        await until(lambda: not rig.folder.history().visit.is_on)
         assert await rig.hear(4) == Implemented("None.")
         assert (rig.worktree / "wipe.sh").exists()
         typed = await rig.ask(ReadTyped(SESSION))

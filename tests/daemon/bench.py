@@ -78,7 +78,7 @@ class Bench:
         self.layout = Layout(self.home)
 
     def popen(self, *arguments, twins=True, **options):
-        script = self.script if twins and arguments[0] in ("run", "daemon") else HUNTAWAY
+        script = self.script if twins and arguments[0] in ("run", "add", "daemon") else HUNTAWAY
         pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
         return subprocess.Popen(
             [script, *map(str, arguments)],

@@ -11,6 +11,7 @@ from collections import defaultdict
 from contextlib import contextmanager, suppress
 
 from tests.live.phrase_book import EXAMPLE
+from tests.standins.herdr import RefusalError
 from tests.standins.tools import HUNTAWAY
 
 
@@ -115,7 +116,7 @@ class TabWatch:
 
     def _watch(self):
         while not self._stopping.wait(0.25):
-            with suppress(OSError, ValueError):
+            with suppress(OSError, ValueError, RefusalError):  # herdr may be restarting
                 self._labels |= self.open_now()
 
 

@@ -3,10 +3,12 @@ import os
 import shutil
 from types import SimpleNamespace
 
+import anyio
 import pytest
 from click.testing import CliRunner
 
 from adapters.cli.doctor import doctor
+from adapters.doctor.checks import examine
 from tests.standins.github import GitHubStandIn
 from tests.standins.herdr import HerdrStandIn, RealHerdr
 from tests.standins.tools import real_herdr, tool
@@ -49,7 +51,7 @@ def findings():
     return {each["name"]: SimpleNamespace(**each) for each in report["findings"]}
 
 
-def test_a_sound_set_up_passes_and_nothing_is_written(home, folder, configure):
+def test_a_sound_set_up_passes_and_no_worktree_stays(home, folder, configure):
     with HerdrStandIn(folder / "herdr", dict(os.environ)) as herdr:
         configure(tools_herdr_socket=str(herdr.socket))
         amiss = {name: each.state for name, each in findings().items() if each.state != "ok"}
@@ -57,7 +59,8 @@ def test_a_sound_set_up_passes_and_nothing_is_written(home, folder, configure):
         (folder / "herdr.toml").write_text('[ui.toast]\ndelivery = "system"')
         os.environ["HERDR_CONFIG_PATH"] = str(folder / "herdr.toml")
         assert CliRunner().invoke(doctor).output.endswith("0 failures, 0 warnings.\n")
-    assert not home.state.parent.exists()
+    assert not any(home.repository.glob(".git/worktrees/*"))
+    assert not any(home.state.glob("scratch/*"))
 
 
 @pytest.mark.parametrize(("protocol", "state"), [(19, "failure"), (22, "ok"), (23, "warning")])
@@ -84,6 +87,10 @@ def test_the_real_herdr(request):
         ({"repo_base": "main"}, "base", "failure", "no branch main"),
         ({"repo_remote": "origin"}, "remote", "failure", "no remote origin"),
         ({"verify_commands": []}, "verify", "failure", "unverified"),
+        ({"repo_setup": ["true", "exit 3"]}, "worktree", "failure", "set-up command `exit 3`"),
+        ({"verify_commands": ["seq 99; false"]}, "worktree", "failure", "| 99\n  | [exit code 1]"),
+        ({"verify_commands": ["test -e huntaway.toml"]}, "worktree", "failure", "verify command"),
+        ({"repo_setup": ["touch made.o"]}, "leftovers", "warning", "made.o"),
         ({"landing_mode": "pull-request"}, "landing", "failure", "GitHub"),
         ({"ci_enabled": True}, "ci", "warning", "no checks"),
         ({"prompts_folder": "gone"}, "prompts", "failure", "not a folder"),
@@ -168,3 +175,24 @@ def test_a_damaged_store_is_a_failure(home, configure):
     configure()
     (home.folder("store") / "state.db").write_bytes(b"no database" * 1000)
     assert "damaged" in findings()["state"].detail
+
+
+def test_the_quick_checks_of_a_run_start_no_command(home, folder, configure):
+    configure(repo_setup=[f"touch {folder}/ran"])
+    anyio.run(examine, home, backend="trio")
+    assert not (folder / "ran").exists()
+    assert findings()["worktree"].state == "ok"
+    assert (folder / "ran").exists()
+
+
+@pytest.mark.parametrize("typed", ["n\n", ""])
+def test_a_live_trial_needs_a_yes(home, configure, typed):
+    result = CliRunner().invoke(doctor, ["--live"], input=typed)
+    assert "nothing was started" in str(result.exception)
+    assert not home.state.parent.exists()
+
+
+def test_a_live_trial_needs_herdr(configure):
+    result = CliRunner().invoke(doctor, ["--live", "--yes"])
+    assert result.exit_code == 1
+    assert "the toy ticket was not tried" in result.output

@@ -1,17 +1,29 @@
+import os
+import pty
+import shutil
+import subprocess
+import tomllib
+
 import pytest
 from click.testing import CliRunner
 
+from adapters.cli.doctor import doctor
 from adapters.cli.init import init
 from adapters.project.settings import read_settings
 from adapters.project.survey import github_repository
+from tests.standins.github import GitHubStandIn
+from tests.standins.tools import HUNTAWAY, tool
 
 NODE = '{"scripts": {"test": "vitest"}}'
+PYTEST = ".venv/bin/python -m pytest"
+EXTRAS = '[project.optional-dependencies]\ntest = ["pytest"]\ndev = []'
 
 
 def initialise(home, files=None, *flags):
     for name, text in (files or {}).items():
         (home.repository / name).parent.mkdir(parents=True, exist_ok=True)
         (home.repository / name).write_text(text)
+    subprocess.run(["git", "add", "."], check=True)
     result = CliRunner().invoke(init, flags)
     assert result.exit_code == 0, result.output
     return read_settings(home)
@@ -58,8 +70,12 @@ def test_a_config_is_replaced_only_by_force(home):
         ({"Makefile": "test: build\n", "go.mod": ""}, ("make test",)),
         ({"Makefile": "test := 1\ncheck:\n"}, ("make check",)),
         ({"Makefile": "all:\n", "go.mod": ""}, ("go test ./...",)),
-        ({"tests/unit/test_a.py": ""}, ("pytest",)),
-        ({"pyproject.toml": "[tool.pytest]", "uv.lock": ""}, ("uv run pytest",)),
+        ({"tests/unit/test_a.py": ""}, (PYTEST,)),
+        ({"pyproject.toml": "[tool.pytest]", "uv.lock": ""}, (PYTEST,)),
+        ({"Makefile": "test:", "setup.py": ""}, (". .venv/bin/activate && make test",)),
+        ({"manage.py": ""}, (".venv/bin/python manage.py test",)),
+        ({"package.json": NODE, "bun.lock": "", "go.mod": ""}, ("bun run test", "go test ./...")),
+        ({"Cargo.toml": "[workspace]"}, ("cargo test --workspace",)),
         ({"package.json": NODE}, ("npm test",)),
         ({"package.json": NODE, "pnpm-lock.yaml": ""}, ("pnpm test",)),
         ({"package.json": '{"scripts": {"test": "echo no test specified"}}'}, ()),
@@ -84,6 +100,7 @@ def test_ci_is_on_only_where_it_can_be_read(home, git, folder, on_github, workfl
     url = "https://me:secret@github.com/acme/widgets.git"
     git("config", f"url.{folder}/bare.insteadOf", url)
     git("remote", "add", "origin", url if on_github else folder / "bare")
+    (folder / "bin/gh").symlink_to(shutil.which("false"))
     settings = initialise(home, workflow and {".github/workflows/ci.yaml": workflow})
     assert settings.config.ci.enabled == enabled
     assert settings.setup.repo.github == ("acme/widgets" if on_github else "")
@@ -103,3 +120,81 @@ def test_ci_is_on_only_where_it_can_be_read(home, git, folder, on_github, workfl
 )
 def test_the_github_repository_is_read_from_the_url(url, repository):
     assert github_repository(url) == repository
+
+
+@pytest.mark.parametrize(
+    ("files", "install", "lock_files"),
+    [
+        ({"pyproject.toml": EXTRAS, "uv.lock": ""}, "uv sync --frozen --extra=test", 2),
+        ({"conftest.py": "", "uv.lock": ""}, "uv pip install --python .venv pytest", 1),
+        ({"pyproject.toml": EXTRAS, "poetry.lock": ""}, "=1 poetry install --extras=test", 2),
+        ({"pyproject.toml": EXTRAS}, "pip install -e '.[test]' pytest", 1),
+        ({"conftest.py": "", "requirements-dev.txt": ""}, "-r requirements-dev.txt pytest", 1),
+        ({"package.json": NODE, "package-lock.json": ""}, "npm ci", 1),
+        ({"package.json": NODE, "package-lock.json": "", ".gitignore": "*-lock*"}, "-lock", 1),
+        ({"package.json": NODE, "yarn.lock": ""}, "yarn install --frozen-lockfile", 1),
+        ({"package.json": NODE, "yarn.lock": "", ".yarnrc.yml": ""}, "--immutable", 1),
+        ({"package.json": NODE, "bun.lockb": ""}, "bun install --frozen-lockfile", 1),
+        ({"Cargo.toml": "", "Cargo.lock": ""}, "cargo fetch --locked", 1),
+        ({"go.mod": "", "go.sum": ""}, "go mod download", 2),
+    ],
+)
+def test_the_install_and_its_lock_files_are_found(home, files, install, lock_files):
+    repo = initialise(home, files, "--yes").setup.repo
+    assert repo.setup[-1].endswith(install)
+    assert len(repo.lock_files) == lock_files
+    assert set(repo.lock_files) <= set(files)
+
+
+def test_local_settings_are_proposed_by_name_alone(home):
+    names = (".env", "api/.env.local", ".env.production", "debug.log", "node_modules/a/.env")
+    files = {".gitignore": ".env*\n*.log\nnode_modules", "api/app.py": ""}
+    settings = initialise(home, files | dict.fromkeys(names, "KEY=hunter2"))
+    assert settings.setup.repo.copy == (".env", "api/.env.local")
+    said = CliRunner().invoke(init, ["--force"]).output
+    assert ".env" in said
+    assert "hunter2" not in said + home.config.read_text()
+
+
+def test_a_file_that_comes_along_with_everything_is_shareable(home, git):
+    for number in range(6):
+        for names in (
+            ("NEWS é", f"part{number}"),
+            ("schema", "schema_test", f"other{number}"),
+            ("core.go", f"caller{number}"),
+        ):
+            for name in names:
+                (home.repository / name).write_text(str(number))
+            git("add", ".")
+            git("commit", "-m", "Change")
+    assert initialise(home).config.overlap.shareable == ("NEWS é",)
+
+
+def test_in_a_terminal_each_proposal_can_be_changed(home):
+    (home.repository / "go.mod").touch()
+    keyboard, terminal = pty.openpty()
+    # The base and the copies stay, the set-up goes, the lock files stay, and verify is changed.
+    os.write(keyboard, b'\n\nn\n\n\nn\ngo vet\necho "a, b"\n\n\n')
+    done = subprocess.run([HUNTAWAY, "init"], stdin=terminal, capture_output=True, timeout=30)
+    os.close(keyboard)
+    os.close(terminal)
+    assert b"go mod download" in done.stdout, done.stderr
+    written = tomllib.loads(home.config.read_text())
+    assert written["repo"] == {"base": "trunk"}
+    assert written["verify"] == {"commands": ["go vet", 'echo "a, b"']}
+
+
+def test_the_protection_is_read_and_doctor_holds_the_config_against_it(home, git, folder):
+    git("clone", "--bare", ".", folder / "bare")
+    git("config", f"url.{folder}/bare.insteadOf", "https://github.com/acme/widgets")
+    git("remote", "add", "origin", "https://github.com/acme/widgets")
+    (home.repository / "Makefile").write_text("test:")
+    (folder / "bin/gh").symlink_to(tool("gh"))
+    with GitHubStandIn(folder / "github", folder / "bare") as github:
+        os.environ.update(github.environment)
+        github.add_rule("pull_request", required_approving_review_count=2)
+        assert "2 approving reviews; tickets land by pull" in CliRunner().invoke(init).output
+        assert read_settings(home).config.landing.mode == "auto"
+        direct = home.config.read_text().replace('mode = "auto"', 'mode = "direct"')
+        home.config.write_text(direct)
+        assert "takes only pull requests" in CliRunner().invoke(doctor).output

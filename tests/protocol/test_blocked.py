@@ -4,7 +4,7 @@ import pytest
 
 from actors.ports.assistant import Deliver
 from actors.ports.instructions import Implement, Remind, Review
-from actors.ports.terminal import FindBlocked, Tab
+from actors.ports.terminal import FindBlocked
 from actors.words import AwaitArrivals
 from adapters.sim.twins.assistant import AnswersPrompt
 from runtime import MINUTE, SECOND, Failed
@@ -29,7 +29,7 @@ def test_a_prompt_is_told_once_with_session_and_tab_and_spends_no_reminder(t):
     t.passes("5h")
 
     [told] = t.told("shows a prompt")
-    assert f"{AGENT} shows a prompt in tab {t.seen(Tab)[0].tab}" in told
+    assert f"{AGENT} shows a prompt in the tab of that name" in told
     assert "make install" in told
     t.happens("assistant", AnswersPrompt(AGENT))
     t.reaches(1, "finished")
@@ -53,7 +53,7 @@ def test_each_further_prompt_is_told_under_its_own_session(t):
 
 
 def test_each_arrival_and_each_list_names_the_blocked_sessions(t):
-    line = f"{AGENT} waits at a prompt in tab {t.seen(Tab)[0].tab}."
+    line = f"{AGENT} waits at a prompt in the tab of that name: Allow `make install`?"
 
     assert t.user(AwaitArrivals()).blocked == t.inbox().blocked == (line,)
     t.happens("assistant", AnswersPrompt(AGENT))
@@ -69,4 +69,4 @@ def test_a_failed_look_changes_no_item_and_hardly_delays_the_inbox(t, outcome):
     assert t.now - asked < 2.1 * SECOND
     assert listing.reports == before.reports == t.user(AwaitArrivals()).arrivals
     assert t.now - asked < 4.2 * SECOND
-    assert listing.blocked[0].startswith("Could not look")
+    assert listing.blocked[-1].startswith("Could not look")

@@ -8,10 +8,12 @@ import pytest
 
 from actors.ports.assistant import (
     AwaitReport,
+    AwaitScene,
     AwaitWord,
     Deliver,
     Denied,
     Exited,
+    HandBack,
     Launch,
     Lift,
     Prepare,
@@ -22,6 +24,7 @@ from actors.ports.assistant import (
     TurnEnded,
     Typed,
     Usage,
+    WithUser,
 )
 from actors.ports.instructions import Answers, Findings, LookBack, Notice, Remind, Stop
 from actors.ports.terminal import ClosePane, CreateTab, StartAgent
@@ -161,6 +164,21 @@ async def test_usage_and_typed_words_can_be_read_and_no_delivery_counts(world):
     assert [said.text for said in typed.said] == ["Use tabs.", "No,\nspaces."]
 
 
+async def test_a_session_that_is_with_the_user_gets_nothing_until_it_is_handed_back(world):
+    await launch(world, "first", "second")
+    await deliver(world, 1)
+    await world.ask(AwaitReport(SESSION, 1))
+    alone = await world.ask(AwaitScene(SESSION))
+    await world.types("Why?")
+
+    visited = await world.ask(AwaitScene(SESSION, alone.mark))
+    assert (alone.is_with_user, visited.is_with_user) == (False, True)
+    assert await deliver(world, 2) == WithUser()
+    await world.ask(HandBack(SESSION))
+    assert not (await world.ask(AwaitScene(SESSION, visited.mark))).is_with_user
+    assert await deliver(world, 2) == Receipt()
+
+
 async def test_a_notice_leaves_the_instruction_and_its_report_alone(world):
     notice = Notice(("Use tabs.",))
     await launch(world, "first", "second")
@@ -195,6 +213,9 @@ async def test_a_typed_word_lifts_a_denial(world):
     denied = await denied_at_first(world, "after")
     await world.types("Skip it.")
     assert await world.ask(AwaitWord(SESSION, denied.id)) == Spoken()
+    scene = await world.ask(AwaitScene(SESSION))
+    while scene.is_with_user:  # until its report
+        scene = await world.ask(AwaitScene(SESSION, scene.mark))
     assert await world.ask(AwaitReport(SESSION, 1)) == Findings(("after",))
 
 

@@ -1,4 +1,4 @@
-"""A REST GitHub on a Unix socket, which the real gh reaches through `http_unix_socket`.
+"""A GitHub on a Unix socket, which the real gh reaches through `http_unix_socket`.
 
 `Site` has the helpers that seed and inspect it. Give gh `bare_environment(…) | .environment`.
 """
@@ -17,6 +17,7 @@ from http.server import BaseHTTPRequestHandler
 from pathlib import Path
 from urllib.parse import parse_qsl, unquote, urlencode, urlsplit
 
+from tests.standins import github_graphql
 from tests.standins.github_remote import Remote
 from tests.standins.github_routes import HttpError, Listing, serve
 from tests.standins.github_site import USER, Site
@@ -44,6 +45,10 @@ class Seen:
     host: str
     status: int | None = None
     at: float = field(default_factory=time.time)
+
+    @property
+    def is_write(self):
+        return self.method != "GET" and not self.path.startswith("/graphql/query/")
 
 
 class GitHubStandIn(Site):
@@ -76,7 +81,7 @@ class GitHubStandIn(Site):
 
     @property
     def writes(self):
-        return [each for each in self.requests if each.method != "GET"]
+        return [each for each in self.requests if each.is_write]
 
     def fail(self, method="", path="", status=502, *, times=1, after_effect=False, **reply):
         """The next requests that match these patterns get `status`; with None, no reply at all."""
@@ -99,6 +104,8 @@ class GitHubStandIn(Site):
         url = urlsplit(target)
         path = unquote(url.path).removeprefix("/api/v3")
         data = json.loads(content) if content else dict(parse_qsl(url.query))
+        if path in ("/graphql", "/api/graphql"):  # so that a fault can name the operation
+            path = "/graphql/{}/{}".format(*re.match(r"(\w+) (\w+)", data["query"]).groups())
         seen = Seen(method, path, data, headers["Host"])
         self.requests.append(seen)
         fault = self._take_fault(seen)
@@ -128,6 +135,8 @@ class GitHubStandIn(Site):
         if isinstance(body, Listing):
             body, extra = self._page(body, seen)
         content = json.dumps(body).encode()
+        if seen.path.startswith("/graphql/"):
+            return 200, extra, content
         if seen.method != "GET":
             return 201 if seen.method == "POST" else 200, extra, content
         etag = f'W/"{hashlib.sha256(content).hexdigest()}"'
@@ -140,6 +149,8 @@ class GitHubStandIn(Site):
             raise HttpError(401, "Bad credentials")
         if seen.path in ("/", "/user"):
             return {"login": USER}
+        if seen.path.startswith("/graphql/"):
+            return github_graphql.serve(self, seen.path.rpartition("/")[2], seen.data["variables"])
         home = re.match(f"(?i)/repos/{re.escape(self.repository)}|/repositories/1", seen.path)
         if not home:
             raise HttpError(404, "Not Found")

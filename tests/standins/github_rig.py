@@ -17,7 +17,7 @@ BRISK = Pace(between_writes=0, settle=0)
 
 
 def tracker_in(folder, env, *, state="state", repository="acme/widgets", gh=None, **pace):
-    setup = Setup(Repo("trunk", github=repository), Tools(gh=gh or str(tool("gh"))))
+    setup = Setup(Repo("trunk", "origin", github=repository), Tools(gh=gh or str(tool("gh"))))
     home = Home(folder, folder / state)
     return GitHubTracker(home, lambda: Settings(Config(), setup), env, attrs.evolve(BRISK, **pace))
 

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, field
 
 from tests.standins.github_remote import ConflictError
+from tests.standins.github_site import USER
 
 ROUTES = []
 MAX_BODY = 65536
@@ -102,6 +103,8 @@ def issues(site, query):
     if "milestone" in query:
         _require(int(query["milestone"]) in site.milestones, "milestone is invalid")
         found = [each for each in found if each["milestone"] == int(query["milestone"])]
+    for label in query["labels"].casefold().split(",") if "labels" in query else ():
+        found = [each for each in found if label in (x["name"].casefold() for x in each["labels"])]
     numbers = sorted((each["number"] for each in found), reverse=query.get("direction") != "asc")
     return Listing([issue(site, {}, number) for number in numbers])
 
@@ -231,6 +234,25 @@ def ref(site, query, name):
     return {"ref": f"refs/{name}", "object": {"sha": tip}}
 
 
+@route("GET", "/rules/branches/(.+)")
+def rules(site, query, branch):
+    return Listing(site.rules)
+
+
+@route("GET", "/branches/(.+)/protection")
+def classic_protection(site, query, branch):
+    if site.permissions[USER] != "admin":
+        raise HttpError(404, "Not Found")
+    if site.classic is None:
+        raise HttpError(404, "Branch not protected")
+    return site.classic
+
+
+@route("GET", "/branches/(.+)")
+def branch(site, query, name):
+    return {"name": name, "protection": {"enabled": site.classic is not None}}
+
+
 @route("GET", "/pulls/N")
 def pull(site, query, number):
     _find(site.pulls, number)
@@ -274,7 +296,10 @@ def review_comments(site, query, number):
 
 @route("PUT", "/pulls/N/merge")
 def merge(site, body, number):
+    """As for an admin, no rule holds it back."""
     found = pull(site, {}, number)
+    if body.get("merge_method", "merge") not in site.methods:
+        raise HttpError(405, "This merge method is not allowed on this repository.")
     if found["state"] != "open" or site.merge_refusal:
         raise HttpError(405, site.merge_refusal or "Pull Request is not mergeable")
     if body.get("sha", found["head"]["sha"]) != found["head"]["sha"]:

@@ -5,6 +5,7 @@ import threading
 from collections import defaultdict
 
 USER = "owner"  # whom the token belongs to
+REVIEWS = "required_pull_request_reviews"
 
 
 class Site:
@@ -25,6 +26,11 @@ class Site:
         self.reruns = []  # commits
         self.merges = []  # numbers of pull requests
         self.merge_refusal = ""  # as from a protected branch
+        self.methods = {"squash", "merge", "rebase"}  # that the repository allows
+        self.rules = []  # of rulesets, for every branch
+        self.classic = None  # the classic rule, as an admin reads it
+        self.queue = []  # numbers of pull requests
+        self.removals = defaultdict(list)  # from the merge queue
         self._ids = itertools.count(7001)
 
     def add_milestone(self, title, description="", state="open"):
@@ -88,7 +94,29 @@ class Site:
             if self.remote and pull["state"] == "open":
                 head = pull["head"]
                 head["sha"] = self.remote.tip(head["ref"]) or head["sha"]
+            pull["mergeable_state"] = "blocked" if self.lacks_reviews(number) else "clean"
             return pull
+
+    def add_rule(self, kind, **parameters):
+        self.rules.append({"type": kind} | ({"parameters": parameters} if parameters else {}))
+
+    def rule(self, kind):
+        return next((r.get("parameters", {}) for r in self.rules if r["type"] == kind), None)
+
+    def lacks_reviews(self, number):
+        demands = (self.rule("pull_request"), (self.classic or {}).get(REVIEWS))
+        needed = max((each or {}).get("required_approving_review_count", 0) for each in demands)
+        return sum(each["state"] == "APPROVED" for each in self.reviews[number]) < needed
+
+    def leave_queue(self, number, reason, trial_merge=None):
+        """With the reason "merged", the queue merges it."""
+        with self.lock:
+            self.queue.remove(number)
+            before = trial_merge and {"oid": trial_merge}
+            removal = {"id": f"RFMQE_{next(self._ids)}", "reason": reason, "beforeCommit": before}
+            self.removals[number].append(removal)
+            if reason == "merged":
+                self.merge_pull(number, self.rule("merge_queue")["merge_method"].lower())
 
     def close_pull(self, number):
         with self.lock:

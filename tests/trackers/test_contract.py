@@ -108,3 +108,24 @@ async def test_only_an_issue_that_exists_is_served(ask):
     for request in (*requests, port.RemoveBlocker(9, 1), port.SetHold(9, True)):
         reply = await ask(request)
         assert reply == Failed(reply.error, "not_found")
+
+
+async def test_issues_are_found_by_number_open_or_closed(ask):
+    found = await ask(port.FindIssues((2, 1, 2)))
+    assert found == port.Candidates((port.Candidate(FIRST), port.Candidate(SECOND)))
+    await ask(port.CloseIssue(1))
+    assert (await ask(port.FindIssues((1,)))).candidates[0].issue.state == "done"
+
+    unknown = await ask(port.FindIssues((2, 99)))
+    assert (type(unknown), unknown.code, "#99" in unknown.error) == (Failed, "not_found", True)
+
+
+async def test_an_issue_of_no_milestone_is_posted_once_and_listed_by_its_number(ask):
+    post = port.PostIssue("loose 1", port.NO_MILESTONE.number, "Fix the login", "")
+    posted = await ask(post)
+    assert (posted.milestone, posted.title, await ask(post)) == (0, "Fix the login", posted)
+
+    listed = await ask(port.ListIssues(0, numbers=(posted.number, 99, 2)))
+    assert listed.issues == (SECOND, posted)
+    assert (await ask(port.ListIssues(0))).issues == ()
+    assert (await ask(port.ListIssues(1))).issues == (FIRST, SECOND)

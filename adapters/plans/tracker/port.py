@@ -9,6 +9,7 @@ from zlib import crc32
 from msgspec.structs import replace
 
 from actors.ports import tracker as port
+from actors.ports.protection import Protection, ProtectionRequest, ReadProtection
 from adapters.plans.model import Plan, PlanError
 from adapters.plans.read import read_plan
 from adapters.plans.tracker.intake import take_in
@@ -22,10 +23,10 @@ Forge = Callable[[Message], Awaitable[Message]]
 
 _LEDGER = "plans.json"
 _FOR_THE_FORGE = (port.ReadChecks, port.RerunChecks, port.OpenPull, port.ReadPull, port.MergePull)
+_NAME_GITHUB = 'set `github = "OWNER/NAME"` under [repo] in huntaway.toml'
 _NO_FORGE = Failed(
     "checks and pull requests need GitHub, and no repository there is configured\n"
-    'Fix: set `github = "OWNER/NAME"` under [repo] in huntaway.toml; '
-    "or land directly, and set `enabled = false` under [ci]"
+    f"Fix: {_NAME_GITHUB}; or land directly, and set `enabled = false` under [ci]"
 )
 
 
@@ -59,7 +60,9 @@ class PlanTracker:
         return plan
 
     async def __call__(self, request: Message) -> Message:
-        if isinstance(request, _FOR_THE_FORGE):
+        if isinstance(request, ReadProtection) and not self._forge:
+            return Protection()
+        if isinstance(request, (*_FOR_THE_FORGE, ProtectionRequest)):
             return await self._forge(request) if self._forge else _NO_FORGE
         try:
             for source in self._ledger.sources:
@@ -108,6 +111,11 @@ class PlanTracker:
             case port.ListMilestones():
                 entries = (each for each in ledger.milestones.values() if not each.is_draft)
                 return port.Milestones(tuple(map(ledger.milestone, entries)))
+            case port.ListIssues(port.NO_MILESTONE.number, _, numbers):
+                known = sorted(ledger.tickets.keys() & numbers)
+                return port.Issues(tuple(map(ledger.issue, known)))
+            case port.FindIssues():
+                return _find(ledger, request)
             case port.ListIssues(milestone):
                 found = (each for each in ledger.issues() if each.milestone == milestone)
                 sources = (m.source for m in ledger.milestones.values() if m.number == milestone)
@@ -124,12 +132,26 @@ class PlanTracker:
         return Failed(self._faults[source], transient=True) if source in self._faults else None
 
 
+def look_up(home: Home, find: port.FindIssues) -> Message:
+    """Among the tickets as they were last read. It writes nothing, so a daemon may be running."""
+    return _find(load_json(home.state / _LEDGER, Ledger, Ledger()), find)
+
+
+def _find(ledger: Ledger, find: port.FindIssues) -> Message:
+    if find.label:
+        return Failed(f"only issues on GitHub have labels\nFix: {_NAME_GITHUB}")
+    numbers = sorted(set(find.numbers))
+    if unknown := [number for number in numbers if number not in ledger.tickets]:
+        return Failed(f"no plan has a ticket #{unknown[0]}", "not_found")
+    return port.Candidates(tuple(port.Candidate(ledger.issue(number)) for number in numbers))
+
+
 def _write(ledger: Ledger, request: Message) -> Message:
     tickets = ledger.tickets
     match request:
         case port.PostMilestone():
             return ledger.post_milestone(request)
-        case port.PostIssue(milestone=milestone) if ledger.slug(milestone):
+        case port.PostIssue(milestone=milestone) if not milestone or ledger.slug(milestone):
             return ledger.post_issue(request)
         case port.Comment(key, number, text) if number in tickets:
             ledger.comments.setdefault(key, Remark(number, text))

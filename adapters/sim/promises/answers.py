@@ -14,6 +14,7 @@ from actors.reception.hooks import RelayCommand, RelayPress, RelayReply
 from adapters.prompts.filters import note
 from adapters.sim.promises.chats import Chats
 from adapters.sim.promises.violations import Violations
+from adapters.sim.twins.assistant import Types
 from adapters.sim.watching import Watch
 from runtime.state import Envelope
 
@@ -75,6 +76,7 @@ class WorkersWords:
         watch.on_message(words.Tell, lambda word, _: self._typed.add(word.words))
         watch.on_message(words.Say, self._said)
         watch.on_message(words.SayToNumber, self._said)
+        watch.on_message(Types, lambda typed, _: self._typed.add(typed.text))
         watch.on_message(Deliver, self._delivered)
 
     def _said(self, say: words.Say | words.SayToNumber, envelope: Envelope) -> None:

@@ -26,7 +26,8 @@ class Budgets:
     def _item_changed(self, old: Item | None, new: Item | None) -> None:
         if new is None or new.sender != names.BOARD or new.task or not new.posed:
             return
-        if old is None and new.posed[0].question.choice("extend"):
+        is_the_slugs = f" {new.slug} " in new.first_line  # other runs ask under `general` too
+        if old is None and is_the_slugs and new.posed[0].question.choice("extend"):
             self._asking[new.slug] = new.id
         elif new.posed[0].state == "withdrawn" and self._asking.get(new.slug) == new.id:
             del self._asking[new.slug]

@@ -10,6 +10,7 @@ from actors.ports.assistant import Deliver
 from actors.ports.files import Configured
 from actors.ports.instructions import Implement, Plan, Proposals
 from actors.ports.tracker import Milestone, PostIssue
+from adapters.sim.promises.hands_off import HandsOff
 from adapters.sim.promises.rulings import RulingConsent
 from adapters.sim.promises.swaps import SwapConsent
 from adapters.sim.promises.violations import Violations
@@ -34,8 +35,10 @@ class Consent:
         self._every_plan = True  # in every config that was read
         SwapConsent(watch, violations)
         RulingConsent(watch, violations)
+        HandsOff(watch, violations)
         watch.on_message(Answered, self._answered)
         watch.on_message(words.ParkTicket, lambda word, _: self._words.add(("park", word.task)))
+        watch.on_message(words.TakeTicket, self._took_or_gave)
         watch.on_message(words.AbortTicket, lambda word, _: self._words.add(("abort", word.task)))
         watch.on_message(
             words.CloseOnTracker, lambda word, _: self._words.add(("close", word.slug))
@@ -57,6 +60,9 @@ class Consent:
 
     def chose(self, choice: str, mention: str) -> bool:
         return any(mention in event for event in self._chosen[choice])
+
+    def _took_or_gave(self, word: words.TakeTicket, _: Envelope) -> None:
+        self._words.add(("take" if word.on else "give-back", word.task))
 
     def _steered(self, steer: words.SteerStop, _: Envelope) -> None:
         self._words.add(("leave" if steer.word == "end" else steer.word, steer.session))
@@ -122,6 +128,9 @@ class Consent:
         if new.parked and not old.parked:
             said = self.given("park", new.id) or self.chose("postpone", new.id)
             self._require(said, "consent", f"{new.id} was parked without the user's word")
+        if new.taken != old.taken and not new.has_landed:
+            said = self.given("take" if new.taken else "give-back", new.id)
+            self._require(said, "consent", f"{new.id} changed hands without the user's word")
         if new.stage == Stage.CANCELLED != old.stage and not new.closed:
             said = self.given("abort", new.id)
             self._require(said, "consent", f"{new.id} was cancelled without the user's word")

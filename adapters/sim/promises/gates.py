@@ -11,6 +11,7 @@ from actors.ports.instructions import Plan, WritePlan
 from adapters.sim.promises.demands import TaskDemands
 from adapters.sim.promises.violations import Violations
 from adapters.sim.twins.assistant import MINDS, Mind
+from adapters.sim.twins.by_hand import CommitsByHand
 from adapters.sim.twins.history import WORKTREES
 from adapters.sim.watching import Watch
 
@@ -25,6 +26,8 @@ class GatePromise:
         self._demands = demands
         self._notes: dict[str, dict[str, str]] = defaultdict(dict)  # bodies, by task and key
         self._planned: set[int] = set()  # the tickets for which a session gave a plan
+        # What the user has built by hand needs no plan from a session.
+        watch.on_message(CommitsByHand, lambda commit, _: self._planned.add(commit.ticket))
         watch.on_write(NOTES, self._note_changed)
         watch.on_write(TASKS, self._task_changed)
         watch.on_write(MINDS, self._reported)

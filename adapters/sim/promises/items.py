@@ -21,6 +21,7 @@ from actors.ports.assistant import Deliver
 from actors.ports.instructions import Answers, DraftIssues, Implement, Notice, WritePlan
 from adapters.sim.promises.tabs import TypedInTabs
 from adapters.sim.promises.violations import Violations
+from adapters.sim.twins.assistant import Types
 from adapters.sim.watching import Watch
 from runtime.state import Envelope
 
@@ -51,6 +52,7 @@ class ItemPromises:
         watch.on_message(words.EndPlanning, lambda word, _: self._ever_typed.add(word.words))
         watch.on_message(words.Correct, lambda word, _: self._ever_typed.add(word.words))
         watch.on_message(words.Tell, lambda word, _: self._ever_typed.add(word.words))
+        watch.on_message(Types, self._typed_in_tab)
         watch.on_message(Answered, self._answered)
         watch.on_message(Deliver, self._delivered)
         watch.on_message(PlanningEnds, lambda ends, _: self._check_relayed((ends.text,)))
@@ -71,7 +73,13 @@ class ItemPromises:
         elif old is not None and new is None and old.arrival != "held":
             self._require(not old.is_open, "items", f"{old.id} was dropped while open")
         elif old and new and old.arrival != new.arrival == "shown":
-            self._require(new.id in self._shown, "items", f"{new.id} counts as shown, and was not")
+            is_moot = new.is_report and new.ask and new.ask not in self._watch.state().waits
+            is_done = new.id in self._shown or is_moot
+            self._require(is_done, "items", f"{new.id} counts as shown, and was not")
+
+    def _typed_in_tab(self, types: Types, _: Envelope) -> None:
+        if not types.session.startswith(names.operator("")):  # those count once they are passed on
+            self._ever_typed.add(types.text)
 
     def _check_heard(self, old: Item, new: Item) -> None:
         """Words that the user did not give to the inbox must be from an operator's tab."""

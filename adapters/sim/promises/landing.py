@@ -7,14 +7,24 @@ from actors.board.task import TASKS, Task
 from actors.config import Config
 from actors.ports.files import Configured
 from actors.ports.instructions import Dismissals, Findings, Review, WeighFindings
+from actors.ports.protection import Dequeue, Enqueue, ReadStanding
 from actors.ports.repo import Passed, Publish
 from actors.ports.tracker import CloseIssue, Issue, Issues, MergePull
 from adapters.sim.promises.added import AddedWork
 from adapters.sim.promises.consent import Consent
 from adapters.sim.promises.violations import Violations
 from adapters.sim.twins.assistant import MINDS, Mind
-from adapters.sim.twins.history import BY_HEAD, BY_TICKET, TRUNK, WORKTREES, Commit, Worktree
-from adapters.sim.twins.pulls import Somebody
+from adapters.sim.twins.history import (
+    BASE_BRANCH,
+    BY_HEAD,
+    BY_ID,
+    BY_TICKET,
+    TRUNK,
+    WORKTREES,
+    Commit,
+    Worktree,
+)
+from adapters.sim.twins.pulls import PROTECTIONS, PULLS, UNPROTECTED, Protect, Somebody, is_approved
 from adapters.sim.twins.tracker import CI_RUNS, ISSUES, REPAIRS, WRITTEN
 from adapters.sim.watching import Watch
 from runtime.state import Envelope
@@ -94,19 +104,55 @@ class LandingPromises:
                 self._require(holds, "order", f"{name} landed before #{earlier}")
 
     def _check_own_merge(self, commit: Commit) -> None:
-        name, head = f"#{commit.ticket}", commit.head
+        name, cause = f"#{commit.ticket}", self._watch.record.envelope.body
+        protect = self._watch.read(PROTECTIONS).get(BASE_BRANCH) or UNPROTECTED
+        protection = protect.protection
+        self._check_head(commit.ticket, commit.head, "landed")
         worktree = self._watch.read(WORKTREES)[str(commit.ticket)]
         tip = self._watch.read(TRUNK)[str(commit.depth - 1)]
-        on_its_base = (worktree.head, worktree.base) == (head, tip.id)
-        self._check_head(commit.ticket, head, "landed")
-        self._require(on_its_base, "verified", f"{name} landed on a base it was not verified on")
-        if isinstance(self._watch.record.envelope.body, MergePull):
-            run, given = self._watch.read(CI_RUNS).get(head), self._consent.given
-            green = run and run.ends <= commit.at and not (run.fails or run.flaky)
-            excused = given("no-checks", name) or any(not c.ci.enabled for c in self._configs)
-            self._require(green or excused, "verified", f"{name} landed with no green checks")
-            allowed = any(config.landing.merged_by == "huntaway" for config in self._configs)
-            self._require(allowed or given("merge", name), "consent", f"{name} was merged unasked")
+        base_is_sound = (worktree.head, worktree.base) == (commit.head, tip.id)
+        keeps_the_rules = not protection.pull_request
+        match cause:
+            case MergePull(number, method=method):
+                self._check_pull(commit, number, protect, commit.at)
+                keeps_the_rules = method in protection.methods and not protection.queue
+                if not (base_is_sound or protection.strict):
+                    base_is_sound = self._needs_no_update(commit, worktree)
+            case ReadStanding(number) | Enqueue(number) | Dequeue(number):
+                # The merge queue has landed it, having checked it together with the base's tip.
+                entry = self._watch.read(PULLS)[str(number)].entry
+                self._check_pull(commit, number, protect, entry.since if entry else commit.at)
+                keeps_the_rules = protection.queue
+                base_is_sound = entry is not None and entry.head == commit.head
+        self._require(base_is_sound, "verified", f"{name} landed on a base it was not verified on")
+        self._require(keeps_the_rules, "consent", f"{name} went round the branch's protection")
+
+    def _check_pull(self, commit: Commit, number: int, protect: Protect, handed_over: int) -> None:
+        name, given = f"#{commit.ticket}", self._consent.given
+        green = self._was_green(commit.head, handed_over)
+        excused = given("no-checks", name) or any(not c.ci.enabled for c in self._configs)
+        self._require(green or excused, "verified", f"{name} landed with no green checks")
+        allowed = any(config.landing.merged_by == "huntaway" for config in self._configs)
+        self._require(allowed or given("merge", name), "consent", f"{name} was merged unasked")
+        approved = is_approved(self._watch.read(PULLS)[str(number)], protect, handed_over)
+        self._require(approved, "consent", f"{name} was merged without its approving review")
+
+    def _was_green(self, head: str, at: int) -> bool:
+        run = self._watch.read(CI_RUNS).get(head)
+        return run is not None and run.ends <= at and not (run.fails or run.flaky)
+
+    def _needs_no_update(self, commit: Commit, worktree: Worktree) -> bool:
+        """The user chose that, its checks are green, and it shares no file with what came since."""
+        trunk = self._watch.read(TRUNK)
+        base = trunk.first(BY_ID, worktree.base)
+        if base is None or worktree.head != commit.head:
+            return False
+        since = (trunk[str(depth)] for depth in range(base.depth + 1, commit.depth))
+        return (
+            any(config.landing.update == "on-overlap" for config in self._configs)
+            and self._was_green(commit.head, commit.at)
+            and all(set(each.files).isdisjoint(commit.files) for each in since)
+        )
 
     def _check_head(self, ticket: int, head: str, deed: str) -> None:
         name = f"#{ticket}"

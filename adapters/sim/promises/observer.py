@@ -14,6 +14,7 @@ from adapters.sim.promises.landing import LandingPromises
 from adapters.sim.promises.leases import LeasePromise
 from adapters.sim.promises.progress import ProgressPromises
 from adapters.sim.promises.sessions import SessionPromises
+from adapters.sim.promises.verifies import VerifiesPromise
 from adapters.sim.promises.violations import Violations
 from adapters.sim.watching import Watch
 
@@ -28,6 +29,7 @@ class Promises:
         DenialPromises(watch, self.violations)
         LandingPromises(watch, self.violations, consent)
         demands, chats = TaskDemands(watch), Chats(watch)
+        VerifiesPromise(watch, self.violations)
         GatePromise(watch, self.violations, demands)
         LeasePromise(watch, self.violations, demands)
         WireAnswers(watch, self.violations)

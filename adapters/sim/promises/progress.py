@@ -2,6 +2,7 @@
 
 from actors import names, words
 from actors.board.paths import shared
+from actors.board.stages import Stage
 from actors.board.task import BASE, BASES, TASKS, Task
 from actors.config import Config
 from actors.items import ITEMS, OPEN, SHELF
@@ -9,6 +10,7 @@ from actors.operator.opening import Opened
 from actors.operator.operator import Operator
 from actors.ports.files import Configured
 from actors.ports.tracker import Issue
+from actors.session.visits import VISITS
 from adapters.sim.promises.budgets import Budgets
 from adapters.sim.promises.consent import Consent
 from adapters.sim.promises.violations import Violations
@@ -26,6 +28,7 @@ class ProgressPromises:
         self._config = Config()
         self._begun: set[str] = set()
         watch.on_message(words.Begin, lambda begin, _: self._begun.add(begin.slug))
+        watch.on_message(words.RunLoose, lambda *_: self._begun.add(names.GENERAL))
         self._opened: dict[str, int] = {}  # by slug, its latest milestone
         watch.on_message(Opened, self._note_opened)
         self._paused = False
@@ -40,6 +43,9 @@ class ProgressPromises:
         # Tasks and whole milestones that wait on an open question.
         asked = {item.task or item.slug for item in items if item.numbers("open")}
         asked |= {slug for slug in self._begun if self._is_stopped_by_the_user(slug)}
+        # So do those that the user holds, and whose tab they are in.
+        asked |= {task.id for task in tasks if task.taken}
+        asked |= {visit.task for _, visit in self._watch.read(VISITS).items()}
         open_tasks = [task for task in tasks if not (task.has_ended or task.parked or task.on_hold)]
         while held_up := [
             task.id
@@ -99,6 +105,8 @@ class ProgressPromises:
         shareable = self._config.overlap.shareable
         return not (
             task.agent
+            or task.taken
+            or (base and base.reserved and task.stage == Stage.QUEUED and not task.repair)
             or (base and (base.broken or base.limited))
             or (self._budgets.holds(task.slug) and not task.repair)
             or len(own) >= limits.agents

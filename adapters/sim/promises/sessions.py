@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 
 from actors import names
+from actors.board.task import TASKS
 from actors.config import Limits
 from actors.ports.assistant import Deliver
 from actors.ports.files import Configured
@@ -12,6 +13,7 @@ from actors.ports.terminal import ClosePane, FindRows, WaitIdle
 from adapters.sim.promises.consent import Consent
 from adapters.sim.promises.recaps import RecapPromise
 from adapters.sim.promises.violations import Violations
+from adapters.sim.promises.visits import VisitPromise
 from adapters.sim.twins.assistant import MINDS, Mind
 from adapters.sim.twins.terminal import BY_SESSION, PANES, Pane
 from adapters.sim.twins.tracker import REPAIRS, WRITTEN
@@ -40,6 +42,7 @@ class SessionPromises:
         watch.on_message(Deliver, self._delivered)
         watch.on_write(PANES, self._pane_changed)
         RecapPromise(watch, violations)
+        self._visits = VisitPromise(watch, violations)
 
     def _configured(self, configured: Configured, _: Envelope) -> None:
         if configured.config.limits not in self._limits:
@@ -133,6 +136,10 @@ class SessionPromises:
         left_open = self._consent.given("leave", f"#{number}") or self._consent.given(
             "leave", f"agent-{slug}-{number}"
         )
+        # The session of a taken ticket stays, and counts again once the ticket has an agent.
+        ticket = self._watch.read(TASKS)[f"#{number}"]
+        if self._consent.given("take", ticket.id) and not ticket.agent:
+            return False
         return not left_open and not self._watch.read(WRITTEN).count(REPAIRS, number)
 
     def _check_close(self, pane: Pane) -> None:
@@ -141,7 +148,7 @@ class SessionPromises:
             allowed = name and (consent.chose("allow", name) or pane.launch in self._handed_over)
             self._require(allowed, "safe-close", f"the user's own pane {pane.id} was closed")
         mind = self._watch.read(MINDS).get(name)
-        if mind is None or mind.launch != pane.launch or not (mind.unread or mind.owes_report):
+        if mind is None or mind.launch != pane.launch:
             return
         number = name.split("-")[-2 if name.startswith("reviewer") else -1]
         on_word = (
@@ -149,6 +156,10 @@ class SessionPromises:
             or consent.chose("close", name)
             or consent.given("abort", f"#{number}")
         )
+        if not on_word:
+            self._visits.check_close(name, mind)
+        if not (mind.unread or mind.owes_report):
+            return
         patience = min(len(PASSING_FAULTS.pauses), *(limits.reminders for limits in self._limits))
         silent = self._tries[name] > patience
         when = "on an unread message" if mind.unread else "before its report"

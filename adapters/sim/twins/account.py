@@ -1,6 +1,8 @@
 """The usage limit that all simulated sessions share."""
 
+from actors import names
 from actors.ports.assistant import Limited
+from actors.reserve import Window, WindowsShown
 from adapters.sim.twins.twin import Happening
 from runtime import HOUR, MINUTE, Context
 
@@ -23,6 +25,17 @@ class UsesUp(Happening, tag="sim.uses-up"):
 
 class AddsCredits(Happening, tag="sim.adds-credits"):
     """The user pays, which lifts any limit."""
+
+
+class FillsWindow(Happening, tag="sim.fills-window"):
+    """The sessions show that this much of a usage window is used."""
+
+    name: str
+    percent: int
+    resets_at: int
+
+    def show(self, ctx: Context) -> None:
+        ctx.send(names.QUOTA, WindowsShown((Window(self.name, self.percent, self.resets_at),)))
 
 
 def draw_limit(ctx: Context) -> UsesUp:

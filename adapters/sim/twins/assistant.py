@@ -9,15 +9,18 @@ from actors.names import slug_of
 from actors.ports import assistant as port
 from actors.ports.instructions import (
     Answers,
+    Asked,
     DraftIssues,
     Implement,
     IssueDraft,
     Notice,
+    Plan,
     Remind,
     Stop,
 )
+from actors.ports.resuming import RESUME_FLAG, AwaitResumed, Resume
 from adapters.sim.twins import denials, model
-from adapters.sim.twins.account import AddsCredits, UsesUp, draw_limit
+from adapters.sim.twins.account import AddsCredits, FillsWindow, UsesUp, draw_limit
 from adapters.sim.twins.terminal import BY_SESSION, PANES, Pane
 from adapters.sim.twins.twin import Happening, Twin
 from adapters.sim.twins.usage import after_instruction
@@ -70,6 +73,21 @@ class Types(Happening, tag="sim.types"):
 
     session: str
     text: str
+    goes_on: bool = False  # it takes up a turn that was cut short
+    revision: AnyMessage | None = None  # it gives this in place of a report that had questions
+
+
+class PressesEsc(Happening, tag="sim.presses-esc"):
+    """The user does, in the session's tab. It ends a turn under way."""
+
+    session: str
+
+
+class ShowsPrompt(Happening, tag="sim.shows-prompt"):
+    """A session that is not at work on an instruction shows a permission prompt."""
+
+    session: str
+    text: str
 
 
 class FillsContext(Happening, tag="sim.fills-context"):
@@ -77,6 +95,10 @@ class FillsContext(Happening, tag="sim.fills-context"):
 
     session: str
     percent: int
+
+
+class LosesConnection(Happening, tag="sim.loses-connection"):
+    """Each turn that is under way ends with no report, as after a sleep."""
 
 
 class Read(Step, tag="sim.read"):
@@ -112,6 +134,15 @@ class Mind(Data, tag="sim.mind"):
     typed: tuple[port.Said, ...] = ()
     denial: port.Denied | None = None
     word_listener: int = 0
+    ending: EndTurn | None = None  # how its latest turn is to end
+    is_with_user: bool = False
+    stirred_at: int = 0
+    revision: AnyMessage | None = None
+
+    @property
+    def scene(self) -> port.Scene:
+        prompt = self.halted_by if isinstance(self.halted_by, port.Prompting) else None
+        return port.Scene(prompt, self.is_with_user, self.stirred_at, self.typed, self.revision)
 
     @property
     def held_by(self) -> port.Denied | None:
@@ -126,6 +157,13 @@ class Mind(Data, tag="sim.mind"):
 MINDS = Table("sim-minds", Mind, writers=["sim-assistant"])
 
 
+class Watchers(Data, tag="sim.watchers"):
+    marks: tuple[tuple[int, str], ...] = ()  # for each ask, the scene that it knows
+
+
+WATCHERS = Table("sim-watchers", Watchers, writers=["sim-assistant"])
+
+
 class GoOnAlone(Step, tag="sim.go-on-alone"):
     rest: EndTurn
 
@@ -137,19 +175,39 @@ class AssistantTwin(Twin):
     limit: UsesUp = UsesUp(0)
 
     def serve(self, request: Message, ask: int, ctx: Context) -> Message | None:
+        reply = self._serve(request, ask, ctx)
+        _show_scene(getattr(request, "session", ""), ctx)
+        return reply
+
+    def _serve(self, request: Message, ask: int, ctx: Context) -> Message | None:
         match request:
             case port.Prepare(session):
                 if (ended := ctx.read(MINDS).get(session)) and not _mind(session, ctx):
                     # The next launch starts from nothing, also if it ends before any delivery.
                     ctx.write(MINDS).put(session, replace(ended, usage=port.Usage()))
                 return port.Launch(("-n", session))
+            case Resume(session) if _latest_mind(session, ctx).read:
+                return port.Launch(("-n", session, RESUME_FLAG))
+            case Resume(session):
+                return Failed(f"{session} has no conversation to resume")
+            case AwaitResumed():
+                return Done()
+            case LosesConnection():
+                for session, each in list(ctx.read(MINDS).items()):
+                    if each.is_working and each.conduct == "reports":
+                        ctx.write(MINDS).put(session, replace(each, conduct="falls-silent"))
+                return Done()
             case port.Deliver(session) if mind := _mind(session, ctx):
                 if request.id in mind.read:
                     return port.Receipt()
+                if mind.is_with_user and not request.on_users_word:
+                    return port.WithUser()
                 unread = tuple(dict.fromkeys((*mind.unread, request.id)))
                 ctx.write(MINDS).put(session, replace(mind, unread=unread))
                 ctx.after(READS_AFTER, then=Read(request, mind.launch, ask))
             case port.AwaitReport(session) if mind := _mind(session, ctx):
+                if mind.is_with_user and not (mind.report or mind.held_by):
+                    return port.WithUser()
                 if (
                     isinstance(prompt := mind.halted_by, port.Prompting)
                     and prompt.id != request.told
@@ -170,22 +228,40 @@ class AssistantTwin(Twin):
                 return _latest_mind(session, ctx).usage
             case port.ReadTyped(session):
                 return port.Typed(_latest_mind(session, ctx).typed)
-            case Types(session, text) if mind := _mind(session, ctx):
-                self._hear_the_user(session, text, mind, ctx)
+            case port.AwaitScene(session, known):
+                marks = dict((ctx.read(WATCHERS).get(session) or Watchers()).marks) | {ask: known}
+                ctx.write(WATCHERS).put(session, Watchers(tuple(marks.items())))
+            case port.HandBack(session):
+                if (mind := ctx.read(MINDS).get(session)) and mind.is_with_user:
+                    ctx.write(MINDS).put(session, replace(mind, is_with_user=False))
+                return Done()
+            case Types(session) if mind := _mind(session, ctx):
+                self._hear_the_user(request, mind, ctx)
+                return Done()
+            case PressesEsc(session) if mind := _mind(session, ctx):
+                _interrupt(session, mind, ctx)
+                return Done()
+            case ShowsPrompt(session, text) if mind := _mind(session, ctx):
+                if not (mind.is_working or mind.owes_report or mind.halted_by):
+                    prompt = port.Prompting(str(ctx.next_id()), text)
+                    ctx.write(MINDS).put(session, replace(mind, halted_by=prompt))
+                    _change_pane(session, ctx, blocked=True)
+                return Done()
+            case FillsWindow():
+                request.show(ctx)
                 return Done()
             case FillsContext(session, percent) if mind := _mind(session, ctx):
                 usage = replace(mind.usage, context=percent)
                 ctx.write(MINDS).put(session, replace(mind, usage=usage))
                 return Done()
-            case Types(session) | FillsContext(session):
+            case (
+                Types(session) | PressesEsc(session) | ShowsPrompt(session) | FillsContext(session)
+            ):
                 return Failed(f"no session {session} runs")
             case AnswersPrompt(session):
                 mind = _mind(session, ctx)
-                if mind and mind.cut_short and mind.is_working:
-                    _change_pane(session, ctx, blocked=False)
-                    for read in mind.behind_prompt:
-                        ctx.after(READS_AFTER, then=read)
-                    self._go_on(mind.cut_short, replace(mind, behind_prompt=()), ctx)
+                if mind and mind.scene.prompt:
+                    self._leave_prompt(session, mind, ctx)
                 return Done()
             case UsesUp() | AddsCredits():
                 self.limit = request if isinstance(request, UsesUp) else UsesUp(0)
@@ -207,26 +283,49 @@ class AssistantTwin(Twin):
                     ctx.reply(port.Receipt(), to=ask)
                     if message.id not in mind.read:
                         self._read(message, mind, ctx)
-                elif mind.cut_short and isinstance(message.instruction, Notice):
+                elif mind.scene.prompt and (
+                    isinstance(message.instruction, Notice) or not mind.cut_short
+                ):
                     waiting = replace(mind, behind_prompt=(*mind.behind_prompt, step))
                     ctx.write(MINDS).put(message.session, waiting)
+                _show_scene(message.session, ctx)
             case EndTurn(session, turn):
                 mind = ctx.read(MINDS)[session]
                 if mind.turn == turn and _mind(session, ctx) == mind:
                     self._end_turn(step, mind, ctx)
-                elif mind.turn == turn:
+                elif mind.turn == turn:  # if it is resumed, a reminder takes the turn up again
+                    ctx.write(MINDS).put(session, replace(mind, is_working=False, cut_short=step))
                     ctx.reply(port.Exited(), to=mind.listener)
+                _show_scene(session, ctx)
             case GoOnAlone(rest):
                 if (mind := _mind(rest.session, ctx)) and mind.cut_short == rest:
                     self._go_on(rest, mind, ctx)
             case _:
                 super().on(step, outcome, ctx)
 
-    def _hear_the_user(self, session: str, text: str, mind: Mind, ctx: Context) -> None:
-        typed = (*mind.typed, port.Said(ctx.now, text))[-port.TYPED_KEPT :]
-        freed = replace(mind, typed=typed, denial=None, word_listener=0)
+    def _hear_the_user(self, types: Types, mind: Mind, ctx: Context) -> None:
+        session = types.session
+        typed = (*mind.typed, port.Said(ctx.now, types.text))[-port.TYPED_KEPT :]
+        freed = _visited(session, replace(mind, typed=typed, denial=None, word_listener=0), ctx)
         ctx.reply(port.Spoken(), to=mind.word_listener)
-        if mind.held_by and mind.cut_short:
+        last = mind.revision or mind.report
+        may_revise = freed.is_with_user and isinstance(last, Asked | Plan) and last.questions
+        if mind.cut_short and (mind.held_by or (types.goes_on and not mind.halted_by)):
+            self._go_on(mind.cut_short, freed, ctx)
+        elif types.revision and mind.instruction and may_revise:
+            model.act(mind.instruction, types.revision, self.world, ctx)
+            ctx.write(MINDS).put(
+                session, replace(freed, revision=types.revision, is_with_user=False)
+            )
+        else:
+            ctx.write(MINDS).put(session, freed)
+
+    def _leave_prompt(self, session: str, mind: Mind, ctx: Context) -> None:
+        _change_pane(session, ctx, blocked=False)
+        for read in mind.behind_prompt:
+            ctx.after(READS_AFTER, then=read)
+        freed = replace(mind, behind_prompt=(), halted_by=None)
+        if mind.cut_short:
             self._go_on(mind.cut_short, freed, ctx)
         else:
             ctx.write(MINDS).put(session, freed)
@@ -238,6 +337,8 @@ class AssistantTwin(Twin):
             unread = tuple(other for other in mind.unread if other != message.id)
             ctx.write(MINDS).put(session, replace(mind, unread=unread))
             return
+        if message.on_users_word:
+            mind = replace(mind, is_with_user=False)
         # A later message supersedes one that was given up.
         mind = replace(mind, unread=tuple(other for other in mind.unread if other > message.id))
         if isinstance(instruction, Remind) and mind.cut_short and not mind.held_by:
@@ -245,7 +346,7 @@ class AssistantTwin(Twin):
             return
         if isinstance(instruction, Remind):
             if mind.withheld and mind.conduct != "ignores":
-                mind = replace(mind, report=mind.withheld, withheld=None)
+                mind = replace(mind, report=mind.withheld, withheld=None, is_with_user=False)
             ctx.write(MINDS).put(session, mind)
             return
         if isinstance(instruction, Answers) and mind.instruction:
@@ -262,6 +363,9 @@ class AssistantTwin(Twin):
         usage = after_instruction(mind.usage, self.world, ctx)
         fresh = replace(fresh, usage=usage, typed=mind.typed, denial=mind.denial)
         end = EndTurn(session, turn, script.report, script.command)
+        fresh = replace(
+            fresh, ending=end, is_with_user=mind.is_with_user, stirred_at=mind.stirred_at
+        )
         if fresh.held_by:
             _hold(end, fresh, ctx)
             return
@@ -347,9 +451,39 @@ class AssistantTwin(Twin):
         if mind.conduct in ("falls-silent", "ignores"):
             mind = replace(mind, is_working=False, withheld=report)
         else:
-            mind = replace(mind, is_working=False, report=report)
+            mind = replace(mind, is_working=False, report=report, is_with_user=False)
         ctx.write(MINDS).put(session, mind)
         ctx.reply(mind.report or port.TurnEnded(), to=mind.listener)
+
+
+def _visited(session: str, mind: Mind, ctx: Context) -> Mind:
+    if session.partition("-")[0] in port.TALKING_ROLES:
+        return mind
+    ctx.reply(port.WithUser(), to=mind.listener)
+    return replace(mind, is_with_user=True, stirred_at=ctx.now, listener=0)
+
+
+def _interrupt(session: str, mind: Mind, ctx: Context) -> None:
+    visited = _visited(session, mind, ctx) if mind.is_working and not mind.halted_by else None
+    if visited and visited.is_with_user and mind.ending:
+        rest = replace(mind.ending, turn=ctx.next_id())  # so that the old end passes unheeded
+        _hold(rest, replace(visited, turn=rest.turn), ctx)
+        _change_pane(session, ctx, busy_until=ctx.now)
+
+
+def _show_scene(session: str, ctx: Context) -> None:
+    if (watchers := ctx.read(WATCHERS).get(session)) is None:
+        return
+    mind = _mind(session, ctx)
+    scene = mind.scene if mind else port.Scene(said=_latest_mind(session, ctx).typed)
+    for ask, known in watchers.marks:
+        if known != scene.mark:
+            ctx.reply(scene, to=ask)
+    left = tuple(each for each in watchers.marks if each[1] == scene.mark and ctx.is_open(each[0]))
+    if not left:
+        ctx.write(WATCHERS).delete(session)
+    elif left != watchers.marks:
+        ctx.write(WATCHERS).put(session, Watchers(left))
 
 
 def _halt_at_prompt(rest: EndTurn, mind: Mind, ctx: Context) -> None:

@@ -28,6 +28,8 @@ class Worktree(Data, tag="sim.worktree"):
     conflicts: tuple[str, ...] = ()
     defective: bool = False
     repairs: bool = False
+    set_up_depth: int = 0
+    set_up_patch: str = ""
 
 
 class RemoteBranch(Data, tag="sim.remote-branch"):

@@ -4,16 +4,17 @@ from typing import Literal
 
 from msgspec.structs import replace
 
+from actors.ports.protection import Ejection, Protection
 from actors.ports.tracker import MergePull, OpenPull, Pull, ReadPull, Remark
 from adapters.sim.faults import Faults
-from adapters.sim.twins.history import REMOTE, land, new_commit, tip
+from adapters.sim.twins.history import BASE_BRANCH, REMOTE, land, new_commit, tip
 from adapters.sim.twins.twin import Happening
 from runtime import Context, Data, Done, Failed, Message, Table
 
 PULL_URL = "https://example.com/acme/widgets/pull/"
 REMARK = "This needs a comment."
 
-Deed = Literal["merges", "closes", "reopens", "pushes", "remarks"]
+Deed = Literal["merges", "closes", "reopens", "pushes", "remarks", "approves", "dequeues"]
 
 
 class Somebody(Happening, tag="sim.somebody"):
@@ -24,14 +25,48 @@ class Somebody(Happening, tag="sim.somebody"):
     text: str = REMARK
 
 
+class Protect(Happening, tag="sim.protect"):
+    """An admin sets the protection of the base branch."""
+
+    protection: Protection
+    approves_after: int = 0  # a colleague approves each pull request after so long; 0 is never
+    ejections: int = 0  # the merge queue's checks fail so often for each pull request
+
+
+class Entry(Data, tag="sim.queue-entry"):
+    head: str
+    since: int
+    due: int
+
+
 class KeptPull(Data, tag="sim.kept-pull"):
     pull: Pull
     branch: str
     tempted: str = ""  # the last head for which the faults were drawn
+    opened: int = 0
+    approved: bool = False
+    entry: Entry | None = None  # in the merge queue
+    ejections: tuple[Ejection, ...] = ()
 
 
 PULLS = Table("sim-pulls", KeptPull, writers=["sim-tracker"])
 OPEN_BY_BRANCH = PULLS.index(lambda kept: (kept.branch,) if kept.pull.state == "open" else ())
+PROTECTIONS = Table("sim-protections", Protect, writers=["sim-tracker"])  # by branch
+UNPROTECTED = Protect(Protection())
+
+
+def protection_of_base(ctx: Context) -> Protect:
+    return ctx.read(PROTECTIONS).get(BASE_BRANCH) or UNPROTECTED
+
+
+def is_approved(kept: KeptPull, protect: Protect, now: int) -> bool:
+    by_colleague = 0 < protect.approves_after <= now - kept.opened
+    return kept.approved or by_colleague or not protect.protection.reviews
+
+
+def eject(kept: KeptPull, cause: Literal["checks", "conflict", "other"], detail: str) -> KeptPull:
+    ejection = Ejection(str(len(kept.ejections) + 1), cause, detail)
+    return replace(kept, entry=None, ejections=(*kept.ejections, ejection))
 
 
 def serve_pull(
@@ -45,11 +80,11 @@ def serve_pull(
         return Failed("no such pull request", "not_found")
     match request:
         case ReadPull():
-            return _current(_tempt(kept, faults, ctx), ctx)
+            return current(_tempt(kept, faults, ctx), ctx)
         case MergePull():
             return _merge_if_unchanged(request, kept, faults, ctx)
         case Somebody(does, _, text):
-            _do(does, kept, faults, ctx, text)
+            do(does, kept, faults, ctx, text)
             return Done()
 
 
@@ -60,37 +95,38 @@ def _open(branch: str, ctx: Context) -> Message:
     kept = pulls.first(OPEN_BY_BRANCH, branch)
     if kept is None:
         number = len(pulls) + 1
-        kept = _keep(KeptPull(Pull(number, f"{PULL_URL}{number}", ""), branch), ctx)
-    return _current(kept, ctx)
+        kept = keep(KeptPull(Pull(number, f"{PULL_URL}{number}", ""), branch, opened=ctx.now), ctx)
+    return current(kept, ctx)
 
 
 def _merge_if_unchanged(merge: MergePull, kept: KeptPull, faults: Faults, ctx: Context) -> Message:
-    pull = _current(kept, ctx)
+    pull = current(kept, ctx)
     if pull.state == "closed":
         return Failed("the pull request is closed", "refused")
     if pull.state == "open" and pull.head != merge.head:
         return Failed("the head of the pull request has changed", "refused")
+    # Like GitHub for an admin, this enforces no protection. A promise does.
     if merge.base in ("", tip(ctx).id):
-        kept = _do("merges", kept, faults, ctx)
-    return _current(kept, ctx)
+        kept = do("merges", kept, faults, ctx)
+    return current(kept, ctx)
 
 
 def _tempt(kept: KeptPull, faults: Faults, ctx: Context) -> KeptPull:
     published = ctx.read(REMOTE)[kept.branch].published.head
     if kept.tempted == published:
         return kept
-    kept = _keep(replace(kept, tempted=published), ctx)
+    kept = keep(replace(kept, tempted=published), ctx)
     odds: dict[Deed, float] = {
         "remarks": faults.remark,
         "closes": faults.closed_pull,
         "pushes": faults.pushed_pull,
     }
     deed = next((deed for deed, chance in odds.items() if ctx.chooser.chance(chance)), None)
-    return _do(deed, kept, faults, ctx) if deed else kept
+    return do(deed, kept, faults, ctx) if deed else kept
 
 
-def _do(deed: Deed, kept: KeptPull, faults: Faults, ctx: Context, text: str = REMARK) -> KeptPull:
-    pull, remote = _current(kept, ctx), ctx.read(REMOTE)[kept.branch]
+def do(deed: Deed, kept: KeptPull, faults: Faults, ctx: Context, text: str = REMARK) -> KeptPull:
+    pull, remote = current(kept, ctx), ctx.read(REMOTE)[kept.branch]
     match deed, pull.state:
         case "merges", "open":
             pull = replace(pull, state="merged", merged_as=new_commit(ctx))
@@ -102,19 +138,25 @@ def _do(deed: Deed, kept: KeptPull, faults: Faults, ctx: Context, text: str = RE
             pull = replace(pull, state="open")
         case "pushes", "open":
             ctx.write(REMOTE).put(kept.branch, replace(remote, head=new_commit(ctx)))
+        case "approves", "open":
+            kept = replace(kept, approved=True)
+        case "dequeues", "open" if kept.entry:
+            kept = eject(kept, "other", "manual")
         case "remarks", _:
             remark = Remark(str(ctx.next_id()), "colleague", text)
             pull = replace(pull, remarks=(*pull.remarks, remark))
-    return _keep(replace(kept, pull=pull), ctx)
+    if kept.entry and deed in ("closes", "pushes"):
+        kept = eject(kept, "other", "the pull request has changed")
+    return keep(replace(kept, pull=pull), ctx)
 
 
-def _current(kept: KeptPull, ctx: Context) -> Pull:
+def current(kept: KeptPull, ctx: Context) -> Pull:
     """Only an open pull request follows its branch."""
     if kept.pull.state != "open":
         return kept.pull
     return replace(kept.pull, head=ctx.read(REMOTE)[kept.branch].head)
 
 
-def _keep(kept: KeptPull, ctx: Context) -> KeptPull:
+def keep(kept: KeptPull, ctx: Context) -> KeptPull:
     ctx.write(PULLS).put(str(kept.pull.number), kept)
     return kept

@@ -6,6 +6,7 @@ from msgspec.structs import replace
 from actors.board.paths import shared
 from actors.config import Verify
 from actors.ports import repo as port
+from adapters.sim.twins.by_hand import CommitsByHand
 from adapters.sim.twins.history import (
     BASE_BRANCH,
     BY_ID,
@@ -26,6 +27,7 @@ from adapters.sim.twins.twin import Happening, Twin
 from runtime import SECOND, Context, Done, Failed, Message, actor
 
 COMMAND = "make test"
+LOCK_SUFFIX = ".lock"  # stands for `repo.lock_files`
 CHECK_TAKES = 5 * SECOND
 
 
@@ -81,12 +83,15 @@ class RepoTwin(Twin):
                 return port.BaseTip(tip(ctx).id)
             case port.ReadLanded(base):
                 return port.LandedFiles(_landed_since(base, ctx))
+            case CommitsByHand():
+                return request.commit(ctx)
             case NextLandingBreaks():
                 self.next_landing_breaks = True
                 return Done()
             case (
                 port.Inspect(ticket)
                 | port.Update(ticket)
+                | port.SetUpAgain(ticket)
                 | port.VerifyHead(ticket)
                 | port.Merge(ticket)
                 | port.Publish(ticket)
@@ -129,13 +134,12 @@ class RepoTwin(Twin):
         match request:
             case port.Update():
                 return self._update(worktree, ctx)
-            case port.VerifyHead(_, verify):
-                broken = trunk[str(worktree.depth)].broken and not worktree.repairs
-                verdict = _verdict(worktree.head, fails=broken or worktree.defective)
-                if ctx.chooser.chance(faults.flaky_verify):
-                    verdict = port.Broke(worktree.head, COMMAND, "killed by a signal", outside=True)
-                self._verify(verify, verdict, ask, ctx)
+            case port.SetUpAgain():
+                save(ctx, worktree, set_up_depth=worktree.depth, set_up_patch=worktree.patch)
+                self._take(self.world.settings.durations.workspace, Done(), ask, ctx)
                 return None
+            case port.VerifyHead(_, verify):
+                return self._verify_head(worktree, verify, ask, ctx)
             case port.Merge(_, head) if trunk.count(BY_ID, head):
                 return port.Landed(head)
             case port.Merge(_, _, base) if base != tip(ctx).id:
@@ -158,6 +162,18 @@ class RepoTwin(Twin):
         if ctx.chooser.chance(self.world.faults.outside_push):
             push_to_base(ctx)
 
+    def _verify_head(
+        self, worktree: Worktree, verify: Verify, ask: int, ctx: Context
+    ) -> port.Outdated | None:
+        if _is_outdated(worktree, ctx):
+            return port.Outdated()
+        broken = ctx.read(TRUNK)[str(worktree.depth)].broken and not worktree.repairs
+        verdict = _verdict(worktree.head, fails=broken or worktree.defective)
+        if ctx.chooser.chance(self.world.faults.flaky_verify):
+            verdict = port.Broke(worktree.head, COMMAND, "killed by a signal", outside=True)
+        self._verify(verify, verdict, ask, ctx)
+        return None
+
     def _verify(
         self, verify: Verify, verdict: port.Passed | port.Broke, ask: int, ctx: Context
     ) -> None:
@@ -176,7 +192,8 @@ class RepoTwin(Twin):
         # A parent that has moved on since is at least no newer than the tip.
         parents = (each for _, each in ctx.read(WORKTREES).items() if each.head == start)
         depth = next((parent.depth for parent in parents), base.depth)
-        return save(ctx, Worktree(ticket, start or base.id, depth, start or base.id))
+        head = start or base.id
+        return save(ctx, Worktree(ticket, head, depth, head, set_up_depth=depth))
 
     def _update(self, worktree: Worktree, ctx: Context) -> Message:
         base, trunk = tip(ctx), ctx.read(TRUNK)
@@ -201,6 +218,14 @@ def _landed_since(base: str, ctx: Context) -> tuple[str, ...]:
     since = trunk.first(BY_ID, base) or tip(ctx)
     landed = (trunk[str(depth)] for depth in range(since.depth + 1, len(trunk)))
     return tuple(sorted({path for commit in landed for path in commit.files}))
+
+
+def _is_outdated(worktree: Worktree, ctx: Context) -> bool:
+    trunk, depths = ctx.read(TRUNK), range(worktree.set_up_depth + 1, worktree.depth + 1)
+    changed = [path for depth in depths for path in trunk[str(depth)].files]
+    if worktree.patch != worktree.set_up_patch:
+        changed += worktree.files
+    return any(path.endswith(LOCK_SUFFIX) for path in changed)
 
 
 def _publish(worktree: Worktree, head: str, ctx: Context) -> Message:

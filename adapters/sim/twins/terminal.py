@@ -1,8 +1,10 @@
 """The twin of herdr, with its traps."""
 
+import attrs
 from msgspec.structs import replace
 
 from actors.ports import terminal as port
+from actors.ports.resuming import RESUME_FLAG
 from adapters.sim.twins.twin import Happening, Twin
 from runtime import SECOND, Context, Data, Done, Failed, Message, Step, Table, actor
 
@@ -56,7 +58,12 @@ class UserMovesPane(Happening, tag="sim.user-moves-pane"):
 
 
 class Restarts(Happening, tag="sim.terminal-restarts"):
-    """Every session ends, and its pane comes back as a shell."""
+    """Every session ends, and its pane comes back as a shell.
+
+    So it seems to the port even where herdr resumes a session by itself, without our flags.
+    """
+
+    forgets: bool = False  # it was killed, and has lost its tabs
 
 
 class Prompts(Happening, tag="sim.prompts"):
@@ -73,6 +80,10 @@ class WatchPane(Step, tag="sim.watch-pane"):
 
 @actor("sim-terminal")
 class TerminalTwin(Twin):
+    restarts: int = 0
+    listener: int = 0  # for the next restart
+    cut_off: dict[str, int] = attrs.Factory(dict)  # by session, the launch that a restart ended
+
     def serve(self, request: Message, ask: int, ctx: Context) -> Message | None:
         panes = ctx.read(PANES)
         match request:
@@ -91,9 +102,17 @@ class TerminalTwin(Twin):
             case port.FindBlocked():
                 ours = (p for p in panes.scan(BY_PROMPT, True) if p.label or p.launch)
                 return port.Rows(tuple(port.Row(p.session, p.tab, p.id, "blocked") for p in ours))
+            case port.CheckCutOff(session):
+                return port.CutOff() if session in self.cut_off else Done()
+            case port.AwaitRestart(known) if known == str(self.restarts):
+                self.listener = ask or self.listener
+                return None
+            case port.AwaitRestart():
+                return port.Incarnation(str(self.restarts))
             case port.WaitIdle(pane_id):
                 return self._watch(pane_id, ask, ctx)
             case port.ClosePane(pane_id) if pane_id in panes:
+                self.cut_off.pop(panes[pane_id].label, None)
                 ctx.write(PANES).delete(pane_id)
             case port.GetTab() | port.StartAgent() | port.ClosePane():
                 return Failed("no such tab or pane", port.NOT_FOUND)
@@ -125,14 +144,25 @@ class TerminalTwin(Twin):
             case UserMovesPane(session):
                 for pane in panes.find(BY_SESSION, session):
                     writer.put(pane.id, replace(pane, tab=f"t{ctx.next_id()}", label=""))
-            case Restarts():
-                for _, pane in list(panes.items()):
-                    writer.put(pane.id, replace(pane, session="", busy_until=0, blocked=False))
+            case Restarts(forgets):
+                self._restart(ctx, forgets=forgets)
             case Prompts(session, showing):
                 for pane in panes.find(BY_SESSION, session):
                     writer.put(pane.id, replace(pane, blocked=showing))
             case _:
                 self.unknown(happening, ctx)
+
+    def _restart(self, ctx: Context, *, forgets: bool) -> None:
+        panes = ctx.write(PANES)
+        for _, pane in list(ctx.read(PANES).items()):
+            if pane.session and pane.launch:
+                self.cut_off[pane.session] = pane.launch
+            if forgets:
+                panes.delete(pane.id)
+            else:
+                panes.put(pane.id, replace(pane, session="", busy_until=0, blocked=False))
+        self.restarts += 1
+        ctx.reply(port.Incarnation(str(self.restarts)), to=self.listener)
 
     def _open(self, ctx: Context, *, label: str = "", session: str = "", tab: str = "") -> Pane:
         number = ctx.next_id()
@@ -152,7 +182,9 @@ class TerminalTwin(Twin):
         if ctx.chooser.chance(faults.failed_start):
             self.reply_after(START_DEADLINE, timeout, ask, ctx)
             return None
-        ctx.write(PANES).put(pane.id, replace(pane, session=start.name, launch=ctx.next_id()))
+        ended = self.cut_off.pop(start.name, 0)
+        launch = ended if ended and RESUME_FLAG in start.args else ctx.next_id()
+        ctx.write(PANES).put(pane.id, replace(pane, session=start.name, launch=launch))
         if ctx.chooser.chance(faults.doubtful_start):
             nameless = Failed("the agent no longer owns its terminal", "agent_name_not_found")
             self.reply_after(START_DEADLINE, ctx.chooser.pick((timeout, nameless)), ask, ctx)

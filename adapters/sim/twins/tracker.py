@@ -7,9 +7,11 @@ from msgspec.structs import replace
 
 from actors.names import slug_of
 from actors.ports import tracker as port
+from actors.ports.protection import ProtectionRequest
 from actors.ports.tracker import BlockingIssue, Issue, Milestone
 from adapters.sim.twins.history import BY_ID, TRUNK
-from adapters.sim.twins.pulls import Somebody, serve_pull
+from adapters.sim.twins.protection import serve_protection
+from adapters.sim.twins.pulls import Protect, Somebody, serve_pull
 from adapters.sim.twins.twin import Happening, Twin
 from runtime import MINUTE, SECOND, Context, Data, Done, Failed, Message, Table, actor
 
@@ -41,6 +43,19 @@ class Reserved(Data, tag="sim.reserved"):
     on_hold: bool
 
 
+class MarkIssue(Happening, tag="sim.mark-issue"):
+    """Somebody labels an issue, takes it on, or opens a pull request for it."""
+
+    number: int
+    labels: tuple[str, ...] = ()
+    assigned_to: tuple[str, ...] = ()
+    pulls: tuple[int, ...] = ()
+
+
+MARKS = Table("sim-marks", MarkIssue, writers=["sim-tracker"])
+BY_LABEL = MARKS.index(
+    lambda marks: [label.casefold() for label in marks.labels], lambda marks: marks.number
+)
 MILESTONES = Table("sim-milestones", Milestone, writers=["sim-tracker"])
 ISSUES = Table("sim-issues", Issue, writers=["sim-tracker"])
 BY_MILESTONE = ISSUES.index(lambda issue: (issue.milestone,), lambda issue: issue.number)
@@ -64,7 +79,7 @@ class TrackerTwin(Twin):
     reserved: list[Reserved] = attrs.Factory(list)
     last_number: int = 0
     edits: int = 0  # by others
-    watchers: dict[int, int] = attrs.Factory(dict)  # from an ask to the milestone that it waits on
+    watchers: dict[int, port.ListIssues] = attrs.Factory(dict)  # by ask
 
     def start(self, ctx: Context) -> None:
         for milestone in self.milestones:
@@ -80,13 +95,17 @@ class TrackerTwin(Twin):
                 return self._checks(commit, ctx)
             case port.OpenPull() | port.ReadPull() | port.MergePull() | Somebody():
                 return serve_pull(request, self.world.faults, ctx)
+            case ProtectionRequest() | Protect():
+                return serve_protection(request, self.world, ctx)
             case port.ReadIssue(number) if str(number) in issues:
                 return self._read_issue(issues[str(number)], ctx)
-            case port.ListIssues(milestone, version) if version == str(self.edits):
-                self.watchers[ask] = milestone  # so a run in which nothing changes comes to rest
+            case port.ListIssues(version=version) if version == str(self.edits):
+                self.watchers[ask] = request  # so a run in which nothing changes comes to rest
                 return None
-            case port.ListIssues(milestone):
-                return self._list(milestone, ctx)
+            case port.ListIssues():
+                return self._list(request, ctx)
+            case port.FindIssues():
+                return _find(request, ctx)
             case port.SearchIssues(title):
                 return port.Issues(tuple(issues.scan(OPEN_BY_TITLE, title.casefold())))
             case port.ListMilestones():
@@ -117,6 +136,8 @@ class TrackerTwin(Twin):
                 if key not in written:
                     ctx.write(WRITTEN).put(key, Written())
                     self._start_ci(commit, ctx, rerun=True)
+            case MarkIssue(number):
+                ctx.write(MARKS).put(str(number), request)
             case PutIssue(issue):
                 self._edit(issue, ctx)
             case (
@@ -141,8 +162,10 @@ class TrackerTwin(Twin):
         for ask in sorted(self.watchers):
             ctx.reply(self._list(self.watchers.pop(ask), ctx), to=ask)
 
-    def _list(self, milestone: int, ctx: Context) -> port.Issues:
-        found = ctx.read(ISSUES).scan(BY_MILESTONE, milestone)
+    def _list(self, wanted: port.ListIssues, ctx: Context) -> port.Issues:
+        issues = ctx.read(ISSUES)
+        named = (issues[str(number)] for number in sorted(wanted.numbers) if str(number) in issues)
+        found = issues.scan(BY_MILESTONE, wanted.milestone) if wanted.milestone else named
         return port.Issues(tuple(_current(issue, ctx) for issue in found), str(self.edits))
 
     def _read_issue(self, issue: Issue, ctx: Context) -> Issue:
@@ -194,6 +217,20 @@ class TrackerTwin(Twin):
         run = CiRun(appears, ends, fails, flaky=not rerun and chance(faults.flaky_ci))
         ctx.write(CI_RUNS).put(commit, run)
         return run
+
+
+def _find(find: port.FindIssues, ctx: Context) -> Message:
+    issues, marks = ctx.read(ISSUES), ctx.read(MARKS)
+    labelled = (each.number for each in marks.scan(BY_LABEL, find.label.casefold()))
+    candidates = []
+    for number in sorted(set(find.numbers)) or labelled:
+        if (issue := issues.get(str(number))) is None:
+            return Failed(f"there is no issue #{number}", "not_found")
+        if find.numbers or issue.state == "open":
+            marked = marks.get(str(number)) or MarkIssue(number)
+            candidate = port.Candidate(_current(issue, ctx), marked.assigned_to, marked.pulls)
+            candidates.append(candidate)
+    return port.Candidates(tuple(candidates))
 
 
 def _current(issue: Issue, ctx: Context) -> Issue:

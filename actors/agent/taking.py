@@ -1,0 +1,155 @@
+"""The user takes a ticket over, or gives it back."""
+
+from actors import names
+from actors.board.messages import Changed, GiveBack, HandOver, Refused, Subscribe, Take
+from actors.board.stages import Stage
+from actors.board.task import TASKS, Task
+from actors.consult import describe
+from actors.ports.assistant import HandBack
+from actors.ports.repo import Branch, CreateWorktree, Inspect
+from actors.ports.request import read_once, request
+from actors.ports.terminal import FindRows, Rows
+from actors.session.tabs import TABS
+from actors.session.visits import VISITS, VISITS_BY_TASK
+from actors.words import Declined, Heard
+from runtime import Context, Done, Message, Procedure, Step, Trouble, actor
+
+FILES_NAMED = 10
+
+
+class SetAside(Step, tag="taking.set-aside"):
+    pass
+
+
+class AwaitAgent(Step, tag="taking.await-agent"):
+    """Only once it has ended is it sure that nothing runs in the worktree."""
+
+    interrupts = (Changed,)
+
+
+class ReadBranch(Step, tag="taking.read-branch"):
+    pass
+
+
+class LookAtAuthor(Step, tag="taking.look-at-author"):
+    """A turn that still runs would change the branch under its verify and review."""
+
+    branch: Branch
+
+
+class EndVisit(Step, tag="taking.end-visit"):
+    others: tuple[str, ...]
+    branch: Branch | None
+
+
+class TellBoard(Step, tag="taking.tell-board"):
+    pass
+
+
+@actor("taking")
+class Taking(Procedure):
+    """Finishes with `Heard` or `Declined`. Either word may be said again, as after a failure."""
+
+    task: str
+    takes: bool
+
+    def start(self, ctx: Context) -> None:
+        task = ctx.read(TASKS).get(self.task)
+        if task is None or not (task.number and task.slug):
+            ctx.finish(Declined(f"The board has no ticket {self.task}."))
+        elif self.takes:
+            ctx.ask(names.BOARD, Take(task.id), then=SetAside())
+        elif task.taken:
+            ctx.ask(names.BOARD, Subscribe((task.id,)), then=AwaitAgent())
+        elif visits := ctx.read(VISITS).find(VISITS_BY_TASK, task.id):
+            self._give_back(task, tuple(visit.session for visit in visits), None, ctx)
+        else:
+            ctx.finish(Declined(f"{task.id} is not with you."))
+
+    def on(self, step: Step, outcome: Message, ctx: Context) -> None:
+        task = ctx.read(TASKS)[self.task]
+        author, tabs = names.agent(task.slug, task.number), ctx.read(TABS)
+        match step, outcome:
+            case SetAside(), Done():
+                ctx.ask(names.BOARD, Subscribe((task.id,)), then=AwaitAgent())
+            case AwaitAgent(), Done() | Changed():
+                self._read_branch(task, ctx)
+
+            case ReadBranch(), Branch() if self.takes:
+                ctx.ask(names.BOARD, HandOver(task.id, outcome), then=TellBoard())
+            case ReadBranch(), Branch(uncommitted=files) if files:
+                ctx.rule("week.take")
+                ctx.finish(Declined(_about_uncommitted(task, files)))
+            case ReadBranch(), Branch(head=head) if head != task.taken_at and author in tabs:
+                read_once(ctx, FindRows(author), then=LookAtAuthor(outcome))
+            case ReadBranch(), Branch():
+                self._give_back(task, _open_sessions(task, ctx), outcome, ctx)
+            case ReadBranch(), Trouble():
+                trouble = f"{task.id} is with you, but git fails on its worktree"
+                ctx.finish(Declined(f"{trouble}: {describe(outcome)}"))
+
+            case LookAtAuthor(), Rows(rows) if any(row.state == "working" for row in rows):
+                busy = f"{task.id} stays with you, since {author} is still at work"
+                ctx.finish(Declined(f"{busy}. Wait for it, or press Esc in its tab."))
+            case LookAtAuthor(branch), _:
+                self._give_back(task, _open_sessions(task, ctx), branch, ctx)
+            case EndVisit(others, branch), Done():
+                self._give_back(task, others, branch, ctx)
+            case TellBoard(), Done():
+                ctx.finish(Heard(_whereabouts(task, ctx) if self.takes else _outlook(task)))
+            case _, Refused(reason=why) | Trouble(why):
+                ctx.finish(Declined(f"{why}."))
+
+    def _read_branch(self, task: Task, ctx: Context) -> None:
+        if not task.taken:
+            meanwhile = "was merged" if task.has_landed else "was given back"
+            ctx.finish(Declined(f"{task.id} {meanwhile} meanwhile."))
+        elif task.agent:
+            ctx.listen(then=AwaitAgent())
+        elif task.work.worktree:
+            request(ctx, Inspect(task.number, task.work.base), then=ReadBranch())
+        elif self.takes:
+            request(ctx, CreateWorktree(task.number, task.work.base), then=ReadBranch())
+        else:
+            self._give_back(task, (), None, ctx)
+
+    def _give_back(
+        self, task: Task, sessions: tuple[str, ...], branch: Branch | None, ctx: Context
+    ) -> None:
+        if sessions:
+            request(ctx, HandBack(sessions[0]), then=EndVisit(sessions[1:], branch))
+        elif task.taken and (branch or not task.work.worktree):
+            ctx.ask(names.BOARD, GiveBack(task.id, branch), then=TellBoard())
+        else:
+            ctx.finish(Heard(f"{task.id} is back, and its session goes on."))
+
+
+def _open_sessions(task: Task, ctx: Context) -> tuple[str, ...]:
+    author = names.agent(task.slug, task.number)
+    reviewer = names.reviewer(task.slug, task.number, task.work.reviews + 1)
+    return tuple(session for session in (author, reviewer) if session in ctx.read(TABS))
+
+
+def _whereabouts(task: Task, ctx: Context) -> str:
+    sessions = [f"{name}, in the herdr tab of that name" for name in _open_sessions(task, ctx)]
+    return "\n".join(
+        (
+            f"{task.id} is yours until `huntaway give-back {task.number}`.",
+            f"Worktree: {task.work.worktree}",
+            *(f"Session: {session}" for session in sessions or ["none runs"]),
+        )
+    )
+
+
+def _outlook(task: Task) -> str:
+    if task.stage == Stage.EXECUTED:
+        return f"{task.id} is back. Its branch is verified and reviewed as it now is."
+    return f"{task.id} is back, and goes on where it was."
+
+
+def _about_uncommitted(task: Task, files: tuple[str, ...]) -> str:
+    more = f" and {len(files) - FILES_NAMED} more" if len(files) > FILES_NAMED else ""
+    return (
+        f"{task.id} stays with you, since {task.work.worktree} has changes that are not committed: "
+        f"{', '.join(files[:FILES_NAMED])}{more}. Commit or remove them, and give it back again."
+    )

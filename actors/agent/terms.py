@@ -1,0 +1,38 @@
+"""How a change lands: the config where it says, and else the base branch's protection."""
+
+from actors.config import Config, Landing
+from actors.ports.protection import Method, Protection
+
+
+def by_pull_request(landing: Landing, protection: Protection | None) -> bool:
+    if landing.mode == "auto" and protection:
+        return protection.guards_merges
+    return landing.mode == "pull-request"
+
+
+def merge_method(landing: Landing, protection: Protection) -> Method:
+    """Only for a config that `objection` lets pass."""
+    return protection.methods[0] if landing.method == "auto" else landing.method
+
+
+def may_skip_update(config: Config, protection: Protection) -> bool:
+    return config.landing.update == "on-overlap" and config.ci.enabled and not protection.strict
+
+
+def objection(landing: Landing, protection: Protection) -> tuple[str, str] | None:
+    """Why no change could land under this config, and what mends that."""
+    if protection.pull_request and landing.mode == "direct":
+        cause = 'the base branch takes only pull requests, but landing.mode is "direct"'
+        return cause, "remove landing.mode from huntaway.toml"
+    if not by_pull_request(landing, protection):
+        return None
+    if not protection.methods:
+        cause = "the repository and the rules of the base branch have no merge method in common"
+        return cause, "allow one on GitHub"
+    if landing.method not in ("auto", *protection.methods):
+        allowed = " or ".join(protection.methods)
+        cause = (
+            f'the base branch merges only by {allowed}, but landing.method is "{landing.method}"'
+        )
+        return cause, "remove landing.method from huntaway.toml"
+    return None

@@ -1,0 +1,86 @@
+"""Lets only so many verifies run at once: the holder of the base first, then as they came."""
+
+import attrs
+
+from actors.board.task import TASKS, holds_base
+from runtime import Actor, Context, Data, Message, Step, Table, actor
+
+VERIFY_QUEUE = "verify-queue"
+
+
+class JoinVerifies(Message, tag="verify-queue.join"):
+    """It gets no reply: `GoAhead` interrupts the wait for one."""
+
+    task: str
+    limit: int
+
+
+class GoAhead(Message, tag="verify-queue.go-ahead"):
+    """The reply gives the place back, and so does the end of whoever was asked."""
+
+
+class Waiter(Data, tag="verify-queue.waiter"):
+    name: str
+    ask: int
+    join: JoinVerifies
+
+
+class TimeInQueue(Data, tag="verify-queue.time"):
+    total: int = 0  # of the waits that are over
+    since: int | None = None
+
+
+TIMES = Table("verify-queue-times", TimeInQueue, writers=["verify-queue"])
+
+
+def clock_of(ctx: Context, task: str) -> int:
+    """The time for a limit on a ticket's progress. It stands still while the ticket queues."""
+    time = ctx.read(TIMES).get(task) or TimeInQueue()
+    return (ctx.awake if time.since is None else time.since) - time.total
+
+
+class Running(Step, tag="verify-queue.running"):
+    pass
+
+
+@actor("verify-queue")
+class VerifyQueue(Actor):
+    waiting: list[Waiter] = attrs.Factory(list)
+    running: int = 0
+
+    def receive(self, message: Message, ctx: Context) -> None:
+        if isinstance(message, JoinVerifies):
+            self.waiting.append(Waiter(ctx.sender, ctx.asked, message))
+            self._admit(ctx)
+            if any(waiter.ask == ctx.asked for waiter in self.waiting):
+                ctx.rule("week.worktree")
+                _set_clock(ctx, message.task, is_stopped=True)
+        else:
+            super().receive(message, ctx)
+
+    def on(self, step: Step, outcome: Message, ctx: Context) -> None:
+        self.running -= 1
+        self._admit(ctx)
+
+    def _admit(self, ctx: Context) -> None:
+        tasks = ctx.read(TASKS)
+        for gone in [waiter for waiter in self.waiting if not ctx.is_open(waiter.ask)]:
+            self._leave(gone, ctx)
+        while self.waiting:
+            holders = (each for each in self.waiting if holds_base(tasks, tasks[each.join.task]))
+            first = next(holders, self.waiting[0])
+            if self.running >= first.join.limit:
+                return
+            self._leave(first, ctx)
+            self.running += 1
+            ctx.ask(first.name, GoAhead(), then=Running())
+
+    def _leave(self, waiter: Waiter, ctx: Context) -> None:
+        self.waiting.remove(waiter)
+        _set_clock(ctx, waiter.join.task, is_stopped=False)
+
+
+def _set_clock(ctx: Context, task: str, *, is_stopped: bool) -> None:
+    if is_stopped or task in ctx.read(TIMES):
+        total = ctx.awake - clock_of(ctx, task)
+        ctx.write(TIMES).put(task, TimeInQueue(total, ctx.awake if is_stopped else None))

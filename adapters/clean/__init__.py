@@ -1,0 +1,1 @@
+"""`huntaway clean`: removes what finished runs left behind, and lists what it must keep."""

@@ -1,0 +1,31 @@
+"""`huntaway add`."""
+
+import click
+
+from adapters.cli.common import WITH_WORDS, echo, echo_wrapped, here, words_argument
+from adapters.cli.starting import examine, say_how_to_follow, start
+from adapters.daemon import api, client, tracking
+
+
+@click.command(context_settings=WITH_WORDS)
+@words_argument
+def add(words: str) -> None:
+    """File WORDS as an issue, and run it.
+
+    The first line is its title. With no GitHub, or beside plan files, huntaway keeps the ticket.
+    """
+    from adapters.cli.loose import tracker_for
+    from adapters.cli.preview import print_terms, read_protection
+    from adapters.project.settings import read_settings
+
+    home = here()
+    before = tracking.current(home)
+    tracker = before or tracker_for(home, ())
+    examine(home, tracker)
+    if before is None:
+        settings = read_settings(home)
+        print_terms(settings, read_protection(home, settings))
+        echo()
+    start(home, tracker)
+    echo_wrapped(client.say(home, api.RunLoose(text=words)))
+    say_how_to_follow()

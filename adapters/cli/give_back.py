@@ -1,0 +1,13 @@
+"""`huntaway give-back`."""
+
+import click
+
+from adapters.cli.common import echo_wrapped, here, ticket_argument
+from adapters.daemon import api, client
+
+
+@click.command("give-back")
+@ticket_argument
+def give_back(ticket: int) -> None:
+    """Give TICKET back after `take`, or after you stepped into its tab."""
+    echo_wrapped(client.say(here(), api.Steer("give-back", ticket)))

@@ -1,0 +1,23 @@
+"""Tells the quota actor of the usage windows, whenever the sessions show other figures."""
+
+from collections.abc import Awaitable, Callable
+
+import anyio
+
+from actors import names
+from actors.reserve import Window, WindowsShown
+from adapters.project.home import Home
+from adapters.sessions.spending import latest_windows
+from runtime import Message
+
+EVERY_SECONDS = 3
+
+
+async def watch_windows(home: Home, ask: Callable[[str, Message], Awaitable[Message]]) -> None:
+    told: tuple[Window, ...] = ()
+    while True:
+        windows = await anyio.to_thread.run_sync(latest_windows, home)
+        if windows and windows != told:
+            await ask(names.QUOTA, WindowsShown(windows))
+            told = windows
+        await anyio.sleep(EVERY_SECONDS)

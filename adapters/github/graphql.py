@@ -1,0 +1,54 @@
+"""GitHub's GraphQL API, for what REST lacks: the merge queue, and the rules that anybody sees."""
+
+from typing import Any, TypeVar
+
+import msgspec
+
+from adapters.github.api import Api
+from adapters.github.errors import NOT_FOUND, RATE_LIMITED, GitHubError
+
+T = TypeVar("T")
+
+_CODES = {"NOT_FOUND": NOT_FOUND, "RATE_LIMITED": RATE_LIMITED}
+
+
+class Node(msgspec.Struct, rename="camel"):
+    pass
+
+
+class _Error(Node):
+    message: str
+    type: str = ""
+
+
+class _Answer(Node):
+    data: dict[str, Any] | None = None
+    errors: tuple[_Error, ...] = ()
+
+
+async def read_repository(api: Api, query: str, kind: type[T], **variables: object) -> T:
+    """The query takes `$owner` and `$name` too, and asks for fields of `repository`."""
+    repository = api.connection.gh.repository
+    variables |= {"owner": repository.owner, "name": repository.name}
+    data = _data(await api.graphql(query, variables, _Answer, is_write=False))
+    try:
+        return msgspec.convert(data.get("repository"), kind)
+    except msgspec.ValidationError as error:
+        raise GitHubError(f"GitHub's answer has an unknown shape: {error}") from error
+
+
+async def mutate(api: Api, mutation: str, **variables: object) -> None:
+    had_written = api.may_have_written
+    answer = await api.graphql(mutation, variables, _Answer, is_write=True)
+    if answer.errors and all(error.type for error in answer.errors):
+        api.may_have_written = had_written  # a refusal. GitHub's own faults have no type
+    _data(answer)
+
+
+def _data(answer: _Answer) -> dict[str, Any]:
+    """Errors come with the status 200."""
+    if not answer.errors:
+        return answer.data or {}
+    kind, reasons = answer.errors[0].type, "; ".join(each.message for each in answer.errors)
+    transient = kind in ("", "RATE_LIMITED")
+    raise GitHubError(f"GitHub answered: {reasons}", code=_CODES.get(kind, ""), transient=transient)

@@ -1,0 +1,50 @@
+"""The base branch's protection, as `init` and `doctor` read it and tell of it."""
+
+import anyio
+import attrs
+
+from actors.agent.terms import by_pull_request
+from actors.config import Landing
+from actors.ports.protection import Protection
+from adapters.github.api import Api, Connection
+from adapters.github.errors import GitHubError
+from adapters.github.gh import Gh, Repository
+from adapters.github.protection import read_protection
+from adapters.project.errors import SetupError
+from adapters.project.survey import Survey
+from adapters.report.text import counted
+
+READ_SECONDS = 20
+
+
+async def protection_of(github: str, branch: str, gh: str = "gh") -> Protection:
+    """Raises `SetupError`."""
+    try:
+        connection = Connection(Gh(Repository.parse(github), gh))
+        return await read_protection(Api(connection, anyio.current_time() + READ_SECONDS), branch)
+    except GitHubError as error:
+        raise SetupError(*str(error).split("\nFix: ", 1)) from error
+
+
+async def with_protection(found: Survey) -> Survey:
+    """One that cannot be read stops nothing: the user is told, and a run reads it again."""
+    if not found.github:
+        return found
+    try:
+        words = in_words(await protection_of(found.github, found.base), Landing())
+    except SetupError as error:
+        words = f"not read: {error.cause}"
+    return attrs.evolve(found, protection=words)
+
+
+def in_words(protection: Protection, landing: Landing) -> str:
+    demands = {
+        "a pull request": protection.pull_request,
+        counted(protection.reviews, "approving review"): protection.reviews,
+        f"checks ({', '.join(protection.checks)})": protection.checks,
+        "the merge queue": protection.queue,
+        "a linear history": protection.linear_history,
+    }
+    needs = ", ".join(words for words, applies in demands.items() if applies)
+    way = "by pull request" if by_pull_request(landing, protection) else "directly"
+    return f"{f'needs {needs}' if needs else 'asks for nothing'}; tickets land {way}"

@@ -1,0 +1,48 @@
+"""What each session has cost over all its launches, and what they show of the usage windows."""
+
+import msgspec
+
+from actors.reserve import Window
+from adapters.claude.status import read_status
+from adapters.claude.usage import Shown, shown
+from adapters.project.durable import save_json
+from adapters.project.home import Home
+from adapters.sessions import log
+from adapters.sessions.folder import Folder
+from adapters.sessions.launches import Launches
+
+_EARLIER = "earlier-cost.json"
+
+
+def spent(folder: Folder) -> Shown | None:
+    """Its cost includes that of the launches which this one has replaced."""
+    now, earlier = shown(folder.path), _earlier_cost(folder)
+    if earlier is None:
+        return now
+    now = now or Shown(None, None)
+    return Shown(now.context_percent, earlier + (now.cost_usd or 0))
+
+
+def carry_cost(old: Folder, new: Folder) -> None:
+    if (total := spent(old)) and total.cost_usd is not None:
+        save_json(new.path / _EARLIER, total.cost_usd)
+
+
+def spent_by(launches: Launches, session: str) -> Shown | None:
+    launched = launches.get(session)
+    return spent(launches.folder(launched)) if launched else None
+
+
+def latest_windows(home: Home) -> tuple[Window, ...]:
+    """An idle session repeats an old figure, so the latest window and its highest figure count."""
+    paths = (home.state / "sessions").glob(f"*/{log.STATUS}")
+    windows = (each for status in filter(None, map(read_status, paths)) for each in status.windows)
+    in_order = sorted(windows, key=lambda window: (window.name, window.resets_at, window.percent))
+    return tuple({window.name: window for window in in_order}.values())
+
+
+def _earlier_cost(folder: Folder) -> float | None:
+    try:
+        return msgspec.json.decode((folder.path / _EARLIER).read_bytes(), type=float)
+    except (OSError, msgspec.DecodeError):
+        return None

@@ -1,0 +1,48 @@
+"""Telling a session that a restart has cut off from one that ended in another way."""
+
+import anyio
+
+from actors.ports.terminal import AwaitRestart, CheckCutOff, CutOff, StartAgent
+from runtime import Done
+from tests.herdr.bench import NAME, open_session, states, until_states
+
+
+async def test_only_a_restart_cuts_a_session_off_and_only_until_its_next_launch(bench):
+    terminal = bench.terminal()
+    tab = await open_session(terminal)
+    first = await terminal(AwaitRestart(""))
+    bench.type("quit")
+    await until_states(terminal, [])
+    assert await terminal(CheckCutOff(NAME)) == Done()
+    with anyio.move_on_after(0.2) as waiting:
+        await terminal(AwaitRestart(first.id))
+    assert waiting.cancelled_caught
+
+    bench.herdr.restart()
+    assert await terminal(AwaitRestart(first.id)) != first
+    assert await terminal(CheckCutOff(NAME)) == CutOff()
+    assert await terminal(StartAgent(tab.pane, NAME, "claude", ())) == Done()
+    assert await terminal(CheckCutOff(NAME)) == Done()
+
+
+async def test_a_tab_that_is_gone_was_cut_off_only_if_herdr_has_restarted(bench):
+    terminal = bench.terminal()
+    await open_session(terminal)
+    bench.herdr.call("pane.close", {"pane_id": bench.pane()["pane_id"]})
+    assert await terminal(CheckCutOff(NAME)) == Done()
+    bench.herdr.restart()
+    assert await terminal(CheckCutOff(NAME)) == CutOff()
+
+
+async def test_a_start_right_after_a_restart_does_not_race_herdrs_own_resume(bench):
+    terminal = bench.terminal()
+    tab = await open_session(terminal, NAME, "--flags")
+    identity = {"source": "herdr:claude", "agent": "claude", "agent_session_id": "abc-123"}
+    bench.herdr.call("pane.report_agent_session", identity | {"pane_id": bench.pane()["pane_id"]})
+    bench.herdr.restart()
+
+    assert await terminal(StartAgent(tab.pane, NAME, "claude", ("--again",))) == Done()
+    assert bench.launches[-1][2] == "--again"
+    assert bench.notes("heard") == []
+    assert await states(terminal) == ["idle"]
+    assert len(bench.all("panes")) == 1

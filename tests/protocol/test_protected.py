@@ -1,0 +1,286 @@
+"""A base branch that GitHub protects."""
+
+import pytest
+
+from actors.ports.assistant import Deliver
+from actors.ports.instructions import (
+    Dismissal,
+    Dismissals,
+    Findings,
+    Review,
+    WeighFindings,
+    WritePlan,
+)
+from actors.ports.protection import Dequeue, Enqueue, Protection, ReadProtection, ReadStanding
+from actors.ports.repo import CreateWorktree, Merge, Publish
+from actors.ports.tracker import Checks, MergePull, OpenPull, ReadChecks
+from adapters.sim.twins.pulls import PULLS, Protect, Somebody
+from adapters.sim.twins.repo import Push
+from runtime import Failed, Unknown
+
+READY = "is ready to merge"
+
+pytestmark = pytest.mark.rule("week.protected")
+
+
+@pytest.fixture(autouse=True)
+def _ticket(t):
+    t.ticket(1, "a.py")
+    t.configure(landing={"merged_by": "huntaway"})
+
+
+def protect(t, ejections=0, **rules):
+    t.happens("tracker", Protect(Protection(pull_request=True, **rules), ejections=ejections))
+
+
+def feedback(t):
+    return [line for d in t.seen(Deliver, instruction=WritePlan) for line in d.instruction.feedback]
+
+
+def test_the_protection_picks_pull_requests_and_their_method(t):
+    protect(t, methods=("rebase",))
+    t.begin()
+
+    t.expect(MergePull, method="rebase")
+    t.reaches(1, "finished")
+    assert not t.seen(Merge)
+
+
+@pytest.mark.parametrize(("key", "value"), [("mode", "direct"), ("method", "merge")])
+def test_a_forbidden_config_is_told_before_any_work_and_can_be_mended(t, key, value):
+    t.configure(landing={key: value})
+    protect(t, methods=("squash",))
+    t.begin()
+
+    t.question(f'landing.{key} is "{value}"')
+    assert not t.seen(CreateWorktree)
+    t.configure(landing={key: "auto"})
+    t.answer("It cannot land", "Try again")
+    t.expect(MergePull, method="squash")
+    t.reaches(1, "finished")
+
+
+def test_a_protection_that_cannot_be_read_is_not_taken_for_none(t):
+    t.fault(ReadProtection, Failed("no login"))
+    protect(t)
+    t.begin()
+
+    t.answer("Could not read the protection", "Try again")
+    t.reaches(1, "finished")
+    assert t.stages(1).index("failed") < t.stages(1).index("provisioning")
+
+
+def test_a_protection_that_is_set_in_mid_ticket_is_kept(t):
+    t.begin()
+    t.reaches(1, "executing")
+    protect(t)
+
+    t.expect(OpenPull)
+    t.reaches(1, "finished")
+    assert not t.seen(Merge)
+
+
+def test_a_ready_pull_request_is_a_question_with_its_files_and_findings(t):
+    t.configure(landing={"merged_by": "user"})
+    t.session("reviewer", Review, Findings(("A leak.", "A long name.")))
+    t.session("agent", WeighFindings, Dismissals((Dismissal(2, "It is the usual one."),)))
+    protect(t, reviews=1)
+    t.begin()
+
+    assert t.question(READY).event.splitlines()[1:-1] == [
+        "It changes a.py. `huntaway show 1` has the diff.",
+        "Found in review, and mended:",
+        "- A leak.",
+        "Found in review, and dismissed:",
+        "- A long name. (It is the usual one.)",
+        "The base branch asks for 1 approving review.",
+    ]
+
+
+@pytest.mark.parametrize("merged_by", ["huntaway", "user"])
+@pytest.mark.parametrize("queue", [False, True])
+def test_a_required_review_is_awaited_without_the_lease(t, merged_by, queue):
+    t.configure(landing={"merged_by": merged_by})
+    protect(t, reviews=1, queue=queue)
+    t.begin()
+    if merged_by == "user":
+        t.answer(READY, "Merge it for me")
+
+    t.question("needs an approving review")
+    t.passes("30m")
+    assert (t.task(1).turn, t.seen(MergePull), t.seen(Enqueue)) == (0, [], [])
+    t.happens("tracker", Somebody("approves"))
+    t.reaches(1, "finished")
+    assert not t.told("has halted")
+
+
+def test_the_queue_gets_the_checked_head_with_no_update(t):
+    protect(t, queue=True, strict=True)
+    t.begin()
+    head = t.expect(Publish).head
+    t.happens("repo", Push(("b.py",)))
+
+    t.expect(Checks, state="passed")
+    t.expect(Enqueue, head=head)
+    t.reaches(1, "finished")
+    assert (len(t.seen(Publish)), t.seen(MergePull)) == (1, [])
+
+
+def test_two_tickets_are_in_the_queue_at_once(t):
+    t.ticket(2, "b.py")
+    protect(t, queue=True)
+    t.begin()
+
+    t.expect(Enqueue)
+    t.expect(Enqueue)
+    assert not t.landings()
+    t.settle()
+    assert sorted(t.landings()) == [1, 2]
+
+
+def test_an_ejection_for_a_conflict_means_an_update_and_all_checks_again(t):
+    protect(t, queue=True)
+    t.begin()
+    t.expect(Enqueue)
+    t.happens("repo", Push(("a.py",)))
+
+    for stage in ("updating_branch", "verifying", "reviewing", "pushing", "merging", "finished"):
+        t.reaches(1, stage)
+    assert [each.head for each in t.seen(Enqueue)] == [each.head for each in t.seen(Publish)]
+
+
+@pytest.mark.parametrize(("ejections", "refines"), [(1, 0), (2, 1)])
+def test_failed_checks_of_the_queue_get_another_try_and_then_go_to_the_agent(t, ejections, refines):
+    protect(t, ejections, queue=True)
+    t.begin()
+
+    t.reaches(1, "finished")
+    news = "The merge queue put the pull request out: the job `tests` failed"
+    assert (feedback(t), len(t.seen(Enqueue))) == ([news] * refines, ejections + 1)
+
+
+def test_endless_ejections_reach_the_user(t):
+    t.configure(limits={"review_loops": 1})
+    protect(t, 99, queue=True)
+    t.begin()
+
+    t.question("has had its tries")
+    assert len(t.seen(Enqueue)) == 4
+
+
+def test_what_a_person_took_out_of_the_queue_goes_back_only_on_the_users_word(t):
+    protect(t, queue=True)
+    t.begin()
+    t.expect(ReadStanding)
+    t.expect(Enqueue)
+    t.happens("tracker", Somebody("dequeues"))
+
+    t.question("put the pull request out: manual")
+    assert len(t.seen(Enqueue)) == 1
+    t.answer("manual", "Try again")
+    t.reaches(1, "finished")
+
+
+def test_a_remark_takes_it_out_of_the_queue(t):
+    protect(t, queue=True)
+    t.begin()
+    t.expect(Enqueue)
+    t.happens("tracker", Somebody("remarks", text="Wait."))
+
+    t.expect(Dequeue)
+    t.reaches(1, "finished")
+    assert feedback(t) == ["colleague wrote on the pull request: Wait."]
+
+
+@pytest.mark.parametrize("why", ["slow", "in doubt"])
+def test_it_is_out_of_the_queue_before_the_user_is_asked(t, why):
+    if why == "slow":
+        t.configure(waits={"landing": "2m"})
+    else:
+        t.fault(Enqueue, Unknown("the line broke"), times=4, has_effect=True)
+    protect(t, queue=True)
+    t.begin()
+
+    t.question("Could not merge")
+    kept = t.simulation.watch.read(PULLS)["1"]
+    assert (kept.entry, len(kept.ejections)) == (None, 1)
+
+
+def test_a_kill_enqueues_once(t):
+    t.fault(Enqueue, None, has_effect=True)
+    protect(t, queue=True)
+    t.begin()
+    t.expect(Enqueue)
+    t.crash()
+
+    t.reaches(1, "finished")
+    assert (t.landings(), t.seen(Dequeue)) == ([1], [])
+
+
+@pytest.mark.parametrize(
+    ("update", "strict", "landed", "pushes"),
+    [
+        ("on-overlap", False, "b.py", 1),
+        ("on-overlap", False, "a.py", 2),
+        ("on-overlap", True, "b.py", 2),
+        ("always", False, "b.py", 2),
+    ],
+)
+def test_the_update_is_left_out_only_if_all_allow_it(t, update, strict, landed, pushes):
+    t.configure(landing={"update": update}, overlap={"shareable": ["a.py"]})
+    protect(t, strict=strict)
+    t.begin()
+    t.reaches(1, "in_peer_review")
+    t.happens("repo", Push((landed,)))
+
+    t.reaches(1, "finished")
+    assert len(t.seen(Publish)) == pushes
+
+
+def test_waived_checks_do_not_spare_the_update(t):
+    t.configure(landing={"update": "on-overlap"})
+    t.fault(ReadChecks, Checks("none"), times=12)
+    protect(t)
+    t.begin()
+    t.question("did not appear")
+    t.happens("repo", Push(("b.py",)))
+
+    t.answer("did not appear", "Go on without CI")
+    t.reaches(1, "finished")
+    assert len(t.seen(Publish)) == 2
+
+
+def test_without_updates_the_checks_of_two_tickets_run_side_by_side(t):
+    t.ticket(2, "b.py")
+    t.configure(landing={"update": "on-overlap"})
+    protect(t)
+    t.begin()
+
+    t.expect(OpenPull)
+    t.expect(OpenPull, within="1m")
+    t.settle()
+    assert (sorted(t.landings()), len(t.seen(Publish))) == ([1, 2], 2)
+
+
+@pytest.mark.parametrize(
+    ("planted", "stand_in", "rules", "landed", "broken"),
+    [
+        ("skip_update.shared", lambda *_: (), {}, "a.py", "not verified on"),
+        ("merge.may_skip_update", lambda *_: True, {"strict": True}, "b.py", "not verified on"),
+        ("merge.merge_method", lambda *_: "merge", {"methods": ("squash",)}, "b.py", "went round"),
+        ("course.by_pull_request merge.by_pull_request", lambda *_: False, {}, "", "went round"),
+    ],
+)
+def test_the_promises_allow_no_more(t, monkeypatch, planted, stand_in, rules, landed, broken):
+    for name in planted.split():
+        monkeypatch.setattr(f"actors.agent.{name}", stand_in)
+    t.configure(landing={"update": "on-overlap"})
+    protect(t, **rules)
+    t.begin()
+    t.reaches(1, "accepted")
+    if landed:
+        t.happens("repo", Push((landed,)))
+
+    with pytest.raises(AssertionError, match=broken):
+        t.settle()
+    t.simulation.violations.clear()

@@ -1,0 +1,110 @@
+"""After a restart of herdr, each session goes on in its own conversation."""
+
+import pytest
+
+from actors.ports.assistant import Deliver, Prepare
+from actors.ports.instructions import Implement, Remind, Review
+from actors.ports.resuming import RESUME_FLAG, AwaitResumed, Resume
+from actors.ports.terminal import CheckCutOff, StartAgent
+from actors.session.relaunch import RELAUNCHES
+from adapters.sim.twins.terminal import Restarts, UserClosesTab
+from adapters.sim.twins.twin import Outage
+from runtime import HOUR, Done, Failed
+
+AGENT = "agent-m1-1"
+
+
+def midway(t, **limits):
+    t.configure(limits=limits, sessions={"models": {"agent": {"model": "opus", "effort": "high"}}})
+    t.ticket(1)
+    t.session(AGENT, Implement, takes="10m")
+    t.begin()
+    t.expect(Deliver, instruction=Implement)
+    t.passes("1m")
+
+
+def resumed(t):
+    return [RESUME_FLAG in start.args for start in t.seen(StartAgent, name=AGENT)]
+
+
+@pytest.mark.rule("week.relaunch")
+@pytest.mark.parametrize("forgets", [False, True])
+def test_a_broken_turn_goes_on_and_spends_no_replacement_or_reminder(t, forgets):
+    midway(t, replacements=0, reminders=0)
+    t.happens("terminal", Restarts(forgets))
+
+    t.expect(Deliver, session=AGENT, instruction=Remind)
+    t.reaches(1, "finished")
+    first, second = t.seen(StartAgent, name=AGENT)
+    assert second.args == (*first.args, RESUME_FLAG)
+    assert "opus" in second.args
+    assert len(t.seen(Deliver, instruction=Implement)) == 1
+
+
+@pytest.mark.rule("week.relaunch")
+def test_an_idle_session_comes_back_before_it_is_needed(t):
+    t.ticket(1)
+    t.session("reviewer", Review, takes="20m")
+    t.begin()
+    t.expect(Deliver, instruction=Review)
+    t.passes("1m")
+    t.happens("terminal", Restarts())
+
+    t.expect(AwaitResumed, session=AGENT, within="1m")
+    t.reaches(1, "finished")
+    assert len(t.seen(Deliver, instruction=Review)) == 1
+
+
+@pytest.mark.rule("week.relaunch")
+def test_a_herdr_that_stays_away_is_a_question_and_costs_no_conversation(t):
+    midway(t, replacements=0)
+    t.happens("terminal", Restarts())
+    t.happens("terminal", Outage(HOUR))
+    t.question(f"look for {AGENT} in herdr")
+    t.passes("1h")
+    t.answer(f"look for {AGENT} in herdr", "a")
+
+    t.reaches(1, "finished")
+    assert resumed(t) == [False, True]
+
+
+@pytest.mark.parametrize("step", [Resume, StartAgent])
+def test_a_fresh_session_follows_a_resume_that_fails(t, step):
+    midway(t)
+    t.fault(step, Failed("No conversation found"))
+    t.happens("terminal", Restarts())
+
+    t.expect(Prepare, session=AGENT)
+    t.expect(Deliver, session=AGENT, instruction=Implement)
+    t.reaches(1, "finished")
+    assert not t.fired("week.relaunch")
+
+
+def test_a_session_that_the_user_has_closed_is_not_resumed(t):
+    midway(t)
+    t.happens("terminal", UserClosesTab(AGENT))
+
+    t.reaches(1, "finished")
+    assert resumed(t) == [False, False]
+
+
+@pytest.mark.rule("week.relaunch")
+def test_a_session_that_ends_just_before_herdr_does_is_resumed(t):
+    midway(t, replacements=0)
+    t.fault(CheckCutOff, Done())
+    t.happens("terminal", Restarts())
+
+    t.reaches(1, "finished")
+    assert resumed(t) == [False, True]
+
+
+def test_resumes_are_bounded(t):
+    midway(t)
+    for _ in range(RELAUNCHES):
+        t.happens("terminal", Restarts())
+        t.expect(Deliver, session=AGENT, instruction=Remind)
+        t.passes("10s")
+    t.happens("terminal", Restarts())
+
+    t.reaches(1, "finished")
+    assert resumed(t) == [False, *[True] * RELAUNCHES, False]

@@ -1,0 +1,170 @@
+"""The user takes a ticket over, and gives it back."""
+
+import pytest
+
+from actors.ports.assistant import Deliver
+from actors.ports.instructions import Implement, Review, WritePlan
+from actors.ports.repo import Branch, Inspect, Merge, VerifyHead
+from actors.session.tabs import TABS
+from actors.words import Declined, Heard, RetryTicket, TakeTicket
+from adapters.report.status import status_of
+from adapters.sim.twins.assistant import Types
+from adapters.sim.twins.by_hand import CommitsByHand
+from adapters.sim.twins.history import WORKTREES
+
+takes = pytest.mark.rule("week.take")
+TAKE, GIVE_BACK = TakeTicket("#1", on=True), TakeTicket("#1", on=False)
+AGENT = "agent-m1-1"
+
+
+def commit_by_hand(t, **how):
+    t.happens("repo", CommitsByHand(1, ("mine.py",), **how))
+    return t.simulation.watch.read(WORKTREES)["1"].head
+
+
+def shown(t):
+    return status_of(t.simulation.simulator.state, {}, t.now, running=True).tickets[0]
+
+
+@takes
+def test_a_taken_ticket_is_left_alone_and_lets_go_of_its_slot(t):
+    t.configure(limits={"agents": 1})
+    t.ticket(1, "a.py")
+    t.ticket(2, "a.py")
+    t.begin()
+    t.expect(Deliver, instruction=Implement)
+
+    heard = t.user(TAKE)
+    tab = t.simulation.watch.read(TABS)[AGENT].tab
+    assert f"Worktree: worktrees/1\nSession: {AGENT}, in the herdr tab" in heard.text
+    delivered = len(t.seen(Deliver, session=AGENT))
+    t.crash()
+    t.settle()
+
+    assert t.landings() == [2]
+    assert len(t.seen(Deliver, session=AGENT)) == delivered
+    assert t.simulation.watch.read(TABS)[AGENT].tab == tab
+    assert not t.fired("close.begin")
+    assert shown(t).taken
+    assert "give-back 1" in shown(t).waits_on
+    assert isinstance(t.user(RetryTicket("#1")), Declined)
+
+
+@takes
+@pytest.mark.parametrize("stage", ["planning", "executing", "verifying", "reviewing"])
+def test_the_head_that_comes_back_is_verified_and_reviewed_with_no_new_plan(t, stage):
+    t.ticket(1, "a.py")
+    t.begin()
+    t.reaches(1, stage)
+    t.user(TAKE)
+    t.passes("2h")
+    head, plans = commit_by_hand(t), len(t.seen(Deliver, instruction=WritePlan))
+
+    assert "verified and reviewed" in t.user(GIVE_BACK).text
+    t.expect(VerifyHead)
+    t.expect(Deliver, instruction=lambda it: isinstance(it, Review) and it.head == head)
+    t.expect(Merge, head=head)
+    t.settle()
+    assert len(t.seen(Deliver, instruction=WritePlan)) == plans
+    assert t.task(1).stage == "finished"
+
+
+@takes
+def test_a_ticket_that_has_not_started_gets_a_worktree_and_a_faulty_commit_is_refined(t):
+    t.configure(limits={"agents": 1})
+    t.ticket(1, priority="low")
+    t.ticket(2, priority="high")
+    t.begin()
+    t.reaches(2, "planning")
+
+    assert "Worktree: worktrees/1\nSession: none runs" in t.user(TAKE).text
+    commit_by_hand(t, defective=True)
+    t.user(GIVE_BACK)
+    t.reaches(1, "verifying")
+    t.reaches(1, "refining")
+    t.settle()
+    assert t.landings() == [2, 1]
+    assert "mine.py" in t.task(1).work.changed_files
+
+
+@takes
+def test_a_ticket_that_comes_back_untouched_goes_on_in_its_session(t):
+    t.ticket(1)
+    t.begin()
+    t.expect(Deliver, instruction=Implement)
+    t.user(TAKE)
+
+    assert "goes on where it was" in t.user(GIVE_BACK).text
+    t.expect(Deliver, instruction=Implement)
+    t.settle()
+    assert t.landings() == [1]
+    assert len(t.seen("terminal.start-agent", name=AGENT)) == 1
+
+
+@takes
+def test_uncommitted_edits_keep_the_ticket_with_the_user(t):
+    t.ticket(1)
+    t.begin()
+    t.reaches(1, "reviewing")
+    t.user(TAKE)
+    t.fault(Inspect, Branch("worktrees/1", "base", "head", "patch", uncommitted=("notes.md",)))
+
+    assert "not committed: notes.md" in t.user(GIVE_BACK).reason
+    assert t.task(1).taken
+    assert isinstance(t.user(GIVE_BACK), Heard)
+    t.reaches(1, "finished")
+
+
+@takes
+def test_a_ticket_stacked_on_a_taken_one_steps_aside_and_the_user_is_asked(t):
+    t.ticket(1, "a.py")
+    t.ticket(2, "b.py", blocked_by=[1])
+    t.session("reviewer-m1-1", "instruction.review", takes="50m")
+    t.begin()
+    t.reaches(2, "planning")
+    t.user(TAKE)
+
+    t.question("#2 waits for #1, which is taken by you")
+    t.user(GIVE_BACK)
+    t.settle()
+    assert t.landings() == [1, 2]
+
+
+def test_new_work_does_not_come_back_while_its_session_may_still_change_it(t):
+    t.ticket(1)
+    t.begin()
+    t.expect(Deliver, instruction=Implement)
+    t.passes("10s")
+    t.user(TAKE)
+    commit_by_hand(t)
+
+    assert "is still at work" in t.user(GIVE_BACK).reason
+    t.passes("2h")
+    assert isinstance(t.user(GIVE_BACK), Heard)
+    t.reaches(1, "finished")
+
+
+def test_from_its_merge_on_it_is_too_late(t):
+    t.ticket(1)
+    t.fault(Merge, None, has_effect=True)
+    t.begin()
+    t.reaches(1, "merging")
+
+    assert t.user(TAKE) == Declined("#1 is already merging.")
+    assert t.user(GIVE_BACK) == Declined("#1 is not with you.")
+    assert t.user(TakeTicket("#9", on=True)) == Declined("The board has no ticket #9.")
+
+
+def test_giving_back_ends_a_step_in(t):
+    t.ticket(1)
+    t.session(AGENT, "instruction.implement", "falls-silent")
+    t.begin()
+    t.expect(Deliver, instruction=Implement)
+    t.passes("10s")
+    t.happens("assistant", Types(AGENT, "Wait a moment."))
+    t.passes("3h")
+    assert shown(t).with_you
+
+    assert t.user(GIVE_BACK) == Heard("#1 is back, and its session goes on.")
+    t.reaches(1, "finished")
+    assert not shown(t).with_you

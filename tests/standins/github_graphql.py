@@ -1,0 +1,85 @@
+"""The GraphQL operations of the GitHub stand-in, known by their names."""
+
+from tests.standins.github_site import REVIEWS, USER
+
+
+class RefusalError(Exception):
+    """Its type and its message. GitHub sends them with the status 200."""
+
+
+def serve(site, operation, variables):
+    handler = {
+        "Protection": protection,
+        "Standing": standing,
+        "Enqueue": enqueue,
+        "Dequeue": dequeue,
+    }[operation]
+    try:
+        if "owner" in variables:
+            name = f"{variables.pop('owner')}/{variables.pop('name')}"
+            if name.lower() != site.repository.lower():
+                raise RefusalError("NOT_FOUND", f"Could not resolve to a Repository '{name}'.")
+        return {"data": handler(site, **variables)}
+    except RefusalError as error:
+        return {"data": None, "errors": [{"type": error.args[0], "message": error.args[1]}]}
+
+
+def protection(site, branch, ref):
+    queue = site.rule("merge_queue")
+    is_bound = site.classic is not None and site.permissions[USER] != "admin"
+    repository = {
+        "squashMergeAllowed": "squash" in site.methods,
+        "mergeCommitAllowed": "merge" in site.methods,
+        "rebaseMergeAllowed": "rebase" in site.methods,
+        "mergeQueue": queue and {"configuration": {"mergeMethod": queue["merge_method"]}},
+        "ref": {"refUpdateRule": _summary(site.classic) if is_bound else None},
+    }
+    return {"repository": repository}
+
+
+def _summary(rule):
+    reviews = rule.get(REVIEWS, {})
+    return {
+        "requiredApprovingReviewCount": reviews.get("required_approving_review_count"),
+        "requiredStatusCheckContexts": rule.get("required_status_checks", {}).get("contexts"),
+        "requiresCodeOwnerReviews": reviews.get("require_code_owner_reviews", False),
+        "requiresLinearHistory": rule.get("required_linear_history", {}).get("enabled", False),
+    }
+
+
+def standing(site, number):
+    if number not in site.pulls:
+        raise RefusalError("NOT_FOUND", f"Could not resolve to a PullRequest {number}.")
+    pull = {
+        "id": f"PR_{number}",
+        "isDraft": False,
+        "isInMergeQueue": number in site.queue,
+        "isMergeQueueEnabled": site.rule("merge_queue") is not None,
+        "mergeStateStatus": site.pull(number)["mergeable_state"].upper(),
+        "reviewDecision": "REVIEW_REQUIRED" if site.lacks_reviews(number) else None,
+        "timelineItems": {"nodes": site.removals[number][-1:]},
+    }
+    return {"repository": {"pullRequest": pull}}
+
+
+def enqueue(site, **variables):
+    number = int(variables["id"].removeprefix("PR_"))
+    refusals = {
+        "The base branch has no merge queue": site.rule("merge_queue") is None,
+        "Pull request is already in the queue": number in site.queue,
+        "The head is not the expected one": site.pull(number)["head"]["sha"] != variables["head"],
+        "At least 1 approving review is required": site.lacks_reviews(number),
+    }
+    for reason, holds in refusals.items():
+        if holds:
+            raise RefusalError("UNPROCESSABLE", reason)
+    site.queue.append(number)
+    return {"enqueuePullRequest": {"clientMutationId": None}}
+
+
+def dequeue(site, **variables):
+    number = int(variables["id"].removeprefix("PR_"))
+    if number not in site.queue:
+        raise RefusalError("UNPROCESSABLE", "Pull request is not in the queue")
+    site.leave_queue(number, "manual")
+    return {"dequeuePullRequest": {"clientMutationId": None}}
