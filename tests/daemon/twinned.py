@@ -17,7 +17,8 @@ from adapters.plans.read import read_plan
 from adapters.project.settings import read_settings
 from adapters.sim import cast
 from adapters.sim.faults import Faults
-from adapters.sim.twins import assistant, model, terminal, tracker
+from adapters.sim.twins import model, terminal, tracker
+from adapters.sim.twins.assistant import turns
 from adapters.sim.twins.twin import World
 from runtime.chooser import Chooser
 from runtime.live import run_live
@@ -69,7 +70,7 @@ async def examine(*arguments):
 
 def run():
     # No plan can shorten these times, and here they would pass in real seconds.
-    assistant.READS_AFTER = assistant.TURN_ENDS_AFTER = terminal.READY_AFTER = 1
+    turns.READS_AFTER = turns.TURN_ENDS_AFTER = terminal.READY_AFTER = 1
     model.SECOND = tracker.SECOND = 1
     ports.open_ports, ports.github_port, checks.examine = open_ports, github_port, examine
     main()

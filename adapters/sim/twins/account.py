@@ -23,6 +23,9 @@ class UsesUp(Happening, tag="sim.uses-up"):
         return Limited(self.until if self.tells_when else 0, self.needs_credits)
 
 
+NO_LIMIT = UsesUp(0)
+
+
 class AddsCredits(Happening, tag="sim.adds-credits"):
     """The user pays, which lifts any limit."""
 

@@ -1,0 +1,94 @@
+"""What a simulated session holds in mind, and the pane that it runs in."""
+
+from typing import Literal
+
+from msgspec.structs import replace
+
+from actors.ports import assistant as port
+from actors.ports.instructions import Stop
+from adapters.sim.twins import denials
+from adapters.sim.twins.terminal import BY_SESSION, PANES, Pane
+from runtime import AnyMessage, Context, Data, Step, Table
+
+Conduct = (
+    Literal["reports", "claims", "falls-silent", "ignores", "stalls", "dies", "prompts"]
+    | port.Cause
+)
+
+
+class Read(Step, tag="sim.read"):
+    message: port.Deliver
+    launch: int
+    ask: int
+
+
+class EndTurn(Step, tag="sim.end-turn"):
+    session: str
+    turn: int
+    report: AnyMessage | None
+    command: str = denials.COMMAND
+
+
+class Mind(Data, tag="sim.mind"):
+    """One launch of one session."""
+
+    launch: int
+    unread: tuple[int, ...] = ()
+    read: tuple[int, ...] = ()
+    turn: int = 0
+    instruction: AnyMessage | None = None
+    conduct: Conduct = "reports"
+    is_working: bool = False
+    withheld: AnyMessage | None = None
+    report: AnyMessage | None = None
+    listener: int = 0
+    cut_short: EndTurn | None = None  # the rest of its turn
+    halted_by: AnyMessage | None = None  # a usage limit or a prompt
+    behind_prompt: tuple[Read, ...] = ()  # notices that it reads once its prompt is answered
+    usage: port.Usage = port.Usage()
+    typed: tuple[port.Said, ...] = ()
+    denial: port.Denied | None = None
+    word_listener: int = 0
+    ending: EndTurn | None = None  # how its latest turn is to end
+    is_with_user: bool = False
+    stirred_at: int = 0
+    revision: AnyMessage | None = None
+
+    @property
+    def scene(self) -> port.Scene:
+        prompt = self.halted_by if isinstance(self.halted_by, port.Prompting) else None
+        return port.Scene(prompt, self.is_with_user, self.stirred_at, self.typed, self.revision)
+
+    @property
+    def held_by(self) -> port.Denied | None:
+        """A stop takes no commands, so a denial does not keep the session from answering it."""
+        return None if isinstance(self.instruction, Stop) else self.denial
+
+    @property
+    def owes_report(self) -> bool:
+        return self.instruction is not None and self.report is None
+
+
+MINDS = Table("sim-minds", Mind, writers=["sim-assistant"])
+
+
+def pane_of(session: str, ctx: Context) -> Pane:
+    return max(ctx.read(PANES).scan(BY_SESSION, session), key=lambda pane: pane.launch)
+
+
+def change_pane(name: str, ctx: Context, /, **changes: object) -> None:
+    pane = pane_of(name, ctx)
+    ctx.write(PANES).put(pane.id, replace(pane, **changes))
+
+
+def latest_mind(session: str, ctx: Context) -> Mind:
+    """What a session used and heard can still be read after its end."""
+    return mind_of(session, ctx) or ctx.read(MINDS).get(session) or Mind(0)
+
+
+def mind_of(session: str, ctx: Context) -> Mind | None:
+    """None if no session of that name runs."""
+    if not ctx.read(PANES).count(BY_SESSION, session):
+        return None
+    launch, mind = pane_of(session, ctx).launch, ctx.read(MINDS).get(session)
+    return mind if mind and mind.launch == launch else Mind(launch)

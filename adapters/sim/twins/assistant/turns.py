@@ -1,0 +1,142 @@
+"""A simulated session's turn, from the message that begins it to its report or its halt."""
+
+import attrs
+from msgspec.structs import replace
+
+from actors.names import slug_of
+from actors.ports import assistant as port
+from actors.ports.instructions import Answers, DraftIssues, IssueDraft, Notice, Remind
+from adapters.sim.twins import denials, model
+from adapters.sim.twins.account import NO_LIMIT, UsesUp, draw_limit
+from adapters.sim.twins.assistant.mind import MINDS, EndTurn, Mind, change_pane
+from adapters.sim.twins.assistant.scripts import Script, next_script
+from adapters.sim.twins.twin import Twin
+from adapters.sim.twins.usage import after_instruction
+from runtime import DAY, SECOND, Context, Step
+
+READS_AFTER = SECOND // 2
+TURN_ENDS_AFTER = 2 * SECOND  # the report comes before the end of the turn
+REST_OF_A_TURN = 90 * SECOND
+READ_IDS_KEPT = 8
+
+
+class GoOnAlone(Step, tag="sim.go-on-alone"):
+    rest: EndTurn
+
+
+@attrs.define
+class TakesTurns(Twin):
+    drafts: dict[str, tuple[IssueDraft, ...]] = attrs.Factory(dict)
+    scripts: list[Script] = attrs.Factory(list)
+    limit: UsesUp = NO_LIMIT
+
+    def read(self, message: port.Deliver, mind: Mind, ctx: Context) -> None:
+        session, instruction = message.session, message.instruction
+        mind = replace(mind, read=(*mind.read, message.id)[-READ_IDS_KEPT:])
+        if isinstance(instruction, Notice):
+            unread = tuple(other for other in mind.unread if other != message.id)
+            ctx.write(MINDS).put(session, replace(mind, unread=unread))
+            return
+        if message.on_users_word:
+            mind = replace(mind, is_with_user=False)
+        # A later message supersedes one that was given up.
+        mind = replace(mind, unread=tuple(other for other in mind.unread if other > message.id))
+        if isinstance(instruction, Remind) and mind.cut_short and not mind.held_by:
+            self.go_on(mind.cut_short, mind, ctx)
+            return
+        if isinstance(instruction, Remind):
+            if mind.withheld and mind.conduct != "ignores":
+                mind = replace(mind, report=mind.withheld, withheld=None, is_with_user=False)
+            ctx.write(MINDS).put(session, mind)
+            return
+        if isinstance(instruction, Answers) and mind.instruction:
+            instruction = mind.instruction
+        rerun = None
+        if message.lift and mind.denial and message.lift.denial == mind.denial.id:
+            rerun = None if message.lift.rerun == "none" else mind.denial
+            mind = replace(mind, denial=None)
+        script = next_script(self.scripts, self.world, session, instruction, rerun, ctx)
+        median = model.median_time(instruction, self.world.settings.durations, ctx)
+        takes = self._unless_limited(script.takes or self.world.duration(median, ctx), ctx)
+        turn = ctx.next_id()
+        fresh = Mind(mind.launch, mind.unread, mind.read, turn, instruction, script.conduct, True)
+        usage = after_instruction(mind.usage, self.world, ctx)
+        fresh = replace(fresh, usage=usage, typed=mind.typed, denial=mind.denial)
+        end = EndTurn(session, turn, script.report, script.command)
+        fresh = replace(
+            fresh, ending=end, is_with_user=mind.is_with_user, stirred_at=mind.stirred_at
+        )
+        if fresh.held_by:
+            hold(end, fresh, ctx)
+            return
+        ctx.write(MINDS).put(session, fresh)
+        stalls = script.conduct == "stalls"
+        busy_until = ctx.now + (365 * DAY if stalls else takes + TURN_ENDS_AFTER)
+        change_pane(session, ctx, busy_until=busy_until)
+        if not stalls:
+            ctx.after(takes, then=end)
+
+    def _unless_limited(self, takes: int, ctx: Context) -> int:
+        return SECOND if self.limit.holds(ctx.now + SECOND) else takes
+
+    def go_on(self, rest: EndTurn, mind: Mind, ctx: Context) -> None:
+        takes = self._unless_limited(REST_OF_A_TURN, ctx)
+        working = replace(mind, is_working=True, cut_short=None, halted_by=None)
+        ctx.write(MINDS).put(rest.session, working)
+        change_pane(rest.session, ctx, busy_until=ctx.now + takes + TURN_ENDS_AFTER)
+        ctx.after(takes, then=rest)
+
+    def _halt_on_limit(self, rest: EndTurn, mind: Mind, ctx: Context) -> None:
+        limit = self.limit
+        halted = replace(mind, is_working=False, cut_short=rest, halted_by=limit.notice)
+        ctx.write(MINDS).put(rest.session, halted)
+        ctx.reply(limit.notice, to=mind.listener)
+        if limit.goes_on:
+            ctx.after(limit.until - ctx.now, then=GoOnAlone(rest))
+
+    def end_turn(self, turn: EndTurn, mind: Mind, ctx: Context) -> None:
+        session, instruction = turn.session, mind.instruction or Remind()
+        if not self.limit.holds(ctx.now) and ctx.chooser.chance(self.world.faults.usage_limit):
+            self.limit = draw_limit(ctx)
+        if self.limit.holds(ctx.now):
+            self._halt_on_limit(turn, mind, ctx)
+            return
+        if mind.conduct == "prompts":
+            _halt_at_prompt(turn, mind, ctx)
+            return
+        if mind.conduct in ("declined", "denied", "check-failed"):
+            denied = denials.denial(mind.conduct, turn.turn, turn.command, f"folders/{session}")
+            mind = replace(mind, denial=denied)
+            if mind.held_by:
+                hold(turn, mind, ctx)
+                ctx.reply(denied, to=mind.listener)
+                return
+        if mind.conduct == "dies":
+            change_pane(session, ctx, session="", busy_until=0)
+            ctx.reply(port.Exited(), to=mind.listener)
+            return
+        slug = slug_of(instruction.title) if isinstance(instruction, DraftIssues) else ""
+        report = turn.report or model.respond(
+            instruction, self.world, self.drafts.get(slug, ()), ctx
+        )
+        if mind.conduct != "claims":
+            model.act(instruction, report, self.world, ctx)
+        if mind.conduct in ("falls-silent", "ignores"):
+            mind = replace(mind, is_working=False, withheld=report)
+        else:
+            mind = replace(mind, is_working=False, report=report, is_with_user=False)
+        ctx.write(MINDS).put(session, mind)
+        ctx.reply(mind.report or port.TurnEnded(), to=mind.listener)
+
+
+def _halt_at_prompt(rest: EndTurn, mind: Mind, ctx: Context) -> None:
+    prompt = port.Prompting(str(rest.turn), "Allow `make install`?")
+    halted = replace(mind, conduct="reports", cut_short=rest, halted_by=prompt)
+    ctx.write(MINDS).put(rest.session, halted)
+    change_pane(rest.session, ctx, blocked=True)
+    ctx.reply(prompt, to=mind.listener)
+
+
+def hold(rest: EndTurn, mind: Mind, ctx: Context) -> None:
+    held = replace(mind, conduct="reports", is_working=False, cut_short=rest)
+    ctx.write(MINDS).put(rest.session, held)
