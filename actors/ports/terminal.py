@@ -112,6 +112,12 @@ class ClosePane(TerminalRequest, tag="terminal.close-pane"):
     pane: str
 
 
+class FocusTab(TerminalRequest, tag="terminal.focus-tab"):
+    """Brings a session's pane to the front."""
+
+    session: str
+
+
 class Notify(TerminalRequest, tag="terminal.notify"):
     title: str
     sound: Literal["none", "done", "request"] = "request"

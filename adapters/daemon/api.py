@@ -54,6 +54,10 @@ class ReadInbox(Request, frozen=True):
     """Gives `Listed`."""
 
 
+class PeekInbox(Request, frozen=True):
+    """Gives `Inbox`. It changes nothing, so it may be polled."""
+
+
 class MarkSeen(Request, frozen=True):
     """Gives `Said`."""
 
@@ -78,6 +82,12 @@ class Steer(Request, frozen=True):
     """Gives `Said`."""
 
     verb: Literal["park", "retry", "abort", "hold", "release", "take", "give-back"]
+    ticket: int
+
+
+class Focus(Request, frozen=True):
+    """Gives `Said`, once herdr shows the ticket's tab."""
+
     ticket: int
 
 
@@ -209,10 +219,12 @@ AnyRequest = (
     | BeginSlug
     | RunLoose
     | ReadInbox
+    | PeekInbox
     | MarkSeen
     | Answer
     | Show
     | Steer
+    | Focus
     | Pause
     | Swap
     | Dismiss

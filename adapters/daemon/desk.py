@@ -6,10 +6,10 @@ from actors import names
 from actors.board.assignments.verbs import Verb
 from actors.board.refusals import Refused
 from actors.desk.messages import Reading
+from adapters.daemon.driver import Driver
 from adapters.project.errors import SetupError
 from runtime import AnyMessage, Trouble
 from runtime.codec import decode, encode
-from runtime.live import Live
 
 _SEE_THE_RESULT = "read the result with `huntaway task show`, and give its --revision"
 _FIXES = {
@@ -20,7 +20,7 @@ _FIXES = {
 }
 
 
-async def ask_desk(live: Live, encoded: msgspec.Raw) -> msgspec.Raw:
+async def ask_desk(live: Driver, encoded: msgspec.Raw) -> msgspec.Raw:
     message = decode(bytes(encoded), AnyMessage)
     if not isinstance(message, Verb | Reading):
         raise SetupError(f"the desk takes no {type(message).__name__}")

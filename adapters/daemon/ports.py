@@ -18,7 +18,7 @@ from adapters.judge import judge
 from adapters.plans.model import Plan
 from adapters.project.home import Home
 from adapters.project.settings import DEFAULTS, Settings, read_settings
-from adapters.report.status import UsageOf
+from adapters.report.tallies import UsageOf
 from runtime import Failed, Message
 from runtime.live import Port
 

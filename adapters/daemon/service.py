@@ -1,10 +1,10 @@
 """Does what the commands ask, mostly by passing a word to the inbox."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
-from typing import TypeVar, assert_never
+from typing import Literal, Protocol, TypeVar, assert_never
 
 import anyio
 import attrs
@@ -15,21 +15,22 @@ from actors.board.refusals import Refused
 from actors.board.stages import Stage
 from actors.board.task import TASKS, Task
 from actors.items import ITEMS, find_question
+from actors.ports.terminal import NOT_FOUND, FocusTab
 from actors.ports.tracker import ListMilestones, Milestones
 from actors.session.tabs import TABS
 from adapters.daemon import api
-from adapters.daemon.chronicle import Chronicle
 from adapters.daemon.desk import ask_desk
+from adapters.daemon.driver import Driver
 from adapters.daemon.ports import Ports
 from adapters.mcp.wire import Wire
 from adapters.plans.model import PlanError
 from adapters.project.errors import SetupError
 from adapters.report import views
-from adapters.report.inbox import inbox_view
+from adapters.report.inbox import inbox_view, peek
 from adapters.report.status import life_of, status_of
+from adapters.report.tallies import Tally
 from adapters.sim.cast import first_word
-from runtime import SECOND, Message, Trouble
-from runtime.live import Live
+from runtime import SECOND, Failed, Message, Trouble
 
 DIFF_CHARACTERS = 4 * 1024 * 1024
 
@@ -50,12 +51,20 @@ def now() -> int:
     return round(time.time() * SECOND)
 
 
+class History(Protocol):
+    @property
+    def tallies(self) -> Mapping[str, Tally]: ...
+
+    def tell(self, subject: Literal["huntaway", "you"], text: str, at: int, /) -> None: ...
+
+
 @attrs.frozen
 class Service:
-    live: Live
+    live: Driver
     ports: Ports
-    chronicle: Chronicle
+    chronicle: History
     stop: anyio.Event
+    clock: Callable[[], int] = now
 
     async def __call__(self, request: api.AnyRequest) -> object:
         match request:
@@ -75,7 +84,9 @@ class Service:
                 return await self._say(words.RunLoose(numbers, text=text))
             case api.ReadInbox():
                 listing = await self._ask(words.ReadInbox(), words.Listing)
-                return views.Listed(listing.id, inbox_view(listing, self.live.state.rows(ITEMS)))
+                return views.Listed(listing.id, inbox_view(listing, self.live.state))
+            case api.PeekInbox():
+                return peek(self.live.state)
             case api.MarkSeen(items):
                 return await self._say(words.Seen(items))
             case api.Answer(question, said, listing):
@@ -88,9 +99,13 @@ class Service:
                 return await self._show_item(subject)
             case api.Steer(verb, ticket):
                 return await self._say(_STEERING[verb](names.ticket_id(ticket)))
+            case api.Focus(ticket):
+                return await self._focus(self._ticket(ticket))
             case api.Pause(on):
                 heard = await self._say(words.Pause(on))
-                self.chronicle.tell("you", "pause the run" if on else "resume the run", now())
+                self.chronicle.tell(
+                    "you", "pause the run" if on else "resume the run", self.clock()
+                )
                 return heard
             case api.Swap(later, earlier):
                 return await self._say(words.SwapTickets(*map(names.ticket_id, (later, earlier))))
@@ -116,7 +131,7 @@ class Service:
             case api.PassOn(slug, question, said):
                 return await self._say(words.PassOn(slug, question, said))
             case api.UseBoard(who, tool, arguments):
-                wire = Wire(self.live, lambda: self.ports.settings().config, now)
+                wire = Wire(self.live, lambda: self.ports.settings().config, self.clock)
                 return await wire.use(who, tool, arguments)
             case api.ClearLease(key):
                 return await self._clear_lease(key)
@@ -130,6 +145,19 @@ class Service:
             case Refused(reason=reason) | Trouble(reason):
                 raise SetupError(reason)
         return api.Said(f"{key} is free.")
+
+    async def _focus(self, task: Task) -> api.Said:
+        """On its reviewer while there is one, and else on its author."""
+        tabs = (tab for _, tab in self.live.state.rows(TABS).items())
+        seats = [tab.seat for tab in tabs if tab.seat.voice.task == task.id]
+        for seat in sorted(seats, key=lambda seat: seat.role != "reviewer"):
+            match await self.ports.by_name[names.TERMINAL](FocusTab(seat.name)):
+                case Failed(code=code) if code == NOT_FOUND:
+                    continue
+                case Trouble(error):
+                    raise SetupError(error)
+            return api.Said(f"herdr shows {seat.name}.")
+        raise SetupError(f"{task.id} has no open tab")
 
     def _ticket(self, number: int) -> Task:
         if task := self.live.state.rows(TASKS).get(names.ticket_id(number)):
@@ -173,7 +201,9 @@ class Service:
         except SetupError as error:
             problem = str(error)
         state, tallies = self.live.state, self.chronicle.tallies
-        return status_of(state, tallies, now(), self.ports.usage, running=True, problem=problem)
+        return status_of(
+            state, tallies, self.clock(), self.ports.usage, running=True, problem=problem
+        )
 
     async def _begin_plan(self, path: Path) -> list[str]:
         if self.ports.add_plan is None:

@@ -114,6 +114,10 @@ class HerdrTerminal:
             case port.ClosePane(pane):
                 claim = await self._tabs.close(server, pane)
                 shutil.rmtree(scripts_folder(self._home, claim.mark), ignore_errors=True)
+            case port.FocusTab(session):
+                if not (own := await self._tabs.of_session(server, session)):
+                    return Failed(f"{session} has no tab in herdr", port.NOT_FOUND)
+                await server.call("pane.focus", pane_id=own.pane.pane_id)
             case port.Notify(title, sound):
                 body = self._home.repository.name
                 await server.call("notification.show", title=title, body=body, sound=sound)

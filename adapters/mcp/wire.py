@@ -17,6 +17,7 @@ from actors.board.task import TASKS
 from actors.config import Config
 from actors.session.tabs import TABS
 from adapters.daemon.api import Who
+from adapters.daemon.driver import Driver
 from adapters.mcp import envelope
 from adapters.mcp.arguments import Operation, Select
 from adapters.mcp.decision_ids import question_id
@@ -27,7 +28,6 @@ from adapters.mcp.sight import Sight
 from adapters.mcp.tools import OF_A_SESSION, OF_THE_OPERATOR, READS, WRITES, Batch, Tool
 from adapters.project.errors import SetupError
 from runtime import Trouble
-from runtime.live import Live
 
 logger = logging.getLogger(__name__)
 
@@ -40,7 +40,7 @@ class _Prepared:
 
 @attrs.frozen
 class Wire:
-    live: Live
+    live: Driver
     config: Callable[[], Config]
     now: Callable[[], int]
 

@@ -1,29 +1,86 @@
 """The inbox's list, as the commands show it."""
 
-from actors.items import Item
-from actors.words import Arrival, ListedQuestion, Listing
+from msgspec.structs import replace
+
+from actors import names
+from actors.board.graph import earlier_than
+from actors.board.runs.rows import RUNS, RUNS_BY_SLUG
+from actors.board.task import FOLLOWERS, STARTABLE, TASKS, Task, Tasks
+from actors.inbox.inbox import Inbox
+from actors.inbox.listing import listing
+from actors.items import ITEMS, OPEN, SHELF, Item
+from actors.session.visits import PROMPTS
+from actors.words import Arrival, ListedItem, ListedQuestion, Listing
 from adapters.report import views
-from runtime import View
+from runtime.state import State
 
 
-def inbox_view(listing: Listing, items: View[Item]) -> views.Inbox:
+def inbox_view(listed: Listing, state: State) -> views.Inbox:
     return views.Inbox(
-        tuple(_question(each, item.id) for item in listing.items for each in item.questions),
+        tuple(_question(each, item, state) for item in listed.items for each in item.questions),
         tuple(
-            views.Item(item.id, item.first_line, item.text, item.draft) for item in listing.items
+            views.Item(item.id, item.first_line, item.text, item.draft, _ticket(item.id, state))
+            for item in listed.items
         ),
-        tuple(_report(report, items) for report in listing.reports),
-        tuple(views.Unsent(each.question, each.words) for each in listing.unsent),
-        listing.blocked,
+        tuple(_report(report, state) for report in listed.reports),
+        tuple(views.Unsent(each.question, each.words) for each in listed.unsent),
+        listed.blocked,
     )
 
 
-def _question(question: ListedQuestion, item: str) -> views.Question:
+def peek(state: State) -> views.Inbox:
+    """Takes no step and asks herdr nothing, so it misses the prompt of a session that starts."""
+    cell = state.cells.get(names.INBOX)
+    home = cell.actor.home if cell and isinstance(cell.actor, Inbox) else ""
+    items = [item for item in state.rows(ITEMS).scan(SHELF, OPEN) if item.arrival != "held"]
+    blocked = tuple(
+        f"{session} waits at a prompt in the tab of that name: {prompt.text}"
+        for session, prompt in state.rows(PROMPTS).items()
+        if prompt.attendant in state.cells
+    )
+    return inbox_view(replace(listing(0, items, home), blocked=blocked), state)
+
+
+def _question(question: ListedQuestion, listed: ListedItem, state: State) -> views.Question:
     choices = tuple(views.Choice(each.letter, each.label, each.effect) for each in question.choices)
-    return views.Question(question.id, item, question.event, choices, question.recommended)
+    item = state.rows(ITEMS).get(listed.id)
+    waiting = _with_followers(state.rows(TASKS), _waiting(item, question.id, state)) if item else ()
+    return views.Question(
+        question.id, listed.id, question.event, choices, question.recommended, waiting
+    )
 
 
-def _report(report: Arrival, items: View[Item]) -> views.Item:
-    if item := items.get(report.item):
-        return views.Item(item.id, item.first_line.removeprefix("Report: "), item.text, item.draft)
+def _waiting(item: Item, question: str, state: State) -> list[Task]:
+    """The ticket that asks, or all that cannot start until a budget is decided."""
+    tasks = state.rows(TASKS)
+    run = state.rows(RUNS).first(RUNS_BY_SLUG, item.slug)
+    if run and run.pause and run.pause.decision == question:
+        return [task for task in tasks.scan(STARTABLE, item.slug) if not task.repair]
+    task = tasks.get(item.task)
+    return [task] if task and task.number and not task.has_ended else []
+
+
+def _with_followers(tasks: Tasks, first: list[Task]) -> tuple[int, ...]:
+    """A stacked ticket is blocked by its parent, so stacks need no rule of their own."""
+    numbers, unvisited = {task.number for task in first}, list(first)
+    while unvisited:
+        task = unvisited.pop()
+        for other in tasks.scan(FOLLOWERS, task.id):
+            is_spared = other.number in numbers or other.has_ended or other.has_landed
+            if not is_spared and any(each is task for each in earlier_than(tasks, other)):
+                numbers.add(other.number)
+                unvisited.append(other)
+    return tuple(sorted(numbers))
+
+
+def _report(report: Arrival, state: State) -> views.Item:
+    if item := state.rows(ITEMS).get(report.item):
+        summary = item.first_line.removeprefix("Report: ")
+        return views.Item(item.id, summary, item.text, item.draft, _ticket(item.id, state))
     return views.Item(report.item, report.line, "")
+
+
+def _ticket(item_id: str, state: State) -> int | None:
+    item = state.rows(ITEMS).get(item_id)
+    task = state.rows(TASKS).get(item.task) if item else None
+    return task.number if task and task.number else None

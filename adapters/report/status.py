@@ -1,40 +1,21 @@
 """Where every milestone and ticket stands, read from the actors' state."""
 
-from collections.abc import Callable, Mapping
-from typing import Protocol
-
-from msgspec import Struct
+from collections.abc import Iterable, Mapping
 
 from actors import names
 from actors.board.assignments.listing import labels
 from actors.board.assignments.rows import ASSIGNMENTS, EVERY, OPEN_IN_CHAT
+from actors.board.graph import open_blockers
 from actors.board.runs.reads import spending
 from actors.board.runs.rows import ALL, MICRODOLLARS, RUNS, RUNS_BY_SLUG, RUNS_BY_STATE
-from actors.board.task import TASKS, Task
+from actors.board.task import TASKS, Task, Tasks
 from actors.operator.operator import Life, Operator
 from actors.quota import Quota
 from adapters.report import views
+from adapters.report.tallies import Tally, UsageOf, cost_of
 from adapters.report.waits import Waits
 from runtime import SECOND
 from runtime.state import State
-
-
-class Usage(Protocol):
-    @property
-    def context_percent(self) -> float | None: ...
-    @property
-    def cost_usd(self) -> float | None: ...
-
-
-UsageOf = Callable[[str], Usage | None]  # by the name of a session
-
-
-class Tally(Struct, frozen=True):
-    """What the board does not keep of a ticket."""
-
-    started: int
-    ended: int | None = None
-    cost_usd: float | None = None
 
 
 def status_of(
@@ -53,10 +34,11 @@ def status_of(
         for each in operators
         if each.slug != names.GENERAL or each.life != "idle"
     )
-    tasks = (task for _, task in state.rows(TASKS).items() if task.number and task.slug)
+    tasks = state.rows(TASKS)
+    listed = (task for _, task in tasks.items() if task.number and task.slug)
     tickets = tuple(
-        _ticket(task, waits, tallies.get(task.id), now, usage)
-        for task in sorted(tasks, key=lambda task: task.number)
+        _ticket(task, tasks, waits, tallies.get(task.id), now, usage)
+        for task in sorted(listed, key=lambda task: task.number)
     )
     return views.Status(
         running,
@@ -77,20 +59,12 @@ def life_of(state: State, slug: str) -> Life:
     return cell.actor.life if cell and isinstance(cell.actor, Operator) else "idle"
 
 
-def cost_of(task: Task, usage: UsageOf, tally: Tally | None) -> float | None:
-    """Of its author and its reviewers. A cost that was once known is not forgotten."""
-    reviews = range(1, task.work.reviews + 2)
-    reviewers = (names.reviewer(task.slug, task.number, review) for review in reviews)
-    usages = filter(None, map(usage, (names.agent(task.slug, task.number), *reviewers)))
-    costs = [each.cost_usd for each in usages if each.cost_usd is not None]
-    known = (sum(costs) if costs else None, tally.cost_usd if tally else None)
-    return max((cost for cost in known if cost is not None), default=None)
-
-
 def _ticket(
-    task: Task, waits: Waits, tally: Tally | None, now: int, usage: UsageOf
+    task: Task, tasks: Tasks, waits: Waits, tally: Tally | None, now: int, usage: UsageOf
 ) -> views.Ticket:
     author = usage(names.agent(task.slug, task.number)) if task.agent or task.taken else None
+    since = tally.stage_since if tally and not task.has_ended else None
+    is_through = task.has_ended or task.has_landed
     return views.Ticket(
         task.number,
         task.slug,
@@ -102,7 +76,16 @@ def _ticket(
         author.context_percent if author else None,
         task.taken and not task.has_ended,
         waits.is_visited(task),
+        None if since is None else max(now - since, 0) // SECOND,
+        () if is_through or task.repair else _open(tasks[earlier] for earlier in task.after),
+        () if is_through else _open(open_blockers(tasks, task)),
+        task.parked and not task.has_ended,
+        task.agent,
     )
+
+
+def _open(tasks: Iterable[Task]) -> tuple[int, ...]:
+    return tuple(sorted({task.number for task in tasks if task.number and not task.is_done}))
 
 
 def _usage_windows(state: State, now: int) -> tuple[views.UsageWindow, ...]:

@@ -20,6 +20,11 @@ class Ticket(Struct, frozen=True):
     context_percent: float | None
     taken: bool
     with_you: bool  # you have stepped into one of its tabs
+    stage_seconds: int | None = None  # in its present stage, from its start to its end
+    lands_after: tuple[int, ...] = ()  # the tickets that a landing order still puts first
+    blocked_by: tuple[int, ...] = ()  # its blockers that are still open
+    parked: bool = False
+    session: str = ""  # its agent's, while it is in flight
 
 
 class Assignment(Struct, frozen=True):
@@ -72,6 +77,7 @@ class Question(Struct, frozen=True):
     text: str
     choices: tuple[Choice, ...]
     recommended: str  # a letter
+    holds_up: tuple[int, ...] = ()  # the tickets that cannot land until it is answered
 
 
 class Item(Struct, frozen=True):
@@ -79,6 +85,7 @@ class Item(Struct, frozen=True):
     summary: str
     text: str
     draft: str = ""  # a path
+    ticket: int | None = None  # that it is about
 
 
 class Unsent(Struct, frozen=True):

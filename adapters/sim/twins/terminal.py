@@ -114,7 +114,11 @@ class TerminalTwin(Twin):
             case port.ClosePane(pane_id) if pane_id in panes:
                 self.cut_off.pop(panes[pane_id].label, None)
                 ctx.write(PANES).delete(pane_id)
-            case port.GetTab() | port.StartAgent() | port.ClosePane():
+            case port.FocusTab(session) if panes.count(BY_LABEL, session) or any(
+                pane.launch for pane in panes.scan(BY_SESSION, session)
+            ):
+                pass
+            case port.GetTab() | port.StartAgent() | port.ClosePane() | port.FocusTab():
                 return Failed("no such tab or pane", port.NOT_FOUND)
             case port.Notify():
                 pass
