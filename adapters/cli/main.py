@@ -16,11 +16,11 @@ _STEERING = (
     *("clean", "down"),
 )
 _LISTED = (
-    *("init", "doctor", "run", "add", "status", "inbox", "answer", "show", "log"),
-    *(*_STEERING, "assign", "task", "mcp", "replay", "simulate"),
+    *("init", "doctor", "run", "add", "console", "status", "inbox", "answer", "show", "log"),
+    *("forecast", "report", *_STEERING, "assign", "task", "mcp", "replay", "simulate", "demo"),
 )
-_FOR_SESSIONS = ("report", "message", "session-tools")
-_THE_USERS_OWN = ("run", "add", "inbox", "answer", *_STEERING)
+_FOR_SESSIONS = ("message", "session-report", "session-tools")
+_THE_USERS_OWN = ("run", "add", "console", "inbox", "answer", *_STEERING)
 _COMMANDS = (*_LISTED, *_FOR_SESSIONS, "daemon")
 
 

@@ -56,9 +56,9 @@ class Revision:
         """Raises `SetupError` for the first template that is broken."""
         for how in get_args(How):
             for role in ROLES:
-                self.standing(role, how, "huntaway report")
+                self.standing(role, how, "huntaway session-report")
             for sample in SAMPLES:
-                self.render(sample, how, "huntaway report")
+                self.render(sample, how, "huntaway session-report")
 
     def _fill(self, name: str, **variables: object) -> str:
         snapshot, name = self._snapshot, name + SUFFIX

@@ -237,4 +237,4 @@ def _is_claude(request: Prepare) -> bool:
 
 
 def _way_to_report(request: Prepare, folder: Folder) -> tuple[Literal["tool", "command"], str]:
-    return ("tool", "") if _is_claude(request) else ("command", folder.command("report"))
+    return ("tool", "") if _is_claude(request) else ("command", folder.command("session-report"))

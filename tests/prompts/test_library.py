@@ -17,7 +17,7 @@ from adapters.prompts.revision import ROLES
 from adapters.prompts.samples import SAMPLES
 
 CONFIG = 'repo.base = "trunk"\nverify.commands = ["make check"]\nprompts.folder = "own"\n'
-COMMAND = "/a/long/path/to/a/virtual/environment/bin/huntaway report --session " + "x" * 150
+COMMAND = "/a/long/path/to/a/virtual/environment/bin/huntaway session-report --session " + "x" * 150
 
 
 @pytest.fixture

@@ -33,7 +33,7 @@ class Scripted:
         self.printed.append(self.shell(re.search("`(.+)`", line)[1] + options).stdout)
 
     def report(self, text):
-        command = self.rig.folder.command("report")
+        command = self.rig.folder.command("session-report")
         assert command in self.printed[0]
         return self.shell(command, text)
 
@@ -191,7 +191,7 @@ async def test_a_dead_terminal_is_no_dead_session(rig, session):
 async def test_a_fresh_launch_has_none_of_the_last_and_voids_its_token(rig, session):
     await rig.deliver(1)
     session.report(DONE)
-    old_command = rig.folder.command("report")
+    old_command = rig.folder.command("session-report")
     await rig.prepare("codex")
     assert await rig.hear(1) == Implemented("None.")  # it still ran
 
@@ -199,7 +199,7 @@ async def test_a_fresh_launch_has_none_of_the_last_and_voids_its_token(rig, sess
     await rig.prepare("codex")
     rig.panes.shown = "working"
     assert "not the token of a current session" in session.shell(old_command, DONE).stderr
-    assert "no report is due" in session.shell(rig.folder.command("report"), DONE).stderr
+    assert "no report is due" in session.shell(rig.folder.command("session-report"), DONE).stderr
     assert await stays_open(rig.hear(1))
 
 

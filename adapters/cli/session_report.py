@@ -1,4 +1,4 @@
-"""`huntaway report`: a session answers its last message."""
+"""`huntaway session-report`: a session answers its last message."""
 
 import sys
 from pathlib import Path
@@ -12,9 +12,9 @@ from adapters.sessions.mailbox import THANKS, MailboxError, open_folder, submit
 from adapters.sessions.option import session_option
 
 
-@click.command()
+@click.command("session-report")
 @session_option
-def report(token: Path) -> None:
+def session_report(token: Path) -> None:
     """For a session: give its report, as JSON on standard input."""
     try:
         submit(open_folder(token), _read_object())
