@@ -73,7 +73,7 @@ def _why_not_again(ticket: Task, is_alive: IsAlive) -> str:
     retry = f"`huntaway retry {ticket.number}` takes it up again"
     if ticket.is_done and not ticket.agent:
         return "it has run already"
-    if ticket.taken:
+    if ticket.is_with_the_user:
         return f"you have taken it over; `huntaway give-back {ticket.number}` ends that"
     if ticket.slug and (ticket.parked or ticket.stage == Stage.CANCELLED):
         return f"it {'is parked' if ticket.parked else 'was cancelled'}; {retry}"

@@ -70,7 +70,7 @@ class Pushing(Job):
 
     def _publish(self, ctx: Context) -> None:
         task = self.task(ctx)
-        request(ctx, Publish(task.number, task.work.head), then=Publishing())
+        request(ctx, Publish(task.number, task.work.head, task.work.own_heads), then=Publishing())
 
 
 @actor("open-pull")

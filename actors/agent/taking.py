@@ -5,10 +5,12 @@ from actors.board.messages import Changed, GiveBack, HandOver, Refused, Subscrib
 from actors.board.stages import Stage
 from actors.board.task import TASKS, Task
 from actors.consult import describe
+from actors.operator.messages import HoldEnded
 from actors.ports.assistant import HandBack
 from actors.ports.repo import Branch, CreateWorktree, Inspect
 from actors.ports.request import read_once, request
 from actors.ports.terminal import FindRows, Rows
+from actors.ports.tracker import NO_MILESTONE, Pull, ReadPull
 from actors.session.tabs import TABS
 from actors.session.visits import VISITS, VISITS_BY_TASK
 from actors.words import Declined, Heard
@@ -42,8 +44,21 @@ class EndVisit(Step, tag="taking.end-visit"):
     branch: Branch | None
 
 
-class TellBoard(Step, tag="taking.tell-board"):
+class LookAtPull(Step, tag="taking.look-at-pull"):
+    branch: Branch
+
+
+class HandingOver(Step, tag="taking.handing-over"):
     pass
+
+
+class GivingBack(Step, tag="taking.giving-back"):
+    slug: str
+    sessions: tuple[str, ...]
+
+
+class WakeOperator(Step, tag="taking.wake-operator"):
+    news: str
 
 
 @actor("taking")
@@ -76,7 +91,7 @@ class Taking(Procedure):
                 self._read_branch(task, ctx)
 
             case ReadBranch(), Branch() if self.takes:
-                ctx.ask(names.BOARD, HandOver(task.id, outcome), then=TellBoard())
+                ctx.ask(names.BOARD, HandOver(task.id, outcome), then=HandingOver())
             case ReadBranch(), Branch(uncommitted=files) if files:
                 ctx.rule("week.take")
                 ctx.finish(Declined(_about_uncommitted(task, files)))
@@ -95,8 +110,20 @@ class Taking(Procedure):
                 self._give_back(task, _open_sessions(task, ctx), branch, ctx)
             case EndVisit(others, branch), Done():
                 self._give_back(task, others, branch, ctx)
-            case TellBoard(), Done():
-                ctx.finish(Heard(_whereabouts(task, ctx) if self.takes else _outlook(task)))
+            case LookAtPull(branch), _:
+                # After a failed read it is checked anew, and its agent reads before it pushes.
+                is_merged = isinstance(outcome, Pull) and outcome.state == "merged"
+                _tell_board(task, GiveBack(task.id, branch, is_merged), ctx)
+
+            case HandingOver(), Done():
+                ctx.finish(Heard(_whereabouts(task, ctx)))
+            case GivingBack(), Done() if task.slug == names.GENERAL and task.wants_agent:
+                news = f"{_outlook(task)}{_about_the_move(task, step)}"
+                ctx.ask(names.INBOX, HoldEnded(task.slug, NO_MILESTONE), then=WakeOperator(news))
+            case GivingBack(), Done():
+                ctx.finish(Heard(f"{_outlook(task)}{_about_the_move(task, step)}"))
+            case WakeOperator(news), Heard():
+                ctx.finish(Heard(news))
             case _, Refused(reason=why) | Trouble(why):
                 ctx.finish(Declined(f"{why}."))
 
@@ -118,10 +145,16 @@ class Taking(Procedure):
     ) -> None:
         if sessions:
             request(ctx, HandBack(sessions[0]), then=EndVisit(sessions[1:], branch))
+        elif task.taken and branch and task.work.pull:
+            read_once(ctx, ReadPull(task.work.pull), then=LookAtPull(branch))
         elif task.taken and (branch or not task.work.worktree):
-            ctx.ask(names.BOARD, GiveBack(task.id, branch), then=TellBoard())
+            _tell_board(task, GiveBack(task.id, branch), ctx)
         else:
             ctx.finish(Heard(f"{task.id} is back, and its session goes on."))
+
+
+def _tell_board(task: Task, give_back: GiveBack, ctx: Context) -> None:
+    ctx.ask(names.BOARD, give_back, then=GivingBack(task.slug, _open_sessions(task, ctx)))
 
 
 def _open_sessions(task: Task, ctx: Context) -> tuple[str, ...]:
@@ -142,9 +175,18 @@ def _whereabouts(task: Task, ctx: Context) -> str:
 
 
 def _outlook(task: Task) -> str:
+    if task.on_hold:
+        return f"{task.id} is back, and on hold until `huntaway release {task.number}`."
     if task.stage == Stage.EXECUTED:
         return f"{task.id} is back. Its branch is verified and reviewed as it now is."
     return f"{task.id} is back, and goes on where it was."
+
+
+def _about_the_move(task: Task, before: GivingBack) -> str:
+    if task.slug == before.slug:
+        return ""
+    tabs = "".join(f" You can close the tab of {session}." for session in before.sessions)
+    return f" {before.slug} does not run, so it is a loose ticket now.{tabs}"
 
 
 def _about_uncommitted(task: Task, files: tuple[str, ...]) -> str:

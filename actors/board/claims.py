@@ -10,11 +10,6 @@ def live(board: Reader, task_id: str) -> TaskClaim | None:
     return claim if claim and claim.expires > board.now else None
 
 
-def holder_of(board: Reader, task_id: str) -> str:
-    claim = live(board, task_id)
-    return claim.holder if claim else ""
-
-
 def require_no_other(
     ledger: Ledger, task_id: str, principal: str, code: str = "not_claim_holder"
 ) -> None:

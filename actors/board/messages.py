@@ -136,6 +136,7 @@ class HandOver(Message, tag="board.hand-over"):
 class GiveBack(Message, tag="board.give-back"):
     task: str
     branch: Branch | None  # None if it has no worktree
+    is_merged: bool = False  # its pull request, while the user had it
 
 
 class MarkBroken(Message, tag="board.mark-broken"):

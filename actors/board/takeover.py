@@ -2,6 +2,7 @@
 
 from msgspec.structs import replace
 
+from actors import names
 from actors.board.ledger import Ledger, RefusalError
 from actors.board.messages import GiveBack, HandOver
 from actors.board.runs import ticket_gates
@@ -33,15 +34,26 @@ def hand_over(ledger: Ledger, request: HandOver) -> None:
 def give_back(ledger: Ledger, request: GiveBack) -> None:
     ticket, branch = _taken(ledger, request.task), request.branch
     work = replace(ticket.work, trouble="")
-    if branch and not branch.patch and ticket.resting_stage in _BUILT:
+    if branch and not (branch.patch or request.is_merged) and ticket.resting_stage in _BUILT:
         reason = f"{ticket.id} stays with you, since its branch holds no change. You can abort it"
         raise RefusalError("invalid_transition", reason)
     ledger.ctx.rule("week.take")
-    if branch and _has_new_work(ticket, branch):
+    if branch and request.is_merged:
+        # Its agent looks at the pull request, and goes on from the landing.
+        work = replace(work, head=branch.head, checked="", stale=False, feedback=())
+        _put_at(ledger, ticket, Stage.IN_PEER_REVIEW)
+    elif branch and _has_new_work(ticket, branch):
         work = _as_built(ticket, work, branch)
         ticket_gates.write_notes(ledger, ticket, work)
-        ledger.change(ticket.id, stage=Stage.EXECUTED, origin=Stage.EXECUTED, limited_in=None)
-    ledger.change(ticket.id, taken=False, taken_at="", parked=False, work=work)
+        _put_at(ledger, ticket, Stage.EXECUTED)
+    # It goes on alone, since the word is no reason to start the rest of a milestone that rests.
+    is_led = ticket.on_hold or ledger.ctx.is_alive(names.orchestrator(ticket.slug))
+    slug = ticket.slug if is_led else names.GENERAL
+    ledger.change(ticket.id, slug=slug, taken=False, taken_at="", parked=False, work=work)
+
+
+def _put_at(ledger: Ledger, ticket: Task, stage: Stage) -> None:
+    ledger.change(ticket.id, stage=stage, origin=stage, limited_in=None)
 
 
 def _taken(ledger: Ledger, task: str) -> Task:
@@ -66,6 +78,7 @@ def _as_built(ticket: Task, work: Work, branch: Branch) -> Work:
         base=branch.base,
         head=branch.head,
         patch=branch.patch,
+        own_heads=(*work.own_heads, branch.head),  # the user may have pushed it
         changed_files=branch.files,
         files_cleared=False,
         questions=(),

@@ -98,7 +98,7 @@ class Work(Data, tag="work"):
     branch: str = ""
     base_branch: str = ""
     published: str = ""  # a head
-    own_heads: tuple[str, ...] = ()  # all that huntaway has pushed, or may have
+    own_heads: tuple[str, ...] = ()  # all that huntaway may have pushed, or was given back
     pull: int = 0
     pull_url: str = ""
     checked: str = ""  # a head
@@ -212,6 +212,11 @@ class Task(Data, tag="task"):
         return self.parked or self.taken or self.on_hold or self.yields
 
     @property
+    def is_with_the_user(self) -> bool:
+        """One that was cancelled while taken is theirs again if it is taken up again."""
+        return self.taken and not self.has_ended
+
+    @property
     def is_active(self) -> bool:
         """In flight, and meant to stay so."""
         return bool(self.agent) and not self.is_aside and self.stage not in ENDED
@@ -298,7 +303,7 @@ FOLLOWERS = TASKS.index(_as_follower)
 GIVEN_UP = TASKS.index(
     lambda task: (ALL,) if task.parked or task.taken or task.stage == Stage.CANCELLED else ()
 )
-TAKEN = TASKS.index(lambda task: (task.slug,) if task.taken and not task.has_ended else ())
+TAKEN = TASKS.index(lambda task: (task.slug,) if task.is_with_the_user else ())
 BASE_QUEUE = TASKS.index(lambda task: (ALL,) if task.turn else (), lambda task: task.turn)
 CHILDREN = TASKS.index(_as_child, lambda task: task.serial)
 PINNING = TASKS.index(lambda task: (task.schema,) if task.schema else ())

@@ -116,7 +116,7 @@ def cancel(ledger: Ledger, ticket: Task) -> None:
 
 def revive(ledger: Ledger, ticket: Task) -> None:
     work = replace(ticket.work, trouble="")
-    if ticket.taken and not ticket.has_ended:
+    if ticket.is_with_the_user:
         raise RefusalError("invalid_transition", f"{ticket.id} is with you until you give it back")
     if ticket.stage == Stage.CANCELLED and not ticket.closed:
         if ticket.agent:

@@ -52,7 +52,7 @@ def dismiss(
         if why := _use_of(listed.seat, ctx):
             return Declined(why)
         ctx.spawn(dismissal, SurplusTab(listed.seat))
-    elif (ticket := ctx.read(TASKS).get(listed.seat.voice.task)) and ticket.taken:
+    elif (ticket := ctx.read(TASKS).get(listed.seat.voice.task)) and ticket.is_with_the_user:
         return Declined(f"You have taken {ticket.id} over with {name}: give that back first.")
     elif ctx.is_alive(listed.seat.voice.name):
         return Declined(f"{name} works on {listed.seat.voice.task}: park or abort that.")

@@ -10,7 +10,7 @@ def front_of(slug: str) -> str:
 
 
 class HoldEnded(Message, tag="operator.hold-ended"):
-    """The user has released a ticket, and no orchestrator ran. Gives `Heard`."""
+    """The user has released a ticket or given it back, and no orchestrator ran. Gives `Heard`."""
 
     slug: str
     milestone: Milestone

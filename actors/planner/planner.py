@@ -5,6 +5,7 @@ import attrs
 from actors import names
 from actors.consult import Voice, describe
 from actors.items import FROM_THE_USER, Answer, Answered, Raise
+from actors.orchestrator.announce import Announce
 from actors.orchestrator.messages import TicketsChanged
 from actors.planner import messages as m
 from actors.planner.findings import PENDING, Sorting
@@ -37,10 +38,6 @@ class Job(Data, tag="planner.job"):
 
 class Doing(Step, tag="planner.doing"):
     job: Job
-
-
-class Telling(Step, tag="planner.telling"):
-    pass
 
 
 @actor("planner")
@@ -86,8 +83,6 @@ class Planner(Actor):
 
     def on(self, step: Step, outcome: Message, ctx: Context) -> None:
         match step, outcome:
-            case Telling(), Trouble():
-                ctx.send(names.operator(self.slug), TicketsChanged())  # it starts an orchestrator
             case Doing(Job(m.Leave(), ask)), Ended(closed=True):
                 self._leave(outcome, ask, ctx)
                 return
@@ -114,6 +109,8 @@ class Planner(Actor):
                 case Redraft(proposal, finding):
                     sorting = Sorting(voice, self.milestone, (finding,), redrafts=proposal)
                     ctx.call(sorting, then=doing)
+                case TicketsChanged():
+                    ctx.call(Announce(self.slug), then=doing)
                 case RunRounds() | EndSession():
                     ctx.ask(session, job.request, then=doing)
                 case m.Leave():
@@ -131,7 +128,7 @@ class Planner(Actor):
         match outcome:
             case m.Posted(issues) if issues:
                 self.added += issues
-                ctx.ask(names.orchestrator(self.slug), TicketsChanged(), then=Telling())
+                self.jobs.insert(0, Job(TicketsChanged()))
             case RoundsReport(new_findings=findings) | Ended(findings=findings):
                 self.jobs.insert(0, Job(m.HandleFindings(findings)))
             case Trouble() if isinstance(job.request, RunRounds):

@@ -130,11 +130,13 @@ class Published(Message, tag="repo.published"):
 class Publish(RepoRequest, tag="repo.publish"):
     """Pushes `head` as the ticket's branch, and gives `Published`.
 
-    It replaces only what huntaway itself pushed there, and fails on anybody else's commits.
+    It replaces only what huntaway itself pushed there, and the heads in `replaces`. It fails on
+    anybody else's commits.
     """
 
     ticket: int
     head: str
+    replaces: tuple[str, ...] = ()  # earlier heads of the worktree, which the user may have pushed
 
 
 class BaseTip(Message, tag="repo.base-tip"):

@@ -2,7 +2,7 @@
 
 from actors import names
 from actors.consult import describe
-from actors.orchestrator.messages import TicketsChanged
+from actors.orchestrator.announce import Announce
 from actors.ports.request import request
 from actors.ports.tracker import (
     Issue,
@@ -31,8 +31,7 @@ class Post(Step, tag="requirement.post"):
     milestone: Milestone
 
 
-class Announce(Step, tag="requirement.announce"):
-    slug: str
+class Announcing(Step, tag="requirement.announce"):
     reply: Heard | Declined
 
 
@@ -64,19 +63,16 @@ class NewRequirement(Procedure):
                 self._post(milestones, ctx)
             case Post(milestone), Issue(number):
                 slug = names.slug_of(milestone.title)
-                self._announce(slug, Heard(f"Filed as {names.ticket_id(number)}, in {slug}."), ctx)
+                filed = Heard(f"Filed as {names.ticket_id(number)}, in {slug}.")
+                ctx.call(Announce(slug), then=Announcing(filed))
             case Post(milestone), Trouble():
                 # An attempt whose reply was lost may have filed it, and then it must run.
-                self._announce(names.slug_of(milestone.title), _failure(outcome, ctx), ctx)
-            case Announce(slug, reply), _:
-                if isinstance(outcome, Trouble) and ctx.is_alive(names.operator(slug)):
-                    ctx.send(names.operator(slug), TicketsChanged())  # it starts an orchestrator
+                announce = Announce(names.slug_of(milestone.title))
+                ctx.call(announce, then=Announcing(_failure(outcome, ctx)))
+            case Announcing(reply), _:
                 ctx.finish(reply)
             case _, Trouble():
                 ctx.finish(_failure(outcome, ctx))
-
-    def _announce(self, slug: str, reply: Heard | Declined, ctx: Context) -> None:
-        ctx.ask(names.orchestrator(slug), TicketsChanged(), then=Announce(slug, reply))
 
     def _post(self, milestones: tuple[Milestone, ...], ctx: Context) -> None:
         ticket, key = self.ticket, names.ticket_id(self.ticket.number)

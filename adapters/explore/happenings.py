@@ -13,8 +13,9 @@ from adapters.sim.simulation import Simulation
 from adapters.sim.twins import assistant, terminal
 from adapters.sim.twins.account import FillsWindow
 from adapters.sim.twins.by_hand import CommitsByHand
+from adapters.sim.twins.pulls import PULLS, Somebody
 from adapters.sim.twins.repo import Push
-from adapters.sim.twins.tracker import ISSUES, PutIssue
+from adapters.sim.twins.tracker import ISSUES, MarkIssue, PutIssue
 from adapters.sim.twins.twin import Happening, Outage
 from runtime import HOUR, MINUTE
 
@@ -27,11 +28,15 @@ Mishap = Literal[
     "by-hand",
     "push",
     "full-window",
+    "dequeue",
+    "mark-issue",
 ]
 
 # What could happen at this moment, each with the port at which it would.
 _Possible: TypeAlias = Sequence[tuple[str, Happening]]
 
+LABEL = "ready"
+_A_COLLEAGUES_PULL = 1000
 _PORTS = (names.ASSISTANT, names.FILES, names.REPO, names.TERMINAL, names.TRACKER)
 
 
@@ -79,7 +84,28 @@ def _steps_in(simulation: Simulation) -> _Possible:
 def _commits_by_hand(simulation: Simulation) -> _Possible:
     tasks = (task for _, task in simulation.watch.read(TASKS).items())
     taken = (task for task in tasks if task.taken and task.taken_at)
-    return [(names.REPO, CommitsByHand(task.number, ("a.py",))) for task in taken]
+    return [
+        (names.REPO, CommitsByHand(task.number, ("a.py",), pushes=pushes))
+        for task in taken
+        for pushes in ((False, True) if task.work.pull else (False,))
+    ]
+
+
+def _dequeuings(simulation: Simulation) -> _Possible:
+    queued = (kept.pull for _, kept in simulation.watch.read(PULLS).items() if kept.entry)
+    return [(names.TRACKER, Somebody("dequeues", pull.number)) for pull in queued]
+
+
+def _marks(simulation: Simulation) -> _Possible:
+    return [
+        (names.TRACKER, mark)
+        for _, issue in simulation.watch.read(ISSUES).items()
+        for mark in (
+            MarkIssue(issue.number, (LABEL,)),
+            MarkIssue(issue.number, (LABEL,), assigned_to=("colleague",)),
+            MarkIssue(issue.number, (LABEL,), pulls=(_A_COLLEAGUES_PULL,)),
+        )
+    ]
 
 
 def _full_windows(simulation: Simulation) -> _Possible:
@@ -98,4 +124,6 @@ MISHAPS: dict[Mishap, Callable[[Simulation], _Possible]] = {
     "by-hand": _commits_by_hand,
     "push": lambda _: [(names.REPO, Push(files=(path,))) for path in ("a.py", "z.py", "deps.lock")],
     "full-window": _full_windows,
+    "dequeue": _dequeuings,
+    "mark-issue": _marks,
 }

@@ -7,7 +7,7 @@ from actors import names, words
 from actors.board.task import ALL, IN_FLIGHT, TASKS, Task
 from actors.items import ITEMS, OPEN, SHELF, question_id
 from actors.session.tabs import TABS, Seat
-from adapters.explore.happenings import MISHAPS, Mishap
+from adapters.explore.happenings import LABEL, MISHAPS, Mishap
 from adapters.sim import cast
 from adapters.sim.simulation import CLIENT, Simulation
 from adapters.sim.twins.assistant import LosesConnection, Types
@@ -140,7 +140,7 @@ def _tellings(simulation: Simulation) -> list[Message]:
 def _loose_work(simulation: Simulation) -> list[Message]:
     numbers = [issue.number for _, issue in simulation.watch.read(ISSUES).items()]
     text = f"Mend the flaky test of step {simulation.simulator.state.steps}"
-    said: list[Message] = [words.RunLoose(tuple(numbers[-2:]) or (1,))]
+    said: list[Message] = [words.RunLoose(tuple(numbers[-2:]) or (1,)), words.RunLoose(label=LABEL)]
     # A new issue could take a number that the plan keeps for a draft.
     is_drafting = any(milestone.draft for milestone in simulation.plan.milestones)
     return said if is_drafting else [*said, words.RunLoose(text=text)]

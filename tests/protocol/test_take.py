@@ -5,16 +5,30 @@ import pytest
 from actors.ports.assistant import Deliver
 from actors.ports.instructions import Implement, Review, WritePlan
 from actors.ports.repo import Branch, Inspect, Merge, VerifyHead
+from actors.ports.terminal import ClosePane
+from actors.ports.tracker import OpenPull
 from actors.session.tabs import TABS
-from actors.words import Declined, Heard, RetryTicket, TakeTicket
+from actors.words import (
+    AbortTicket,
+    Declined,
+    Dismiss,
+    Heard,
+    ParkTicket,
+    RetryTicket,
+    RunLoose,
+    TakeTicket,
+)
 from adapters.report.status import status_of
 from adapters.sim.twins.assistant import Types
 from adapters.sim.twins.by_hand import CommitsByHand
 from adapters.sim.twins.history import WORKTREES
+from adapters.sim.twins.pulls import Somebody
+from adapters.sim.twins.repo import Push
 
 takes = pytest.mark.rule("week.take")
 TAKE, GIVE_BACK = TakeTicket("#1", on=True), TakeTicket("#1", on=False)
 AGENT = "agent-m1-1"
+READY = "is ready to merge"
 
 
 def commit_by_hand(t, **how):
@@ -168,3 +182,85 @@ def test_giving_back_ends_a_step_in(t):
     assert t.user(GIVE_BACK) == Heard("#1 is back, and its session goes on.")
     t.reaches(1, "finished")
     assert not shown(t).with_you
+
+
+def take_at_the_pull_request(t):
+    t.configure(landing={"mode": "pull-request"})
+    t.ticket(1, "a.py")
+    t.begin()
+    t.question(READY)
+    t.user(TAKE)
+
+
+@takes
+@pytest.mark.parametrize("pushes", [False, True])
+def test_commits_by_hand_reach_the_open_pull_request_also_after_a_rebase(t, pushes):
+    take_at_the_pull_request(t)
+    assert not t.inbox().questions
+    commit_by_hand(t, pushes=pushes)
+    t.happens("repo", Push(("z.py",)))
+    t.user(GIVE_BACK)
+
+    t.expect(VerifyHead)
+    assert "mine.py" in str(t.question(READY))
+    t.answer(READY, "Merge it for me")
+    t.reaches(1, "finished")
+    assert len(t.seen(OpenPull)) == 1
+
+
+@takes
+@pytest.mark.parametrize("goes_on", [False, True])
+def test_a_ticket_that_was_merged_while_taken_is_only_finished(t, goes_on):
+    take_at_the_pull_request(t)
+    commit_by_hand(t, pushes=True)
+    t.happens("tracker", Somebody("merges"))
+    if goes_on:
+        commit_by_hand(t)
+    verifies = len(t.seen(VerifyHead))
+    t.user(GIVE_BACK)
+
+    t.reaches(1, "finished")
+    assert len(t.seen(VerifyHead)) == verifies
+    assert bool(t.told("keeps worktrees/1")) == goes_on
+
+
+@takes
+def test_a_ticket_whose_milestone_has_stopped_goes_on_alone(t):
+    t.configure(limits={"agents": 1})
+    t.ticket(1, priority="high")
+    t.ticket(2, blocked_by=[1])
+    t.begin()
+    t.reaches(1, "reviewing")
+    t.user(TAKE)
+    t.user(Dismiss("m1", "orchestrator-m1"))
+    t.tells("has stopped orchestrator-m1")
+
+    assert "m1 does not run, so it is a loose ticket now" in t.user(GIVE_BACK).text
+    t.reaches(1, "finished")
+    t.passes("6h")
+    assert t.landings() == [1]
+
+
+@takes
+def test_a_loose_ticket_that_was_parked_before_its_take_gets_an_orchestrator_again(t):
+    t.user(RunLoose(text="Mend the login test"))
+    t.reaches(1, "executing")
+    t.user(ParkTicket("#1"))
+    t.passes("2h")
+    assert not t.is_alive("orchestrator-general")
+    t.user(TAKE)
+
+    t.user(GIVE_BACK)
+    t.reaches(1, "finished")
+
+
+def test_the_tab_of_a_ticket_that_was_aborted_while_taken_can_be_closed(t):
+    t.ticket(1)
+    t.begin()
+    t.reaches(1, "verifying")
+    t.user(TAKE)
+    assert isinstance(t.user(Dismiss("m1", AGENT)), Declined)
+    t.user(AbortTicket("#1"))
+
+    assert t.user(Dismiss("m1", AGENT)) == Heard(f"Stopping {AGENT}.")
+    t.expect(ClosePane)

@@ -6,6 +6,7 @@ from actors.board.stages import Stage
 from actors.board.task import BASE, BASES, TASKS, Task
 from actors.config import Config
 from actors.items import ITEMS, OPEN, SHELF
+from actors.operator.messages import HoldEnded
 from actors.operator.opening import Opened
 from actors.operator.operator import Operator
 from actors.ports.files import Configured
@@ -29,6 +30,7 @@ class ProgressPromises:
         self._begun: set[str] = set()
         watch.on_message(words.Begin, lambda begin, _: self._begun.add(begin.slug))
         watch.on_message(words.RunLoose, lambda *_: self._begun.add(names.GENERAL))
+        watch.on_message(HoldEnded, lambda release, _: self._begun.add(release.slug))
         self._opened: dict[str, int] = {}  # by slug, its latest milestone
         watch.on_message(Opened, self._note_opened)
         self._paused = False

@@ -34,7 +34,8 @@ class Worktree(Data, tag="sim.worktree"):
 
 class RemoteBranch(Data, tag="sim.remote-branch"):
     head: str
-    published: Worktree  # as it was when huntaway last pushed it
+    published: Worktree  # as it was when huntaway or the user last pushed it
+    by_hand: bool = False  # the user did
 
 
 BASE_BRANCH = "main"

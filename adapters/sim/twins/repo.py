@@ -149,8 +149,8 @@ class RepoTwin(Twin):
                 self.next_landing_breaks = False
                 land(ctx, replace(worktree, head=head), head, breaks=breaks)
                 return port.Landed(head)
-            case port.Publish(_, head):
-                return _publish(worktree, head, ctx)
+            case port.Publish():
+                return _publish(worktree, request, ctx)
             case port.RemoveWorktree(_, landed) if not _is_disposable(worktree, landed, ctx):
                 return Failed("the worktree holds work that has not landed", "unlanded")
             case port.RemoveWorktree():
@@ -228,10 +228,11 @@ def _is_outdated(worktree: Worktree, ctx: Context) -> bool:
     return any(path.endswith(LOCK_SUFFIX) for path in changed)
 
 
-def _publish(worktree: Worktree, head: str, ctx: Context) -> Message:
-    name = branch_of(worktree.ticket)
+def _publish(worktree: Worktree, publish: port.Publish, ctx: Context) -> Message:
+    name, head = branch_of(worktree.ticket), publish.head
     remote = ctx.read(REMOTE).get(name)
-    if remote and remote.head != remote.published.head:
+    is_foreign = remote and (remote.by_hand or remote.head != remote.published.head)
+    if remote and is_foreign and remote.head not in (head, *publish.replaces):
         return Failed(f"{name} holds commits that huntaway did not push", "foreign_commits")
     ctx.write(REMOTE).put(name, RemoteBranch(head, replace(worktree, head=head)))
     return port.Published(name, BASE_BRANCH)
