@@ -1,6 +1,8 @@
 """Prints the story and the summary of a simulated run."""
 
 import json
+from collections.abc import Sequence
+from itertools import zip_longest
 
 from rich.console import Console
 from rich.table import Table
@@ -38,23 +40,30 @@ def print_story(console: Console, events: list[Event]) -> None:
 def print_summary(console: Console, outcome: Outcome, plan: Plan, faults: str) -> None:
     _print_milestones(console, outcome)
     _print_time(console, outcome)
-    _heading(console, f"You were needed {counted(outcome.questions, 'time')}")
+    heading(console, f"You were needed {counted(outcome.questions, 'time')}")
     console.print(f"  and got {counted(outcome.reports, 'report')} that needed no answer.")
     _print_hot_files(console, outcome, plan)
     _print_verdict(console, outcome, plan, faults)
 
 
-def _heading(console: Console, text: str) -> None:
+def heading(console: Console, text: str) -> None:
     console.print(Text(f"\n{text}", "bold"))
 
 
-def _grid(console: Console, justify: str, rows: list[tuple[str, ...]]) -> None:
-    table = Table(box=None, show_header=False, padding=(0, 0, 0, 2))
-    for side in justify:
-        table.add_column(justify="right" if side == ">" else "left", overflow="fold")
+def grid(
+    console: Console, justify: str, rows: Sequence[Sequence[str]], header: Sequence[str] = ()
+) -> None:
+    """`justify` has a `<` or a `>` for each column."""
+    table = Table(box=None, show_header=bool(header), header_style="dim", padding=(0, 0, 0, 2))
+    for side, name in zip_longest(justify, header, fillvalue=""):
+        table.add_column(Text(name), justify="right" if side == ">" else "left", overflow="fold")
     for row in rows:
         table.add_row(*map(Text, row))
     console.print(table)
+
+
+def bar(console: Console, share: float) -> str:
+    return ("#" if console.options.ascii_only else "█") * round(BAR_WIDTH * share)
 
 
 def _span(seconds: float) -> str:
@@ -67,7 +76,7 @@ def _print_milestones(console: Console, outcome: Outcome) -> None:
     total = counted(len(outcome.tickets), "ticket")
     took = f" in {_span(longest)}" if finished else ""
     console.print(Text(f"{finished} of {total} finished{took}", "bold"))
-    rows: list[tuple[str, ...]] = [
+    rows = [
         (
             one_line(milestone.title),
             f"{milestone.finished} of {milestone.tickets}",
@@ -76,7 +85,7 @@ def _print_milestones(console: Console, outcome: Outcome) -> None:
         )
         for milestone in outcome.milestones
     ]
-    _grid(console, "<>><", rows)
+    grid(console, "<>><", rows)
     if added := sum(not ticket.planned for ticket in outcome.tickets):
         console.print(f"  The run itself added {counted(added, 'ticket')}: repairs or findings.")
 
@@ -89,25 +98,24 @@ def _print_time(console: Console, outcome: Outcome) -> None:
         "waiting for you": time.waiting_for_user,
     }
     whole = sum(parts.values()) or 1
-    block = "#" if console.options.ascii_only else "█"
-    _heading(console, "Where the time of started tickets went")
-    rows: list[tuple[str, ...]] = [
-        (name, _span(seconds), f"{seconds / whole:.0%}", block * round(BAR_WIDTH * seconds / whole))
+    heading(console, "Where the time of started tickets went")
+    rows = [
+        (name, _span(seconds), f"{seconds / whole:.0%}", bar(console, seconds / whole))
         for name, seconds in parts.items()
     ]
-    _grid(console, "<>><", rows)
+    grid(console, "<>><", rows)
 
 
 def _print_hot_files(console: Console, outcome: Outcome, plan: Plan) -> None:
     hot = [file for file in outcome.hot_files if file.seconds >= 60]
     if not hot:
-        _heading(console, "No shared file held work up")
+        heading(console, "No shared file held work up")
         return
-    _heading(console, "Files that held most work up")
-    rows: list[tuple[str, ...]] = [
+    heading(console, "Files that held most work up")
+    rows = [
         (one_line(file.path), _span(file.seconds), counted(file.tickets, "ticket")) for file in hot
     ]
-    _grid(console, "<><", rows)
+    grid(console, "<><", rows)
     paths = [*plan.config.overlap.shareable, *(file.path for file in hot[:FILES_SUGGESTED])]
     console.print("  Keep in this setting those that merge cleanly, and no ticket waits for them:")
     setting = f"    [overlap]\n    shareable = {one_line(json.dumps(paths, ensure_ascii=False))}"

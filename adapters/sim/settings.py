@@ -4,11 +4,12 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from actors.config import Duration
-from runtime import MINUTE, SECOND, Data
+from actors.config import Duration, Positive
+from runtime import DAY, HOUR, MINUTE, SECOND, Data
 
 Chance = Annotated[float, Meta(ge=0, le=1)]
 Hour = Annotated[int, Meta(ge=0, le=24)]
+Dollars = Annotated[float, Meta(ge=0, le=1e9)]
 
 
 class Durations(Data, tag="sim.durations"):
@@ -39,13 +40,41 @@ class Chances(Data, tag="sim.chances"):
 
 
 class User(Data, tag="sim.user"):
-    """The hours of the day in which the user answers. The run begins at the first of them."""
+    """The hours of the day in which the user answers."""
 
     from_hour: Hour = 0
     to_hour: Hour = 24
+    # What their clock shows when the simulator's shows 0. With none, `from_hour`.
+    start_hour: Annotated[float, Meta(ge=0, le=24)] | None = None
+
+    @property
+    def hours(self) -> int:
+        return (self.to_hour - self.from_hour) % 24 or 24
+
+    def next_present(self, time: int) -> int:
+        """The first moment from `time` on that lies in their hours."""
+        late = 0 if self.start_hour is None else round((self.start_hour - self.from_hour) * HOUR)
+        into_day = (time + late) % DAY
+        return time if into_day < self.hours * HOUR else time + DAY - into_day
+
+
+class Cost(Data, tag="sim.cost"):
+    """An instruction takes many requests, and each one sends the session's whole context again."""
+
+    requests_per_instruction: Positive = 10
+    dollars_per_million_tokens: Dollars = 2.0  # a blend of input, output and cached input
+
+
+class Usage(Data, tag="sim.usage"):
+    """How many dollars' worth of work each window of the account holds. 0 is no limit."""
+
+    five_hour_dollars: Dollars = 0.0
+    weekly_dollars: Dollars = 0.0
 
 
 class Settings(Data, tag="sim.settings"):
     durations: Durations = Durations()
     chances: Chances = Chances()
     user: User = User()
+    cost: Cost = Cost()
+    usage: Usage = Usage()

@@ -1,19 +1,69 @@
-"""What a simulated session uses up: context, tokens and money."""
+"""What a simulated session uses up: context, tokens, money and the account's usage windows."""
 
+from actors import names
 from actors.ports.assistant import Usage
+from actors.reserve import Window, WindowsShown
+from adapters.sim.settings import Settings
+from adapters.sim.twins.account import UsesUp
 from adapters.sim.twins.twin import World
-from runtime import Context
+from runtime import DAY, HOUR, Context, Data, Table
 
 CONTEXT_WINDOW = 1_000_000
-MICRODOLLARS_PER_TOKEN = 2  # a blend of input, output and cached input
-# An instruction takes many requests, and each one sends the whole context again.
-REQUESTS_PER_INSTRUCTION = 10
+MICRODOLLARS = 1_000_000
+LENGTHS = {"five-hour": 5 * HOUR, "weekly": 7 * DAY}
+
+
+class Used(Data, tag="sim.used"):
+    """One usage window. It opens with the first work after a reset."""
+
+    name: str
+    microdollars: int
+    resets_at: int
+
+
+WINDOWS = Table("sim-windows", Used, writers=["sim-assistant"])
 
 
 def after_instruction(usage: Usage, world: World, ctx: Context) -> Usage:
     context = usage.context + (1 if world.exact else ctx.chooser.between(1, 6))
     if ctx.chooser.chance(world.faults.full_context):
         context = max(context, ctx.chooser.between(80, 98))
-    context = min(context, 100)
-    tokens = usage.tokens + REQUESTS_PER_INSTRUCTION * CONTEXT_WINDOW * context // 100
-    return Usage(context, tokens, tokens * MICRODOLLARS_PER_TOKEN)
+    context, cost = min(context, 100), world.settings.cost
+    tokens = cost.requests_per_instruction * CONTEXT_WINDOW * context // 100
+    price = round(tokens * cost.dollars_per_million_tokens)
+    _charge(price, world.settings, ctx)
+    return Usage(context, usage.tokens + tokens, usage.microdollars + price)
+
+
+def capacities(settings: Settings) -> dict[str, int]:
+    """In microdollars, of the windows that have a limit."""
+    usage = settings.usage
+    dollars = {"five-hour": usage.five_hour_dollars, "weekly": usage.weekly_dollars}
+    return {name: max(round(each * MICRODOLLARS), 1) for name, each in dollars.items() if each}
+
+
+def _charge(price: int, settings: Settings, ctx: Context) -> None:
+    shown, limited_until = [], 0
+    for name, capacity in capacities(settings).items():
+        used = _current(name, capacity, ctx)
+        spent = used.microdollars + price
+        ctx.write(WINDOWS).put(name, Used(name, spent, used.resets_at))
+        shown.append(Window(name, min(100 * spent // capacity, 100), used.resets_at))
+        if full := spent // capacity:
+            limited_until = max(limited_until, used.resets_at + (full - 1) * LENGTHS[name])
+    if shown:
+        ctx.send(names.QUOTA, WindowsShown(tuple(shown)))
+    if limited_until:
+        ctx.send(names.ASSISTANT, UsesUp(limited_until))
+
+
+def _current(name: str, capacity: int, ctx: Context) -> Used:
+    """Work that did not fit a window is done after its reset, so it counts against the next."""
+    used, length = ctx.read(WINDOWS).get(name) or Used(name, 0, ctx.now), LENGTHS[name]
+    if ctx.now < used.resets_at:
+        return used
+    resets = (ctx.now - used.resets_at) // length + 1
+    left_over = used.microdollars - resets * capacity
+    if left_over > 0:
+        return Used(name, left_over, used.resets_at + resets * length)
+    return Used(name, 0, ctx.now + length)

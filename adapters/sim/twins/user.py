@@ -14,7 +14,6 @@ from adapters.sim.twins.pulls import PULL_URL, Somebody
 from adapters.sim.twins.terminal import UserClosesNamesake
 from adapters.sim.twins.twin import World
 from runtime import (
-    DAY,
     HOUR,
     SECOND,
     AnyMessage,
@@ -117,9 +116,7 @@ class UserTwin(Procedure):
         delay = self.world.duration(settings.durations.answer, ctx)
         if ctx.chooser.chance(self.world.faults.late_answer):
             delay += ctx.chooser.between(1, 4) * HOUR
-        hours = (settings.user.to_hour - settings.user.from_hour) % 24 or 24
-        into_day = (ctx.now + delay) % DAY
-        ctx.after(delay + (DAY - into_day if into_day >= hours * HOUR else 0), then=Approach())
+        ctx.after(settings.user.next_present(ctx.now + delay) - ctx.now, then=Approach())
 
     def _meddle(self, ctx: Context) -> None:
         in_flight = ctx.read(TASKS).find(IN_FLIGHT, ALL)

@@ -1,0 +1,1 @@
+"""When the work will be done, from many simulated runs of it."""

@@ -1,0 +1,43 @@
+"""Maps a function over many cores, with the results in order."""
+
+import multiprocessing
+import os
+import signal
+import sys
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ProcessPoolExecutor
+from typing import TypeVar
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+QUEUED_FOR_A_JOB = 8
+
+
+def cores() -> int:
+    if sys.platform == "linux":
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+def in_order(function: Callable[[T], R], inputs: Iterable[T], jobs: int) -> Iterator[R]:
+    """So the number of jobs changes no result. With more than one, all three must pickle."""
+    if jobs <= 1:
+        yield from map(function, inputs)
+        return
+    pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), _ignore_ctrl_c)
+    queued: deque[Future[R]] = deque()
+    try:
+        for each in inputs:
+            queued.append(pool.submit(function, each))
+            if len(queued) >= jobs * QUEUED_FOR_A_JOB:
+                yield queued.popleft().result()
+        yield from (future.result() for future in queued)
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _ignore_ctrl_c() -> None:
+    """The parent hears it, and ends its workers."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)

@@ -1,0 +1,112 @@
+"""Runs a simulation to its end, from wherever it stands, and keeps what a forecast needs."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+
+from msgspec import Struct
+
+from actors.board.task import FOLLOWERS, TASKS, Tasks
+from actors.names import ticket_id
+from adapters.forecast.parallel import cores, in_order
+from adapters.report.outcome import BrokenPromise
+from adapters.report.timesheet import Timesheet
+from adapters.sim.simulation import Simulation
+from adapters.sim.twins.assistant.mind import MINDS, Mind
+from adapters.sim.twins.usage import MICRODOLLARS
+from adapters.sim.watching import Watch
+from runtime import SECOND
+
+
+class Trial(Struct, frozen=True):
+    """Everything counts from where the simulation stood. A time of None is never."""
+
+    seed: int
+    seconds: float | None  # until the last ticket has ended
+    questions: int
+    dollars: float
+    milestones: dict[str, float | None]  # seconds, by slug
+    unfinished: tuple[int, ...]
+    left_out: tuple[int, ...]  # set aside from the outset, or waiting for one that is
+    violations: tuple[BrokenPromise, ...]
+
+
+def run_trials(
+    make: Callable[[int], Simulation], seeds: Sequence[int], jobs: int | None = None
+) -> Iterator[Trial]:
+    """`make` gives the simulation of a seed. It must pickle, unless there is one job."""
+    return in_order(partial(_make_and_run, make), seeds, min(jobs or cores(), len(seeds)))
+
+
+def _make_and_run(make: Callable[[int], Simulation], seed: int) -> Trial:
+    return run_trial(make(seed), seed)
+
+
+def run_trial(simulation: Simulation, seed: int) -> Trial:
+    watch, began = simulation.watch, simulation.simulator.state.now
+    timesheet, bill = Timesheet(watch), _Bill(watch)
+    at_first = [task for _, task in watch.read(TASKS).items() if task.number and task.slug]
+    ended_before = {task.id for task in at_first if task.has_ended}
+    aside_before = {task.id for task in at_first if task.parked or task.taken}
+    simulation.run()
+
+    tasks = watch.read(TASKS)
+    left_out = _set_aside(tasks, aside_before)
+    ends: dict[str, dict[int, float | None]] = {}
+    for number, slug in _tickets(simulation, tasks).items():
+        if (key := ticket_id(number)) not in left_out and key not in ended_before:
+            ended = times.ended if (times := timesheet.tickets.get(key)) else None
+            ends.setdefault(slug, {})[number] = None if ended is None else (ended - began) / SECOND
+    milestones = {slug: _last(list(own.values())) for slug, own in ends.items()}
+    return Trial(
+        seed=seed,
+        seconds=_last(list(milestones.values())),
+        questions=timesheet.questions.total(),
+        dollars=bill.microdollars / MICRODOLLARS,
+        milestones=milestones,
+        unfinished=tuple(
+            sorted(number for own in ends.values() for number, end in own.items() if end is None)
+        ),
+        left_out=tuple(sorted(tasks[key].number for key in left_out)),
+        violations=tuple(
+            BrokenPromise(broken.promise, broken.detail, broken.step, broken.at / SECOND)
+            for broken in simulation.violations
+        ),
+    )
+
+
+def _last(ends: list[float | None]) -> float | None:
+    return None if None in ends else max(filter(None, ends), default=0.0)
+
+
+def _tickets(simulation: Simulation, tasks: Tasks) -> dict[int, str]:
+    """Each ticket's slug: those of the plan, even if they never came, and those of the board."""
+    planned = {
+        ticket.number: milestone.slug
+        for milestone in simulation.plan.milestones
+        for ticket in milestone.tickets
+    }
+    return planned | {
+        task.number: task.slug for _, task in tasks.items() if task.number and task.slug
+    }
+
+
+def _set_aside(tasks: Tasks, aside_before: set[str]) -> set[str]:
+    """Nobody expects these to end, so they keep no run from counting as finished."""
+    found: set[str] = set()
+    unvisited = [task for key, task in tasks.items() if task.on_hold or key in aside_before]
+    while unvisited:
+        if (task := unvisited.pop()).id not in found and not task.has_ended:
+            found.add(task.id)
+            unvisited += tasks.scan(FOLLOWERS, task.id)
+    return found
+
+
+class _Bill:
+    def __init__(self, watch: Watch) -> None:
+        self.microdollars = 0
+        watch.on_write(MINDS, self._mind_changed)
+
+    def _mind_changed(self, old: Mind | None, new: Mind | None) -> None:
+        if new:
+            before = old.usage.microdollars if old and old.launch == new.launch else 0
+            self.microdollars += max(new.usage.microdollars - before, 0)
