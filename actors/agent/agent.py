@@ -28,7 +28,8 @@ from actors.ports.request import request
 from actors.session.messages import EndSession
 from actors.session.session import ensure_session
 from actors.session.tabs import TABS
-from runtime import SECOND, Context, Done, Elapsed, Message, Procedure, Step, Trouble, actor
+from actors.session.visits import PROMPTS, VISITS
+from runtime import MINUTE, SECOND, Context, Done, Elapsed, Message, Procedure, Step, Trouble, actor
 
 # The board's refusals of a landing that something has got ahead of.
 _NOT_YET = ("dependency_unmet", "resource_unavailable", "base_broken", "work_added")
@@ -36,6 +37,8 @@ _NOT_YET = ("dependency_unmet", "resource_unavailable", "base_broken", "work_add
 _WITH_ANSWERS = (Questioning, PostingAnswers, Approval, Weighing)
 # A take waits for these to end, or what they have made would be on no record.
 _BEFORE_A_TAKE = (Stage.PROVISIONING, Stage.PUSHING, Stage.OPENING_PR)
+# The board has no news when the user steps in on the ticket that another gives way to.
+_LOOK_AT_TABS = 10 * MINUTE
 
 
 class AskBoard(Step, tag="agent.ask-board"):
@@ -149,7 +152,9 @@ class Agent(Procedure):
             request(ctx, ReadConfig(), then=Reconfigure())
             return
         self.has_halted = bool(task.work.trouble)
-        match course(ctx.read(TASKS), task, base_of(ctx), self.charge.config.landing):
+        base = base_of(ctx)
+        attended = _attended(ctx) if base.reserved else ()
+        match course(ctx.read(TASKS), task, base, self.charge.config.landing, attended):
             case Result() as move:
                 self._record(move, task.stage, task, ctx)
             case Task(id=earlier, has_landed=has_landed):
@@ -161,7 +166,7 @@ class Agent(Procedure):
                 ctx.listen(then=Wait())
             case "give-way":
                 ctx.rule("week.reserve")
-                ctx.listen(then=Wait())
+                ctx.after(_LOOK_AT_TABS, then=Wait())
             case "leave":
                 self._wind_down(task, ctx)
             case job:
@@ -207,6 +212,12 @@ class Agent(Procedure):
             ctx.ask(sessions[0], end, then=Leave(sessions[1:]))
         else:
             ctx.finish()
+
+
+def _attended(ctx: Context) -> set[str]:
+    visits, prompts = ctx.read(VISITS), ctx.read(PROMPTS)
+    tabs = ctx.read(TABS).items()
+    return {tab.seat.voice.task for name, tab in tabs if name in visits or name in prompts}
 
 
 def _is_cut_short(task: Task) -> bool:

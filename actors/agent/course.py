@@ -1,5 +1,6 @@
 """What a ticket does next. It depends on the board alone, so any agent can take a ticket up."""
 
+from collections.abc import Container
 from typing import Literal, TypeAlias
 
 from msgspec.structs import replace
@@ -52,7 +53,10 @@ COMMANDS: dict[Stage, type[Job]] = {
 }
 
 
-def course(tasks: Tasks, task: Task, base: Base, landing: Landing) -> Course:
+def course(
+    tasks: Tasks, task: Task, base: Base, landing: Landing, attended: Container[str] = ()
+) -> Course:
+    """`attended` holds the tickets in whose tabs the user is, or is wanted."""
     stage, work = task.stage, task.work
     if task.has_ended:
         return "leave"
@@ -74,7 +78,8 @@ def course(tasks: Tasks, task: Task, base: Base, landing: Landing) -> Course:
     if _must_update(tasks, task):
         return "wait" if broken else _move(task, "update")
     if before := _refining(task, broken=broken) or _before_landing(task, broken=broken):
-        return "give-way" if base.reserved and _gives_way(tasks, task, before) else before
+        gives_way = base.reserved and _gives_way(tasks, task, before, attended)
+        return "give-way" if gives_way else before
     return "wait" if broken else _with_peers(task, landing) or _landing(tasks, task, landing)
 
 
@@ -83,9 +88,9 @@ def steps_aside(task: Task) -> bool:
     return task.is_aside and not is_past_stopping(task)
 
 
-def _gives_way(tasks: Tasks, task: Task, next_up: Course) -> bool:
+def _gives_way(tasks: Tasks, task: Task, next_up: Course, attended: Container[str]) -> bool:
     takes_a_turn = isinstance(next_up, Result) and next_up.event in ("plan", "refine", "execute")
-    return takes_a_turn and bool(nearer_than(tasks, task))
+    return takes_a_turn and any(other.id not in attended for other in nearer_than(tasks, task))
 
 
 def _way_on(task: Task) -> Event:

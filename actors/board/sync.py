@@ -57,7 +57,8 @@ def _take_in(ledger: Ledger, issue: Issue, slug: str) -> None:
     if old.is_done or is_past_stopping(old):
         return
     ticket = replace(old, title=issue.title, body=issue.body, priority=issue.priority)
-    if not (old.agent or (slug == GENERAL and is_led_elsewhere(old, ledger.ctx.is_alive))):
+    is_in_hand = old.agent or old.is_with_the_user  # the names of its sessions hold its slug
+    if not (is_in_hand or (slug == GENERAL and is_led_elsewhere(old, ledger.ctx.is_alive))):
         ticket = replace(ticket, slug=slug, milestone=issue.milestone)
     if not old.started:
         ticket = replace(ticket, files=issue.files)

@@ -55,17 +55,22 @@ def draw_case(seed: int, plan: Plan | None = None) -> Case:
     draw = random.Random(f"swarm {seed}")
     share = draw.choice([0.1, 0.3, 0.6])
     rates = {
-        name: min(1.0, rate * draw.choice([0.5, 1, 2]))
+        name: min(1.0, rate * lot.choice([0.5, 1, 2]))
         for name, rate in rates_of(_USUAL_RATES).items()
-        if draw.random() < share
+        if (lot := _lot(seed, name)).random() < share
     }
-    upsets = tuple(upset for upset in _UPSETS if draw.random() < share)
+    upsets = tuple(upset for upset in _UPSETS if _lot(seed, upset).random() < share)
     storm = draw.randint(1, STORM_STEPS_FOR_A_TICKET * (count_tickets(plan) + 1))
     storm += STORM_STEPS_FOR_A_CREW_MOVE * len(crew) + STORM_STEPS_FOR_A_PEOPLE_MOVE * len(people)
     if (crew or people) and "crash" not in upsets and draw.random() < 0.3:
         upsets = ("crash", *upsets)
     faults = replace(Faults(), **rates)
     return Case(seed, plan, faults, upsets, storm, None, crew, people, protection)
+
+
+def _lot(seed: int, trouble: str) -> random.Random:
+    """Each kind has its own, so that a seed keeps its troubles when a kind is added."""
+    return random.Random(f"{trouble} {seed}")
 
 
 def _draw_work(seed: int) -> tuple[Plan, tuple[Move, ...], tuple[Move, ...]]:

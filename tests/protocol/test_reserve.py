@@ -5,6 +5,7 @@ import pytest
 from actors.words import Pause
 from adapters.report.status import status_of
 from adapters.sim.twins.account import FillsWindow
+from adapters.sim.twins.assistant import PressesEsc, ShowsPrompt
 from runtime import DAY, HOUR
 
 reserves = pytest.mark.rule("week.reserve")
@@ -77,6 +78,26 @@ def test_a_nearer_ticket_that_waits_for_the_user_holds_nobody_up(t):
 
     t.reaches(2, "finished")
     assert t.task(1).stage == "failed"
+
+
+@reserves
+@pytest.mark.parametrize(
+    "deed", [PressesEsc("reviewer-m1-1-1"), ShowsPrompt("agent-m1-1", "Allow `make`?")]
+)
+def test_a_nearer_ticket_whose_tab_waits_for_the_user_holds_nobody_up(t, deed):
+    t.ticket(1, "a.py")
+    t.ticket(2, "b.py")
+    t.session("reviewer-m1-1", "instruction.review", takes="55m")
+    t.session("agent-m1-2", "instruction.write-plan", takes="50m")
+    t.begin()
+    t.reaches(1, "reviewing")
+    fill(t, 85, "weekly", 7 * DAY)
+    t.reaches(2, "approved")
+    t.passes("1m")
+
+    t.happens("assistant", deed)
+    t.reaches(2, "executing", within="10m")
+    assert t.task(1).stage == "reviewing"
 
 
 @reserves
