@@ -51,11 +51,12 @@ class NotStopped(Message, tag="stop.not-stopped"):
 
 
 class FindRow(Step, tag="stop.find-row"):
-    pass
+    has_settled: bool = False  # all that is left is a last look, and the close
 
 
 class CheckEmptyTab(Step, tag="stop.check-empty-tab"):
     pane: str
+    has_settled: bool
 
 
 class AwaitRounds(Step, tag="stop.await-rounds"):
@@ -102,7 +103,6 @@ class StopSession(Procedure):
     configured: Configured
     terms: Terms
     report: RoundsReport | None = None
-    has_settled: bool = False  # all that is left is a last look, and the close
 
     @property
     def _spares_the_user(self) -> bool:
@@ -125,9 +125,9 @@ class StopSession(Procedure):
     def on(self, step: Step, outcome: Message, ctx: Context) -> None:
         terms, listed = self.terms, ctx.read(TABS).get(self.seat.name)
         match step, outcome:
-            case FindRow(), Rows([row]) if terms.any_tab or _is_listed(row, listed):
+            case FindRow(has_settled), Rows([row]) if terms.any_tab or _is_listed(row, listed):
                 ctx.rule("stop.row")
-                if self.has_settled:
+                if has_settled:
                     self._close_if_alone(row.pane, ctx)
                 else:
                     self._get_report(row, ctx)
@@ -135,16 +135,16 @@ class StopSession(Procedure):
                 ctx.rule("stop.own-tab")
                 place = f"pane {row.pane} in tab {row.tab}"
                 self._end("unlisted", f"It runs in {place}, which huntaway did not open.", ctx)
-            case FindRow(), Rows([]) if listed:
+            case FindRow(has_settled), Rows([]) if listed:
                 ctx.rule("stop.row")
-                request(ctx, GetTab(listed.tab), then=CheckEmptyTab(listed.pane))
+                request(ctx, GetTab(listed.tab), then=CheckEmptyTab(listed.pane, has_settled))
             case FindRow(), Rows([]):
                 self._closed(ctx)
             case FindRow(), Rows(rows):
                 ctx.rule("stop.two-rows")
                 places = "; ".join(f"pane {row.pane} in tab {row.tab}" for row in rows)
                 self._end("two-rows", f"{len(rows)} sessions have that name: {places}.", ctx)
-            case CheckEmptyTab(), Tab() if not (terms.at_once or self.has_settled):
+            case CheckEmptyTab(has_settled=False), Tab() if not terms.at_once:
                 self._end("no-row", "No session of that name runs, but its tab is open.", ctx)
 
             case AwaitRounds(row), RoundsReport():
@@ -157,8 +157,7 @@ class StopSession(Procedure):
 
             case AwaitIdle(), Settled("idle" | "done"):
                 # The report may have taken hours, in which the user may have moved the pane.
-                self.has_settled = True
-                request(ctx, FindRows(self.seat.name), then=FindRow())
+                request(ctx, FindRows(self.seat.name), then=FindRow(has_settled=True))
             case AwaitIdle(), Settled(state):
                 self._leave_to_the_user(state, ctx)
             # Not the kernel's retry, which would sit out a timeout again and again.
@@ -173,7 +172,6 @@ class StopSession(Procedure):
             case StandingBy(), _ if terms.at_once:
                 ctx.finish(Ended(closed=False))  # it was taken for lost, which is out of date
             case StandingBy(), _:
-                self.has_settled = False
                 request(ctx, FindRows(self.seat.name), then=FindRow())
 
             case (CheckEmptyTab(pane), Tab()) | (LookForUser(pane), Scene()):

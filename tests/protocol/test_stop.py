@@ -1,7 +1,15 @@
 import pytest
 
 from actors.ports.assistant import Deliver
-from actors.ports.instructions import DraftIssues, Drafts, Findings, IssueDraft, LookBack, Stop
+from actors.ports.instructions import (
+    DraftIssues,
+    Drafts,
+    Findings,
+    IssueDraft,
+    LookBack,
+    SortFindings,
+    Stop,
+)
 from actors.ports.terminal import ClosePane, FindRows, WaitIdle
 from actors.session.tabs import TABS
 from actors.words import AbortTicket, Declined, EndPlanning, ParkTicket, SteerStop
@@ -274,3 +282,17 @@ def test_stop_own_tab_notices_a_pane_that_moves_while_the_report_is_awaited(t):
 
     t.question("which huntaway did not open")
     assert not closes(t)
+
+
+@pytest.mark.rule("rounds.repeat")
+@pytest.mark.parametrize("word", ["close", "end"])
+def test_findings_outlive_the_users_word_on_the_stop(t, word):
+    leak = "The cache leaks."
+    t.session(PLANNER, Stop, Findings((leak,)))
+    t.session(PLANNER, LookBack, takes="30m")
+    end_planning(t)
+    t.expect(Deliver, instruction=LookBack)
+
+    t.user(SteerStop(PLANNER, word))
+    t.passes("24h")
+    assert t.told(leak) or leak in repr(t.seen(Deliver, instruction=SortFindings))
