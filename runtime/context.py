@@ -1,8 +1,9 @@
 """The one way in which a handler acts. What it does is held back until it returns."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+from contextlib import AbstractContextManager
+from typing import TYPE_CHECKING, TypeAlias
+
+from msgspec import Struct
 
 from runtime.behaviour import Actor
 from runtime.data import Done, Message, Retry, Step
@@ -13,23 +14,23 @@ if TYPE_CHECKING:
     from runtime.chooser import Chooser
 
 
-class Spawn(NamedTuple):
+class Spawn(Struct, gc=False):
     name: str
     actor: Actor
     born: int
     call: int
 
 
-class Cancel(NamedTuple):
+class Cancel(Struct, gc=False):
     wait: int
 
 
-class Halt(NamedTuple):
+class Halt(Struct, gc=False):
     name: str
     result: Message | None
 
 
-class Forward(NamedTuple):
+class Forward(Struct, gc=False):
     envelope: Envelope
 
 
@@ -46,6 +47,27 @@ class Pending:
         self.effects: list[Effect] = []
         self.rules: list[str] = []
         self.writes: list[Write] = []
+
+    def take_back(self, state: State, effects: int = 0, writes: int = 0) -> None:
+        """Undoes all but the first so many effects and writes."""
+        del self.effects[effects:]
+        while len(self.writes) > writes:
+            write = self.writes.pop()
+            state.rows(write.table).set(write.key, write.old)
+
+
+class _Attempt:
+    __slots__ = ("_effects", "_pending", "_state", "_writes")
+
+    def __init__(self, state: State, pending: Pending) -> None:
+        self._state, self._pending = state, pending
+
+    def __enter__(self) -> None:
+        self._effects, self._writes = len(self._pending.effects), len(self._pending.writes)
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        if error is not None:
+            self._pending.take_back(self._state, self._effects, self._writes)
 
 
 class Context:
@@ -87,7 +109,7 @@ class Context:
     @property
     def chooser(self) -> "Chooser":
         """The source of every choice, for actors that stand for the outside."""
-        if self._chooser is None or not self._state.cells[self.name].actor.outside:
+        if self._chooser is None or not self._state.cells[self._pending.envelope.to].actor.outside:
             raise PermissionError(f"{self.name} is not a twin, so it may draw no choice")
         return self._chooser
 
@@ -122,14 +144,16 @@ class Context:
         retry: Retry | None = None,
     ) -> int:
         """`on` gets `then` with exactly one outcome: the reply, `Failed` or `Unknown`."""
-        wait = Wait(self.next_id(), self.name, then, to, request, within, retry)
-        self._pending.effects.append(wait)
+        pending = self._pending
+        wait = Wait(self._state.next_id(), pending.envelope.to, then, to, request, within, retry)
+        pending.effects.append(wait)
         return wait.id
 
     def reply(self, message: Message, *, to: int | None = None) -> None:
         """Answers the ask being handled, or an earlier one. A reply to nobody is dropped."""
-        if wait := self._state.waits.get(self.asked if to is None else to):
-            reply = Envelope(self.next_id(), self.name, wait.owner, message, 0, wait.id)
+        state, handled = self._state, self._pending.envelope
+        if wait := state.waits.get(handled.ask if to is None else to):
+            reply = Envelope(state.next_id(), handled.to, wait.owner, message, 0, wait.id)
             self._pending.effects.append(reply)
 
     def forward(self, to: str, request: Message) -> None:
@@ -165,10 +189,10 @@ class Context:
 
     def call(self, child: Actor, *, then: Step, name: str = "") -> int:
         """Runs a child. `on` gets `then` with what it finishes with, or `Failed`."""
-        wait = self.next_id()
-        name = name or f"{self.name}/{child.tag}-{wait}"
+        wait, parent = self._state.next_id(), self._pending.envelope.to
+        name = name or f"{parent}/{child.tag}-{wait}"
         self._claim(name)
-        self._pending.effects += Spawn(name, child, wait, wait), Wait(wait, self.name, then, name)
+        self._pending.effects += Spawn(name, child, wait, wait), Wait(wait, parent, then, name)
         return wait
 
     def stop(self, name: str) -> None:
@@ -184,26 +208,17 @@ class Context:
         self._pending.rules.append(name)
 
     def read(self, table: Table[Row]) -> View[Row]:
-        return self._state.rows(table)
+        return self._state.tables[table]
 
     def write(self, table: Table[Row]) -> Writer[Row]:
-        if self._state.cells[self.name].actor.tag not in table.writers:
+        state, pending = self._state, self._pending
+        if state.cells[pending.envelope.to].actor.tag not in table.writers:
             raise PermissionError(f"{self.name} is not a writer of the table {table.name}")
-        return Writer(self._state.rows(table), self._pending.writes)
+        return Writer(state.tables[table], pending.writes)
 
-    @contextmanager
-    def attempt(self) -> Iterator[None]:
+    def attempt(self) -> AbstractContextManager[None]:
         """An exception that leaves the block takes back its writes and whatever it sent."""
-        writes, effects = self._pending.writes, self._pending.effects
-        written, done = len(writes), len(effects)
-        try:
-            yield
-        except Exception:
-            while len(writes) > written:
-                table, key, old, _ = writes.pop()
-                self._state.rows(table).set(key, old)
-            del effects[done:]
-            raise
+        return _Attempt(self._state, self._pending)
 
     def _set_timer(self, delay: int, then: Step, after_sleep: AfterSleep) -> int:
         wait = Wait(self.next_id(), self.name, then, within=max(0, delay), after_sleep=after_sleep)
@@ -211,6 +226,8 @@ class Context:
         return wait.id
 
     def _claim(self, name: str) -> None:
-        spawned = (effect.name for effect in self._pending.effects if isinstance(effect, Spawn))
-        if name in self._state.cells or name in spawned:
+        taken = name in self._state.cells
+        for effect in self._pending.effects:
+            taken |= type(effect) is Spawn and effect.name == name
+        if taken:
             raise ValueError(f"the name {name} is taken")

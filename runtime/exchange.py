@@ -42,23 +42,25 @@ class Exchange:
     actors: list[str] = attrs.Factory(list)
 
     def apply(self, effect: Effect, by: str) -> None:
-        match effect:
-            case Envelope():
-                self.post(effect)
-            case Wait():
-                self.open(effect)
-            case Spawn(name, actor, born, call):
-                if by in self.state.cells:  # no child outlives its parent
-                    self.spawn(name, Cell(actor, by, born, call))
-            case Halt(name, result):
-                self.stop(name, result)
-            case Cancel(wait):
-                self.abandon(wait)
-            case Forward(envelope):
-                if asked := self.state.waits.get(envelope.ask):
-                    self.state.remove_wait(asked)
-                    self._keep(replace(asked, target=envelope.to, request=envelope.body))
-                self.post(envelope)
+        """Any effect but mail, which goes straight to `post`."""
+        # Not `match`, whose class patterns take several times as long.
+        if type(effect) is Wait:
+            self.open(effect)
+        elif type(effect) is Halt:
+            self.stop(effect.name, effect.result)
+        elif type(effect) is Spawn:
+            if by in self.state.cells:  # no child outlives its parent
+                self.spawn(effect.name, Cell(effect.actor, by, effect.born, effect.call))
+        elif type(effect) is Cancel:
+            self.abandon(effect.wait)
+        elif type(effect) is Forward:
+            self.forward(effect.envelope)
+
+    def forward(self, envelope: Envelope) -> None:
+        if asked := self.state.waits.get(envelope.ask):
+            self.state.remove_wait(asked)
+            self._keep(replace(asked, target=envelope.to, request=envelope.body))
+        self.post(envelope)
 
     def post(self, envelope: Envelope) -> None:
         state, limits = self.state, self.limits
@@ -108,14 +110,15 @@ class Exchange:
         if owner is None and wait.owner not in self.ports:
             # The handler finished or stopped itself earlier in this step.
             return None
-        if owner and owner.is_procedure:
+        if owner and owner.waits and owner.is_procedure:
             for earlier in list(owner.waits):
                 self.abandon(earlier)
         return self.issue(wait)
 
     def issue(self, wait: Wait) -> None:
         """Sends the request, for the first time or again, and starts its clock."""
-        self._keep(self._timed(wait, wait.within, pausing=False))
+        is_timed = wait.within is not None or wait.alarm
+        self._keep(self._timed(wait, wait.within, pausing=False) if is_timed else wait)
         if wait.request is not None:
             self.post(
                 Envelope(self.state.next_id(), wait.owner, wait.target, wait.request, wait.id)
@@ -171,9 +174,11 @@ class Exchange:
             self.abandon(wait)
         for child in list(cell.children):
             self.stop(child)
-        stopped = Failed(f"{name} has stopped", "stopped")
         for wait in sorted(self.state.asked.get(name, ())):
-            self.answer(wait, result if result is not None and wait == cell.call else stopped, name)
+            if result is not None and wait == cell.call:
+                self.answer(wait, result, name)
+            else:
+                self.answer(wait, Failed(f"{name} has stopped", "stopped"), name)
 
     def _is_orphan(self, envelope: Envelope) -> bool:
         """Whether its sender is gone. A later holder of the name knows nothing of it."""
@@ -186,6 +191,6 @@ class Exchange:
 
     def _timed(self, wait: Wait, delay: int | None, *, pausing: bool) -> Wait:
         if delay is None:
-            return replace(wait, alarm=0, pausing=False) if wait.alarm else wait
+            return replace(wait, alarm=0, pausing=False)
         due = self.state.now + delay
         return replace(wait, alarm=self.state.next_id(), due=due, pausing=pausing)

@@ -107,6 +107,14 @@ class Kernel:
         if cell is not None and envelope.id > cell.born:
             cell.unread -= 1
 
+    def lose_crossing_replies(self) -> None:
+        """Loses what a real crash loses: the replies on their way in or out."""
+        for envelope in list(self.state.mail.values()):
+            crosses = self.is_outside(envelope.sender) != self.is_outside(envelope.to)
+            wait = self.state.waits.get(envelope.answers)
+            if crosses and wait is not None and wait.request is not None:
+                self.discard(envelope)
+
     def step(self, now: int, envelope: Envelope) -> Record:
         """Delivers a message from the mail, or an alarm that is due."""
         state = self.state
@@ -223,10 +231,7 @@ class Kernel:
 
     def _set_aside(self, cell: Cell, envelope: Envelope, error: Exception) -> None:
         pending, exchange, name = self._pending, self._exchange, envelope.to
-        for write in reversed(pending.writes):
-            self.state.rows(write.table).set(write.key, write.old)
-        pending.effects.clear()
-        pending.writes.clear()
+        pending.take_back(self.state)
         pending.rules.clear()
         if self._supervisor is None:
             raise HandlerError(f"{name} raised {error!r} on {envelope.body!r}") from error

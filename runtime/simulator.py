@@ -1,20 +1,17 @@
 """Drives a kernel in virtual time. Every delay is drawn from one chooser, so a run repeats."""
 
-import hashlib
 from collections.abc import Callable
 from heapq import heappop, heappush
-
-import msgspec
 
 from runtime import snapshot
 from runtime.behaviour import Actor
 from runtime.chooser import Chooser
 from runtime.data import Message, Recovered, Slept, Started
+from runtime.digest import Digest
 from runtime.exchange import Limits
 from runtime.kernel import Kernel, Record
-from runtime.state import CLOCK, KERNEL, Envelope, State
+from runtime.state import KERNEL, Envelope, State, Wait
 
-_pack = msgspec.msgpack.Encoder().encode
 _RECEIVERS_KEPT = 4096
 
 
@@ -34,11 +31,12 @@ class Simulator:
         self.observers: list[Callable[[Record], None]] = []
         # Returns true to take a message out of the mail in place of its receiver.
         self.intercept: Callable[[Envelope], bool] | None = None
-        self._latency = latency
+        self._delays = latency + 1
         self._clients = clients
         self._limits = limits
-        self._hash = hashlib.sha256() if digest else None
-        self._queue: list[tuple[int, int, Envelope]] = []
+        self._digest = Digest() if digest else None
+        # Mail, and the waits that have an alarm. Most of those end before it rings.
+        self._queue: list[tuple[int, int, Envelope | Wait]] = []
         # By receiver and sender, so that no message overtakes an earlier one between the two.
         self._last_due: dict[str, dict[str, int]] = {}
         self._adopt(State())
@@ -50,7 +48,7 @@ class Simulator:
     @property
     def digest(self) -> str:
         """A hash of every step so far."""
-        return self._hash.hexdigest() if self._hash else ""
+        return str(self._digest) if self._digest else ""
 
     def boot(self, name: str, actor: Actor) -> None:
         self._schedule(self.kernel.boot(name, actor))
@@ -65,21 +63,23 @@ class Simulator:
 
     def run(self, *, until: int | None = None, steps: int = -1) -> int:
         """Runs until nothing is left to do, or up to a time or a count. Gives the steps taken."""
-        queue, kernel, observers, taken = self._queue, self.kernel, self.observers, 0
+        queue, kernel, observers, digest = self._queue, self.kernel, self.observers, self._digest
+        waits, taken = kernel.state.waits, 0
         # Not `while queue`: Python 3.11 never specialises a long loop that ends in a test.
         while True:
             if not queue or taken == steps or (until is not None and queue[0][0] > until):
                 break
             due, _, envelope = heappop(queue)
-            if envelope.sender == CLOCK and not kernel.is_due(envelope):
-                continue
-            if self.intercept is not None and self._intercepted(due, envelope, self.intercept):
+            if type(envelope) is not Envelope:
+                if envelope.id not in waits or not kernel.is_due(envelope := envelope.ring()):
+                    continue
+            elif self.intercept is not None and self._intercepted(due, envelope, self.intercept):
                 continue
             record = kernel.step(due, envelope)
             taken += 1
             self._schedule(record)
-            if self._hash is not None:
-                self._hash.update(_pack((due, envelope)))
+            if digest is not None:
+                digest.add(due, envelope)
             if observers:
                 for observer in observers:
                     observer(record)
@@ -92,19 +92,12 @@ class Simulator:
         self._adopt(snapshot.load(snapshot.save(self.state)))
         state = self.state
         delivery = [(due, id_) for due, id_, _ in self._queue if id_ in state.mail]
-        alarms = [
-            (wait.due, wait.alarm, wait.ring()) for wait in state.waits.values() if wait.alarm
-        ]
+        alarms = [(wait.due, wait.alarm, wait) for wait in state.waits.values() if wait.alarm]
         self._queue[:] = sorted([(due, id_, state.mail[id_]) for due, id_ in delivery] + alarms)
 
     def crash(self) -> None:
-        """Loses what a real crash loses: the replies on their way in or out."""
-        outside = self.kernel.is_outside
-        for envelope in list(self.state.mail.values()):
-            crosses = outside(envelope.sender) != outside(envelope.to)
-            wait = self.state.waits.get(envelope.answers)
-            if crosses and wait is not None and wait.request is not None:
-                self.kernel.discard(envelope)
+        """Only what was saved is left, as after a real one."""
+        self.kernel.lose_crossing_replies()
         self.reload()
         self._tell_kernel(self.state.now, Recovered())
 
@@ -127,7 +120,7 @@ class Simulator:
 
     def _intercepted(self, due: int, envelope: Envelope, takes: Callable[[Envelope], bool]) -> bool:
         self.state.now = due
-        if envelope.sender == CLOCK or not takes(envelope):
+        if not takes(envelope):
             return False
         self.kernel.discard(envelope)
         return True
@@ -138,7 +131,7 @@ class Simulator:
             if type(envelope.body) is Started:
                 due = now  # and with the lowest id, so before any other mail of the new actor
             else:
-                due = now + self.chooser.below(self._latency + 1)
+                due = now + self.chooser.below(self._delays)
                 try:
                     by_sender = self._last_due[envelope.to]
                     if due < by_sender[envelope.sender]:
@@ -148,10 +141,11 @@ class Simulator:
                 by_sender[envelope.sender] = due
             heappush(queue, (due, envelope.id, envelope))
         if record.waits:
-            for wait_id in dict.fromkeys(record.waits):
-                wait = self.kernel.state.waits.get(wait_id)
+            waits = self.kernel.state.waits
+            for wait_id in set(record.waits):
+                wait = waits.get(wait_id)
                 if wait is not None and wait.alarm:
-                    heappush(queue, (wait.due, wait.alarm, wait.ring()))
+                    heappush(queue, (wait.due, wait.alarm, wait))
         if record.actors:
             self._forget_idle_channels()
 
@@ -160,5 +154,5 @@ class Simulator:
         if len(self._last_due) > _RECEIVERS_KEPT:
             self._last_due.clear()
             for due, _, envelope in sorted(self._queue):
-                if envelope.sender != CLOCK:
+                if type(envelope) is Envelope:
                     self._last_due.setdefault(envelope.to, {})[envelope.sender] = due

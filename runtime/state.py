@@ -67,6 +67,13 @@ class Cell:
     )
 
 
+class Tables(dict[Table[Any], Rows[Any]]):
+    """A table is empty until its first use."""
+
+    def __missing__(self, table: Table[Any]) -> Rows[Any]:
+        return self.setdefault(table, Rows(table))
+
+
 @attrs.define
 class State:
     now: int = 0
@@ -76,7 +83,7 @@ class State:
     cells: dict[str, Cell] = attrs.Factory(dict)
     waits: dict[int, Wait] = attrs.Factory(dict)
     mail: dict[int, Envelope] = attrs.Factory(dict)
-    tables: dict[Table[Any], Rows[Any]] = attrs.Factory(dict)
+    tables: Tables = attrs.Factory(Tables)
 
     # The waits on each name. They may outlast its holder, and must then be the same after a load.
     asked: dict[str, set[int]] = attrs.Factory(dict)
@@ -86,10 +93,7 @@ class State:
         return self.last_id
 
     def rows(self, table: Table[Row]) -> Rows[Row]:
-        try:
-            return self.tables[table]
-        except KeyError:
-            return self.tables.setdefault(table, Rows(table))
+        return self.tables[table]
 
     def add_cell(self, name: str, cell: Cell) -> None:
         self.cells[name] = cell
@@ -108,8 +112,9 @@ class State:
         if owner := self.cells.get(wait.owner):
             owner.waits.pop(wait.id, None)
         if wait.target:
-            self.asked[wait.target].remove(wait.id)
-            if not self.asked[wait.target]:
+            asked = self.asked[wait.target]
+            asked.remove(wait.id)
+            if not asked:
                 del self.asked[wait.target]
 
     def add_mail(self, envelope: Envelope) -> None:

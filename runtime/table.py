@@ -1,8 +1,8 @@
 """Keyed tables of frozen rows, for state that grows. Only changed rows are ever written."""
 
 from bisect import bisect_left, insort
-from collections.abc import Callable, Hashable, Iterable, Iterator
-from typing import Any, Generic, NamedTuple, TypeVar
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from typing import Any, Generic, NamedTuple, TypeAlias, TypeVar
 
 from runtime.data import Data
 
@@ -25,7 +25,7 @@ class Table(Generic[Row]):
 
     def index(
         self,
-        groups: Callable[[Row], Iterable[Hashable]],
+        groups: Callable[[Row], Sequence[Hashable]],
         order: Callable[[Row], Any] = lambda row: 0,
     ) -> "Index[Row]":
         """Files each row under each of its groups, sorted by `order` and then by key."""
@@ -35,16 +35,15 @@ class Table(Generic[Row]):
 
 class Index(Generic[Row]):
     def __init__(
-        self, groups: Callable[[Row], Iterable[Hashable]], order: Callable[[Row], Any]
+        self, groups: Callable[[Row], Sequence[Hashable]], order: Callable[[Row], Any]
     ) -> None:
         self.groups = groups
         self.order = order
 
-    def place(self, key: str, row: Row | None) -> tuple[tuple[Hashable, ...], tuple[Any, str]]:
-        """The groups of a row, and its entry in each of them."""
-        if row is None or not (groups := tuple(self.groups(row))):
-            return (), (None, key)
-        return groups, (self.order(row), key)
+
+# Where an index has filed a row: its groups, and its order in each of them.
+_Place: TypeAlias = tuple[Sequence[Hashable], Any]
+_Groups: TypeAlias = dict[Hashable, list[tuple[Any, str]]]
 
 
 class Write(NamedTuple):
@@ -62,9 +61,7 @@ class View(Generic[Row]):
     def __init__(self, table: Table[Row]) -> None:
         self.table = table
         self._rows: dict[str, Row] = {}
-        self._groups: dict[Index[Row], dict[Hashable, list[tuple[Any, str]]]] = {
-            index: {} for index in table.indexes
-        }
+        self._groups: dict[Index[Row], _Groups] = {index: {} for index in table.indexes}
 
     def __getitem__(self, key: str) -> Row:
         return self._rows[key]
@@ -100,44 +97,66 @@ class View(Generic[Row]):
 class Rows(View[Row]):
     """The kernel's side of a table."""
 
-    def set(self, key: str, row: Row | None) -> None:
+    def __init__(self, table: Table[Row]) -> None:
+        super().__init__(table)
+        # Of each row, in each index in turn. Most changes of a row leave them all as they are.
+        self._places: dict[str, list[_Place | None]] = {}
+        self._nowhere: list[_Place | None] = [None] * len(self._groups)
+
+    def set(self, key: str, row: Row | None) -> Row | None:
+        """Gives the row that was there."""
+        if self._groups:
+            self._file(key, row)  # first: an index function that raises leaves the table as it was
+        if row is None:
+            return self._rows.pop(key, None)
         old = self._rows.get(key)
-        # First, so that an index function that raises leaves the table as it was.
-        moves = [
-            (groups, index.place(key, old), index.place(key, row))
-            for index, groups in self._groups.items()
-        ]
-        if row is not None:
-            self._rows[key] = row
-        elif old is not None:
-            del self._rows[key]
-        for groups, (left, before), (joined, after) in moves:
-            if left == joined and before == after:
-                continue
-            for group in dict.fromkeys(left):
-                entries = groups[group]
-                del entries[bisect_left(entries, before)]
-                if not entries:
-                    del groups[group]
-            for group in dict.fromkeys(joined):
-                insort(groups.setdefault(group, []), after)
+        self._rows[key] = row
+        return old
+
+    def _file(self, key: str, row: Row | None) -> None:
+        before = self._places.get(key, self._nowhere)
+        if row is None:
+            after = self._nowhere
+            self._places.pop(key, None)
+        else:
+            after = [
+                (groups, index.order(row)) if (groups := index.groups(row)) else None
+                for index in self._groups
+            ]
+            if after == before:
+                return
+            self._places[key] = after
+        for groups, left, joined in zip(self._groups.values(), before, after, strict=True):
+            if left != joined:
+                _move(key, groups, left, joined)
+
+
+def _move(key: str, groups: _Groups, left: _Place | None, joined: _Place | None) -> None:
+    if left:
+        entry = left[1], key
+        for group in set(left[0]):
+            entries = groups[group]
+            del entries[bisect_left(entries, entry)]
+            if not entries:
+                del groups[group]
+    if joined:
+        entry = joined[1], key
+        for group in set(joined[0]):
+            insort(groups.setdefault(group, []), entry)
 
 
 class Writer(Generic[Row]):
     """Changes a table within one step. The step's own reads see the change at once."""
+
+    __slots__ = ("_rows", "_writes")
 
     def __init__(self, rows: Rows[Row], writes: list[Write]) -> None:
         self._rows = rows
         self._writes = writes
 
     def put(self, key: str, row: Row) -> None:
-        self._set(key, row)
+        self._writes.append(Write(self._rows.table, key, self._rows.set(key, row), row))
 
     def delete(self, key: str) -> None:
-        if key in self._rows:
-            self._set(key, None)
-
-    def _set(self, key: str, row: Row | None) -> None:
-        old = self._rows.get(key)
-        self._rows.set(key, row)
-        self._writes.append(Write(self._rows.table, key, old, row))
+        if (old := self._rows.set(key, None)) is not None:
+            self._writes.append(Write(self._rows.table, key, old, None))

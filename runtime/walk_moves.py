@@ -10,7 +10,7 @@ from runtime.chooser import Chooser
 from runtime.codec import decode_actor, encode_actor
 from runtime.data import Recovered, Started
 from runtime.kernel import HandlerError, Kernel, Record
-from runtime.state import KERNEL, Cell, Envelope, State
+from runtime.state import KERNEL, Cell, Envelope, State, Tables
 from runtime.walk_identity import EPOCH, FIRST_ID, is_current
 
 
@@ -122,13 +122,8 @@ def _steps(state: State, now: int, envelope: Envelope, left: Budget) -> Iterator
 
 
 def _crash(state: State, left: Budget) -> Move:
-    """As in the simulator, the replies on their way in or out are lost."""
     kernel = Kernel(_fork(state))
-    for envelope in state.mail.values():
-        crosses = kernel.is_outside(envelope.sender) != kernel.is_outside(envelope.to)
-        wait = state.waits.get(envelope.answers)
-        if crosses and wait is not None and wait.request is not None:
-            kernel.discard(envelope)
+    kernel.lose_crossing_replies()
     return Move(kernel.admit(state.now, KERNEL, KERNEL, Recovered()), kernel.state, left)
 
 
@@ -139,7 +134,7 @@ def _fork(state: State) -> State:
         cells={name: _fork_cell(cell) for name, cell in state.cells.items()},
         waits=dict(state.waits),
         mail=dict(state.mail),
-        tables={},
+        tables=Tables(),
         asked={name: set(waits) for name, waits in state.asked.items()},
     )
     for table, rows in state.tables.items():

@@ -85,5 +85,5 @@ class Simulation:
         return False
 
     def _count_rules(self, record: Record) -> None:
-        if record.rules:
-            self.rules.update(record.rules)
+        for rule in record.rules:
+            self.rules[rule] += 1
