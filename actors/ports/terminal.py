@@ -118,6 +118,17 @@ class FocusTab(TerminalRequest, tag="terminal.focus-tab"):
     session: str
 
 
+class Caption(Data, tag="terminal.caption"):
+    session: str
+    text: str
+
+
+class ShowCaptions(TerminalRequest, tag="terminal.show-captions"):
+    """Each shows beside its session for a minute. One whose session does not run is passed over."""
+
+    captions: tuple[Caption, ...]
+
+
 class Notify(TerminalRequest, tag="terminal.notify"):
     title: str
     sound: Literal["none", "done", "request"] = "request"

@@ -7,6 +7,7 @@ from adapters.daemon import api, client
 from adapters.daemon.layout import Layout
 from adapters.project.durable import save_json
 from adapters.report import views
+from adapters.report.text import ticket_list
 
 LINES_SHOWN = 12  # of an item's text
 
@@ -67,3 +68,5 @@ def _print_question(number: int, question: views.Question) -> None:
         text = f"{choice.label}{' (recommended)' if is_advised else ''}"
         text += f": {choice.effect}" if choice.effect else ""
         echo_wrapped(text, f"     {choice.letter}) ", fg="green" if is_advised else None)
+    if question.holds_up:
+        echo_wrapped(f"Holds up {ticket_list(question.holds_up)}", " " * 5, fg="yellow")

@@ -9,19 +9,19 @@ from adapters.cli.common import echo, echo_json, echo_wrapped, here, json_option
 from adapters.daemon import api, client, last_words
 from adapters.project.home import Home
 from adapters.report import views
-from adapters.report.text import counted, one_line, span
-from runtime import SECOND
+from adapters.report.text import SECOND, counted, one_line, span, ticket_list
 
-_HEADS = ("ticket", "stage", "time", "cost", "context")
+_HEADS = ("ticket", "stage", "for", "time", "cost", "context")
 _SHORTEST_TITLE = 12
 _COLOUR = {"finished": "green", "failed": "red", "interrupted": "red", "cleanup_failed": "red"}
 
 
 @click.command()
+@click.option("--all", "everything", is_flag=True, help="Also tickets that ended long ago.")
 @json_option
-def status(as_json: bool) -> None:
+def status(everything: bool, as_json: bool) -> None:
     """Show every ticket's stage, and what it waits on."""
-    found = read_status(here())
+    found = read_status(here(), everything=everything)
     if as_json:
         echo_json(found)
         return
@@ -37,6 +37,9 @@ def status(as_json: bool) -> None:
         if place or found.problem or found.paused or not found.running:
             echo()
         _print_milestone(milestone, [each for each in found.tickets if each.slug == milestone.slug])
+    if found.tickets_left_out:
+        older = counted(found.tickets_left_out, "older ticket")
+        echo(f"\n{older} left out: `huntaway status --all`", dim=True)
     if found.assignments:
         _print_assignments(found.assignments, gap=bool(found.milestones))
     if found.budgets and (found.milestones or found.assignments):
@@ -51,9 +54,9 @@ def status(as_json: bool) -> None:
         )
 
 
-def read_status(home: Home) -> views.Status:
+def read_status(home: Home, *, everything: bool = False) -> views.Status:
     try:
-        return client.call(home, api.ReadStatus(), views.Status)
+        return client.call(home, api.ReadStatus(everything), views.Status)
     except client.NotRunningError:
         from adapters.daemon.chronicle import read_tallies
         from adapters.daemon.storage import read_state
@@ -63,27 +66,39 @@ def read_status(home: Home) -> views.Status:
 
         state, now = read_state(home), round(time.time() * SECOND)
         problem, usage = last_words.read(home), partial(spent_by, Launches(home))
-        return status_of(state, read_tallies(home), now, usage, running=False, problem=problem)
+        return status_of(
+            state,
+            read_tallies(home),
+            now,
+            usage,
+            running=False,
+            problem=problem,
+            everything=everything,
+        )
 
 
 def _print_milestone(milestone: views.Milestone, tickets: list[views.Ticket]) -> None:
-    finished = sum(ticket.stage == "finished" for ticket in tickets)
-    progress = f", {finished} of {len(tickets)} finished" if tickets else ""
+    finished, count = milestone.finished_count, milestone.ticket_count
+    progress = f", {finished} of {count} finished" if count else ""
     name = one_line(milestone.title or milestone.slug)
     echo_wrapped(f"{name}: {milestone.life}{progress}", bold=True)
     if not tickets:
         return
     # A column that nothing is known of takes no room.
     columns = [each for each in zip(_HEADS, *map(_cells, tickets), strict=True) if any(each[1:])]
-    padded = ([cell.ljust(max(map(len, column))) for cell in column] for column in columns)
+    widths = (max(map(len, column)) for column in columns)
+    padded = ([cell.ljust(w) for cell in column] for column, w in zip(columns, widths, strict=True))
     head, *rows = ("  ".join(("", *cells, "")) for cells in zip(*padded, strict=True))
     echo(f"{head}title", dim=True)
+    room = max(width() - len(head), _SHORTEST_TITLE)
     for ticket, row in zip(tickets, rows, strict=True):
-        room, title = max(width() - len(row), _SHORTEST_TITLE), one_line(ticket.title)
+        title = one_line(ticket.title)
         title = title if len(title) <= room else f"{title[: room - 1]}…"
         echo(row + title, fg=_COLOUR.get(ticket.stage), dim=ticket.stage == "cancelled")
         if ticket.waits_on:
             echo_wrapped(f"waits on {one_line(ticket.waits_on)}", " " * 10, fg="yellow")
+        if ticket.lands_after:
+            echo_wrapped(f"lands after {ticket_list(ticket.lands_after)}", " " * 10, dim=True)
 
 
 def _print_assignments(assignments: tuple[views.Assignment, ...], *, gap: bool) -> None:
@@ -118,6 +133,7 @@ def _cells(ticket: views.Ticket) -> tuple[str, ...]:
     return (
         f"#{ticket.number}",
         holder or ticket.stage.replace("_", " "),
+        "" if ticket.stage_seconds is None else span(ticket.stage_seconds * SECOND),
         "" if ticket.seconds is None else span(ticket.seconds * SECOND),
         "" if ticket.cost_usd is None else f"${ticket.cost_usd:.2f}",
         "" if ticket.context_percent is None else f"{ticket.context_percent:.0f}%",

@@ -27,6 +27,8 @@ class Stop(Request, frozen=True):
 class ReadStatus(Request, frozen=True):
     """Gives `Status`."""
 
+    everything: bool = False  # also the tickets that ended long ago
+
 
 class BeginPlan(Request, frozen=True):
     """Gives `Said`, with a line for each milestone."""

@@ -92,7 +92,7 @@ def _answers(home: Home) -> bool:
 def _spawn(home: Home) -> subprocess.Popen[bytes]:
     """Its first faults come through a pipe, which needs no room on the disk."""
     return subprocess.Popen(
-        [_console_script(), "daemon", "--detach"],
+        [console_script(), "daemon", "--detach"],
         cwd=home.repository,
         stdin=subprocess.DEVNULL,
         stdout=subprocess.DEVNULL,
@@ -101,7 +101,7 @@ def _spawn(home: Home) -> subprocess.Popen[bytes]:
     )
 
 
-def _console_script() -> Path:
+def console_script() -> Path:
     """Never `python -m`: the user's repository may have a package called `runtime`."""
     beside_python = str(Path(sys.executable).with_name(SCRIPT))
     candidates = (sys.argv[0], beside_python, shutil.which(SCRIPT) or "")

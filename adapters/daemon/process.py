@@ -13,6 +13,7 @@ from actors import names
 from actors.session.tabs import TABS
 from actors.system import SUPERVISOR, roots
 from adapters.daemon import last_words, ports, storage, tracking
+from adapters.daemon.captions import keep_captions
 from adapters.daemon.chronicle import Chronicle
 from adapters.daemon.faults import explain_os_error
 from adapters.daemon.keep_awake import keep_awake, work_runs
@@ -98,6 +99,7 @@ async def _run(home: Home, store: Store, on_ready: Callable[[], None]) -> None:
                     keep_awake, lambda: _keeps_awake(outside.settings) and work_runs(live.state)
                 )
                 tasks.start_soon(watch_windows, home, live.ask)
+                tasks.start_soon(keep_captions, lambda: live.state, outside.by_name[names.TERMINAL])
                 on_ready()
                 await stop.wait()
                 tasks.cancel_scope.cancel()

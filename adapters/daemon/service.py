@@ -73,8 +73,8 @@ class Service:
             case api.Stop():
                 self.stop.set()
                 return api.Said("")
-            case api.ReadStatus():
-                return self._status()
+            case api.ReadStatus(everything):
+                return self._status(everything=everything)
             case api.BeginPlan(path):
                 return api.Said("\n".join(await self._begin_plan(Path(path))))
             case api.BeginSlug(slug, title, description, plan_first):
@@ -194,7 +194,7 @@ class Service:
     async def _say(self, word: Message) -> api.Said:
         return api.Said((await self._ask(word, words.Heard)).text)
 
-    def _status(self) -> views.Status:
+    def _status(self, *, everything: bool) -> views.Status:
         try:
             self.ports.settings()
             problem = ""
@@ -202,7 +202,13 @@ class Service:
             problem = str(error)
         state, tallies = self.live.state, self.chronicle.tallies
         return status_of(
-            state, tallies, self.clock(), self.ports.usage, running=True, problem=problem
+            state,
+            tallies,
+            self.clock(),
+            self.ports.usage,
+            running=True,
+            problem=problem,
+            everything=everything,
         )
 
     async def _begin_plan(self, path: Path) -> list[str]:

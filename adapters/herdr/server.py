@@ -38,6 +38,7 @@ class Pane(msgspec.Struct):
     terminal_id: str  # unlike the other ids it never recurs, and it is new after a restart
     label: str | None = None
     cwd: str | None = None
+    display_agent: str | None = None  # what the sidebar shows in place of the agent's name
     agent_session: object = None  # the conversation that herdr resumes here after a restart
 
     def is_in(self, folder: str) -> bool:

@@ -14,6 +14,7 @@ from adapters.herdr.command import program_folder
 from adapters.herdr.launch import Launch, Patience, scripts_folder
 from adapters.herdr.ledger import Ledger
 from adapters.herdr.server import Server, incarnation
+from adapters.herdr.sidebar import Sidebar
 from adapters.herdr.tabs import Tabs
 from adapters.panes import PaneError
 from adapters.project.errors import SetupError
@@ -40,6 +41,7 @@ class HerdrTerminal:
         self._patience = patience or Patience()
         self._ledger = Ledger(home)
         self._tabs = Tabs(home, self._ledger)
+        self._sidebar = Sidebar()
 
     async def __call__(self, request: Message) -> Message:
         server = None
@@ -118,6 +120,9 @@ class HerdrTerminal:
                 if not (own := await self._tabs.of_session(server, session)):
                     return Failed(f"{session} has no tab in herdr", port.NOT_FOUND)
                 await server.call("pane.focus", pane_id=own.pane.pane_id)
+            case port.ShowCaptions(captions):
+                texts = {each.session: each.text for each in captions}
+                await self._sidebar.show(server, await self._tabs.ours(server), texts)
             case port.Notify(title, sound):
                 body = self._home.repository.name
                 await server.call("notification.show", title=title, body=body, sound=sound)

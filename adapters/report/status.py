@@ -1,5 +1,6 @@
 """Where every milestone and ticket stands, read from the actors' state."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping
 
 from actors import names
@@ -8,6 +9,7 @@ from actors.board.assignments.rows import ASSIGNMENTS, EVERY, OPEN_IN_CHAT
 from actors.board.graph import open_blockers
 from actors.board.runs.reads import spending
 from actors.board.runs.rows import ALL, MICRODOLLARS, RUNS, RUNS_BY_SLUG, RUNS_BY_STATE
+from actors.board.stages import ENDED, Stage
 from actors.board.task import TASKS, Task, Tasks
 from actors.operator.operator import Life, Operator
 from actors.quota import Quota
@@ -16,6 +18,8 @@ from adapters.report.tallies import Tally, UsageOf, cost_of
 from adapters.report.waits import Waits
 from runtime import SECOND
 from runtime.state import State
+
+ENDED_LISTED = 200
 
 
 def status_of(
@@ -26,37 +30,56 @@ def status_of(
     *,
     running: bool,
     problem: str = "",
+    everything: bool = False,
 ) -> views.Status:
     waits = Waits(state)
-    operators = (cell.actor for cell in state.cells.values() if isinstance(cell.actor, Operator))
-    milestones = tuple(
-        views.Milestone(each.slug, each.milestone.title if each.milestone else "", each.life)
-        for each in operators
-        if each.slug != names.GENERAL or each.life != "idle"
-    )
     tasks = state.rows(TASKS)
-    listed = (task for _, task in tasks.items() if task.number and task.slug)
-    tickets = tuple(
-        _ticket(task, tasks, waits, tallies.get(task.id), now, usage)
-        for task in sorted(listed, key=lambda task: task.number)
-    )
+    every = [task for _, task in tasks.items() if task.number and task.slug]
+    listed = sorted(every if everything else _recent(every), key=lambda task: task.number)
     return views.Status(
         running,
         waits.paused,
         problem,
         waits.open_questions,
-        milestones,
-        tickets,
+        _milestones(state, every, listed),
+        tuple(_ticket(task, tasks, waits, tallies.get(task.id), now, usage) for task in listed),
         _assignments(state, now),
         _budgets(state),
         _usage_windows(state, now),
         waits.keeps_reserve,
+        len(every) - len(listed),
     )
 
 
 def life_of(state: State, slug: str) -> Life:
     cell = state.cells.get(names.operator(slug))
     return cell.actor.life if cell and isinstance(cell.actor, Operator) else "idle"
+
+
+def _recent(tickets: list[Task]) -> list[Task]:
+    """All that are open, and of the others those that started last."""
+    ended = sorted((task for task in tickets if task.stage in ENDED), key=lambda task: task.started)
+    return [task for task in tickets if task.stage not in ENDED] + ended[-ENDED_LISTED:]
+
+
+def _milestones(state: State, every: list[Task], listed: list[Task]) -> tuple[views.Milestone, ...]:
+    """One that is over is left out with the last of its tickets."""
+    counts = Counter(task.slug for task in every)
+    finished = Counter(task.slug for task in every if task.stage is Stage.FINISHED)
+    left_out = counts.keys() - {task.slug for task in listed}
+    operators = (cell.actor for cell in state.cells.values() if isinstance(cell.actor, Operator))
+    return tuple(
+        views.Milestone(
+            each.slug,
+            each.milestone.title if each.milestone else "",
+            each.life,
+            counts[each.slug],
+            finished[each.slug],
+        )
+        for each in operators
+        if (each.slug != names.GENERAL or each.life != "idle")
+        and not (each.slug in left_out and each.life in ("done", "closed"))
+    )
 
 
 def _ticket(

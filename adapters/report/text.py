@@ -1,8 +1,14 @@
 """Times and other people's words, fit for a terminal."""
 
 import unicodedata
+from collections.abc import Sequence
 
-from runtime import HOUR, MINUTE, SECOND
+# The runtime's own. Its import would take a quick command a fifth longer.
+SECOND = 1000
+MINUTE = 60 * SECOND
+HOUR = 60 * MINUTE
+
+TICKETS_NAMED = 8
 
 # The marks that turn the direction of the text after them.
 _TURNS_DIRECTION = frozenset(("LRE", "RLE", "LRO", "RLO", "PDF", "LRI", "RLI", "FSI", "PDI"))
@@ -10,12 +16,11 @@ _TURNS_DIRECTION = frozenset(("LRE", "RLE", "LRO", "RLO", "PDF", "LRI", "RLI", "
 
 def one_line(text: str) -> str:
     """What a terminal would obey is shown as its escape."""
-    line = " ".join(text.split())
-    return line if line.isprintable() else "".join(map(_visible, line))
+    return _escaped(" ".join(text.split()))
 
 
 def lines(text: str) -> str:
-    return "\n".join("".join(map(_visible, line.expandtabs())) for line in text.split("\n"))
+    return "\n".join(_escaped(line.expandtabs()) for line in text.split("\n"))
 
 
 def clock(time: int) -> str:
@@ -31,6 +36,16 @@ def span(time: int) -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def ticket_list(numbers: Sequence[int]) -> str:
+    named = ", ".join(f"#{number}" for number in numbers[:TICKETS_NAMED])
+    more = len(numbers) - TICKETS_NAMED
+    return f"{named} and {more:,} more" if more > 0 else named
+
+
+def _escaped(line: str) -> str:
+    return line if line.isprintable() else "".join(map(_visible, line))
 
 
 def _visible(character: str) -> str:

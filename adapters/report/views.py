@@ -7,6 +7,8 @@ class Milestone(Struct, frozen=True):
     slug: str
     title: str
     life: str
+    ticket_count: int = 0
+    finished_count: int = 0
 
 
 class Ticket(Struct, frozen=True):
@@ -63,6 +65,7 @@ class Status(Struct, frozen=True):
     budgets: tuple[Budget, ...]
     usage_windows: tuple[UsageWindow, ...]
     keeps_reserve: bool
+    tickets_left_out: int = 0  # they ended long ago
 
 
 class Choice(Struct, frozen=True):

@@ -2,15 +2,18 @@
 
 from actors.ports.terminal import (
     NOT_FOUND,
+    Caption,
     ClosePane,
     CreateTab,
     FindBlocked,
     FindRows,
+    FocusTab,
     GetTab,
     Notify,
     Row,
     Rows,
     Settled,
+    ShowCaptions,
     StartAgent,
     WaitIdle,
 )
@@ -36,6 +39,7 @@ async def test_a_label_has_one_tab_until_it_is_closed(terminal):
         ClosePane(tab.pane),
         ClosePane(tab.pane),
         WaitIdle(tab.pane),
+        FocusTab("nobody"),
         start,
     ):
         assert (await terminal(late)).code == NOT_FOUND
@@ -47,6 +51,8 @@ async def test_a_session_from_start_to_close(terminal):
     assert await terminal(StartAgent(tab.pane, NAME, "claude", ())) == Done()
     assert (await terminal(StartAgent(tab.pane, "other", "claude", ()))).code == "agent_name_taken"
     assert await terminal(FindRows(NAME)) == Rows((Row(NAME, tab.tab, tab.pane, "idle"),))
+    captions = ShowCaptions((Caption(NAME, "#7 planning"), Caption("nobody", "#8 planning")))
+    assert await terminal(captions) == await terminal(FocusTab(NAME)) == Done()
     assert await terminal(FindRows("other")) == await terminal(FindBlocked()) == Rows(())
     assert await terminal(WaitIdle(tab.pane)) == Settled("idle")
 

@@ -28,6 +28,7 @@ class Pane:
         self.cwd = cwd if cwd and Path(cwd).is_dir() else env["HOME"]  # without a word
         self.kind = self.name = self.session_id = None
         self.deadline = None  # of a launch that is pending
+        self.caption, self.caption_ends = None, 0
         self._calm_looks = 0
         self.status, self.screen = "unknown", Screen()
         self._master, slave = os.openpty()
@@ -94,6 +95,7 @@ class Pane:
             "agent_status": self.status,
             "agent": self.kind,
             "label": self.label,
+            "display_agent": time.monotonic() < self.caption_ends and self.caption,
             "cwd": self._shell_cwd(),
             "terminal_title_stripped": self.screen.stripped_title,
         }

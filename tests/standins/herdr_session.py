@@ -21,6 +21,7 @@ class Session:
     def __init__(self, env, protocol, saved=None):
         self.env, self.protocol = env, protocol
         self.notifications = []
+        self.focused = None
         workspaces, tabs, panes, numbers = saved or ({}, {}, [], {})
         self.workspaces, self.tabs, self.numbers = dict(workspaces), dict(tabs), dict(numbers)
         self.panes = {}
@@ -49,7 +50,7 @@ class Session:
 
     def session_snapshot(self):
         lists = self.workspace_list() | self.tab_list() | self.pane_list() | self.agent_list()
-        return {"snapshot": self.ping() | lists}
+        return {"snapshot": self.ping() | lists | {"focused_pane_id": self.focused}}
 
     def notification_show(self, title, body=None, sound="none"):
         self.notifications.append(title)
@@ -121,6 +122,13 @@ class Session:
 
     def pane_rename(self, pane_id, label=None):
         self._pane(pane_id).label = label
+
+    def pane_focus(self, pane_id):
+        self.focused = self._pane(pane_id).id
+
+    def pane_report_metadata(self, pane_id, source, display_agent, ttl_ms):
+        pane, shown = self._pane(pane_id), re.sub(r"[\x00-\x1f\x7f-\x9f]", "", display_agent)
+        pane.caption, pane.caption_ends = shown.strip()[:80], time.monotonic() + ttl_ms / 1000
 
     def pane_close(self, pane_id):
         self._pane(pane_id).close()

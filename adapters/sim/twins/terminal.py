@@ -120,7 +120,7 @@ class TerminalTwin(Twin):
                 pass
             case port.GetTab() | port.StartAgent() | port.ClosePane() | port.FocusTab():
                 return Failed("no such tab or pane", port.NOT_FOUND)
-            case port.Notify():
+            case port.Notify() | port.ShowCaptions():
                 pass
             case _:
                 self._happen(request, ctx)
