@@ -12,12 +12,11 @@ import click
 import msgspec
 
 from adapters.project.home import Home
-from adapters.report.text import lines
+from adapters.report.text import lines, unlinked
 
 WIDEST = 100
 
 _NUMBER = re.compile(r"#?([0-9]{1,15})")
-_ISSUE_LINK = re.compile(r"\[([\w./-]*#([0-9]+))\]\(https://[^()\s]+/issues/\2\)")
 # JSON escapes the other control characters by itself.
 _OBEYED_IN_JSON = re.compile("[\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
@@ -70,7 +69,7 @@ def echo(text: str = "", *, err: bool = False, **style: Any) -> None:
 def echo_wrapped(text: str, lead: str = "", **style: Any) -> None:
     """Hangs the text from `lead`. A link to an issue shows as the issue's key."""
     hanging = " " * len(lead)
-    for line in lines(_ISSUE_LINK.sub(r"\1", text)).split("\n"):
+    for line in lines(unlinked(text)).split("\n"):
         wrapped = textwrap.fill(
             line,
             width(),

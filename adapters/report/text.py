@@ -1,5 +1,6 @@
 """Times and other people's words, fit for a terminal."""
 
+import re
 import unicodedata
 from collections.abc import Sequence
 
@@ -12,6 +13,7 @@ TICKETS_NAMED = 8
 
 # The marks that turn the direction of the text after them.
 _TURNS_DIRECTION = frozenset(("LRE", "RLE", "LRO", "RLO", "PDF", "LRI", "RLI", "FSI", "PDI"))
+_ISSUE_LINK = re.compile(r"\[([\w./-]*#([0-9]+))\]\(https://[^()\s]+/issues/\2\)")
 
 
 def one_line(text: str) -> str:
@@ -21,6 +23,11 @@ def one_line(text: str) -> str:
 
 def lines(text: str) -> str:
     return "\n".join(_escaped(line.expandtabs()) for line in text.split("\n"))
+
+
+def unlinked(text: str) -> str:
+    """A link to an issue shows as the issue's key."""
+    return _ISSUE_LINK.sub(r"\1", text)
 
 
 def clock(time: int) -> str:
