@@ -5,14 +5,13 @@ from msgspec.structs import replace
 
 from actors import names
 from actors.ports.files import Configured, ReadConfig
-from actors.ports.instructions import Notice, Report, Review, TakeOver
+from actors.ports.instructions import Report
 from actors.session import handoff, recap
 from actors.session.agenda import Agenda, Queued
 from actors.session.attendant import Attendance
 from actors.session.ending import Ending
-from actors.session.errand import Errand, Lost
+from actors.session.errand import Lost
 from actors.session.gauge import Gauge, Gauged
-from actors.session.handover import HANDOVERS
 from actors.session.messages import (
     LOST,
     Ended,
@@ -27,78 +26,25 @@ from actors.session.notices import Carried, Postbag
 from actors.session.relaunch import Relaunch, Revive
 from actors.session.rounds import Rounds, with_findings
 from actors.session.start import StartSession
+from actors.session.steps import (
+    AwaitCourier,
+    ConfigureRounds,
+    Gauging,
+    HandingOff,
+    Idle,
+    InRounds,
+    OnErrand,
+    Replacing,
+    Reviving,
+    Starting,
+    Stopping,
+    TakingOver,
+)
 from actors.session.stop import NotStopped, StopSession, Terms
 from actors.session.tabs import TABS, Seat, session_of
+from actors.session.tenure import Tenure
 from actors.session.vigil import Post
-from actors.session.visits import has_users_words, talk_about
-from actors.session.wear import Wear
 from runtime import Abandoned, Context, Failed, Message, Procedure, Step, Trouble, actor
-
-
-class Idle(Step, tag="session.idle"):
-    """It has no request, or the next one waits for a notice or for a surplus session's end."""
-
-    interrupts = (
-        Instruct,
-        RunRounds,
-        EndSession,
-        HandOff,
-        Inform,
-        Carried,
-        handoff.Retired,
-        Revive,
-    )
-
-
-class Starting(Step, tag="session.starting"):
-    pass
-
-
-class Reviving(Step, tag="session.reviving"):
-    pass
-
-
-class OnErrand(Step, tag="session.on-errand"):
-    interrupts = (Abandoned,)
-
-    configured: Configured
-
-
-class TakingOver(OnErrand, tag="session.taking-over"):
-    """From a file that an unfinished handoff has left."""
-
-
-class AwaitCourier(Step, tag="session.await-courier"):
-    """A session that is to be replaced may yet read the notice that is out."""
-
-    interrupts = (Carried,)
-
-    configured: Configured
-    why: str
-
-
-class Replacing(Step, tag="session.replacing"):
-    why: str
-
-
-class ConfigureRounds(Step, tag="session.configure-rounds"):
-    pass
-
-
-class InRounds(Step, tag="session.in-rounds"):
-    pass
-
-
-class Gauging(Step, tag="session.gauging"):
-    pass
-
-
-class HandingOff(Step, tag="session.handing-off"):
-    interrupts = (EndSession, Abandoned)
-
-
-class Stopping(Step, tag="session.stopping"):
-    interrupts = (Abandoned,)
 
 
 def ensure_session(ctx: Context, seat: Seat) -> str:
@@ -116,29 +62,25 @@ class Session(Procedure):
     post: Post = attrs.Factory(Post)
     attendance: Attendance = attrs.Factory(Attendance)
     postbag: Postbag = attrs.Factory(Postbag)
-    running: Configured | None = None  # the config of the session, while one runs
-    is_new: bool = False  # it has reported nothing yet
-    owes_report: bool = False
-    wear: Wear = attrs.Factory(Wear)
+    tenure: Tenure = attrs.Factory(Tenure)
     replacements: int = 0
-    last_rounds: RoundsReport | None = None  # None once it has worked since
     has_surplus: bool = False
     is_left_to_the_user: bool = False
 
     def start(self, ctx: Context) -> None:
         # A session that an earlier actor left open may have been told anything.
-        self.owes_report = self.seat.name in ctx.read(TABS)
+        self.tenure.owes_report = self.seat.name in ctx.read(TABS)
         self.attendance.keep(self.seat, True, ctx)
         ctx.listen(then=Idle())
 
     def receive(self, message: Message, ctx: Context) -> None:
         self._take(message, ctx)
-        self.postbag.dispatch(self.seat.name, self.running, ctx)
+        self.postbag.dispatch(self.seat.name, self.tenure.running, ctx)
 
     def on(self, step: Step, outcome: Message, ctx: Context) -> None:
         self._advance(step, outcome, ctx)
         self.attendance.keep(self.seat, not self.is_left_to_the_user, ctx)
-        self.postbag.dispatch(self.seat.name, self.running, ctx)
+        self.postbag.dispatch(self.seat.name, self.tenure.running, ctx)
 
     def _take(self, message: Message, ctx: Context) -> None:
         match message:
@@ -146,9 +88,9 @@ class Session(Procedure):
                 self.postbag.add(message, ctx)
             case Carried():
                 if notice := self.postbag.settle(self.seat.name, message, ctx):
-                    self._note_reading(notice, ctx)
+                    self.tenure.note_reading(self.seat, notice, ctx)
                 if self.seat.role == "operator":  # it gets no instructions to be gauged by
-                    self.wear.is_gauged = False
+                    self.tenure.wear.is_gauged = False
             case handoff.Retired():
                 self.has_surplus = False
             case Instruct() | RunRounds() | EndSession() | HandOff():
@@ -158,7 +100,7 @@ class Session(Procedure):
 
     def _advance(self, step: Step, outcome: Message, ctx: Context) -> None:
         match step, outcome:
-            case Idle(), Revive() if self.running:
+            case Idle(), Revive() if self.tenure.running:
                 ctx.call(Relaunch(self.seat, insists=False), then=Reviving())
             case Reviving(), _:
                 self._serve(ctx)  # if that failed, its next errand finds it gone
@@ -166,15 +108,14 @@ class Session(Procedure):
                 self._take(outcome, ctx)
                 self._serve(ctx)
             case Starting(), Configured():
-                self.running, self.is_new = outcome, True
+                self.tenure.begin(outcome)
                 self._serve(ctx)
 
             case TakingOver(), Report():
-                self.owes_report = self.is_new = False
-                self.wear = Wear.of_successor()
+                self.tenure.note_take_over()
                 self._serve(ctx)
             case OnErrand(), Report():
-                self._note_work(ctx)
+                self.tenure.note_work(self.seat, ctx)
                 self._answer(outcome, ctx)
             case OnErrand() | Stopping(), Abandoned(ask):
                 if ask == self.agenda.queue[0].ask:
@@ -197,16 +138,16 @@ class Session(Procedure):
             case ConfigureRounds(), Configured():
                 self._repeat_report(ctx)
             case InRounds(), RoundsReport():
-                self.last_rounds = outcome
+                self.tenure.last_rounds = outcome
                 self._answer(outcome, ctx)
             case InRounds(), Lost(why) | Trouble(why):
                 ctx.rule("failure.tell")
-                self.owes_report = True
+                self.tenure.owes_report = True
                 self.seat.voice.report(ctx, "gave no report of its rounds", why)
                 self._answer(Failed(f"{self.seat.name} {why}", LOST), ctx)
 
             case Gauging(), Gauged(context, hands_off):
-                self.wear.measure(context)
+                self.tenure.wear.measure(context)
                 if hands_off:
                     self.agenda.put_handoff_first()
                 self._serve(ctx)
@@ -220,7 +161,7 @@ class Session(Procedure):
                 self._follow_handoff(outcome, ctx)
                 self._end_handoff(outcome.error, ctx)
             case HandingOff(), Trouble(error):
-                self.wear.put_off()
+                self.tenure.wear.put_off()
                 self._end_handoff(error, ctx)
 
             case Stopping(), Ended(closed):
@@ -240,13 +181,15 @@ class Session(Procedure):
         self._serve(ctx)
 
     def _serve(self, ctx: Context) -> None:
-        running, postbag, queued = self.running, self.postbag, self.agenda.next(ctx)
+        running, postbag, queued = self.tenure.running, self.postbag, self.agenda.next(ctx)
         postbag.door = "open"
         if queued:
             self.post.leave(ctx)
             self.is_left_to_the_user = queued.request == EndSession(leave_open=True)
         match queued.request if queued else None:
-            case None if running and self._is_gauged_when_idle():
+            case None if (
+                running and not postbag.courier and self.tenure.is_gauged_when_idle(self.seat)
+            ):
                 self._gauge(running, ctx)
             case None if running and self.seat.role == "operator":
                 self.post.keep(self.seat, ctx)
@@ -254,15 +197,15 @@ class Session(Procedure):
             case _ if queued is None or self._must_wait(queued):
                 ctx.listen(then=Idle())
 
-            case Instruct() if running and not self.wear.is_gauged and not self.is_new:
+            case Instruct() if running and self.tenure.is_gauged_before_work:
                 self._gauge(running, ctx)
             case Instruct(instruction) if running:
-                self._instruct(instruction, running, ctx)
+                self.tenure.instruct(self.seat, running, instruction, ctx)
             case Instruct():
                 postbag.recall("held", ctx)
                 ctx.call(StartSession(self.seat), then=Starting())
 
-            case RunRounds() if self._owes_rounds():
+            case RunRounds() if self.tenure.owes_rounds(self.seat):
                 self.seat.voice.insist(ctx, ReadConfig(), "read the config", then=ConfigureRounds())
             case RunRounds():
                 self._repeat_report(ctx)
@@ -276,10 +219,10 @@ class Session(Procedure):
                 self._answer(Ended(closed=False), ctx)
             case EndSession(at_once, announce) if announce or self.seat.name in ctx.read(TABS):
                 postbag.recall("shut", ctx)
-                has_mail = self.owes_report or postbag.is_in_doubt
+                has_mail = self.tenure.owes_report or postbag.is_in_doubt
                 # The user works in a planner's tab, so its last report proves nothing.
                 report_first = has_mail or announce or self.seat.role == "planner"
-                terms = Terms(report_first, self._owes_rounds(), announce, at_once)
+                terms = Terms(report_first, self.tenure.owes_rounds(self.seat), announce, at_once)
                 ctx.call(Ending(self.seat, terms), then=Stopping())
             case _:
                 self._answer(Ended(closed=True), ctx)
@@ -290,38 +233,11 @@ class Session(Procedure):
                 return True
             case EndSession(at_once=True) | EndSession(leave_open=True):
                 return False
-        return self.running is not None and self.postbag.comes_before(queued.ask)
-
-    def _instruct(self, instruction: Message, running: Configured, ctx: Context) -> None:
-        self.owes_report, self.last_rounds = True, None
-        if isinstance(instruction, Review):
-            instruction = replace(instruction, said=talk_about(self.seat.voice.task, ctx))
-        left = ctx.read(HANDOVERS).get(names.role_of(self.seat.name))
-        if left and self.is_new:
-            ctx.rule("handoff.replace")
-            ctx.call(Errand(self.seat, running, TakeOver(left.text)), then=TakingOver(running))
-        else:
-            missed = recap.missed_by(self.seat.name, ctx)
-            ctx.call(Errand(self.seat, running, instruction, missed), then=OnErrand(running))
-
-    def _note_reading(self, notice: Notice, ctx: Context) -> None:
-        self.last_rounds = None
-        if has_users_words(notice):
-            recap.keep(self.seat.name, notice.lines, ctx)
-
-    def _note_work(self, ctx: Context) -> None:
-        recap.drop(self.seat.name, ctx)
-        self.owes_report = self.is_new = False
-        self.wear.count_instruction()
-        if (role := names.role_of(self.seat.name)) in ctx.read(HANDOVERS):
-            ctx.write(HANDOVERS).delete(role)  # it is out of date now
-
-    def _owes_rounds(self) -> bool:
-        return self.running is not None and self.last_rounds is None and self.seat.looks_back
+        return self.tenure.running is not None and self.postbag.comes_before(queued.ask)
 
     def _repeat_report(self, ctx: Context) -> None:
         ctx.rule("rounds.repeat")
-        self._answer(replace(self.last_rounds or RoundsReport(), repeated=True), ctx)
+        self._answer(replace(self.tenure.last_rounds or RoundsReport(), repeated=True), ctx)
 
     def _replace(self, lost: Lost, configured: Configured, ctx: Context) -> None:
         ctx.rule("ticket.silent")
@@ -346,46 +262,36 @@ class Session(Procedure):
             ctx.call(StopSession(self.seat, configured, terms), then=Replacing(why))
 
     def _forget_session(self, ctx: Context) -> None:
-        recap.pass_on(self.seat.name, ctx)
-        self.running, self.wear = None, Wear()
-        self.owes_report = self.is_new = self.postbag.is_in_doubt = False
-
-    def _is_gauged_when_idle(self) -> bool:
-        """A handoff is of no use without more work, so others wait for their next instruction."""
-        is_wanted = self.seat.role == "operator" or self.wear.instructions == 0
-        return is_wanted and not (self.wear.is_gauged or self.postbag.courier)
+        self.tenure.end(self.seat, ctx)
+        self.postbag.is_in_doubt = False
 
     def _gauge(self, running: Configured, ctx: Context) -> None:
-        limits, self.wear.is_gauged = running.config.handoff, True
-        if limits.context or self.wear.has_done_enough(limits):
-            ctx.call(Gauge(self.seat, limits, attrs.evolve(self.wear)), then=Gauging())
+        limits, self.tenure.wear.is_gauged = running.config.handoff, True
+        if limits.context or self.tenure.wear.has_done_enough(limits):
+            ctx.call(Gauge(self.seat, limits, attrs.evolve(self.tenure.wear)), then=Gauging())
         else:
             self._serve(ctx)
 
     def _hand_off(self, ctx: Context) -> None:
-        if self.running is None:
+        if self.tenure.running is None:
             self._end_handoff("It does not run.", ctx)
         elif self.agenda.is_to_end(ctx):
             self._end_handoff(handoff.CALLED_OFF, ctx)
         else:
             self.postbag.door = "held"
-            procedure = handoff.Handoff(self.seat, self._owes_rounds())
+            procedure = handoff.Handoff(self.seat, self.tenure.owes_rounds(self.seat))
             ctx.call(procedure, then=HandingOff(), name=names.handoff_of(self.seat.name))
 
     def _follow_handoff(self, outcome: handoff.Outcome, ctx: Context) -> None:
         match outcome:
-            case handoff.Replaced(seat=seat, running=running, error=error):
+            case handoff.Replaced(seat=seat):
                 self._forget_session(ctx)
-                self.seat, self.running, self.last_rounds = seat, running, None
-                self.is_new = self.owes_report = bool(error and running)
-                if not error:
-                    self.wear = Wear.of_successor()
-                    recap.drop(seat.name, ctx)  # its file has taken that place
+                self.seat = seat
+                self.tenure.note_successor(outcome, ctx)
             case handoff.Stayed(exited=True):
                 self._forget_session(ctx)
             case handoff.Stayed():
-                self.owes_report = True
-                self.wear.put_off()
+                self.tenure.note_stay()
         if outcome.surplus:
             self.has_surplus = True
             ctx.spawn(f"{ctx.name}/retirement", handoff.Retirement(outcome.surplus))
