@@ -49,6 +49,10 @@ class Prompting(Message, tag="assistant.prompting"):
     id: str
     text: str
 
+    def is_in(self, mark: str) -> bool:
+        """Whether the scene with that mark showed it."""
+        return mark.partition("/")[0] == self.id
+
 
 class Denied(Message, tag="assistant.denied"):
     """A call did not run. The session is held until a `Lift`, or until the user types to it."""

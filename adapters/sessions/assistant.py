@@ -119,7 +119,7 @@ class Assistant:
             if launched := self._launches.get(request.session):
                 watch = self._watch(launched)
                 while self._launches.get(request.session) is launched:
-                    if (scene := await next_scene(watch)).mark != request.known:
+                    if (scene := await next_scene(watch, request.known)).mark != request.known:
                         return scene
             elif Scene().mark != request.known:
                 return Scene()

@@ -44,19 +44,22 @@ async def await_word(watch: Watch, denial: str) -> Message:
     return Spoken()
 
 
-def prompt_in(watch: Watch, sight: Sight) -> Prompting | None:
+def prompt_in(watch: Watch, sight: Sight, known: str = "") -> Prompting | None:
+    """One that is in the `known` scene has stood long enough, though this watch may be new."""
     history, launch = sight.history, watch.folder.path.name
     # No hook tells that a dialog was answered.
     if sight.pane == "working" or (
         history.started and status_in(history.started.listing) == "busy"
     ):
         return None
-    if history.dialogs:
-        return Prompting(f"{launch}-{history.dialogs[0].at}", history.dialogs[0].call)
-    if sight.pane == "blocked" and sight.at - sight.pane_since >= watch.patience.screen:
-        message = history.last_read.posted.message if history.last_read else 0
-        return Prompting(f"{launch}-screen-{message}", "a prompt in its tab")
-    return None
+    is_blocked = sight.pane == "blocked"
+    # Claude Code has a draft sent or cleared before its dialog can be answered.
+    if dialogs := history.dialogs or (history.talked_past if is_blocked else []):
+        return Prompting(f"{launch}-{dialogs[0].at}", dialogs[0].call)
+    message = history.last_read.posted.message if history.last_read else 0
+    seen = Prompting(f"{launch}-screen-{message}", "a prompt in its tab")
+    has_stood = seen.is_in(known) or sight.at - sight.pane_since >= watch.patience.screen
+    return seen if is_blocked and has_stood else None
 
 
 def _why_none(watch: Watch, sight: Sight) -> Message | None:

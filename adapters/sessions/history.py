@@ -52,6 +52,7 @@ class History:
     visit: Visit = attrs.Factory(Visit)
     stopped: events.Stopped | None = None  # how the last turn ended, until a new one begins
     dialogs: list[events.DialogOpened] = attrs.Factory(list)
+    talked_past: list[events.DialogOpened] = attrs.Factory(list)  # these may still show
     ran: deque[str] = attrs.Factory(lambda: deque(maxlen=CALLS_KEPT))
     typed: deque[Said] = attrs.Factory(lambda: deque(maxlen=TYPED_KEPT))
     transcripts: list[str] = attrs.Factory(list)
@@ -132,7 +133,8 @@ class History:
             case events.DialogOpened():
                 self.dialogs.append(event)
             case events.ToolRan():
-                self.dialogs = [dialog for dialog in self.dialogs if dialog.call != event.call]
+                for dialogs in (self.dialogs, self.talked_past):
+                    dialogs[:] = [dialog for dialog in dialogs if dialog.call != event.call]
                 self.ran.append(event.id)
             case events.Stopped():
                 self._rest(event)
@@ -167,7 +169,7 @@ class History:
         if prompt.by == "user":
             self.visit.begin(prompt.at)
         if prompt.by != "itself":
-            self.dialogs = []
+            self.dialogs, self.talked_past = [], self.dialogs or self.talked_past
         if prompt.by != "itself" and prompt.message is None:
             self.is_users_turn = prompt.by == "user"
         if prompt.typed:
@@ -177,6 +179,7 @@ class History:
             self._read(prompt.message, prompt.at)
 
     def _rest(self, stopped: events.Stopped) -> None:
-        self.is_in_turn, self.stopped, self.dialogs = False, stopped, []
+        self.is_in_turn, self.stopped = False, stopped
+        self.dialogs, self.talked_past = [], []
         if self.is_users_turn:
             self.visit.stir(stopped.at)

@@ -6,11 +6,11 @@ from adapters.sessions.hearing import prompt_in
 from adapters.sessions.watch import Watch
 
 
-async def next_scene(watch: Watch) -> Scene:
+async def next_scene(watch: Watch, known: str) -> Scene:
     sight = await watch.look()
     history, runs = sight.history, sight.pane is not None
     return Scene(
-        prompt_in(watch, sight) if runs else None,
+        prompt_in(watch, sight, known) if runs else None,
         history.visit.is_on and runs,
         history.visit.stirred_at,
         tuple(history.typed),

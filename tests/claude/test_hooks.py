@@ -146,6 +146,30 @@ async def test_a_dialog_that_only_the_pane_shows_stops_typing_and_is_told(rig, a
     assert isinstance(await rig.hear(1), Prompting)
 
 
+async def test_a_prompt_that_only_the_pane_shows_stays_in_the_scene(rig, at_work):
+    rig.restart(screen=50)
+    calm = await rig.ask(AwaitScene(SESSION))
+    rig.panes.shown = "blocked"
+    scene = await rig.ask(AwaitScene(SESSION, calm.mark))
+    assert scene.prompt
+    assert await stays_open(rig.ask(AwaitScene(SESSION, scene.mark)))
+
+    rig.panes.shown = "idle"
+    assert await rig.ask(AwaitScene(SESSION, scene.mark)) == calm
+
+
+async def test_a_prompt_keeps_its_command_when_the_user_sends_their_draft_first(rig, at_work):
+    rig.panes.shown = "blocked"
+    at_work.fire("PermissionRequest", **CALL)
+    prompt = (await rig.ask(AwaitScene(SESSION))).prompt
+    at_work.fire("UserPromptSubmit", prompt="Use the staging host.")
+    assert (await rig.ask(AwaitScene(SESSION))).prompt == prompt
+    assert "make deploy" in prompt.text
+
+    rig.panes.shown = "idle"
+    assert (await rig.ask(AwaitScene(SESSION))).prompt is None
+
+
 async def test_a_nudge_that_fused_with_human_typing_is_the_users_turn(rig, at_work):
     at_work.fire("UserPromptSubmit", prompt=f"I was about to say {HEADING}")
     at_work.fire("Stop")

@@ -11,9 +11,10 @@ from tests.standins.model import bash, report, write
 AGENT = "agent-m1-1"
 PLAN = '[[milestone]]\ntitle = "M1"\n[[milestone.ticket]]\nnumber = 1\ntitle = "Greet"\n'
 DRAFT, REST = "Call the file", " hello.txt please"
+STASH = "ctrl+s"
 COMMAND = "touch allowed"
 PROMPT_WITHIN = 10  # seconds
-LONG_ENOUGH_FOR_A_REMINDER = 7
+TURN = 20  # seconds, after which a session that is alone gets a reminder
 
 
 class Agent:
@@ -47,9 +48,11 @@ def test_a_draft_a_prompt_and_a_visit(site):
     checkout, turns = site.one, site.model.turns
     agent = site.model.script = Agent()
     (site.root / "plan.toml").write_text(PLAN)
+    with (checkout.folder / "huntaway.toml").open("a") as config:
+        config.write(f'[waits]\nturn = "{TURN}s"\n')
 
     def soon(condition):
-        return wait_until(condition, 90, lambda: f"{screen()}{checkout.account()}")
+        return wait_until(condition, 45, lambda: f"{screen()}{checkout.account()}")
 
     def screen():
         return site.herdr.call("pane.read", {"pane_id": pane, "source": "visible"})["read"]["text"]
@@ -77,8 +80,14 @@ def test_a_draft_a_prompt_and_a_visit(site):
     checkout.huntaway("give-back", "1", check=False)
     assert checkout.huntaway("inbox").stdout.startswith(f"{AGENT} waits at a prompt")
     assert not (turns[0].cwd / "allowed").exists()
+    enter(keys=[STASH])  # Claude Code takes no answer while there is a draft
+    soon(lambda: "Send or clear" not in screen())
+    time.sleep(1)
     enter(keys=["enter"])
     soon(agent.thinks.is_set)
+    if DRAFT not in screen():
+        enter(keys=[STASH])
+    soon(lambda: DRAFT in screen())
     soon(lambda: not checkout.read("inbox")["blocked"])
     assert DRAFT in screen()
     assert DRAFT not in str(site.model.requests)
@@ -91,7 +100,8 @@ def test_a_draft_a_prompt_and_a_visit(site):
     soon(lambda: DRAFT + REST in screen())
     enter(keys=["enter"])
     soon(lambda: DRAFT + REST in str(site.model.requests))
-    time.sleep(LONG_ENOUGH_FOR_A_REMINDER)
+    time.sleep(TURN + 5)
+    assert is_with_user()
     assert [turn.kind for turn in turns] == ["write-plan", "implement"]
 
     checkout.huntaway("give-back", "1")
