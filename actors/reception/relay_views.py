@@ -6,6 +6,7 @@ from actors import names
 from actors.board.stages import Stage
 from actors.board.task import BASE, BASES, IN_FLIGHT, TASKS, Base, Task
 from actors.items import ITEMS, OPEN, SHELF, question_id
+from actors.loose import loose_numbers
 from actors.words import Listing
 from runtime import Context
 
@@ -60,6 +61,8 @@ def milestones_text(ctx: Context) -> str:
     operators = (name for name in ctx.names() if name.startswith(prefix) and "/" not in name)
     slugs = [name.removeprefix(prefix) for name in operators]
     parts = [_milestone(slug, ctx) for slug in slugs if slug != names.GENERAL]
+    if loose_numbers(ctx):
+        parts.append(_milestone(names.GENERAL, ctx))
     return "\n\n".join((*_holds(ctx), *parts)) if parts else "No milestone is under way."
 
 
@@ -83,7 +86,8 @@ def _milestone(slug: str, ctx: Context) -> str:
         for number in item.numbers("open")
         if item.arrival != "held"
     }
-    lines = [f"{slug}: {tally or 'no tickets yet'}"]
+    heading = "Loose tickets" if slug == names.GENERAL else slug
+    lines = [f"{heading}: {tally or 'no tickets yet'}"]
     lines += (
         f"{ticket.id} {ticket.title}: {ticket.stage.replace('_', ' ')}"
         for ticket in islice(tasks.scan(IN_FLIGHT, slug), TICKETS_SHOWN)

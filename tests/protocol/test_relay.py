@@ -6,11 +6,13 @@ from actors import names, words
 from actors.items import Answered, Choice, Question, Raise
 from actors.ports.chat import Attachment, Edit, Person, Place, Post
 from actors.ports.instructions import Asked, Implement, WritePlan
+from actors.ports.tracker import Issue
 from actors.reception import relay_postbag
 from actors.reception.hooks import RELAYED
 from actors.reception.relay_cue import ItemChanged
 from actors.reception.relay_letters import POSTBAG
 from adapters.sim.twins import chat as twin
+from adapters.sim.twins.tracker import PutIssue
 from adapters.sim.twins.twin import Outage
 from runtime import HOUR, Unknown
 
@@ -217,6 +219,23 @@ def test_a_controller_sees_how_the_milestones_stand(t):
         "#2 Write: executing",
         "#2 waits on your answer to agent-m1-2-1.1.",
     ]
+
+
+def test_loose_tickets_are_in_the_summary_until_the_last_has_finished(t):
+    configure(t)
+    t.happens(names.TRACKER, PutIssue(Issue(412, 0, "Mend the login")))
+    t.session("agent-general-412", Implement, Asked((NAME,)))
+    t.user(words.RunLoose((412,)))
+    t.tells("needs an answer")
+
+    assert write(t, "/milestones").text.splitlines() == [
+        "Loose tickets: 1 in flight",
+        "#412 Mend the login: executing",
+        "#412 waits on your answer to agent-general-412-1.1.",
+    ]
+    write(t, "/answer agent-general-412-1.1 Ann")
+    t.reaches(412, "finished")
+    assert write(t, "/milestones").text == "No milestone is under way."
 
 
 def test_a_chat_that_is_down_holds_up_nothing_and_then_gets_it_all_in_order(t):
