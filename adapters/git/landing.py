@@ -41,13 +41,13 @@ async def merge(project: Project, head: str, base: str) -> Landed | BaseMoved:
     return Landed(head)
 
 
-async def publish(ticket: Ticket, head: str) -> Published:
+async def publish(ticket: Ticket, head: str, replaces: tuple[str, ...]) -> Published:
     project, record = ticket.project, ticket.record
     if not (remote := project.remote):
         text = "a pull request needs a remote. Set `repo.remote` in huntaway.toml"
         raise RefusedError(text, "no_remote")
     head, theirs = await project.git.commit(head), await remote.read(ticket.branch)
-    is_replaceable = theirs in ("", *record.published) or (
+    is_replaceable = theirs in ("", *record.published, *replaces) or (
         await project.git.find(theirs) and await project.git.contains(head, theirs)
     )
     if not is_replaceable:

@@ -96,8 +96,8 @@ async def _serve_ticket(ticket: Ticket, request: _TicketRequest) -> Message:
             return await verify.set_up_again(ticket)
         case port.VerifyHead():
             return await verify.verify_head(ticket, request.verify)
-        case port.Publish(_, head):
-            return await landing.publish(ticket, head)
+        case port.Publish(_, head, replaces):
+            return await landing.publish(ticket, head, replaces)
         case port.RemoveWorktree(_, landed):
             await removal.remove(ticket, landed)
             return Done()

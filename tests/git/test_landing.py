@@ -166,6 +166,16 @@ async def test_somebody_elses_commits_on_the_published_branch_stay(hosted):
     assert hosted.tip("huntaway/1") == theirs
 
 
+async def test_a_head_that_the_user_pushed_from_the_worktree_may_be_replaced(hosted):
+    branch = await hosted.work(1, {"new.txt": "x\n"})
+    hosted.git(hosted.clone, "switch", "--detach", branch.head)
+    pushed = hosted.commit(hosted.clone, {"by-hand.txt": "x\n"})
+    hosted.git(hosted.clone, "push", "origin", "HEAD:refs/heads/huntaway/1")
+    assert (await hosted(port.Publish(1, branch.head))).code == "foreign_commits"
+    await hosted(port.Publish(1, branch.head, replaces=(pushed,)))
+    assert hosted.tip("huntaway/1") == branch.head
+
+
 async def test_publishing_needs_a_remote(local):
     failed = await local(port.Publish(1, local.tip()))
     assert isinstance(failed, Failed)
