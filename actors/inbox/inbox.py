@@ -15,8 +15,8 @@ from actors.inbox.passing import PassingOn
 from actors.inbox.telling import Telling, slug_for
 from actors.items import CLOSED, DUE, ITEMS, OPEN, SHELF, Raise, find_question, mark_known
 from actors.operator.keeper import Arrived, ensure_keeper
+from actors.operator.kinds import operator_for
 from actors.operator.messages import HoldEnded
-from actors.operator.operator import Operator
 from actors.ports.files import MISSING, Draft, ReadDraft
 from actors.ports.request import request
 from actors.quota import TryNow
@@ -282,7 +282,7 @@ class Inbox(Actor):
         name = names.operator(slug)
         if not ctx.is_alive(name):
             ensure_keeper(slug, ctx)
-            ctx.spawn(name, Operator(slug, self.home))
+            ctx.spawn(name, operator_for(slug, self.home))
         return name
 
     def _pass_on(self, word: Message, to: str, otherwise: str, ctx: Context) -> None:
