@@ -2,13 +2,13 @@
 
 import math
 import os
-import sys
 from pathlib import Path
 
 import msgspec
 
+from adapters.cli.common import echo_json
 from adapters.cli.errors import BadInputError
-from adapters.cli.output import open_console, print_json, tracing
+from adapters.cli.output import open_console, tracing
 from adapters.explore.campaign import Campaign, seeds_for
 from adapters.explore.failure import Failure
 from adapters.explore.findings import sum_up
@@ -21,6 +21,7 @@ from adapters.explore.printing import (
 )
 from adapters.explore.sequence import replay
 from adapters.explore.trial import Trial
+from adapters.forecast.parallel import cores
 from adapters.plans.model import Plan
 
 SEEDS = 200
@@ -43,7 +44,7 @@ def run_campaign(
     elif math.isnan(minutes):
         raise BadInputError("--minutes needs a number")
     numbers = range(first, first + seeds) if seeds else seeds_for(60 * (minutes or 0), first)
-    campaign, jobs = Campaign(plan), jobs or _cores()
+    campaign, jobs = Campaign(plan), jobs or cores()
     try:
         with showing_progress(campaign, seeds) as update:
             campaign.run(numbers, min(jobs, seeds or jobs), update)
@@ -62,7 +63,7 @@ def report_campaign(campaign: Campaign, folder: Path, as_json: bool) -> bool:
             f"{folder}: cannot save the failure of seed {seed}: {error.strerror}"
         ) from error
     if as_json:
-        print_json(findings)
+        echo_json(findings)
     else:
         print_findings(open_console(), findings)
     return not (findings.failures or findings.unrepeatable)
@@ -79,7 +80,7 @@ def replay_failure(path: Path, trace: Path | None, as_json: bool) -> bool:
         violation, sequence = replay(trial)
     if as_json:
         broken = [{"promise": violation.promise, "detail": violation.detail}] if violation else []
-        print_json({"steps": trial.steps, "violations": broken, "sequence": sequence})
+        echo_json({"steps": trial.steps, "violations": broken, "sequence": sequence})
         return violation is None
     console = open_console()
     print_case(console, trial.case)
@@ -101,11 +102,5 @@ def walk_scenarios(names: tuple[str, ...], as_json: bool) -> bool:
         if not as_json:
             print_walk(open_console(), walks[-1])
     if as_json:
-        print_json({"scenarios": walks})
+        echo_json({"scenarios": walks})
     return all(walk.finished and not walk.failures for walk in walks)
-
-
-def _cores() -> int:
-    if sys.platform == "linux":
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1

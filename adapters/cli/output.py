@@ -1,4 +1,4 @@
-"""Where a simulation's results go: the terminal, JSON or a trace."""
+"""Where a simulation's results go: the terminal, or a trace."""
 
 import io
 import os
@@ -7,8 +7,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-import click
-import msgspec
 from rich.console import Console
 
 from adapters.cli.errors import BadInputError
@@ -27,10 +25,6 @@ def open_console() -> Console:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     return _Console(markup=False, highlight=False, emoji=False)
-
-
-def print_json(value: object) -> None:
-    click.echo(msgspec.json.format(msgspec.json.encode(value)))
 
 
 @contextmanager

@@ -3,10 +3,8 @@
 import sys
 from pathlib import Path
 
-import attrs
 import click
 from click.core import ParameterSource
-from msgspec.structs import replace
 
 from adapters.cli.errors import BadInputError
 from adapters.cli.exploring import (
@@ -17,16 +15,9 @@ from adapters.cli.exploring import (
     run_campaign,
     walk_scenarios,
 )
-from adapters.cli.output import open_console, print_json, tracing
-from adapters.plans.examples import EXAMPLE
-from adapters.plans.history import plan_from_git
-from adapters.plans.model import Plan, PlanError
-from adapters.plans.read import read_plan
-from adapters.report.outcome import run
-from adapters.report.printing import print_story, print_summary
-from adapters.report.story import Story
+from adapters.cli.plan_input import PlanInput
+from adapters.cli.simulating import SEEDS_TO_COMPARE, choices_of, run_choices, run_once, run_seeds
 from adapters.sim.faults import PROFILES
-from adapters.sim.simulation import Simulation
 
 _PATH = click.Path(path_type=Path, readable=False)
 
@@ -36,8 +27,11 @@ _OPTIONS = {
     "explore": _INPUTS | {"seeds", "minutes", "jobs", "failures"},
     "failure": {"trace"},
     "exhaustive": {"scenarios"},
+    "compare": _INPUTS | {"faults", "seeds", "jobs"},
+    "seeds": _INPUTS | {"faults", "jobs"},
     "": _INPUTS | {"faults", "trace"},
 }
+_NEEDS = {"scenarios": "--exhaustive", "jobs": "--seeds, --compare or --explore"}
 
 
 @click.command(context_settings={"help_option_names": ["-h", "--help"]})
@@ -76,13 +70,20 @@ _OPTIONS = {
 )
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object, and no story.")
 @click.option("--trace", type=_PATH, metavar="FILE", help="Write one JSON line for each step.")
-@click.option("--explore", is_flag=True, help="Hunt for broken promises, from --seed upwards.")
 @click.option(
     "--seeds",
     type=click.IntRange(1, 2**31),
     metavar="N",
-    help=f"How many seeds to explore.  [default: {SEEDS}]",
+    help="Run this many seeds, from --seed upwards, and sum them up.  "
+    f"[default: {SEEDS_TO_COMPARE} to compare, {SEEDS} to explore]",
 )
+@click.option(
+    "--compare",
+    multiple=True,
+    metavar="SETTING=A,B",
+    help="Run the same seeds with each value, such as agents=1,2,3.",
+)
+@click.option("--explore", is_flag=True, help="Hunt for broken promises, from --seed upwards.")
 @click.option(
     "--minutes",
     type=click.FloatRange(0, min_open=True),
@@ -93,7 +94,7 @@ _OPTIONS = {
     "--jobs",
     type=click.IntRange(1, 1024),
     metavar="N",
-    help="How many processes explore.  [default: one for each core]",
+    help="How many processes run the seeds.  [default: one for each core]",
 )
 @click.option(
     "--failures",
@@ -119,6 +120,7 @@ def simulate(
     trace: Path | None,
     explore: bool,
     seeds: int | None,
+    compare: tuple[str, ...],
     minutes: float | None,
     jobs: int | None,
     failures: Path,
@@ -132,23 +134,29 @@ def simulate(
     is 0 if every promise held, 1 if one broke, and 2 for bad input.
     """
     _refuse_stray_options(click.get_current_context())
-    has_plan = source or from_git or github
+    given = PlanInput(source, from_git, github, agents)
     if exhaustive:
         held = walk_scenarios(scenarios, as_json)
     elif failure:
         _keep_from_trace(failure, "failure", trace)
         held = replay_failure(failure, trace, as_json)
     elif explore:
-        if agents and not has_plan:
+        if agents and not given.is_given:
             raise BadInputError("--agents needs a plan: with none, each seed draws its own limits")
-        plan = _with_agents(_read(source, from_git, github), agents) if has_plan else None
+        plan = given.read() if given.is_given else None
         require_writable(failures)
         campaign = run_campaign(plan, seed, seeds, minutes, jobs)
         held = report_campaign(campaign, failures, as_json)
+    elif compare:
+        setting, plans = choices_of(given.read(), compare, agents)
+        numbers = range(seed, seed + (seeds or SEEDS_TO_COMPARE))
+        held = run_choices(setting, plans, faults, numbers, jobs, as_json)
+    elif seeds:
+        held = run_seeds(given.read(), faults, range(seed, seed + seeds), jobs, as_json)
     else:
-        plan = _with_agents(_read(source, from_git, github), agents)
+        plan = given.read()
         _keep_from_trace(source, "plan", trace)
-        held = _run_once(plan, faults, seed, trace, as_json)
+        held = run_once(plan, faults, seed, trace, as_json)
     sys.exit(0 if held else 1)
 
 
@@ -161,49 +169,11 @@ def _refuse_stray_options(context: click.Context) -> None:
     mode = next((name for name in _OPTIONS if name in spelling), "")
     for name, option in spelling.items():
         if name not in {mode, "as_json", *_OPTIONS[mode]}:
-            needed = "--exhaustive" if name == "scenarios" else "--explore"
+            needed = _NEEDS.get(name, "--explore")
             problem = f"does not go with {spelling[mode]}" if mode else f"needs {needed}"
             raise BadInputError(f"{option} {problem}")
-
-
-def _run_once(plan: Plan, faults: str, seed: int, trace: Path | None, as_json: bool) -> bool:
-    simulation = Simulation.of(plan, PROFILES[faults], seed)
-    story = Story(simulation.watch)
-    with tracing(simulation, trace):
-        outcome = run(simulation, seed)
-    if as_json:
-        print_json(outcome)
-    else:
-        console = open_console()
-        print_story(console, story.events)
-        print_summary(console, outcome, plan, faults)
-    return not outcome.violations
 
 
 def _keep_from_trace(path: Path | None, what: str, trace: Path | None) -> None:
     if trace and path and trace.exists() and path.exists() and trace.samefile(path):
         raise BadInputError(f"{trace}: the trace would overwrite the {what}")
-
-
-def _read(
-    source: Path | None, from_git: tuple[Path, str] | None, github: tuple[str, str] | None
-) -> Plan:
-    if source and from_git:
-        raise BadInputError("give either a plan or --from-git, not both")
-    if github and (source or from_git):
-        raise BadInputError("give --github alone, with no plan and no --from-git")
-    try:
-        if github:
-            from adapters.github.plan import plan_from_github
-
-            return plan_from_github(*github, warn=lambda note: click.echo(note, err=True))
-        return plan_from_git(*from_git) if from_git else read_plan(source or EXAMPLE)
-    except PlanError as error:
-        raise BadInputError(str(error)) from error
-
-
-def _with_agents(plan: Plan, agents: int | None) -> Plan:
-    if agents is None:
-        return plan
-    limits = replace(plan.config.limits, agents=agents)
-    return attrs.evolve(plan, config=replace(plan.config, limits=limits))

@@ -8,6 +8,7 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 from rich.text import Text
 
+from adapters.forecast.limits import Cause, Limit
 from adapters.forecast.spread import Spread
 from adapters.forecast.summary import Summary
 from adapters.report.printing import bar, grid, heading
@@ -21,6 +22,17 @@ NAMED = 5  # seeds or tickets in one list
 # In minutes. Above the last, a bar is a whole number of days.
 _BAR_SPANS = (1, 2, 5, 10, 15, 30, 60, 120, 180, 360, 720)
 _DAY = 24 * 60
+LEAST_SHARE = 0.01
+
+CAUSES: dict[Cause, str] = {
+    "slots": "slots",
+    "blockers": "a chain of blockers",
+    "files": "a hot file",
+    "user": "your hours and answers",
+    "usage": "the usage limit",
+    "landing": "the landing queue",
+    "work": "the work itself",
+}
 
 
 def duration(seconds: float | None) -> str:
@@ -83,6 +95,18 @@ def print_histogram(console: Console, summary: Summary) -> None:
 def _bar_span(first: int, last: int) -> int:
     days = (last - first) // (_DAY * (BARS - 1)) + 1
     return next((step for step in _BAR_SPANS if last // step - first // step < BARS), days * _DAY)
+
+
+def in_words(limit: Limit) -> str:
+    name = "hot files" if limit.cause == "files" and limit.on[1:] else CAUSES[limit.cause]
+    return f"{name} ({one_line(some(limit.on))})" if limit.on else name
+
+
+def print_limits(console: Console, summary: Summary) -> None:
+    if summary.limits:
+        heading(console, f"What limits the finish: {in_words(summary.limits[0])}")
+        shown = (limit for limit in summary.limits if limit.share >= LEAST_SHARE)
+        grid(console, "><", [(f"{limit.share:.0%}", in_words(limit)) for limit in shown])
 
 
 def print_mishaps(console: Console, summary: Summary, label: str = "") -> None:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
+from adapters.forecast.limits import Limit, on_average
 from adapters.forecast.spread import Spread
 from adapters.forecast.trials import Trial
 
@@ -13,6 +14,7 @@ class Summary(Struct, frozen=True):
     questions: Spread
     dollars: Spread
     milestones: dict[str, Spread]  # seconds, by slug
+    limits: tuple[Limit, ...]  # of the runs that finished
     runs: tuple[Trial, ...]
 
     @classmethod
@@ -26,6 +28,7 @@ class Summary(Struct, frozen=True):
                 slug: Spread.of(trial.milestones.get(slug, 0.0) for trial in trials)
                 for slug in slugs
             },
+            limits=on_average([trial.limits for trial in trials if trial.seconds is not None]),
             runs=tuple(trials),
         )
 

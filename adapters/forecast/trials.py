@@ -7,6 +7,8 @@ from msgspec import Struct
 
 from actors.board.task import FOLLOWERS, TASKS, Tasks
 from actors.names import ticket_id
+from adapters.forecast.critical_path import CriticalPath
+from adapters.forecast.limits import Limit
 from adapters.forecast.parallel import cores, in_order
 from adapters.report.outcome import BrokenPromise
 from adapters.report.timesheet import Timesheet
@@ -28,6 +30,7 @@ class Trial(Struct, frozen=True):
     unfinished: tuple[int, ...]
     left_out: tuple[int, ...]  # set aside from the outset, or waiting for one that is
     violations: tuple[BrokenPromise, ...]
+    limits: tuple[Limit, ...] = ()
 
 
 def run_trials(
@@ -44,6 +47,7 @@ def _make_and_run(make: Callable[[int], Simulation], seed: int) -> Trial:
 def run_trial(simulation: Simulation, seed: int) -> Trial:
     watch, began = simulation.watch, simulation.simulator.state.now
     timesheet, bill = Timesheet(watch), _Bill(watch)
+    path = CriticalPath(watch, simulation.plan.config)
     at_first = [task for _, task in watch.read(TASKS).items() if task.number and task.slug]
     ended_before = {task.id for task in at_first if task.has_ended}
     aside_before = {task.id for task in at_first if task.parked or task.taken}
@@ -71,6 +75,7 @@ def run_trial(simulation: Simulation, seed: int) -> Trial:
             BrokenPromise(broken.promise, broken.detail, broken.step, broken.at / SECOND)
             for broken in simulation.violations
         ),
+        limits=path.limits(),
     )
 
 

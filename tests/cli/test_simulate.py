@@ -182,7 +182,7 @@ def test_a_broken_promise_exits_with_1(plan, monkeypatch):
         (["PLAN", "--trace", "no/such/folder"], "cannot write the trace"),
         (["--agents", "0"], "--agents"),
         (["--faults", "some"], "none"),
-        (["--seeds", "3"], "--seeds needs --explore"),
+        (["--minutes", "3"], "--minutes needs --explore"),
         (["--explore", "--faults", "none"], "--faults does not go with --explore"),
         (["--explore", "--seeds", "1", "--minutes", "1"], "not both"),
         (["--explore", "--minutes", "nan"], "needs a number"),

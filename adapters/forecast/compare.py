@@ -1,0 +1,67 @@
+"""One plan under several values of one setting."""
+
+import re
+from collections.abc import Iterator
+
+import attrs
+from msgspec import Struct
+
+from actors.config import Config
+from adapters.plans.checks import check_plan
+from adapters.plans.model import Plan
+from adapters.plans.place import Place
+from adapters.plans.plan_file import read_config
+from adapters.plans.tables import read_table
+from adapters.plans.values import check_keys
+from adapters.sim.settings import Settings
+
+AGENTS = "limits.agents"
+
+_PLACE = Place("--compare")
+_VALUE = re.compile(r"(?:^|,)\s*(\[[^\]]*\](?=\s*(?:,|$))|[^,]*)")
+
+
+def read_choices(text: str, plan: Plan) -> tuple[str, dict[str, Plan]]:
+    """From `NAME=A,B`, the setting's full name and a plan for each value. Raises `PlanError`."""
+    name, equals, listed = (part.strip() for part in text.partition("="))
+    values = [value.strip() for value in _VALUE.findall(listed)]
+    if not (name and equals and all(values)) or listed.startswith(","):
+        raise _PLACE.error("give a setting and its values, such as agents=1,2,3")
+    name = AGENTS if name == "agents" else name
+    return name, {value: with_setting(plan, name, _parsed(value)) for value in values}
+
+
+def with_setting(plan: Plan, name: str, value: object) -> Plan:
+    """`name` is dotted, and `value` is as a plan file would hold it."""
+    first, *rest = name.split(".")
+    if meant := [full for full in _names(plan) if full.endswith(f".{name}")]:
+        raise _PLACE.error(f"give the setting's full name: {' or '.join(meant)}")
+    for key in reversed(rest):
+        value = {key: value}
+    check_keys({first: value}, (*Config.__struct_fields__, "simulation"), _PLACE)
+    if first == "simulation":
+        settings = read_table(value, Settings, _PLACE.key(first), plan.simulation)
+        plan = attrs.evolve(plan, simulation=settings)
+    else:
+        plan = attrs.evolve(plan, config=read_config({first: value}, _PLACE, plan.config))
+    check_plan(plan, _PLACE)
+    return plan
+
+
+def _parsed(value: str) -> object:
+    """The plan's reader takes numbers, flags and durations as text, so only lists are left."""
+    if value.startswith("[") and value.endswith("]"):
+        return [_parsed(entry.strip()) for entry in value[1:-1].split(",") if entry.strip()]
+    return value.strip("\"'")
+
+
+def _names(plan: Plan) -> list[str]:
+    return [*_leaves(plan.config, ""), *_leaves(plan.simulation, "simulation.")]
+
+
+def _leaves(table: Struct, prefix: str) -> Iterator[str]:
+    for key in table.__struct_fields__:
+        if isinstance(inner := getattr(table, key), Struct):
+            yield from _leaves(inner, f"{prefix}{key}.")
+        else:
+            yield prefix + key

@@ -1,0 +1,249 @@
+"""Follows what each ticket of a run waited for, so that a finish can be traced to its causes.
+
+Each ticket has a path: a list of stretches, linked backwards, that covers all time since the run
+began. When a ticket's wait ends, it takes over the path of the ticket that ended the wait.
+"""
+
+from collections import Counter, deque
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from actors.board.graph import earlier_than, is_blocked_by
+from actors.board.paths import shared
+from actors.board.readiness import obstacle
+from actors.board.stages import FROM_WORK_REVIEW, LIMITED, Stage
+from actors.board.task import ALL, BASES, IN_FLIGHT, STARTABLE, TASKS, Base, Task, holds_base
+from actors.config import Config
+from actors.items import ITEMS, Item
+from adapters.forecast.limits import Cause, Limit, ranked
+from adapters.report.timesheet import activity_of
+from adapters.sim.twins.usage import LENGTHS, WINDOWS, Used
+from adapters.sim.watching import Watch
+
+FILES_NAMED = 3
+DEPARTURES_KEPT = 64
+
+Doing = Literal["work", "user", "usage"]
+Standing = Doing | Literal["queued", "ordered", "in-line", "ended"]
+
+
+class Wait(NamedTuple):
+    """Why the work before it mattered. A wait to start has no `since`: all of that work did."""
+
+    cause: Cause
+    on: tuple[str, ...] = ()
+    since: int | None = None
+
+
+class Path(NamedTuple):
+    """Its last stretch. `wait` is what was ended by the path before it."""
+
+    before: "Path | None"
+    until: int
+    doing: Doing = "work"
+    wait: Wait | None = None
+
+
+class Progress(NamedTuple):
+    task: Task
+    standing: Standing
+    path: Path  # up to when it came to stand so
+    behind: tuple[str, ...] = ()  # the tickets that must land first
+
+
+class Departure(NamedTuple):
+    task: Task
+    path: Path
+    full: str  # the limit that had left no slot free until then, if any
+
+
+class CriticalPath:
+    def __init__(self, watch: Watch, config: Config) -> None:
+        self._watch = watch
+        self._config = config
+        self._root = Path(None, watch.state().now)
+        self._tickets: dict[str, Progress] = {}
+        self._latest: dict[str, Path] = {}  # by slug
+        self._advanced: dict[str, Path] = {}  # by ticket, up to when it last let followers go on
+        self._departures: deque[Departure] = deque(maxlen=DEPARTURES_KEPT)
+        self._last_turn = self._root
+        self._lifted = self._root  # the end of the latest wait for the user or the usage limit
+        self._windows: dict[int, int] = {}  # from when each resets to when it opened
+        for _, task in watch.read(TASKS).items():
+            if task.number and task.slug:
+                self._tickets[task.id] = self._progress(task, self._root)
+        for _, used in watch.read(WINDOWS).items():
+            self._window_changed(None, used)
+        watch.on_write(TASKS, self._task_changed)
+        watch.on_write(BASES, self._base_changed)
+        watch.on_write(ITEMS, self._item_changed)
+        watch.on_write(WINDOWS, self._window_changed)
+
+    def limits(self) -> tuple[Limit, ...]:
+        """Of the ticket that ended last."""
+        ended = (each.path for each in self._tickets.values() if each.standing == "ended")
+        last = max(ended, key=lambda path: path.until, default=self._root)
+        time, names = Counter[Cause](), dict[Cause, Counter[str]]()
+        for wait, length in reversed(list(_blame(last, self._windows))):
+            time[wait.cause] += length
+            names.setdefault(wait.cause, Counter()).update(dict.fromkeys(wait.on, length))
+        whole = time.total() or 1
+        return ranked([Limit(c, time[c] / whole, _named(c, names[c])) for c in time])
+
+    def _base_changed(self, old: Base | None, new: Base | None) -> None:
+        if old and new and (old.limited > new.limited or old.reserved > new.reserved):
+            self._lifted = Path(None, self._watch.record.at, "usage")
+        elif old and new and old.paused > new.paused:
+            self._lifted = Path(None, self._watch.record.at, "user")
+
+    def _item_changed(self, old: Item | None, new: Item | None) -> None:
+        if old and new and len(new.numbers("open")) < len(old.numbers("open")):
+            self._lifted = Path(None, self._watch.record.at, "user")
+
+    def _window_changed(self, _: Used | None, used: Used | None) -> None:
+        if used:
+            self._windows[used.resets_at] = used.resets_at - LENGTHS[used.name]
+
+    def _task_changed(self, _: Task | None, task: Task | None) -> None:
+        if task is None or not (task.number and task.slug):
+            return
+        if (was := self._tickets.get(task.id)) is None:  # the work before it brought it about
+            origin = self._latest.get(ALL if task.repair else task.slug, self._root)
+            self._tickets[task.id] = self._progress(task, origin)
+            return
+        old, now = was.task, self._progress(task, was.path)
+        advances = _stride(old) != _stride(task)
+        departs, yields_base = old.is_active and not task.is_active, old.turn and not task.turn
+        if now.standing == was.standing and not (advances or departs or yields_base):
+            self._tickets[task.id] = now._replace(behind=was.behind)
+            return
+        path = self._latest[task.slug] = self._latest[ALL] = self._path_until_now(was, task)
+        self._tickets[task.id] = now._replace(path=path)
+        if advances:
+            self._advanced[task.id] = path
+        if yields_base and was.standing != "in-line":
+            self._last_turn = path
+        if old.agent and not task.agent and not task.repair:
+            self._departures.appendleft(Departure(task, path, self._limit_eased_by(task)))
+
+    def _progress(self, task: Task, path: Path) -> Progress:
+        tasks, activity = self._watch.read(TASKS), activity_of(task)
+        if task.has_ended:
+            return Progress(task, "ended", path)
+        if task.stage in LIMITED:
+            return Progress(task, "usage", path)
+        if activity in ("user", None) or self._awaits_a_merge(task):
+            return Progress(task, "user", path)
+        if activity == "queued":
+            return Progress(task, "queued", path)
+        if task.turn and not holds_base(tasks, task):
+            return Progress(task, "in-line", path)
+        if activity == "landing" and not task.turn and (earlier := earlier_than(tasks, task)):
+            return Progress(task, "ordered", path, tuple(other.id for other in earlier))
+        return Progress(task, "work", path)
+
+    def _awaits_a_merge(self, task: Task) -> bool:
+        is_green = task.stage == Stage.IN_PEER_REVIEW and task.work.checked == task.work.head
+        return is_green and task.work.awaits_a_merge_by_the_user(self._config.landing)
+
+    def _path_until_now(self, was: Progress, task: Task) -> Path:
+        now, since = self._watch.record.at, was.path.until
+        match was.standing:
+            case "work" | "user" | "usage":
+                return Path(was.path, now, was.standing)
+            case "ended":
+                return was.path if task.has_ended else Path(was.path, now, "user")
+            case "in-line":
+                ends = [(self._last_turn, Wait("landing", since=since))]
+            case "ordered":
+                ends = [
+                    (self._advanced[key], self._order(task, key)._replace(since=since))
+                    for key in was.behind
+                    if key in self._advanced
+                ]
+            case "queued":
+                ends = list(self._ways_to_start(task))
+        # The first of equals counts, so a departure goes before a blocker's advance.
+        before, wait = max([(was.path, None), *ends], key=lambda end: end[0].until)
+        doing = self._lifted.doing if self._lifted.until > before.until else "work"
+        return Path(before, now, doing if was.standing == "queued" else "work", wait)
+
+    def _order(self, task: Task, earlier: str) -> Wait:
+        if is_blocked_by(task, earlier):
+            return Wait("blockers", (earlier, task.id))
+        return Wait("files", self._shared(task, self._tickets[earlier].task))
+
+    def _ways_to_start(self, task: Task) -> Iterator[tuple[Path, Wait]]:
+        for gone in self._departures:
+            if wait := self._kept_from_starting(task, gone):
+                yield gone.path, wait
+                break
+        for blocker in task.blocked_by:
+            if path := self._advanced.get(blocker.task):
+                yield path, Wait("blockers", (blocker.task, task.id))
+
+    def _kept_from_starting(self, task: Task, gone: Departure) -> Wait | None:
+        is_neighbour = gone.task.slug == task.slug
+        gave_a_slot = gone.full and (is_neighbour or gone.full == "limits.total_agents")
+        slots = Wait("slots", (gone.full,)) if gave_a_slot else None
+        # While others are ready too, the slot would have been full with or without this ticket.
+        if slots and self._has_ready_tickets(task.slug):
+            return slots
+        if is_blocked_by(task, gone.task.id):
+            return Wait("blockers", (gone.task.id, task.id))
+        if is_neighbour and (files := self._shared(task, gone.task)):
+            return Wait("files", files)
+        return slots
+
+    def _has_ready_tickets(self, slug: str) -> bool:
+        tasks, base = self._watch.read(TASKS), Base()
+        return any(not obstacle(tasks, t, base, self._config) for t in tasks.scan(STARTABLE, slug))
+
+    def _limit_eased_by(self, gone: Task) -> str:
+        limits, tasks = self._config.limits, self._watch.read(TASKS)
+        slugs = [task.slug for task in tasks.scan(IN_FLIGHT, ALL) if not task.repair]
+        if 0 < limits.total_agents <= len(slugs) + 1:
+            return "limits.total_agents"
+        return "limits.agents" if limits.agents <= slugs.count(gone.slug) + 1 else ""
+
+    def _shared(self, task: Task, other: Task) -> tuple[str, ...]:
+        return shared(task.files, other.files, self._config.overlap.shareable)
+
+
+def _stride(task: Task) -> object:
+    """Changes when a ticket that it blocks may be able to go on."""
+    return task.stage in FROM_WORK_REVIEW, task.has_landed, task.is_done, bool(task.agent)
+
+
+def _blame(path: Path, windows: dict[int, int]) -> Iterator[tuple[Wait, int]]:
+    """Backwards from the end, each length of time with the wait that it counts for."""
+    to_start = on_the_way = Wait("work")
+    way_began = window_opened = path.until
+    while before := path.before:
+        if path.doing == "usage":
+            # Quicker work would have met the same reset, so the whole window is the limit's.
+            opened = (at for reset, at in windows.items() if before.until < reset <= path.until)
+            window_opened = min([window_opened, *opened])
+        if path.wait and path.wait.since is None:
+            to_start = path.wait
+        elif path.wait and path.wait.since is not None:
+            on_the_way, way_began = path.wait, min(way_began, path.wait.since)
+        claims = [(Wait("usage"), window_opened)]
+        if path.doing == "work":
+            claims += (on_the_way, way_began), (to_start, before.until)
+        else:
+            claims.append((Wait(path.doing), before.until))
+        until = path.until
+        for wait, since in claims:
+            if (begin := max(since, before.until)) < until:
+                yield wait, until - begin
+                until = begin
+        path = before
+
+
+def _named(cause: Cause, time: Counter[str]) -> tuple[str, ...]:
+    """A chain in its order. Of anything else, those that count for most."""
+    if cause == "blockers":
+        return tuple(time)
+    top = time.most_common(FILES_NAMED)
+    return tuple(name for name, length in top if 2 * length > top[0][1])

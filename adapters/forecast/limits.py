@@ -1,0 +1,41 @@
+"""What limits a finish: each cause's share of the critical path."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Literal
+
+from msgspec import Struct
+
+# `work` is what no wait explains: the last ticket's own work, for the most part.
+Cause = Literal["slots", "blockers", "files", "user", "usage", "landing", "work"]
+
+
+class Limit(Struct, frozen=True):
+    cause: Cause
+    share: float  # of the time until the finish
+    on: tuple[str, ...] = ()  # the setting, the tickets or the files behind it
+
+
+def ranked(limits: Sequence[Limit]) -> tuple[Limit, ...]:
+    """The largest first."""
+    shown = (Limit(each.cause, round(each.share, 3), each.on) for each in limits)
+    return tuple(sorted((each for each in shown if each.share), key=lambda each: -each.share))
+
+
+def on_average(runs: Sequence[Sequence[Limit]]) -> tuple[Limit, ...]:
+    by_cause: dict[Cause, list[Limit]] = {}
+    for limits in runs:
+        for limit in limits:
+            by_cause.setdefault(limit.cause, []).append(limit)
+    return ranked(
+        [
+            Limit(cause, sum(each.share for each in limits) / len(runs), _usually_on(limits))
+            for cause, limits in by_cause.items()
+        ]
+    )
+
+
+def _usually_on(limits: list[Limit]) -> tuple[str, ...]:
+    counts = Counter(name for limit in limits for name in limit.on)
+    most = max(counts.values(), default=0)
+    return tuple(name for name, count in counts.items() if 2 * count > most)
