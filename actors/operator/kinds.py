@@ -1,7 +1,11 @@
 """Which kind of operator leads a slug."""
 
+from actors import names
+from actors.operator.milestone import MilestoneOperator
 from actors.operator.operator import Operator
+from actors.operator.standing import StandingOperator
 
 
 def operator_for(slug: str, home: str) -> Operator:
-    return Operator(slug, home)
+    kind = StandingOperator if slug == names.GENERAL else MilestoneOperator
+    return kind(slug, home)

@@ -70,10 +70,6 @@ class Reviving(Step, tag="operator.reviving"):
     ask: int
 
 
-class Admitting(Step, tag="operator.admitting"):
-    ask: int
-
-
 class GivingGo(Step, tag="operator.giving-go"):
     ask: int
 

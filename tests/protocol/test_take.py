@@ -264,3 +264,20 @@ def test_the_tab_of_a_ticket_that_was_aborted_while_taken_can_be_closed(t):
 
     assert t.user(Dismiss("m1", AGENT)) == Heard(f"Stopping {AGENT}.")
     t.expect(ClosePane)
+    assert "with you until you give it back" in t.user(RetryTicket("#1")).text
+
+
+@takes
+def test_a_taken_loose_ticket_keeps_its_session_when_its_milestone_begins(t):
+    t.ticket(1)
+    t.ticket(2)
+    t.user(RunLoose((1,)))
+    t.reaches(1, "verifying")
+    t.user(TAKE)
+    t.begin()
+    t.reaches(2, "finished")
+
+    assert "Session: agent-general-1" in t.user(TAKE).text
+    t.user(GIVE_BACK)
+    t.reaches(1, "finished")
+    assert not t.seen(Deliver, session=AGENT)
