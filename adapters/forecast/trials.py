@@ -12,10 +12,8 @@ from adapters.forecast.limits import Limit
 from adapters.forecast.parallel import cores, in_order
 from adapters.report.outcome import BrokenPromise
 from adapters.report.timesheet import Timesheet
+from adapters.sim.bill import Bill
 from adapters.sim.simulation import Simulation
-from adapters.sim.twins.assistant.mind import MINDS, Mind
-from adapters.sim.twins.usage import MICRODOLLARS
-from adapters.sim.watching import Watch
 from runtime import SECOND
 
 
@@ -46,7 +44,7 @@ def _make_and_run(make: Callable[[int], Simulation], seed: int) -> Trial:
 
 def run_trial(simulation: Simulation, seed: int) -> Trial:
     watch, began = simulation.watch, simulation.simulator.state.now
-    timesheet, bill = Timesheet(watch), _Bill(watch)
+    timesheet, bill = Timesheet(watch), Bill(watch)
     path = CriticalPath(watch, simulation.plan.config)
     at_first = [task for _, task in watch.read(TASKS).items() if task.number and task.slug]
     ended_before = {task.id for task in at_first if task.has_ended}
@@ -65,7 +63,7 @@ def run_trial(simulation: Simulation, seed: int) -> Trial:
         seed=seed,
         seconds=_last(list(milestones.values())),
         questions=timesheet.questions.total(),
-        dollars=bill.microdollars / MICRODOLLARS,
+        dollars=bill.dollars,
         milestones=milestones,
         unfinished=tuple(
             sorted(number for own in ends.values() for number, end in own.items() if end is None)
@@ -104,14 +102,3 @@ def _set_aside(tasks: Tasks, aside_before: set[str]) -> set[str]:
             found.add(task.id)
             unvisited += tasks.scan(FOLLOWERS, task.id)
     return found
-
-
-class _Bill:
-    def __init__(self, watch: Watch) -> None:
-        self.microdollars = 0
-        watch.on_write(MINDS, self._mind_changed)
-
-    def _mind_changed(self, old: Mind | None, new: Mind | None) -> None:
-        if new:
-            before = old.usage.microdollars if old and old.launch == new.launch else 0
-            self.microdollars += max(new.usage.microdollars - before, 0)
