@@ -3,6 +3,7 @@
 import hashlib
 
 import msgspec
+from msgspec.structs import astuple
 
 from runtime.state import Envelope
 
@@ -17,11 +18,11 @@ class Digest:
 
     def __init__(self) -> None:
         self._hash = hashlib.sha256()
-        self._batch: list[tuple[int, Envelope]] = []
+        self._batch: list[tuple[int, object]] = []
 
     def add(self, time: int, envelope: Envelope) -> None:
         batch = self._batch
-        batch.append((time, envelope))
+        batch.append((time, astuple(envelope)))  # without the names of its fields
         if len(batch) == _BATCH:
             self._hash.update(_pack(batch))
             batch.clear()

@@ -276,9 +276,10 @@ class Kernel:
             record.waits, exchange.waits = exchange.waits, []
         if exchange.actors:
             record.actors, exchange.actors = exchange.actors, []
-            for name in record.actors:
-                if cell := state.cells.get(name):
-                    self._remember(cell)
+            if self._supervisor is not None:
+                for name in record.actors:
+                    if cell := state.cells.get(name):
+                        self._remember(cell)
         if pending.writes:
             record.writes, pending.writes = pending.writes, []
         if pending.rules:
@@ -289,4 +290,4 @@ class Kernel:
 
 
 def _may_pass(outcome: Message) -> bool:
-    return isinstance(outcome, Unknown) or (isinstance(outcome, Failed) and outcome.transient)
+    return type(outcome) is Unknown or (type(outcome) is Failed and outcome.transient)

@@ -1,6 +1,8 @@
 """Drives a kernel in virtual time. Every delay is drawn from one chooser, so a run repeats."""
 
+from collections import defaultdict
 from collections.abc import Callable
+from functools import partial
 from heapq import heappop, heappush
 
 from runtime import snapshot
@@ -10,7 +12,7 @@ from runtime.data import Message, Recovered, Slept, Started
 from runtime.digest import Digest
 from runtime.exchange import Limits
 from runtime.kernel import Kernel, Record
-from runtime.state import KERNEL, Envelope, State, Wait
+from runtime.state import KERNEL, Envelope, State
 
 _RECEIVERS_KEPT = 4096
 
@@ -35,10 +37,10 @@ class Simulator:
         self._clients = clients
         self._limits = limits
         self._digest = Digest() if digest else None
-        # Mail, and the waits that have an alarm. Most of those end before it rings.
-        self._queue: list[tuple[int, int, Envelope | Wait]] = []
+        # Mail, and alarms by the id of their wait. Most waits end before theirs rings.
+        self._queue: list[tuple[int, int, Envelope | int]] = []
         # By receiver and sender, so that no message overtakes an earlier one between the two.
-        self._last_due: dict[str, dict[str, int]] = {}
+        self._last_due: dict[str, dict[str, int]] = defaultdict(partial(defaultdict, int))
         self._adopt(State())
 
     @property
@@ -69,10 +71,11 @@ class Simulator:
         while True:
             if not queue or taken == steps or (until is not None and queue[0][0] > until):
                 break
-            due, _, envelope = heappop(queue)
+            due, number, envelope = heappop(queue)
             if type(envelope) is not Envelope:
-                if envelope.id not in waits or not kernel.is_due(envelope := envelope.ring()):
+                if (wait := waits.get(envelope)) is None or wait.alarm != number:
                     continue
+                envelope = wait.ring()
             elif self.intercept is not None and self._intercepted(due, envelope, self.intercept):
                 continue
             record = kernel.step(due, envelope)
@@ -92,7 +95,7 @@ class Simulator:
         self._adopt(snapshot.load(snapshot.save(self.state)))
         state = self.state
         delivery = [(due, id_) for due, id_, _ in self._queue if id_ in state.mail]
-        alarms = [(wait.due, wait.alarm, wait) for wait in state.waits.values() if wait.alarm]
+        alarms = [(wait.due, wait.alarm, wait.id) for wait in state.waits.values() if wait.alarm]
         self._queue[:] = sorted([(due, id_, state.mail[id_]) for due, id_ in delivery] + alarms)
 
     def crash(self) -> None:
@@ -132,27 +135,23 @@ class Simulator:
                 due = now  # and with the lowest id, so before any other mail of the new actor
             else:
                 due = now + self.chooser.below(self._delays)
-                try:
-                    by_sender = self._last_due[envelope.to]
-                    if due < by_sender[envelope.sender]:
-                        due = by_sender[envelope.sender]
-                except KeyError:
-                    by_sender = self._last_due.setdefault(envelope.to, {})
-                by_sender[envelope.sender] = due
+                by_sender, sender = self._last_due[envelope.to], envelope.sender
+                if due < by_sender[sender]:
+                    due = by_sender[sender]
+                by_sender[sender] = due
             heappush(queue, (due, envelope.id, envelope))
         if record.waits:
             waits = self.kernel.state.waits
             for wait_id in set(record.waits):
                 wait = waits.get(wait_id)
                 if wait is not None and wait.alarm:
-                    heappush(queue, (wait.due, wait.alarm, wait))
-        if record.actors:
+                    heappush(queue, (wait.due, wait.alarm, wait_id))
+        if record.actors and len(self._last_due) > _RECEIVERS_KEPT:
             self._forget_idle_channels()
 
     def _forget_idle_channels(self) -> None:
         """Names come and go, so their channels would pile up."""
-        if len(self._last_due) > _RECEIVERS_KEPT:
-            self._last_due.clear()
-            for due, _, envelope in sorted(self._queue):
-                if type(envelope) is Envelope:
-                    self._last_due.setdefault(envelope.to, {})[envelope.sender] = due
+        self._last_due.clear()
+        for due, _, envelope in sorted(self._queue):
+            if type(envelope) is Envelope:
+                self._last_due[envelope.to][envelope.sender] = due
