@@ -156,7 +156,7 @@ class Live:
         """A replay keeps its checkpoint's ports and supervisor, so they must be this run's."""
         if not (numbers := self._store.checkpoints()):
             return None
-        last = self._store.checkpoint(numbers[-1])
+        last = self._store.checkpoint(numbers[-1], with_state=False)
         same = set(last.ports) == set(self._outside) and last.supervisor == self._supervisor
         return last.number if same else None
 

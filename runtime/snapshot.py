@@ -1,11 +1,14 @@
 """A whole state as one value: for checkpoints, copies and comparisons."""
 
+from collections.abc import Iterable
+from itertools import groupby
+
 import msgspec
 
 from runtime.codec import DecodeError, decode, decode_actor, encode, encode_actor
 from runtime.data import Data
 from runtime.state import Cell, Envelope, State, Wait
-from runtime.table import TABLES
+from runtime.table import TABLES, Rows
 
 
 class Counters(Data, tag="counters"):
@@ -77,9 +80,14 @@ def restore(snapshot: Snapshot) -> State:
         state.add_wait(wait)
     for envelope in sorted(snapshot.mail, key=lambda envelope: envelope.id):
         state.add_mail(envelope)
-    for row in snapshot.rows:
-        if row.table not in TABLES:
-            raise DecodeError(f"cannot read a stored row: no table is called {row.table!r}")
-        table = TABLES[row.table]
-        state.rows(table).set(row.key, decode(row.row, table.row))
+    for name, rows in groupby(snapshot.rows, lambda row: row.table):
+        restore_table(state, name, ((row.key, row.row) for row in rows))
     return state
+
+
+def restore_table(state: State, name: str, rows: Iterable[tuple[str, bytes | msgspec.Raw]]) -> None:
+    """`rows` are all that it has."""
+    if name not in TABLES:
+        raise DecodeError(f"cannot read a stored row: no table is called {name!r}")
+    table = TABLES[name]
+    state.tables[table] = Rows(table, {key: decode(row, table.row) for key, row in rows})

@@ -1,24 +1,26 @@
 """Keeps a kernel's state and journal in SQLite. A group of steps is one synced transaction."""
 
 import sqlite3
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Self
 
 import attrs
-import msgspec
+from msgspec.structs import replace
 
 from runtime import snapshot
 from runtime.codec import DecodeError, decode, encode
 from runtime.journal import Checkpoint, Entry
 from runtime.kernel import Record
-from runtime.snapshot import Counters, SavedActor, SavedRow, Snapshot
+from runtime.snapshot import Counters, SavedActor, Snapshot
 from runtime.state import Envelope, State, Wait
+from runtime.table import Table
 
 Migration = Callable[[sqlite3.Connection], None]
 
 CHECKPOINTS_KEPT = 3
+STEPS_KEPT = 200_000  # of the journal, while there are fewer checkpoints
 
 _TABLES = """
 CREATE TABLE counters (id INTEGER PRIMARY KEY, value BLOB NOT NULL);
@@ -27,9 +29,13 @@ CREATE TABLE waits (id INTEGER PRIMARY KEY, value BLOB NOT NULL);
 CREATE TABLE mail (id INTEGER PRIMARY KEY, value BLOB NOT NULL);
 CREATE TABLE rows (name TEXT, key TEXT, value BLOB NOT NULL, PRIMARY KEY (name, key));
 CREATE TABLE journal (id INTEGER PRIMARY KEY, value BLOB NOT NULL);
-CREATE TABLE checkpoints (id INTEGER PRIMARY KEY, release TEXT NOT NULL, value BLOB NOT NULL);
+CREATE TABLE checkpoints (
+    id INTEGER PRIMARY KEY, release TEXT NOT NULL, value BLOB NOT NULL, state BLOB NOT NULL
+);
 CREATE TABLE set_aside (id INTEGER PRIMARY KEY, value BLOB NOT NULL, error TEXT NOT NULL)
 """
+# The check of the first also covers the list of free pages.
+_PRESENT = ("sqlite_master", "counters", "actors", "waits", "mail", "rows")
 
 
 class StoreError(Exception):
@@ -117,19 +123,19 @@ class Store:
     def __exit__(self, *exception: object) -> None:
         self._db.close()
 
-    def load(self) -> State:
+    def load(self, *, without: Collection[Table[Any]] = ()) -> State:
+        """A state `without` some tables is only for looking at."""
+        left_out = {table.name for table in without}
         with self._errors("read"), self._transaction():
             counters = self._all("counters", Counters) or [Counters(0, 0, 0)]
-            rows = self._db.execute("SELECT name, key, value FROM rows")
-            return snapshot.restore(
-                Snapshot(
-                    counters[0],
-                    self._all("actors", SavedActor),
-                    self._all("waits", Wait),
-                    self._all("mail", Envelope),
-                    [SavedRow(name, key, msgspec.Raw(value)) for name, key, value in rows],
-                )
-            )
+            actors, waits = self._all("actors", SavedActor), self._all("waits", Wait)
+            mail = self._all("mail", Envelope)
+            state = snapshot.restore(Snapshot(counters[0], actors, waits, mail, rows=[]))
+            for (name,) in self._db.execute("SELECT DISTINCT name FROM rows").fetchall():
+                if name not in left_out:
+                    rows = self._db.execute("SELECT key, value FROM rows WHERE name = ?", (name,))
+                    snapshot.restore_table(state, name, rows)
+            return state
 
     def commit(self, batch: Batch) -> None:
         db = self._db
@@ -156,11 +162,13 @@ class Store:
         with self._errors("read"):
             return [number for (number,) in self._db.execute(query, (self._format.release,))]
 
-    def checkpoint(self, number: int) -> Checkpoint:
-        query = "SELECT value FROM checkpoints WHERE id = ?"
+    def checkpoint(self, number: int, *, with_state: bool = True) -> Checkpoint:
+        """Without its state it is quick to read, however large that is."""
+        column = "state" if with_state else "x''"
+        query = f"SELECT value, {column} FROM checkpoints WHERE id = ?"
         with self._errors("read"):
             if row := self._db.execute(query, (number,)).fetchone():
-                return decode(row[0], Checkpoint)
+                return replace(decode(row[0], Checkpoint), state=row[1])
         raise StoreError(f"{self.path} has no checkpoint at step {number}")
 
     def journal(self, after: int = 0) -> Iterator[Entry]:
@@ -175,12 +183,16 @@ class Store:
             rows = self._db.execute("SELECT value, error FROM set_aside ORDER BY id")
             return [(decode(value, Envelope), error) for value, error in rows]
 
-    def verify(self) -> None:
-        """Reads every page, so that damage shows now and not in the middle of a run."""
+    def verify(self, *, past: bool = True) -> None:
+        """Reads every page, so that damage shows now and not in the middle of a run.
+
+        Without the `past`, it leaves out the journal and the checkpoints, which are most of them.
+        """
         with self._errors("read"):
-            (finding,) = self._db.execute("PRAGMA quick_check(1)").fetchone()
-        if finding != "ok":
-            raise StoreError(f"cannot read the store {self.path}: {finding}")
+            for scope in ("1",) if past else _PRESENT:
+                (finding,) = self._db.execute(f"PRAGMA quick_check({scope})").fetchone()
+                if finding != "ok":
+                    raise StoreError(f"cannot read the store {self.path}: {finding}")
 
     def _version(self) -> int:
         version: int = self._db.execute("PRAGMA user_version").fetchone()[0]
@@ -227,13 +239,15 @@ class Store:
 
     def _add_checkpoint(self, checkpoint: Checkpoint) -> None:
         db = self._db
-        row = (checkpoint.number, self._format.release, encode(checkpoint))
-        db.execute("INSERT OR REPLACE INTO checkpoints VALUES (?, ?, ?)", row)
-        numbers = self.checkpoints()
-        if len(numbers) > CHECKPOINTS_KEPT:
-            oldest_kept = numbers[-CHECKPOINTS_KEPT]
-            db.execute("DELETE FROM checkpoints WHERE id < ?", (oldest_kept,))
-            db.execute("DELETE FROM journal WHERE id <= ?", (oldest_kept,))
+        head = encode(replace(checkpoint, state=b""))
+        row = (checkpoint.number, self._format.release, head, checkpoint.state)
+        db.execute("INSERT OR REPLACE INTO checkpoints VALUES (?, ?, ?, ?)", row)
+        kept = self.checkpoints()[-CHECKPOINTS_KEPT:]
+        db.execute("DELETE FROM checkpoints WHERE id < ?", (kept[0],))
+        # Each new release begins with no checkpoint, and the journal must not grow for that.
+        is_full = len(kept) == CHECKPOINTS_KEPT
+        dropped = kept[0] if is_full else min(kept[0], checkpoint.number - STEPS_KEPT)
+        db.execute("DELETE FROM journal WHERE id <= ?", (dropped,))
 
     def _all(self, table: str, kind: type[Any]) -> list[Any]:
         return [decode(value, kind) for (value,) in self._db.execute(f"SELECT value FROM {table}")]

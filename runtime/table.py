@@ -55,13 +55,34 @@ class Write(NamedTuple):
     new: Any
 
 
+def _place(index: Index[Row], row: Row) -> _Place | None:
+    return (groups, index.order(row)) if (groups := index.groups(row)) else None
+
+
+class _Indexes(dict[Index[Row], _Groups]):
+    """Builds an index when it is first wanted, so that a long past does not slow a start."""
+
+    def __init__(self, rows: dict[str, Row]) -> None:
+        self._rows = rows
+
+    def __missing__(self, index: Index[Row]) -> _Groups:
+        groups: _Groups = {}
+        for key, row in self._rows.items():
+            if place := _place(index, row):
+                for group in set(place[0]):
+                    groups.setdefault(group, []).append((place[1], key))
+        for entries in groups.values():
+            entries.sort()
+        return self.setdefault(index, groups)
+
+
 class View(Generic[Row]):
     """Reads a table. Every listing is sorted, so none depends on how the rows got there."""
 
-    def __init__(self, table: Table[Row]) -> None:
+    def __init__(self, table: Table[Row], rows: dict[str, Row] | None = None) -> None:
         self.table = table
-        self._rows: dict[str, Row] = {}
-        self._groups: dict[Index[Row], _Groups] = {index: {} for index in table.indexes}
+        self._rows = rows or {}
+        self._groups = _Indexes(self._rows)
 
     def __getitem__(self, key: str) -> Row:
         return self._rows[key]
@@ -97,15 +118,15 @@ class View(Generic[Row]):
 class Rows(View[Row]):
     """The kernel's side of a table."""
 
-    def __init__(self, table: Table[Row]) -> None:
-        super().__init__(table)
-        # Of each row, in each index in turn. Most changes of a row leave them all as they are.
+    def __init__(self, table: Table[Row], rows: dict[str, Row] | None = None) -> None:
+        super().__init__(table, rows)
+        # Of each row that was written, in each index in turn. Most changes leave them as they are.
         self._places: dict[str, list[_Place | None]] = {}
-        self._nowhere: list[_Place | None] = [None] * len(self._groups)
+        self._nowhere: list[_Place | None] = [None] * len(table.indexes)
 
     def set(self, key: str, row: Row | None) -> Row | None:
         """Gives the row that was there."""
-        if self._groups:
+        if self._nowhere:
             self._file(key, row)  # first: an index function that raises leaves the table as it was
         if row is None:
             return self._rows.pop(key, None)
@@ -114,21 +135,25 @@ class Rows(View[Row]):
         return old
 
     def _file(self, key: str, row: Row | None) -> None:
-        before = self._places.get(key, self._nowhere)
+        before = self._places.get(key) or self._places_as_loaded(key)
         if row is None:
             after = self._nowhere
             self._places.pop(key, None)
         else:
             after = [
                 (groups, index.order(row)) if (groups := index.groups(row)) else None
-                for index in self._groups
+                for index in self.table.indexes
             ]
             if after == before:
                 return
             self._places[key] = after
-        for groups, left, joined in zip(self._groups.values(), before, after, strict=True):
+        for index, left, joined in zip(self.table.indexes, before, after, strict=True):
             if left != joined:
-                _move(key, groups, left, joined)
+                _move(key, self._groups[index], left, joined)
+
+    def _places_as_loaded(self, key: str) -> list[_Place | None]:
+        row = self._rows.get(key)
+        return self._nowhere if row is None else [_place(each, row) for each in self.table.indexes]
 
 
 def _move(key: str, groups: _Groups, left: _Place | None, joined: _Place | None) -> None:

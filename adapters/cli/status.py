@@ -60,11 +60,11 @@ def read_status(home: Home, *, everything: bool = False) -> views.Status:
     except client.NotRunningError:
         from adapters.daemon.chronicle import read_tallies
         from adapters.daemon.storage import read_state
-        from adapters.report.status import status_of
+        from adapters.report.status import UNREAD, status_of
         from adapters.sessions.launches import Launches
         from adapters.sessions.spending import spent_by
 
-        state, now = read_state(home), round(time.time() * SECOND)
+        state, now = read_state(home, without=UNREAD), round(time.time() * SECOND)
         problem, usage = last_words.read(home), partial(spent_by, Launches(home))
         return status_of(
             state,

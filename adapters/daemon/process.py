@@ -42,13 +42,14 @@ def serve(home: Home, on_ready: Callable[[], None]) -> None:
     layout = Layout(home)
     with locked(home):
         try:
+            was_killed = layout.pid.exists()
             last_words.reserve(home)
             write_atomically(layout.pid, f"{os.getpid()}\n".encode())
             _open_log(layout)
             logger.info("huntaway %s starts for %s", storage.release(), home.repository)
             os.chdir(home.repository)  # it may have been started in a worktree that will go
             with storage.open_to_write(home) as store:
-                store.verify()
+                store.verify(past=was_killed)
                 anyio.run(_run, home, store, on_ready, backend="trio")
             logger.info("stopped")
         except Exception as error:

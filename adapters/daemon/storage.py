@@ -1,11 +1,12 @@
 """Opens a repository's store, and says what to do when that fails."""
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
 import actors
 import runtime
@@ -14,6 +15,7 @@ from adapters.daemon.faults import FREE_SPACE
 from adapters.daemon.layout import Layout
 from adapters.project.errors import SetupError
 from adapters.project.home import Home
+from runtime import Table
 from runtime.state import State
 from runtime.store import Format, FormatError, Store, StoreError
 
@@ -52,11 +54,11 @@ def reading(home: Home) -> Iterator[Store | None]:
         raise explain(home, error) from error
 
 
-def read_state(home: Home) -> State:
+def read_state(home: Home, *, without: Collection[Table[Any]] = ()) -> State:
     """Empty before the first start, also if that was cut short."""
     try:
         with reading(home) as store:
-            return store.load() if store else State()
+            return store.load(without=without) if store else State()
     except SetupError as error:
         if isinstance(error.__cause__, FormatError) and error.__cause__.version == 0:
             return State()

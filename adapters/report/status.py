@@ -7,8 +7,9 @@ from actors import names
 from actors.board.assignments.listing import labels
 from actors.board.assignments.rows import ASSIGNMENTS, EVERY, OPEN_IN_CHAT
 from actors.board.graph import open_blockers
+from actors.board.rows import HISTORIES, NOTES
 from actors.board.runs.reads import spending
-from actors.board.runs.rows import ALL, MICRODOLLARS, RUNS, RUNS_BY_SLUG, RUNS_BY_STATE
+from actors.board.runs.rows import ALL, MICRODOLLARS, RUNS, RUNS_BY_SLUG, RUNS_BY_STATE, SEATS
 from actors.board.stages import ENDED, Stage
 from actors.board.task import TASKS, Task, Tasks
 from actors.operator.operator import Life, Operator
@@ -20,6 +21,7 @@ from runtime import SECOND
 from runtime.state import State
 
 ENDED_LISTED = 200
+UNREAD = (HISTORIES, NOTES, SEATS)  # the large tables that a status does without
 
 
 def status_of(
