@@ -48,6 +48,10 @@ class Layout:
         return self.store / "story.jsonl"
 
     @property
+    def history(self) -> Path:
+        return self.store / "history.db"
+
+    @property
     def tallies(self) -> Path:
         return self.store / "tallies.json"
 

@@ -85,7 +85,7 @@ def _set_aside(home: Home, before: Tracker) -> Path:
     prefix = f"{time.strftime('%Y-%m-%d')}-{before}-"
     aside = Path(tempfile.mkdtemp(prefix=prefix, dir=home.folder(_ASIDE)))
     shutil.copytree(layout.store, aside / layout.store.name)
-    for path in (layout.story, layout.tallies):
+    for path in (layout.story, *layout.store.glob(f"{layout.history.name}*")):
         path.unlink(missing_ok=True)
     for path in (home.state / name for name in _BY_TICKET):
         if path.exists():

@@ -1,6 +1,6 @@
 """Each ticket's times and cost, which the board does not keep."""
 
-from collections.abc import Callable
+from collections.abc import Callable, MutableMapping
 from typing import Protocol
 
 from msgspec import Struct
@@ -27,7 +27,7 @@ class Tally(Struct, frozen=True):
     stage_since: int | None = None
 
 
-def keep_tallies(watch: Watch, usage: UsageOf, tallies: dict[str, Tally]) -> None:
+def keep_tallies(watch: Watch, usage: UsageOf, tallies: MutableMapping[str, Tally]) -> None:
     """From now on, each change of a ticket's stage brings its entry in `tallies` up to date."""
 
     def task_changed(old: Task | None, task: Task | None) -> None:
