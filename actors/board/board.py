@@ -32,7 +32,7 @@ class Board(Actor):
     def receive(self, message: Message, ctx: Context) -> None:
         ledger = Ledger(ctx)
         try:
-            with ledger.attempt():
+            with ctx.attempt():
                 reply = self._serve(message, ledger)
         except RefusalError as refusal:
             ctx.reply(refusal.refused)

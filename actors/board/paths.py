@@ -4,7 +4,7 @@ from fnmatch import fnmatchcase
 from functools import lru_cache
 from typing import NamedTuple
 
-_WILDCARDS = "*?["
+_WILDCARDS = frozenset("*?[")
 
 
 class _Names(NamedTuple):
@@ -18,12 +18,10 @@ def shared(
 ) -> tuple[str, ...]:
     """The narrowest name of each thing that both lists touch, leaving out the shareable."""
     a, b = _names(ours, shareable), _names(theirs, shareable)
-    if not (a.globs or b.globs) and _apart(a, b):
-        return ()
-    both = {path for path in a.paths if _covered(path, b)}
-    both |= {path for path in b.paths if _covered(path, a)}
-    both |= {glob for glob in a.globs for other in b.globs if _may_meet(glob, other)}
-    both |= _reaching_into(a, b) | _reaching_into(b, a)
+    both = _covered_by(a, b) | _covered_by(b, a)
+    if a.globs or b.globs:
+        both |= {glob for glob in a.globs for other in b.globs if _may_meet(glob, other)}
+        both |= _reaching_into(a, b) | _reaching_into(b, a)
     return tuple(sorted(both))
 
 
@@ -35,7 +33,7 @@ def covers(entries: tuple[str, ...], path: str) -> bool:
 def _names(entries: tuple[str, ...], shareable: tuple[str, ...]) -> _Names:
     paths = [path for path in map(_plain, entries) if not (shareable and covers(shareable, path))]
     folders = frozenset(folder for path in paths for folder in _folders_above(path))
-    globs = tuple(path for path in paths if any(mark in path for mark in _WILDCARDS))
+    globs = tuple(path for path in paths if not _WILDCARDS.isdisjoint(path))
     return _Names(frozenset(paths), folders, globs)
 
 
@@ -44,16 +42,15 @@ def _plain(entry: str) -> str:
     return entry.removeprefix("./").rstrip("/")
 
 
-def _apart(a: _Names, b: _Names) -> bool:
-    return (
-        a.paths.isdisjoint(b.paths)
-        and a.paths.isdisjoint(b.folders)
-        and a.folders.isdisjoint(b.paths)
-    )
+@lru_cache(maxsize=4096)
+def _folders_above(path: str) -> tuple[str, ...]:
+    return tuple(path[:place] for place, character in enumerate(path) if character == "/")
 
 
-def _folders_above(path: str) -> list[str]:
-    return [path[:place] for place, character in enumerate(path) if character == "/"]
+def _covered_by(names: _Names, others: _Names) -> frozenset[str]:
+    if not others.globs and names.folders.isdisjoint(others.paths):
+        return names.paths & others.paths
+    return frozenset(path for path in names.paths if _covered(path, others))
 
 
 def _covered(path: str, names: _Names) -> bool:
@@ -84,5 +81,5 @@ def _may_meet(glob: str, other: str) -> bool:
 
 
 def _fixed_ends(glob: str) -> tuple[str, str]:
-    marks = [place for place, character in enumerate(glob) if character in _WILDCARDS + "]"]
+    marks = [place for place, character in enumerate(glob) if character in _WILDCARDS | {"]"}]
     return glob[: marks[0]], glob[marks[-1] + 1 :]

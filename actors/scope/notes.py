@@ -117,6 +117,6 @@ class Noting(Procedure):
         text = "\n".join((issue.title, issue.body, *issue.files))
         facts = {span: f"`{span}`" for span in _CODE_SPAN.findall(self.words)}
         for fact, shown in (facts | {self.task: self.task}).items():
-            if re.search(rf"(?<!\w){re.escape(fact)}(?!\w)", text):
+            if fact in text and re.search(rf"(?<!\w){re.escape(fact)}(?!\w)", text):
                 return shown
         return ""

@@ -33,7 +33,7 @@ class Watch:
         self._tables[table].append(handler)
 
     def read(self, table: Table[Row]) -> View[Row]:
-        return self.state().rows(table)
+        return self.state().tables[table]
 
     def __call__(self, record: Record) -> None:
         self.record = record

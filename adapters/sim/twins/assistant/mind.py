@@ -1,5 +1,6 @@
 """What a simulated session holds in mind, and the pane that it runs in."""
 
+from operator import attrgetter
 from typing import Literal
 
 from msgspec.structs import replace
@@ -71,9 +72,11 @@ class Mind(Data, tag="sim.mind"):
 
 MINDS = Table("sim-minds", Mind, writers=["sim-assistant"])
 
+_LAUNCH = attrgetter("launch")
+
 
 def pane_of(session: str, ctx: Context) -> Pane:
-    return max(ctx.read(PANES).scan(BY_SESSION, session), key=lambda pane: pane.launch)
+    return max(ctx.read(PANES).find(BY_SESSION, session), key=_LAUNCH)
 
 
 def change_pane(name: str, ctx: Context, /, **changes: object) -> None:
@@ -88,7 +91,7 @@ def latest_mind(session: str, ctx: Context) -> Mind:
 
 def mind_of(session: str, ctx: Context) -> Mind | None:
     """None if no session of that name runs."""
-    if not ctx.read(PANES).count(BY_SESSION, session):
+    if not (panes := ctx.read(PANES).find(BY_SESSION, session)):
         return None
-    launch, mind = pane_of(session, ctx).launch, ctx.read(MINDS).get(session)
+    launch, mind = max(map(_LAUNCH, panes)), ctx.read(MINDS).get(session)
     return mind if mind and mind.launch == launch else Mind(launch)

@@ -23,10 +23,11 @@ def show_scene(session: str, ctx: Context) -> None:
         return
     mind = mind_of(session, ctx)
     scene = mind.scene if mind else port.Scene(said=latest_mind(session, ctx).typed)
+    mark = scene.mark
     for ask, known in watchers.marks:
-        if known != scene.mark:
+        if known != mark:
             ctx.reply(scene, to=ask)
-    left = tuple(each for each in watchers.marks if each[1] == scene.mark and ctx.is_open(each[0]))
+    left = tuple((ask, mark) for ask, known in watchers.marks if known == mark and ctx.is_open(ask))
     if not left:
         ctx.write(WATCHERS).delete(session)
     elif left != watchers.marks:
