@@ -86,6 +86,12 @@ def test_the_test_command_is_found(home, files, commands):
     assert initialise(home, files).config.verify.commands == commands
 
 
+def test_submodules_are_checked_out_before_the_install(home):
+    repo = initialise(home, {".gitmodules": "", "go.mod": ""}).setup.repo
+    assert repo.setup == ("git submodule update --init --recursive", "go mod download")
+    assert repo.lock_files == (".gitmodules", "go.mod")
+
+
 @pytest.mark.parametrize(
     ("on_github", "workflow", "enabled"),
     [

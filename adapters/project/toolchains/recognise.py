@@ -8,7 +8,7 @@ from adapters.project.toolchains.tree import Recipe, Tree
 
 
 def recognise(tree: Tree) -> Recipe:
-    kinds = (python.recognise, node.recognise, _rust, _go)
+    kinds = (_submodules, python.recognise, node.recognise, _rust, _go)
     found = [recipe for kind in kinds if (recipe := kind(tree))]
     verify = tuple(command for each in found for command in each.verify)
     if make := _make(tree):
@@ -19,6 +19,13 @@ def recognise(tree: Tree) -> Recipe:
         tuple(name for each in found for name in each.lock_files),
         tuple(name for each in found for name in each.env if name in os.environ),
     )
+
+
+def _submodules(tree: Tree) -> Recipe | None:
+    """A new worktree has only their empty folders."""
+    if not tree.tracked(".gitmodules"):
+        return None
+    return Recipe(("git submodule update --init --recursive",), lock_files=(".gitmodules",))
 
 
 def _rust(tree: Tree) -> Recipe | None:
