@@ -25,8 +25,8 @@ ALWAYS = (
 BY_PULL_REQUEST = (
     r"CI for its pull request: http\S+",
     r"its pull request http\S+, or your answer to question \S+",
-    r"the base branch, on which #\d+ is landing",
 )
+IN_LINE = (r"the base branch, on which #\d+ is landing",)
 
 
 @pytest.mark.parametrize(
@@ -35,6 +35,7 @@ BY_PULL_REQUEST = (
         ({}, ALWAYS),
         ({"limits": Limits(agents=1)}, ["a free slot"]),
         ({"landing": Landing("pull-request")}, BY_PULL_REQUEST),
+        ({"landing": Landing("pull-request", merged_by="huntaway")}, IN_LINE),
     ],
 )
 def test_each_kind_of_wait_is_put_into_words(settings, expected):
