@@ -1,6 +1,6 @@
 """What is ready next."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from typing import Literal
 
 from actors.board import claims
@@ -20,13 +20,12 @@ _INDEX: dict[Order, Index[Task]] = {"priority": BY_PHASE, "oldest": OLDEST, "new
 
 def matching(board: Reader, selection: Selection) -> Iterator[Task]:
     """In the selection's order, whether they are ready or not."""
-    tasks = board.read(TASKS)
-    index = _INDEX[selection.order]
-    if not selection.ancestor:
-        return filter(_is_on_offer, tasks.scan(index, selection.phase))
-    _, *below = subtree(tasks, resolve(tasks, selection.ancestor, "ancestorId"))
-    in_phase = (task for task in below if task.role == selection.phase)
-    return filter(_is_on_offer, sorted(in_phase, key=lambda task: (index.order(task), task.id)))
+    return _on_offer(board, selection, selection.phase)
+
+
+def claimable(board: Reader, selection: Selection) -> Iterator[Task]:
+    """Those of `matching` that any caller may move."""
+    return _on_offer(board, selection, (selection.phase, "claimable"))
 
 
 def obstacle(board: Reader, task: Task) -> Obstacle | None:
@@ -49,6 +48,16 @@ def blockers_of(tasks: Tasks, task: Task) -> tuple[str, ...]:
     if task.agent or stack_parent(tasks, task):
         return ()
     return tuple(blocker.id for blocker in open_blockers(tasks, task))
+
+
+def _on_offer(board: Reader, selection: Selection, group: Hashable) -> Iterator[Task]:
+    tasks = board.read(TASKS)
+    index = _INDEX[selection.order]
+    if not selection.ancestor:
+        return filter(_is_on_offer, tasks.scan(index, group))
+    _, *below = subtree(tasks, resolve(tasks, selection.ancestor, "ancestorId"))
+    in_group = (task for task in below if group in index.groups(task))
+    return filter(_is_on_offer, sorted(in_group, key=lambda task: (index.order(task), task.id)))
 
 
 def _is_on_offer(task: Task) -> bool:

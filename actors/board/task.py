@@ -3,7 +3,7 @@
 from typing import get_args
 
 from actors.board.phases import PHASE_OF, BlockReason, Phase
-from actors.board.settings import ASSIGNMENT, Lifecycle
+from actors.board.settings import ASSIGNMENT, TICKET, Lifecycle
 from actors.board.stages import ENDED, FROM_WORK_REVIEW, HALTED, ON_BASE, RUNNING, Stage
 from actors.config import Landing
 from actors.items import Question
@@ -284,6 +284,16 @@ def _as_child(task: Task) -> tuple[str | tuple[str, str], ...]:
     return task.parent, (task.parent, "ended" if task.has_ended else "live")
 
 
+def _in_phase(task: Task) -> tuple[str | tuple[str, str], ...]:
+    role = task.role
+    return (role,) if task.moved_by else (role, (role, "claimable"))
+
+
+def _as_listed(task: Task) -> tuple[str | tuple[str, str], ...]:
+    groups = ALL, ("kind", TICKET if task.number else task.kind), ("priority", task.priority)
+    return (*groups, *[("tag", tag) for tag in task.tags]) if task.tags else groups
+
+
 _RANK = {priority: rank for rank, priority in enumerate(get_args(Priority))}
 
 TASKS = Table("tasks", Task, writers=["board"])
@@ -310,11 +320,12 @@ PINNING = TASKS.index(lambda task: (task.schema,) if task.schema else ())
 DEPENDENTS = TASKS.index(lambda task: [each.task for each in task.blocked_by])
 BY_PREFIX = TASKS.index(lambda task: () if task.number else (task.id[:SHORT_ID],))
 BY_PHASE = TASKS.index(
-    lambda task: (task.role,),
+    _in_phase,
     lambda task: (_RANK[task.priority], not task.complexity, task.complexity, task.number),
 )
-OLDEST = TASKS.index(lambda task: (task.role,), lambda task: (task.serial, task.number))
-NEWEST = TASKS.index(lambda task: (task.role,), lambda task: (-task.serial, -task.number))
+OLDEST = TASKS.index(_in_phase, lambda task: (task.serial, task.number))
+NEWEST = TASKS.index(_in_phase, lambda task: (-task.serial, -task.number))
+LISTED = TASKS.index(_as_listed, lambda task: (task.serial, task.number))
 
 Tasks = View[Task]
 

@@ -8,6 +8,7 @@ from actors.board.ops import Advance, Linear
 from actors.board.reads import edges, items, lists, notes
 from actors.board.reads.lists import Filter
 from actors.board.refusals import RefusalError
+from runtime import View
 from tests.protocol.board_client import Client, id_of, ids, new
 
 CONFIG = """
@@ -205,3 +206,17 @@ def test_every_read_takes_a_ticket(t):
     assert lists.overview(board).counts == {"work": 1, "queue": 1}
     assert [each.id for each in items.related(board, "#1").dependents] == ["#2"]
     assert [each.id for each in edges.graph(board, "#2").nodes] == ["#2", "#1"]
+
+
+@pytest.mark.parametrize(
+    ("wanted", "total", "most_read"),
+    [(Filter(), 24, 2), (Filter(role="queue"), 24, 2), (Filter(role="queue", tag="auth"), 1, 1)],
+)
+def test_a_list_reads_only_its_page_or_its_narrowest_group(
+    board, monkeypatch, wanted, total, most_read
+):
+    board.create(*"abcdefghijklmnopqrst")
+    read, scan = [], View.scan
+    monkeypatch.setattr(View, "scan", lambda *where: (read.append(t) or t for t in scan(*where)))
+
+    assert (lists.listing(board, wanted, 2).page.total, len(read)) == (total, most_read)

@@ -111,3 +111,9 @@ def test_a_retry_repeats_the_request_as_it_was_forwarded(yard):
     yard.observers.append(lambda record: delivered.append(record.envelope.body))
     yard.run()
     assert delivered == [Elapsed(), Note("reworded")]
+
+
+def test_a_forwarded_ask_times_out_once(yard):
+    yard.ask("a", "b", do(lambda _, ctx: ctx.forward("c", Note())), within=MINUTE)
+    yard.wait(HOUR)
+    assert [type(outcome) for outcome in yard["a"].outcomes] == [Unknown]

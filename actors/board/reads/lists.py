@@ -1,7 +1,7 @@
 """The selects of `items_read` that list tasks."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Hashable, Iterable
 from functools import partial
 from typing import Literal, NamedTuple
 
@@ -14,11 +14,22 @@ from actors.board.ops import Selection
 from actors.board.phases import BlockReason, Phase
 from actors.board.reads.edges import is_satisfied
 from actors.board.reads.items import LeaseView, is_resumable
-from actors.board.reads.views import PAGE, Brief, Listing, Shown, brief, page_of, type_of, whole
+from actors.board.reads.views import (
+    PAGE,
+    Brief,
+    Listing,
+    Shown,
+    brief,
+    page_from,
+    page_of,
+    type_of,
+    whole,
+)
 from actors.board.refusals import invalid, require_at_most
-from actors.board.rows import Reader, notes_of
-from actors.board.task import CHILDREN, LEASES, TASKS, Task, Tasks
+from actors.board.rows import NOTES, NOTES_OF, Note, Reader
+from actors.board.task import ALL, CHILDREN, LEASES, LISTED, OLDEST, TASKS, Task, Tasks
 from actors.ports.tracker import Priority
+from runtime import Index
 
 HitKind = Literal["item", "note"]
 
@@ -76,9 +87,14 @@ class Overview(Listing[Branch], frozen=True, kw_only=True):
 def listing(board: Reader, wanted: Filter, limit: int = PAGE, cursor: str = "") -> Listing[Brief]:
     tasks = board.read(TASKS)
     parent = wanted.parent and resolve(tasks, wanted.parent, "parentId").id
+    groups = _groups_of(wanted, parent)
+    narrowest = min(groups, key=lambda each: tasks.count(*each), default=(LISTED, ALL))
+    candidates = _below(tasks, wanted.ancestor) if wanted.ancestor else tasks.scan(*narrowest)
+    if len(groups) <= 1 and not wanted.ancestor:
+        return page_from(candidates, tasks.count(*narrowest), brief, limit, cursor)
     found = [
         task
-        for task in _below(tasks, wanted.ancestor)
+        for task in candidates
         if wanted.role in ("", task.role)
         and wanted.kind in ("", type_of(task))
         and parent in ("", task.parent)
@@ -131,12 +147,18 @@ def search(
     if not words:
         raise invalid("query", "a search needs a word")
     tasks = _below(board.read(TASKS), "")
-    hits: list[Hit] = []
+    found: list[tuple[Task, Note | None]] = []
     if not kinds or "item" in kinds:
-        hits += sorted(_in_tasks(tasks, words), key=lambda hit: not _holds(hit.title, words))
+        found += ((task, None) for task in _holding(tasks, words))
     if not kinds or "note" in kinds:
-        hits += _in_notes(board, tasks, words)
-    return page_of(hits, lambda hit: hit, limit, cursor)
+        notes = board.read(NOTES)
+        found += (
+            (task, note)
+            for task in tasks
+            for note in notes.find(NOTES_OF, task.id)
+            if _holds(f"{note.key} {note.body}", words)
+        )
+    return page_of(found, lambda each: _hit(*each, words), limit, cursor)
 
 
 def leases(board: Reader) -> Listing[LeaseView]:
@@ -144,11 +166,22 @@ def leases(board: Reader) -> Listing[LeaseView]:
     return whole([LeaseView(key, lease.holder, lease.expires) for key, lease in held])
 
 
+def _groups_of(wanted: Filter, parent: str) -> list[tuple[Index[Task], Hashable]]:
+    """For each field that narrows the list, where the tasks that pass it are filed."""
+    groups = (
+        (wanted.role, OLDEST, wanted.role),
+        (parent, CHILDREN, parent),
+        (wanted.kind, LISTED, ("kind", wanted.kind)),
+        (wanted.tag, LISTED, ("tag", wanted.tag)),
+        (wanted.priority, LISTED, ("priority", wanted.priority)),
+    )
+    return [(index, group) for given, index, group in groups if given]
+
+
 def _below(tasks: Tasks, ancestor: str) -> list[Task]:
     """With no ancestor, all tasks: tickets by number, then the others by age."""
     if not ancestor:
-        everything = (task for _, task in tasks.items())
-        return sorted(everything, key=lambda task: (task.serial, task.number))
+        return tasks.find(LISTED, ALL)
     children = tasks.scan(CHILDREN, resolve(tasks, ancestor, "ancestorId").id)
     return [task for child in children for task in subtree(tasks, child)]
 
@@ -184,17 +217,15 @@ def _blocked(board: Reader, task: Task) -> Blocked:
     )
 
 
-def _in_tasks(tasks: list[Task], words: list[str]) -> Iterator[Hit]:
-    for task in tasks:
-        if _holds(" ".join((task.title, task.body, *task.tags)), words):
-            yield Hit("item", task.id, task.title, task.role, _snippet(task.body, words))
+def _holding(tasks: list[Task], words: list[str]) -> list[Task]:
+    found = (task for task in tasks if _holds(" ".join((task.title, task.body, *task.tags)), words))
+    return sorted(found, key=lambda task: not _holds(task.title, words))
 
 
-def _in_notes(board: Reader, tasks: list[Task], words: list[str]) -> Iterator[Hit]:
-    for task in tasks:
-        for key, note in notes_of(board, task.id).items():
-            if _holds(f"{key} {note.body}", words):
-                yield Hit("note", task.id, task.title, task.role, _snippet(note.body, words), key)
+def _hit(task: Task, note: Note | None, words: list[str]) -> Hit:
+    if note is None:
+        return Hit("item", task.id, task.title, task.role, _snippet(task.body, words))
+    return Hit("note", task.id, task.title, task.role, _snippet(note.body, words), note.key)
 
 
 def _holds(text: str, words: list[str]) -> bool:

@@ -1,6 +1,7 @@
 """What several reads show. `msgspec.to_builtins` makes the wire's data of any view."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from itertools import islice
 from typing import Generic, TypeVar
 
 import msgspec
@@ -68,14 +69,21 @@ def brief(task: Task) -> Brief:
 def page_of(
     rows: Sequence[T], show: Callable[[T], Entry], limit: int, cursor: str
 ) -> Listing[Entry]:
+    return page_from(rows, len(rows), show, limit, cursor)
+
+
+def page_from(
+    rows: Iterable[T], total: int, show: Callable[[T], Entry], limit: int, cursor: str
+) -> Listing[Entry]:
+    """Reads no row beyond the page."""
     if not 1 <= limit <= MAX_PAGE:
         raise invalid("limit", f"a page has from 1 to {MAX_PAGE} entries")
     if cursor and not (cursor.isascii() and cursor.isdecimal() and len(cursor) < 10):
         raise RefusalError("invalid_cursor", "a cursor is the `next` of the page before")
     start = int(cursor or 0)
     end = start + limit
-    page = Page(len(rows), end < len(rows), str(end) if end < len(rows) else "")
-    return Listing(tuple(map(show, rows[start:end])), page)
+    page = Page(total, end < total, str(end) if end < total else "")
+    return Listing(tuple(map(show, islice(rows, start, end))), page)
 
 
 def whole(entries: Sequence[Entry]) -> Listing[Entry]:

@@ -73,9 +73,7 @@ def _claim_next(call: Call, selection: Selection, ttl: int) -> Claimed:
     require_unconfined(call)
     call.ledger.ctx.rule("board.next")
     waiting = []
-    for task in ranking.matching(call.ledger, selection):
-        if task.moved_by:
-            continue
+    for task in ranking.claimable(call.ledger, selection):
         if not ranking.obstacle(call.ledger, task):
             return _take(call, editable(call, task.id), ttl)
         waiting.append(task)
