@@ -45,7 +45,9 @@ def as_milestone(issues: tuple[Issue, ...]) -> PlannedMilestone:
         PlannedTicket(
             issue.number,
             issue.title,
+            files=issue.files,
             blocked_by=tuple(each.number for each in issue.blocked_by if each.state == "open"),
+            priority=issue.priority,
             on_hold=issue.on_hold,
         )
         for issue in issues

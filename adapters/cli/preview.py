@@ -3,14 +3,19 @@
 from collections.abc import Sequence
 
 import anyio
+import attrs
+from msgspec.structs import replace
 
 from actors.agent.terms import by_pull_request, may_skip_update, merge_method, objection
-from actors.names import slug_of
+from actors.names import GENERAL, slug_of
 from actors.ports.protection import Protection, ReadProtection
 from actors.ports.tracker import Issues, ListIssues, ListMilestones, Milestones
 from adapters.cli.common import echo, echo_wrapped
 from adapters.daemon import ports
-from adapters.plans.model import PlannedMilestone, PlannedTicket
+from adapters.forecast.advice import advise
+from adapters.forecast.plans import files_unnamed
+from adapters.forecast.printing import duration, in_words
+from adapters.plans.model import Plan, PlannedMilestone, PlannedTicket
 from adapters.project.errors import SetupError
 from adapters.project.home import Home
 from adapters.project.settings import Settings
@@ -67,8 +72,43 @@ def print_terms(settings: Settings, protection: Protection | None = None) -> Non
         "Changes land": lands,
         "Who merges": merges,
     }
+    _print_table(terms)
+
+
+def print_outlook(plan: Plan, protection: Protection) -> None:
+    """Prints nothing if the simulator cannot tell."""
+    if not (advice := advise(_as_simulated(plan, protection))):
+        return
+    total = sum(len(milestone.tickets) for milestone in plan.milestones)
+    part = f" for the first {advice.tickets} tickets" if advice.tickets < total else ""
+    simulated = f"{duration(advice.seconds)}{part}, with assumed durations and no faults"
+    if unnamed := files_unnamed(plan):
+        simulated += f"\nNo files are named in {unnamed:,} of {counted(total, 'ticket')}"
+    eased = f"{duration(advice.seconds_after)} with {one_line(advice.change)}"
+    _print_table(
+        {
+            "Simulated": simulated,
+            "Bottleneck": f"{in_words(advice.limit)}, for {advice.limit.share:.0%} of that time",
+            "To ease it": eased if advice.change else "no single change was found to help",
+        }
+    )
+
+
+def _as_simulated(plan: Plan, protection: Protection) -> Plan:
+    """The simulated base has no protection, and loose tickets need a milestone to begin in."""
+    landing = plan.config.landing
+    if by_pull_request(landing, protection):
+        landing = replace(landing, mode="pull-request")
+    milestones = tuple(
+        attrs.evolve(each, title="Loose") if each.slug == GENERAL else each
+        for each in plan.milestones
+    )
+    return Plan(milestones, replace(plan.config, landing=landing), plan.simulation)
+
+
+def _print_table(rows: dict[str, str]) -> None:
     echo()
-    for name, text in terms.items():
+    for name, text in rows.items():
         echo_wrapped(text, f"{name + ':':14}")
 
 
@@ -91,7 +131,9 @@ async def _read_github_milestone(home: Home, slug: str, plan_first: bool) -> Pla
         PlannedTicket(
             issue.number,
             issue.title,
+            files=issue.files,
             blocked_by=tuple(each.number for each in issue.blocked_by if each.state == "open"),
+            priority=issue.priority,
             on_hold=issue.on_hold,
         )
         for issue in sorted(found.issues, key=lambda issue: issue.number)

@@ -158,13 +158,19 @@ def _agree(
     *,
     yes: bool,
 ) -> None:
-    from adapters.cli.preview import print_milestone, print_terms, read_protection
+    from adapters.cli.preview import print_milestone, print_outlook, print_terms, read_protection
+    from adapters.plans.model import Plan
+    from adapters.plans.read import read_plan
     from adapters.project.settings import read_settings
+    from adapters.sim.settings import Settings
 
     for milestone in milestones:
         print_milestone(milestone)
     settings = read_settings(home, plan)
-    print_terms(settings, read_protection(home, settings))
+    protection = read_protection(home, settings)
+    print_terms(settings, protection)
+    world = read_plan(plan).simulation if plan else Settings()
+    print_outlook(Plan(tuple(milestones), settings.config, world), protection)
     if (before := tracking.current(home)) and before != tracker:
         echo_wrapped(f"The record of the runs from {tracking.NAMES[before]} will be set aside.")
     echo()

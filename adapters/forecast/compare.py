@@ -28,24 +28,24 @@ def read_choices(text: str, plan: Plan) -> tuple[str, dict[str, Plan]]:
     if not (name and equals and all(values)) or listed.startswith(","):
         raise _PLACE.error("give a setting and its values, such as agents=1,2,3")
     name = AGENTS if name == "agents" else name
-    return name, {value: with_setting(plan, name, _parsed(value)) for value in values}
+    if meant := [full for full in _names(plan) if full.endswith(f".{name}")]:
+        raise _PLACE.error(f"give the setting's full name: {' or '.join(meant)}")
+    plans = {value: with_setting(plan, name, _parsed(value)) for value in values}
+    for each in plans.values():
+        check_plan(each, _PLACE)
+    return name, plans
 
 
 def with_setting(plan: Plan, name: str, value: object) -> Plan:
     """`name` is dotted, and `value` is as a plan file would hold it."""
     first, *rest = name.split(".")
-    if meant := [full for full in _names(plan) if full.endswith(f".{name}")]:
-        raise _PLACE.error(f"give the setting's full name: {' or '.join(meant)}")
     for key in reversed(rest):
         value = {key: value}
     check_keys({first: value}, (*Config.__struct_fields__, "simulation"), _PLACE)
     if first == "simulation":
         settings = read_table(value, Settings, _PLACE.key(first), plan.simulation)
-        plan = attrs.evolve(plan, simulation=settings)
-    else:
-        plan = attrs.evolve(plan, config=read_config({first: value}, _PLACE, plan.config))
-    check_plan(plan, _PLACE)
-    return plan
+        return attrs.evolve(plan, simulation=settings)
+    return attrs.evolve(plan, config=read_config({first: value}, _PLACE, plan.config))
 
 
 def _parsed(value: str) -> object:
