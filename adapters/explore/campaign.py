@@ -1,11 +1,8 @@
 """Runs many seeds, on many cores, and sums up what they found."""
 
-import multiprocessing
-import signal
 import time
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ProcessPoolExecutor
+from functools import partial
 
 import attrs
 from msgspec import Struct
@@ -14,12 +11,12 @@ from actors.rules import RULES
 from adapters.explore.case import draw_case
 from adapters.explore.failure import Failure
 from adapters.explore.trial import Trial
+from adapters.forecast.parallel import in_order
 from adapters.plans.model import Plan
 from adapters.sim.promises.violations import Violation
 
 EARLY_SEEDS = 1000
 RERUN_ONE_IN, LATER_ONE_IN = 20, 200
-QUEUED_FOR_A_JOB = 8
 
 
 class Verdict(Struct, frozen=True):
@@ -47,7 +44,7 @@ class Campaign:
         self, seeds: Iterable[int], jobs: int = 1, on_seed: Callable[[], None] = lambda: None
     ) -> None:
         began = time.monotonic()
-        for verdict in _verdicts(seeds, self.plan, jobs):
+        for verdict in in_order(partial(try_seed, plan=self.plan), seeds, jobs):
             if self.seeds % (RERUN_ONE_IN if self.seeds < EARLY_SEEDS else LATER_ONE_IN) == 0:
                 self._rerun(verdict)
             self._count(verdict)
@@ -83,25 +80,3 @@ def seeds_for(seconds: float, first: int) -> Iterator[int]:
     while seed == first or time.monotonic() < deadline:
         yield seed
         seed += 1
-
-
-def _verdicts(seeds: Iterable[int], plan: Plan | None, jobs: int) -> Iterator[Verdict]:
-    """In the order of the seeds, so that the number of jobs changes no result."""
-    if jobs == 1:
-        yield from (try_seed(seed, plan) for seed in seeds)
-        return
-    pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), _ignore_ctrl_c)
-    queued: deque[Future[Verdict]] = deque()
-    try:
-        for seed in seeds:
-            queued.append(pool.submit(try_seed, seed, plan))
-            if len(queued) >= jobs * QUEUED_FOR_A_JOB:
-                yield queued.popleft().result()
-        yield from (future.result() for future in queued)
-    finally:
-        pool.shutdown(cancel_futures=True)
-
-
-def _ignore_ctrl_c() -> None:
-    """The campaign hears it, and ends its workers."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)

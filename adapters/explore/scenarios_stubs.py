@@ -3,6 +3,7 @@
 from typing import TypeVar
 
 from actors.config import Config
+from actors.ports.assistant import AwaitScene, Scene
 from actors.ports.files import Configured, ReadConfig
 from actors.ports.judge import Judge
 from actors.ports.terminal import Notify
@@ -66,4 +67,6 @@ class Port(Actor):
                 return judge(request)
             case Notify():
                 return Done()
+            case AwaitScene(known=known):  # nobody steps in
+                return None if known == Scene().mark else Scene()
         raise UnhandledError(f"{ctx.name} takes no {request!r}")

@@ -52,6 +52,18 @@ def test_every_rule_fires_in_runs_that_crash_and_come_to_rest(workload, prefix):
     assert unfired == set()
 
 
+def test_every_rule_of_the_working_week_fires_in_drawn_runs():
+    unfired = {rule for rule in RULES if rule.startswith("week.")}
+    for case in sorted(CASES, key=lambda case: -len(case.upsets))[:30]:
+        trial = Trial(case)
+
+        assert trial.run() is None
+        unfired -= set(trial.simulation.rules)
+        if not unfired:
+            break
+    assert unfired == set()
+
+
 @pytest.mark.parametrize(
     ("workload", "plant", "told"),
     [
