@@ -6,14 +6,14 @@ so that other load on the machine drops out.
 """
 
 import argparse
-import platform
 import random
 import time
-from collections.abc import Callable, Generator
+from collections.abc import Generator
 from typing import Any
 
 import simpy
 
+from benchmarks.measuring import best_of, print_versions
 from runtime import Actor, Context, Message, actor
 from runtime.chooser import Chooser
 from runtime.simulator import Simulator
@@ -36,16 +36,16 @@ class Node(Actor):
             ctx.send(self.successor, Token(message.hops + 1))
 
 
-def on_huntaway(messages: int, *, digest: bool = False) -> float:
+def on_huntaway(messages: int, *, digest: bool) -> float:
     simulator = Simulator(Chooser(1), latency=LONGEST_HOP, digest=digest)
     for place in range(ACTORS):
         simulator.boot(f"node-{place}", Node(f"node-{(place + 1) % ACTORS}"))
     simulator.run()
     for token in range(TOKENS):
         simulator.admit("start", f"node-{token * ACTORS // TOKENS}", Token(0))
-    began = time.perf_counter()
-    delivered = simulator.run(steps=messages)
-    return delivered / (time.perf_counter() - began)
+    began = time.process_time()
+    simulator.run(steps=messages)
+    return time.process_time() - began
 
 
 def on_simpy(messages: int) -> float:
@@ -69,9 +69,9 @@ def on_simpy(messages: int) -> float:
         env.process(node(mailboxes[place], mailboxes[(place + 1) % ACTORS]))
     for token in range(TOKENS):
         mailboxes[token * ACTORS // TOKENS].put(0)
-    began = time.perf_counter()
+    began = time.process_time()
     env.run(finished)
-    return delivered / (time.perf_counter() - began)
+    return time.process_time() - began
 
 
 def main() -> None:
@@ -79,18 +79,16 @@ def main() -> None:
     parser.add_argument("--messages", type=int, default=10_000)
     parser.add_argument("--rounds", type=int, default=100)
     options = parser.parse_args()
-    sides: dict[str, Callable[[int], float]] = {
-        "SimPy": on_simpy,
-        "huntaway": on_huntaway,
-        "huntaway, digest on": lambda messages: on_huntaway(messages, digest=True),
+    messages = options.messages
+    sides = {
+        "SimPy": lambda: on_simpy(messages),
+        "huntaway": lambda: on_huntaway(messages, digest=False),
+        "huntaway, digest on": lambda: on_huntaway(messages, digest=True),
     }
-    best = dict.fromkeys(sides, 0.0)
-    for _ in range(options.rounds):
-        for name, side in sides.items():
-            best[name] = max(best[name], side(options.messages))
-    print(f"Python {platform.python_version()}, SimPy {simpy.__version__}, {platform.machine()}")
-    for name, rate in best.items():
-        print(f"{name:20} {rate:10,.0f} messages/s  {rate / best['SimPy']:.2f}×")
+    best = best_of(options.rounds, sides)
+    print_versions()
+    for name, seconds in best.items():
+        print(f"{name:20} {messages / seconds:10,.0f} messages/s  {best['SimPy'] / seconds:.2f}×")
 
 
 if __name__ == "__main__":
