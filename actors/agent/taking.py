@@ -170,6 +170,7 @@ def _whereabouts(task: Task, ctx: Context) -> str:
             f"{task.id} is yours until `huntaway give-back {task.number}`.",
             f"Worktree: {task.work.worktree}",
             *(f"Session: {session}" for session in sessions or ["none runs"]),
+            *(["A turn under way goes on until you press Esc there."] if sessions else []),
         )
     )
 

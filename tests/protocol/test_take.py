@@ -51,6 +51,7 @@ def test_a_taken_ticket_is_left_alone_and_lets_go_of_its_slot(t):
     heard = t.user(TAKE)
     tab = t.simulation.watch.read(TABS)[AGENT].tab
     assert f"Worktree: worktrees/1\nSession: {AGENT}, in the herdr tab" in heard.text
+    assert "until you press Esc" in heard.text
     delivered = len(t.seen(Deliver, session=AGENT))
     t.crash()
     t.settle()
