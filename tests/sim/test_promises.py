@@ -227,10 +227,23 @@ SEEDS_NEEDED = dict(re.findall(r"^\| `(\w+)` \| `promise\.\S+` \| (\d+) \|$", DO
 
 @pytest.mark.parametrize("plant", BUGS, ids=lambda plant: plant.__name__)
 def test_the_explorer_finds_a_planted_bug(plant):
-    seed = hunt(plant, [int(SEEDS_NEEDED[plant.__name__]) - 1, *range(MOST_SEEDS)])
+    seed = hunt(plant, seeds_like(int(SEEDS_NEEDED[plant.__name__]) - 1))
 
     assert seed is not None
     assert not broken_by(seed)
+
+
+def seeds_like(first):
+    """A change of the protocol may spoil a seed. Then those with the same workloads do best."""
+    yield first
+    wanted = workloads_of(first)
+    yield from (seed for seed in range(MOST_SEEDS) if workloads_of(seed) == wanted)
+    yield from (seed for seed in range(MOST_SEEDS) if workloads_of(seed) != wanted)
+
+
+def workloads_of(seed):
+    case = draw_case(seed)
+    return bool(case.crew), bool(case.people)
 
 
 def hunt(plant, seeds):
@@ -247,4 +260,5 @@ def broken_by(seed):
 
 if __name__ == "__main__":
     for plant, promise in BUGS.items():
-        print(f"| `{plant.__name__}` | `{promise}` | {hunt(plant, range(MOST_SEEDS)) + 1} |")
+        needed = hunt(plant, range(MOST_SEEDS)) + 1
+        print(f"| `{plant.__name__}` | `{promise}` | {needed} |", flush=True)
