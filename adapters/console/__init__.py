@@ -1,0 +1,1 @@
+"""The console: what needs the user, what everyone is doing, and when it will be done."""

@@ -1,0 +1,145 @@
+"""The console's one screen, and the keys that work all over it."""
+
+import time
+from collections.abc import Callable
+from functools import partial
+from typing import ClassVar
+
+from textual.app import App, ComposeResult
+from textual.binding import Binding, BindingType
+from textual.content import Content
+from textual.screen import Screen
+from textual.timer import Timer
+
+from adapters.console import background, ink
+from adapters.console import help as help_page
+from adapters.console.backend import Backend
+from adapters.console.board import BoardPane
+from adapters.console.dialogs import Reader
+from adapters.console.headline import banner, headline
+from adapters.console.inbox import InboxPane
+from adapters.console.link import Link
+from adapters.console.themes import DARK, LIGHT, THEMES
+from adapters.console.widgets import Rows, Words
+from adapters.daemon import api
+
+SAID_SECONDS = 12
+# From these sizes on, the list stands beside its question, and the board below the inbox.
+WIDE_COLUMNS = 130
+TALL_ROWS = 34
+
+
+class Overview(Screen[None]):
+    AUTO_FOCUS = "InboxPane"
+    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (WIDE_COLUMNS, "-wide")]  # noqa: RUF012
+    VERTICAL_BREAKPOINTS = [(0, "-short"), (TALL_ROWS, "-tall")]  # noqa: RUF012
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("tab,shift+tab", "switch", priority=True),
+        Binding("P", "pause", priority=True),
+        Binding("t", "theme", priority=True),
+        Binding("question_mark,f1", "help", priority=True),
+        Binding("q,ctrl+c", "leave", priority=True),
+    ]
+    help_sections: ClassVar[help_page.Sections] = help_page.KEYS
+
+    def __init__(self, backend: Backend, clock: Callable[[], float] = time.monotonic) -> None:
+        super().__init__()
+        self.link = Link(backend, self.take_news, self._say)
+        self.inbox = InboxPane(self.link, clock)
+        self.board = BoardPane(self.link)
+        self._pane: InboxPane | BoardPane = self.inbox
+        self._headline = Rows(id="headline")
+        self._banner = Words(id="banner")
+        self._said = Words(id="said")
+        self._keys = Rows(id="keys")
+        self._fading: Timer | None = None
+
+    def compose(self) -> ComposeResult:
+        yield from (self._headline, self._banner, self.inbox, self.board, self._said, self._keys)
+
+    def on_mount(self) -> None:
+        self.inbox.add_class("-active")
+        self.bindings_updated_signal.subscribe(self, lambda _: self._show_keys())
+        background.start(self, self.link.watch)
+        background.start(self, self.link.keep_forecasting)
+
+    def on_screen_resume(self) -> None:
+        self._pane.take_keys()
+
+    def on_descendant_focus(self) -> None:
+        """A click moves the focus too."""
+        if self.focused and self._pane not in self.focused.ancestors_with_self:
+            self.action_switch()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return not (self._pane is self.inbox and self.inbox.is_writing)
+
+    def take_news(self) -> None:
+        self._headline.show([partial(headline, self.link)], None)
+        self._banner.show(banner(self.link))
+        self.set_class(self.link.away is not None, "-away")
+        if self.link.is_known:
+            self.inbox.take_news()
+            self.board.take_news()
+        self._show_keys()
+
+    def corner(self) -> Content:
+        """What stands at the end of the line of keys."""
+        return ink.NOTHING
+
+    def action_switch(self) -> None:
+        self._pane.remove_class("-active")
+        self._pane = self.board if self._pane is self.inbox else self.inbox
+        self._pane.add_class("-active")
+        self._pane.take_keys()
+
+    def action_pause(self) -> None:
+        background.start(self, self.link.send, api.Pause(on=not self.link.status.paused))
+
+    def action_theme(self) -> None:
+        self.app.theme = (LIGHT if self.app.current_theme.dark else DARK).name
+
+    def action_help(self) -> None:
+        self.app.push_screen(Reader("Keys", help_page.page(self.help_sections)))
+
+    def action_leave(self) -> None:
+        self.app.exit()
+
+    def _show_keys(self) -> None:
+        keys = [*self._pane.keys()]
+        if self.check_action("switch", ()):
+            keys += ("tab", "board" if self._pane is self.inbox else "inbox"), ("?", "help")
+        self._keys.show([partial(_key_line, keys, self.corner())], None)
+
+    def _say(self, words: Content) -> None:
+        self._said.show(words)
+        if self._fading:
+            self._fading.stop()
+        self._fading = self.set_timer(SAID_SECONDS, partial(self._said.show, ink.NOTHING))
+
+
+def _key_line(keys: list[tuple[str, str]], corner: Content, width: int) -> Content:
+    """Where room is short, the last two keys stay: they lead to all the others."""
+    while len(keys) > 2 and ink.hints(keys).cell_length + corner.cell_length >= width:
+        keys = [*keys[:-3], *keys[-2:]]
+    return ink.spread(ink.hints(keys), corner, width)
+
+
+class Console(App[None]):
+    TITLE = "huntaway"
+    CSS_PATH = "console.tcss"
+    ENABLE_COMMAND_PALETTE = False
+
+    def __init__(self, overview: Overview, theme: str = "dark") -> None:
+        super().__init__()
+        self.overview = overview
+        self.animation_level = "none"
+        for each in THEMES.values():
+            self.register_theme(each)
+        self.theme = THEMES[theme].name
+
+    def get_default_screen(self) -> Overview:
+        return self.overview
+
+    def get_theme_variable_defaults(self) -> dict[str, str]:
+        return DARK.variables

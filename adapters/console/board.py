@@ -1,0 +1,166 @@
+"""The board: every ticket, those in flight first, and the keys that steer them."""
+
+from collections.abc import Iterator
+from functools import partial
+from itertools import groupby
+from typing import ClassVar
+
+import attrs
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Vertical
+from textual.content import Content
+
+from actors.board.stages import Stage
+from adapters.console import background, board_text, ink, papers, steering
+from adapters.console.dialogs import Confirm, Proposal, Reader
+from adapters.console.link import Link
+from adapters.console.widgets import Painter, Rows, Words
+from adapters.daemon import api
+from adapters.report import views
+
+_SHELVES = ("In flight", "To come", "Ended")
+_ALL_THE_WAY = 1_000_000
+
+
+@attrs.frozen
+class _TicketRow:
+    ticket: views.Ticket
+
+    def __call__(self, width: int) -> Content:
+        return board_text.ticket_row(self.ticket, width)
+
+
+def _shelf(ticket: views.Ticket) -> int:
+    return 2 if board_text.has_ended(ticket) else 1 if ticket.stage == Stage.QUEUED else 0
+
+
+class BoardPane(Vertical, can_focus=True):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("up,k", "move(-1)", priority=True),
+        Binding("down,j", "move(1)", priority=True),
+        Binding("pageup", "turn(-1)", priority=True),
+        Binding("pagedown", "turn(1)", priority=True),
+        Binding("home", f"move(-{_ALL_THE_WAY})", priority=True),
+        Binding("end", f"move({_ALL_THE_WAY})", priority=True),
+        Binding("enter,v", "read", priority=True),
+        Binding("o", "steer('open')", priority=True),
+        Binding("s", "steer('swap')", priority=True),
+        Binding("p", "steer('park')", priority=True),
+        Binding("r", "steer('retry')", priority=True),
+        Binding("x", "steer('stop')", priority=True),
+        Binding("X", "steer('stop-role')", priority=True),
+    ]
+
+    def __init__(self, link: Link) -> None:
+        super().__init__()
+        self.selected: views.Ticket | None = None
+        self._link = link
+        self.border_title = "Board"
+        self._tickets: list[views.Ticket] = []  # as they are listed
+        self._lowest_shelf = 0  # of the selected ticket, which does not sink from under the cursor
+
+        self._milestones = Words(id="milestones")
+        self._heads = Rows(id="heads")
+        self._rows = Rows(id="tickets")
+        self._details = Words(id="details")
+
+    def compose(self) -> ComposeResult:
+        yield from (self._milestones, self._heads, self._rows, self._details)
+
+    def keys(self) -> Iterator[tuple[str, str]]:
+        if self.selected:
+            yield from (("o", "tab"), ("v", "view"), ("s", "swap"))
+            yield from (("p", "park"), ("r", "retry"), ("x", "stop"))
+
+    def take_news(self) -> None:
+        if selected := self.selected:
+            same = (each for each in self._link.status.tickets if each.number == selected.number)
+            self.selected = next(same, None)
+        self._paint()
+
+    def take_keys(self) -> None:
+        self.screen.set_focus(self)
+        if self.selected is None:
+            self.action_move(0)
+
+    def on_rows_clicked(self, click: Rows.Clicked) -> None:
+        if isinstance(click.row, _TicketRow):
+            self._select(click.row.ticket)
+
+    def action_move(self, by: int) -> None:
+        if self._tickets:
+            numbers = [each.number for each in self._tickets]
+            place = numbers.index(self.selected.number) + by if self.selected else 0
+            self._select(self._tickets[max(0, min(place, len(numbers) - 1))])
+
+    def action_turn(self, pages: int) -> None:
+        self.action_move(pages * self._rows.page)
+
+    def action_read(self) -> None:
+        async def read(ticket: views.Ticket) -> None:
+            found = await papers.fetch(self._link.backend, ticket.number)
+            head = {"Ticket": board_text.details(ticket, self._tickets)}
+            if self.has_focus and self.screen.is_active:
+                self.app.push_screen(Reader(f"#{ticket.number}", papers.bound(head | found)))
+
+        if self.selected:
+            background.start(self, read, self.selected, group="read")
+
+    def action_steer(self, verb: str) -> None:
+        if (ticket := self.selected) is None:
+            self._link.say(ink.line("No ticket is selected."))
+            return
+        match verb:
+            case "open":
+                self._send(api.Focus(ticket.number))
+            case "retry":
+                self._send(api.Steer("retry", ticket.number))
+            case "swap":
+                self._propose(steering.swap(ticket))
+            case "park":
+                self._propose(steering.park(ticket))
+            case "stop":
+                self._propose(steering.abort(ticket))
+            case "stop-role":
+                self._propose(steering.stop_role(ticket.slug))
+
+    def _propose(self, proposal: Proposal | str) -> None:
+        if isinstance(proposal, str):
+            self._link.say(ink.line(proposal))
+        else:
+            self.app.push_screen(Confirm(proposal), self._send)
+
+    def _send(self, request: api.AnyRequest | None) -> None:
+        if request:
+            background.start(self, self._link.send, request)
+
+    def _select(self, ticket: views.Ticket) -> None:
+        self.selected, self._lowest_shelf = ticket, _shelf(ticket)
+        self.take_news()
+        self.refresh_bindings()
+
+    def _shelf_of(self, ticket: views.Ticket) -> int:
+        is_selected = ticket is self.selected
+        return min(_shelf(ticket), self._lowest_shelf) if is_selected else _shelf(ticket)
+
+    def _paint(self) -> None:
+        status, selected = self._link.status, self.selected
+        if selected:
+            self._lowest_shelf = self._shelf_of(selected)
+        self._tickets = sorted(status.tickets, key=self._shelf_of)
+        rows: list[Painter] = []
+        for shelf, group in groupby(self._tickets, self._shelf_of):
+            tickets = [*map(_TicketRow, group)]
+            rows += partial(board_text.heading_row, _SHELVES[shelf], len(tickets)), *tickets
+        cursor = rows.index(_TicketRow(selected)) if selected else None
+        if assignments := status.assignments:
+            rows.append(partial(board_text.heading_row, "Assignments", len(assignments)))
+            rows += (partial(board_text.assignment_row, each) for each in assignments)
+        idle = ink.line("Nothing is under way. `huntaway run` begins.", ink.FAINT)
+        self._milestones.show(board_text.milestones(status) or idle)
+        self._heads.show([board_text.heads] if status.tickets else [], None)
+        self._rows.show(rows, cursor)
+        self._details.show(
+            board_text.details(selected, status.tickets) if selected else ink.NOTHING
+        )

@@ -1,0 +1,200 @@
+"""How the board's rows read, at any width."""
+
+from collections.abc import Callable, Sequence
+
+import attrs
+from textual.content import Content
+
+from actors.board.stages import ENDED, HALTED, LIMITED, Stage
+from adapters.console import ink
+from adapters.report import views
+from adapters.report.text import ticket_list
+
+FULL_CONTEXT = 80  # percent
+
+_WIDE = 120
+_BAR = 12
+# Where plan, build, verify, review and landing begin. `Stage` is in the order of the pipeline.
+_LEGS = (Stage.PROVISIONING, Stage.APPROVED, Stage.EXECUTED, Stage.REVIEWING, Stage.ACCEPTED)
+_PIPELINE = list(Stage)[: list(Stage).index(Stage.FINISHED) + 1]
+_TROUBLED = HALTED | {Stage.CLEANUP_FAILED}
+_SHORT_NAMES: dict[str, str] = {
+    Stage.WORKSPACE_READY: "set up",
+    Stage.PROVISIONING: "setting up",
+    Stage.AWAITING_PLAN_REVIEW: "planned",
+    Stage.AWAITING_WORK_REVIEW: "verified",
+    Stage.UPDATING_BRANCH: "updating",
+    Stage.OPENING_PR: "opening PR",
+    Stage.IN_PEER_REVIEW: "PR open",
+    Stage.CLEANUP_FAILED: "not cleaned",
+    **dict.fromkeys(LIMITED, "usage limit"),
+}
+
+
+@attrs.frozen
+class _Column:
+    head: str
+    width: int
+    of: Callable[[views.Ticket], Content]
+    right: bool = False
+
+
+def has_ended(ticket: views.Ticket) -> bool:
+    return ticket.stage in ENDED
+
+
+def heads(width: int) -> Content:
+    cells = (ink.cell(Content(c.head), c.width, right=c.right) for c in _columns(width))
+    return Content(" ").join(cells).stylize(ink.FAINT)
+
+
+def ticket_row(ticket: views.Ticket, width: int) -> Content:
+    return Content(" ").join(
+        ink.cell(c.of(ticket), c.width, right=c.right) for c in _columns(width)
+    )
+
+
+def heading_row(title: str, count: int, width: int) -> Content:
+    lead = ink.line(title, "bold") + " " + ink.line(str(count), ink.FAINT) + " "
+    return lead + Content.styled("─" * max(width - lead.cell_length, 0), "$rule")
+
+
+def milestones(status: views.Status) -> Content:
+    return ink.joined("   ", map(_progress, status.milestones))
+
+
+def assignment_row(assignment: views.Assignment, width: int) -> Content:
+    state = ", ".join(filter(None, (*assignment.labels, assignment.worker)))
+    style = ink.BAD if "late" in assignment.labels else ink.FAINT
+    lead = ink.line(assignment.id, ink.FAINT) + " " + ink.line(assignment.title)
+    return ink.spread(lead, ink.line(state, style), width)
+
+
+def details(ticket: views.Ticket, tickets: Sequence[views.Ticket]) -> Content:
+    """All that the row has no room for."""
+    number = ticket.number
+    relations = (
+        ("blocked by", ticket.blocked_by),
+        ("lands after", ticket.lands_after),
+        ("blocks", [each.number for each in tickets if number in each.blocked_by]),
+        ("lands before", [each.number for each in tickets if number in each.lands_after]),
+    )
+    facts = (
+        ticket.slug,
+        ticket.stage.replace("_", " "),
+        f"{ink.brief_span(ticket.seconds)} in all" if ticket.seconds else "",
+        *(f"{relation} {ticket_list(others)}" for relation, others in relations if others),
+    )
+    return ink.joined(
+        "\n",
+        (
+            ink.line(f"#{number} {ticket.title}", "bold"),
+            ink.joined(" · ", (ink.line(fact, ink.FAINT) for fact in facts)),
+            ink.line(ticket.waits_on and f"Waits on {ticket.waits_on}", _wait_style(ticket)),
+        ),
+    )
+
+
+def _columns(width: int) -> list[_Column]:
+    is_wide = width >= _WIDE
+    fixed = [
+        _Column("stage", 17 if is_wide else 11, _stage_with_legs if is_wide else _stage),
+        _Column("for", 5, _time, right=True),
+        _Column("cost", 7 if is_wide else 6, _cost, right=True),
+        _Column("ctx", 4, _context, right=True),
+        _Column(" after", 12 if is_wide else 7, _order),
+    ]
+    lead = [_Column("", 5 if is_wide else 4, _number, right=True)]
+    if is_wide:
+        lead.append(_Column("", 6, lambda ticket: ink.line(ticket.slug, ink.FAINT)))
+    room = width - sum(column.width + 1 for column in (*lead, *fixed)) - 1
+    title = min(room * 5 // 9 if room < 50 else room * 4 // 9, 60)
+    return [
+        *lead,
+        _Column("ticket", title, lambda each: ink.line(each.title, _faint_if_ended(each))),
+        *fixed,
+        _Column("waits on", room - title, _wait),
+    ]
+
+
+def _progress(milestone: views.Milestone) -> Content:
+    name, done, count = (
+        ink.line(milestone.slug, "bold"),
+        milestone.finished_count,
+        milestone.ticket_count,
+    )
+    if not count:
+        return name + " " + ink.line(milestone.life, ink.FAINT)
+    filled = _BAR * done // count
+    bar = Content.assemble(("━" * filled, ink.GOOD), ("━" * (_BAR - filled), "$rule"))
+    return ink.joined(" ", (name, bar, ink.line(f"{done}/{count}", ink.FAINT)))
+
+
+def _faint_if_ended(ticket: views.Ticket) -> str:
+    return ink.FAINT if has_ended(ticket) else ""
+
+
+def _number(ticket: views.Ticket) -> Content:
+    return Content.styled(f"#{ticket.number}", _faint_if_ended(ticket) or "bold")
+
+
+def _stage_style(ticket: views.Ticket) -> str:
+    if ticket.taken or ticket.with_you or ticket.parked:
+        return ink.YOURS
+    if ticket.stage in _TROUBLED:
+        return ink.BAD
+    if ticket.stage in (Stage.QUEUED, Stage.CANCELLED):
+        return ink.FAINT
+    return ink.GOOD if ticket.stage in (Stage.LANDED, Stage.FINISHED) else ink.ACCENT
+
+
+def _stage(ticket: views.Ticket) -> Content:
+    holders = {"taken": ticket.taken, "with you": ticket.with_you, "parked": ticket.parked}
+    name = _SHORT_NAMES.get(ticket.stage, ticket.stage)
+    return ink.line(next(filter(holders.get, holders), name), _stage_style(ticket))
+
+
+def _stage_with_legs(ticket: views.Ticket) -> Content:
+    place = _PIPELINE.index(Stage(ticket.stage)) if ticket.stage in _PIPELINE else 0
+    begun = sum(_PIPELINE.index(leg) <= place for leg in _LEGS)
+    legs = (("■" * begun, _stage_style(ticket)), ("■" * (len(_LEGS) - begun), "$rule"))
+    return Content.assemble(*legs, " ", _stage(ticket))
+
+
+def _time(ticket: views.Ticket) -> Content:
+    """In its stage. A ticket that has ended shows how long it took."""
+    seconds = ticket.seconds if has_ended(ticket) else ticket.stage_seconds
+    return ink.line("" if seconds is None else ink.brief_span(seconds), _faint_if_ended(ticket))
+
+
+def _cost(ticket: views.Ticket) -> Content:
+    if not (cost := ticket.cost_usd):
+        return ink.NOTHING
+    return ink.line(f"${cost:.{2 if cost < 100 else 0}f}", _faint_if_ended(ticket))
+
+
+def _context(ticket: views.Ticket) -> Content:
+    if not (percent := ticket.context_percent):
+        return ink.NOTHING
+    return ink.line(f"{percent:.0f}%", ink.BAD if percent >= FULL_CONTEXT else "")
+
+
+def _order(ticket: views.Ticket) -> Content:
+    blockers = (ink.line(f"#{number}", ink.BAD) for number in ticket.blocked_by)
+    earlier = (ink.line(f"↑{number}", ink.ACCENT) for number in ticket.lands_after)
+    return Content(" ") + ink.joined(" ", (*blockers, *earlier))
+
+
+def _wait_style(ticket: views.Ticket) -> str:
+    return ink.YOURS if ticket.waits_on.startswith("you") else ""
+
+
+def _wait(ticket: views.Ticket) -> Content:
+    """What matters most comes first, since the column may be narrow."""
+    wait = ticket.waits_on.removeprefix("its ").removeprefix("the ").removeprefix("landing order: ")
+    files, _, holders = wait.rpartition(", held by ")
+    if wait.startswith("your answer"):
+        wait = "your answer"
+    elif files:
+        wait = f"{holders} for {files}"
+    return ink.line(wait, _wait_style(ticket) or ink.FAINT)

@@ -1,0 +1,47 @@
+"""The console's screen for the demo, which adds the keys and the clock of simulated time."""
+
+import time
+from collections.abc import Callable
+from typing import ClassVar
+
+from textual.binding import Binding, BindingType
+from textual.content import Content
+
+from adapters.console import help as help_page
+from adapters.console import ink
+from adapters.console.app import Overview
+from adapters.console.simulated import FASTEST, Simulated
+
+_WELCOME = "A simulated run, with you as its user. Time slows while a question waits."
+
+
+class DemoOverview(Overview):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("plus,equals_sign", "hasten(2)", priority=True),
+        Binding("minus", "hasten(0.5)", priority=True),
+        Binding("space", "freeze", priority=True),
+    ]
+    help_sections: ClassVar[help_page.Sections] = {
+        "Demo": {"+  -": "Run faster or more slowly", "space": "Stop time, or let it run"},
+        **help_page.KEYS,
+    }
+
+    def __init__(self, world: Simulated, clock: Callable[[], float] = time.monotonic) -> None:
+        super().__init__(world, clock)
+        self._world = world
+
+    def on_mount(self) -> None:
+        self.link.say(ink.line(_WELCOME, ink.FAINT))
+
+    def corner(self) -> Content:
+        world = self._world
+        pace = f"{world.pace}×" if world.pace else "frozen"
+        moment = ink.line(f"{world.time_of_day(world.now()):%H:%M}", "bold")
+        return moment + " " + ink.line(pace, ink.FAINT if world.pace == world.speed else ink.YOURS)
+
+    def action_hasten(self, factor: float) -> None:
+        self._world.speed = max(1, min(round(self._world.speed * factor), FASTEST))
+        self.link.say(ink.line(f"While no question waits, time runs at {self._world.speed}×."))
+
+    def action_freeze(self) -> None:
+        self._world.is_frozen = not self._world.is_frozen

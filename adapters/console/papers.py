@@ -1,0 +1,64 @@
+"""What belongs beside a question or a ticket: a draft, the issue, the plan and the diff."""
+
+from collections.abc import Iterator
+
+from textual.content import Content
+
+from adapters.console import ink
+from adapters.console.backend import Backend
+from adapters.daemon import api
+from adapters.project.errors import SetupError
+from adapters.report import views
+
+# Laying out more would hold up the keys.
+MOST_LINES = 1_000
+MOST_CHARACTERS = 100_000
+
+_DIFF_STYLES = (
+    (("diff ", "+++ ", "--- "), "bold"),
+    (("+",), ink.GOOD),
+    (("-",), ink.BAD),
+    (("@@",), ink.ACCENT),
+)
+
+Papers = dict[str, Content]  # by heading
+
+
+async def fetch(backend: Backend, ticket: int | None, item: views.Item | None = None) -> Papers:
+    papers: Papers = {}
+    try:
+        if item and item.draft:
+            draft = (await backend.call(api.Show(item.id), views.ShownItem)).draft
+            papers["Draft"] = _paper(draft, item.id)
+        if ticket is not None:
+            shown = await backend.call(api.Show(ticket), views.ShownTicket)
+            papers["Plan"] = _paper(shown.plan, ticket)
+            papers["Diff"] = _paper(shown.diff, ticket, is_diff=True)
+            papers["Issue"] = _paper(shown.body, ticket)
+    except SetupError as error:
+        papers["Not shown"] = ink.block(error.cause, ink.BAD)
+    return {heading: paper for heading, paper in papers.items() if paper}
+
+
+def bound(papers: Papers) -> Content:
+    """One after the other. A single one needs no heading."""
+    if len(papers) == 1:
+        return next(iter(papers.values()))
+    headed = (ink.line(name, f"bold {ink.ACCENT}") + "\n" + each for name, each in papers.items())
+    return ink.joined("\n\n", headed)
+
+
+def _paper(text: str, subject: str | int, *, is_diff: bool = False) -> Content:
+    kept = "\n".join(text[:MOST_CHARACTERS].split("\n")[:MOST_LINES])
+    paper = Content("\n").join(_diff_lines(kept)) if is_diff else ink.verbatim(kept)
+    if text[len(kept) :].strip():
+        return (
+            paper + "\n" + ink.line(f"Cut here. `huntaway show {subject}` has it all.", ink.YOURS)
+        )
+    return paper if kept.strip() else ink.NOTHING
+
+
+def _diff_lines(diff: str) -> Iterator[Content]:
+    for line in diff.replace("\r\n", "\n").rstrip("\n").split("\n"):
+        styles = (style for starts, style in _DIFF_STYLES if line.startswith(starts))
+        yield ink.verbatim(line, next(styles, ""))
