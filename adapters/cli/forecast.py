@@ -1,0 +1,49 @@
+"""`huntaway forecast`."""
+
+import re
+from functools import partial
+
+import click
+
+from adapters.cli.common import echo_json, here, json_option
+
+RUNS_AT_MOST = 10_000
+
+_HOURS = re.compile(r"([0-9]{1,2})-([0-9]{1,2})")
+
+
+def _hours(
+    ctx: click.Context, parameter: click.Parameter, text: str | None
+) -> tuple[int, int] | None:
+    if text is None:
+        return None
+    if found := _HOURS.fullmatch(text):
+        first, last = map(int, found.groups())
+        if first != last and max(first, last) <= 24:
+            return first, last
+    raise click.BadParameter(f"{text!r} is not two different hours of the day, such as 9-18")
+
+
+@click.command()
+@click.option("--hours", metavar="FROM-TO", callback=_hours, help="When you answer, such as 9-18.")
+@click.option("--runs", type=click.IntRange(9, RUNS_AT_MOST), help="How often to run the copy.")
+@json_option
+def forecast(hours: tuple[int, int] | None, runs: int | None, as_json: bool) -> None:
+    """Say when the work will be done.
+
+    A copy of the board runs forward in the simulator, at the pace that the journal shows. The live
+    run is not touched, and the daemon may be up or down.
+    """
+    from adapters.cli.output import open_console
+    from adapters.forecast import live
+    from adapters.forecast.forward import RUNS
+    from adapters.forecast.printing import with_progress
+    from adapters.forecast.telling import print_forecast
+
+    runs = runs or RUNS
+    collect = partial(with_progress, total=runs)
+    made = live.forecast(here(), runs=runs, hours=hours, jobs=None, collect=collect)
+    if as_json:
+        echo_json(made)
+    else:
+        print_forecast(open_console(), made)

@@ -1,0 +1,104 @@
+"""Fits the simulated world to a history. What the history does not show stays as assumed."""
+
+from collections.abc import Mapping
+from typing import get_args
+
+import attrs
+
+from adapters.forecast.estimates import DurationEstimate, RateEstimate
+from adapters.forecast.history import Event, History, Kind, Span, WindowUse
+from adapters.forecast.hours import hours_shown, time_present
+from adapters.sim.settings import Settings, User
+from runtime import MINUTE
+from runtime.state import State
+
+NEWEST = 200  # cases of each kind: a repository's pace changes
+ASSUMED_FAULT = 0.02
+SHOWS_A_RATE = 3  # percent of a usage window. Claude Code reports whole ones
+
+
+@attrs.frozen
+class Underway:
+    """Work that the board does not show as done. With no `elapsed`, it is over all the same."""
+
+    kind: Kind
+    elapsed: int | None
+
+
+@attrs.frozen
+class Fit:
+    assumed: Settings
+    durations: dict[Kind, DurationEstimate]
+    rates: dict[Event, RateEstimate]
+    user: User
+    hours_are_fitted: bool
+    window_use: dict[str, WindowUse]
+    ci_from_github: int  # how many of the CI times
+    work: dict[tuple[str, type], Underway]  # by ticket and request
+    ci: dict[str, Underway]  # by commit
+
+
+def fit(
+    history: History, state: State, assumed: Settings, now: int, ci_times: Mapping[str, int]
+) -> Fit:
+    """`now` is the last moment at which huntaway was watching. `ci_times` is by commit."""
+    shown = hours_shown(history.answers, assumed.user) if assumed.user.hours == 24 else None
+    user = shown or assumed.user
+    spans = [
+        each for each in history.unrecorded.values() if each.is_over or each.ask in state.waits
+    ]
+    work = {(span.ticket, type(span.request)): _underway(span, now) for span in spans}
+    watched = {getattr(cell.actor, "commit", None) for cell in state.cells.values()}
+    ci = {
+        commit: Underway("ci", None if watch.is_over else now - watch.began)
+        for commit, watch in history.ci_watches.items()
+        if commit in watched
+    }
+    open_questions = [
+        Underway("answer", time_present(user, since, now))
+        for asker, since in history.asked.items()
+        if asker in state.cells
+    ]
+    # The user comes to all open questions at once, so only the oldest counts.
+    unfinished = [*work.values(), *ci.values(), *open_questions[:1]]
+    older = {commit: each for commit, each in ci_times.items() if commit not in history.ci_lengths}
+    lengths: dict[Kind, list[int]] = {
+        **history.lengths,
+        "ci": [*older.values(), *history.ci_lengths.values()],
+        "answer": _answer_times(history, user),
+    }
+    durations = {
+        kind: DurationEstimate(
+            getattr(assumed.durations, kind),
+            lengths.get(kind, [])[-NEWEST:],
+            [each.elapsed for each in unfinished if each.kind == kind and each.elapsed],
+        )
+        for kind in get_args(Kind)
+    }
+    rates = {
+        event: RateEstimate(
+            getattr(assumed.chances, event, ASSUMED_FAULT),
+            history.happened[event],
+            history.occasions[event],
+        )
+        for event in get_args(Event)
+    }
+    use = {
+        name: each
+        for name, each in history.window_use.items()
+        if each.percent >= SHOWS_A_RATE and each.worked
+    }
+    from_github = max(len(durations["ci"].lengths) - len(history.ci_lengths), 0)
+    return Fit(assumed, durations, rates, user, bool(shown), use, from_github, work, ci)
+
+
+def _underway(span: Span, now: int) -> Underway:
+    if span.is_over:
+        return Underway(span.kind, None)
+    return Underway(span.kind, 0 if span.is_broken else now - span.began)
+
+
+def _answer_times(history: History, user: User) -> list[int]:
+    """An answer first thing in the morning shows their hours, and not how quick they are."""
+    times = ((time_present(user, *each), each[1] - each[0]) for each in history.answers)
+    return [present for present, whole in times if present == whole or present > MINUTE]

@@ -1,0 +1,96 @@
+"""The forecast of a live run. It reads the store, and asks the daemon nothing."""
+
+import logging
+import time
+from collections.abc import Callable, Iterable, Sequence
+
+from msgspec.structs import replace
+
+from adapters.daemon import storage, tracking
+from adapters.daemon.lock import is_locked
+from adapters.forecast.board_copy import copy_board
+from adapters.forecast.forward import RUNS, outset_of, run_forward, sum_up
+from adapters.forecast.history import read_history
+from adapters.forecast.kept import Kept, keep
+from adapters.forecast.result import Forecast
+from adapters.forecast.trials import Trial
+from adapters.github.ci_times import read_ci_times
+from adapters.github.errors import GitHubError
+from adapters.plans.model import PlanError
+from adapters.plans.read import read_plan
+from adapters.plans.tracker import PlanTracker
+from adapters.project.errors import SetupError
+from adapters.project.home import Home
+from adapters.project.settings import read_settings
+from adapters.sim.settings import Settings
+from runtime import SECOND, snapshot
+from runtime.journal import Entry
+
+logger = logging.getLogger(__name__)
+
+
+def forecast(
+    home: Home,
+    *,
+    runs: int = RUNS,
+    hours: tuple[int, int] | None = None,
+    jobs: int | None = 1,
+    collect: Callable[[Iterable[Trial]], list[Trial]] = list,
+) -> Forecast:
+    """Keeps what it gives. `hours` are the user's, by this machine's clock."""
+    with storage.reading(home) as store:
+        if store is None:
+            raise SetupError("nothing has run here yet", "`huntaway simulate` forecasts a plan")
+        state, history = store.load(), read_history(store.journal())
+    now, is_up = round(time.time() * SECOND), is_locked(home)
+    board = copy_board(state)
+    ci_times, trouble = _ci_times(home) if board.tickets and board.config.ci.enabled else ({}, "")
+    assumed = _assumed(home, hours)
+    outset = outset_of(state, history, assumed, now=now, is_watching=is_up, ci_times=ci_times)
+    trials = collect(run_forward(outset, range(runs), jobs))
+    made = sum_up(outset, history, trials, daemon_is_down=not is_up, github_trouble=trouble)
+    _keep(home, made)
+    return made
+
+
+def forecast_saved(
+    saved: bytes,
+    entries: Sequence[Entry] = (),
+    *,
+    runs: int = RUNS,
+    settings: Settings | None = None,
+) -> Forecast:
+    """Of a snapshot, on its own clock. `settings` are what it assumes."""
+    history = read_history(entries)
+    outset = outset_of(snapshot.load(saved), history, settings or Settings())
+    return sum_up(outset, history, list(run_forward(outset, range(runs))))
+
+
+def _assumed(home: Home, hours: tuple[int, int] | None) -> Settings:
+    plan = PlanTracker(home, None).latest if tracking.current(home) == "plans" else None
+    try:
+        settings = read_plan(plan).simulation if plan else Settings()
+    except PlanError as error:
+        raise SetupError(str(error), "correct the file") from error
+    user = replace(settings.user, start_hour=time.localtime().tm_gmtoff / 3600 % 24)
+    if hours:
+        user = replace(user, from_hour=hours[0], to_hour=hours[1])
+    return replace(settings, user=user)
+
+
+def _ci_times(home: Home) -> tuple[dict[str, int], str]:
+    try:
+        setup = read_settings(home).setup
+        return read_ci_times(setup.repo.github, setup.tools.gh) if setup.repo.github else {}, ""
+    except (GitHubError, SetupError) as error:
+        return {}, str(error).partition("\n")[0]
+
+
+def _keep(home: Home, made: Forecast) -> None:
+    if made.finish is None:
+        return
+    milestones = {each.slug: each.finish for each in made.milestones if each.finish}
+    try:
+        keep(home, Kept(made.at, made.finish, milestones, made.tickets, made.assumes))
+    except OSError as error:
+        logger.warning("the forecast could not be kept for the report: %s", error)
