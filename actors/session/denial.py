@@ -8,6 +8,7 @@ from actors import names
 from actors.consult import Decided, Voice
 from actors.items import Answer, Choice, Question
 from actors.ports.assistant import AwaitWord, Denied, Lift, Spoken
+from actors.session.tabs import TABS
 from runtime import SECOND, Actor, Context, Cue, Elapsed, Message, Step, Trouble, actor
 
 STATUS_PAGE = "https://status.claude.com/"
@@ -93,9 +94,14 @@ class Denial(Actor):
         self.voice = replace(self.voice, blocks=False)
         listen = AwaitWord(self.session, denied.id)
         ctx.ask(names.ASSISTANT, listen, then=ListenInTab(), retry=listen.retry)
-        if denied.cause == "check-failed" and self.may_retry:
+        listed = ctx.read(TABS).get(self.session)
+        # They may have run the command themselves, while they had the ticket.
+        is_the_users = listed is not None and listed.denial == denied.id
+        if denied.cause == "check-failed" and self.may_retry and not is_the_users:
             ctx.after(PAUSE_AFTER_A_FAILED_CHECK, then=PauseBeforeRetry())
             return
+        if listed:
+            ctx.write(TABS).put(self.session, replace(listed, denial=denied.id))
         for name in filter(_is_denial, ctx.names()):
             ctx.send(name, DeniedElsewhere(self.session, denied.command))
         if denied.cause == "declined":

@@ -25,9 +25,10 @@ class ListedTab(Data, tag="session.listed-tab"):
     tab: str
     pane: str
     launch: int = 0  # tells its sessions apart; 0 until the latest is known to have run
+    denial: str = ""  # the last one that was put to the user. It may outlast the errand that met it
 
 
-TABS = Table("tabs", ListedTab, writers=["start-session", "stop-session"])
+TABS = Table("tabs", ListedTab, writers=["start-session", "stop-session", "denial"])
 
 
 class Incumbent(Data, tag="session.incumbent"):

@@ -202,3 +202,17 @@ def test_the_observer_sees_a_rerun_that_the_user_did_not_ask_for(t, monkeypatch,
     with pytest.raises(AssertionError, match=r"promise\.consent.*told to run the denied"):
         t.passes("24h")
     t.simulation.violations.clear()
+
+
+@pytest.mark.rule("denial.check")
+def test_a_denial_that_was_put_to_the_user_stays_theirs_through_a_take(t):
+    begin(t, "check-failed", times=2)
+    t.answer("keeps failing", "Run it yourself")
+    t.question(OUTCOME)
+    t.user(words.TakeTicket("#1", on=True))
+    t.user(words.TakeTicket("#1", on=False))
+
+    t.passes("1h")
+    assert lifts(t) == ["same"]
+    t.answer("keeps failing", "Try again")
+    t.reaches(1, "finished")
