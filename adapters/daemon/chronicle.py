@@ -1,17 +1,24 @@
-"""Writes down the story of a live run, and each ticket's time and cost."""
+"""Writes down the story of a live run, and its history."""
 
 import logging
+import os
+import sqlite3
+from pathlib import Path
 from typing import Literal
 
 import msgspec
 
-from actors.board.task import ALL, IN_FLIGHT, TASKS, Task
 from adapters.daemon.layout import Layout
-from adapters.project.durable import save_json
+from adapters.project.errors import SetupError
 from adapters.project.home import Home
-from adapters.report.status import Tally, UsageOf, cost_of
 from adapters.report.story import Event, Story
+from adapters.report.tallies import Tally, UsageOf
 from adapters.sim.watching import Watch
+from adapters.timeline import history
+from adapters.timeline.facts import Stopped
+from adapters.timeline.history import History, NewerFormatError
+from adapters.timeline.recorder import Recorder
+from adapters.timeline.scrub import Scrubber
 from runtime.kernel import Record
 from runtime.state import State
 
@@ -19,31 +26,26 @@ logger = logging.getLogger(__name__)
 
 
 def read_tallies(home: Home) -> dict[str, Tally]:
-    """They only inform, so a damaged file counts as none."""
+    """They only inform, so a history that cannot be read counts as none."""
     try:
-        return msgspec.json.decode(Layout(home).tallies.read_bytes(), type=dict[str, Tally])
-    except (FileNotFoundError, msgspec.DecodeError):
+        return history.read_tallies(Layout(home).history)
+    except SetupError:
         return {}
-
-
-class _ResumedStory(Story):
-    """Knows the agents that an earlier daemon started."""
-
-    def __init__(self, watch: Watch) -> None:
-        super().__init__(watch)
-        self._agents |= {task.agent: task for task in watch.read(TASKS).scan(IN_FLIGHT, ALL)}
 
 
 class Chronicle:
     """An observer of the live driver. No fault of its own stops the run."""
 
     def __init__(self, home: Home, state: State, usage: UsageOf) -> None:
-        self.tallies = read_tallies(home)
         self._layout = Layout(home)
-        self._usage = usage
+        self._history = _open(self._layout.history)
+        self._is_failing = False
+        self.tallies = self._history.tallies
         self._watch = Watch(lambda: state)
-        self._story = _ResumedStory(self._watch)
-        self._watch.on_write(TASKS, self._task_changed)
+        self._story = Story(self._watch)
+        scrub = Scrubber(os.environ)
+        recorder = Recorder(self._watch, self._history.add, usage, self.tallies, scrub)
+        recorder.resume(state.now, self._history.left_unfinished)
 
     def __call__(self, record: Record) -> None:
         try:
@@ -56,27 +58,48 @@ class Chronicle:
         self._story.events.append(Event(at, "", subject, text, "quiet"))
         self._write()
 
-    def _task_changed(self, old: Task | None, task: Task | None) -> None:
-        if not (old and task and task.started) or old.stage == task.stage:
-            return
-        now = self._watch.record.at
-        started = self.tallies.get(task.id, Tally(now)).started
-        cost = cost_of(task, self._usage, self.tallies.get(task.id))
-        self.tallies[task.id] = Tally(started, now if task.has_ended else None, cost)
-        save_json(self._layout.tallies, self.tallies)
+    def stop(self, at: int) -> None:
+        self._history.add(Stopped(at))
+        self.tell("huntaway", "stops, and leaves its sessions running", at)
+
+    def close(self) -> None:
+        self._history.close()
 
     def _write(self) -> None:
-        """Events that find no room on the disk stay here until there is some."""
+        """What finds no room on the disk stays here until there is some."""
+        try:
+            self._write_story()
+            self._history.save()
+        except (OSError, sqlite3.Error) as error:
+            if not self._is_failing:
+                logger.warning("cannot write the story or the history: %s", error)
+            self._is_failing = True
+        else:
+            self._is_failing = False
+
+    def _write_story(self) -> None:
         if not (events := self._story.events):
             return
+        with self._layout.story.open("a+b") as file:
+            if size := file.tell():
+                file.seek(size - 1)
+            # A crash may have cut the last line short.
+            mend = b"" if file.read(1) in (b"", b"\n") else b"\n"
+            file.write(mend + msgspec.json.Encoder().encode_lines(events))
+        events.clear()
+
+
+def _open(path: Path) -> History:
+    """A damaged history is set aside. One that is only out of reach is left as it is."""
+    try:
         try:
-            with self._layout.story.open("a+b") as file:
-                if size := file.tell():
-                    file.seek(size - 1)
-                # A crash may have cut the last line short.
-                mend = b"" if file.read(1) in (b"", b"\n") else b"\n"
-                file.write(mend + msgspec.json.Encoder().encode_lines(events))
-        except OSError as error:
-            logger.warning("cannot write the story: %s", error)
-        else:
-            events.clear()
+            return History(path)
+        except sqlite3.DatabaseError as error:
+            if not error.sqlite_errorname.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
+                raise
+            logger.warning("%s is damaged, so a new history begins: %s", path, error)
+            path.replace(path.with_suffix(".damaged"))
+            return History(path)
+    except (OSError, sqlite3.Error, NewerFormatError) as error:
+        logger.warning("this daemon keeps no history: %s", error)
+        return History(None)

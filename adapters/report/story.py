@@ -1,5 +1,6 @@
 """A run told as it happened, a line for each thing that a person would notice."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import Literal
 
@@ -10,7 +11,7 @@ from actors.board.assignments.rows import ASSIGNMENTS, Assignment, ClosedBy, is_
 from actors.board.runs.reads import spending
 from actors.board.runs.rows import RUNS, Run
 from actors.board.stages import LIMITED, Stage
-from actors.board.task import SHORT_ID, TASKS, Task
+from actors.board.task import ALL, IN_FLIGHT, SHORT_ID, TASKS, Task
 from actors.items import ITEMS, Answer, Item, Posed
 from actors.names import GENERAL
 from actors.ports.repo import Broke, Conflict
@@ -38,10 +39,13 @@ class Event:
 
 
 class Story:
-    def __init__(self, watch: Watch) -> None:
+    """Its events go to `listener`, or with none, to `events`."""
+
+    def __init__(self, watch: Watch, listener: Callable[[Event], None] | None = None) -> None:
         self._watch = watch
-        self._agents: dict[str, Task] = {}
+        self._agents = {task.agent: task for task in watch.read(TASKS).scan(IN_FLIGHT, ALL)}
         self.events: list[Event] = []
+        self._listener = listener or self.events.append
         watch.on_write(TASKS, self._task_changed)
         watch.on_write(ASSIGNMENTS, self._assignment_changed)
         watch.on_write(RUNS, self._run_changed)
@@ -51,7 +55,7 @@ class Story:
         watch.on_message(Lost, self._lost)
 
     def _tell(self, slug: str, subject: str, text: str, tone: Tone = "plain") -> None:
-        self.events.append(Event(self._watch.record.at, slug, subject, text, tone))
+        self._listener(Event(self._watch.record.at, slug, subject, text, tone))
 
     def _tell_of_agent(self, actor: str, text: str) -> None:
         if task := self._agents.get(actor.partition("/")[0]):

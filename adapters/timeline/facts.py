@@ -1,0 +1,117 @@
+"""What the history holds. Users keep these for good, so no type here comes from the protocol.
+
+A new field needs a default. Any other change needs a new `FORMAT`, and a reader for the old one.
+"""
+
+from typing import Literal
+
+from msgspec import Struct
+
+FORMAT = 1
+
+Condition = Literal["paused", "limited", "reserved", "broken", "budget", "visit", "verify-queue"]
+
+
+class Fact(Struct, frozen=True, omit_defaults=True, tag_field="is", gc=False):
+    at: int
+    slug: str = ""
+    ticket: str = ""
+
+
+class Described(Fact, frozen=True, tag="described"):
+    title: str = ""
+    files: tuple[str, ...] = ()
+    blocked_by: tuple[str, ...] = ()
+    repair: bool = False
+
+
+class Moved(Fact, frozen=True, tag="moved"):
+    """All of a ticket's standing that decides what it, or another, waits for."""
+
+    stage: str = "queued"
+    has_slot: bool = False
+    is_ready: bool = False  # to land
+    after: tuple[str, ...] = ()
+    stacked_on: str = ""
+    turn: int = 0
+    has_worktree: bool = False
+    closed: bool = False
+    blocked: bool = False
+    on_hold: bool = False
+    parked: bool = False
+    taken: bool = False
+
+
+class Limited(Fact, frozen=True, tag="limited"):
+    """The settings by which a milestone's tickets start."""
+
+    agents: int = 1
+    total_agents: int = 0
+    shareable: tuple[str, ...] = ()
+
+
+class Switched(Fact, frozen=True, tag="switched"):
+    """A condition of one ticket, of one milestone, or of the whole run has begun or ended."""
+
+    condition: Condition = "paused"
+    holds: bool = False
+
+
+class Asked(Fact, frozen=True, tag="asked"):
+    id: str = ""
+    text: str = ""
+    choices: tuple[str, ...] = ()
+
+
+class Settled(Fact, frozen=True, tag="settled"):
+    id: str = ""
+    answer: str = ""  # none, if it was withdrawn
+
+
+class Spent(Fact, frozen=True, tag="spent"):
+    usd: float = 0  # by the ticket so far
+
+
+class Noted(Fact, frozen=True, tag="noted"):
+    text: str = ""
+    is_fault: bool = False
+
+
+class Slept(Fact, frozen=True, tag="slept"):
+    lasted: int = 0
+
+
+class Stopped(Fact, frozen=True, tag="stopped"):
+    pass
+
+
+class Resumed(Fact, frozen=True, tag="resumed"):
+    """The daemon has started. A question that is not listed is open no more."""
+
+    questions: tuple[str, ...] = ()
+
+
+AnyFact = (
+    Described
+    | Moved
+    | Limited
+    | Switched
+    | Asked
+    | Settled
+    | Spent
+    | Noted
+    | Slept
+    | Stopped
+    | Resumed
+)
+
+
+class Sent(Struct, frozen=True, gc=False):
+    """A message about a ticket."""
+
+    at: int
+    ticket: str
+    sender: str
+    to: str
+    kind: str
+    text: str
