@@ -11,7 +11,7 @@ import msgspec
 from runtime.behaviour import Actor
 from runtime.data import Recovered, tag_of
 from runtime.kernel import Record
-from runtime.state import CLOCK, State
+from runtime.state import CLOCK, Envelope, State
 from runtime.walk_identity import fingerprint, readable
 from runtime.walk_moves import Budget, Move, boot, moves
 
@@ -34,6 +34,8 @@ class Scenario:
     witness: Callable[[Record], Iterable[str]] = lambda record: ()
     always: Check = lambda state, facts: ()
     at_end: Check = lambda state, facts: ()
+    # Mail that bears on no other, so that one order stands for all. It goes ahead of the rest.
+    is_aside: Callable[[Envelope], bool] = lambda envelope: False
 
 
 class Walked(msgspec.Struct, frozen=True):
@@ -107,7 +109,7 @@ class _Search:
         self._failing: set[bytes] = set()  # the states from which one step fails
 
     def expand(self, key: bytes, position: Position) -> None:
-        possible = list(moves(position.state, position.left))
+        possible = list(moves(position.state, position.left, self._scenario.is_aside))
         if not possible:
             self.ends.add(key)
             self._fail(self._scenario.at_end(position.state, position.facts), self.trails[key])

@@ -1,6 +1,6 @@
 """Everything that can happen next in a walk: a delivery, an alarm or a crash."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
 import attrs
@@ -35,12 +35,16 @@ def boot(actors: Mapping[str, Actor]) -> State:
     return kernel.state
 
 
-def moves(state: State, left: Budget) -> Iterator[Move]:
+def moves(state: State, left: Budget, is_aside: Callable[[Envelope], bool]) -> Iterator[Move]:
     """Leaves `state` as it is. At an end state there are none."""
     deliverable = _deliverable(state)
     # A reply that nobody waits for reaches no handler, so when it comes makes no difference.
     late = (mail for mail in deliverable if mail.answers and mail.answers not in state.waits)
-    if first := _next_to_boot(state) or next(late, None):
+    if (
+        first := _next_to_boot(state)
+        or next(late, None)
+        or next(filter(is_aside, deliverable), None)
+    ):
         yield from _steps(state, state.now, first, left)
         return
 
