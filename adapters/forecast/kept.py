@@ -51,8 +51,8 @@ def keep(home: Home, new: Kept) -> None:
         fcntl.flock(lock, fcntl.LOCK_EX)
         kept = [*read_kept(home), new]
         if len(kept) > MOST_KEPT:
-            # The one that follows most closely on another says least. The first and last stay.
-            del kept[min(range(1, len(kept) - 1), key=lambda n: kept[n].at - kept[n - 1].at)]
+            # The one that leaves the smallest gap says least. The first and last stay.
+            del kept[min(range(1, len(kept) - 1), key=lambda n: kept[n + 1].at - kept[n - 1].at)]
         write_atomically(path, msgspec.json.Encoder().encode_lines(kept))
 
 

@@ -81,7 +81,7 @@ def _caveats(forecast: Forecast) -> Iterator[str]:
     if forecast.unfinished_runs:
         runs = f"{forecast.unfinished_runs:,} of {counted(forecast.runs, 'run')}"
         rest = " The times are those of the others." if forecast.finish else ""
-        yield f"{runs} did not finish, and left open: {ticket_list(forecast.unfinished_tickets)}.{rest}"
+        yield f"{runs} did not finish {ticket_list(forecast.unfinished_tickets)}.{rest}"
     for error in forecast.errors[:1]:
         yield f"A run ended on a bug in huntaway: {one_line(error)}"
 

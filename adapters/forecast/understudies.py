@@ -56,7 +56,7 @@ class ResumingAssistant(AssistantTwin):
             rest = self.rests.pop((ticket, type(instruction)), 0)
             takes = rest or self.world.duration(median, ctx)
             if self.charges_time:
-                usage._charge(takes, settings, ctx)
+                usage.charge(takes, settings, ctx)
             takes += self.delays.pop(ticket, 0)
             self.scripts.append(Script(message.session, tag_of(instruction), takes=takes))
         super().read(message, mind, ctx)
