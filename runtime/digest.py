@@ -3,12 +3,11 @@
 import hashlib
 
 import msgspec
-from msgspec.structs import astuple
 
 from runtime.state import Envelope
 
 _pack = msgspec.msgpack.Encoder().encode
-_BATCH = 128
+_BATCH = 256  # two entries for a step
 
 
 class Digest:
@@ -18,11 +17,11 @@ class Digest:
 
     def __init__(self) -> None:
         self._hash = hashlib.sha256()
-        self._batch: list[tuple[int, object]] = []
+        self._batch: list[int | Envelope] = []
 
     def add(self, time: int, envelope: Envelope) -> None:
         batch = self._batch
-        batch.append((time, astuple(envelope)))  # without the names of its fields
+        batch += time, envelope
         if len(batch) == _BATCH:
             self._hash.update(_pack(batch))
             batch.clear()

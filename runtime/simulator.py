@@ -72,7 +72,7 @@ class Simulator:
             if not queue or taken == steps or (until is not None and queue[0][0] > until):
                 break
             due, number, envelope = heappop(queue)
-            if type(envelope) is not Envelope:
+            if not isinstance(envelope, Envelope):
                 if (wait := waits.get(envelope)) is None or wait.alarm != number:
                     continue
                 envelope = wait.ring()

@@ -17,7 +17,7 @@ _LINK_OR_KEY = re.compile(
 
 def link_issues(text: str, home: str) -> str:
     """`home` is the repository's web address, ending in owner and name; without one, no links."""
-    if not home:
+    if not home or "#" not in text:
         return text
     home = home.rstrip("/")
     site = home.rsplit("/", 2)[0]

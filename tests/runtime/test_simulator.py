@@ -111,3 +111,11 @@ def test_a_crash_cuts_off_whoever_asked_from_outside(yard):
     yard.run()
     assert yard["user"].outcomes == [Unknown("huntaway restarted before it could reply")]
     assert yard["a"].heard == [Watch(), Abandoned(yard["a"].asks[0])]
+
+
+def test_the_digest_counts_each_step_and_not_where_a_run_paused():
+    paused, digests = busy(Chooser(1)), []
+    while paused.run(steps=1):
+        digests.append(paused.digest)
+    assert len(set(digests)) == len(digests) > 200
+    assert ending(paused) == ending(busy(Chooser(1)))

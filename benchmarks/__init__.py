@@ -1,0 +1,1 @@
+"""Each module measures ratios side by side. Run one as `python -m benchmarks.NAME`."""
