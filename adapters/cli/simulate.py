@@ -1,6 +1,8 @@
 """`huntaway simulate`."""
 
+import os
 import sys
+from itertools import combinations
 from pathlib import Path
 
 import click
@@ -29,7 +31,7 @@ _OPTIONS = {
     "exhaustive": {"scenarios"},
     "compare": _INPUTS | {"faults", "seeds", "jobs"},
     "seeds": _INPUTS | {"faults", "jobs"},
-    "": _INPUTS | {"faults", "trace"},
+    "": _INPUTS | {"faults", "trace", "report"},
 }
 _NEEDS = {"scenarios": "--exhaustive", "jobs": "--seeds, --compare or --explore"}
 
@@ -70,6 +72,7 @@ _NEEDS = {"scenarios": "--exhaustive", "jobs": "--seeds, --compare or --explore"
 )
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object, and no story.")
 @click.option("--trace", type=_PATH, metavar="FILE", help="Write one JSON line for each step.")
+@click.option("--report", type=_PATH, metavar="FILE", help="Write the timeline as one HTML page.")
 @click.option(
     "--seeds",
     type=click.IntRange(1, 2**31),
@@ -118,6 +121,7 @@ def simulate(
     faults: str,
     as_json: bool,
     trace: Path | None,
+    report: Path | None,
     explore: bool,
     seeds: int | None,
     compare: tuple[str, ...],
@@ -138,7 +142,7 @@ def simulate(
     if exhaustive:
         held = walk_scenarios(scenarios, as_json)
     elif failure:
-        _keep_from_trace(failure, "failure", trace)
+        _keep_apart(failure=failure, trace=trace)
         held = replay_failure(failure, trace, as_json)
     elif explore:
         if agents and not given.is_given:
@@ -155,8 +159,8 @@ def simulate(
         held = run_seeds(given.read(), faults, range(seed, seed + seeds), jobs, as_json)
     else:
         plan = given.read()
-        _keep_from_trace(source, "plan", trace)
-        held = run_once(plan, faults, seed, trace, as_json)
+        _keep_apart(plan=source, trace=trace, report=report)
+        held = run_once(plan, faults, seed, trace, report, as_json)
     sys.exit(0 if held else 1)
 
 
@@ -174,6 +178,10 @@ def _refuse_stray_options(context: click.Context) -> None:
             raise BadInputError(f"{option} {problem}")
 
 
-def _keep_from_trace(path: Path | None, what: str, trace: Path | None) -> None:
-    if trace and path and trace.exists() and path.exists() and trace.samefile(path):
-        raise BadInputError(f"{trace}: the trace would overwrite the {what}")
+def _keep_apart(**paths: Path | None) -> None:
+    """Each after the first is written to, so it must be none of those before it."""
+    given = [(what, path) for what, path in paths.items() if path]
+    for (first, one), (second, other) in combinations(given, 2):
+        both_exist = one.exists() and other.exists()
+        if one.samefile(other) if both_exist else os.path.realpath(one) == os.path.realpath(other):
+            raise BadInputError(f"{other}: the {second} would overwrite the {first}")

@@ -17,14 +17,17 @@ from adapters.report.printing import print_story, print_summary
 from adapters.report.story import Story
 from adapters.sim.faults import PROFILES
 from adapters.sim.simulation import Simulation
+from adapters.timeline.simulated import reporting
 
 SEEDS_TO_COMPARE = 20
 
 
-def run_once(plan: Plan, faults: str, seed: int, trace: Path | None, as_json: bool) -> bool:
+def run_once(
+    plan: Plan, faults: str, seed: int, trace: Path | None, report: Path | None, as_json: bool
+) -> bool:
     simulation = Simulation.of(plan, PROFILES[faults], seed)
     story = Story(simulation.watch)
-    with tracing(simulation, trace):
+    with reporting(simulation, report, f"seed {seed}, {faults} faults"), tracing(simulation, trace):
         outcome = run(simulation, seed)
     if as_json:
         echo_json(outcome)

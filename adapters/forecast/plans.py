@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import partial
-from itertools import product
 
 from adapters.forecast.parallel import cores, in_order
 from adapters.forecast.printing import with_progress
@@ -18,7 +17,8 @@ def summarise(
 ) -> list[Summary]:
     """Each plan on the same seeds."""
     each, total = len(seeds), len(plans) * len(seeds)
-    running = in_order(partial(_try, faults), product(plans, seeds), min(jobs or cores(), total))
+    cases = ((plan, seed) for plan in plans for seed in seeds)
+    running = in_order(partial(_try, faults), cases, min(jobs or cores(), total))
     trials = with_progress(running, total)
     return [Summary.of(trials[first : first + each]) for first in range(0, total, each)]
 

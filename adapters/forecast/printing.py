@@ -104,7 +104,7 @@ def in_words(limit: Limit) -> str:
 
 def print_limits(console: Console, summary: Summary) -> None:
     if summary.limits:
-        heading(console, f"What limits the finish: {in_words(summary.limits[0])}")
+        heading(console, f"What limits the finish: {CAUSES[summary.limits[0].cause]}")
         shown = (limit for limit in summary.limits if limit.share >= LEAST_SHARE)
         grid(console, "><", [(f"{limit.share:.0%}", in_words(limit)) for limit in shown])
 

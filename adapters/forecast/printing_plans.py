@@ -34,6 +34,8 @@ def print_forecast(console: Console, summary: Summary, plan: Plan, faults: str) 
 def print_comparison(
     console: Console, setting: str, summaries: dict[str, Summary], plan: Plan, faults: str
 ) -> None:
+    # A list can then wrap between its entries.
+    summaries = {value.replace(",", ", "): each for value, each in summaries.items()}
     runs = counted(len(next(iter(summaries.values())).runs), "run")
     console.print(Text(f"{runs} of {_size(plan)} for each {one_line(setting)}", "bold"))
     rows = [

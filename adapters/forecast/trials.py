@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from typing import Protocol
 
 from msgspec import Struct
 
@@ -10,11 +11,28 @@ from actors.names import ticket_id
 from adapters.forecast.critical_path import CriticalPath
 from adapters.forecast.limits import Limit
 from adapters.forecast.parallel import cores, in_order
+from adapters.plans.model import Plan
 from adapters.report.outcome import BrokenPromise
 from adapters.report.timesheet import Timesheet
 from adapters.sim.bill import Bill
-from adapters.sim.simulation import Simulation
+from adapters.sim.promises.violations import Violation
+from adapters.sim.watching import Watch
 from runtime import SECOND
+from runtime.simulator import Simulator
+
+
+class Runnable(Protocol):
+    """What a trial needs of a simulation."""
+
+    @property
+    def plan(self) -> Plan: ...
+    @property
+    def watch(self) -> Watch: ...
+    @property
+    def simulator(self) -> Simulator: ...
+    @property
+    def violations(self) -> Sequence[Violation]: ...
+    def run(self) -> None: ...
 
 
 class Trial(Struct, frozen=True):
@@ -32,17 +50,17 @@ class Trial(Struct, frozen=True):
 
 
 def run_trials(
-    make: Callable[[int], Simulation], seeds: Sequence[int], jobs: int | None = None
+    make: Callable[[int], Runnable], seeds: Sequence[int], jobs: int | None = None
 ) -> Iterator[Trial]:
     """`make` gives the simulation of a seed. It must pickle, unless there is one job."""
     return in_order(partial(_make_and_run, make), seeds, min(jobs or cores(), len(seeds)))
 
 
-def _make_and_run(make: Callable[[int], Simulation], seed: int) -> Trial:
+def _make_and_run(make: Callable[[int], Runnable], seed: int) -> Trial:
     return run_trial(make(seed), seed)
 
 
-def run_trial(simulation: Simulation, seed: int) -> Trial:
+def run_trial(simulation: Runnable, seed: int) -> Trial:
     watch, began = simulation.watch, simulation.simulator.state.now
     timesheet, bill = Timesheet(watch), Bill(watch)
     path = CriticalPath(watch, simulation.plan.config)
@@ -81,7 +99,7 @@ def _last(ends: list[float | None]) -> float | None:
     return None if None in ends else max(filter(None, ends), default=0.0)
 
 
-def _tickets(simulation: Simulation, tasks: Tasks) -> dict[int, str]:
+def _tickets(simulation: Runnable, tasks: Tasks) -> dict[int, str]:
     """Each ticket's slug: those of the plan, even if they never came, and those of the board."""
     planned = {
         ticket.number: milestone.slug

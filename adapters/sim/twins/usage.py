@@ -31,7 +31,7 @@ def after_instruction(usage: Usage, world: World, ctx: Context) -> Usage:
     context, cost = min(context, 100), world.settings.cost
     tokens = cost.requests_per_instruction * CONTEXT_WINDOW * context // 100
     price = round(tokens * cost.dollars_per_million_tokens)
-    _charge(price, world.settings, ctx)
+    charge(price, world.settings, ctx)
     return Usage(context, usage.tokens + tokens, usage.microdollars + price)
 
 
@@ -42,7 +42,8 @@ def capacities(settings: Settings) -> dict[str, int]:
     return {name: max(round(each * MICRODOLLARS), 1) for name, each in dollars.items() if each}
 
 
-def _charge(price: int, settings: Settings, ctx: Context) -> None:
+def charge(price: int, settings: Settings, ctx: Context) -> None:
+    """Counts so many microdollars against each window, and tells of how full they are."""
     shown, limited_until = [], 0
     for name, capacity in capacities(settings).items():
         used = _current(name, capacity, ctx)
