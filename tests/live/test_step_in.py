@@ -14,6 +14,7 @@ DRAFT, REST = "Call the file", " hello.txt please"
 STASH = "ctrl+s"
 COMMAND = "touch allowed"
 PROMPT_WITHIN = 10  # seconds
+DIALOG_TAKES_KEYS_AFTER = 1  # seconds
 TURN = 20  # seconds, after which a session that is alone gets a reminder
 
 
@@ -80,16 +81,19 @@ def test_a_draft_a_prompt_and_a_visit(site):
     checkout.huntaway("give-back", "1", check=False)
     assert checkout.huntaway("inbox").stdout.startswith(f"{AGENT} waits at a prompt")
     assert not (turns[0].cwd / "allowed").exists()
+    assert DRAFT in screen()
+    assert not is_with_user()
+
     enter(keys=[STASH])  # Claude Code takes no answer while there is a draft
     soon(lambda: "Send or clear" not in screen())
-    time.sleep(1)
+    time.sleep(DIALOG_TAKES_KEYS_AFTER)
+    assert not agent.thinks.is_set()
     enter(keys=["enter"])
     soon(agent.thinks.is_set)
-    if DRAFT not in screen():
-        enter(keys=[STASH])
-    soon(lambda: DRAFT in screen())
+    assert (turns[0].cwd / "allowed").exists()
     soon(lambda: not checkout.read("inbox")["blocked"])
-    assert DRAFT in screen()
+    enter(keys=[STASH])
+    soon(lambda: DRAFT in screen())
     assert DRAFT not in str(site.model.requests)
     assert not is_with_user()
 
