@@ -126,7 +126,7 @@ def _progress(milestone: views.Milestone) -> Content:
     if not count:
         return name + " " + ink.line(milestone.life, ink.FAINT)
     filled = _BAR * done // count
-    bar = Content.assemble(("━" * filled, ink.GOOD), ("━" * (_BAR - filled), "$rule"))
+    bar = Content.assemble(("━" * filled, ink.GOOD), ("─" * (_BAR - filled), "$rule"))
     return ink.joined(" ", (name, bar, ink.line(f"{done}/{count}", ink.FAINT)))
 
 
@@ -157,7 +157,7 @@ def _stage(ticket: views.Ticket) -> Content:
 def _stage_with_legs(ticket: views.Ticket) -> Content:
     place = _PIPELINE.index(Stage(ticket.stage)) if ticket.stage in _PIPELINE else 0
     begun = sum(_PIPELINE.index(leg) <= place for leg in _LEGS)
-    legs = (("■" * begun, _stage_style(ticket)), ("■" * (len(_LEGS) - begun), "$rule"))
+    legs = (("■" * begun, _stage_style(ticket)), ("·" * (len(_LEGS) - begun), ink.FAINT))
     return Content.assemble(*legs, " ", _stage(ticket))
 
 

@@ -17,7 +17,7 @@ from runtime.journal import Entry
 if TYPE_CHECKING:
     from adapters.forecast.result import Forecast
 
-RUNS = 20
+RUNS = 19
 PATIENCE_SECONDS = 300
 NICENESS = 10
 

@@ -65,6 +65,8 @@ def _finish(link: Link) -> Content:
         return ink.line("paused", ink.YOURS)
     if not isinstance(finish := link.finish, Finish):
         return ink.line(finish, ink.FAINT)
+    if finish.likely < link.backend.now():
+        return ink.line("later than forecast", ink.FAINT)
     early, likely, late = (
         _moment(link.backend, at) for at in (finish.early, finish.likely, finish.late)
     )

@@ -15,6 +15,7 @@ from adapters.report import views
 
 # A forecast is made anew after so many rests, even if the board has stood still.
 STALE_AFTER_RESTS = 10
+REST_TO_WORK = 3  # so that forecasts of a big board leave most of a core to the agents
 FORECASTING = "forecasting…"
 
 _NO_STATUS = views.Status(False, False, "", 0, (), (), (), (), (), False)
@@ -77,19 +78,20 @@ class Link:
         return True
 
     async def keep_forecasting(self) -> None:
-        rest, basis, stale_at = self.backend.forecast_seconds, None, 0.0
+        basis, stale_at = None, 0.0
         while True:
             board = [(each.number, each.stage, each.parked) for each in self.status.tickets]
             is_due = (board, self.status.paused) != basis or time.monotonic() > stale_at
             if self.away or not (self.has_work_left and is_due):
                 await anyio.sleep(self.backend.look_seconds)
                 continue
-            basis = board, self.status.paused
+            basis, began = (board, self.status.paused), time.monotonic()
             try:
                 self.finish = await self.backend.forecast() or "no end in sight"
             except SetupError as error:
                 self.finish = f"no forecast: {error.cause}"
             self._on_news()
+            rest = max(self.backend.forecast_seconds, REST_TO_WORK * (time.monotonic() - began))
             stale_at = time.monotonic() + STALE_AFTER_RESTS * rest
             await anyio.sleep(rest)
 

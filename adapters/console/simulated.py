@@ -1,7 +1,6 @@
 """The backend of the demo: the daemon's own service, on a simulated world with no user in it."""
 
 import time
-from collections import deque
 from collections.abc import Callable
 from datetime import datetime, timedelta
 from functools import partial
@@ -27,11 +26,11 @@ from adapters.sim.bill import Bill
 from adapters.sim.faults import PROFILES
 from adapters.sim.settings import User
 from adapters.sim.simulation import CLIENT, Simulation
+from adapters.sim.stored import journal_of
 from adapters.sim.twins.history import WORKTREES
 from adapters.sim.twins.twin import World
 from runtime import SECOND, Failed, Message, snapshot
 from runtime.chooser import Chooser
-from runtime.journal import Entry
 from runtime.kernel import Record
 from runtime.state import State
 
@@ -39,7 +38,7 @@ FASTEST = 10_000
 SPEED_WHILE_ASKING = 10
 # More would hold up the keys, so a big world runs more slowly than it was asked to.
 STEPS_AT_ONCE = 1_000
-STEPS_KEPT = 10_000  # for the forecast to learn from
+STEPS_FITTED = 10_000  # the last ones, from which a forecast learns
 
 # These two can only be mended in a session's tab or in the account, and the demo has neither.
 _FAULTS = replace(PROFILES["default"], prompt=0.0, usage_limit=0.0)
@@ -59,9 +58,9 @@ class SimulatedRun:
         self.simulator = simulation.simulator
         self.tallies: dict[str, Tally] = {}
         self.usage = Bill(simulation.watch).usage_of
-        self.journal: deque[Entry] = deque(maxlen=STEPS_KEPT)
+        self.journal = journal_of(self.simulator)
         self._replies: dict[int, Message] = {}
-        self.simulator.observers.append(self._observe)
+        self.simulator.observers.append(self._note_reply)
         keep_tallies(simulation.watch, self.usage, self.tallies)
         for milestone in plan.milestones:
             self.simulator.admit(CLIENT, names.INBOX, cast.first_word(milestone), ask=True)
@@ -92,8 +91,7 @@ class SimulatedRun:
         files = worktree.files if worktree else ()
         return "".join(f"+++ b/{path}\n+(a simulated change)\n" for path in files)
 
-    def _observe(self, record: Record) -> None:
-        self.journal.append(Entry(record.number, record.at, record.envelope))
+    def _note_reply(self, record: Record) -> None:
         if record.envelope.to == CLIENT and record.envelope.answers:
             self._replies[record.envelope.answers] = record.envelope.body
 
@@ -146,7 +144,9 @@ class Simulated:
 
     async def forecast(self) -> Finish | None:
         saved = snapshot.save(self.run.state)
-        return await forecasts.apart(forecasts.of_saved, saved, [*self.run.journal], self._settings)
+        return await forecasts.apart(
+            forecasts.of_saved, saved, self.run.journal[-STEPS_FITTED:], self._settings
+        )
 
     def _catch_up(self) -> None:
         before, self._moved_at = self._moved_at, self._clock()

@@ -59,7 +59,7 @@ class Desk:
         for _ in range(2):
             await self.pilot.pause(0.01)
 
-    async def sees(self, text, seconds=10):
+    async def sees(self, text, seconds=30):
         deadline = time.monotonic() + seconds
         while text not in self.screen:
             assert time.monotonic() < deadline, f"{text!r} is not on\n{self.screen}"
@@ -93,7 +93,7 @@ class Scripted:
         self.tickets = list(tickets)
         self.questions, self.items, self.reports = {}, {}, {}
         self.plan = self.diff = self.draft = self.refusal = ""
-        self.paused = False
+        self.paused, self.time = False, 0
         self.finish, self.forecasts = None, 0
         self.sent, self.seen = [], []
 
@@ -109,7 +109,7 @@ class Scripted:
         self.reports[name] = views.Item(name, f"{name} reports.", f"All of {name}.")
 
     def now(self):
-        return 0
+        return self.time
 
     def time_of_day(self, at):
         return datetime(2001, 1, 1, 9) + timedelta(milliseconds=at)

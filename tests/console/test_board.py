@@ -87,6 +87,8 @@ async def test_the_finish_is_forecast_anew_only_when_the_board_has_changed(monke
         await desk.sees("done ~11:00 (10:00–Tue 09:00, assumed)")
         await asyncio.sleep(0.1)
         assert run.forecasts == 1
+        run.time = 3 * HOUR
+        await desk.sees("later than forecast")
 
         run.tickets, run.finish = [ticket(1, "failed")], None
         await desk.sees("no end in sight")

@@ -1,5 +1,6 @@
 import asyncio
 
+from adapters.console import forecasts
 from adapters.console.remote import Remote
 from tests.console.desk import desk_of, on_asyncio
 from tests.daemon.bench import bench_of, plan_of
@@ -7,20 +8,25 @@ from tests.daemon.bench import bench_of, plan_of
 ASKING = plan_of('title = "Read quoted fields"').replace("question = 0.0", "question = 1.0")
 
 
-class Unforecast(Remote):
+class InProcess(Remote):
+    """A process at low priority may wait long for a core."""
+
     async def forecast(self):
-        return None
+        return forecasts.of_home(self.home)
 
 
 @on_asyncio
-async def test_words_begun_before_a_crash_reach_the_next_daemon():
+async def test_words_begun_before_a_crash_reach_the_next_daemon(monkeypatch):
+    monkeypatch.setattr(forecasts, "RUNS", 3)
     with bench_of(ASKING) as bench:
-        async with desk_of(Unforecast(bench.home, look_seconds=0.3)) as desk:
+        bench.home.config.write_text('[repo]\nbase = "main"\n')  # no GitHub to ask for CI times
+        async with desk_of(InProcess(bench.home, look_seconds=0.3)) as desk:
             await desk.sees("The daemon is away")
             assert "No question waits" not in desk.screen
 
             await asyncio.to_thread(bench.start)
             await desk.sees("Holds up #1", 60)
+            await desk.sees("done ~")
             await desk.press("enter", *"change")
             await asyncio.to_thread(bench.end)
             await desk.sees("This is its last state.")

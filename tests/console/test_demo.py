@@ -1,3 +1,5 @@
+import pickle
+
 import pytest
 from click.testing import CliRunner
 
@@ -12,6 +14,7 @@ from adapters.project.errors import SetupError
 from adapters.report import views
 from runtime import MINUTE, SECOND
 from tests.console.desk import Clock, desk_of, on_asyncio
+from tests.daemon.bench import plan_of
 
 
 class Unforecast(Simulated):
@@ -60,6 +63,20 @@ async def test_answers_alone_bring_the_demo_to_its_end():
             await world.call(api.Answer(question.id, question.recommended or "a"), api.Said)
     assert [ticket.stage for ticket in status.tickets] == ["finished"] * 13
     assert all(ticket.cost_usd for ticket in status.tickets)
+
+
+@on_asyncio
+async def test_the_demo_has_an_expected_finish(monkeypatch, tmp_path):
+    async def here(job, *arguments):
+        return job(*pickle.loads(pickle.dumps(arguments)))
+
+    monkeypatch.setattr(forecasts, "apart", here)
+    monkeypatch.setattr(forecasts, "RUNS", 2)
+    plan = tmp_path / "plan.toml"
+    plan.write_text(plan_of('title = "One"', execute="2h").replace("20ms", "1m"))
+    finish = await Simulated(read_plan(plan), 0, 1).forecast()
+    assert 30 * MINUTE < finish.early <= finish.likely <= finish.late
+    assert finish.is_assumed
 
 
 @on_asyncio

@@ -1,0 +1,59 @@
+"""Draws docs/console.svg from a moment of the demo: `python -m docs.pictures.console`."""
+
+import asyncio
+import re
+from pathlib import Path
+
+from adapters.console import ink
+from adapters.console.app import Console
+from adapters.console.backend import Finish
+from adapters.console.demo import DemoOverview
+from adapters.console.link import FORECASTING
+from adapters.console.simulated import Simulated
+from adapters.daemon import api
+from adapters.plans.examples import DEMO
+from adapters.plans.read import read_plan
+from adapters.report import views
+from runtime import HOUR, MINUTE
+
+PICTURE = Path(__file__).parents[1] / "console.svg"
+SIZE = (132, 38)
+SEEDS = 50
+
+_WEB_FONT = re.compile(r"@font-face \{.*?\}\s*", re.DOTALL)
+
+
+async def busy_moment() -> Simulated:
+    """The first at which questions wait, tickets have landed, and a landing order holds."""
+    for seed in range(SEEDS):
+        world = Simulated(read_plan(DEMO), seed, 120, clock=lambda: 0)
+        while world.now() < 2 * HOUR:
+            world.run.simulator.run(until=world.now() + MINUTE)
+            tickets = (await world.call(api.ReadStatus(), views.Status)).tickets
+            questions = (await world.call(api.PeekInbox(), views.Inbox)).questions
+            if sum(each.stage == "finished" for each in tickets) < 2:
+                for question in questions:
+                    await world.call(api.Answer(question.id, question.recommended or "a"), api.Said)
+            elif (
+                questions[1:] and questions[0].holds_up[1:] and any(t.lands_after for t in tickets)
+            ):
+                return world
+    raise SystemExit(f"none of {SEEDS} seeds has a moment that is busy enough")
+
+
+async def draw() -> str:
+    screen = DemoOverview(await busy_moment())
+    app = Console(screen)
+    async with app.run_test(size=SIZE) as pilot:
+        while screen.link.finish == FORECASTING:
+            await pilot.pause(0.2)
+        if not isinstance(screen.link.finish, Finish):
+            raise SystemExit(screen.link.finish)
+        screen.link.say(ink.NOTHING)
+        await pilot.pause(0.5)
+        picture = app.export_screenshot(title="huntaway demo")
+    return _WEB_FONT.sub("", picture).replace("Fira Code,", "Menlo, Consolas, DejaVu Sans Mono,")
+
+
+if __name__ == "__main__":
+    PICTURE.write_text(asyncio.run(draw()), encoding="utf-8")
