@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from actors import names
 from actors.board.rows import NOTES, NOTES_OF, Note
 from actors.board.runs.rows import RUNS, RUNS_BY_SLUG, SEATS, SEATS_OF_TASK, Seat
-from actors.board.stages import RUNNING, Stage
+from actors.board.stages import Stage
 from actors.board.task import BASE, BASES, FOLLOWERS, TASKS, Base, Task, Tasks
 from actors.board.tickets import is_past_stopping
 from actors.config import Budget, Config, Desk
@@ -19,10 +19,12 @@ from actors.operator.keeper import Keeper
 from actors.orchestrator.orchestrator import Orchestrator
 from actors.quota import Quota
 from actors.reserve import Reserve
-from actors.session.visits import PROMPTS, VISITS
 from adapters.forecast.result import Held
 from adapters.sim.twins.account import NO_LIMIT, UsesUp
+from runtime import SECOND
 from runtime.state import State
+
+SHORTEST_POLL = 10 * SECOND  # a shorter one would cost many steps, and change no forecast
 
 
 @attrs.frozen
@@ -45,7 +47,6 @@ class BoardCopy:
     base: Base
     reserve: Reserve
     limit: UsesUp
-    with_the_user: frozenset[str]  # tickets whose session stands still until the user comes
 
     held: tuple[Held, ...]
     is_paused: bool
@@ -90,7 +91,6 @@ def copy_board(state: State) -> BoardCopy:
         base=replace(base, paused=False, limited=False),
         reserve=attrs.evolve(quota.reserve, is_kept=base.reserved, timer=0),
         limit=_limit(quota),
-        with_the_user=frozenset(task.id for task in left if _is_with_the_user(task, state)),
         held=tuple(Held(task.number, held[task.id]) for task in left if task.id in held),
         is_paused=base.paused,
         over_budget=tuple(slug for slug, run in runs.items() if run and run.holds_starts),
@@ -166,7 +166,8 @@ def _latest_config(leads: list[Orchestrator], tickets: list[Task]) -> Config:
 
 def _for_tickets(config: Config) -> Config:
     sessions = replace(config.sessions, operator=False)
-    return replace(config, budget=Budget(), desk=Desk(), sessions=sessions)
+    waits = replace(config.waits, poll=max(config.waits.poll, SHORTEST_POLL))
+    return replace(config, budget=Budget(), desk=Desk(), sessions=sessions, waits=waits)
 
 
 def _limit(quota: Quota) -> UsesUp:
@@ -174,9 +175,3 @@ def _limit(quota: Quota) -> UsesUp:
         return UsesUp(0, needs_credits=True)
     full = [window.resets_at for window in quota.reserve.windows.values() if window.percent >= 100]
     return UsesUp(max([quota.due, *full])) if quota.holds_starts or full else NO_LIMIT
-
-
-def _is_with_the_user(ticket: Task, state: State) -> bool:
-    sessions = (ticket.agent, names.reviewer(ticket.slug, ticket.number, ticket.work.reviews + 1))
-    in_a_tab = any(name in state.rows(PROMPTS) or name in state.rows(VISITS) for name in sessions)
-    return ticket.stage in RUNNING and (in_a_tab or ticket.block is not None)

@@ -5,6 +5,7 @@ from typing import get_args
 
 import attrs
 
+from actors.agent.checks import WatchChecks
 from adapters.forecast.estimates import DurationEstimate, RateEstimate
 from adapters.forecast.history import Event, History, Kind, Span, WindowUse
 from adapters.forecast.hours import hours_shown, time_present
@@ -36,6 +37,7 @@ class Fit:
     ci_from_github: int  # how many of the CI times
     work: dict[tuple[str, type], Underway]  # by ticket and request
     ci: dict[str, Underway]  # by commit
+    with_the_user: frozenset[str]  # tickets whose session stands still until the user comes
 
 
 def fit(
@@ -48,7 +50,7 @@ def fit(
         each for each in history.unrecorded.values() if each.is_over or each.ask in state.waits
     ]
     work = {(span.ticket, type(span.request)): _underway(span, now) for span in spans}
-    watched = {getattr(cell.actor, "commit", None) for cell in state.cells.values()}
+    watched = {c.actor.commit for c in state.cells.values() if isinstance(c.actor, WatchChecks)}
     ci = {
         commit: Underway("ci", None if watch.is_over else now - watch.began)
         for commit, watch in history.ci_watches.items()
@@ -89,13 +91,14 @@ def fit(
         if each.percent >= SHOWS_A_RATE and each.worked
     }
     from_github = max(len(durations["ci"].lengths) - len(history.ci_lengths), 0)
-    return Fit(assumed, durations, rates, user, bool(shown), use, from_github, work, ci)
+    halted = frozenset(span.ticket for span in spans if span.halts - {"limit"} and not span.is_over)
+    return Fit(assumed, durations, rates, user, bool(shown), use, from_github, work, ci, halted)
 
 
 def _underway(span: Span, now: int) -> Underway:
     if span.is_over:
         return Underway(span.kind, None)
-    return Underway(span.kind, 0 if span.is_broken else now - span.began)
+    return Underway(span.kind, span.worked(now))
 
 
 def _answer_times(history: History, user: User) -> list[int]:

@@ -7,16 +7,17 @@ from typing import Literal
 import attrs
 
 from actors import names
-from actors.board.messages import EnterLimit, Move
+from actors.board.messages import EnterLimit, LeaveLimit, Move
 from actors.board.paths import shared
 from actors.board.task import Work
 from actors.items import Answered, Raise
 from actors.ports import instructions as i
 from actors.ports import repo
+from actors.ports.assistant import AwaitScene, Scene
 from actors.ports.tracker import Checks, ReadChecks, RerunChecks
 from actors.reserve import Window, WindowsShown
 from actors.session.messages import Instruct
-from runtime import MINUTE, Message, Trouble
+from runtime import MINUTE, Abandoned, Message, Trouble
 from runtime.data import Recovered, Slept
 from runtime.journal import Entry
 from runtime.state import CLOCK, Envelope
@@ -25,8 +26,10 @@ from runtime.state import CLOCK, Envelope
 Kind = Literal["workspace", "plan", "refine", "execute", "fix", "verify", "review", "ci", "answer"]
 Event = Literal[
     "question", "extra_file", "failed_verify", "flaky_verify", "finding", "false_finding",
-    "conflict", "flaky_ci", "red_pull", "broken_base",
+    "conflict", "prompt", "flaky_ci", "red_pull", "broken_base",
 ]  # fmt: skip
+
+Halt = Literal["limit", "question", "tab"]
 
 TicketInstruction = i.WritePlan | i.Implement | i.Review | i.WeighFindings | i.ResolveConflict
 
@@ -42,8 +45,28 @@ class Span:
     request: Message
     began: int
     ask: int
+    worker: str
     is_over: bool = False
     is_broken: bool = False  # by a restart or a usage limit, so its length says nothing
+    needed_the_user: bool = False
+    halts: set[Halt] = attrs.Factory(set)
+    halted_at: int = 0
+
+    def worked(self, now: int) -> int:
+        return max((self.halted_at if self.halts else now) - self.began, 0)
+
+    def halt(self, cause: Halt, now: int) -> None:
+        """The time in which it stands still is no part of its length."""
+        if not self.halts:
+            self.halted_at = now
+        self.halts.add(cause)
+        self.is_broken |= cause == "limit"
+        self.needed_the_user |= cause != "limit"
+
+    def go_on(self, cause: Halt, now: int) -> None:
+        if self.halts == {cause}:
+            self.began += now - self.halted_at
+        self.halts.discard(cause)
 
 
 @attrs.define
@@ -100,6 +123,7 @@ class _Reader:
         self.history = History()
         self._spans: dict[int, Span] = {}  # by ask
         self._ci_reads: dict[int, str] = {}  # from an ask to its commit
+        self._scene_reads: dict[int, str] = {}  # from an ask to the session's actor
         self._work: dict[str, Work] = {}
         self._merged: set[str] = set()
         self._conflicting: set[str] = set()
@@ -124,7 +148,8 @@ class _Reader:
     def _skip(self, gap: int) -> None:
         """Nobody was watching, so it is not known when anything ended."""
         for span in self._spans.values():
-            span.began, span.is_broken = span.began + gap, True
+            span.began += 0 if span.halts else gap
+            span.is_broken = True
         for watch in self.history.ci_watches.values():
             watch.is_broken = True
 
@@ -138,12 +163,17 @@ class _Reader:
             case Instruct(instruction) if isinstance(instruction, TicketInstruction):
                 ticket = names.ticket_id(instruction.brief.number)
                 kind = _kind_of(instruction, self._work.get(ticket, Work()))
-                self._begin(Span(kind, ticket, instruction, now, envelope.ask))
+                self._begin(Span(kind, ticket, instruction, now, envelope.ask, envelope.to))
             case repo.CreateWorktree(number) | repo.VerifyHead(number) as request:
                 kind = "verify" if isinstance(request, repo.VerifyHead) else "workspace"
-                self._begin(Span(kind, names.ticket_id(number), request, now, envelope.ask))
+                ticket = names.ticket_id(number)
+                self._begin(Span(kind, ticket, request, now, envelope.ask, envelope.to))
             case EnterLimit(task) if task in history.unrecorded:
-                history.unrecorded[task].is_broken = True
+                history.unrecorded[task].halt("limit", now)
+            case LeaveLimit(task) if task in history.unrecorded:
+                history.unrecorded[task].go_on("limit", now)
+            case AwaitScene(session):
+                self._scene_reads[envelope.ask] = names.session_actor(session)
             case ReadChecks(commit):
                 history.ci_watches.setdefault(commit, CiWatch(now, now))
                 self._ci_reads[envelope.ask] = commit
@@ -151,10 +181,14 @@ class _Reader:
                 history.ci_watches[commit] = CiWatch(now, now, is_rerun=True)
             case Raise(questions=[_, *_], task=task):
                 history.asked[envelope.sender] = self._last_asked[task] = now
+                for span in self._spans_of(envelope.sender):
+                    span.halt("question", now)
             case Answered(answer=answer) if envelope.to in history.asked:
-                asked = history.asked.pop(envelope.to)
+                asked = self._end_question(envelope.to, now)
                 if answer.by in ("user", "sender"):
                     self._answer(asked, now)
+            case Abandoned() if envelope.sender in history.asked:
+                self._end_question(envelope.sender, now)
             case WindowsShown(windows):
                 for window in windows:
                     self._window(window)
@@ -167,11 +201,19 @@ class _Reader:
             span.is_over = True
             self._judge(span, reply)
             if not span.is_broken:
-                self.history.lengths[span.kind].append(now - span.began)
-                if isinstance(span.request, TicketInstruction):
-                    self._worked += now - span.began
+                self.history.lengths[span.kind].append(span.worked(now))
+            if isinstance(span.request, TicketInstruction):
+                self.history.count("prompt", happened=span.needed_the_user)
+                self._worked += span.worked(now)
+        elif (tab := self._scene_reads.pop(envelope.answers, "")) and isinstance(reply, Scene):
+            for span in self._spans_of(tab):
+                (span.halt if reply.prompt or reply.is_with_user else span.go_on)("tab", now)
         elif (commit := self._ci_reads.pop(envelope.answers, "")) and isinstance(reply, Checks):
             self._checks(commit, reply, now)
+
+    def _spans_of(self, actor: str) -> list[Span]:
+        """Those of the session that is this actor, or an ancestor of it."""
+        return [each for each in self._spans.values() if f"{actor}/".startswith(f"{each.worker}/")]
 
     def _begin(self, span: Span) -> None:
         if span.ask in self._spans:
@@ -243,6 +285,12 @@ class _Reader:
             history.count("broken_base" if commit in self._merged else "red_pull", happened=failed)
             if not failed:
                 history.count("flaky_ci", happened=watch.is_rerun)
+
+    def _end_question(self, asker: str, now: int) -> int:
+        """Gives the time at which it was asked."""
+        for span in self._spans_of(asker):
+            span.go_on("question", now)
+        return self.history.asked.pop(asker)
 
     def _answer(self, asked: int, now: int) -> None:
         answers = self.history.answers

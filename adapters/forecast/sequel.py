@@ -160,7 +160,7 @@ class Sequel:
         board, fit, world = self._outset.board, self._outset.fit, self.world
         rests = {key: self._rest(underway) for key, underway in fit.work.items()}
         now, answer = self._outset.now, self._paces["answer"].quantile(self._random.random())
-        delays = dict.fromkeys(board.with_the_user, fit.user.next_present(now + answer) - now)
+        delays = dict.fromkeys(fit.with_the_user, fit.user.next_present(now + answer) - now)
         reserve = attrs.evolve(
             board.reserve, windows=dict(board.reserve.windows), waived=dict(board.reserve.waived)
         )

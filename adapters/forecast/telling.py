@@ -34,6 +34,7 @@ _RATES = {
     "finding": "A review has findings",
     "false_finding": "Findings are dismissed",
     "conflict": "A shared file conflicts",
+    "prompt": "A session stops for you",
     "flaky_ci": "CI needs a rerun",
     "red_pull": "A pull request fails CI",
     "broken_base": "A landing fails CI",

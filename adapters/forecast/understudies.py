@@ -14,7 +14,7 @@ from actors.ports.repo import CreateWorktree, VerifyHead
 from adapters.forecast.estimates import Pace
 from adapters.forecast.history import TicketInstruction
 from adapters.sim.twins import model, usage
-from adapters.sim.twins.assistant import AssistantTwin, Mind, Script
+from adapters.sim.twins.assistant import AssistantTwin, Conduct, Mind, Script
 from adapters.sim.twins.repo import RepoTwin
 from adapters.sim.twins.twin import World
 from runtime import Context, Message
@@ -58,7 +58,9 @@ class ResumingAssistant(AssistantTwin):
             if self.charges_time:
                 usage.charge(takes, settings, ctx)
             takes += self.delays.pop(ticket, 0)
-            self.scripts.append(Script(message.session, tag_of(instruction), takes=takes))
+            stops = ctx.chooser.chance(self.world.faults.prompt)
+            conduct: Conduct = "prompts" if stops else "reports"
+            self.scripts.append(Script(message.session, tag_of(instruction), conduct, takes=takes))
         super().read(message, mind, ctx)
 
 

@@ -207,6 +207,8 @@ def status(site, query, commit):
 
 @route("GET", "/actions/runs")
 def workflow_runs(site, query):
+    if "head_sha" not in query:
+        return Listing(site.past_runs[::-1], "workflow_runs")
     run, ends = site.workflow_run(query["head_sha"]), set(site.jobs(query["head_sha"]).values())
     worst = next(
         (end for end in (None, "failure", "cancelled", "success") if end in ends), "skipped"

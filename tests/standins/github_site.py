@@ -3,6 +3,7 @@
 import itertools
 import threading
 from collections import defaultdict
+from datetime import UTC, datetime, timedelta
 
 USER = "owner"  # whom the token belongs to
 REVIEWS = "required_pull_request_reviews"
@@ -23,6 +24,7 @@ class Site:
         self.after_rerun = "pass"
         self.checks, self.statuses = {}, defaultdict(dict)  # by commit
         self.workflow_runs = {}  # by commit
+        self.past_runs = []  # of workflows, oldest first
         self.reruns = []  # commits
         self.merges = []  # numbers of pull requests
         self.merge_refusal = ""  # as from a protected branch
@@ -155,6 +157,13 @@ class Site:
         jobs = checks if isinstance(checks, dict) else {} if checks == "none" else {"tests": checks}
         words = {"pass": "success", "fail": "failure", "pending": None}
         return {name: words.get(word, word) for name, word in jobs.items()}
+
+    def add_past_run(self, commit, minutes, **fields):
+        created = datetime(2026, 1, 1, tzinfo=UTC) + timedelta(hours=len(self.past_runs))
+        times = {"created_at": created, "updated_at": created + timedelta(minutes=minutes)}
+        run = {"head_sha": commit, "event": "push", "conclusion": "success", "run_attempt": 1}
+        stamps = {key: f"{time:%Y-%m-%dT%H:%M:%SZ}" for key, time in times.items()}
+        self.past_runs.append(run | stamps | fields)
 
     def workflow_run(self, commit):
         if commit not in self.workflow_runs:
