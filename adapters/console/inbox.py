@@ -216,7 +216,7 @@ class InboxPane(Vertical, can_focus=True):
         """The selected one, if it can take an answer now. If not, the user hears why."""
         entry = self.tray.selected
         if not (entry and entry.question):
-            why = "No question is selected."
+            why = "That key found no question to answer."
         elif not entry.is_open:
             why = "This question is no longer open, so nothing was sent."
         elif entry.id in self._sending:

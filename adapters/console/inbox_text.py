@@ -41,9 +41,9 @@ def choice_key(choice: views.Choice, entry: Entry) -> Content:
 
 
 def choice_text(choice: views.Choice, entry: Entry) -> Content:
-    advice = ink.line("recommended" if _is_advised(choice, entry) else "", ink.GOOD)
+    advice = ink.line("(recommended)" if _is_advised(choice, entry) else "", ink.GOOD)
     return ink.joined(
-        " · ", (ink.line(choice.label, "bold"), advice, ink.line(choice.effect, ink.FAINT))
+        " ", (ink.line(choice.label, "bold"), advice, ink.line(choice.effect, ink.FAINT))
     )
 
 
