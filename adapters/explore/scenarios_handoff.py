@@ -17,7 +17,7 @@ from actors.session.messages import HandOff, Inform, Instruct
 from actors.session.session import Session
 from actors.session.tabs import Seat
 from adapters.explore import scenarios_stop
-from adapters.explore.scenarios_stubs import SLUG, Port, find
+from adapters.explore.scenarios_stubs import SLUG, Port, find, is_an_attendants
 from runtime import Actor, AnyMessage, Context, Cue, Data, Done, Failed, Message, Step, Table, actor
 from runtime.state import State
 from runtime.walk import Facts, Scenario
@@ -54,7 +54,14 @@ def _scenario(name: str, budget: Budget, seat: Seat, cause: Message) -> Scenario
         session: Session(seat),
         CALLER: Caller(session, cause),
     }
-    return Scenario(name, actors, budget, always=_loses_nothing, at_end=_has_every_outcome)
+    return Scenario(
+        name,
+        actors,
+        budget,
+        always=_loses_nothing,
+        at_end=_has_every_outcome,
+        is_aside=is_an_attendants,
+    )
 
 
 def _loses_nothing(state: State, _: Facts) -> Iterator[str]:

@@ -13,7 +13,7 @@ from actors.ports.instructions import Findings, LookBack, Remind
 from actors.session.messages import Ended, EndSession, Instruct
 from actors.session.session import Session
 from actors.session.tabs import Seat
-from adapters.explore.scenarios_stubs import SLUG, GiveUp, Port, Whim, find
+from adapters.explore.scenarios_stubs import SLUG, GiveUp, Port, Whim, find, is_an_attendants
 from runtime import Actor, AnyMessage, Context, Cue, Done, Failed, Message, Step, actor
 from runtime.state import State
 from runtime.walk import Facts, Scenario
@@ -35,7 +35,14 @@ def stop_in_flight(name: str, budget: Budget) -> Scenario:
         ROLE: Role(),
         "whim": Whim(ROLE),
     }
-    return Scenario(name, actors, budget, always=_closes_safely, at_end=_has_every_outcome)
+    return Scenario(
+        name,
+        actors,
+        budget,
+        always=_closes_safely,
+        at_end=_has_every_outcome,
+        is_aside=is_an_attendants,
+    )
 
 
 def _closes_safely(state: State, _: Facts) -> Iterator[str]:

@@ -17,11 +17,11 @@ from runtime.walk_moves import boot, moves
 @pytest.mark.parametrize(
     ("name", "states", "rule"),
     [
-        ("stop", 497, "stop.report-first"),
+        ("stop", 577, "stop.report-first"),
         ("item", 725, "item.withdraw"),
-        ("handoff", 3806, "handoff.replace"),
+        ("handoff", 3864, "handoff.replace"),
         ("item-timer", 1935, "failure.tell"),
-        ("stop-timer", 7433, "ticket.silent"),
+        ("stop-timer", 10432, "ticket.silent"),
     ],
 )
 def test_no_interleaving_breaks_a_promise(name, states, rule):
@@ -42,7 +42,8 @@ def test_states_that_are_merged_have_the_same_successors(name):
     walked = scenario(name)
 
     def successors(position):
-        return [position.after(move, walked) for move in moves(position.state, position.left)]
+        possible = moves(position.state, position.left, walked.is_aside)
+        return [position.after(move, walked) for move in possible]
 
     frontier = deque([Position(boot(walked.actors), walked.budget)])
     seen, compared = {}, 0
