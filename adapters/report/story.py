@@ -22,6 +22,8 @@ from runtime.state import Envelope
 
 Tone = Literal["plain", "good", "trouble", "user", "quiet"]
 
+ASKS_YOU = "asks you: "
+
 _CLOSED: dict[ClosedBy, tuple[str, Tone]] = {
     "check": ("closes by its check", "good"),
     "confirmed": ("is confirmed", "good"),
@@ -132,7 +134,7 @@ class Story:
         if (old.arrival, item.arrival) == ("held", "due"):
             for posed in item.posed:
                 event = posed.question.event.partition("\n")[0].rstrip(":")
-                self._tell(item.slug, subject, f"asks you: {event}", "user")
+                self._tell(item.slug, subject, f"{ASKS_YOU}{event}", "user")
             if item.is_report:
                 topic = item.first_line.removeprefix(f"Report: {item.sender} ").rstrip(".")
                 self._tell(item.slug, item.sender.partition("-")[0], topic, "quiet")

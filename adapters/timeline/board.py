@@ -24,7 +24,7 @@ FILES_NAMED = 3
 
 Kind = Literal[
     "plan", "build", "verify", "review", "land", "ci", "other",
-    "user", "blocker", "slot", "files", "order", "held",
+    "user", "blocker", "slot", "files", "order", "base", "held",
 ]  # fmt: skip
 
 
@@ -170,9 +170,11 @@ class Board:
             return _FOR_THE_RESET
         # Before any question: one about a long wait is not the cause of that wait.
         if task.id in self._ready and (earlier := earlier_than(self.tasks, task)):
-            first = earlier[0].id
+            first = next((other for other in earlier if not other.has_landed), earlier[0]).id
             if is_blocked_by(task, first):
-                return Doing("blocker", f"Waits for its blocker {first} to finish", (first,))
+                return Doing(
+                    "blocker", f"Waits for its blocker {first} to land and finish", (first,)
+                )
             return Doing("order", f"Waits for {first}, which lands first", (first,))
         if self.questions[task.id]:
             return Doing("user", "Waits for your answer")
@@ -191,7 +193,7 @@ class Board:
         if self._holds("broken") and not task.repair:
             return self._for_the_repair()
         if task.turn and (first := self.tasks.first(BASE_QUEUE, ALL)) and first.id != task.id:
-            return Doing("order", f"Waits for the base, on which {first.id} lands", (first.id,))
+            return Doing("base", f"Waits for the base, on which {first.id} lands", (first.id,))
         if task.stage == Stage.EXECUTED and (parent := task.work.parent):
             return Doing("blocker", f"Waits for {parent}, on which it is stacked", (parent,))
         if self._holds("reserved") and (nearer := nearer_than(self.tasks, task)):

@@ -10,7 +10,7 @@ from collections.abc import Mapping
 import attrs
 
 from adapters.timeline.board import Doing
-from adapters.timeline.lanes import Lane, Release, Span
+from adapters.timeline.lanes import BLINK, Lane, Release, Span
 
 _UNFILED = Doing("other", "Is not on the board yet")
 _ENDED = Doing("other", "Has ended, and is taken up again later")
@@ -54,9 +54,8 @@ def critical_path(lanes: Mapping[str, Lane]) -> list[Piece]:
                 ticket, frees = release.ticket, frees or span.doing
             else:
                 go_back_to(span.start, span.doing)
-        elif waiter := next((w for w in reversed(waiters) if w[1].start < now), None):
-            ticket, span = waiter  # it waited before its cause was on the board, as for a repair
-            go_back_to(span.start, span.doing)
+        elif waiter := _left_waiting(lanes, waiters, ticket, now):
+            ticket = waiter
         elif earlier := _last_of_milestone(lanes, ticket, now):
             go_back_to(lanes[earlier].spans[-1].end, _UNFILED)
             ticket = earlier
@@ -64,9 +63,10 @@ def critical_path(lanes: Mapping[str, Lane]) -> list[Piece]:
             return path[::-1]
 
 
-def _lateness(lane: Lane) -> tuple[int, bool, int]:
-    """In a run that goes on, the path leads to what has been in flight the longest."""
-    return lane.spans[-1].end, bool(lane.task.agent), -lane.spans[-1].start
+def _lateness(lane: Lane) -> tuple[bool, int, int]:
+    """A ticket that lies on hold, or was never started, is not what the run ends with."""
+    last = lane.spans[-1]
+    return lane.task.is_active or not lane.is_open, last.end, -last.start
 
 
 def _span_before(lane: Lane, time: int) -> Span | None:
@@ -78,6 +78,19 @@ def _release_of(span: Span, time: int) -> Release | None:
     if span.release and span.start < span.release.at <= time:
         return span.release
     return Release(span.doing.on[0], time) if span.doing.on and time < span.end else None
+
+
+def _left_waiting(
+    lanes: Mapping[str, Lane], waiters: list[tuple[str, Span]], ticket: str, time: int
+) -> str | None:
+    """Before a ticket such as a repair was filed, the path lies in the one that came to need it."""
+    is_repair = lanes[ticket].task.repair
+    while waiters:
+        waiter, wait = waiters.pop()
+        since = lanes[waiter].spans[0].start if is_repair else wait.start
+        if since < time - BLINK:
+            return waiter
+    return None
 
 
 def _last_of_milestone(lanes: Mapping[str, Lane], ticket: str, time: int) -> str | None:

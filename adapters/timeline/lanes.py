@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 import attrs
 
 from actors.board.stages import FROM_WORK_REVIEW, Stage
-from actors.board.task import Task
+from actors.board.task import ALL, IN_FLIGHT, Task
 from adapters.timeline import facts
 from adapters.timeline.board import FOR_A_SLOT, FOR_A_VERIFY, FOR_THE_PICK, Board, Doing
 from adapters.timeline.facts import AnyFact
@@ -96,23 +96,34 @@ class _Player:
         task = self.board.tasks[old.id]
         self._look_at((task.id,))
         if old.stage == Stage.VERIFYING != task.stage:
-            self._offer(FOR_A_VERIFY, self.open, task)
+            self._pass_on_verify(task)
         if _bearing(old) == _bearing(task):
             return
         if old.agent and not task.agent:
-            tasks = self.board.tasks
-            rivals = (key for key in self.open if self.board.share_slots(tasks[key], task))
-            self._offer(FOR_A_SLOT, rivals, task)
+            self._pass_on_slot(task)
+        if task.has_landed and not old.has_landed:
+            # Those that land after it stop waiting by a move of their own, a moment from now.
+            for span in self.open.values():
+                if task.id in span.doing.on:
+                    span.release = Release(task.id, self._now)
         claims = task.is_active and (not old.is_active or old.files != task.files)
         affected = [key for key in self.open if self._minds(key, task, claims=claims)]
         self._look_at(affected, task.id)
 
-    def _offer(self, wait: Doing, tickets: Iterable[str], giver: Task) -> None:
-        """Whoever gets a place has it from the last ticket that gave one up."""
-        release = Release(giver.id, self._now)
-        for span in map(self.open.__getitem__, tickets):
-            if span.doing == wait:
+    def _pass_on_slot(self, giver: Task) -> None:
+        """Whoever gets a slot has it from the last ticket that gave one up."""
+        board, release = self.board, Release(giver.id, self._now)
+        for ticket, span in self.open.items():
+            if span.doing == FOR_A_SLOT and board.share_slots(board.tasks[ticket], giver):
                 span.release = release
+
+    def _pass_on_verify(self, giver: Task) -> None:
+        """The next verify may begin a moment before the board hears that this one has ended."""
+        for task in self.board.tasks.scan(IN_FLIGHT, ALL):
+            for span in self.spans.get(task.id, [])[-2:]:
+                end = self._now if span is self.open.get(task.id) else span.end
+                if span.doing == FOR_A_VERIFY and self._now - end <= BLINK and task is not giver:
+                    span.release = Release(giver.id, end)
 
     def _minds(self, ticket: str, changed: Task, *, claims: bool) -> bool:
         """Whether a change may alter what a ticket waits for. Most of a long queue is spared."""

@@ -16,7 +16,7 @@ from actors.board.stages import Stage
 from actors.board.task import ALL, BASE, BASES, IN_FLIGHT, TASKS, Base, Task
 from actors.items import ITEMS, OPEN, SHELF, Item, Posed, question_id
 from actors.session.visits import VISITS, VISITS_BY_TASK, Visit
-from adapters.report.story import Event, Story
+from adapters.report.story import ASKS_YOU, Event, Story
 from adapters.report.tallies import Tally, UsageOf, keep_tallies
 from adapters.sim.watching import Watch
 from adapters.timeline import facts
@@ -94,6 +94,8 @@ class Recorder:
 
     def _told(self, event: Event) -> None:
         is_fault = event.tone == "trouble"
+        if event.text.startswith(ASKS_YOU):
+            return  # the question itself is kept
         if event.subject.startswith("#"):
             self._note(event.subject, f"{event.subject} {event.text}", is_fault=is_fault)
         elif is_fault:

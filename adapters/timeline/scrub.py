@@ -17,7 +17,7 @@ _SHAPES = (
     r"(?<=://)[^\s/@:]{0,200}:[^\s/@]{1,500}(?=@)",
     r"(?<=Bearer )[\w.~+/=-]{16,}",
     r"(?<=--session[ =])(?:'[^']*'|\S+)",
-    r"(?<=/sessions/)[\w.+-]*[0-9a-f]{8}[\w-]*",  # a session's folder is its token
+    r"(?<=/sessions/)[0-9a-f]{10}\b\S*",  # a session's folder is its token
 )
 _SHAPED = re.compile("|".join(_SHAPES))
 _ASSIGNED = re.compile(rf"""((?:{_SECRET_NAME})=)(?:"[^"]*"|'[^']*'|\S+)""", re.IGNORECASE)

@@ -13,7 +13,7 @@ from actors.ports.assistant import AwaitScene, Scene
 from actors.ports.files import Configured, ReadConfig
 from adapters.timeline.facts import Sent
 from adapters.timeline.scrub import Scrubber
-from runtime import Done
+from runtime import Done, Failed, Message
 from runtime.data import tag_of
 from runtime.state import CLOCK, KERNEL, Envelope
 
@@ -42,6 +42,11 @@ def ticket_of(envelope: Envelope) -> str:
     return task if isinstance(task, str) and task.startswith("#") else ""
 
 
+def _is_routine(sender: str, body: Message) -> bool:
+    gives_back = isinstance(body, Failed) and body.code == "stopped"  # a place, by ending
+    return gives_back or isinstance(body, _ROUTINE) or (sender, body) == (names.BOARD, Done())
+
+
 class Traffic:
     def __init__(self, keep: Callable[[Sent], None], scrub: Scrubber) -> None:
         self._keep = keep
@@ -53,11 +58,9 @@ class Traffic:
 
     def hear(self, at: int, envelope: Envelope) -> None:
         sender, to, body = role_of(envelope.sender), role_of(envelope.to), envelope.body
-        if sender in (to, CLOCK, KERNEL) or isinstance(body, _ROUTINE):
+        if sender in (to, CLOCK, KERNEL) or _is_routine(sender, body):
             return
-        if (sender == names.BOARD and isinstance(body, Done)) or not (
-            ticket := ticket_of(envelope)
-        ):
+        if not (ticket := ticket_of(envelope)):
             return
         seen = self._seen.setdefault(ticket, Counter())
         if (count := seen.total()) > IN_A_STAGE:

@@ -11,7 +11,15 @@ const DAY = 24 * HOUR;
 const LENGTH = Math.max(run.length, 1);
 
 const WORK = { plan: "Plan", build: "Build", verify: "Verify", review: "Review", land: "Land", ci: "CI", other: "Other" };
-const WAITS = { user: "You", blocker: "Blocker", slot: "Slot", files: "Files", order: "Landing order", held: "Held" };
+const WAITS = {
+  user: "You",
+  blocker: "Blocker",
+  slot: "Slot",
+  files: "Files",
+  order: "Landing order",
+  base: "Turn at the base",
+  held: "Held",
+};
 const KINDS = { ...WORK, ...WAITS };
 
 const sum = (items, amount) => items.reduce((total, item) => total + amount(item), 0);

@@ -46,10 +46,18 @@ function zoomTo(level, x = (chart.clientWidth - namesWidth()) / 2) {
   nameLegs();
 }
 
+/** The bar in focus, or else where the lane in the middle of the view begins its work. */
+function timeOfInterest() {
+  const { start, end } = spots.get(document.activeElement) ?? {};
+  if (start !== undefined) return (start + end) / 2;
+  const rows = byId("lanes").children;
+  const middle = chart.scrollTop + (chart.clientHeight - byId("top").offsetHeight) / 2;
+  return tickets.get(rows[Math.floor(middle / rows[0].offsetHeight)]?.dataset.ticket)?.began;
+}
+
 function zoomBy(factor) {
-  if (!spots.has(document.activeElement) || !current.style.left) return zoomTo(zoom * factor);
-  const x = current.offsetLeft + current.offsetWidth / 2 - chart.scrollLeft;
-  return zoomTo(zoom * factor, Math.min(Math.max(x, 0), chart.clientWidth - namesWidth()));
+  const x = (timeOfInterest() / LENGTH) * axis.clientWidth - chart.scrollLeft;
+  zoomTo(zoom * factor, x >= 0 && x <= chart.clientWidth - namesWidth() ? x : undefined);
 }
 
 function moveTo(button) {
@@ -93,6 +101,7 @@ function reveal(ticket, time) {
     applyFilters();
   }
   choose(nearest([...ticket.lane.querySelectorAll(".bar")], time));
+  chosen.scrollIntoView({ block: "center", inline: "nearest" });
 }
 
 function neighbour(key) {

@@ -23,7 +23,7 @@ function messagesIn(ticket, start, end) {
     .filter(([at]) => start <= at && at <= end)
     .map(([at, ...places]) => {
       const [sender, to, kind, text] = places.map((index) => run.texts[index]);
-      const route = element("span", "soft", ` ${clock(at, true)} ${sender && `${sender} → ${to}`}`);
+      const route = element("span", "soft", `${clock(at, true)}${sender && ` · ${sender} → ${to}`}`);
       return element("li", "message", element("b", "", kind), route, text && element("pre", "", text));
     });
 }

@@ -1,0 +1,37 @@
+"""Draws docs/timeline.png from the bundled example: `python -m docs.pictures.timeline`."""
+
+import shutil
+from pathlib import Path
+
+from playwright.sync_api import sync_playwright
+
+from adapters.plans.examples import EXAMPLE
+from adapters.plans.read import read_plan
+from adapters.sim.faults import PROFILES
+from adapters.sim.simulation import Simulation
+from adapters.timeline.page import render
+from adapters.timeline.simulated import content_after, record
+
+PICTURE = Path(__file__).parents[1] / "timeline.png"
+SEED = 0
+OFFLINE = ("--disable-background-networking", "--disable-component-update", "--disable-quic")
+
+
+def main() -> None:
+    simulation = Simulation.of(read_plan(EXAMPLE), PROFILES["default"], SEED)
+    past = record(simulation)
+    simulation.run()
+    content = content_after(simulation, past, f"seed {SEED}, default faults")
+    with sync_playwright() as playwright:
+        flags = (*OFFLINE, "--disable-lcd-text")  # coloured fringes would double the file
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=flags)
+        page = browser.new_page(viewport={"width": 1400, "height": 670})
+        page.set_content(render(content).decode())
+        page.click("#lanes .bar.user >> nth=0")
+        page.mouse.move(0, 0)
+        page.screenshot(path=PICTURE)
+        browser.close()
+
+
+if __name__ == "__main__":
+    main()
