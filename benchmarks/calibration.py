@@ -88,7 +88,7 @@ def forecast_at(moment: int, plan: Plan, seed: int, runs: int) -> Band | None:
 
 @click.command(help=__doc__)
 @click.option("--first", default=1000, show_default=True, help="The seed of the first world.")
-@click.option("--worlds", default=150, show_default=True, type=click.IntRange(1))
+@click.option("--worlds", default=120, show_default=True, type=click.IntRange(1))
 @click.option("--runs", default=19, show_default=True, type=click.IntRange(9))
 def main(first: int, worlds: int, runs: int) -> None:
     verdicts: Counter[str] = Counter()

@@ -7,7 +7,7 @@ from functools import partial
 from adapters.forecast import result
 from adapters.forecast.board_copy import copy_board
 from adapters.forecast.fit import fit
-from adapters.forecast.history import History
+from adapters.forecast.history import History, Kind
 from adapters.forecast.kept import Band
 from adapters.forecast.likeness import trunk_for
 from adapters.forecast.sequel import Outset, Sequel
@@ -20,7 +20,7 @@ from runtime.state import State
 # With one less than a multiple of ten, the band holds one more run just 80% of the time.
 RUNS = 99
 
-_BY_SESSIONS = ("plan", "refine", "execute", "fix", "review")
+_BY_SESSIONS: tuple[Kind, ...] = ("plan", "refine", "execute", "fix", "review")
 
 
 def outset_of(

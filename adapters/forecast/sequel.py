@@ -21,6 +21,7 @@ from adapters.forecast.history import Kind
 from adapters.forecast.likeness import Trunk, issues_of, put_repository
 from adapters.forecast.understudies import (
     FittedWorld,
+    PatientUser,
     ResumingAssistant,
     ResumingOrchestrator,
     ResumingRepo,
@@ -34,7 +35,7 @@ from adapters.sim.twins import usage
 from adapters.sim.twins.history import BASE_BRANCH, WORKTREES
 from adapters.sim.twins.pulls import PROTECTIONS, Protect
 from adapters.sim.twins.tracker import CI_RUNS, CiRun, TrackerTwin
-from adapters.sim.twins.user import USER, UserTwin
+from adapters.sim.twins.user import USER
 from adapters.sim.watching import Watch
 from runtime import SECOND, Actor
 from runtime.chooser import Chooser
@@ -167,16 +168,12 @@ class Sequel:
         actors = cast.twins(self.plan, world) | roots()
         actors |= {
             names.ASSISTANT: ResumingAssistant(
-                world,
-                limit=board.limit,
-                rests=rests,
-                delays=delays,
-                charges_time=bool(fit.window_use),
+                world, board.limit, rests, delays, charges_time=bool(fit.window_use)
             ),
-            names.REPO: ResumingRepo(world, rests=rests),
+            names.REPO: ResumingRepo(world, rests),
             names.TRACKER: TrackerTwin(world, issues=issues_of(board.tickets)),
             names.QUOTA: Quota(reserve=reserve),
-            USER: UserTwin(world),
+            USER: PatientUser(world),
         }
         for lead in board.leads:
             actors[names.keeper(lead.slug)] = Keeper(lead.slug, lead.recommending)

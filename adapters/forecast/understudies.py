@@ -3,7 +3,6 @@
 They live for one run and are never saved, so they keep the tags of those whom they stand in for.
 """
 
-import attrs
 from msgspec import field
 
 from actors import names
@@ -14,10 +13,13 @@ from actors.ports.repo import CreateWorktree, VerifyHead
 from adapters.forecast.estimates import Pace
 from adapters.forecast.history import TicketInstruction
 from adapters.sim.twins import model, usage
+from adapters.sim.twins.account import UsesUp
 from adapters.sim.twins.assistant import AssistantTwin, Conduct, Mind, Script
+from adapters.sim.twins.history import TRUNK
 from adapters.sim.twins.repo import RepoTwin
 from adapters.sim.twins.twin import World
-from runtime import Context, Message
+from adapters.sim.twins.user import UserTwin
+from runtime import Context, Message, Step
 from runtime.data import tag_of
 
 Rests = dict[tuple[str, type], int]  # by ticket and request, the time that it has yet to take
@@ -35,7 +37,6 @@ class FittedWorld(World, tag="sim.fitted-world"):
         return Pace.around(median, self.spreads[median]).quantile(share)
 
 
-@attrs.define
 class ResumingOrchestrator(Orchestrator):
     def start(self, ctx: Context) -> None:
         for ticket in ctx.read(TASKS).find(IN_FLIGHT, self.slug):
@@ -43,11 +44,21 @@ class ResumingOrchestrator(Orchestrator):
         super().start(ctx)
 
 
-@attrs.define
 class ResumingAssistant(AssistantTwin):
-    rests: Rests = attrs.Factory(dict)
-    delays: dict[str, int] = attrs.Factory(dict)  # by ticket, until the user lets it go on
-    charges_time: bool = False  # the usage windows hold time of work, and not money
+    def __init__(
+        self,
+        world: World,
+        limit: UsesUp,
+        rests: Rests,
+        delays: dict[str, int],
+        *,
+        charges_time: bool,
+    ) -> None:
+        super().__init__(world)
+        self.limit = limit
+        self.rests = rests
+        self.delays = delays  # by ticket, until the user lets it go on
+        self.charges_time = charges_time  # the usage windows hold time of work, and not money
 
     def read(self, message: Deliver, mind: Mind, ctx: Context) -> None:
         if isinstance(instruction := message.instruction, TicketInstruction):
@@ -64,10 +75,11 @@ class ResumingAssistant(AssistantTwin):
         super().read(message, mind, ctx)
 
 
-@attrs.define
 class ResumingRepo(RepoTwin):
-    rests: Rests = attrs.Factory(dict)
-    rest: int = 0  # of the request that it is serving
+    def __init__(self, world: World, rests: Rests) -> None:
+        super().__init__(world)
+        self.rests = rests
+        self.rest = 0  # of the request that it is serving
 
     def start(self, ctx: Context) -> None:
         """Its commits are there already."""
@@ -80,3 +92,15 @@ class ResumingRepo(RepoTwin):
 
     def reply_after(self, delay: int, reply: Message, ask: int, ctx: Context) -> None:
         super().reply_after(self.rest or delay, reply, ask, ctx)
+
+
+class PatientUser(UserTwin):
+    """Gives up on a question that keeps coming only if nothing lands meanwhile."""
+
+    landings = 0
+
+    def on(self, step: Step, outcome: Message, ctx: Context) -> None:
+        if (landings := len(ctx.read(TRUNK))) != self.landings:
+            self.landings = landings
+            self.times_asked.clear()
+        super().on(step, outcome, ctx)
