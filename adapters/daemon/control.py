@@ -39,6 +39,10 @@ def start(home: Home) -> bool:
         if child is None and not is_locked(home):
             child = _spawn(home)
         time.sleep(POLL_SECONDS)
+    if child and _pid_of_the_daemon(home) not in (child.pid, None):
+        child.kill()  # it lost a race. Left to go on, it could undo a `huntaway down`
+        child.communicate()
+        return False
     return child is not None
 
 
@@ -87,6 +91,13 @@ def _answers(home: Home) -> bool:
     except client.NotRunningError:
         return False
     return True
+
+
+def _pid_of_the_daemon(home: Home) -> int | None:
+    try:
+        return int(Layout(home).pid.read_text())
+    except (OSError, ValueError):
+        return None
 
 
 def _spawn(home: Home) -> subprocess.Popen[bytes]:

@@ -65,6 +65,7 @@ class Service:
     chronicle: History
     stop: anyio.Event
     clock: Callable[[], int] = now
+    _beginning: anyio.Lock = attrs.field(init=False, factory=anyio.Lock)
 
     async def __call__(self, request: api.AnyRequest) -> object:
         match request:
@@ -224,6 +225,10 @@ class Service:
 
     async def _begin(self, word: words.Begin, *, again: bool = False) -> str:
         """Saying it twice changes nothing, but for tickets that are new."""
+        async with self._beginning:  # or two at once would both find it idle
+            return await self._begin_alone(word, again=again)
+
+    async def _begin_alone(self, word: words.Begin, *, again: bool) -> str:
         slug, life = word.slug, life_of(self.live.state, word.slug)
         if life in ("opening", "planning"):
             return f"{slug} is already {life}. `huntaway inbox` shows what it needs from you."

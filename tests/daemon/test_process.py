@@ -39,6 +39,7 @@ def test_starts_at_the_same_moment_share_one_detached_daemon(bench):
     outputs = [start.communicate() for start in starts]
 
     assert [start.returncode for start in starts] == [0, 0], outputs
+    assert sum("The daemon has started" in said for said, _ in outputs) == 1
     assert bench.layout.log.read_text().count(" starts for ") == 1
     assert os.getsid(bench.pid) == bench.pid
     assert stat.S_IMODE(bench.layout.socket.stat().st_mode) == 0o600
