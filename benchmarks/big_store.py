@@ -8,19 +8,21 @@ a checkpoint as often as the daemon takes one, so the journal is what a million 
 import platform
 import re
 from collections.abc import Iterator
+from contextlib import closing
 from functools import partial
 from itertools import cycle
 
 from msgspec.structs import replace
 
+from actors.names import GENERAL
 from adapters.daemon import storage
 from adapters.daemon.layout import Layout
 from adapters.plans.read import read_plan
-from adapters.project.durable import save_json
 from adapters.project.home import Home
 from adapters.report.tallies import Tally, keep_tallies
 from adapters.sim.faults import Faults
 from adapters.sim.simulation import Simulation
+from adapters.timeline.history import History
 from benchmarks import commands
 from runtime import snapshot
 from runtime.codec import encode
@@ -45,10 +47,11 @@ def fill(home: Home, *, tickets: int, steps: int) -> None:
         rows = {key: row for copy in copies for key, row in _copied_rows(state, copy)}
         store.commit(Batch({}, dict(rows), []))
         _write_journal(store, entries, steps)
-    save_json(
-        Layout(home).tallies,
-        {_renamed(key, copy): tally for copy in copies for key, tally in tallies.items()},
-    )
+    with closing(History(Layout(home).history)) as history:
+        history.tallies.update(
+            {_renamed(key, copy): tally for copy in copies for key, tally in tallies.items()}
+        )
+        history.save()
 
 
 def _one_milestone(home: Home) -> tuple[State, list[Entry], dict[str, Tally]]:
@@ -83,6 +86,8 @@ def _copied_rows(state: State, copy: int) -> Iterator[tuple[tuple[str, str], byt
 
 def _renamed(text: str, copy: int) -> str:
     text = _TICKET_NUMBER.sub(lambda found: f"{found[1]}{int(found[2]) + copy * MILESTONE}", text)
+    # They become loose tickets, since `status` would only count those of a finished milestone.
+    text = text.replace('"slug":"m1"', f'"slug":"{GENERAL}"')
     return re.sub(r"\bm1\b", f"m{copy + 1}", text)
 
 

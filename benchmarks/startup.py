@@ -6,6 +6,7 @@ Run it as `python -m benchmarks.startup`. Each side's best round counts.
 import json
 import platform
 import sys
+from collections.abc import Callable
 from functools import partial
 
 from adapters.sessions.launches import Launches
@@ -31,7 +32,7 @@ def main() -> None:
         session = Launches(home).new_folder().path
         hook = partial(commands.run, home, commands.HOOK, "event", session)
         bare = partial(commands.run, home, sys.executable, "-c", "pass")
-        sides = {
+        sides: dict[str, tuple[Callable[[], commands.Took], int | None]] = {
             "bare interpreter": (bare, None),
             "hook, after a tool": (partial(hook, stdin=json.dumps(_TOOL_RAN).encode()), 3),
             "hook, at a prompt": (partial(hook, stdin=json.dumps(_PROMPTED).encode()), 3),

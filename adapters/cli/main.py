@@ -1,5 +1,7 @@
 """The entry point. A command is imported only when it is used, so that each starts fast."""
 
+import atexit
+import gc
 import os
 from importlib import import_module
 from typing import Any
@@ -18,13 +20,22 @@ _STEERING = (
 _LISTED = (
     *("init", "doctor", "run", "add", "console", "status", "inbox", "answer", "show", "log"),
     *("forecast", "report", *_STEERING, "assign", "task", "mcp", "replay", "simulate", "demo"),
+    "herdr-plugin",
 )
 _FOR_SESSIONS = ("message", "session-report", "session-tools")
 _THE_USERS_OWN = ("run", "add", "console", "inbox", "answer", *_STEERING)
 _COMMANDS = (*_LISTED, *_FOR_SESSIONS, "daemon")
 
+# Imports and a store's rows make many objects and no garbage, so collecting then is time lost.
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
+
 
 class _LazyGroup(click.Group):
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+        atexit.register(gc.freeze)  # spares the last collection, of what the exit frees anyway
+        return super().__call__(*args, **kwargs)
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return [*_LISTED, *_FOR_SESSIONS]
 

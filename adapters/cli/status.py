@@ -13,6 +13,7 @@ from adapters.report.text import SECOND, counted, one_line, span, ticket_list
 
 _HEADS = ("ticket", "stage", "for", "time", "cost", "context")
 _SHORTEST_TITLE = 12
+_LOOSE = "general"  # the slug of loose tickets
 _COLOUR = {"finished": "green", "failed": "red", "interrupted": "red", "cleanup_failed": "red"}
 
 
@@ -33,16 +34,18 @@ def status(everything: bool, as_json: bool) -> None:
         echo_wrapped(found.problem, fg="red")
     if found.paused:
         echo("Paused: nothing new starts until `huntaway resume`.", fg="yellow")
-    for place, milestone in enumerate(found.milestones):
-        if place or found.problem or found.paused or not found.running:
+    groups = _groups(found, everything=everything)
+    for place, (heading, tickets) in enumerate(groups):
+        if place or found.problem or found.paused or not (found.running and found.milestones):
             echo()
-        _print_milestone(milestone, [each for each in found.tickets if each.slug == milestone.slug])
-    if found.tickets_left_out:
-        older = counted(found.tickets_left_out, "older ticket")
-        echo(f"\n{older} left out: `huntaway status --all`", dim=True)
+        echo_wrapped(heading, bold=True)
+        _print_tickets(tickets)
+    shown = sum(len(tickets) for _, tickets in groups)
+    if older := len(found.tickets) + found.tickets_left_out - shown:
+        echo(f"\n{counted(older, 'older ticket')} left out: `huntaway status --all`", dim=True)
     if found.assignments:
-        _print_assignments(found.assignments, gap=bool(found.milestones))
-    if found.budgets and (found.milestones or found.assignments):
+        _print_assignments(found.assignments, gap=bool(groups))
+    if found.budgets and (groups or found.assignments):
         echo()
     for budget in found.budgets:
         _print_budget(budget)
@@ -77,18 +80,33 @@ def read_status(home: Home, *, everything: bool = False) -> views.Status:
         )
 
 
-def _print_milestone(milestone: views.Milestone, tickets: list[views.Ticket]) -> None:
+def _groups(found: views.Status, *, everything: bool) -> list[tuple[str, list[views.Ticket]]]:
+    """Headings with their tickets. A milestone that is over shows while it has work left."""
+    by_slug: dict[str, list[views.Ticket]] = {}
+    for ticket in found.tickets:
+        by_slug.setdefault(ticket.slug, []).append(ticket)
+    groups = [(_heading(each), by_slug.pop(each.slug, [])) for each in found.milestones]
+    for slug, tickets in by_slug.items():
+        if slug == _LOOSE:
+            groups.append(("Loose tickets", tickets))
+        elif everything or any(each.stage not in ("finished", "cancelled") for each in tickets):
+            groups.append((f"{one_line(slug)}: not running", tickets))
+    return groups
+
+
+def _heading(milestone: views.Milestone) -> str:
     finished, count = milestone.finished_count, milestone.ticket_count
     progress = f", {finished} of {count} finished" if count else ""
-    name = one_line(milestone.title or milestone.slug)
-    echo_wrapped(f"{name}: {milestone.life}{progress}", bold=True)
+    return f"{one_line(milestone.title or milestone.slug)}: {milestone.life}{progress}"
+
+
+def _print_tickets(tickets: list[views.Ticket]) -> None:
     if not tickets:
         return
-    # A column that nothing is known of takes no room.
-    columns = [each for each in zip(_HEADS, *map(_cells, tickets), strict=True) if any(each[1:])]
-    widths = (max(map(len, column)) for column in columns)
-    padded = ([cell.ljust(w) for cell in column] for column, w in zip(columns, widths, strict=True))
-    head, *rows = ("  ".join(("", *cells, "")) for cells in zip(*padded, strict=True))
+    columns = {head: cells for head, *cells in zip(_HEADS, *map(_cells, tickets), strict=True)}
+    head, *rows = _aligned(columns)
+    if len(head) + _SHORTEST_TITLE > width():
+        head, *rows = _aligned(columns | {"for": []})
     echo(f"{head}title", dim=True)
     room = max(width() - len(head), _SHORTEST_TITLE)
     for ticket, row in zip(tickets, rows, strict=True):
@@ -99,6 +117,16 @@ def _print_milestone(milestone: views.Milestone, tickets: list[views.Ticket]) ->
             echo_wrapped(f"waits on {one_line(ticket.waits_on)}", " " * 10, fg="yellow")
         if ticket.lands_after:
             echo_wrapped(f"lands after {ticket_list(ticket.lands_after)}", " " * 10, dim=True)
+
+
+def _aligned(columns: dict[str, list[str]]) -> list[str]:
+    """The heads, and a line for each row. A column that nothing is known of takes no room."""
+    padded = []
+    for head, cells in columns.items():
+        if any(cells):
+            room = max(len(head), *map(len, cells))
+            padded.append([cell.ljust(room) for cell in (head, *cells)])
+    return ["  ".join(("", *cells, "")) for cells in zip(*padded, strict=True)]
 
 
 def _print_assignments(assignments: tuple[views.Assignment, ...], *, gap: bool) -> None:

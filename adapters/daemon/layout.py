@@ -52,9 +52,5 @@ class Layout:
         return self.store / "history.db"
 
     @property
-    def tallies(self) -> Path:
-        return self.store / "tallies.json"
-
-    @property
     def listing(self) -> Path:
         return self.store / "listing.json"

@@ -5,6 +5,7 @@ import os
 import signal
 import time
 from collections.abc import Callable, Mapping
+from contextlib import ExitStack
 from logging.handlers import RotatingFileHandler
 
 import anyio
@@ -74,7 +75,10 @@ async def _run(home: Home, store: Store, on_ready: Callable[[], None]) -> None:
     def observe(record: Record) -> None:
         chronicle(record)  # the driver takes its first step only once this name is bound
 
-    with anyio.open_signal_receiver(signal.SIGTERM, signal.SIGINT, signal.SIGHUP) as signals:
+    with (
+        anyio.open_signal_receiver(signal.SIGTERM, signal.SIGINT, signal.SIGHUP) as signals,
+        ExitStack() as after_the_last_step,
+    ):
 
         async def stop_on_signal() -> None:
             await anext(signals)
@@ -92,6 +96,7 @@ async def _run(home: Home, store: Store, on_ready: Callable[[], None]) -> None:
             ) as live,
         ):
             chronicle = Chronicle(home, live.state, outside.usage)
+            after_the_last_step.callback(chronicle.close)
             chronicle.tell("huntaway", "starts", now())
             service = Service(live, outside, chronicle, stop)
             async with listening(Layout(home).socket, service), anyio.create_task_group() as tasks:
@@ -104,7 +109,7 @@ async def _run(home: Home, store: Store, on_ready: Callable[[], None]) -> None:
                 on_ready()
                 await stop.wait()
                 tasks.cancel_scope.cancel()
-            chronicle.tell("huntaway", "stops, and leaves its sessions running", now())
+            chronicle.stop(now())
 
 
 def _keeps_awake(settings: Callable[[], Settings]) -> bool:

@@ -13,6 +13,7 @@ from click.testing import CliRunner
 from adapters.cli.main import main
 from adapters.daemon import api, client
 from adapters.daemon.lock import is_locked
+from adapters.project.errors import SetupError
 from tests.daemon.bench import bench_of, plan_of, until
 
 ASKS = "[approval]\nevery_plan = true\n[limits]\nagents = 2"
@@ -39,7 +40,10 @@ def test_status_says_what_each_ticket_waits_on(waiting):
     status = waiting.json("status")
 
     assert status["running"]
-    assert status["milestones"] == [{"slug": "m1", "title": "M1 — Parser", "life": "running"}]
+    counts = {"ticket_count": 5, "finished_count": 0}
+    assert status["milestones"] == [
+        {"slug": "m1", "title": "M1 — Parser", "life": "running", **counts}
+    ]
     assert {ticket["number"]: ticket["waits_on"] for ticket in status["tickets"]} == {
         1: "your answer to question agent-m1-1-1.1",
         2: "a.py, held by #1",
@@ -49,8 +53,15 @@ def test_status_says_what_each_ticket_waits_on(waiting):
     }
     first, second, *_ = status["tickets"]
     assert (first["cost_usd"], first["context_percent"]) == (0.5, 37)
-    assert first["seconds"] >= 0
+    assert first["seconds"] >= first["stage_seconds"] >= 0
+    assert status["tickets"][2]["blocked_by"] == [1]
     assert (second["stage"], second["seconds"], second["cost_usd"]) == ("queued", None, None)
+
+
+def test_a_jump_needs_an_open_tab(waiting):
+    assert client.say(waiting.home, api.Focus(1)) == "herdr shows agent-m1-1."
+    with pytest.raises(SetupError, match="#2 has no open tab"):
+        client.say(waiting.home, api.Focus(2))
 
 
 @pytest.mark.parametrize("command", ["status", "log", "show 1", "status --json"])
@@ -95,7 +106,9 @@ def test_the_user_answers_and_steers():
         listed = bench("inbox")
         assert "  2. " in listed
         assert "(recommended)" in listed
+        assert "Holds up #2" in listed
         first, second = bench.json("inbox")["questions"]
+        assert sorted((first["holds_up"], second["holds_up"])) == [[1], [2]]
         assert first["recommended"] in [choice["letter"] for choice in first["choices"]]
         # Each number keeps its meaning, though the list has changed since it was shown.
         bench("pause")

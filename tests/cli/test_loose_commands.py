@@ -25,6 +25,7 @@ def test_issues_are_shown_and_asked_about_and_run_once():
 
         assert "#2 joins the fleet" in bench("run", 1, 2, typed="y\n")
         until(lambda: has_rested(bench, "finished", "finished"))
+        assert "Loose tickets\n" in bench("status")
         assert "#1 is passed over: it has run already.\nNothing new" in bench("run", 1)
         assert "Filed as #4." in bench("add", "Fix the", "--flaky login test")
         until(lambda: has_rested(bench, *["finished"] * 3))

@@ -5,6 +5,7 @@ import pytest
 
 from runtime import live as live_module
 from runtime import snapshot
+from runtime import store as store_module
 from runtime.journal import Checkpoint
 from runtime.kernel import Kernel
 from runtime.store import CHECKPOINTS_KEPT, Format, Store, StoreError, batch_of
@@ -123,6 +124,30 @@ def test_a_release_sees_only_its_own_checkpoints(store, path):
         assert (store.checkpoints(), later.checkpoints()) == ([2], [])
     with pytest.raises(StoreError, match="no checkpoint at step 3"):
         store.checkpoint(3)
+
+
+async def test_the_journal_is_trimmed_though_each_release_writes_one_checkpoint(path, monkeypatch):
+    monkeypatch.setattr(store_module, "STEPS_KEPT", 10)
+    for release in range(5):
+        with Store(path, Format(1, f"1.{release}")) as store:
+            async with running(store) as live:
+                for _ in range(5):
+                    await act(live, "a", lambda toy, _: toy.heard.append(Note()))
+            assert replayed(store).parted is None
+            first, [checkpoint] = next(store.journal()).number, store.checkpoints()
+    assert first == checkpoint - 9 > 1
+
+
+@pytest.mark.usefixtures("kernel")
+@pytest.mark.parametrize(("table", "past"), [("rows", False), ("journal", True)])
+def test_a_damaged_page_is_found(path, table, past):
+    [(page,)] = sql(path, f"SELECT rootpage FROM sqlite_master WHERE name = '{table}'")
+    [(size,)] = sql(path, "PRAGMA page_size")
+    with path.open("r+b") as file:
+        file.seek((page - 1) * size)
+        file.write(b"\xff" * size)
+    with Store(path, Format(1, "1.0")) as store, pytest.raises(StoreError, match="cannot read"):
+        store.verify(past=past)
 
 
 async def test_old_checkpoints_go_with_the_journal_before_them(store, monkeypatch):

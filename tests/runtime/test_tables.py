@@ -24,6 +24,20 @@ def test_an_index_always_agrees_with_a_sort_of_the_rows(changes):
     assert rows.first(BY_PEN, "east") == next(iter(east), None)
 
 
+@given(
+    st.dictionaries(st.sampled_from("wxyz"), sheep),
+    st.lists(st.tuples(st.sampled_from("wxyz"), st.none() | sheep, st.booleans())),
+)
+def test_a_loaded_table_acts_like_one_that_was_written(stored, changes):
+    loaded, written = Rows(FLOCK, dict(stored)), Rows(FLOCK)
+    for key, row in stored.items():
+        written.set(key, row)
+    for key, row, is_read in [*changes, ("v", None, True)]:
+        assert loaded.set(key, row) == written.set(key, row)
+        if is_read:
+            assert loaded.find(BY_PEN, "east") == written.find(BY_PEN, "east")
+
+
 def test_an_index_function_that_raises_leaves_the_table_as_it_was():
     rows = Rows(FLOCK)
     rows.set("x", Sheep("east"))
