@@ -127,7 +127,7 @@ def test_forecasts_stand_beside_the_finish_in_light_and_dark(page):
     def background():
         return page.evaluate("getComputedStyle(document.body).backgroundColor")
 
-    assert "within the band of 1 of 2" in page.inner_text("#forecast-verdict")
+    assert "1 of 2 forecasts had that" in page.inner_text("#forecast-verdict")
     assert page.locator("#forecast-rows td:last-child").all_inner_texts() == [
         "30 min earlier, within the band",
         "1 h 28 min later, outside the band",

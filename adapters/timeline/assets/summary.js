@@ -37,7 +37,9 @@ function verdictOnPath(total, times) {
   const through = counted(new Set(legs.map((leg) => leg.ticket)).size, "ticket");
   const linked = links.length ? `, linked by ${new Intl.ListFormat("en-GB").format(links)}` : "";
   const user = times.user ? ` It waits ${duration(times.user)} for you.` : "";
-  return `${duration(total)} through ${through}${linked}.${user}`;
+  const [first] = legs;
+  const late = first.start > LENGTH / 20 ? ` It begins when ${first.ticket} comes on the board, at ${moment(first.start)}.` : "";
+  return `${duration(total)} through ${through}${linked}.${user}${late}`;
 }
 
 function showCriticalPath() {
@@ -93,6 +95,6 @@ function showForecasts(slug) {
   byId("forecast-rows").replaceChildren(...rows);
   const due = forecasts.filter((forecast) => forecast.finish !== null);
   byId("forecast-verdict").textContent = due.length
-    ? `The finish, ${moment(due.at(-1).finish)}, lay within the band of ${due.filter(isMet).length} of ${due.length}.`
+    ? `The work finished at ${moment(due.at(-1).finish)}. ${due.filter(isMet).length} of ${counted(due.length, "forecast")} had that in the band.`
     : "The work goes on.";
 }
