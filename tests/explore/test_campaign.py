@@ -28,7 +28,9 @@ def test_a_short_campaign_breaks_no_promise_and_repeats_in_another_process():
 def test_a_seed_that_does_not_repeat_is_named(monkeypatch):
     digests = iter("ab")
     verdict = campaigns.try_seed(7)
-    monkeypatch.setattr(campaigns, "try_seed", lambda *_: replace(verdict, digest=next(digests)))
+    monkeypatch.setattr(
+        campaigns, "try_seed", lambda *_, **__: replace(verdict, digest=next(digests))
+    )
     campaign = Campaign()
     campaign.run([7])
 
