@@ -1,5 +1,7 @@
 """Who is called what."""
 
+import re
+
 BOARD = "board"
 DESK = "desk"
 INBOX = "inbox"
@@ -21,11 +23,17 @@ TRACKER = "tracker"
 DOCS = "docs"  # the slug of the milestone that takes part in no landing order
 GENERAL = "general"  # the slug of whatever belongs to no milestone
 
+MAX_SLUG = 40  # characters, so that a file's name has room for it in any script
+
+# What a shell or a path gives a meaning to, and what `role_of` would take for a successor's mark.
+_NOT_IN_A_SLUG = re.compile(r"[^\w.+\x80-\U0010ffff-]|\+(?=\d)")
+
 
 def slug_of(title: str) -> str:
-    """The first word of a milestone's title, in lower case, and fit to name a folder."""
-    word = next(iter(title.split()), "").lower()
-    return word.replace("/", "-").replace("\\", "-").lstrip(".").rstrip(":,")
+    """The first word of a milestone's title, in lower case, and fit for a path or a command."""
+    word = next(iter(title.split(maxsplit=1)), "").lower()
+    printable = "".join(each if each.isprintable() else "-" for each in word)
+    return _NOT_IN_A_SLUG.sub("-", printable).lstrip(".-")[:MAX_SLUG].rstrip("-")
 
 
 def ticket_id(number: int) -> str:

@@ -59,6 +59,8 @@ async def run(
     except OSError as error:
         cause = f"cannot run {command[0]}: {error.strerror} ({error.filename})"
         raise SetupError(cause, "`huntaway doctor` checks each tool") from error
+    except ValueError as error:  # no program can be given a NUL, or half of a character
+        raise SetupError(f"cannot run {command[0]}: {error}", "correct the command") from error
     stdout, stderr, code = _Tail(keep), _Tail(keep), None
     async with process:
         try:

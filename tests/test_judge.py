@@ -1,5 +1,5 @@
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from actors.items import LETTERS, Choice, Question
@@ -12,8 +12,6 @@ CHOICES = (
     Choice("reject", "Reject it", ""),
 )
 DRAFT = Question("design", "A draft.", CHOICES, "accept")
-
-quick = settings(derandomize=True, max_examples=100, deadline=None, database=None)
 
 
 def verdict(words, question=DRAFT, *, asked=False):
@@ -94,7 +92,6 @@ def test_any_words_settle_a_question_without_choices():
     assert verdict("Call it Parser.", labelled()) == Verdict("settled")
 
 
-@quick
 @given(st.text(), st.lists(st.text(), min_size=1, max_size=4), st.booleans())
 def test_a_verdict_names_a_real_choice_just_when_it_is_settled(words, labels, asked):
     question = labelled(*labels)
@@ -102,7 +99,6 @@ def test_a_verdict_names_a_real_choice_just_when_it_is_settled(words, labels, as
     assert (found.meaning == "settled") == (question.choice(found.choice) is not None)
 
 
-@quick
 @given(st.integers(0, 25), st.sampled_from(["{}", " {} ", "{})", "({})", "{}."]), st.booleans())
 def test_each_letter_picks_its_own_choice(place, form, upper):
     letter = LETTERS[place].upper() if upper else LETTERS[place]

@@ -2,7 +2,7 @@ import re
 import time
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from actors.inbox.links import link_issues
@@ -10,7 +10,6 @@ from actors.inbox.links import link_issues
 HOME = "https://example.com/acme/widgets"
 ONE, TWO = (f"[#{number}]({HOME}/issues/{number})" for number in (1, 2))
 
-quick = settings(derandomize=True, max_examples=100, deadline=None, database=None)
 pieces = ["#1", "#23", "a/b#4", "`", "``", "```", "~~~", "\n", " ", "word", "-", "/", "."]
 texts = st.lists(st.sampled_from(pieces), max_size=20).map("".join)
 
@@ -61,13 +60,11 @@ def test_a_home_may_end_in_a_slash():
     assert link_issues("#1", f"{HOME}/") == ONE
 
 
-@quick
 @given(texts)
 def test_taking_the_links_out_gives_the_text_back(text):
     assert re.sub(r"\[(.*?)\]\(.*?\)", r"\1", link_issues(text, HOME)) == text
 
 
-@quick
 @given(texts)
 def test_nothing_in_a_block_changes(text):
     fence = "`" * 70

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import anyio
 import click
-import msgspec
 
+from adapters.cli.common import echo_json
 from adapters.doctor.checks import examine
 from adapters.doctor.finding import Finding, failure
 from adapters.project.errors import SetupError
@@ -86,7 +86,7 @@ def _conclude(findings: list[Finding], more: dict[str, object], *, as_json: bool
     states = [finding.state for finding in findings]
     if as_json:
         report = {"ok": "failure" not in states, "findings": findings, **more}
-        click.echo(msgspec.json.format(msgspec.json.encode(report)))
+        echo_json(report)
     else:
         # Failures come last, where the eye falls.
         for finding in sorted(findings, key=lambda each: list(_COLOURS).index(each.state)):

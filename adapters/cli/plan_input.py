@@ -3,9 +3,9 @@
 from pathlib import Path
 
 import attrs
-import click
 from msgspec.structs import replace
 
+from adapters.cli.common import echo
 from adapters.cli.errors import BadInputError
 from adapters.plans.examples import EXAMPLE
 from adapters.plans.history import plan_from_git
@@ -41,5 +41,5 @@ class PlanInput:
         if self.github:
             from adapters.github.plan import plan_from_github
 
-            return plan_from_github(*self.github, warn=lambda note: click.echo(note, err=True))
+            return plan_from_github(*self.github, warn=lambda note: echo(note, err=True))
         return plan_from_git(*self.from_git) if self.from_git else read_plan(self.source or EXAMPLE)

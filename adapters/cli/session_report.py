@@ -8,7 +8,8 @@ import click
 import msgspec
 
 from adapters.cli.errors import BadInputError
-from adapters.sessions.mailbox import THANKS, MailboxError, open_folder, submit
+from adapters.decoding import decode_json
+from adapters.sessions.mailbox import REPORT_BYTES, THANKS, MailboxError, open_folder, submit
 from adapters.sessions.option import session_option
 
 
@@ -24,8 +25,10 @@ def session_report(token: Path) -> None:
 
 
 def _read_object() -> dict[str, Any]:
-    given = b"" if sys.stdin.isatty() else sys.stdin.buffer.read()
+    given = b"" if sys.stdin.isatty() else sys.stdin.buffer.read(REPORT_BYTES + 1)
+    if len(given) > REPORT_BYTES:
+        raise BadInputError(f"The report is over {REPORT_BYTES:,} bytes. Shorten it.")
     try:
-        return msgspec.json.decode(given, type=dict[str, Any])
-    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+        return decode_json(given, dict[str, Any])
+    except msgspec.DecodeError as error:
         raise BadInputError(f"Give one JSON object on standard input: {error}") from error

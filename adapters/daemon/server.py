@@ -13,6 +13,7 @@ from anyio.streams.buffered import BufferedByteReceiveStream
 
 from adapters.daemon import api
 from adapters.daemon.faults import explain_os_error
+from adapters.decoding import decode_json
 from adapters.project.errors import SetupError
 
 CLIENTS_AT_ONCE = 64
@@ -56,10 +57,10 @@ async def _reply(handle: Handler, stream: SocketStream) -> api.Reply[object]:
     try:
         with anyio.fail_after(TRANSFER_SECONDS):
             line = await BufferedByteReceiveStream(stream).receive_until(b"\n", api.REQUEST_BYTES)
-        request: api.AnyRequest = msgspec.json.decode(line, type=api.AnyRequest)
+        request: api.AnyRequest = decode_json(line, api.AnyRequest)
     except anyio.DelimiterNotFound:
         return api.Reply(cause=f"the request is over {api.REQUEST_BYTES:,} bytes")
-    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+    except msgspec.DecodeError as error:
         return api.Reply(cause=f"the daemon cannot read the request: {error}", fix=_RESTART)
     return await _handled(handle, request)
 

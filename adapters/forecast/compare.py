@@ -12,10 +12,11 @@ from adapters.plans.model import Plan
 from adapters.plans.place import Place
 from adapters.plans.plan_file import read_config
 from adapters.plans.tables import read_table
-from adapters.plans.values import check_keys
+from adapters.plans.values import as_text, check_keys
 from adapters.sim.settings import Settings
 
 AGENTS = "limits.agents"
+MAX_CHARACTERS = 4_000
 
 _PLACE = Place("--compare")
 _VALUE = re.compile(r"(?:^|,)\s*(\[[^\]]*\](?=\s*(?:,|$))|[^,]*)")
@@ -23,7 +24,7 @@ _VALUE = re.compile(r"(?:^|,)\s*(\[[^\]]*\](?=\s*(?:,|$))|[^,]*)")
 
 def read_choices(text: str, plan: Plan) -> tuple[str, dict[str, Plan]]:
     """From `NAME=A,B`, the setting's full name and a plan for each value. Raises `PlanError`."""
-    name, equals, listed = (part.strip() for part in text.partition("="))
+    name, equals, listed = map(str.strip, as_text(text, _PLACE, MAX_CHARACTERS).partition("="))
     values = [value.strip() for value in _VALUE.findall(listed)]
     if not (name and equals and all(values)) or listed.startswith(","):
         raise _PLACE.error("give a setting and its values, such as agents=1,2,3")
@@ -51,8 +52,12 @@ def with_setting(plan: Plan, name: str, value: object) -> Plan:
 def _parsed(value: str) -> object:
     """The plan's reader takes numbers, flags and durations as text, so only lists are left."""
     if value.startswith("[") and value.endswith("]"):
-        return [_parsed(entry.strip()) for entry in value[1:-1].split(",") if entry.strip()]
-    return value.strip("\"'")
+        return [_unquoted(entry) for entry in value[1:-1].split(",") if entry.strip()]
+    return _unquoted(value)
+
+
+def _unquoted(value: str) -> str:
+    return value.strip().strip("\"'")
 
 
 def _names(plan: Plan) -> list[str]:

@@ -9,6 +9,8 @@ import anyio
 import msgspec
 from anyio.streams.buffered import BufferedByteReceiveStream
 
+from adapters.decoding import decode_json
+
 OLDEST_PROTOCOL = 20
 CALL_SECONDS = 10.0
 REPLY_BYTES = 16 * 1024 * 1024
@@ -62,7 +64,7 @@ async def call(
             with anyio.fail_after(seconds):
                 await stream.send(line)
                 answer = await BufferedByteReceiveStream(stream).receive_until(b"\n", REPLY_BYTES)
-        reply = msgspec.json.decode(answer, type=_Reply)
+        reply = decode_json(answer, _Reply)
     except (
         OSError,
         anyio.BrokenResourceError,
@@ -70,18 +72,24 @@ async def call(
         anyio.DelimiterNotFound,
         msgspec.DecodeError,
     ) as error:
-        cause = f"herdr at {socket} gave no usable reply to {method}"
+        cause = f"herdr at {socket} gave no usable reply to {method}{_flaw(error)}"
         raise HerdrError(NO_REPLY, f"{cause}\nFix: if this lasts, restart herdr") from error
     if reply.error:
         raise HerdrError(reply.error.code, f"herdr refused {method}: {reply.error.message}")
     return reply.result
 
 
+def _flaw(error: Exception) -> str:
+    if isinstance(error, anyio.DelimiterNotFound):
+        return f": it is over {REPLY_BYTES:,} bytes"
+    return f": {error}" if isinstance(error, msgspec.DecodeError) else ""
+
+
 async def check_version(socket: Path) -> str:
     """Gives the server's version, or raises `HerdrError` if it is too old."""
     pong = await call(socket, "ping", {})
     version, protocol = str(pong.get("version")), pong.get("protocol", 0)
-    if protocol < OLDEST_PROTOCOL:
+    if not isinstance(protocol, int) or protocol < OLDEST_PROTOCOL:
         cause = f"herdr {version} speaks protocol {protocol}, and huntaway needs {OLDEST_PROTOCOL}"
         fix = "update herdr to 0.8.2 or later, and restart its server"
         raise HerdrError(TOO_OLD, f"{cause}\nFix: {fix}")

@@ -4,7 +4,7 @@ import re
 
 from adapters.plans.limits import MAX_DURATION_DAYS
 from adapters.plans.place import Place
-from adapters.plans.values import describe, wrong_value
+from adapters.plans.values import as_text, describe, wrong_value
 from runtime import DAY, HOUR, MINUTE, SECOND
 
 _UNITS = {
@@ -14,6 +14,7 @@ _UNITS = {
     **dict.fromkeys(["h", "hr", "hrs", "hour", "hours"], HOUR),
     **dict.fromkeys(["d", "day", "days"], DAY),
 }
+_LONGEST = 100  # characters
 _AMOUNT = r"\d+(?:\.\d+)?"
 _TERM = re.compile(rf"({_AMOUNT})\s*({'|'.join(_UNITS)})(?![a-z])\s*")
 _DURATION = re.compile(f"(?:{_TERM.pattern})+")
@@ -21,7 +22,8 @@ _DURATION = re.compile(f"(?:{_TERM.pattern})+")
 
 def as_duration(value: object, place: Place) -> int:
     """The length of time in milliseconds."""
-    text = (value if isinstance(value, str) else describe(value)).strip().lower()
+    written = as_text(value, place, _LONGEST) if isinstance(value, str) else describe(value)
+    text = written.strip().lower()
     if re.fullmatch(_AMOUNT, text):
         raise place.error(f'{text} has no unit; write "{text}s", "{text}m" or "{text}h"')
     if not _DURATION.fullmatch(text):

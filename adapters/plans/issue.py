@@ -6,6 +6,7 @@ from collections.abc import Mapping
 import attrs
 
 from adapters.plans.conventions import blockers_in, files_in, is_on_hold, priority_of
+from adapters.plans.limits import MAX_TITLE
 from adapters.plans.model import PlannedTicket
 from adapters.plans.place import Place
 from adapters.plans.values import (
@@ -55,7 +56,7 @@ def read_issue(value: object, entry: Place, file: Place) -> Issue:
     return Issue(
         ticket=PlannedTicket(
             number=number,
-            title=as_text(_required(record, "title", place), place.key("title")),
+            title=as_text(_required(record, "title", place), place.key("title"), MAX_TITLE),
             body=body,
             files=files_in(body),
             blocked_by=tuple(each for each in blockers if links.get(each) in {"open", None}),
@@ -116,7 +117,7 @@ def _read_milestone(value: object, place: Place) -> Milestone | None:
         return None
     record = _as_record(value, place) if isinstance(value, dict) else {"title": value}
     return Milestone(
-        title=as_text(record.get("title"), place.key("title")),
+        title=as_text(record.get("title"), place.key("title"), MAX_TITLE),
         number=as_integer(record.get("number", 0), place.key("number")),
         description=as_text(record.get("description", ""), place.key("description")),
     )

@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections.abc import Iterable
 
+from adapters.plans.limits import MAX_GLOBS, MAX_PATH, MAX_PATH_LEVELS
 from adapters.plans.place import Place
 from adapters.plans.values import as_text, describe
 
@@ -27,12 +28,31 @@ def normalise_path(text: str) -> str:
         raise PathError('is the whole repository; write "**" if you mean that')
     if _OUTSIDE.match(path):
         raise PathError("leaves the repository; write the path from the repository's root")
+    if not is_within_limits(path):
+        raise PathError(f"is over the limit of {MAX_PATH:,} characters or {MAX_PATH_LEVELS} levels")
     return path
+
+
+def is_within_limits(path: str) -> bool:
+    return len(path) <= MAX_PATH and path.count("/") < MAX_PATH_LEVELS
+
+
+def has_too_many_globs(paths: Iterable[str]) -> bool:
+    """Brackets do not count, since many real files have them in their names."""
+    return sum("*" in path or "?" in path for path in paths) > MAX_GLOBS
+
+
+def everything_if_too_many(paths: tuple[str, ...]) -> tuple[str, ...]:
+    """For an issue, which nobody is there to correct. A needless wait beats a missed overlap."""
+    return ("**",) if has_too_many_globs(paths) else paths
 
 
 def as_paths(values: Iterable[object], place: Place) -> tuple[str, ...]:
     """Normalised, in the order given, without repeats."""
-    return tuple(dict.fromkeys(_as_path(value, place) for value in values))
+    paths = tuple(dict.fromkeys(_as_path(value, place) for value in values))
+    if has_too_many_globs(paths):
+        raise place.error(f"there are more globs than the limit of {MAX_GLOBS}; name their folders")
+    return paths
 
 
 def _as_path(value: object, place: Place) -> str:

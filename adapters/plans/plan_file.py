@@ -7,6 +7,7 @@ import attrs
 from msgspec.structs import replace
 
 from actors.config import Config
+from adapters.plans.limits import MAX_TITLE
 from adapters.plans.model import Plan, PlannedMilestone, PlannedTicket, Priority
 from adapters.plans.paths import as_paths
 from adapters.plans.place import Place
@@ -54,7 +55,7 @@ def _read_milestone(value: object, position: int, file: Place) -> PlannedMilesto
     table = as_table(value, place)
     check_keys(table, _MILESTONE_KEYS, place, required=["title"])
     return PlannedMilestone(
-        title=as_text(table["title"], place.key("title")),
+        title=as_text(table["title"], place.key("title"), MAX_TITLE),
         description=as_text(table.get("description", ""), place.key("description")),
         draft=as_flag(table.get("draft", False), place.key("draft")),
         tickets=tuple(
@@ -77,7 +78,7 @@ def _read_ticket(value: object, entry: Place, file: Place) -> PlannedTicket:
     )
     return PlannedTicket(
         number=number,
-        title=as_text(table["title"], place.key("title")),
+        title=as_text(table["title"], place.key("title"), MAX_TITLE),
         body=as_text(table.get("body", ""), place.key("body")),
         files=as_paths(as_list(table.get("files", [])), place.key("files")),
         blocked_by=tuple(dict.fromkeys(blockers)),

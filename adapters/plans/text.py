@@ -20,7 +20,7 @@ def read_text(path: Path, place: Place) -> str:
 def _read_bytes(path: Path, place: Place) -> bytes:
     try:
         if path.is_dir():
-            raise place.error("this is a folder; name a TOML plan or a JSON file of issues")
+            raise place.error("this is a folder; name a file")
         with path.open("rb") as file:
             # A pipe has no size to ask for.
             data = file.read(_MAX_BYTES + 1)

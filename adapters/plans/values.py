@@ -7,7 +7,7 @@ import reprlib
 from collections.abc import Collection, Iterable, Mapping
 from typing import TypeVar
 
-from adapters.plans.limits import MAX_INTEGER
+from adapters.plans.limits import MAX_INTEGER, MAX_TEXT
 from adapters.plans.model import PlanError
 from adapters.plans.place import Place
 
@@ -54,9 +54,11 @@ def as_list(value: object) -> list[object]:
     return value if isinstance(value, list) else [value]
 
 
-def as_text(value: object, place: Place) -> str:
+def as_text(value: object, place: Place, longest: int = MAX_TEXT) -> str:
     if not isinstance(value, str):
         raise wrong_value("text in quotes", value, place)
+    if len(value) > longest:
+        raise place.error(f"the text is longer than the limit of {longest:,} characters")
     if surrogate := _SURROGATE.search(value):
         raise place.error(f"the text holds half of a character, the surrogate {surrogate[0]!a}")
     return value

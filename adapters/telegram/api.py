@@ -12,6 +12,7 @@ import httpx2
 import msgspec
 
 from actors.ports.chat import RATE_LIMITED
+from adapters.decoding import decode_json
 from adapters.telegram import wire
 from adapters.telegram.account import Token
 from adapters.telegram.errors import InDoubtError, MovedError, TelegramError, refusal
@@ -76,10 +77,10 @@ class BotApi:
             with anyio.CancelScope(shield=shield):
                 status, body = await self._exchange(method, given)
             try:
-                reply = msgspec.json.decode(body, type=wire.Reply)
+                reply = decode_json(body, wire.Reply)
                 if reply.ok:
-                    return msgspec.json.decode(reply.result, type=result)
-            except (msgspec.DecodeError, UnicodeDecodeError):
+                    return decode_json(bytes(reply.result), result)
+            except msgspec.DecodeError:
                 kind = TelegramError if 300 <= status < 500 else InDoubtError
                 cause = f"the reply to {method} (HTTP {status}) is not that of a Bot API"
                 raise kind(cause, _CHECK_THE_WAY, transient=True) from None

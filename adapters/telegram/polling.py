@@ -9,6 +9,7 @@ import attrs
 import msgspec
 
 from actors.ports import chat as port
+from adapters.decoding import decode_json
 from adapters.telegram import ids, wire
 from adapters.telegram.api import BotApi
 from adapters.telegram.errors import TelegramError
@@ -77,8 +78,8 @@ class Poller:
 def _decode(update: msgspec.Raw) -> wire.Update:
     """One that cannot be read must not hold up those behind it."""
     try:
-        return msgspec.json.decode(update, type=wire.Update)
-    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        return decode_json(bytes(update), wire.Update)
+    except msgspec.DecodeError as error:
         number = msgspec.json.decode(update, type=wire.Numbered).update_id
         logger.warning("left out Telegram's update %d: %s", number, error)
         return wire.Update(number)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import anyio
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
@@ -271,7 +271,6 @@ async def test_a_long_edit_is_cut(bot, telegram):
     assert telegram.posts(ANN)[0]["text"] == "🐑" * 2047 + "…"
 
 
-@settings(max_examples=50, deadline=None)
 @given(st.lists(st.tuples(st.sampled_from("a🐑é \n"), st.integers(1, 3000)), max_size=8))
 def test_parts_fit_and_lose_nothing_but_blank_space(runs):
     whole = "".join(character * count for character, count in runs)

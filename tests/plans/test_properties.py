@@ -1,6 +1,6 @@
 import json
 
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from adapters.plans.conventions import files_in
@@ -8,8 +8,6 @@ from adapters.plans.durations import as_duration
 from adapters.plans.model import PlanError
 from adapters.plans.paths import normalise_path
 from adapters.plans.place import Place
-
-quick = settings(derandomize=True, database=None, deadline=None, max_examples=100)
 
 KEYS = ["number", "title", "body", "state", "url", "labels", "milestone", "blockedBy", "nodes"]
 PIECES = ["## Files\n", "- ", "`", "```\n", "\n", " ", "/", "\\", ".", "..", "a", "b.py", "*"]
@@ -28,13 +26,11 @@ def outcome(read, content, name):
         return str(error)
 
 
-@quick
 @given(st.binary(), st.sampled_from(["plan.toml", "issues.json", "unknown"]))
 def test_noise_is_refused_in_one_line(refusal, content, name):
     assert "\n" not in refusal(content, name)
 
 
-@quick
 @given(st.sampled_from(KEYS[1:]), json_values)
 def test_any_field_is_read_or_its_ticket_is_named(read, key, value):
     result = outcome(read, json.dumps({"number": 7, "title": "T", key: value}), "issues.json")
@@ -44,7 +40,6 @@ def test_any_field_is_read_or_its_ticket_is_named(read, key, value):
         assert result.number == 7
 
 
-@quick
 @given(st.text().filter(str.strip), st.text(), st.sampled_from(["utf-8", "utf-16", "utf-16-le"]))
 def test_text_is_kept_as_written(read, title, body, encoding):
     content = json.dumps([{"number": 1, "title": title, "body": body}], ensure_ascii=False)
@@ -52,14 +47,12 @@ def test_text_is_kept_as_written(read, title, body, encoding):
     assert (ticket.title, ticket.body) == (title, body)
 
 
-@quick
 @given(st.lists(st.sampled_from(PIECES), min_size=5).map("".join))
 def test_paths_from_a_body_are_normal_and_distinct(body):
     files = files_in(body)
     assert files == tuple(dict.fromkeys(map(normalise_path, files)))
 
 
-@quick
 @given(st.integers(0, 999), st.integers(0, 999), st.integers(0, 999))
 def test_the_terms_of_a_duration_add_up(hours, minutes, seconds):
     milliseconds = as_duration(f"{hours}h{minutes}m{seconds}s", Place("file"))

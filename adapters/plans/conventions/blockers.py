@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import takewhile
 
-from adapters.plans.conventions.markdown import BULLET, CODE_SPAN, COMMENT, FENCED
+from adapters.plans.conventions.markdown import BULLET, CODE_SPAN, FENCED, as_shown
 
 _BLOCKED_BY = re.compile(
     r"(?<!not )(?<!n't )(?<!no longer )(?<![a-z])(?:blocked[ -]by|depends[ -]on)[*_: \t]*+",
@@ -20,7 +20,7 @@ _REFERENCE = re.compile(
 
 def blockers_in(body: str, repository: str = "") -> tuple[int, ...]:
     """The issues after "Blocked by" or "Depends on" that are in `repository` (`owner/name`)."""
-    text = CODE_SPAN.sub("", FENCED.sub("", COMMENT.sub("", body)))
+    text = CODE_SPAN.sub("", FENCED.sub("", as_shown(body)))
     numbers = (
         int(reference["number"])
         for reference in _blocking_references(text)

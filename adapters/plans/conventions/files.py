@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
-from adapters.plans.conventions.markdown import BULLET, CODE_SPAN, COMMENT, FENCED
-from adapters.plans.paths import PathError, normalise_path
+from adapters.plans.conventions.markdown import BULLET, CODE_SPAN, FENCED, as_shown
+from adapters.plans.paths import PathError, everything_if_too_many, normalise_path
 
 # `## Files`, or a line that serves as a heading: `**Files**`, `Files:`.
 _HEADING = re.compile(r"(#{1,6})\s|(?:\*\*|__)[^\W_][\w :]*(?:\*\*|__)|[A-Z][\w ]*:")
@@ -36,9 +36,9 @@ _PLACEHOLDERS = frozenset({"n/a", "none", "tbd", "todo", "unknown"})
 
 def files_in(body: str) -> tuple[str, ...]:
     """The paths under a `Files` heading, or else those that the body names."""
-    text = _URL.sub("", COMMENT.sub("", body))
+    text = _URL.sub("", as_shown(body))
     listed = _normalised(path for line in _files_section(text) for path in _listed_paths(line))
-    return listed or _normalised(_named_paths(FENCED.sub("", text)))
+    return everything_if_too_many(listed or _normalised(_named_paths(FENCED.sub("", text))))
 
 
 def _files_section(text: str) -> Iterator[str]:
