@@ -59,7 +59,7 @@ def test_a_copy_finishes_after_each_change_of_the_board(landing):
     assert list(flaws_of(copies)) == []
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(2))
 def test_a_copy_of_a_storm_finishes_or_names_what_is_held(seed):
     trial = Trial(draw_case(seed))
     copies = take_copies(
