@@ -25,6 +25,7 @@ MAX_CONCURRENT = 6
 # Only the query is taken, so a link cannot lead to another host.
 _NEXT = re.compile(r'<[^>?]*\?([^>]*)>;\s*rel="next"')
 _FIXES = {
+    307: "the repository was renamed or moved: put its new name in repo.github",
     401: LOG_IN,
     403: "see with `gh auth status` that the login may do this",
     404: "check the repository's name, and that gh's login can see it",
@@ -117,16 +118,16 @@ class Api:
         only_reads: bool = False,
     ) -> Response:
         gh, throttle = self.connection.gh, self.connection.throttle
-        is_write = method != "GET" and not only_reads
+        is_write, is_graphql = method != "GET" and not only_reads, path == GRAPHQL
         while True:
-            await throttle.wait(self.deadline, to_write=is_write)
+            await throttle.wait(self.deadline, to_write=is_write, graphql=is_graphql)
             had_written, seconds = self.may_have_written, self.deadline - anyio.current_time()
             self.may_have_written |= is_write
             try:
                 response = await gh.send(
                     method, path, seconds=seconds, body=body, etag=etag, pass_fds=self.write_lock
                 )
-                if not throttle.is_refusal(response):
+                if not throttle.is_refusal(response, graphql=is_graphql):
                     return _accepted(response, f"{method} {gh.repository}/{path.partition('?')[0]}")
                 self.may_have_written = had_written
             except GitHubError as error:

@@ -8,7 +8,7 @@ import msgspec
 
 from actors.ports.tracker import Checks
 from adapters.github.api import Api
-from adapters.github.errors import GitHubError
+from adapters.github.errors import NO_CHECKS_FOR_TOKEN, TOKEN_REFUSAL, GitHubError
 from adapters.github.writes import Write
 
 _Verdict = Literal["none", "pending", "passed", "failed"]
@@ -24,6 +24,13 @@ _VERDICTS: dict[str | None, _Verdict] = {
     "neutral": "none",
     "skipped": "none",
 }
+# A run for one of these is filed under the default branch's last commit, and is not about it.
+_BYSTANDING_EVENTS = frozenset(
+    (
+        *("branch_protection_rule", "delete", "discussion", "discussion_comment", "fork", "gollum"),
+        *("issue_comment", "issues", "label", "milestone", "public", "schedule", "watch"),
+    )
+)
 
 
 class _Run(msgspec.Struct, kw_only=True):
@@ -43,6 +50,11 @@ class _Workflow(_Run):
     event: str
     check_suite_id: int = 0
     run_attempt: int = 1
+    path: str = ""
+
+    @property
+    def is_about_its_commit(self) -> bool:
+        return not (self.event in _BYSTANDING_EVENTS or self.path.startswith("dynamic/dependabot/"))
 
 
 class _Suite(msgspec.Struct):
@@ -50,7 +62,11 @@ class _Suite(msgspec.Struct):
 
 
 class _Job(_Run):
-    check_suite: _Suite
+    check_suite: _Suite | None = None
+
+    @property
+    def suite(self) -> int | None:
+        return self.check_suite.id if self.check_suite else None
 
 
 class _Status(msgspec.Struct):
@@ -115,20 +131,30 @@ async def rerun_checks(write: Write, commit: str) -> None:
 
 async def _checks(api: Api, commit: str) -> list[_Check]:
     path = f"commits/{quote(commit, safe='')}"
-    jobs = await api.get_all(f"{path}/check-runs", _Job, under="check_runs")
+    jobs = await _jobs(api, path)
     statuses = await api.get_all(f"{path}/status", _Status, under="statuses")
     workflows = await _workflows(api, commit)
     latest = _latest(workflows)
     # A run that is under way has jobs still to come, and cannot be run again yet.
     ended = {each.check_suite_id for each in latest if each.verdict != "pending"}
     ignored = {each.check_suite_id for each in workflows} - ended
-    jobs = [each for each in jobs if each.check_suite.id not in ignored]
-    explained = {each.check_suite.id for each in jobs if each.verdict == "failed"}
+    jobs = [each for each in jobs if each.suite not in ignored]
+    explained = {each.suite for each in jobs if each.verdict == "failed"}
     runs = [*jobs, *(each for each in latest if each.check_suite_id not in explained)]
     return [
         *(_Check(each.name or "a workflow", each.verdict, each.html_url) for each in runs),
         *(_Check(s.context, _VERDICTS.get(s.state, "failed"), s.target_url) for s in statuses),
     ]
+
+
+async def _jobs(api: Api, path: str) -> list[_Job]:
+    try:
+        return await api.get_all(f"{path}/check-runs", _Job, under="check_runs")
+    except GitHubError as error:
+        if TOKEN_REFUSAL not in str(error):
+            raise
+        cause = "GitHub does not show this token the checks"
+        raise GitHubError(cause, NO_CHECKS_FOR_TOKEN, status=error.status) from error
 
 
 async def _workflows(api: Api, commit: str) -> list[_Workflow]:
@@ -142,5 +168,6 @@ async def _workflows(api: Api, commit: str) -> list[_Workflow]:
 
 def _latest(workflows: list[_Workflow]) -> list[_Workflow]:
     """A newer run of a workflow replaces the older, which it has often cancelled."""
-    oldest_first = sorted(workflows, key=lambda each: each.id)
+    checking = (each for each in workflows if each.is_about_its_commit)
+    oldest_first = sorted(checking, key=lambda each: each.id)
     return list({(each.workflow_id, each.event): each for each in oldest_first}.values())

@@ -3,6 +3,12 @@
 NOT_FOUND = "not_found"
 RATE_LIMITED = "rate_limited"
 
+TOKEN_REFUSAL = "not accessible by personal access token"  # in GitHub's words
+NO_CHECKS_FOR_TOKEN = (
+    "a fine-grained token cannot read the checks of a private repository. "
+    "Use `gh auth login` in the browser, or a classic token with the scope repo"
+)
+
 
 class GitHubError(Exception):
     def __init__(

@@ -82,7 +82,7 @@ class Gh:
             ran = await process.run(
                 [*command, target],
                 seconds=seconds,
-                env={name: value for name, value in env.items() if name not in _DECORATIONS},
+                env=undecorated(env),
                 stdin=b"" if body is None else msgspec.json.encode(body),
                 pass_fds=pass_fds,
             )
@@ -90,6 +90,10 @@ class Gh:
             fix = "install gh, or name it as `tools.gh` in huntaway.toml"
             raise GitHubError(error.cause, fix) from error
         return _response(ran)
+
+
+def undecorated(env: Mapping[str, str]) -> dict[str, str]:
+    return {name: value for name, value in env.items() if name not in _DECORATIONS}
 
 
 def _has_errors(body: bytes) -> bool:

@@ -5,11 +5,9 @@ from typing import Any, TypeVar
 import msgspec
 
 from adapters.github.api import Api
-from adapters.github.errors import NOT_FOUND, RATE_LIMITED, GitHubError
+from adapters.github.errors import NOT_FOUND, GitHubError
 
 T = TypeVar("T")
-
-_CODES = {"NOT_FOUND": NOT_FOUND, "RATE_LIMITED": RATE_LIMITED}
 
 
 class Node(msgspec.Struct, rename="camel"):
@@ -50,5 +48,5 @@ def _data(answer: _Answer) -> dict[str, Any]:
     if not answer.errors:
         return answer.data or {}
     kind, reasons = answer.errors[0].type, "; ".join(each.message for each in answer.errors)
-    transient = kind in ("", "RATE_LIMITED")
-    raise GitHubError(f"GitHub answered: {reasons}", code=_CODES.get(kind, ""), transient=transient)
+    code = NOT_FOUND if kind == "NOT_FOUND" else ""
+    raise GitHubError(f"GitHub answered: {reasons}", code=code, transient=not kind)

@@ -1,5 +1,6 @@
 """Writes to issues on GitHub. Each write looks first, since its request may be a repeat."""
 
+import re
 from contextlib import suppress
 from urllib.parse import quote
 
@@ -21,6 +22,9 @@ from adapters.github.writes import Write
 from adapters.plans.conventions import is_on_hold
 
 HOLD_LABEL = "on hold"
+
+# gh prints a control character as ^[ or the like, so a text with one cannot be written back.
+_CARET_NOTATION = re.compile(r"\^[@-_]")
 
 
 class _Comment(msgspec.Struct):
@@ -90,9 +94,10 @@ async def remove_blocker(api: Api, number: int, blocker: int) -> None:
     body, repository = record.body or "", record.repository
     reworded = bodies.without_blocker(body, blocker, repository)
     others = set(bodies.read_body(body, repository).blockers) - {blocker}
-    if set(bodies.read_body(reworded, repository).blockers) != others:
+    may_garble = reworded != body and _CARET_NOTATION.search(body)
+    if may_garble or set(bodies.read_body(reworded, repository).blockers) != others:
         raise GitHubError(
-            f"#{blocker} cannot be taken out of the text of #{number} without changing its sense",
+            f"#{blocker} cannot be taken out of the text of #{number} without changing more",
             "edit the issue on GitHub",
         )
     if reworded != body:

@@ -8,7 +8,12 @@ from actors.ports.tracker import MergePull, OpenPull, Pull
 from adapters.github import bodies
 from adapters.github.api import Api
 from adapters.github.errors import GitHubError
+from adapters.github.graphql import Node, read_repository
 from adapters.github.remarks import read_remarks
+
+_QUERY = """query MergeCommit($owner: String!, $name: String!, $number: Int!) {
+  repository(owner: $owner, name: $name) { pullRequest(number: $number) { mergeCommit { oid } } }
+}"""
 
 
 class _Branch(msgspec.Struct):
@@ -33,6 +38,18 @@ class _Record(msgspec.Struct):
     merged_at: str | None = None
     merge_commit_sha: str | None = None  # of a trial merge, until `merged_at` is set
     mergeable_state: str = ""
+
+
+class _Object(Node):
+    oid: str
+
+
+class _Merged(Node):
+    merge_commit: _Object | None = None
+
+
+class _Repository(Node):
+    pull_request: _Merged
 
 
 async def read_pull(api: Api, number: int) -> Pull:
@@ -112,6 +129,16 @@ async def _pull_of(api: Api, record: _Record) -> Pull:
         record.html_url,
         record.head.sha,
         "merged" if record.merged_at else "open" if record.state == "open" else "closed",
-        (record.merge_commit_sha or "") if record.merged_at else "",
+        await _merge_commit(api, record) if record.merged_at else "",
         await read_remarks(api, record.number),
     )
+
+
+async def _merge_commit(api: Api, record: _Record) -> str:
+    """gh chooses the version of the REST API, and that of 2026-03-10 does not name this commit."""
+    if record.merge_commit_sha:
+        return record.merge_commit_sha
+    repository = await read_repository(api, _QUERY, _Repository, number=record.number)
+    if commit := repository.pull_request.merge_commit:
+        return commit.oid
+    raise GitHubError(f"GitHub has yet to name the merge of #{record.number}", transient=True)

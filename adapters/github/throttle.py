@@ -1,5 +1,6 @@
 """Keeps requests within GitHub's rate limits."""
 
+import re
 import time
 from contextlib import suppress
 from email.utils import parsedate_to_datetime
@@ -11,6 +12,7 @@ from adapters.github.errors import RATE_LIMITED, GitHubError
 from adapters.github.gh import Response
 
 _LONGEST_BACKOFF = 15 * 60
+_GRAPHQL_LIMIT = re.compile(rb'"type":\s*"RATE_LIMIT(?:ED)?"')
 
 
 @attrs.frozen
@@ -31,14 +33,16 @@ class Throttle:
 
     pace: Pace = Pace()
     _resumes: float = 0
+    # GraphQL has a quota of its own, which any `gh pr` or `gh issue` of the user's draws on.
+    _graphql_resumes: float = 0
     _last_write: float = 0
     _refusals: int = 0
 
-    async def wait(self, deadline: float, *, to_write: bool) -> None:
+    async def wait(self, deadline: float, *, to_write: bool, graphql: bool = False) -> None:
         """Raises, and says when requests resume, if that is too close to `deadline`."""
-        while (pause := self._resumes - time.time()) > 0:
+        while (pause := self._resumes_at(graphql) - time.time()) > 0:
             if anyio.current_time() + pause + self.pace.exchange > deadline:
-                when = time.strftime("%H:%M:%S %Z", time.localtime(self._resumes))
+                when = time.strftime("%H:%M:%S %Z", time.localtime(self._resumes_at(graphql)))
                 cause = f"GitHub's rate limit is reached; requests resume at {when}"
                 raise GitHubError(cause, code=RATE_LIMITED, transient=True)
             await anyio.sleep(pause)
@@ -49,18 +53,34 @@ class Throttle:
     def note_write(self) -> None:
         self._last_write = time.time()
 
-    def is_refusal(self, response: Response) -> bool:
+    def is_refusal(self, response: Response, *, graphql: bool) -> bool:
         """Takes note of what the response says about limits."""
         pause = _named_pause(response)
-        refused = response.status == 429 or (
-            response.status == 403 and (pause is not None or b"rate limit" in response.body.lower())
-        )
+        refused = _is_refusal(response, graphql=graphql, names_a_pause=pause is not None)
         if refused and pause is None:
             pause = min(self.pace.first_backoff * 2**self._refusals, _LONGEST_BACKOFF)
         self._refusals = self._refusals + 1 if refused else 0
         if pause is not None:
-            self._resumes = max(self._resumes, time.time() + max(pause, 1))
+            resumes = time.time() + max(pause, 1)
+            if graphql and response.status == 200 and "retry-after" not in response.headers:
+                self._graphql_resumes = max(self._graphql_resumes, resumes)
+            else:
+                self._resumes = max(self._resumes, resumes)
         return refused
+
+    def _resumes_at(self, graphql: bool) -> float:
+        return max(self._resumes, self._graphql_resumes) if graphql else self._resumes
+
+
+def _is_refusal(response: Response, *, graphql: bool, names_a_pause: bool) -> bool:
+    match response.status:
+        case 200:
+            return graphql and _GRAPHQL_LIMIT.search(response.body) is not None
+        case 403:
+            return names_a_pause or b"rate limit" in response.body.lower()
+        case 422:
+            return b"submitted too quickly" in response.body
+    return response.status == 429
 
 
 def _named_pause(response: Response) -> float | None:

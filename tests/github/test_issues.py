@@ -78,3 +78,9 @@ def test_a_person_may_edit_a_posted_body():
 async def test_a_long_text_is_cut_and_keeps_its_files(rig):
     posted = await rig.ask(port.PostIssue("key", 1, "T" * 300, "x" * 200_000, ("a.py",)))
     assert (posted.files, posted.body[-6:]) == (("a.py",), "limit)")
+
+
+async def test_a_text_that_gh_has_garbled_is_not_written_back(rig, github):
+    number = github.add_issue("Colours", "Blocked by #1\n\nIt prints \x1b[0m.")
+    assert "edit the issue" in (await rig.ask(port.RemoveBlocker(number, 1))).error
+    assert not github.writes

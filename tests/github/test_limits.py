@@ -7,6 +7,7 @@ import pytest
 import trio
 
 from actors.ports import tracker as port
+from actors.ports.protection import ReadProtection
 from runtime import Failed, Unknown
 
 
@@ -79,3 +80,26 @@ async def test_an_enterprise_host_and_forced_colours(rig, github):
     rig.env |= {"CLICOLOR_FORCE": "1", "GH_FORCE_TTY": "80"}
     issue = await rig.tracker(repository="git.example.test/acme/widgets")(port.ReadIssue(1))
     assert (issue.title, github.requests[0].host) == ("First", "git.example.test")
+
+
+@pytest.mark.parametrize("kind", ["RATE_LIMIT", "RATE_LIMITED"])
+async def test_a_spent_graphql_quota_holds_up_only_graphql(rig, github, kind):
+    github.spend_graphql_quota(3600, kind)
+    for _ in range(2):
+        reply = await rig.ask(ReadProtection())
+        assert reply == Failed(reply.error, "rate_limited", transient=True)
+    assert len(github.requests) == 1
+    assert isinstance(await rig.ask(port.ReadIssue(1)), port.Issue)
+
+
+async def test_a_write_that_came_too_quickly_is_a_limit_and_no_fault_of_its_own(rig, github):
+    errors = [{"resource": "Issue", "code": "custom", "message": "was submitted too quickly"}]
+    github.fail("POST", status=422, message="Validation Failed", errors=errors)
+    reply = await rig.ask(port.Comment("key", 1, "Hello"))
+    assert reply == Failed(reply.error, "rate_limited", transient=True)
+
+
+async def test_a_write_to_a_renamed_repository_names_its_fix(rig, github):
+    moved = {"Location": "https://api.github.com/repositories/1/milestones/1"}
+    github.fail("PATCH", status=307, message="Moved Permanently", headers=moved)
+    assert "its new name" in (await rig.ask(port.CloseMilestone(1))).error

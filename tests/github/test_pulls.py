@@ -90,3 +90,9 @@ async def test_remarks_are_those_of_people_who_may_write(rig, github, number):
         ("ann", "a.py:3: Rename"),
         ("owner", "Add a test"),
     ]
+
+
+async def test_the_merge_is_named_under_an_api_version_that_leaves_it_out(rig, number, head):
+    rig.github.api_version = "2026-03-10"
+    merged = await rig.ask(port.MergePull(number, head, "squash", rig.github.remote.tip("trunk")))
+    assert merged.merged_as == rig.github.remote.tip("trunk")

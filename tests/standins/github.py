@@ -32,7 +32,7 @@ class Fault:
     status: int | None
     times: int
     after_effect: bool
-    message: str
+    body: dict
     headers: dict
     before: Callable[[], object] | None
 
@@ -85,20 +85,24 @@ class GitHubStandIn(Site):
 
     def fail(self, method="", path="", status=502, *, times=1, after_effect=False, **reply):
         """The next requests that match these patterns get `status`; with None, no reply at all."""
-        message, headers = reply.pop("message", "Server Error"), reply.pop("headers", {})
-        assert not reply, reply
-        self._faults.append(
-            Fault(method, path, status, times, after_effect, message, headers, None)
-        )
+        headers = reply.pop("headers", {})
+        body = reply or {"message": "Server Error"}
+        self._faults.append(Fault(method, path, status, times, after_effect, body, headers, None))
 
     def before(self, method, path, action):
         """Calls `action` once, when such a request has arrived and has had no effect yet."""
-        self._faults.append(Fault(method, path, 0, 1, True, "", {}, action))
+        self._faults.append(Fault(method, path, 0, 1, True, {}, {}, action))
 
     def rate_limit(self, seconds, *, secondary=False, method="", times=1):
         reset = {"X-RateLimit-Remaining": 0, "X-RateLimit-Reset": int(time.time() + seconds)}
         headers = {"Retry-After": seconds} if secondary else reset
         self.fail(method, "", 403, times=times, message="API rate limit exceeded", headers=headers)
+
+    def spend_graphql_quota(self, seconds, kind="RATE_LIMIT"):
+        """That of REST is another. GitHub has two words for it, and sends both with a 200."""
+        reset = {"X-RateLimit-Remaining": 0, "X-RateLimit-Reset": int(time.time() + seconds)}
+        errors = [{"type": kind, "message": "API rate limit already exceeded for user ID 1."}]
+        self.fail("POST", "^/graphql", 200, errors=errors, headers=reset)
 
     def respond(self, method, target, headers, content):
         url = urlsplit(target)
@@ -115,7 +119,7 @@ class GitHubStandIn(Site):
             with self.lock:
                 seen.status, extra, body = self._serve(seen, headers)
         if fault and not fault.before:
-            seen.status, extra, body = fault.status, fault.headers, _json(message=fault.message)
+            seen.status, extra, body = fault.status, fault.headers, _json(**fault.body)
         return seen.status, extra, body
 
     def _take_fault(self, seen):

@@ -11,6 +11,7 @@ def serve(site, operation, variables):
     handler = {
         "Protection": protection,
         "Standing": standing,
+        "MergeCommit": merge_commit,
         "Enqueue": enqueue,
         "Dequeue": dequeue,
     }[operation]
@@ -60,6 +61,12 @@ def standing(site, number):
         "timelineItems": {"nodes": site.removals[number][-1:]},
     }
     return {"repository": {"pullRequest": pull}}
+
+
+def merge_commit(site, number):
+    pull = site.pull(number)
+    commit = pull["merged_at"] and {"oid": pull["merge_commit_sha"]}
+    return {"repository": {"pullRequest": {"mergeCommit": commit}}}
 
 
 def enqueue(site, **variables):

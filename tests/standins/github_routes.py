@@ -58,7 +58,9 @@ def _in_state(records, query):
 @route("GET", "")
 def repository(site, query):
     branch = site.remote.default_branch() if site.remote else "main"
-    return {"full_name": site.repository, "default_branch": branch, "permissions": {"push": True}}
+    may_push = site.permissions[USER] in ("admin", "write")
+    names = {"full_name": site.repository, "default_branch": branch}
+    return names | {"archived": False, "permissions": {"push": may_push}} | site.facts
 
 
 @route("GET", "/collaborators/([^/]+)/permission")
@@ -189,11 +191,14 @@ def _progress(conclusion):
 
 @route("GET", "/commits/([^/]+)/check-runs")
 def check_runs(site, query, commit):
+    if site.hides_checks:
+        raise HttpError(403, "Resource not accessible by personal access token")
     suite = site.workflow_run(commit)["id"]
     runs = [
         {"id": suite * 1000 + place, "name": name, "check_suite": {"id": suite}} | _progress(end)
         for place, (name, end) in enumerate(site.jobs(commit).items())
     ]
+    runs += [run | {"check_suite": {"id": run["id"]}} for run in site.other_runs[commit]]
     return Listing(runs, "check_runs")
 
 
@@ -214,7 +219,8 @@ def workflow_runs(site, query):
         (end for end in (None, "failure", "cancelled", "success") if end in ends), "skipped"
     )
     fixed = {"name": "CI", "workflow_id": 1, "event": "push", "check_suite_id": run["id"]}
-    return Listing([run | fixed | _progress(worst)] if ends else [], "workflow_runs")
+    own = [run | fixed | _progress(worst)] if ends else []
+    return Listing(own + site.other_runs[query["head_sha"]], "workflow_runs")
 
 
 @route("POST", "/actions/runs/N/rerun-failed-jobs")
@@ -258,7 +264,8 @@ def branch(site, query, name):
 @route("GET", "/pulls/N")
 def pull(site, query, number):
     _find(site.pulls, number)
-    return site.pull(number)
+    gone = ("merge_commit_sha",) if site.api_version >= "2026-03-10" else ()
+    return {key: value for key, value in site.pull(number).items() if key not in gone}
 
 
 @route("GET", "/pulls")

@@ -18,12 +18,16 @@ class Site:
         self.reviews, self.review_comments = defaultdict(list), defaultdict(list)
         self.blockers = defaultdict(list)  # native dependencies: numbers, or whole foreign issues
         self.has_dependencies = True
+        self.api_version = "2022-11-28"  # of REST, for a gh that asks for none
+        self.facts = {}  # of the repository, such as `archived`
+        self.hides_checks = False  # as from a fine-grained token
         self.permissions = {USER: "admin"}  # anyone else may only read
         # "pass", "pending", "fail" or "none", or a function from a commit to one of them.
         self.default_checks = "pass"
         self.after_rerun = "pass"
         self.checks, self.statuses = {}, defaultdict(dict)  # by commit
         self.workflow_runs = {}  # by commit
+        self.other_runs = defaultdict(list)  # by commit: of further workflows, with one job each
         self.past_runs = []  # of workflows, oldest first
         self.reruns = []  # commits
         self.merges = []  # numbers of pull requests
@@ -157,6 +161,12 @@ class Site:
         jobs = checks if isinstance(checks, dict) else {} if checks == "none" else {"tests": checks}
         words = {"pass": "success", "fail": "failure", "pending": None}
         return {name: words.get(word, word) for name, word in jobs.items()}
+
+    def add_other_run(self, commit, conclusion, **fields):
+        number = next(self._ids)
+        ids = {"id": number, "workflow_id": number, "check_suite_id": number}
+        ended = {"name": "Other", "status": "completed", "conclusion": conclusion}
+        self.other_runs[commit].append(ids | ended | fields)
 
     def add_past_run(self, commit, minutes, **fields):
         created = datetime(2026, 1, 1, tzinfo=UTC) + timedelta(hours=len(self.past_runs))
