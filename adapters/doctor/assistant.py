@@ -4,6 +4,7 @@ import json
 import os
 import re
 import shutil
+from contextlib import suppress
 from pathlib import Path
 
 from adapters import process
@@ -13,6 +14,7 @@ from adapters.project.errors import SetupError
 from adapters.project.home import Home
 from adapters.project.settings import Settings
 
+OLDEST = (2, 1, 169)  # before it, some of the hooks, settings and flags in use are unknown
 FIRST_WITH_INBOX = (2, 1, 224)
 VERSION_SECONDS = 15
 
@@ -28,7 +30,7 @@ async def check_assistant(home: Home, settings: Settings) -> list[Finding]:
     if not (program := shutil.which(kind, path=folder)):
         fix = "install Claude Code, or set tools.claude to its path"
         return [failure("claude", f"{claude} was not found", fix)]
-    return [await _check_version(program), _check_trust(home.repository)]
+    return [await _check_version(program), _check_trust(home.repository), *_check_hooks(home)]
 
 
 def _check_other(kind: str) -> Finding:
@@ -44,11 +46,29 @@ async def _check_version(program: str) -> Finding:
         detail = f"`{program} --version` failed: {ran.complaint}"
         return failure("claude", detail, "install Claude Code again")
     found = re.search(r"\d+\.\d+\.\d+", ran.text)
-    if found and tuple(map(int, found[0].split("."))) >= FIRST_WITH_INBOX:
-        return ok("claude", f"version {found[0]}")
-    version = f"version {found[0]} has" if found else "this unknown version may have"
-    detail = f"{version} no inbox socket, so huntaway must type into its tabs"
-    return warning("claude", detail, f"update to {'.'.join(map(str, FIRST_WITH_INBOX))} or later")
+    fix = f"update to {'.'.join(map(str, FIRST_WITH_INBOX))} or later"
+    typing = "no inbox socket, so huntaway must type into its tabs"
+    if not found:
+        return warning("claude", f"this unknown version may have {typing}", fix)
+    version = tuple(map(int, found[0].split(".")))
+    if version < OLDEST:
+        return failure("claude", f"version {found[0]} is too old", fix)
+    if version < FIRST_WITH_INBOX:
+        return warning("claude", f"version {found[0]} has {typing}", fix)
+    return ok("claude", f"version {found[0]}")
+
+
+def _check_hooks(home: Home) -> list[Finding]:
+    """The setting turns off huntaway's hooks too. The first file that has it decides."""
+    project = home.repository / ".claude"
+    own = Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude")
+    for path in (project / "settings.local.json", project / "settings.json", own / "settings.json"):
+        with suppress(OSError, ValueError, LookupError, TypeError):
+            if json.loads(path.read_bytes())["disableAllHooks"] is not True:
+                break
+            detail = "they are off, so huntaway will not hear of denials, usage limits or cost"
+            return [warning("hooks", detail, f"remove disableAllHooks from {path}")]
+    return []
 
 
 def _check_trust(repository: Path) -> Finding:

@@ -9,6 +9,8 @@ from click.testing import CliRunner
 
 from adapters.cli.doctor import doctor
 from adapters.doctor.checks import examine
+from adapters.doctor.github import check_github
+from adapters.project.settings import Repo, Setup, Tools
 from tests.standins.github import GitHubStandIn
 from tests.standins.herdr import HerdrStandIn, RealHerdr
 from tests.standins.tools import real_herdr, tool
@@ -125,6 +127,41 @@ def test_the_real_gh(folder, configure):
         assert findings()["gh"].detail == "not logged in"
 
 
+@pytest.mark.parametrize(
+    ("facts", "state", "words"),
+    [
+        ({"full_name": "acme/gadgets"}, "failure", "is now acme/gadgets"),
+        ({"archived": True}, "failure", "archived"),
+        ({"permissions": {"push": False}}, "warning", "may not write"),
+        ({"private": True}, "warning", "this token"),
+    ],
+)
+async def test_a_repository_that_gh_can_read_may_still_be_of_no_use(folder, facts, state, words):
+    setup = Setup(Repo("trunk", github="Acme/widgets"), Tools(gh=str(tool("gh"))))
+    with GitHubStandIn(folder / "github", None) as github:
+        os.environ.update(github.environment, CLICOLOR_FORCE="1")
+        github.facts, github.hides_checks = facts, True
+        [finding] = await check_github(setup)
+    assert finding.state == state
+    assert words in finding.detail
+
+
+def test_tools_that_are_too_old_are_failures(folder, configure):
+    script(folder / "bin/gh", "echo gh version 2.4.0+dfsg1")
+    script(folder / "bin/claude", "echo 2.1.99")
+    configure(repo_github="acme/widgets", ci_enabled=True)
+    found = findings()
+    assert (found["gh"].state, found["gh"].fix) == ("failure", "install gh 2.23 or later")
+    assert (found["claude"].state, found["claude"].fix) == ("failure", "update to 2.1.224 or later")
+
+
+def test_hooks_that_are_off_are_a_warning_unless_the_project_turns_them_on(home, folder, configure):
+    for place, is_off in ((folder / "home", True), (home.repository, False)):
+        (place / ".claude").mkdir()
+        (place / ".claude/settings.json").write_text(json.dumps({"disableAllHooks": is_off}))
+        assert ("hooks" in findings()) == is_off
+
+
 def test_the_real_claude(folder, configure):
     os.environ["CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC"] = "1"
     configure(tools_claude=str(tool("claude")))
@@ -132,7 +169,7 @@ def test_the_real_claude(folder, configure):
 
 
 def test_an_old_claude_and_a_trusted_parent_are_warnings(folder, configure):
-    script(folder / "bin/claude", "echo 2.1.99")
+    script(folder / "bin/claude", "echo 2.1.200")
     trust = {"projects": {str(folder): {"hasTrustDialogAccepted": True}}}
     (folder / "home/.claude.json").write_text(json.dumps(trust))
     found = findings()
