@@ -67,4 +67,5 @@ def refusal(method: str, status: int, description: str) -> TelegramError:
     if status >= 500:
         return InDoubtError(f"Telegram failed at {method}: {description}")
     said = description.lower()
-    return TelegramError(cause, code=next((_CODES[each] for each in _CODES if each in said), ""))
+    code = next((_CODES[each] for each in _CODES if each in said), "")
+    return TelegramError(cause, code=code, transient="temporarily unavailable" in said)

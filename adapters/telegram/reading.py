@@ -32,9 +32,10 @@ class Reader:
         return self._said(update, message) if message else None
 
     def _said(self, update: wire.Update, message: wire.Message) -> port.Said | None:
-        text, sender = self.hide_token(message.text or message.caption), _sender(message)
+        text, sender = self.hide_token(_text(message)), _sender(message)
         attachments = _attachments(message)
-        is_unreadable = any((message.sticker, message.location, message.contact, message.poll))
+        # Nobody has said anything when a live location moves, which comes as an edit.
+        is_unreadable = message.is_unreadable and update.message is not None
         if sender is None or not (text or attachments or is_unreadable):
             return None
         if (command := _COMMAND_FOR.match(text)) and not self._is_me(command[1]):
@@ -76,6 +77,15 @@ class Reader:
 
 def _id_of(message: wire.Message) -> str:
     return ids.message_id(message.chat.id, message.message_id)
+
+
+def _text(message: wire.Message) -> str:
+    """The address of a link that shows other words is not in the text, so it is put after them."""
+    units = (message.text or message.caption).encode("utf-16-le")
+    links = (each for each in (*message.entities, *message.caption_entities) if each.url)
+    for end, url in sorted(((each.offset + each.length, each.url) for each in links), reverse=True):
+        units = units[: 2 * end] + f" ({url})".encode("utf-16-le") + units[2 * end :]
+    return units.decode("utf-16-le", "replace")
 
 
 def _person(user: wire.User) -> port.Person:

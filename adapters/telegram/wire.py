@@ -54,6 +54,12 @@ class Present(Struct):
     """An object of which it only matters that it is there."""
 
 
+class Entity(Struct):
+    offset: int  # in UTF-16 units, as is the length
+    length: int
+    url: str = ""  # of a link that shows other words
+
+
 class Message(Struct):
     message_id: int
     chat: Chat
@@ -64,6 +70,8 @@ class Message(Struct):
     reply_to_message: "Message | None" = None
     text: str = ""
     caption: str = ""
+    entities: tuple[Entity, ...] = ()
+    caption_entities: tuple[Entity, ...] = ()
     forward_origin: Present | None = None
     via_bot: Present | None = None
     is_automatic_forward: bool = False
@@ -82,6 +90,20 @@ class Message(Struct):
     location: Present | None = None
     contact: Present | None = None
     poll: Present | None = None
+    checklist: Present | None = None
+    dice: Present | None = None
+    rich_message: Present | None = None
+    story: Present | None = None
+
+    @property
+    def is_unreadable(self) -> bool:
+        """A person has sent it, and it is neither plain text nor a file."""
+        return any(
+            (
+                *(self.sticker, self.location, self.contact, self.poll),
+                *(self.checklist, self.dice, self.rich_message, self.story),
+            )
+        )
 
 
 class CallbackQuery(Struct):

@@ -172,6 +172,29 @@ async def test_anonymous_and_forwarded_words_are_nobodys_own(bot, telegram):
     assert (anonymous.is_forwarded, forwarded.is_forwarded) == (False, True)
 
 
+async def test_a_link_behind_other_words_keeps_its_address(bot, telegram):
+    links = {"this": "https://example.test/1", "that": "https://example.test/2"}
+    telegram.say(ANN, ANN, "🐕 fix this, then that", links=links)
+    telegram.say(ANN, ANN, "see this and that", links=links, document=telegram.upload(b""))
+
+    assert [said.text for said in await heard(bot)] == [
+        "🐕 fix this (https://example.test/1), then that (https://example.test/2)",
+        "see this (https://example.test/1) and that (https://example.test/2)",
+    ]
+
+
+async def test_what_cannot_be_read_is_heard_once(bot, telegram):
+    kinds = ("location", "checklist", "dice", "rich_message", "story")
+    live, *_ = [telegram.say(ANN, ANN, **{kind: {}}) for kind in kinds]
+    telegram.push(edited_message=telegram.chats[ANN].messages[live])  # it has moved
+
+    assert [(said.text, said.is_edit) for said in await heard(bot)] == [("", False)] * len(kinds)
+
+
+async def test_a_file_that_telegram_cannot_get_just_now_may_be_asked_for_again(bot, telegram):
+    assert (await bot(Download(Attachment("away", "a.txt")))).transient
+
+
 async def test_a_press_is_acknowledged_and_counts_even_if_that_fails(bot, telegram):
     await bot(post("Well?", buttons=(Button("Yes", "y"),)))
     telegram.fail("answerCallbackQuery", 500)

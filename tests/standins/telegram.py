@@ -223,7 +223,7 @@ class TelegramStandIn(Chats):
 
     def _get_file(self, file_id):
         if file_id not in self.files:
-            raise bad("invalid file_id")
+            raise bad("wrong file_id or the file is temporarily unavailable")
         if len(self.files[file_id]) > FILE_BYTES:
             raise bad("file is too big")
         return {

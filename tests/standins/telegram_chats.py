@@ -84,10 +84,14 @@ class Chats:
         return number
 
     def say(self, person, chat, text="", *, topic=None, reply_to=None, anonymous=False, **content):
+        """`links` gives the address behind some of its words."""
+        links = [_link(text, *each) for each in content.pop("links", {}).items()]
         with self.changed:
             room = self.chats[self.private(chat) if chat == person else chat]
             if text:
                 content["caption" if content else "text"] = text
+            if links:
+                content["entities" if "text" in content else "caption_entities"] = links
             if anonymous:
                 content["sender_chat"] = room.json
             message = room.add(ANONYMOUS if anonymous else user(person), topic, reply_to, **content)
@@ -175,7 +179,13 @@ class Chats:
     def _reaches_bot(self, room, message):
         if room.type == "private" or room.bot_is_admin or not self.has_privacy_mode:
             return True
-        return "entities" in message or message.get("reply_to_message", {}).get("from") == BOT
+        is_command = any(each["type"] == "bot_command" for each in message.get("entities", ()))
+        return is_command or message.get("reply_to_message", {}).get("from") == BOT
+
+
+def _link(text, words, url):
+    offset = utf16_units(text[: text.index(words)])
+    return {"type": "text_link", "offset": offset, "length": utf16_units(words), "url": url}
 
 
 def buttons(message):
