@@ -17,7 +17,10 @@ TAIL_BYTES = 64 * 1024
 # No hook tells of a rule's denial, so Claude Code's words to the model have to. A test holds them.
 _REFUSALS = {
     "amended": r"The user doesn't want to proceed with this tool use\..*?the user said:\n",
-    "check-failed": r"[^\n]{0,200}?(cannot determine the safety|no safety verdict)",
+    "check-failed": (
+        r"Auto mode could not evaluate this action"
+        r"|[^\n]{0,200}?(cannot determine the safety|no safety verdict)"
+    ),
     "denied": r"Permission (to use|for this) .*?denied|[^\n]* denied by your permission settings",
 }
 

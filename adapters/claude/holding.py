@@ -13,7 +13,9 @@ from adapters.sessions.folder import Folder
 
 _OWN_TOOLS = "mcp__huntaway__"
 _HARMLESS_TOOLS = ("Read", "Grep", "Glob", "ToolSearch")
-_NO_VERDICT = re.compile(r"classifier unavailable|no safety verdict", re.IGNORECASE)
+_NO_VERDICT = re.compile(
+    r"classifier unavailable|no safety verdict|auto mode could not evaluate", re.IGNORECASE
+)
 
 _FREED = "The user has spoken, so huntaway holds you no longer. When the step is done, report anew."
 

@@ -260,6 +260,13 @@ async def test_only_what_the_user_types_is_their_word(rig, at_work, prompt):
     assert '"deny"' in at_work.fire("PreToolUse", **CALL)
 
 
+async def test_a_check_whose_answer_could_not_be_read_has_failed(rig, at_work):
+    words = "Auto mode could not evaluate this action and is blocking it for safety"
+    at_work.fire("PermissionDenied", **CALL, tool_use_id="1", reason=words)
+    at_work.fire("PostToolBatch", tool_calls=[CALL | {"tool_use_id": "2", "tool_response": words}])
+    assert [each.cause for each in rig.folder.history().holds.open] == ["check-failed"] * 2
+
+
 async def test_a_held_session_can_reach_huntaway_and_no_other_session(rig, at_work):
     def may(tool, **arguments):
         return at_work.fire("PreToolUse", tool_name=tool, tool_input=arguments) == ""
