@@ -13,7 +13,7 @@ import anyio
 from actors import names
 from actors.session.tabs import TABS
 from actors.system import SUPERVISOR, roots
-from adapters.daemon import last_words, ports, storage, tracking
+from adapters.daemon import last_words, open_files, ports, storage, succession, tracking
 from adapters.daemon.captions import keep_captions
 from adapters.daemon.chronicle import Chronicle
 from adapters.daemon.faults import explain_os_error
@@ -48,9 +48,11 @@ def serve(home: Home, on_ready: Callable[[], None]) -> None:
             write_atomically(layout.pid, f"{os.getpid()}\n".encode())
             _open_log(layout)
             logger.info("huntaway %s starts for %s", storage.release(), home.repository)
+            open_files.raise_limit()
             os.chdir(home.repository)  # it may have been started in a worktree that will go
             with storage.open_to_write(home) as store:
                 store.verify(past=was_killed)
+                succession.note_opening(layout, store)
                 anyio.run(_run, home, store, on_ready, backend="trio")
             logger.info("stopped")
         except Exception as error:

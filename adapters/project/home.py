@@ -6,7 +6,7 @@ import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
-import platformdirs
+from platformdirs.unix import Unix
 
 from adapters.project.errors import SetupError
 from adapters.project.secrets import without_secrets
@@ -26,22 +26,16 @@ class Home:
     @classmethod
     def find(cls, folder: Path) -> "Home":
         """The home of the repository that holds `folder`, also from one of its worktrees."""
-        command = ["git", "-C", str(folder), "worktree", "list", "--porcelain"]
-        env = without_secrets(os.environ)
-        try:
-            listed = subprocess.run(command, env=env, capture_output=True, check=True).stdout
-        except FileNotFoundError:
-            raise SetupError("git is not on the PATH", "install git") from None
-        except subprocess.CalledProcessError as error:
-            cause = os.fsdecode(error.stderr).strip().removeprefix("fatal: ")
-            raise SetupError(f"{folder}: {cause}", "run huntaway inside your repository") from None
-        return cls.of(Path(os.fsdecode(listed.splitlines()[0]).removeprefix("worktree ")))
+        first, fact, *_ = _ask_git(folder, "worktree", "list", "--porcelain")
+        main = Path(first.removeprefix("worktree "))
+        return cls.of(main if fact == "bare" or (main / ".git").exists() else _checkout_of(main))
 
     @classmethod
     def of(cls, checkout: Path) -> "Home":
         """The home of a main checkout, which need not exist yet."""
         repository = checkout.resolve()
-        states = os.environ.get("HUNTAWAY_STATE_DIR") or platformdirs.user_state_dir("huntaway")
+        # On macOS too: many builds break in a worktree below "Application Support", on its space.
+        states = os.environ.get("HUNTAWAY_STATE_DIR") or Unix("huntaway").user_state_dir
         return cls(repository, Path(states).resolve() / f"{repository.name}-{_tag(repository)}")
 
     @property
@@ -68,6 +62,27 @@ class Home:
         if found.st_uid != os.getuid() or found.st_mode & 0o077:
             raise SetupError(f"{short} is not a private folder of yours", "remove it")
         return short / name
+
+
+def _checkout_of(git_folder: Path) -> Path:
+    """git lists this in place of a checkout that lies apart from it, as a submodule's does."""
+    try:
+        return Path(_ask_git(git_folder, "rev-parse", "--show-toplevel")[0])
+    except SetupError:
+        fix = 'run `git config core.worktree "$PWD"` at the root of that checkout'
+        raise SetupError(f"{git_folder} does not say where its checkout is", fix) from None
+
+
+def _ask_git(folder: Path, *arguments: str) -> list[str]:
+    command, env = ["git", "-C", str(folder), *arguments], without_secrets(os.environ)
+    try:
+        said = subprocess.run(command, env=env, capture_output=True, check=True).stdout
+    except FileNotFoundError:
+        raise SetupError("git is not on the PATH", "install git") from None
+    except subprocess.CalledProcessError as error:
+        cause = os.fsdecode(error.stderr).strip().removeprefix("fatal: ")
+        raise SetupError(f"{folder}: {cause}", "run huntaway inside your repository") from None
+    return os.fsdecode(said).split("\n")
 
 
 def _tag(path: Path) -> str:
