@@ -122,8 +122,10 @@ async def _held_by(entry: Path, ticket: Ticket, landed: str) -> list[str]:
     """git's record of a deleted worktree may be all that still names a commit."""
     if (entry / "locked").exists():
         return ["it is locked: `git worktree unlock` frees it"]
-    if ticket.folder.exists() or (entry / "HEAD").read_bytes().startswith(b"ref:"):
+    git, ref = ticket.project.git, f"worktrees/{entry.name}/HEAD"
+    # Not by the file HEAD, which always names a branch where the refs are in a reftable.
+    if ticket.folder.exists() or (await git.attempt("symbolic-ref", "--quiet", ref)).code == 0:
         return []
-    head = await ticket.project.git.find(f"worktrees/{entry.name}/HEAD")
+    head = await git.find(ref)
     is_safe = not head or await removal.has_landed(ticket, head, landed)
     return [] if is_safe else [f"commits of a deleted worktree, up to {head}"]

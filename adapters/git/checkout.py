@@ -18,6 +18,7 @@ _OPERATIONS = {
     "REVERT_HEAD": "revert",
     "BISECT_LOG": "bisect",
 }
+_KEPT_AS_REFS = ("CHERRY_PICK_HEAD", "REVERT_HEAD")  # so a reftable has no file for them
 
 
 @attrs.frozen
@@ -62,7 +63,11 @@ async def matching(git: Git, setting: str, patterns: Sequence[str], *options: st
 async def operation(git: Git) -> str:
     """The name of what somebody has begun here and not finished, or ""."""
     folder = await git.own_folder()
-    return next((name for file, name in _OPERATIONS.items() if (folder / file).exists()), "")
+    refs = _KEPT_AS_REFS if (folder / "reftable").is_dir() else ()
+    for mark, name in _OPERATIONS.items():
+        if (folder / mark).exists() or (mark in refs and await git.find(mark)):
+            return name
+    return ""
 
 
 async def current_ref(git: Git) -> str:
@@ -70,11 +75,12 @@ async def current_ref(git: Git) -> str:
 
 
 async def holders(git: Git, ref: str) -> list[Path]:
-    """The working trees that have `ref` checked out, or are rebasing it."""
+    """The working trees that have `ref` checked out, or rebase it. `git` is in the main one."""
     found = []
-    for block in (await git("worktree", "list", "--porcelain")).split("\n\n"):
+    for place, block in enumerate((await git("worktree", "list", "--porcelain")).split("\n\n")):
         first, *facts = block.split("\n")
-        folder = Path(first.removeprefix("worktree "))
+        # The main one comes first. That of a submodule is listed as its git folder.
+        folder = Path(first.removeprefix("worktree ")) if place else git.folder
         if not (folder / ".git").exists():
             continue
         if f"branch {ref}" in facts or (

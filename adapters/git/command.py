@@ -16,11 +16,18 @@ from adapters.process import Ran
 LOCAL_SECONDS = 300
 REMOTE_SECONDS = 180
 
+# A hook that the config defines lies in no folder, and is turned off by its event.
+_HOOK_EVENTS = (
+    *("commit-msg", "pre-commit", "pre-merge-commit", "pre-push", "prepare-commit-msg"),
+    *("post-checkout", "post-commit", "post-index-change", "post-merge", "reference-transaction"),
+)
 _SETTINGS = (
     f"core.hooksPath={os.devnull}",
+    *(f"hook.{event}.enabled=false" for event in _HOOK_EVENTS),
     "core.fsmonitor=",
     "core.quotePath=false",
     "gc.auto=0",
+    "log.showSignature=false",
     "maintenance.auto=false",
     "rerere.enabled=false",
     "submodule.recurse=false",

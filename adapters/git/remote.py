@@ -6,6 +6,13 @@ from adapters.git.command import Git
 from adapters.git.errors import DoubtError, RefusedError
 from adapters.process import Ran
 
+# Why a remote rejects a push that it has nothing against. The words differ by its version of git.
+_RACES = (
+    *("stale info", "cannot lock ref", "incorrect old value provided"),
+    *("reference already exists", "reference does not exist"),
+)
+_OWN_FAULTS = ("(Internal Server Error)", "(failure)")
+
 
 @attrs.frozen
 class Remote:
@@ -45,10 +52,10 @@ class Remote:
         if ran.code == 0:
             return
         verdict = next((line for line in ran.text.splitlines() if line.startswith("!")), "")
-        if "rejected]" in verdict:
+        if "rejected]" in verdict and not verdict.endswith(_OWN_FAULTS):
             summary = verdict.rpartition("\t")[2]
             said = f"{summary}\n{ran.complaint}"
-            raced = any(words in said for words in ("stale info", "cannot lock ref"))
+            raced = any(words in said for words in _RACES)
             text = f"{self.name} refused the push to {branch}: {said}"
             raise RefusedError(text, "raced" if raced else "rejected", transient=raced)
         # The connection may have broken after the remote took it.
