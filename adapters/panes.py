@@ -1,5 +1,6 @@
 """What the assistant's adapter needs of the terminal's."""
 
+from collections.abc import Collection
 from typing import Protocol
 
 from actors.ports.terminal import PaneState
@@ -10,8 +11,8 @@ class PaneError(Exception):
 
 
 class Panes(Protocol):
-    async def state(self, session: str) -> PaneState | None:
-        """None if no session of this name runs, as huntaway launched it, in a pane of ours."""
+    async def states(self, sessions: Collection[str]) -> dict[str, PaneState | None]:
+        """None for each that does not run, as huntaway launched it, in a pane of ours."""
 
     async def type_line(self, session: str, line: str) -> None:
         """Types and submits huntaway's own fixed words. Typed text can run commands."""

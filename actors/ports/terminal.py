@@ -10,6 +10,7 @@ PaneState = Literal["idle", "done", "working", "blocked", "unknown"]
 
 # Codes of `Failed`.
 NOT_FOUND = "not_found"
+NOT_RUNNING = "agent_not_running"  # the pane is there, with no session in it
 DOUBTFUL_STARTS = ("timeout", "agent_name_not_found")  # the session may run all the same
 
 

@@ -108,6 +108,8 @@ def _record(hook: "dict[str, Any]") -> "dict[str, Any] | None":
             return {
                 "event": "started",
                 "pid": os.getppid(),
+                "sid": os.getsid(os.getppid()),
+                "uptime": log.uptime(),
                 "inbox": os.environ.get("CLAUDE_CODE_MESSAGING_SOCKET", ""),
                 "listing": f"{_config_folder()}/sessions/{os.getppid()}.json",
                 "is_blank": hook.get("source") != "compact",
@@ -144,6 +146,7 @@ def _show_status(folder: str, repository: str, status: bytes) -> None:
             with open(draft := f"{folder}/.{log.STATUS}.{os.getpid()}", "wb") as file:
                 file.write(status)
             os.replace(draft, f"{folder}/{name}")
+        os.utime(f"{folder}/..")  # so that the daemon need not look into every launch's folder
     finally:
         if command := _users_status_line(repository):
             import subprocess

@@ -7,7 +7,7 @@ import anyio
 from actors import names
 from actors.reserve import Window, WindowsShown
 from adapters.project.home import Home
-from adapters.sessions.spending import latest_windows
+from adapters.sessions.spending import last_shown_at, latest_windows
 from runtime import Message
 
 EVERY_SECONDS = 3
@@ -15,9 +15,11 @@ EVERY_SECONDS = 3
 
 async def watch_windows(home: Home, ask: Callable[[str, Message], Awaitable[Message]]) -> None:
     told: tuple[Window, ...] = ()
+    read_at = 0
     while True:
-        windows = await anyio.to_thread.run_sync(latest_windows, home)
-        if windows and windows != told:
-            await ask(names.QUOTA, WindowsShown(windows))
-            told = windows
+        if (shown_at := last_shown_at(home)) != read_at:
+            read_at, windows = shown_at, await anyio.to_thread.run_sync(latest_windows, home)
+            if windows and windows != told:
+                await ask(names.QUOTA, WindowsShown(windows))
+                told = windows
         await anyio.sleep(EVERY_SECONDS)

@@ -20,6 +20,8 @@ UNREACHABLE = "server_not_running"  # nothing was sent
 NO_REPLY = "no_reply"  # the request may have had its effect
 TOO_OLD = "protocol_too_old"
 
+OUTAGES = (UNREACHABLE, NO_REPLY, "server_unavailable")
+
 
 class HerdrError(Exception):
     def __init__(self, code: str, message: str) -> None:

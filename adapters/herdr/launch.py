@@ -8,7 +8,7 @@ import attrs
 
 from actors.ports.terminal import StartAgent
 from adapters.herdr import command
-from adapters.herdr.client import NO_REPLY, HerdrError
+from adapters.herdr.client import NO_REPLY, OUTAGES, HerdrError
 from adapters.herdr.ledger import Ledger, herdr_name
 from adapters.herdr.server import Server, incarnation
 from adapters.herdr.tabs import OwnPane, Tabs
@@ -16,15 +16,17 @@ from adapters.project.errors import SetupError
 from adapters.project.home import Home
 
 POLL_SECONDS = 0.1
+RESTARTS = 3  # that one launch sits out
 BUSY = "agent_pane_busy"
 
 
 @attrs.frozen
 class Patience:
-    """In seconds. Together they stay within the limit of `StartAgent`."""
+    """In seconds. Those of one attempt stay within the limit of `StartAgent`."""
 
     shell: float = 20  # for the shell's prompt
     start: float = 40  # for the session; herdr takes nothing under three
+    outage: float = 45  # for a herdr that went away in the middle to be back
 
 
 def scripts_folder(home: Home, mark: str) -> Path:
@@ -42,6 +44,30 @@ class Launch:
     patience: Patience
 
     async def run(self) -> None:
+        for _ in range(RESTARTS):
+            began_under = incarnation(self.server.socket)
+            try:
+                return await self._attempt()
+            except HerdrError:
+                if not await self._has_restarted(began_under):
+                    raise
+        return await self._attempt()
+
+    async def _has_restarted(self, began_under: str) -> bool:
+        """If so, it returns once the new server answers."""
+        with anyio.move_on_after(self.patience.outage):
+            while True:
+                try:
+                    await self.server.snapshot()
+                except HerdrError as outage:
+                    if outage.code not in OUTAGES:
+                        return False
+                    await anyio.sleep(POLL_SECONDS)
+                else:
+                    return incarnation(self.server.socket) != began_under
+        return False
+
+    async def _attempt(self) -> None:
         await self.tabs.finish_renewal(self.server, self.request.pane)
         own = await self._look()
         if own.claim.session != self.request.name:

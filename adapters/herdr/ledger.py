@@ -23,6 +23,7 @@ class Claim(msgspec.Struct, frozen=True):
     terminal_id: str = ""  # empty until the pane is made and labelled
     tab_id: str = ""
     pane_id: str = ""
+    seen_under: str = ""  # the incarnation of the server that the pane was last labelled in
     launched_in: str = ""  # the terminal in which the session was last launched
     launched_under: str = ""  # the incarnation of the server then
 
@@ -32,13 +33,14 @@ class Claim(msgspec.Struct, frozen=True):
 
     def find(self, snapshot: Snapshot) -> Pane | None:
         """By the best proof that there is. Ids recur, so an id alone is none."""
-        tabs = {tab.tab_id for tab in snapshot.tabs if tab.label == self.label}
-        spaces = {space.workspace_id for space in snapshot.workspaces if space.label == self.label}
-        panes = snapshot.panes
+        panes, label = snapshot.panes, self.label
+        if same := [pane for pane in panes if pane.terminal_id == self.terminal_id]:
+            return same[0]
+        tabs = {tab.tab_id for tab in snapshot.tabs if tab.label == label}
+        spaces = {space.workspace_id for space in snapshot.workspaces if space.label == label}
         labelled_around = [p for p in panes if p.tab_id in tabs or p.workspace_id in spaces]
         proven = (
-            *(p for p in panes if p.terminal_id == self.terminal_id),
-            *(p for p in panes if p.label == self.label),
+            *(p for p in panes if p.label == label),
             *(p for p in labelled_around if not self.terminal_id or p.pane_id == self.pane_id),
         )
         return proven[0] if proven else None

@@ -1,5 +1,6 @@
 """Opens, finds and closes this repository's tabs on a server that others use too."""
 
+from collections.abc import Collection
 from contextlib import suppress
 
 import anyio
@@ -8,7 +9,7 @@ import attrs
 from actors.ports import terminal as port
 from adapters.herdr.client import HerdrError
 from adapters.herdr.ledger import Claim, Ledger
-from adapters.herdr.server import Agent, Pane, Server, Snapshot
+from adapters.herdr.server import Agent, Pane, Server, Snapshot, incarnation
 from adapters.project.errors import SetupError
 from adapters.project.home import Home
 
@@ -56,13 +57,15 @@ class Tabs:
         self._workspace_label = f"{home.repository.name} [{home.tag}]"
         self._changing = anyio.Lock()  # two tabs opened at once would make two workspaces
 
-    async def ours(self, server: Server) -> list[OwnPane]:
-        snapshot = await server.snapshot()
-        found = ((claim, claim.find(snapshot)) for claim in self._ledger.claims.values())
+    async def ours(self, server: Server, sessions: Collection[str] | None = None) -> list[OwnPane]:
+        """Those of these sessions, or else all."""
+        snapshot, claims = await server.snapshot(), self._ledger.claims.values()
+        wanted = (claim for claim in claims if sessions is None or claim.session in sessions)
+        found = ((claim, claim.find(snapshot)) for claim in wanted)
         return [OwnPane(claim, pane, snapshot) for claim, pane in found if pane]
 
     async def of_session(self, server: Server, session: str) -> OwnPane | None:
-        return next((own for own in await self.ours(server) if own.claim.session == session), None)
+        return next(iter(await self.ours(server, (session,))), None)
 
     async def by_id(self, server: Server, tab_or_pane: str) -> OwnPane:
         for own in await self.ours(server):
@@ -93,12 +96,17 @@ class Tabs:
             await self._create(server, claim)
 
     async def finish_renewal(self, server: Server, pane: str) -> None:
-        """Opens the shell that an interrupted `renew` still owes, if there is one."""
+        """Opens the shell that an interrupted `renew` owes, or that a killed herdr forgot."""
+        async with self._changing:
+            snapshot, current = await self._tidy(server), incarnation(server.socket)
+            for claim in self._ledger.claims.values():
+                is_owed = not claim.terminal_id or claim.seen_under != current
+                if pane == f"{claim.mark}:pane" and is_owed and not claim.find(snapshot):
+                    await self._create(server, self._ledger.amend(claim.session, terminal_id=""))
+
+    async def tidy(self, server: Server) -> None:
         async with self._changing:
             await self._tidy(server)
-            for claim in self._ledger.claims.values():
-                if pane == f"{claim.mark}:pane" and not claim.terminal_id:
-                    await self._create(server, claim)
 
     async def close(self, server: Server, pane: str) -> Claim:
         """herdr closes its tab too, unless the user has a pane in it."""
@@ -110,7 +118,7 @@ class Tabs:
                     self._ledger.release(own.claim)
             return own.claim
 
-    async def _tidy(self, server: Server) -> None:
+    async def _tidy(self, server: Server) -> Snapshot:
         """Completes what a kill of huntaway left half done, and what a kill of herdr undid."""
         snapshot = await server.snapshot()
         for claim in self._ledger.claims.values():
@@ -119,6 +127,7 @@ class Tabs:
         for pane in snapshot.panes:
             if pane.label in self._ledger.closed:
                 await self._close(server, pane)
+        return snapshot
 
     async def _create(self, server: Server, claim: Claim, *, focus: bool = False) -> None:
         # Were it cancelled, the next look could come before herdr has made the tab.
@@ -154,7 +163,11 @@ class Tabs:
             )
         tab_id = claim.tab_id if claim.terminal_id else pane.tab_id  # a moved pane stays moved
         self._ledger.amend(
-            claim.session, terminal_id=pane.terminal_id, tab_id=tab_id, pane_id=pane.pane_id
+            claim.session,
+            terminal_id=pane.terminal_id,
+            tab_id=tab_id,
+            pane_id=pane.pane_id,
+            seen_under=incarnation(server.socket),
         )
 
     async def _close(self, server: Server, pane: Pane) -> None:

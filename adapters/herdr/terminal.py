@@ -1,8 +1,8 @@
 """The terminal port, served by herdr."""
 
 import shutil
-from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Callable, Collection
+from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 
 import anyio
@@ -26,7 +26,6 @@ IDLE_POLL_SECONDS = 0.5
 RESTART_POLL_SECONDS = 2
 
 _READS = (port.GetTab, port.FindRows, port.FindBlocked, port.CheckCutOff, port.WaitIdle)
-_OUTAGES = (client.UNREACHABLE, client.NO_REPLY, "server_unavailable")
 _GONE = ("pane_not_found", "agent_pane_not_found", "tab_not_found")
 
 
@@ -42,6 +41,7 @@ class HerdrTerminal:
         self._ledger = Ledger(home)
         self._tabs = Tabs(home, self._ledger)
         self._sidebar = Sidebar()
+        self._checked = ""  # the incarnation whose version is known to do
 
     async def __call__(self, request: Message) -> Message:
         server = None
@@ -51,7 +51,7 @@ class HerdrTerminal:
             server = await self._connect()
             return await self._serve(server, request)
         except HerdrError as error:
-            is_outage = error.code in _OUTAGES
+            is_outage = error.code in client.OUTAGES
             if is_outage and server and not isinstance(request, _READS):
                 return Unknown(str(error))  # an earlier call of this request may have acted
             code = port.NOT_FOUND if error.code in _GONE else error.code
@@ -62,10 +62,10 @@ class HerdrTerminal:
             fix = "free some space, or check its permissions"
             return Unknown(f"cannot write in {self._home.state}: {error.strerror}\nFix: {fix}")
 
-    async def state(self, session: str) -> port.PaneState | None:
+    async def states(self, sessions: Collection[str]) -> dict[str, port.PaneState | None]:
         async with self._for_panes() as server:
-            own = await self._tabs.of_session(server, session)
-            return own.row.state if own and own.row else None
+            rows = (own.row for own in await self._tabs.ours(server, sessions))
+            return dict.fromkeys(sessions) | {row.title: row.state for row in rows if row}
 
     async def type_line(self, session: str, line: str) -> None:
         # Claude Code runs a line that starts with ! or /, and attaches any file named after @.
@@ -94,7 +94,9 @@ class HerdrTerminal:
 
     async def _connect(self) -> Server:
         socket = self._socket()
-        await client.check_version(socket)
+        if not (current := incarnation(socket)) or current != self._checked:
+            await client.check_version(socket)
+            self._checked = current
         return Server(socket)
 
     async def _serve(self, server: Server, request: Message) -> Message:
@@ -142,9 +144,12 @@ class HerdrTerminal:
         return claim is not None and claim.launched_under not in ("", incarnation(server.socket))
 
     async def _await_restart(self, known: str) -> port.Incarnation:
-        """It calls nothing, so it does not mind a herdr that is away, or is never used."""
+        """It does not mind a herdr that is away, or is never used."""
         while (current := incarnation(self._socket())) in ("", known):  # noqa: ASYNC110
             await anyio.sleep(RESTART_POLL_SECONDS)
+        if self._ledger.closed:
+            with suppress(HerdrError, OSError):  # the next tab that opens tidies too
+                await self._tabs.tidy(await self._connect())
         return port.Incarnation(current)
 
     async def _wait_idle(self, server: Server, pane: str) -> Message:
@@ -153,7 +158,7 @@ class HerdrTerminal:
             if row.state != "working":
                 return port.Settled(row.state)
             await anyio.sleep(IDLE_POLL_SECONDS)
-        return Failed("no session runs in its pane", "agent_not_running")
+        return Failed("no session runs in its pane", port.NOT_RUNNING)
 
     async def _launch(self, server: Server, request: port.StartAgent) -> None:
         home, claude = self._home, self._settings().setup.tools.claude

@@ -34,14 +34,14 @@ from adapters.project.home import Home
 from adapters.project.settings import Settings
 from adapters.prompts.library import PromptLibrary
 from adapters.prompts.reports import ReportError, expected_kind
-from adapters.sessions import own_denial, resuming, wording
+from adapters.sessions import doorbell, own_denial, resuming, wording
 from adapters.sessions.delivery import deliver
-from adapters.sessions.doorbell import Doorbell
 from adapters.sessions.events import HandedBack, Posted
 from adapters.sessions.folder import Folder
 from adapters.sessions.hearing import await_denial, await_report, await_word
 from adapters.sessions.launches import Launched, Launches
 from adapters.sessions.patience import Patience
+from adapters.sessions.patrol import Patrol
 from adapters.sessions.scene import next_scene
 from adapters.sessions.spending import carry_cost, spent_by
 from adapters.sessions.watch import Watch
@@ -63,11 +63,11 @@ class Assistant:
         self._prompts = prompts
         self._patience = patience or Patience()
         self._launches = Launches(home)
-        self._doorbell = Doorbell()
+        self._patrol = Patrol(panes, self._patience.poll)
         self._turns: defaultdict[tuple[str, bool], anyio.Lock] = defaultdict(anyio.Lock)
 
     async def run(self) -> None:
-        await self._doorbell.listen(self._launches.doorbell)
+        await doorbell.listen(self._launches.doorbell, self._patrol.hear_ring)
 
     async def __call__(self, request: Message) -> Message:
         try:
@@ -217,7 +217,7 @@ class Assistant:
 
     def _watch(self, launched: Launched) -> Watch:
         session, folder = launched.request.session, self._launches.folder(launched)
-        return Watch(session, folder, self._panes, self._doorbell, self._patience)
+        return Watch(session, folder, self._panes, self._patrol, self._patience)
 
     def _trouble(self, request: Message, error: str) -> Message:
         if isinstance(request, Deliver) and (launched := self._launches.get(request.session)):

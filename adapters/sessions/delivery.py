@@ -26,7 +26,7 @@ async def deliver(watch: Watch, mail: Mail, expects_hooks: bool) -> Message:
             return Unknown(error) if mail.sent else Failed(error)
         if sight.history.visit.is_on and not mail.posted.on_users_word:
             return WithUser()
-        if sight.pane == "blocked" and sight.at - sight.pane_since >= watch.patience.dialog:
+        if sight.pane == "blocked" and sight.has_stood(watch.patience.dialog):
             error = f"{watch.session} shows a dialog that only you can answer, in its tab"
             return Unknown(error) if mail.sent else Failed(error, transient=True)
         route = _due_route(mail, sight, watch.patience, expects_hooks)
@@ -44,7 +44,7 @@ def _due_route(mail: Mail, sight: Sight, patience: Patience, expects_hooks: bool
     """How to send the message now, or None if it is better to wait."""
     history, started = sight.history, sight.history.started
     is_starting = expects_hooks and not history.last_read and not (started and history.has_tool)
-    if is_starting and sight.at - mail.posted.at < patience.start:
+    if is_starting and not sight.has_passed(patience.start, since=mail.posted.at):
         return None
     has_inbox = started and started.inbox and not mail.refusals("inbox")
     if has_inbox and not mail.sent:
@@ -58,13 +58,15 @@ def _due_route(mail: Mail, sight: Sight, patience: Patience, expects_hooks: bool
     if mail.sent:
         idle_since = max(mail.sent_at, history.stopped.at if history.stopped else 0)
         waits = {"inbox": patience.inbox if has_inbox else 0, "typing": patience.typing}
-        if sight.at - idle_since < waits[mail.sent[-1]]:
+        if not sight.has_passed(waits[mail.sent[-1]], since=idle_since):
             return None
     return "inbox" if has_inbox and len(mail.sent) < INBOX_ATTEMPTS else "typing"
 
 
 def _is_being_fetched(mail: Mail, sight: Sight, patience: Patience) -> bool:
-    return mail.sent[-1:] == ["typing"] and sight.at - mail.sent_at < patience.typing
+    return mail.sent[-1:] == ["typing"] and not sight.has_passed(
+        patience.typing, since=mail.sent_at
+    )
 
 
 def _is_idle(sight: Sight, patience: Patience) -> bool:
@@ -72,7 +74,7 @@ def _is_idle(sight: Sight, patience: Patience) -> bool:
     if sight.history.dialogs or sight.pane in ("working", "blocked"):
         return False
     if sight.history.is_in_turn:  # no hook tells of an interrupt
-        return sight.pane in AT_REST and sight.at - sight.pane_since >= patience.screen
+        return sight.pane in AT_REST and sight.has_stood(patience.screen)
     return True
 
 

@@ -76,6 +76,9 @@ class Started(Event, frozen=True, tag="started"):
     listing: str = ""  # the file in which the assistant says what it is doing
     is_blank: bool = False  # it has forgotten the conversation
     transcript: str = ""
+    # These tell the process from a later one that is given its id.
+    sid: int = 0  # of its terminal's session
+    uptime: int = 0  # of the machine
 
 
 class Prompted(Event, frozen=True, tag="prompted"):

@@ -23,11 +23,17 @@ def console_script(name: str) -> str:
     return str(own if own.exists() and not scripts.exists() else scripts)
 
 
-@attrs.define
+@attrs.define(eq=False)
 class Folder:
     path: Path
     _history: History = attrs.field(init=False, factory=History)
     _offset: int = attrs.field(init=False, default=0)
+    # Each round and each ring looks at these, and joining a path costs more than the look.
+    _log: Path = attrs.field(init=False)
+    _messages: Path = attrs.field(init=False)
+
+    def __attrs_post_init__(self) -> None:
+        self._log, self._messages = self.path / log.EVENTS, self.path / log.MESSAGES
 
     @property
     def briefing(self) -> Path:
@@ -40,11 +46,18 @@ class Folder:
 
     @property
     def exists(self) -> bool:
-        return (self.path / log.MESSAGES).is_dir()
+        return self._messages.is_dir()
+
+    @property
+    def log_bytes(self) -> int:
+        try:
+            return self._log.stat().st_size
+        except OSError:
+            return -1
 
     def create(self, doorbell: Path) -> None:
         self.path.mkdir(mode=0o700)
-        (self.path / log.MESSAGES).mkdir()
+        self._messages.mkdir()
         (self.path / log.DOORBELL).symlink_to(doorbell)
 
     def command(self, name: str) -> str:
@@ -70,7 +83,9 @@ class Folder:
 
     def history(self) -> History:
         """Reads on from where it left off."""
-        with suppress(FileNotFoundError), (self.path / log.EVENTS).open("rb") as file:
+        if self.log_bytes == self._offset:
+            return self._history
+        with suppress(FileNotFoundError), self._log.open("rb") as file:
             file.seek(self._offset)
             for line in file:
                 if not line.endswith(b"\n"):
@@ -81,4 +96,4 @@ class Folder:
         return self._history
 
     def _message(self, message: int) -> Path:
-        return self.path / log.MESSAGES / f"{message}.md"
+        return self._messages / f"{message}.md"

@@ -10,7 +10,6 @@ from actors.ports.assistant import (
     TurnEnded,
     WithUser,
 )
-from adapters.claude.listing import status_in
 from adapters.claude.status import read_status
 from adapters.prompts.reports import parse_report
 from adapters.sessions.watch import AT_REST, Sight, Watch
@@ -48,9 +47,7 @@ def prompt_in(watch: Watch, sight: Sight, known: str = "") -> Prompting | None:
     """One that is in the `known` scene has stood long enough, though this watch may be new."""
     history, launch = sight.history, watch.folder.path.name
     # No hook tells that a dialog was answered.
-    if sight.pane == "working" or (
-        history.started and status_in(history.started.listing) == "busy"
-    ):
+    if sight.pane == "working" or sight.status == "busy":
         return None
     is_blocked = sight.pane == "blocked"
     # Claude Code has a draft sent or cleared before its dialog can be answered.
@@ -58,14 +55,16 @@ def prompt_in(watch: Watch, sight: Sight, known: str = "") -> Prompting | None:
         return Prompting(f"{launch}-{dialogs[0].at}", dialogs[0].call)
     message = history.last_read.posted.message if history.last_read else 0
     seen = Prompting(f"{launch}-screen-{message}", "a prompt in its tab")
-    has_stood = seen.is_in(known) or sight.at - sight.pane_since >= watch.patience.screen
-    return seen if is_blocked and has_stood else None
+    has_stood = is_blocked and (seen.is_in(known) or sight.has_stood(watch.patience.screen))
+    return seen if has_stood else None
 
 
 def _why_none(watch: Watch, sight: Sight) -> Message | None:
     # Even one that has exited since: its successor must not go ahead without the user.
     if denial := sight.history.held_by:
-        if sight.history.is_in_turn and sight.at - denial.at < watch.patience.settle:
+        if sight.history.is_in_turn and not sight.has_passed(
+            watch.patience.settle, since=denial.at
+        ):
             return None  # its full text may be yet to come
         return Denied(
             denial.id, denial.cause, denial.command, denial.folder, denial.text, denial.purpose
@@ -82,18 +81,24 @@ def _why_none(watch: Watch, sight: Sight) -> Message | None:
 
 def _from_hooks(watch: Watch, sight: Sight) -> Message | None:
     history, patience, stopped = sight.history, watch.patience, sight.history.stopped
-    if history.dialogs or stopped is None or sight.at - stopped.at < patience.settle:
+    if (
+        history.dialogs
+        or stopped is None
+        or not sight.has_passed(patience.settle, since=stopped.at)
+    ):
         return None
     if stopped.error == "billing_error":
         return Limited(0, needs_credits=True)
     if stopped.error == "rate_limit":
         status = read_status(watch.folder.status)
         return Limited(status.reset_after(stopped.at) if status else 0)
-    may_wake = stopped.has_background_work and sight.at - stopped.at < patience.background
+    may_wake = stopped.has_background_work and not sight.has_passed(
+        patience.background, since=stopped.at
+    )
     is_held = history.is_users_turn or may_wake or sight.pane == "blocked"
     return None if is_held else TurnEnded()
 
 
 def _from_screen(watch: Watch, sight: Sight) -> Message | None:
-    has_rested = sight.pane in AT_REST and sight.at - sight.pane_since >= watch.patience.screen
-    return TurnEnded() if has_rested and not sight.history.started else None
+    is_at_rest = sight.pane in AT_REST and not sight.history.started
+    return TurnEnded() if is_at_rest and sight.has_stood(watch.patience.screen) else None

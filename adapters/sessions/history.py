@@ -7,7 +7,7 @@ from typing import Any
 import attrs
 
 from actors.ports.assistant import TYPED_KEPT, Said
-from adapters.sessions import events
+from adapters.sessions import events, log
 from adapters.sessions.events import Route
 from adapters.sessions.holds import Holds
 from adapters.sessions.visit import Visit
@@ -63,13 +63,15 @@ class History:
 
     @property
     def has_live_process(self) -> bool:
-        if self.started is None or self.has_ended:
+        """No time of day decides, since a clock that is set would make a live one seem dead."""
+        started = self.started
+        if started is None or self.has_ended or log.uptime() < started.uptime:
             return False
         try:
-            os.kill(self.started.pid, 0)
+            os.kill(started.pid, 0)
+            return started.sid in (0, os.getsid(started.pid))
         except (ProcessLookupError, PermissionError):  # the latter: another user has the id now
             return False
-        return True
 
     @property
     def newest(self) -> Mail | None:

@@ -38,7 +38,9 @@ class Launches:
         return self._current.get(session)
 
     def folder(self, launched: Launched) -> Folder:
-        return self._folders.setdefault(launched.key, Folder(self._root / launched.key))
+        if launched.key not in self._folders:
+            self._folders[launched.key] = Folder(self._root / launched.key)
+        return self._folders[launched.key]
 
     def new_folder(self) -> Folder:
         folder = Folder(self._home.folder(self._root.name) / secrets.token_hex(5))

@@ -20,6 +20,11 @@ def now() -> int:
     return time.time_ns() // 1_000_000
 
 
+def uptime() -> int:
+    """In milliseconds. It is the same for all processes, and only a reboot sets it back."""
+    return time.clock_gettime_ns(time.CLOCK_MONOTONIC) // 1_000_000
+
+
 def append(folder: str, record: bytes) -> None:
     """Afterwards the record is on disk, whether or not a daemon runs."""
     descriptor = os.open(f"{folder}/{EVENTS}", os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600)

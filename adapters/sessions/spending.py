@@ -33,6 +33,14 @@ def spent_by(launches: Launches, session: str) -> Shown | None:
     return spent(launches.folder(launched)) if launched else None
 
 
+def last_shown_at(home: Home) -> int:
+    """Changes whenever any session's status line has run."""
+    try:
+        return (home.state / "sessions").stat().st_mtime_ns
+    except OSError:
+        return 0
+
+
 def latest_windows(home: Home) -> tuple[Window, ...]:
     """An idle session repeats an old figure, so the latest window and its highest figure count."""
     paths = (home.state / "sessions").glob(f"*/{log.STATUS}")

@@ -1,6 +1,7 @@
 """The real hook command, fed what Claude Code says in situations that are slow to bring about."""
 
 import json
+import os
 import shlex
 import shutil
 import socket
@@ -22,8 +23,10 @@ from actors.ports.assistant import (
     WithUser,
 )
 from actors.ports.instructions import Implemented, Notice
+from adapters.sessions import log
 from adapters.sessions.events import ToolOffered
 from adapters.sessions.mailbox import MailboxError, fetch, submit
+from adapters.sessions.spending import last_shown_at
 from tests.sessions.rig import SESSION, Rig, stays_open, until
 
 HEADING = "[huntaway 1] implement #7\n"
@@ -312,3 +315,19 @@ def test_the_hook_imports_nothing_slow(rig):
     added = subprocess.check_output([sys.executable, "-c", code], env=rig.env, text=True).split()
     assert "adapters.claude.hook" in added
     assert not {"pathlib", "typing", "subprocess", "socket", "msgspec", "click"} & {*added}
+
+
+async def test_a_start_says_what_tells_its_process_from_a_later_one(rig, hooks):
+    before = log.uptime()
+    hooks.fire("SessionStart", source="startup")
+
+    started = rig.folder.history().started
+    assert (started.pid, started.sid) == (os.getpid(), os.getsid(0))
+    assert before <= started.uptime <= log.uptime()
+
+
+async def test_each_status_line_shows_outside_the_launchs_folder(rig, hooks):
+    os.utime(rig.folder.path.parent, (1, 1))
+    before = last_shown_at(rig.home)
+    hooks.status(session_id="abc")
+    assert last_shown_at(rig.home) != before

@@ -21,7 +21,7 @@ async def test_a_dead_herdr_is_a_fault_that_passes(bench, kill):
     assert refusal.transient
     assert str(bench.herdr.socket) in refusal.error
     with pytest.raises(PaneError, match="start herdr"):
-        await terminal.state(NAME)
+        await terminal.states({NAME})
     bench.herdr.start()
     assert await terminal(FindRows(NAME)) == Rows(())
 

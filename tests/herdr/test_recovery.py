@@ -92,9 +92,14 @@ async def test_an_id_that_recurs_after_a_kill_of_herdr_is_not_ours(bench, heir):
     else:
         await terminal(CreateTab("heir", ""))
 
-    for late in (GetTab(tab.tab), StartAgent(tab.pane, NAME, "claude", ()), ClosePane(tab.pane)):
+    for late in (GetTab(tab.tab), ClosePane(tab.pane)):
         assert (await terminal(late)).code == NOT_FOUND
-    assert [pane["pane_id"] for pane in bench.all("panes")] == [users["pane_id"], lost["pane_id"]]
+    theirs = [users["pane_id"], lost["pane_id"]]
+    assert [pane["pane_id"] for pane in bench.all("panes")] == theirs
+
+    assert await terminal(StartAgent(tab.pane, NAME, "claude", ())) == Done()
+    assert [agent["pane_id"] for agent in bench.all("agents")] == [bench.pane()["pane_id"]]
+    assert bench.pane()["pane_id"] not in theirs
 
 
 async def test_a_closed_tab_that_a_kill_of_herdr_brings_back_is_closed_again(bench):
@@ -120,7 +125,7 @@ async def test_a_session_that_herdr_resumed_is_launched_properly(bench, monkeypa
     await until(lambda: len(bench.launches) == 2 and bench.pane().get("agent"))
 
     assert await states(terminal) == []
-    assert await terminal.state(NAME) is None
+    assert await terminal.states({NAME}) == {NAME: None}
     with pytest.raises(PaneError):
         await terminal.type_line(NAME, "hello")
     start = StartAgent(tab.pane, NAME, "claude", ("--flags",))

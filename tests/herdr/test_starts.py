@@ -122,13 +122,13 @@ async def test_nothing_is_typed_that_could_run_a_command_or_answer_a_dialog(benc
 
     await terminal.type_line(NAME, "offer")
     await until(lambda: "decline" in bench.screen())
-    assert await terminal.state(NAME) == "idle"
+    assert await terminal.states({NAME}) == {NAME: "idle"}
     with pytest.raises(PaneError, match="dialog"):
         await terminal.type_line(NAME, "hello")
 
     bench.type("quit")
     await until_states(terminal, [])
-    assert await terminal.state(NAME) is None
+    assert await terminal.states({NAME}) == {NAME: None}
     assert await terminal(GetTab(tab.tab)) == tab  # as a shell
     with pytest.raises(PaneError, match="does not run"):
         await terminal.type_line(NAME, "touch x")

@@ -42,10 +42,10 @@ class FakePanes:
         self.typed = []
         self.on_line = lambda line: None
 
-    async def state(self, session):
+    async def states(self, sessions):
         if self.error:
             raise self.error
-        return self.shown
+        return dict.fromkeys(sessions, self.shown)
 
     async def type_line(self, session, line):
         self.typed.append(line)
