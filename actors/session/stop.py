@@ -8,6 +8,7 @@ from actors.ports.files import Configured
 from actors.ports.request import PASSING_FAULTS, request
 from actors.ports.terminal import (
     NOT_FOUND,
+    NOT_RUNNING,
     ClosePane,
     FindRows,
     GetTab,
@@ -21,6 +22,7 @@ from actors.ports.terminal import (
 from actors.session.errand import Lost
 from actors.session.messages import Ended, RoundsReport
 from actors.session.meter import is_metered, pass_on_reading, read_meter
+from actors.session.relaunch import RELAUNCHES, Relaunch
 from actors.session.rounds import Rounds
 from actors.session.standby import StandBy
 from actors.session.tabs import TABS, ListedTab, Seat
@@ -31,6 +33,7 @@ from runtime import Context, Data, Done, Failed, Message, Procedure, Step, Troub
 Cause = Literal["failure", "no-row", "two-rows", "unlisted", "no-report", "blocked"]
 
 _PAUSES = PASSING_FAULTS.pauses
+_NO_ROW = "No session of that name runs, but its tab is open."
 
 
 class Terms(Data, tag="stop.terms"):
@@ -57,6 +60,10 @@ class FindRow(Step, tag="stop.find-row"):
 class CheckEmptyTab(Step, tag="stop.check-empty-tab"):
     pane: str
     has_settled: bool
+
+
+class Relaunching(Step, tag="stop.relaunching"):
+    pass
 
 
 class AwaitRounds(Step, tag="stop.await-rounds"):
@@ -103,6 +110,7 @@ class StopSession(Procedure):
     configured: Configured
     terms: Terms
     report: RoundsReport | None = None
+    relaunches: int = 0
 
     @property
     def _spares_the_user(self) -> bool:
@@ -145,7 +153,11 @@ class StopSession(Procedure):
                 places = "; ".join(f"pane {row.pane} in tab {row.tab}" for row in rows)
                 self._end("two-rows", f"{len(rows)} sessions have that name: {places}.", ctx)
             case CheckEmptyTab(has_settled=False), Tab() if not terms.at_once:
-                self._end("no-row", "No session of that name runs, but its tab is open.", ctx)
+                self._look_for_a_restart(ctx)
+            case Relaunching(), Done():
+                request(ctx, FindRows(self.seat.name), then=FindRow())
+            case Relaunching(), _:
+                self._end("no-row", _NO_ROW, ctx)
 
             case AwaitRounds(row), RoundsReport():
                 self.report = outcome
@@ -160,6 +172,8 @@ class StopSession(Procedure):
                 request(ctx, FindRows(self.seat.name), then=FindRow(has_settled=True))
             case AwaitIdle(), Settled(state):
                 self._leave_to_the_user(state, ctx)
+            case AwaitIdle(), Failed(code=code) if code in (NOT_RUNNING, NOT_FOUND):
+                request(ctx, FindRows(self.seat.name), then=FindRow(has_settled=True))
             # Not the kernel's retry, which would sit out a timeout again and again.
             case AwaitIdle(row, faults), Failed(transient=True) if faults < len(_PAUSES):
                 ctx.rule("failure.retry")
@@ -185,6 +199,14 @@ class StopSession(Procedure):
                 self._forget_tab(ctx)
             case _, Trouble():
                 self._end("failure", describe(outcome), ctx)
+
+    def _look_for_a_restart(self, ctx: Context) -> None:
+        """A session that herdr cut off comes back, and is stopped like any other."""
+        if self.relaunches < RELAUNCHES:
+            self.relaunches += 1
+            ctx.call(Relaunch(self.seat, insists=False), then=Relaunching())
+        else:
+            self._end("no-row", _NO_ROW, ctx)
 
     def _get_report(self, row: Row, ctx: Context) -> None:
         terms = self.terms

@@ -10,10 +10,17 @@ from actors.ports.instructions import (
     SortFindings,
     Stop,
 )
-from actors.ports.terminal import ClosePane, FindRows, WaitIdle
+from actors.ports.terminal import NOT_RUNNING, ClosePane, FindRows, WaitIdle
 from actors.session.tabs import TABS
 from actors.words import AbortTicket, Declined, EndPlanning, ParkTicket, SteerStop
-from adapters.sim.twins.terminal import PANES, Prompts, UserClosesTab, UserMovesPane, UserOpensPane
+from adapters.sim.twins.terminal import (
+    PANES,
+    Prompts,
+    Restarts,
+    UserClosesTab,
+    UserMovesPane,
+    UserOpensPane,
+)
 from runtime import MINUTE, Failed
 
 PLANNER = "planner-m1"
@@ -140,6 +147,25 @@ def test_stop_row_that_is_missing_never_closes_the_users_last_pane(t):
     t.reaches(1, "planning")
     assert not closes(t)
     assert [pane for _, pane in t.simulation.watch.read(PANES).items() if not pane.label]
+
+
+@pytest.mark.rule("stop.row", "week.relaunch")
+def test_stop_row_that_a_restart_has_cut_off_comes_back_for_its_report(t):
+    t.happens("terminal", Restarts())
+    end_planning(t)
+
+    t.expect(Deliver, instruction=Stop)
+    t.expect(ClosePane, sender=PLANNER)
+    assert not t.told("was not stopped")
+
+
+@pytest.mark.rule("stop.wait")
+def test_stop_wait_that_a_restart_ends_is_no_question(t):
+    t.fault(WaitIdle, Failed("no session runs in its pane", NOT_RUNNING))
+    end_planning(t)
+
+    t.expect(ClosePane, sender=PLANNER)
+    assert not t.told("was not stopped")
 
 
 @pytest.mark.rule("stop.two-rows")

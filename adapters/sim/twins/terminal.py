@@ -201,7 +201,7 @@ class TerminalTwin(Twin):
         if pane is None:
             return Failed("no such pane", port.NOT_FOUND)
         if not pane.session:
-            return Failed("no agent runs in that pane", "agent_not_running")
+            return Failed("no agent runs in that pane", port.NOT_RUNNING)
         if pane.state(ctx.now) != "working":
             return port.Settled(pane.state(ctx.now))  # even with a message still unread
         ctx.after(min(pane.busy_until - ctx.now, 30 * SECOND), then=WatchPane(pane_id, ask))
