@@ -51,11 +51,11 @@ async def open_ports(home: Home, tracker: Tracker | None) -> AsyncIterator[Ports
         return read_settings(home, plans.latest if plans else None)
 
     github = GitHubTracker(home, settings)
-    plans = PlanTracker(home, github) if tracker == "plans" else None
+    repo = GitRepo(home, settings)
+    plans = PlanTracker(home, github, repo.kept_tickets) if tracker == "plans" else None
     prompts = PromptLibrary(home, settings)
     terminal = HerdrTerminal(home, settings)
     assistant = Assistant(home, settings, terminal, prompts)
-    repo = GitRepo(home, settings)
     model = ModelJudge(home, settings)
     by_name: dict[str, Port] = {
         names.ASSISTANT: assistant,

@@ -54,6 +54,16 @@ class GitRepo:
         except RefusedError as error:
             raise SetupError(shown(str(error))) from error
 
+    async def kept_tickets(self) -> set[int]:
+        """Those that have a branch or a worktree. Raises `SetupError`."""
+        try:
+            branches = await self._git("for-each-ref", "--format=%(refname)", "refs/heads/huntaway")
+        except (RefusedError, DoubtError) as error:
+            raise SetupError(shown(str(error))) from error
+        folders = (folder.name for folder in self._home.folder("worktrees").iterdir())
+        names = (*(ref.rpartition("/")[2] for ref in branches.splitlines()), *folders)
+        return {int(name) for name in names if name.isdecimal()}
+
     def _project(self) -> Project:
         return Project(self._home, self._settings().setup.repo, self._git)
 

@@ -5,6 +5,8 @@ import sys
 import pytest
 
 from actors.ports import repo as port
+from actors.ports.tracker import PostIssue
+from adapters.plans.tracker import PlanTracker
 from adapters.project.errors import SetupError
 from runtime import Done, Failed
 from tests.git.yard import LINES, inside
@@ -168,3 +170,11 @@ async def test_cleanup_leaves_the_users_own_worktrees_listed(local):
     assert await local(port.RemoveWorktree(1)) == Done()
     assert local.worktrees() == 1
     assert not local.tip("huntaway/1")
+
+
+async def test_a_posted_ticket_gets_no_number_whose_branch_or_worktree_is_kept(local):
+    local.git(local.clone, "branch", "huntaway/900001")
+    (local.home.folder("worktrees") / "900002").mkdir()
+    tracker = PlanTracker(local.home, None, local.port.kept_tickets)
+
+    assert (await tracker(PostIssue("loose 1", 0, "Fix the login", ""))).number == 900_003

@@ -1,5 +1,6 @@
 """All that the plan tracker knows: each ticket as last read, and what has become of it."""
 
+from collections.abc import Collection
 from copy import copy
 
 import msgspec
@@ -91,10 +92,10 @@ class Ledger(msgspec.Struct, forbid_unknown_fields=True):
         self.milestones[slug_of(post.title)] = entry
         return self.milestone(entry)
 
-    def post_issue(self, post: PostIssue) -> Issue:
+    def post_issue(self, post: PostIssue, taken: Collection[int]) -> Issue:
         if post.key not in self.posted:
             number = max(self.posted.values(), default=FIRST_POSTED)
-            while number in self.tickets:
+            while number in self.tickets or number in taken:
                 number += 1
             blockers = tuple(BlockingIssue(each, "open") for each in post.blocked_by)
             issue = Issue(

@@ -1,7 +1,7 @@
 """The port `tracker`, served from plan files. It never writes to them."""
 
 import os
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Awaitable, Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from zlib import crc32
@@ -16,10 +16,12 @@ from adapters.plans.tracker.intake import take_in
 from adapters.plans.tracker.ledger import Ledger, Remark
 from adapters.plans.tracker.titles import look_alike
 from adapters.project.durable import load_json, save_json, write_atomically
+from adapters.project.errors import SetupError
 from adapters.project.home import Home
 from runtime import Done, Failed, Message
 
 Forge = Callable[[Message], Awaitable[Message]]
+Numbers = Callable[[], Awaitable[Collection[int]]]
 
 _LEDGER = "plans.json"
 _FOR_THE_FORGE = (port.ReadChecks, port.RerunChecks, port.OpenPull, port.ReadPull, port.MergePull)
@@ -31,9 +33,11 @@ _NO_FORGE = Failed(
 
 
 class PlanTracker:
-    def __init__(self, home: Home, forge: Forge | None) -> None:
+    def __init__(self, home: Home, forge: Forge | None, taken: Numbers | None = None) -> None:
+        """A posted ticket gets no number that is `taken`: it would take up an old one's work."""
         self._home = home
         self._forge = forge
+        self._taken = taken
         self._ledger = load_json(home.state / _LEDGER, Ledger, Ledger())
         self._stamps: dict[str, tuple[int, ...] | None] = {}  # of each file when it was last read
         self._faults: dict[str, str] = {}  # of the files that could not be taken in
@@ -65,12 +69,16 @@ class PlanTracker:
         if isinstance(request, (*_FOR_THE_FORGE, ProtectionRequest)):
             return await self._forge(request) if self._forge else _NO_FORGE
         try:
+            is_post = isinstance(request, port.PostIssue)
+            taken = await self._taken() if is_post and self._taken else ()
             for source in self._ledger.sources:
                 self._refresh(source)
             if reply := self._read(request):
                 return reply
             with self._changing() as ledger:
-                return _write(ledger, request)
+                return _write(ledger, request, taken)
+        except SetupError as error:
+            return Failed(str(error))
         except OSError as error:
             return Failed(_cannot_save(error), transient=True)
 
@@ -146,13 +154,13 @@ def _find(ledger: Ledger, find: port.FindIssues) -> Message:
     return port.Candidates(tuple(port.Candidate(ledger.issue(number)) for number in numbers))
 
 
-def _write(ledger: Ledger, request: Message) -> Message:
+def _write(ledger: Ledger, request: Message, taken: Collection[int]) -> Message:
     tickets = ledger.tickets
     match request:
         case port.PostMilestone():
             return ledger.post_milestone(request)
         case port.PostIssue(milestone=milestone) if not milestone or ledger.slug(milestone):
-            return ledger.post_issue(request)
+            return ledger.post_issue(request, taken)
         case port.Comment(key, number, text) if number in tickets:
             ledger.comments.setdefault(key, Remark(number, text))
             return port.Commented()
