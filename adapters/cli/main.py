@@ -54,6 +54,11 @@ class _LazyGroup(click.Group):
             return super().invoke(ctx)
         except BrokenPipeError:
             raise  # click ends quietly when the reader has left
+        except click.UsageError as error:
+            from adapters.report.text import lines
+
+            error.message = lines(error.message)  # click repeats a stray argument as it was given
+            raise
         except (SetupError, OSError) as error:
             from adapters.cli.errors import for_the_terminal
 

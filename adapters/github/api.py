@@ -10,6 +10,7 @@ import anyio
 import attrs
 import msgspec
 
+from adapters.decoding import decode_json
 from adapters.github.errors import NOT_FOUND, GitHubError
 from adapters.github.gh import GRAPHQL, LOG_IN, Gh, Response
 from adapters.github.throttle import Throttle
@@ -23,7 +24,7 @@ MAX_CACHED = 2000
 MAX_CONCURRENT = 6
 
 # Only the query is taken, so a link cannot lead to another host.
-_NEXT = re.compile(r'<[^>?]*\?([^>]*)>;\s*rel="next"')
+_NEXT = re.compile(r'<[^<>?]*\?([^<>]*)>;\s*rel="next"')
 _FIXES = {
     307: "the repository was renamed or moved: put its new name in repo.github",
     401: LOG_IN,
@@ -171,7 +172,7 @@ def _accepted(response: Response, what: str) -> Response:
 
 def _reason(response: Response) -> str:
     with suppress(msgspec.DecodeError):
-        match msgspec.json.decode(response.body):
+        match decode_json(response.body):
             case {"message": message, "errors": [*errors]}:
                 return f"{message}: {'; '.join(map(_detail, errors))}"
             case {"message": message}:
@@ -190,8 +191,8 @@ def _detail(error: object) -> str:
 
 def _json(response: Response) -> Any:
     try:
-        return msgspec.json.decode(response.body.strip() or b"{}")
-    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        return decode_json(response.body.strip() or b"{}")
+    except msgspec.DecodeError as error:
         raise GitHubError(f"GitHub's answer is not JSON: {error}", transient=True) from error
 
 

@@ -6,8 +6,11 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 import attrs
+import msgspec
 
+from adapters.decoding import decode_json
 from adapters.plans.conventions import blockers_in, files_in
+from adapters.plans.paths import everything_if_too_many, is_within_limits
 
 MAX_CHARACTERS = 65_536  # GitHub's limit for a body
 MAX_TITLE = 256
@@ -68,26 +71,32 @@ def read_body(body: str, repository: str) -> Body:
     footer, _, after = body[markers[-1].end() :].partition(_END)
     text = re.sub(r"(?:\r?\n){2}\Z", "", body[: markers[-1].start()]) + after
     blockers = (*blockers_in(footer, repository), *blockers_in(text, repository))
-    return Body(text, tuple(dict.fromkeys(_listed_files(footer))), tuple(dict.fromkeys(blockers)))
+    files = tuple(dict.fromkeys(filter(is_within_limits, _listed_files(footer))))
+    return Body(text, everything_if_too_many(files), tuple(dict.fromkeys(blockers)))
 
 
 def without_blocker(body: str, blocker: int, repository: str) -> str:
     """Rewords each reference that makes it a blocker, and leaves its other mentions alone."""
+    references = re.compile(rf"(?<![\w.-]){_REFERENCE.format(blocker)}")
+
+    def probe(reference: re.Match[str]) -> str:
+        number = _PROBE - reference.start()
+        return re.sub(rf"(#|/issues/){blocker}", rf"\g<1>{number}", reference[0], count=1)
+
+    # The reader of blockers says which ones count, when each has a number of its own.
+    counted = set(read_body(references.sub(probe, body), repository).blockers)
 
     def reword(reference: re.Match[str]) -> str:
-        # The reader of blockers says which ones count, when asked about a number of our own.
-        probe = re.sub(rf"(#|/issues/){blocker}", rf"\g<1>{_PROBE}", reference[0], count=1)
-        probed = body[: reference.start()] + probe + body[reference.end() :]
-        counts = _PROBE in read_body(probed, repository).blockers
+        counts = _PROBE - reference.start() in counted
         return f"`no longer #{blocker}`" if counts else reference[0]
 
-    return re.sub(rf"(?<![\w.-]){_REFERENCE.format(blocker)}", reword, body)
+    return references.sub(reword, body)
 
 
 def _listed_files(footer: str) -> Iterator[str]:
     for line in re.split(r"\r?\n", footer):
-        with suppress(ValueError):
+        with suppress(msgspec.DecodeError):
             if entry := _LISTED.fullmatch(line):
-                yield json.loads(f'"{entry[1]}"')
+                yield decode_json(f'"{entry[1]}"'.encode(), str)
                 continue
         yield from files_in(f"## Files\n{line}")

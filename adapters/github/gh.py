@@ -8,6 +8,7 @@ import attrs
 import msgspec
 
 from adapters import process
+from adapters.decoding import decode_json
 from adapters.github.errors import GitHubError
 from adapters.project.errors import SetupError
 
@@ -98,7 +99,7 @@ def undecorated(env: Mapping[str, str]) -> dict[str, str]:
 
 def _has_errors(body: bytes) -> bool:
     try:
-        return "errors" in msgspec.json.decode(body, type=dict)
+        return "errors" in decode_json(body, dict)
     except msgspec.DecodeError:
         return False
 

@@ -7,7 +7,7 @@ from itertools import takewhile
 from adapters.plans.conventions.markdown import BULLET, CODE_SPAN, FENCED, as_shown
 
 _BLOCKED_BY = re.compile(
-    r"(?<!not )(?<!n't )(?<!no longer )(?<![a-z])(?:blocked[ -]by|depends[ -]on)[*_: \t]*+",
+    r"(?<!not )(?<!n't )(?<!no longer )(?<![a-z0-9])(?:blocked[ -]by|depends[ -]on)[*_: \t]*+",
     re.IGNORECASE,
 )
 _REFERENCE = re.compile(
