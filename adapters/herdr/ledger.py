@@ -11,7 +11,7 @@ from adapters.project.durable import load_json, save_json
 from adapters.project.home import Home
 
 NAME_LENGTH = 32
-CLOSED_KEPT = 50
+CLOSED_KEPT = 200  # a busy herdr may go minutes without a save
 
 
 class Claim(msgspec.Struct, frozen=True):

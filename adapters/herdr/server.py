@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 from typing import Any, TypeVar, cast, get_args
 
+import anyio
 import attrs
 import msgspec
 
@@ -89,9 +90,14 @@ class _Screen(msgspec.Struct):
     text: str
 
 
-@attrs.frozen
+@attrs.define
 class Server:
     socket: Path
+    _turn: anyio.Lock = attrs.field(init=False, factory=lambda: anyio.Lock(fast_acquire=True))
+    _snapshots_begun: int = attrs.field(init=False, default=0)
+    _latest: tuple[int, Snapshot | client.HerdrError] = attrs.field(
+        init=False, factory=lambda: (0, Snapshot())
+    )
 
     async def call(self, method: str, **params: object) -> dict[str, Any]:
         return await client.call(self.socket, method, params)
@@ -104,7 +110,22 @@ class Server:
             raise client.HerdrError(client.NO_REPLY, f"{cause}\nFix: update huntaway") from error
 
     async def snapshot(self) -> Snapshot:
-        return await self.get("snapshot", Snapshot, "session.snapshot")
+        """Callers share one, but never one begun before they asked. Many at once swamp herdr."""
+        too_old = self._snapshots_begun
+        async with self._turn:
+            if self._latest[0] <= too_old:
+                self._snapshots_begun += 1
+                self._latest = self._snapshots_begun, await self._snapshot_or_error()
+            _, outcome = self._latest
+        if isinstance(outcome, client.HerdrError):
+            raise client.HerdrError(outcome.code, str(outcome))
+        return outcome
+
+    async def _snapshot_or_error(self) -> Snapshot | client.HerdrError:
+        try:
+            return await self.get("snapshot", Snapshot, "session.snapshot")
+        except client.HerdrError as error:
+            return error
 
     async def is_at_prompt(self, pane: Pane) -> bool:
         """Whether the shell itself, and no program, would read what is typed."""

@@ -78,12 +78,13 @@ class Tabs:
         if not await anyio.Path(folder).is_dir():
             raise SetupError(f"{folder} is not a folder", "restore it, and try again")
         async with self._changing:
-            await self._tidy(server)
-            if await self.of_session(server, session):
-                self._ledger.amend(session, cwd=folder)
+            snapshot, known = await self._tidy(server), self._ledger.claims.get(session)
+            if known and known.find(snapshot):
+                claim = self._ledger.amend(session, cwd=folder)
             else:
-                await self._create(server, self._ledger.new_claim(session, folder), focus=focus)
-            return await self.by_id(server, f"{self._ledger.claims[session].mark}:pane")
+                claim = self._ledger.new_claim(session, folder)
+                await self._create(server, claim, focus=focus)
+        return await self.by_id(server, f"{claim.mark}:pane")
 
     async def renew(self, server: Server, own: OwnPane) -> None:
         """Ends what runs in a pane, and puts a fresh shell under the same claim."""
@@ -97,6 +98,10 @@ class Tabs:
 
     async def finish_renewal(self, server: Server, pane: str) -> None:
         """Opens the shell that an interrupted `renew` owes, or that a killed herdr forgot."""
+        with suppress(HerdrError):
+            own = await self.by_id(server, pane)
+            if own.claim.terminal_id == own.pane.terminal_id:
+                return  # nothing is owed, so it need not wait behind each tab that is opening
         async with self._changing:
             snapshot, current = await self._tidy(server), incarnation(server.socket)
             for claim in self._ledger.claims.values():

@@ -41,6 +41,7 @@ class HerdrTerminal:
         self._ledger = Ledger(home)
         self._tabs = Tabs(home, self._ledger)
         self._sidebar = Sidebar()
+        self._server = Server(Path())
         self._checked = ""  # the incarnation whose version is known to do
 
     async def __call__(self, request: Message) -> Message:
@@ -97,7 +98,9 @@ class HerdrTerminal:
         if not (current := incarnation(socket)) or current != self._checked:
             await client.check_version(socket)
             self._checked = current
-        return Server(socket)
+        if self._server.socket != socket:
+            self._server = Server(socket)
+        return self._server
 
     async def _serve(self, server: Server, request: Message) -> Message:
         match request:

@@ -15,6 +15,8 @@ TYPED_LINES = 3
 
 
 async def deliver(watch: Watch, mail: Mail, expects_hooks: bool) -> Message:
+    if not mail.sent and _takes_it_at_once(sight := watch.glance(), mail, watch, expects_hooks):
+        await _send(watch, mail, "inbox", sight)
     while not mail.is_read:
         sight = await watch.look()
         if mail.is_read:
@@ -24,7 +26,7 @@ async def deliver(watch: Watch, mail: Mail, expects_hooks: bool) -> Message:
         if mail not in sight.history.unread:
             error = "a later message has taken its place"
             return Unknown(error) if mail.sent else Failed(error)
-        if sight.history.visit.is_on and not mail.posted.on_users_word:
+        if _waits_for_the_user(sight, mail):
             return WithUser()
         if sight.pane == "blocked" and sight.has_stood(watch.patience.dialog):
             error = f"{watch.session} shows a dialog that only you can answer, in its tab"
@@ -38,6 +40,17 @@ async def deliver(watch: Watch, mail: Mail, expects_hooks: bool) -> Message:
         if route:
             await _send(watch, mail, route, sight)
     return Receipt()
+
+
+def _takes_it_at_once(sight: Sight, mail: Mail, watch: Watch, expects_hooks: bool) -> bool:
+    """An inbox holds a message whatever the pane shows."""
+    is_due = mail in sight.history.unread and not _waits_for_the_user(sight, mail)
+    route = _due_route(mail, sight, watch.patience, expects_hooks)
+    return sight.pane is not None and is_due and route == "inbox"
+
+
+def _waits_for_the_user(sight: Sight, mail: Mail) -> bool:
+    return sight.history.visit.is_on and not mail.posted.on_users_word
 
 
 def _due_route(mail: Mail, sight: Sight, patience: Patience, expects_hooks: bool) -> Route | None:

@@ -47,13 +47,20 @@ class Watch:
     patrol: Patrol
     patience: Patience
     _last: tuple[Sight, Signs] | None = attrs.field(init=False, default=None)
-    _shown: PaneState | None = attrs.field(init=False, default=None)  # by the terminal
+    _shown: PaneState | None = attrs.field(init=False, default=UNREACHABLE)  # by the terminal
     _idle_since: int = attrs.field(init=False, default=0)  # as it says itself, within a turn
 
     async def look(self) -> Sight:
         """The first look is at once. Each later one waits until there may be news."""
         if not self._last or await self._sleep(*self._last):
             self._shown = await self._ask_the_terminal()
+        return self._see()
+
+    def glance(self) -> Sight:
+        """At once, and with no word from the terminal, which may be slow to give one."""
+        return attrs.evolve(self)._see()
+
+    def _see(self) -> Sight:
         signs = signs_of(self.folder)
         self._look_for_a_decline()
         self._look_for_an_interrupt(signs)
