@@ -1,0 +1,134 @@
+"""Finds what was lost or doubled, from the diary, herdr's lists and the remote's history alone."""
+
+import re
+import threading
+from collections import Counter
+from contextlib import suppress
+from itertools import pairwise
+
+from tests.soak import rote
+from tests.standins.herdr import RefusalError
+
+LOOK_SECONDS = 0.25
+
+
+def lost_messages(diary):
+    """Words that never arrived, and reports that were given and then asked for again."""
+    arrived = {word for entry in _of(diary, "heard", "question") for word in entry.words}
+    sent = {word for entry in _of(diary, "said", "reported") for word in entry.words}
+    found = [f"{word} never arrived" for word in sorted(sent - arrived)]
+    has_reported = {}
+    for entry in _of(diary, "heard", "reported"):
+        if entry.event == "reported" or entry.is_new_step or entry.kind == "answers":
+            has_reported[entry.conversation] = entry.event == "reported"
+        elif entry.kind == "remind" and has_reported.get(entry.conversation):
+            found.append(f"{entry.session} had reported, and was reminded by {entry.message}")
+    return found
+
+
+def doubled_messages(diary):
+    """A message that was read twice, and the same words or step in two messages."""
+    heard = _of(diary, "heard")
+    counts = Counter(f"message {entry.message} to {entry.session}" for entry in heard)
+    told = {(entry.message, w) for entry in heard if entry.kind == "notice" for w in entry.words}
+    counts.update(f"a notice with {word}" for _, word in told)
+    counts.update(f"a question with {w}" for entry in _of(diary, "question") for w in entry.words)
+    counts.update(
+        f"the step that led {entry.session} to {word}"
+        for entry in _of(diary, "reported")
+        for word in entry.words
+    )
+    return [f"{what} came {count} times" for what, count in counts.items() if count > 1]
+
+
+def lost_tabs(diary, left_open):
+    """Tabs that nobody closed, and tabs that were closed on an open step while herdr ran."""
+    found = [f"{label} was left open" for label in left_open]
+    owes, herdr_runs = {}, True
+    for entry in diary:
+        match entry.event:
+            case "herdr-stops" | "herdr-runs":
+                herdr_runs = entry.event == "herdr-runs"
+                owes.clear()
+            case "heard" if entry.kind != "notice" and herdr_runs:
+                owes[entry.pid] = True
+            case "reported" | "refused":
+                owes[entry.pid] = False
+            case "ended" if owes.get(entry.pid):
+                found.append(f"{entry.session} was closed in the middle of a step")
+    return found
+
+
+def doubled_tabs(diary, seen_twice):
+    twins = {entry.session for entry in _of(diary, "launched") if entry.has_twin}
+    return [
+        *(f"{session} had two tabs at once" for session in sorted(seen_twice)),
+        *(f"{session} ran twice at once" for session in sorted(twins)),
+    ]
+
+
+def lost_merges(checkout, tickets):
+    """Work that is not on the base at the end, and pushes that took anything off it."""
+    lines = set(checkout.on_remote("grep", "", "trunk").splitlines())
+    wanted = [(name, number) for number in tickets for name in rote.files_of(number)]
+    wanted += [(rote.own_file(n), rote.MENDED) for n in tickets if n % rote.HAS_FINDING_EVERY == 0]
+    found = [f"{name} lacks {line}" for name, line in wanted if f"trunk:{name}:{line}" not in lines]
+    for old, new in pairwise(_tips(checkout)):
+        if checkout.on_remote("rev-list", f"{new}..{old}"):
+            found.append(f"the base went back from {old}")
+    return found
+
+
+def doubled_merges(checkout):
+    """A commit that is on the base twice, and a ticket that came in more than one push."""
+    subjects = checkout.on_remote("log", "--no-merges", "--format=%s", "trunk").splitlines()
+    counts = Counter(f"the commit “{subject}”" for subject in subjects)
+    for old, new in pairwise(_tips(checkout)):
+        pushed = checkout.on_remote("log", "--no-merges", "--format=%s", f"{old}..{new}")
+        counts.update(f"a push of ticket {n}" for n in set(re.findall(r"ticket (\d+)", pushed)))
+    return [f"{what} came {count} times" for what, count in counts.items() if count > 1]
+
+
+def unverified_merges(checkout, verified):
+    passed = verified.read_text().split() if verified.exists() else []
+    return [f"no verify ran on {tip}" for tip in _tips(checkout)[1:] if tip not in passed]
+
+
+class TabCensus:
+    """Notes each session that has two tabs in one of herdr's lists."""
+
+    def __init__(self, herdr):
+        self.seen_twice, self.most = set(), 0
+        self._herdr, self._stopping = herdr, threading.Event()
+        self._thread = threading.Thread(target=self._watch)
+
+    def __enter__(self):
+        self._thread.start()
+        return self
+
+    def __exit__(self, *_):
+        self._stopping.set()
+        self._thread.join()
+
+    def labels(self):
+        return [tab["label"] for tab in self._herdr.call("tab.list")["tabs"]]
+
+    def _watch(self):
+        while not self._stopping.wait(LOOK_SECONDS):
+            with suppress(OSError, ValueError, RefusalError):  # herdr may be restarting
+                sessions = Counter(label.split()[0] for label in self.labels() if " " in label)
+                self.seen_twice |= {session for session, count in sessions.items() if count > 1}
+                self.most = max(self.most, sessions.total())
+
+
+def _of(diary, *events):
+    return [entry for entry in diary if entry.event in events]
+
+
+def _tips(checkout):
+    """Of the base, oldest first, from the remote's own reflog."""
+    reflog = checkout.remote / "logs" / "refs" / "heads" / "trunk"
+    moves = (
+        [line.split()[:2] for line in reflog.read_text().splitlines()] if reflog.exists() else []
+    )
+    return [*(old for old, _ in moves[:1]), *(new for _, new in moves)]

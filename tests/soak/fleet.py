@@ -1,0 +1,106 @@
+"""A machine of its own with real git, real herdr and scripted agents, run only by its commands."""
+
+import json
+import os
+import signal
+import sys
+import tempfile
+import time
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+
+from tests.live.machine import Checkout
+from tests.soak import diary, rote
+from tests.standins.herdr import RealHerdr
+from tests.standins.tools import bare_environment
+
+SOURCE = Path(__file__).parents[2]
+SLUG = "soak"
+
+_PROGRAM = f"#!{sys.executable}\nfrom tests.soak.agent import main\n\nmain()\n"
+_SETTINGS = """
+[repo]
+base = "trunk"
+remote = "origin"
+{repo}
+[verify]
+commands = [{verify}]
+
+[limits]
+agents = {agents}
+
+[tools]
+claude = {claude}
+herdr_socket = {socket}
+{more}
+"""
+_DIRECT = "[ci]\nenabled = false\n"
+
+
+class Fleet:
+    def __init__(self, root, stack):
+        self.root, self.desk = root, root / "desk"
+        (self.desk / "sessions").mkdir(parents=True)
+        # The code beside this file runs, whichever checkout is installed.
+        own = {"PYTHONPATH": str(SOURCE), "CLAUDE_CONFIG_DIR": str(self.desk)}
+        self.env = bare_environment(root / "home") | own
+        self.checkout = Checkout(root / "repo", self.env)
+        self.checkout.on_remote("config", "core.logAllRefUpdates", "always")
+        self.herdr = stack.enter_context(RealHerdr(root / "herdr", self.env))
+        self.verified = root / "verified"
+        stack.callback(self.checkout.huntaway, "down", check=False)
+
+    def configure(self, agents, seconds, *, endless=(), strays=None, repo="", more=_DIRECT):
+        """A turn takes between the two `seconds`, or for ever if it matches one of `endless`.
+
+        `strays` has, by ticket, a file that its plan names and its issue does not.
+        """
+        program = self.desk / "claude"
+        program.write_text(_PROGRAM)
+        program.chmod(0o755)
+        habits = {"seconds": seconds, "endless": endless, "strays": strays or {}}
+        habits["window_resets_at"] = time.time() + 5 * 60 * 60
+        (self.desk / "habits.json").write_text(json.dumps(habits))
+        texts = {
+            "claude": program,
+            "socket": self.herdr.socket,
+            "verify": f"git rev-parse HEAD >> {self.verified}",
+        }
+        quoted = {name: json.dumps(str(text)) for name, text in texts.items()}
+        settings = _SETTINGS.format(agents=agents, repo=repo, more=more, **quoted)
+        (self.checkout.folder / "huntaway.toml").write_text(settings)
+
+    def run_plan(self, tickets):
+        tables = (
+            f'[[milestone.ticket]]\nnumber = {number}\ntitle = "{rote.subject(number)}"\n'
+            f"files = {json.dumps(rote.files_of(number))}\n"
+            for number in tickets
+        )
+        plan = self.root / "plan.toml"
+        plan.write_text("\n".join((f'[[milestone]]\ntitle = "{SLUG}"\n', *tables)))
+        self.checkout.huntaway("run", plan, "--yes")
+
+    @property
+    def daemon(self):
+        return int((self.checkout.state / "daemon.pid").read_text())
+
+    def kill_daemon(self):
+        with suppress(FileNotFoundError, ProcessLookupError):
+            os.kill(self.daemon, signal.SIGKILL)
+
+    def note(self, event, **fields):
+        diary.note(self.desk, event, **fields)
+
+    def diary(self):
+        return diary.read(self.desk)
+
+
+@contextmanager
+def new_fleet(*, keep=False):
+    with ExitStack() as stack:
+        if keep:
+            root = tempfile.mkdtemp(dir="/tmp", prefix="soak")
+        else:
+            folder = tempfile.TemporaryDirectory("", "soak", "/tmp", ignore_cleanup_errors=True)
+            root = stack.enter_context(folder)
+        yield Fleet(Path(root).resolve(), stack)
