@@ -2,7 +2,10 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: demo test lint bench
+# Without its caches, each of the tests' workers would compile every module and every test anew.
+unexport PYTHONDONTWRITEBYTECODE
+
+.PHONY: demo test lint fuzz bench install
 
 demo: $(INSTALLED)
 	$(BIN)/python simulate.py
@@ -17,11 +20,16 @@ lint: $(INSTALLED)
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+fuzz: $(INSTALLED)
+	$(BIN)/pytest -m hypothesis --hypothesis-profile=fuzz --timeout=0
+
 bench: $(INSTALLED)
-	$(BIN)/python benchmarks/token_ring.py
+	$(BIN)/python -m benchmarks.token_ring
+
+install: $(INSTALLED)
 
 $(INSTALLED): pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "huntaway needs Python 3.11 or later: make PYTHON=python3.11")'
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable '.[dev]'
+	$(BIN)/pip install --quiet --disable-pip-version-check --no-compile --constraint constraints.txt --editable '.[dev]'
 	touch $@

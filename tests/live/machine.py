@@ -18,6 +18,8 @@ from tests.standins.tools import HUNTAWAY
 class Checkout:
     """A clone of a bare remote whose base branch is `trunk`."""
 
+    program = HUNTAWAY
+
     def __init__(self, folder, env):
         self.folder, self.remote, self.env = folder, folder.with_suffix(".git"), env
         folder.mkdir()
@@ -43,7 +45,7 @@ class Checkout:
         return self.git(f"--git-dir={self.remote}", *arguments)
 
     def huntaway(self, *arguments, check=True):
-        done = self._run(HUNTAWAY, *arguments)
+        done = self._run(self.program, *arguments)
         assert "Traceback" not in done.stderr, done.stderr
         assert done.returncode == 0 or not check, done.stdout + done.stderr
         return done
@@ -64,7 +66,8 @@ class Checkout:
     def daemon(self):
         """One in the foreground, which is killed at the exit."""
         quiet = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
-        with subprocess.Popen([HUNTAWAY, "daemon"], cwd=self.folder, env=self.env, **quiet) as it:
+        command = [self.program, "daemon"]
+        with subprocess.Popen(command, cwd=self.folder, env=self.env, **quiet) as it:
             try:
                 yield it
             finally:
