@@ -14,7 +14,7 @@ _AUTO_RESUME = re.compile(
 
 def author_of(prompt: str) -> dict[str, object]:
     """As fields of the event `Prompted`."""
-    if whole := re.match(r"\[huntaway (\d+)\] [a-z-]+( #\d+)?\n", prompt):
+    if whole := re.match(r"\[huntaway ([0-9]{1,18})\] [a-z-]+( #\d+)?\n", prompt):
         return {"by": "huntaway", "message": int(whole[1])}
     if prompt.startswith("[huntaway "):
         return {"by": "huntaway"}

@@ -105,5 +105,5 @@ def declined_call(transcript: str) -> "dict[str, Any] | None":
 def _decoded(line: bytes) -> object:
     try:
         return json.loads(line)
-    except ValueError:
+    except (ValueError, RecursionError):
         return None  # its writer is not done

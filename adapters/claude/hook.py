@@ -10,6 +10,7 @@ import os
 import sys
 import time
 
+from adapters import nesting
 from adapters.claude import calls
 from adapters.claude.authors import author_of
 from adapters.sessions import log
@@ -32,6 +33,9 @@ EVENTS = (
     "SessionEnd",
 )
 TRANSCRIPT_LAG = 1.0  # seconds
+INPUT_MIB = 64
+
+_KINDS = {"hook_event_name": str, "prompt": str, "transcript_path": str, "tool_calls": list}
 
 
 def main() -> int:
@@ -39,12 +43,12 @@ def main() -> int:
     try:
         match sys.argv[1:]:
             case ["event", folder]:
-                hook = json.load(sys.stdin.buffer)
+                hook = _decoded(_read_input())
                 if _may_concern_a_hold(folder, hook):
                     _tend_hold(folder, hook)
                 _note_event(folder, hook)
             case ["status", folder, repository]:
-                _show_status(folder, repository, sys.stdin.buffer.read())
+                _show_status(folder, repository, _read_input())
             case _:
                 raise ValueError("only Claude Code runs this, as huntaway set it up")
     except FileNotFoundError:
@@ -53,6 +57,27 @@ def main() -> int:
         print(f"huntaway-hook: {error}", file=sys.stderr)
         return 1
     return 0
+
+
+def _read_input() -> bytes:
+    given = sys.stdin.buffer.read(INPUT_MIB * 2**20 + 1)
+    if len(given) > INPUT_MIB * 2**20:
+        raise ValueError(f"the input is larger than the limit of {INPUT_MIB} MiB")
+    return given
+
+
+def _decoded(given: bytes) -> "dict[str, Any]":
+    if nesting.is_too_deep(given):
+        raise ValueError(f"cannot read the input: {nesting.TOO_DEEP}")
+    fields = json.loads(given)
+    if not isinstance(fields, dict):
+        raise ValueError("the input is not a JSON object")
+    for name, kind in _KINDS.items():
+        if name in fields and not isinstance(fields[name], kind):
+            del fields[name]  # the event still counts, as it would with no such field
+    if not all(isinstance(call, dict) for call in fields.get("tool_calls", ())):
+        raise ValueError("a tool call in the input is not a JSON object")
+    return fields
 
 
 def _may_concern_a_hold(folder: str, hook: "dict[str, Any]") -> bool:
@@ -142,7 +167,7 @@ def _record(hook: "dict[str, Any]") -> "dict[str, Any] | None":
 def _show_status(folder: str, repository: str, status: bytes) -> None:
     """Keeps the status, and hands it on to the status line that ours has displaced."""
     try:
-        for name in (log.STATUS, log.STATUS_OF.format(json.loads(status).get("session_id"))):
+        for name in (log.STATUS, log.STATUS_OF.format(_decoded(status).get("session_id"))):
             with open(draft := f"{folder}/.{log.STATUS}.{os.getpid()}", "wb") as file:
                 file.write(status)
             os.replace(draft, f"{folder}/{name}")

@@ -4,6 +4,8 @@ from pathlib import Path
 
 import msgspec
 
+from adapters.decoding import decode_json
+
 
 class _Listing(msgspec.Struct):
     status: str = ""
@@ -16,6 +18,6 @@ def status_in(listing: str) -> str:
     The file is undocumented, so one that cannot be read says nothing.
     """
     try:
-        return msgspec.json.decode(Path(listing).read_bytes(), type=_Listing).status
+        return decode_json(Path(listing).read_bytes(), _Listing).status
     except (OSError, msgspec.DecodeError):
         return ""

@@ -9,6 +9,7 @@ from typing import Any
 import msgspec
 
 from adapters import process
+from adapters.decoding import decode_json
 from adapters.project.errors import SetupError
 from adapters.report.text import one_line
 
@@ -75,10 +76,10 @@ def _answer(ran: process.Ran) -> dict[str, Any]:
         raise NoAnswerError(f"claude printed over {OUTPUT_BYTES // 1024} KiB")
     try:
         # With `verbose` in the user's settings, the result comes last in a list of all messages.
-        printed = msgspec.json.decode(ran.stdout)
+        printed = decode_json(ran.stdout)
         last = printed[-1] if isinstance(printed, list) and printed else printed
         result = msgspec.convert(last, _Result)
-    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
+    except msgspec.DecodeError:
         raise _failed(ran.complaint) from None
     if result.is_error or ran.code != 0:
         raise _failed(result.result or result.subtype or ran.complaint)

@@ -1,10 +1,12 @@
 """What a session's last status line said of its context, cost and usage windows."""
 
 from pathlib import Path
+from typing import Annotated
 
 import msgspec
 
 from actors import reserve
+from adapters.decoding import decode_json
 from runtime import SECOND
 
 # A window's figure is that of the last answer, so it may stand just short of the limit.
@@ -12,18 +14,21 @@ FULL_PERCENT = 95
 
 _WINDOW_NAMES = {"five_hour": "five-hour", "seven_day": "weekly"}
 
+# Bounded, so that it is still a finite number in milliseconds or microdollars.
+Figure = Annotated[float, msgspec.Meta(ge=-1e12, le=1e12)]
+
 
 class Context(msgspec.Struct, frozen=True):
-    used_percentage: float | None = None
+    used_percentage: Figure | None = None
 
 
 class Cost(msgspec.Struct, frozen=True):
-    total_cost_usd: float | None = None
+    total_cost_usd: Figure | None = None
 
 
 class Window(msgspec.Struct, frozen=True):
-    used_percentage: float = 0
-    resets_at: float = 0  # seconds since the epoch
+    used_percentage: Figure = 0
+    resets_at: Figure = 0  # seconds since the epoch
 
 
 class Status(msgspec.Struct, frozen=True):
@@ -48,6 +53,6 @@ class Status(msgspec.Struct, frozen=True):
 
 def read_status(path: Path) -> Status | None:
     try:
-        return msgspec.json.decode(path.read_bytes(), type=Status)
+        return decode_json(path.read_bytes(), Status)
     except (OSError, msgspec.DecodeError):
         return None

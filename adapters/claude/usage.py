@@ -8,6 +8,7 @@ import msgspec
 
 from actors.ports.assistant import Usage
 from adapters.claude.status import read_status
+from adapters.decoding import decode_json
 from adapters.sessions import log
 
 MICRODOLLARS = 1_000_000
@@ -32,9 +33,6 @@ class _Answer(msgspec.Struct):
 
 class _Row(msgspec.Struct):
     message: _Answer
-
-
-_DECODER = msgspec.json.Decoder(_Row)
 
 
 def shown(folder: Path) -> Shown | None:
@@ -66,5 +64,5 @@ def _answers(transcript: Path) -> Iterator[_Answer]:
     with suppress(OSError), transcript.open("rb") as file:
         for line in file:
             if b'"usage"' in line:
-                with suppress(msgspec.DecodeError, UnicodeDecodeError):
-                    yield _DECODER.decode(line).message
+                with suppress(msgspec.DecodeError):
+                    yield decode_json(line, _Row).message

@@ -7,6 +7,7 @@ from typing import TypeVar
 
 import msgspec
 
+from adapters.decoding import decode_json
 from adapters.project.errors import SetupError
 
 T = TypeVar("T")
@@ -31,7 +32,7 @@ def save_json(path: Path, value: object) -> None:
 
 def load_json(path: Path, kind: type[T], default: T) -> T:
     try:
-        return msgspec.json.decode(path.read_bytes(), type=kind)
+        return decode_json(path.read_bytes(), kind)
     except FileNotFoundError:
         return default
     except msgspec.DecodeError as error:

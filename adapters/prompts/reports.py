@@ -8,7 +8,8 @@ import msgspec
 
 from actors.items import Choice, Question
 from actors.ports import instructions as typed
-from adapters.plans.paths import PathError, normalise_path
+from adapters.plans.limits import MAX_GLOBS
+from adapters.plans.paths import PathError, has_too_many_globs, normalise_path
 from adapters.prompts import wire
 
 REPORT_SCHEMA = wire.flat_schema()
@@ -171,7 +172,10 @@ def _proposal(proposal: wire.Proposal) -> typed.Proposal:
 
 
 def _paths(paths: Iterable[str]) -> tuple[str, ...]:
-    return _distinct(map(_path, paths))
+    distinct = _distinct(map(_path, paths))
+    if has_too_many_globs(distinct):
+        raise ReportError(f"There are more than {MAX_GLOBS} globs. Name their folders instead.")
+    return distinct
 
 
 def _path(text: str) -> str:

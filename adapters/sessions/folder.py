@@ -8,12 +8,11 @@ from pathlib import Path
 import attrs
 import msgspec
 
+from adapters.decoding import decode_json
 from adapters.project.durable import write_atomically
 from adapters.sessions import log
 from adapters.sessions.events import AnyEvent, CallDenied
 from adapters.sessions.history import History
-
-_DECODER: msgspec.json.Decoder[AnyEvent] = msgspec.json.Decoder(AnyEvent)
 
 
 def console_script(name: str) -> str:
@@ -91,8 +90,8 @@ class Folder:
                 if not line.endswith(b"\n"):
                     break  # its writer is not done
                 self._offset += len(line)
-                with suppress(msgspec.DecodeError, UnicodeDecodeError):  # blank, or cut short
-                    self._history.apply(_DECODER.decode(line))
+                with suppress(msgspec.DecodeError):  # blank, or cut short
+                    self._history.apply(decode_json(line, AnyEvent))
         return self._history
 
     def _message(self, message: int) -> Path:
