@@ -58,6 +58,7 @@ def _covered(path: str, names: _Names) -> bool:
     return not names.paths.isdisjoint(places) or any(
         fnmatchcase(place, glob) or fnmatchcase(place, glob.replace("**/", ""))
         for glob in names.globs
+        if path.startswith(_fixed_ends(glob)[0])
         for place in places
     )
 
@@ -80,6 +81,7 @@ def _may_meet(glob: str, other: str) -> bool:
     return starts and (end.endswith(other_end) or other_end.endswith(end))
 
 
+@lru_cache(maxsize=4096)
 def _fixed_ends(glob: str) -> tuple[str, str]:
-    marks = [place for place, character in enumerate(glob) if character in _WILDCARDS | {"]"}]
+    marks = [place for place, character in enumerate(glob) if character in "*?[]"]
     return glob[: marks[0]], glob[marks[-1] + 1 :]

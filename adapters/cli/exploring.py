@@ -4,8 +4,6 @@ import math
 import os
 from pathlib import Path
 
-import msgspec
-
 from adapters.cli.common import echo_json
 from adapters.cli.errors import BadInputError
 from adapters.cli.output import open_console, tracing
@@ -22,7 +20,7 @@ from adapters.explore.printing import (
 from adapters.explore.sequence import replay
 from adapters.explore.trial import Trial
 from adapters.forecast.parallel import cores
-from adapters.plans.model import Plan
+from adapters.plans.model import Plan, PlanError
 
 SEEDS = 200
 
@@ -72,10 +70,8 @@ def report_campaign(campaign: Campaign, folder: Path, as_json: bool) -> bool:
 def replay_failure(path: Path, trace: Path | None, as_json: bool) -> bool:
     try:
         trial = Trial(Failure.load(path).case)
-    except OSError as error:
-        raise BadInputError(f"{path}: {error.strerror}") from error
-    except (msgspec.DecodeError, UnicodeDecodeError) as error:
-        raise BadInputError(f"{path}: not a failure file of this version: {error}") from error
+    except PlanError as error:
+        raise BadInputError(str(error)) from error
     with tracing(trial.simulation, trace):
         violation, sequence = replay(trial)
     if as_json:

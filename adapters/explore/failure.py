@@ -6,7 +6,10 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
+from adapters.decoding import decode_json
 from adapters.explore.case import Case
+from adapters.plans.place import Place
+from adapters.plans.text import read_text
 from adapters.sim.promises.violations import Violation
 
 _PARTICULARS = re.compile(r"“.*?”|'.*?'|\S*[\d-]\S*")
@@ -25,7 +28,12 @@ class Failure(Struct, frozen=True, forbid_unknown_fields=True):
 
     @classmethod
     def load(cls, path: Path) -> "Failure":
-        return msgspec.json.decode(path.read_bytes(), type=cls)
+        """Raises `PlanError`."""
+        place = Place(str(path))
+        try:
+            return decode_json(read_text(path, place).encode(), cls)
+        except msgspec.DecodeError as error:
+            raise place.error(f"not a failure file of this version: {error}") from error
 
 
 def symptom(violation: Violation) -> str:

@@ -30,7 +30,7 @@ def normalise_path(text: str) -> str:
         raise PathError("leaves the repository; write the path from the repository's root")
     if not is_within_limits(path):
         raise PathError(f"is over the limit of {MAX_PATH:,} characters or {MAX_PATH_LEVELS} levels")
-    return path
+    return path if path == path.strip() else normalise_path(path)  # as of "./ a" and "a /"
 
 
 def is_within_limits(path: str) -> bool:

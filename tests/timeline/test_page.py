@@ -11,6 +11,7 @@ from adapters.cli.main import main
 from adapters.timeline.content import Forecast
 from adapters.timeline.page import render
 from runtime import HOUR, MINUTE
+from tests import awkward
 from tests.timeline.browser import chromium
 from tests.timeline.runs import calm, ticket, timeline_of
 
@@ -151,3 +152,16 @@ def test_simulate_writes_the_page(tmp_path):
     assert '"title":"Uno"' in path.read_text(encoding="utf-8")
     assert "cannot write the report" in simulate(tmp_path / "no" / "page.html").output
     assert simulate(plan).exit_code == 2
+
+
+def test_awkward_titles_and_paths_stay_text(tab, tmp_path):
+    path, markup = tmp_path / "timeline.html", " ".join(awkward.MARKUP)
+    tickets = [ticket(number, markup, title=f"{markup} \x1b\u202e") for number in (1, 2)]
+    path.write_bytes(render(timeline_of(calm(tickets, asks=True))))
+    tab.goto(path.as_uri())
+
+    for target in ('[data-ticket="#2"] .name', '[data-ticket="#2"] .files'):
+        tab.click(target)
+        assert awkward.lost_from(tab.inner_text("#details"), awkward.MARKUP) == []
+        assert awkward.obeyed_in(tab.inner_text("body").replace("\t", " ")) == []
+    assert tab.locator("img").count() == 0
