@@ -5,6 +5,7 @@ import sys
 
 import pytest
 
+from adapters.herdr.server import Pane
 from tests.standins.tools import bare_environment
 
 
@@ -34,3 +35,13 @@ raise_limit()
 print(resource.getrlimit(resource.RLIMIT_NOFILE)[0])
 """
     assert printed_by(code) == str(after)
+
+
+def test_a_pane_is_in_its_place_under_any_spelling(tmp_path):
+    ours, on_disk = tmp_path / "repo", tmp_path / "Repo"
+    on_disk.touch()
+    if not ours.exists():  # where case counts, a hard link gives one thing two names
+        ours.hardlink_to(on_disk)
+    pane = Pane("w1:p1", "w1:t1", "w1", "term", cwd=str(on_disk))
+    places = (ours, tmp_path, tmp_path / "gone")
+    assert [pane.is_in(str(place)) for place in places] == [True, False, False]

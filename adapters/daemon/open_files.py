@@ -2,7 +2,7 @@
 
 import resource
 
-# A command that runs for a ticket holds some ten: its pipes, its lifeline and its locks.
+# A command that runs for a ticket holds about five: its pipes, its lifeline and its lock.
 WANTED = 4096
 
 

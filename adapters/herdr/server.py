@@ -43,7 +43,11 @@ class Pane(msgspec.Struct):
     agent_session: object = None  # the conversation that herdr resumes here after a restart
 
     def is_in(self, folder: str) -> bool:
-        return self.cwd is not None and Path(self.cwd).resolve() == Path(folder).resolve()
+        """Not by name: on macOS herdr gives the case and Unicode form that the disk has."""
+        try:
+            return self.cwd is not None and Path(self.cwd).samefile(folder)
+        except OSError:
+            return False
 
 
 class Agent(msgspec.Struct):
