@@ -1,19 +1,22 @@
 """herdr's socket API: one JSON line each way, on a connection of its own."""
 
 import os
+import socket as sockets
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import anyio
 import msgspec
-from anyio.streams.buffered import BufferedByteReceiveStream
 
 from adapters.decoding import decode_json
 
 OLDEST_PROTOCOL = 20
 CALL_SECONDS = 10.0
 REPLY_BYTES = 16 * 1024 * 1024
+CHUNK_BYTES = 64 * 1024
+QUEUE_POLL_SECONDS = 0.05
 
 # Codes of our own, beside herdr's.
 UNREACHABLE = "server_not_running"  # nothing was sent
@@ -54,28 +57,21 @@ async def call(
 ) -> dict[str, Any]:
     """Gives the result, or raises `HerdrError`."""
     line = msgspec.json.encode({"id": "huntaway", "method": method, "params": params}) + b"\n"
-    try:
-        with anyio.fail_after(seconds):
-            stream = await anyio.connect_unix(socket)
-    except OSError as error:
-        cause = f"herdr does not answer at {socket}: {error.strerror or error}"
-        fix = "start herdr, or set tools.herdr_socket in huntaway.toml"
-        raise HerdrError(UNREACHABLE, f"{cause}\nFix: {fix}") from error
-    try:
-        async with stream:
+    await anyio.lowlevel.checkpoint()
+    with sockets.socket(sockets.AF_UNIX) as connection:
+        try:
             with anyio.fail_after(seconds):
-                await stream.send(line)
-                answer = await BufferedByteReceiveStream(stream).receive_until(b"\n", REPLY_BYTES)
-        reply = decode_json(answer, _Reply)
-    except (
-        OSError,
-        anyio.BrokenResourceError,
-        anyio.IncompleteRead,
-        anyio.DelimiterNotFound,
-        msgspec.DecodeError,
-    ) as error:
-        cause = f"herdr at {socket} gave no usable reply to {method}{_flaw(error)}"
-        raise HerdrError(NO_REPLY, f"{cause}\nFix: if this lasts, restart herdr") from error
+                await _connect(connection, socket)
+        except OSError as error:
+            cause = f"herdr does not answer at {socket}: {error.strerror or error}"
+            fix = "start herdr, or set tools.herdr_socket in huntaway.toml"
+            raise HerdrError(UNREACHABLE, f"{cause}\nFix: {fix}") from error
+        try:
+            with anyio.fail_after(seconds):
+                reply = decode_json(await _exchange(connection, line), _Reply)
+        except (OSError, anyio.DelimiterNotFound, msgspec.DecodeError) as error:
+            cause = f"herdr at {socket} gave no usable reply to {method}{_flaw(error)}"
+            raise HerdrError(NO_REPLY, f"{cause}\nFix: if this lasts, restart herdr") from error
     if reply.error:
         raise HerdrError(reply.error.code, f"herdr refused {method}: {reply.error.message}")
     return reply.result
@@ -85,6 +81,30 @@ def _flaw(error: Exception) -> str:
     if isinstance(error, anyio.DelimiterNotFound):
         return f": it is over {REPLY_BYTES:,} bytes"
     return f": {error}" if isinstance(error, msgspec.DecodeError) else ""
+
+
+async def _connect(connection: sockets.socket, path: Path) -> None:
+    """It yields only if it must: herdr sleeps for 100 ms on a connection that it finds empty."""
+    connection.setblocking(False)
+    while True:
+        with suppress(BlockingIOError):  # its queue is full
+            return connection.connect(os.fspath(path))
+        await anyio.sleep(QUEUE_POLL_SECONDS)
+
+
+async def _exchange(connection: sockets.socket, line: bytes) -> bytes:
+    while line := line[connection.send(line) :]:
+        await anyio.wait_writable(connection)
+    answer = bytearray()
+    while len(answer) <= REPLY_BYTES:
+        await anyio.wait_readable(connection)
+        if not (chunk := connection.recv(CHUNK_BYTES)):
+            raise ConnectionResetError
+        last, end, _ = chunk.partition(b"\n")
+        answer += last
+        if end:
+            return bytes(answer)
+    raise anyio.DelimiterNotFound(REPLY_BYTES)
 
 
 async def check_version(socket: Path) -> str:

@@ -11,7 +11,7 @@ import msgspec
 from adapters.decoding import decode_json
 from adapters.project.durable import write_atomically
 from adapters.sessions import log
-from adapters.sessions.events import AnyEvent, CallDenied
+from adapters.sessions.events import AnyEvent, CallDenied, Posted, Sent
 from adapters.sessions.history import History
 
 
@@ -70,7 +70,9 @@ class Folder:
         return self._message(message).read_bytes().decode()
 
     def record(self, event: AnyEvent) -> None:
-        log.append(str(self.path), msgspec.json.encode(event))
+        # A power cut that loses one of these ends the session too, and the message is sent anew.
+        is_repeatable = isinstance(event, Posted | Sent)
+        log.append(str(self.path), msgspec.json.encode(event), sync=not is_repeatable)
 
     def hold(self, denial: CallDenied) -> None:
         self.record(denial)

@@ -25,15 +25,16 @@ def uptime() -> int:
     return time.clock_gettime_ns(time.CLOCK_MONOTONIC) // 1_000_000
 
 
-def append(folder: str, record: bytes) -> None:
-    """Afterwards the record is on disk, whether or not a daemon runs."""
+def append(folder: str, record: bytes, *, sync: bool = True) -> None:
+    """With `sync` the record is then on disk, and so is each before it."""
     descriptor = os.open(f"{folder}/{EVENTS}", os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600)
     with os.fdopen(descriptor, "ab") as file:
         fcntl.flock(file, fcntl.LOCK_EX)
         # The first line break parts this record from one that a full disk cut short.
         file.write(b"\n" + record + b"\n")
         file.flush()
-        os.fsync(file)
+        if sync:
+            os.fsync(file)
 
 
 def ring(folder: str) -> None:
