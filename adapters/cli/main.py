@@ -57,7 +57,9 @@ class _LazyGroup(click.Group):
         except click.UsageError as error:
             from adapters.report.text import lines
 
-            error.message = lines(error.message)  # click repeats a stray argument as it was given
+            # click repeats a stray argument as it was given.
+            if (escaped := lines(error.format_message())) != error.format_message():
+                raise click.UsageError(escaped, error.ctx) from error
             raise
         except (SetupError, OSError) as error:
             from adapters.cli.errors import for_the_terminal
