@@ -123,9 +123,9 @@ class TabWatch:
                 self._labels |= self.open_now()
 
 
-def wait_until(condition, seconds, complaint):
+def wait_until(condition, seconds, complaint, pause=0.5):
     deadline = time.monotonic() + seconds
     while not (result := condition()):
         assert time.monotonic() < deadline, complaint()
-        time.sleep(0.5)
+        time.sleep(pause)
     return result

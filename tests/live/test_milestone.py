@@ -21,6 +21,8 @@ from tests.standins.github import GitHubStandIn
 KILLS = 25
 KILLS_IN_A_ROW = 5
 SECONDS = 420
+PAUSE = 1  # between looks, each of which starts an interpreter
+CLOSING = "The work on"
 
 # The start of each question that the run should ask, and the user's words.
 ANSWERS = {
@@ -28,7 +30,7 @@ ANSWERS = {
     "The milestone would be posted": "Approve it",
     "The planner has drafted 5 issues": "Post them all",
     "The approved drafts are posted": "End the planning",
-    "The work on": "Close it",
+    CLOSING: "Close it",
 }
 
 # Each run takes a minute, and the one with kills asks all that the one without does.
@@ -58,6 +60,9 @@ class User:
             assert words, f"{question}\n{checkout.account()}"
             self.asked[question["id"]] = question["text"]
             checkout.huntaway("answer", question["id"], words[0])
+        # No milestone closes before the user is asked.
+        if not any(text.startswith(CLOSING) for text in self.asked.values()):
+            return False
         return [each["life"] for each in checkout.read("status")["milestones"]] == ["closed"]
 
     def _kill(self):
@@ -71,7 +76,7 @@ class User:
         self.checkout.huntaway("run")
 
     def see_it_through(self):
-        wait_until(self.is_done, SECONDS, self.checkout.account)
+        wait_until(self.is_done, SECONDS, self.checkout.account, PAUSE)
         assert self.kills_left == 0, "the run ended before all its kills"
 
 
@@ -162,6 +167,7 @@ def test_two_repositories_with_one_slug_share_a_herdr_with_the_user(site):
         lambda: all([user.is_done() for user in users]),  # noqa: C419 (each must get its turn)
         SECONDS,
         lambda: site.one.account() + site.two.account(),
+        PAUSE,
     )
 
     for user in users:
