@@ -19,7 +19,9 @@ _CUT = "\n\n(cut to GitHub's limit)"
 _END = "<!-- /huntaway -->"
 _MARKER = re.compile(r"<!-- huntaway [0-9a-f]{32} -->")
 _LISTED = re.compile(r"- `(.*)`")
-_REFERENCE = r"(?:https?://[^/\s]+/)?(?:[\w.-]+/[\w.-]+)?(?:#|/issues/){}\b(?: \([^()\n]*\))?"
+_REFERENCE = (
+    r"(?:https?://[^/\s]+/)?(?:(?<![\w.-])[\w.-]+/[\w.-]+)?(?:#|/issues/){}\b(?: \([^()\n]*\))?"
+)
 _PROBE = 999_999_999_999_999
 
 
@@ -51,7 +53,7 @@ def comment_body(text: str, mark: str) -> str:
 def issue_body(body: Body, mark: str) -> str:
     """The text, then a footer that people can read and edit."""
     blockers = ", ".join(f"#{number}" for number in body.blockers)
-    entries = [f"- `{json.dumps(path, ensure_ascii=False)[1:-1]}`" for path in body.files]
+    entries = [f"- `{_escaped(path)}`" for path in body.files]
     lines = [
         marker(mark),
         *([f"Blocked by {blockers}", ""] if blockers else []),
@@ -69,7 +71,7 @@ def read_body(body: str, repository: str) -> Body:
     if not markers:
         return Body(body, files_in(body), blockers_in(body, repository))
     footer, _, after = body[markers[-1].end() :].partition(_END)
-    text = re.sub(r"(?:\r?\n){2}\Z", "", body[: markers[-1].start()]) + after
+    text = re.sub(r"(?:\n\n|\r\n\r\n)\Z", "", body[: markers[-1].start()]) + after
     blockers = (*blockers_in(footer, repository), *blockers_in(text, repository))
     files = tuple(dict.fromkeys(filter(is_within_limits, _listed_files(footer))))
     return Body(text, everything_if_too_many(files), tuple(dict.fromkeys(blockers)))
@@ -77,7 +79,7 @@ def read_body(body: str, repository: str) -> Body:
 
 def without_blocker(body: str, blocker: int, repository: str) -> str:
     """Rewords each reference that makes it a blocker, and leaves its other mentions alone."""
-    references = re.compile(rf"(?<![\w.-]){_REFERENCE.format(blocker)}")
+    references = re.compile(_REFERENCE.format(blocker))
 
     def probe(reference: re.Match[str]) -> str:
         number = _PROBE - reference.start()
@@ -91,6 +93,11 @@ def without_blocker(body: str, blocker: int, repository: str) -> str:
         return f"`no longer #{blocker}`" if counts else reference[0]
 
     return references.sub(reword, body)
+
+
+def _escaped(path: str) -> str:
+    """As in JSON, and so that no path can pass for one of the footer's own comments."""
+    return json.dumps(path, ensure_ascii=False)[1:-1].replace("<!--", "\\u003c!--")
 
 
 def _listed_files(footer: str) -> Iterator[str]:

@@ -1,5 +1,5 @@
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from actors.ports import tracker as port
@@ -63,6 +63,7 @@ async def test_an_issue_after_a_full_unchanged_page_is_seen(rig, github):
     | st.sampled_from(["## Files\n- a.py", "```\nopen", "<!-- open", bodies.marker(MARK)]),
     st.lists(st.text() | st.sampled_from(["a`b", "none", "-->", "a.py:12"]), unique=True),
 )
+@example("\r", ["<!-- /huntaway -->"])
 def test_a_body_reads_back_the_same(text, files):
     body = bodies.Body(text, tuple(files), (3, 4))
     assert bodies.read_body(bodies.issue_body(body, MARK), "acme/widgets") == body

@@ -158,6 +158,7 @@ def test_blockers_read_back_also_with_no_break_spaces(numbers, joint):
 @some
 @given(issue_bodies)
 @example(f"{bodies.marker(MARK)}\n- `\\ud800`\n")
+@example("Blocked by issue#7")
 def test_a_removed_blocker_is_gone_and_the_body_can_be_stored(text):
     assert msgspec.json.encode(bodies.read_body(text, "acme/w"))
     reworded = bodies.without_blocker(text, 7, "acme/w")

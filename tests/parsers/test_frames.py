@@ -2,6 +2,7 @@
 
 import json
 from contextlib import asynccontextmanager, suppress
+from decimal import Decimal
 
 import anyio
 import msgspec
@@ -145,9 +146,10 @@ def test_the_daemon_names_the_limit_that_a_request_has_passed(path, message, lim
 def test_a_reply_of_herdr_gives_a_version_or_herdrs_error(path, line):
     outcome = ask_herdr(path, line + b"\n")
     if not isinstance(outcome, herdr.HerdrError):
-        result = decode_json(line.partition(b"\n")[0], dict[str, msgspec.Raw])["result"]
-        pong = msgspec.json.decode(result)
-        assert (outcome, pong["protocol"] >= 20) == (str(pong.get("version")), True)
+        first = line.partition(b"\n")[0].decode(errors="replace")
+        pong = json.loads(first, parse_int=Decimal, strict=False)["result"]
+        assert pong["protocol"] >= herdr.OLDEST_PROTOCOL
+        assert outcome == pong.get("version") or not isinstance(pong.get("version"), str)
 
 
 def test_a_reply_of_herdr_past_a_limit_is_refused_with_that_limit(path, monkeypatch):
