@@ -3,6 +3,7 @@
 Run it as `python -m tests.soak`, with herdr on the PATH. It exits with 1 unless all counts are 0.
 """
 
+import signal
 import time
 
 import click
@@ -23,6 +24,7 @@ EXAMPLES = 10
 @click.option("--sabotage", is_flag=True, help="Cause each kind of fault, to see it counted.")
 @click.option("--keep", is_flag=True, help="Keep the run's folder.")
 def main(agents, tickets, seed, calm, sabotage, keep):
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so herdr and the daemon end too
     began = time.monotonic()
     with new_fleet(keep=keep) as fleet:
         if keep:

@@ -9,7 +9,7 @@ from itertools import pairwise
 from tests.soak import rote
 from tests.standins.herdr import RefusalError
 
-LOOK_SECONDS = 0.25
+LOOK_SECONDS = 0.5
 
 
 def lost_messages(diary):

@@ -11,6 +11,7 @@ from tests.soak.fleet import SLUG
 from tests.soak.user import User
 
 TURN_SECONDS = (0.1, 1.5)
+QUIET_SECONDS = 4
 STALLED_AFTER_SECONDS = 400  # longer than any of huntaway's own retries takes
 HARMS = ("daemon killed",) * 4 + ("herdr stopped", "herdr killed", "both killed")
 
@@ -92,6 +93,8 @@ def _harm(fleet, harm, outage_seconds):
 
 def _is_done(fleet):
     """Only when to stop is huntaway's word. What is counted then is not."""
+    if any(time.time() - entry.at < QUIET_SECONDS for entry in fleet.diary()[-1:]):
+        return False
     milestones = fleet.checkout.read("status")["milestones"]
     lives = [each["life"] for each in milestones if each["slug"] == SLUG]
     return lives in ([], ["closed"])

@@ -5,7 +5,7 @@ import threading
 
 from tests.soak import rote
 
-LOOK_SECONDS = 2
+LOOK_SECONDS = 3
 
 
 class User:
