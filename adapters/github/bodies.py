@@ -17,7 +17,8 @@ MAX_TITLE = 256
 
 _CUT = "\n\n(cut to GitHub's limit)"
 _END = "<!-- /huntaway -->"
-_MARKER = re.compile(r"<!-- huntaway [0-9a-f]{32} -->")
+# Both count only at the start of a line, where no listed path can stand.
+_MARKER = re.compile(r"^<!-- huntaway [0-9a-f]{32} -->", re.MULTILINE)
 _LISTED = re.compile(r"- `(.*)`")
 _REFERENCE = (
     r"(?:https?://[^/\s]+/)?(?:(?<![\w.-])[\w.-]+/[\w.-]+)?(?:#|/issues/){}\b(?: \([^()\n]*\))?"
@@ -53,7 +54,7 @@ def comment_body(text: str, mark: str) -> str:
 def issue_body(body: Body, mark: str) -> str:
     """The text, then a footer that people can read and edit."""
     blockers = ", ".join(f"#{number}" for number in body.blockers)
-    entries = [f"- `{_escaped(path)}`" for path in body.files]
+    entries = [f"- `{json.dumps(path, ensure_ascii=False)[1:-1]}`" for path in body.files]
     lines = [
         marker(mark),
         *([f"Blocked by {blockers}", ""] if blockers else []),
@@ -70,7 +71,7 @@ def read_body(body: str, repository: str) -> Body:
     markers = list(_MARKER.finditer(body))
     if not markers:
         return Body(body, files_in(body), blockers_in(body, repository))
-    footer, _, after = body[markers[-1].end() :].partition(_END)
+    footer, _, after = body[markers[-1].end() :].partition(f"\n{_END}")
     text = re.sub(r"(?:\n\n|\r\n\r\n)\Z", "", body[: markers[-1].start()]) + after
     blockers = (*blockers_in(footer, repository), *blockers_in(text, repository))
     files = tuple(dict.fromkeys(filter(is_within_limits, _listed_files(footer))))
@@ -93,11 +94,6 @@ def without_blocker(body: str, blocker: int, repository: str) -> str:
         return f"`no longer #{blocker}`" if counts else reference[0]
 
     return references.sub(reword, body)
-
-
-def _escaped(path: str) -> str:
-    """As in JSON, and so that no path can pass for one of the footer's own comments."""
-    return json.dumps(path, ensure_ascii=False)[1:-1].replace("<!--", "\\u003c!--")
 
 
 def _listed_files(footer: str) -> Iterator[str]:

@@ -63,7 +63,7 @@ async def test_an_issue_after_a_full_unchanged_page_is_seen(rig, github):
     | st.sampled_from(["## Files\n- a.py", "```\nopen", "<!-- open", bodies.marker(MARK)]),
     st.lists(st.text() | st.sampled_from(["a`b", "none", "-->", "a.py:12"]), unique=True),
 )
-@example("\r", ["<!-- /huntaway -->"])
+@example("\r", ["<!-- /huntaway -->", bodies.marker(MARK)])
 def test_a_body_reads_back_the_same(text, files):
     body = bodies.Body(text, tuple(files), (3, 4))
     assert bodies.read_body(bodies.issue_body(body, MARK), "acme/widgets") == body
