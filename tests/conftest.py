@@ -48,7 +48,3 @@ def pytest_collection_modifyitems(config, items):
     for worker in range(workers):
         head = math.ceil(worker * count / workers)
         items[head:head] = longest[worker::workers]
-
-
-def pytest_collection_finish():
-    gc.freeze()  # what is loaded by now stays to the end
