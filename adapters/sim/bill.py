@@ -27,7 +27,9 @@ class Bill:
 
     def usage_of(self, session: str) -> Reading | None:
         mind = self._watch.read(MINDS).get(session)
-        return mind and Reading(mind.usage.context, self._microdollars[session] / MICRODOLLARS)
+        if mind is None:
+            return None
+        return Reading(mind.usage.context, self._microdollars[session] / MICRODOLLARS)
 
     def _mind_changed(self, old: Mind | None, new: Mind | None) -> None:
         before = old.usage.microdollars if old and new and old.launch == new.launch else 0
