@@ -22,7 +22,7 @@ def twins(plan: Plan, world: World) -> dict[str, Actor]:
         milestone.slug: _drafts(milestone) for milestone in plan.milestones if milestone.draft
     }
     return {
-        names.ASSISTANT: AssistantTwin(world, drafts=drafts),
+        names.ASSISTANT: AssistantTwin(world, drafts),
         names.CHAT: ChatTwin(world, bool(plan.config.desk.allowed or plan.config.desk.controllers)),
         names.FILES: FilesTwin(world, plan.config),
         names.JUDGE: JudgeTwin(world),

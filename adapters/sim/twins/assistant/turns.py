@@ -12,7 +12,7 @@ from adapters.sim.twins.assistant.mind import MINDS, EndTurn, Mind, change_pane
 from adapters.sim.twins.assistant.scripts import Script, next_script
 from adapters.sim.twins.twin import Twin
 from adapters.sim.twins.usage import after_instruction
-from runtime import DAY, SECOND, Context, Step
+from runtime import DAY, SECOND, Context, Step, actor
 
 READS_AFTER = SECOND // 2
 TURN_ENDS_AFTER = 2 * SECOND  # the report comes before the end of the turn
@@ -24,7 +24,7 @@ class GoOnAlone(Step, tag="sim.go-on-alone"):
     rest: EndTurn
 
 
-@attrs.define
+@actor("sim-turns")
 class TakesTurns(Twin):
     drafts: dict[str, tuple[IssueDraft, ...]] = attrs.Factory(dict)
     scripts: list[Script] = attrs.Factory(list)
