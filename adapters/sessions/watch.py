@@ -69,7 +69,7 @@ class Watch:
         since = self._last[0].pane_since if self._last and self._last[0].pane == pane else at
         sight = Sight(history, pane, since, signs.status, at)
         if self._idle_since:
-            sight.expires_at = self._idle_since + self.patience.settle
+            sight.expires_at = self._idle_since + self.patience.hook
         self._last = sight, signs
         return sight
 
@@ -107,6 +107,6 @@ class Watch:
             self._idle_since = 0
         elif self._idle_since <= history.prompted_at:
             self._idle_since = at
-        elif at - self._idle_since >= self.patience.settle:  # the hook of a turn's end may lag
+        elif at - self._idle_since >= self.patience.hook:
             self.folder.record(Interrupted())
             self.folder.ring()
