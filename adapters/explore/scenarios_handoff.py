@@ -200,6 +200,8 @@ class Terminal(Port):
             case terminal.FindRows(title):
                 row = terminal.Row(title, title, title, "idle")
                 return terminal.Rows((row,) if _running(title, ctx) else ())
+            case terminal.CheckCutOff():
+                return Done()  # this herdr never restarts
             case terminal.GetTab(tab) if tab in self.tabs:
                 return terminal.Tab(tab, tab)
             case terminal.WaitIdle(pane) if pane in self.tabs:

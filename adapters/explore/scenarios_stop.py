@@ -111,6 +111,8 @@ class Terminal(Port):
             case terminal.FindRows(title):
                 row = terminal.Row(title, _TAB.tab, _TAB.pane, "idle")
                 return terminal.Rows((row,) if self.runs else ())
+            case terminal.CheckCutOff():
+                return Done()  # this herdr never restarts
             case _ if not self.has_tab:
                 return Failed("there is no such tab", terminal.NOT_FOUND)
             case terminal.GetTab():
