@@ -1,6 +1,7 @@
 """The user takes a ticket over, or gives it back."""
 
 from actors import names
+from actors.agent.vacating import Vacating, vacating_of
 from actors.board.messages import Changed, GiveBack, HandOver, Refused, Subscribe, Take
 from actors.board.stages import Stage
 from actors.board.task import TASKS, Task
@@ -44,6 +45,10 @@ class EndVisit(Step, tag="taking.end-visit"):
     branch: Branch | None
 
 
+class Vacate(Step, tag="taking.vacate"):
+    pass
+
+
 class LookAtPull(Step, tag="taking.look-at-pull"):
     branch: Branch
 
@@ -67,12 +72,15 @@ class Taking(Procedure):
 
     task: str
     takes: bool
+    has_vacated: bool = False
 
     def start(self, ctx: Context) -> None:
         task = ctx.read(TASKS).get(self.task)
         if task is None or not (task.number and task.slug):
             ctx.finish(Declined(f"The board has no ticket {self.task}."))
         elif self.takes:
+            if ctx.is_alive(vacating_of(task.id)):
+                ctx.stop(vacating_of(task.id))
             ctx.ask(names.BOARD, Take(task.id), then=SetAside())
         elif task.taken:
             ctx.ask(names.BOARD, Subscribe((task.id,)), then=AwaitAgent())
@@ -110,10 +118,15 @@ class Taking(Procedure):
                 self._give_back(task, _open_sessions(task, ctx), branch, ctx)
             case EndVisit(others, branch), Done():
                 self._give_back(task, others, branch, ctx)
+            case Vacate(), Done():
+                self.has_vacated = True
+                self._read_branch(task, ctx)  # a last turn may have changed it
+            case Vacate(), Trouble():
+                ctx.finish(Declined(f"{task.id} stays with you, since its sessions did not stop."))
             case LookAtPull(branch), _:
                 # After a failed read it is checked anew, and its agent reads before it pushes.
                 is_merged = isinstance(outcome, Pull) and outcome.state == "merged"
-                _tell_board(task, GiveBack(task.id, branch, is_merged), ctx)
+                self._tell_board(task, GiveBack(task.id, branch, is_merged), ctx)
 
             case HandingOver(), Done():
                 ctx.finish(Heard(_whereabouts(task, ctx)))
@@ -148,13 +161,25 @@ class Taking(Procedure):
         elif task.taken and branch and task.work.pull:
             read_once(ctx, ReadPull(task.work.pull), then=LookAtPull(branch))
         elif task.taken and (branch or not task.work.worktree):
-            _tell_board(task, GiveBack(task.id, branch), ctx)
+            self._tell_board(task, GiveBack(task.id, branch), ctx)
         else:
             ctx.finish(Heard(f"{task.id} is back, and its session goes on."))
 
+    def _tell_board(self, task: Task, give_back: GiveBack, ctx: Context) -> None:
+        sessions, vacating = _open_sessions(task, ctx), vacating_of(task.id)
+        if ctx.is_alive(vacating):
+            ctx.finish(Declined(f"{task.id} comes back as soon as its sessions have stopped."))
+        elif (
+            sessions and task.is_with_the_user and _turns_loose(task, ctx) and not self.has_vacated
+        ):
+            ctx.call(Vacating(sessions), then=Vacate(), name=vacating)
+        else:
+            ctx.ask(names.BOARD, give_back, then=GivingBack(task.slug, sessions))
 
-def _tell_board(task: Task, give_back: GiveBack, ctx: Context) -> None:
-    ctx.ask(names.BOARD, give_back, then=GivingBack(task.slug, _open_sessions(task, ctx)))
+
+def _turns_loose(task: Task, ctx: Context) -> bool:
+    is_led = task.on_hold or ctx.is_alive(names.orchestrator(task.slug))
+    return task.slug != names.GENERAL and not is_led
 
 
 def _open_sessions(task: Task, ctx: Context) -> tuple[str, ...]:

@@ -3,9 +3,9 @@
 import pytest
 
 from actors.ports.assistant import Deliver
-from actors.ports.instructions import Implement, Review, WritePlan
+from actors.ports.instructions import Implement, Review, Stop, WritePlan
 from actors.ports.repo import Branch, Inspect, Merge, VerifyHead
-from actors.ports.terminal import ClosePane
+from actors.ports.terminal import ClosePane, StartAgent
 from actors.ports.tracker import OpenPull
 from actors.session.tabs import TABS
 from actors.words import (
@@ -24,6 +24,7 @@ from adapters.sim.twins.by_hand import CommitsByHand
 from adapters.sim.twins.history import WORKTREES
 from adapters.sim.twins.pulls import Somebody
 from adapters.sim.twins.repo import Push
+from runtime import Failed
 
 takes = pytest.mark.rule("week.take")
 TAKE, GIVE_BACK = TakeTicket("#1", on=True), TakeTicket("#1", on=False)
@@ -240,6 +241,52 @@ def test_a_ticket_whose_milestone_has_stopped_goes_on_alone(t):
     t.reaches(1, "finished")
     t.passes("6h")
     assert t.landings() == [1]
+
+
+def take_and_stop_the_milestone(t):
+    t.ticket(1)
+    t.begin()
+    t.expect(Deliver, instruction=Implement)
+    t.user(TAKE)
+    t.user(Dismiss("m1", "orchestrator-m1"))
+    t.tells("has stopped orchestrator-m1")
+
+
+@takes
+def test_a_ticket_that_turns_loose_has_its_old_session_stopped_first(t):
+    take_and_stop_the_milestone(t)
+    t.user(GIVE_BACK)
+
+    t.expect(Deliver, session=AGENT, instruction=Stop)
+    t.expect(ClosePane)
+    t.expect(StartAgent, name="agent-general-1")
+    t.reaches(1, "finished")
+    assert not list(t.simulation.watch.read(TABS).items())
+
+
+@takes
+def test_a_second_take_calls_off_the_stop_of_the_old_session(t):
+    take_and_stop_the_milestone(t)
+    t.session(AGENT, Stop, takes="20m")
+    t.user(GIVE_BACK)
+    t.expect(Deliver, session=AGENT, instruction=Stop)
+    assert "as soon as its sessions have stopped" in t.user(GIVE_BACK).reason
+
+    assert f"Session: {AGENT}" in t.user(TAKE).text
+    t.passes("2h")
+    assert t.task(1).taken
+    assert not t.seen(ClosePane)
+
+
+@takes
+def test_a_ticket_turns_loose_beside_an_old_session_that_the_user_leaves_open(t):
+    take_and_stop_the_milestone(t)
+    t.fault(ClosePane, Failed("herdr refuses"))
+    t.user(GIVE_BACK)
+    t.answer(f"{AGENT} was not stopped", "Leave it open")
+
+    t.reaches(1, "finished")
+    assert AGENT in t.simulation.watch.read(TABS)
 
 
 @takes
