@@ -1,7 +1,7 @@
 """Items for the user: what a sender raises, what comes back, and how they are kept."""
 
 from collections.abc import Iterable
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from msgspec.structs import replace
 
@@ -145,6 +145,17 @@ class Count(Data, tag="items.count"):
 COUNTS = Table("item-counts", Count, writers=["keeper", "board"])
 
 
+def next_item_id(sender: str, ctx: Context) -> str:
+    """Uses the id up."""
+    number = (ctx.read(COUNTS).get(sender) or Count(0)).items + 1
+    ctx.write(COUNTS).put(sender, Count(number))
+    return f"{sender}-{number}"
+
+
+def headline(sender: str, topic: str) -> str:
+    return " ".join(f"{sender} {topic}.".split())
+
+
 def mark_known(ids: Iterable[str], ctx: Context) -> None:
     """From now on, what the user types can be meant for these items."""
     for item in filter(None, map(ctx.read(ITEMS).get, ids)):
@@ -156,14 +167,25 @@ def question_id(item: str, number: int) -> str:
     return f"{item}.{number}"
 
 
-def find_question(items: View[Item], question: str) -> tuple[Item, int] | None:
+class Found(NamedTuple):
+    """A question, by its place in its item."""
+
+    item: Item
+    number: int
+
+    @property
+    def posed(self) -> Posed:
+        return self.item.posed[self.number - 1]
+
+
+def find_question(items: View[Item], question: str) -> Found | None:
     item_id, _, digits = question.rpartition(".")
     item = items.get(item_id)
     if item and digits in map(str, range(1, len(item.posed) + 1)):
-        return item, int(digits)
+        return Found(item, int(digits))
     return None
 
 
 def is_pending(items: View[Item], question: str) -> bool:
     found = find_question(items, question)
-    return found is not None and found[0].posed[found[1] - 1].state == "open"
+    return found is not None and found.posed.state == "open"

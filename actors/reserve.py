@@ -6,7 +6,7 @@ from actors import names
 from actors.board.messages import KeepReserve
 from actors.items import Raise
 from actors.ports.files import Configured, ReadConfig
-from actors.ports.request import read_once
+from actors.ports.request import request
 from runtime import HOUR, MINUTE, Context, Data, Message, Step
 
 
@@ -42,7 +42,7 @@ class Reserve:
 
     def note(self, shown: WindowsShown, ctx: Context) -> None:
         self.windows |= {window.name: window for window in shown.windows}
-        read_once(ctx, ReadConfig(), then=ReadReserve())
+        request(ctx, ReadConfig(), then=ReadReserve())
 
     def waive(self, ctx: Context) -> None:
         if self.is_kept:

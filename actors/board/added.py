@@ -1,7 +1,8 @@
 """Work that is added to a ticket. It stays on the board, out of the reach of the agent's moves."""
 
-from actors.board.ledger import Ledger, RefusalError
+from actors.board.ledger import Ledger
 from actors.board.messages import AddDoubt, Amend
+from actors.board.refusals import RefusalError
 from actors.board.stages import FROM_ACCEPT, Stage
 from actors.board.task import Task
 from actors.names import ticket_id

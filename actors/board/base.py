@@ -4,8 +4,9 @@ from msgspec.structs import replace
 
 from actors.board.added import require_nothing_owed
 from actors.board.graph import earlier_than
-from actors.board.ledger import Ledger, RefusalError
+from actors.board.ledger import Ledger
 from actors.board.messages import BASE_HEALTH, PICKING, MarkBroken
+from actors.board.refusals import RefusalError
 from actors.board.task import ALL, BASE, BASE_QUEUE, BASES, Task, base_of
 
 

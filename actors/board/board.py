@@ -16,7 +16,8 @@ from actors.board import (
 )
 from actors.board import messages as m
 from actors.board.assignments import handlers as assignment_handlers  # noqa: F401
-from actors.board.ledger import Ledger, RefusalError
+from actors.board.ledger import Ledger
+from actors.board.refusals import RefusalError
 from actors.board.registry import follow_up, serve
 from actors.board.runs import handlers as run_handlers  # noqa: F401
 from actors.board.sync import sync

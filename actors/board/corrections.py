@@ -1,8 +1,9 @@
 """Corrections that are on their way to a ticket. They go one at a time, and its accept waits."""
 
 from actors.board.added import awaits_a_correction
-from actors.board.ledger import Ledger, RefusalError
+from actors.board.ledger import Ledger
 from actors.board.messages import Outlast
+from actors.board.refusals import RefusalError
 from actors.board.task import CORRECTIONS, Correction, Corrections
 from runtime import Done, Step
 

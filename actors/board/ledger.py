@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from actors.board.limits import MAX_HISTORY
 from actors.board.messages import PICKING
-from actors.board.refusals import RefusalError as RefusalError
+from actors.board.refusals import RefusalError
 from actors.board.rows import HISTORIES, Change, History, Row
 from actors.board.stages import FROM_WORK_REVIEW, HALTED
 from actors.board.task import ALL, BASE_QUEUE, TASKS, Task

@@ -20,7 +20,7 @@ class Changed(Cue, tag="board.changed"):
 
 
 class Subscribe(Message, tag="board.subscribe"):
-    """Brings the sender `Changed` for these topics, and no earlier ones, while it lives."""
+    """While the sender lives it gets `Changed` for these topics, which replace any it had."""
 
     topics: tuple[str, ...]
 

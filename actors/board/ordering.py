@@ -1,10 +1,10 @@
 """Landing orders between tickets that share a file."""
 
 from actors.board.graph import arrows, comes_first, is_blocked_by, path
-from actors.board.ledger import Ledger, RefusalError
+from actors.board.ledger import Ledger
 from actors.board.messages import Refused, Swap
 from actors.board.paths import shared
-from actors.board.refusals import Facts
+from actors.board.refusals import Facts, RefusalError
 from actors.board.stages import FROM_ACCEPT, HALTED
 from actors.board.task import ALL, FOLLOWERS, IN_FLIGHT, Task, Tasks, holds_base
 from actors.config import Config

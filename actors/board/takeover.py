@@ -3,8 +3,9 @@
 from msgspec.structs import replace
 
 from actors import names
-from actors.board.ledger import Ledger, RefusalError
+from actors.board.ledger import Ledger
 from actors.board.messages import GiveBack, HandOver
+from actors.board.refusals import RefusalError
 from actors.board.runs import ticket_gates
 from actors.board.stages import FROM_WORK_REVIEW, Stage
 from actors.board.task import Task, Work

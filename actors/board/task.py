@@ -102,9 +102,7 @@ class Work(Data, tag="work"):
     pull: int = 0
     pull_url: str = ""
     checked: str = ""  # a head
-    heard: tuple[
-        str, ...
-    ] = ()  # the remarks, and the heads with failed checks, that are dealt with
+    heard: tuple[str, ...] = ()  # remarks, heads with failed checks, and ejections: all dealt with
     returns: int = 0  # how often the pull request came back to the agent
     may_merge: str = ""  # the patch that the user told huntaway to merge
 

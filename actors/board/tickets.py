@@ -6,12 +6,13 @@ from actors.board import stages
 from actors.board.added import require_nothing_owed
 from actors.board.base import require_clear_way
 from actors.board.graph import is_blocked_by
-from actors.board.ledger import Ledger, RefusalError
+from actors.board.ledger import Ledger
 from actors.board.messages import Claim, EnterLimit, Move, SetFiles
 from actors.board.ordering import drop_orders, order_overlaps
 from actors.board.readiness import has_slot, obstacle, stack_parent
+from actors.board.refusals import RefusalError
 from actors.board.runs import lifecycle, pauses, ticket_gates, ticket_seats
-from actors.board.runs.lookup import milestone_run
+from actors.board.runs.lookup import held_by_budget
 from actors.board.stages import FROM_ACCEPT, HALTED, LIMITED, Event, Stage
 from actors.board.task import CORRECTIONS, FOLLOWERS, Task, base_of, holds_base
 from actors.items import ITEMS, is_pending
@@ -26,8 +27,7 @@ def claim(ledger: Ledger, request: Claim) -> None:
         raise RefusalError("invalid_transition", f"{ticket.id} does not wait for an agent")
     if not (ticket.repair or has_slot(tasks, ticket.slug, config)):
         raise RefusalError("run_at_capacity", "no slot is free")
-    run = milestone_run(ledger, ticket.slug)
-    if run and run.holds_starts and not ticket.repair:
+    if not ticket.repair and (run := held_by_budget(ledger, ticket.slug)):
         raise pauses.refusal(ledger, run)
     if waiting := obstacle(tasks, ticket, base_of(ctx), config):
         raise RefusalError("dependency_unmet", f"{ticket.id} waits on {waiting.reason}")

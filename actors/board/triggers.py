@@ -110,7 +110,7 @@ def _requested_block(ledger: Ledger, task: Task, request: Trigger) -> Block | No
         return Block(request.reason or "manual")
     items = ledger.read(ITEMS)
     found = find_question(items, request.decision)
-    if not (found and found[0].task == task.id and is_pending(items, request.decision)):
+    if not (found and found.item.task == task.id and is_pending(items, request.decision)):
         raise invalid("decisionId", f"{task.id} has no such pending decision")
     return Block("awaiting_decision", request.decision)
 

@@ -8,12 +8,13 @@ from actors.agent.taking import Taking
 from actors.board.messages import Park, Refused, SetPaused, Swap, Trigger
 from actors.board.task import TASKS
 from actors.consult import Voice, describe
+from actors.inbox import showing
 from actors.inbox.blocked import blocked_lines, look_for_blocked
 from actors.inbox.holding import Holding
-from actors.inbox.listing import arrival, full_text, listing
+from actors.inbox.listing import arrival
 from actors.inbox.passing import PassingOn
 from actors.inbox.telling import Telling, slug_for
-from actors.items import CLOSED, DUE, ITEMS, OPEN, SHELF, Raise, find_question, mark_known
+from actors.items import DUE, ITEMS, SHELF, Raise, find_question, mark_known
 from actors.operator.keeper import Arrived, ensure_keeper
 from actors.operator.kinds import operator_for
 from actors.operator.messages import HoldEnded
@@ -26,28 +27,15 @@ from runtime import (
     SECOND,
     Actor,
     Context,
-    Data,
     Failed,
     Faulted,
     Message,
     Step,
-    Table,
     Trouble,
     actor,
 )
 
-LISTS_KEPT = 100
-CLOSED_ITEMS_KEPT = 500
 REPLY_WITHIN = 90 * SECOND  # a later outcome of a word comes as a report
-
-
-class Numbering(Data, tag="inbox.numbering"):
-    """The permanent ids behind the numbers of one list."""
-
-    questions: tuple[str, ...]
-
-
-NUMBERINGS = Table("numberings", Numbering, writers=["inbox"])
 
 
 class ReadFile(Step, tag="inbox.read-file"):
@@ -97,9 +85,10 @@ class Inbox(Actor):
             case Arrived():
                 self._look_if_due(ctx)
             case words.Seen(items):
-                self._mark_shown(items, ctx)
+                showing.mark_shown(items, ctx)
+                ctx.reply(Heard(""))
             case words.ReadItem(item):
-                ctx.reply(self._text(item, ctx))
+                ctx.reply(showing.text_of(item, self.home, ctx))
             case words.ShowDraft(item):
                 self._show_draft(item, ctx)
 
@@ -111,7 +100,7 @@ class Inbox(Actor):
                 ctx.reply(Declined(f"{slug!r} is no slug: that is one word, in lower case."))
             case words.PassOn(slug, question) if ctx.is_alive(names.operator(slug)):
                 subject = f"your answer to {question}"
-                self._follow(PassingOn(message), self._voice(slug, ctx), subject, ctx)
+                self._follow(PassingOn(message), _voice_of(slug, ctx), subject, ctx)
             case words.Begin(slug) | HoldEnded(slug):
                 ctx.forward(self._operator(slug, ctx), message)
             case words.RunLoose():
@@ -127,12 +116,10 @@ class Inbox(Actor):
                 ended = f"The milestone of {task} does not run. Begin it first."
                 self._pass_on(message, names.operator(ticket.slug), ended, ctx)
             case words.HoldTicket(task, on) if (held := ctx.read(TASKS).get(task)) and held.number:
-                voice = self._voice(held.slug, ctx)
+                voice = _voice_of(held.slug, ctx)
                 self._follow(Holding(held, on), voice, f"the hold of {task}", ctx)
             case words.TakeTicket(task, on):
-                ticket = ctx.read(TASKS).get(task)
-                voice = self._voice(ticket.slug if ticket else "", ctx)
-                self._follow(Taking(task, on), voice, f"who has {task}", ctx)
+                self._follow(Taking(task, on), _voice_on(task, ctx), f"who has {task}", ctx)
             case words.RetryTicket(task) | words.HoldTicket(task):
                 ctx.reply(Declined(f"The board has no task {task}."))
             case words.AbortTicket(task):
@@ -149,12 +136,11 @@ class Inbox(Actor):
             case words.Correct(words=said) | words.Tell(words=said) if not said.strip():
                 ctx.reply(Declined("There are no words to pass on."))
             case words.Correct(task, said, is_new):
-                ticket = ctx.read(TASKS).get(task)
-                voice = self._voice(ticket.slug if ticket else "", ctx)
+                voice = _voice_on(task, ctx)
                 change = ScopeChange(voice, task, said, is_new)
                 self._follow(change, voice, f"your change to {task}", ctx)
             case words.Tell(session, said) if slug := slug_for(session, ctx):
-                voice = self._voice(slug, ctx)
+                voice = _voice_of(slug, ctx)
                 self._follow(Telling(session, said), voice, f"your words to {session}", ctx)
             case words.Tell(session):
                 ctx.reply(Declined(f"No session and no ticket's agent is called {session}."))
@@ -203,17 +189,8 @@ class Inbox(Actor):
         ctx.cancel(word.timer)
 
     def _list(self, ctx: Context) -> words.Listing:
-        ctx.rule("item.list")
-        if self.home:
-            ctx.rule("item.links")
         self.lists += 1
-        items = [item for item in ctx.read(ITEMS).scan(SHELF, OPEN) if item.arrival != "held"]
-        mark_known((item.id for item in items), ctx)
-        shown = listing(self.lists, items, self.home)
-        numbering = Numbering(tuple(question.id for question in shown.questions))
-        ctx.write(NUMBERINGS).put(str(self.lists), numbering)
-        ctx.write(NUMBERINGS).delete(str(self.lists - LISTS_KEPT))
-        return shown
+        return showing.numbered_list(self.lists, self.home, ctx)
 
     def _look_if_due(self, ctx: Context) -> None:
         self.listeners = [ask for ask in self.listeners if ctx.is_open(ask)]
@@ -228,24 +205,6 @@ class Inbox(Actor):
             while self.listeners:
                 ctx.reply(arrivals, to=self.listeners.pop())
 
-    def _mark_shown(self, shown: tuple[str, ...], ctx: Context) -> None:
-        mark_known(shown, ctx)
-        items, writer = ctx.read(ITEMS), ctx.write(ITEMS)
-        for item in filter(None, map(items.get, shown)):
-            if item.arrival == "due":
-                writer.put(item.id, replace(item, arrival="shown"))
-        while items.count(SHELF, CLOSED) > CLOSED_ITEMS_KEPT:
-            writer.delete(next(items.scan(SHELF, CLOSED)).id)
-        ctx.reply(Heard(""))
-
-    def _text(self, item_id: str, ctx: Context) -> Message:
-        ctx.rule("item.report-text")
-        if item := ctx.read(ITEMS).get(item_id):
-            mark_known((item.id,), ctx)
-            return Heard(full_text(item, self.home))
-        sender = item_id.rpartition("-")[0] or "its sender"
-        return Declined(f"The inbox does not keep an item {item_id} from {sender}.")
-
     def _show_draft(self, item_id: str, ctx: Context) -> None:
         ctx.rule("item.draft")
         item = ctx.read(ITEMS).get(item_id)
@@ -256,27 +215,19 @@ class Inbox(Actor):
             ctx.reply(Declined(f"{item_id} has no draft."))
 
     def _say_to_number(self, say: words.SayToNumber, ctx: Context) -> None:
-        ctx.rule("item.renumber")
-        numbering = ctx.read(NUMBERINGS).get(str(say.listing))
-        if numbering is None:
-            ctx.reply(Declined("That list is no longer kept. Read the inbox again."))
-        elif 1 <= say.number <= len(numbering.questions):
-            self._say(words.Say(numbering.questions[say.number - 1], say.words), ctx)
+        question = showing.question_at(say.listing, say.number, ctx)
+        if isinstance(question, Declined):
+            ctx.reply(question)
         else:
-            ctx.reply(Declined(f"That list has no question {say.number}."))
+            self._say(words.Say(question, say.words), ctx)
 
     def _say(self, say: words.Say, ctx: Context) -> None:
         if not say.words.strip():
             ctx.reply(Declined("An answer needs words."))
         elif found := find_question(ctx.read(ITEMS), say.question):
-            ctx.forward(self._operator(found[0].slug, ctx), say)
+            ctx.forward(self._operator(found.item.slug, ctx), say)
         else:
             ctx.reply(Declined(f"There is no question {say.question}."))
-
-    def _voice(self, slug: str, ctx: Context) -> Voice:
-        slug = slug or names.GENERAL
-        ensure_keeper(slug, ctx)
-        return Voice(slug, names.operator(slug))
 
     def _operator(self, slug: str, ctx: Context) -> str:
         name = names.operator(slug)
@@ -293,3 +244,15 @@ class Inbox(Actor):
 
     def _ask_board(self, message: Message, confirmation: str, ctx: Context) -> None:
         ctx.ask(names.BOARD, message, then=AskBoard(confirmation, ctx.asked))
+
+
+def _voice_of(slug: str, ctx: Context) -> Voice:
+    """Its operator's, with a keeper to take what it raises."""
+    slug = slug or names.GENERAL
+    ensure_keeper(slug, ctx)
+    return Voice(slug, names.operator(slug))
+
+
+def _voice_on(task: str, ctx: Context) -> Voice:
+    ticket = ctx.read(TASKS).get(task)
+    return _voice_of(ticket.slug if ticket else "", ctx)

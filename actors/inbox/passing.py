@@ -70,7 +70,7 @@ class PassingOn(Procedure):
         if found is None:
             ctx.finish(Declined(f"There is no question {question}."))
             return
-        item, spent = found[0], self._spent(ctx)
+        item, spent = found.item, self._spent(ctx)
         quotes = [Quote(said, *span) for said in typed for span in whole_parts(said.text, words)]
         known = item.known_since
         since = [quote for quote in quotes if known is not None and quote.said.at > known]

@@ -9,7 +9,6 @@ from actors.consult import RETRY, AwaitDecision, Decided, Voice, consult_of, des
 from actors.items import (
     BY_ASK,
     BY_REPLY_TO,
-    COUNTS,
     FROM_THE_USER,
     ITEMS,
     OPEN,
@@ -17,13 +16,15 @@ from actors.items import (
     SHELF,
     Answer,
     Answered,
-    Count,
+    Found,
     Item,
     ItemWritten,
     Posed,
     Question,
     Raise,
     find_question,
+    headline,
+    next_item_id,
     question_id,
 )
 from actors.operator.messages import ItemArrived, front_of
@@ -116,7 +117,7 @@ class Keeper(Actor):
                 self._give_up(consult_of(ctx.sender, ask), ctx)
             case Say(question, words):
                 if found := self._open_question(question, ctx.asked, ctx):
-                    posed = found[0].posed[found[1] - 1]
+                    posed = found.posed
                     # Only the first unsettled words get that question back.
                     was_asked = len(posed.said) == 1 and posed.question.reads_words
                     judge = Judge(posed.question, words, asked_who_decides=was_asked)
@@ -170,11 +171,9 @@ class Keeper(Actor):
     def _take_in(self, raised: Raise, ctx: Context, *, reply_to: str = "", ask: int = 0) -> None:
         ctx.rule("item.form")
         ctx.rule("item.question" if raised.questions else "item.report")
-        count = ctx.read(COUNTS).get(raised.sender) or Count(0)
-        ctx.write(COUNTS).put(raised.sender, Count(count.items + 1))
-        sentence = " ".join(f"{raised.sender} {raised.topic}.".split())
+        sentence = headline(raised.sender, raised.topic)
         item = Item(
-            id=f"{raised.sender}-{count.items + 1}",
+            id=next_item_id(raised.sender, ctx),
             order=ctx.next_id(),
             slug=self.slug,
             sender=raised.sender,
@@ -246,15 +245,17 @@ class Keeper(Actor):
         self._tell(f"did not send your answer to {name}, which no longer mattered", "", ctx)
         return _update(item, number, ctx, state="withdrawn")
 
-    def _open_question(self, question: str, ask: int, ctx: Context) -> tuple[Item, int] | None:
+    def _open_question(self, question: str, ask: int, ctx: Context) -> Found | None:
         found = find_question(ctx.read(ITEMS), question)
-        if found is None or (found[0].arrival == "held" and found[0].is_open):
+        if found is None or (found.item.arrival == "held" and found.item.is_open):
             reason = f"There is no question {question}."
-        elif (state := found[0].posed[found[1] - 1].state) == "open":
+        elif (state := found.posed.state) == "open":
             return found
         elif state == "withdrawn":
             ctx.rule("item.withdraw")
-            reason = f"{question} was withdrawn: {found[0].sender} no longer waits for the answer."
+            reason = (
+                f"{question} was withdrawn: {found.item.sender} no longer waits for the answer."
+            )
         else:
             reason = f"{question} has its answer already."
         ctx.reply(Declined(reason), to=ask)

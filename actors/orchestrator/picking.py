@@ -1,7 +1,7 @@
 """Which of a milestone's tickets starts next."""
 
 from actors.board.readiness import has_slot, obstacle
-from actors.board.runs.lookup import milestone_run
+from actors.board.runs.lookup import held_by_budget
 from actors.board.stages import Stage
 from actors.board.task import IN_FLIGHT, STARTABLE, TASKS, Task, base_of
 from actors.config import Config
@@ -16,7 +16,7 @@ def may_pick(slug: str, ctx: Context) -> bool:
 def next_ticket(slug: str, config: Config, ctx: Context) -> Task | None:
     tasks, base = ctx.read(TASKS), base_of(ctx)
     free = has_slot(tasks, slug, config) and not (base.broken or base.limited or base.paused)
-    if free and (run := milestone_run(ctx, slug)) and run.holds_starts:
+    if free and held_by_budget(ctx, slug):
         ctx.rule("board.budget")
         free = False
     for ticket in tasks.scan(STARTABLE, slug):

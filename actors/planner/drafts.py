@@ -3,7 +3,7 @@
 from graphlib import CycleError, TopologicalSorter
 
 from actors.names import ticket_id
-from actors.ports.instructions import IssueDraft
+from actors.ports.instructions import IssueDraft, Proposal
 
 REDRAFTS = 3  # tries at a draft that can be posted
 
@@ -33,6 +33,10 @@ def posting_order(drafts: tuple[IssueDraft, ...]) -> list[int]:
 
 def failed_check(problems: str) -> str:
     return f"The draft check found this:\n{problems}"
+
+
+def as_finding(proposal: Proposal) -> str:
+    return f"{proposal.draft.title}\n{proposal.draft.body}"
 
 
 def as_text(drafts: tuple[IssueDraft, ...]) -> str:

@@ -7,8 +7,8 @@ from actors import names
 from actors.board.messages import Amend, Refused
 from actors.board.task import TASKS
 from actors.consult import RETRY, Decided, Voice, describe
-from actors.items import Choice, Question, Raise
-from actors.planner.drafts import REDRAFTS, as_text, failed_check
+from actors.items import Choice, Kind, Question, Raise
+from actors.planner.drafts import REDRAFTS, as_finding, as_text, failed_check
 from actors.planner.messages import Posted
 from actors.ports.files import Draft, WriteDraft
 from actors.ports.instructions import Proposal, Proposals, SortFindings
@@ -127,16 +127,16 @@ class Sorting(Procedure):
                 self.outcomes.append(f"Posted {names.ticket_id(number)}: {proposal.draft.title}")
             case Publish(proposal), Commented():
                 # An agent reads the text of its issue, but not the comments.
-                into, line = names.ticket_id(proposal.into), f"A finding: {_text(proposal)}"
+                into, line = names.ticket_id(proposal.into), f"A finding: {as_finding(proposal)}"
                 ctx.ask(names.BOARD, Amend(into, (line,)), then=PassOn(proposal))
                 return None
             case PassOn(proposal), Declined(why) | Refused("too_late" | "too_large", why):
-                self.outcomes.append(f"Not taken up: {_text(proposal)}\n{why}")
+                self.outcomes.append(f"Not taken up: {as_finding(proposal)}\n{why}")
             case PassOn(proposal), Heard() | Done() | Refused():
                 into = names.ticket_id(proposal.into)
                 self.outcomes.append(f"Added to {into}: {proposal.draft.title}")
             case Search() | Save() | AwaitRedraft() | Publish() | PassOn() as failed, _:
-                self.outcomes.append(f"Not posted: {_text(failed.proposal)}")
+                self.outcomes.append(f"Not posted: {as_finding(failed.proposal)}")
         return self._next(ctx)
 
     def _instruct(self, findings: tuple[str, ...], then: Step, ctx: Context) -> None:
@@ -144,7 +144,7 @@ class Sorting(Procedure):
         ctx.ask(names.session_actor(self.voice.name), instruction, then=then)
 
     def _send_back(self, proposal: Proposal, problem: str, ctx: Context) -> None:
-        finding = f"{_text(proposal)}\n{problem}"
+        finding = f"{as_finding(proposal)}\n{problem}"
         if self.attempt < REDRAFTS:
             self._instruct((finding,), AwaitRedraft(proposal), ctx)
         else:
@@ -178,11 +178,7 @@ class Sorting(Procedure):
         what = f"a comment on {names.ticket_id(proposal.into)}" if merges else "a new issue"
         event = f"The planner proposes {what}: {proposal.draft.title}"
         choices = (_ACCEPT, _CHANGE, _REJECT)
-        match "scope" if _is_under_way(proposal, ctx) else proposal.kind:
-            case "security" | "scope" as kind:
-                question = Question(kind, event, choices, "accept", on_words="change")
-            case _:
-                question = Question("design", event, choices, "accept", on_words="change")
+        question = Question(_kind_of(proposal, ctx), event, choices, "accept", on_words="change")
         item = Raise(self.voice.name, f"proposes {what}", "", (question,), path, ref=ref)
         ctx.write(PENDING).put(ref, Pending(proposal))
         ctx.send(names.planner(self.voice.slug), item)  # the answer must find someone who lasts
@@ -208,11 +204,14 @@ def _as_grave(proposal: Proposal, before: Proposal) -> Proposal:
     return replace(proposal, kind=max(proposal.kind, before.kind, key=_BY_GRAVITY.index))
 
 
+def _kind_of(proposal: Proposal, ctx: Context) -> Kind:
+    """Of its question. Recommendation mode may settle only one of design."""
+    if _is_under_way(proposal, ctx) or proposal.kind == "scope":
+        return "scope"
+    return "security" if proposal.kind == "security" else "design"
+
+
 def _is_under_way(proposal: Proposal, ctx: Context) -> bool:
     """It goes into a ticket that has begun, and so changes that ticket's scope."""
     ticket = ctx.read(TASKS).get(names.ticket_id(proposal.into))
     return proposal.action == "merge" and ticket is not None and bool(ticket.started)
-
-
-def _text(proposal: Proposal) -> str:
-    return f"{proposal.draft.title}\n{proposal.draft.body}"

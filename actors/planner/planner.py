@@ -8,6 +8,7 @@ from actors.items import FROM_THE_USER, Answer, Answered, Raise
 from actors.orchestrator.announce import Announce
 from actors.orchestrator.messages import TicketsChanged
 from actors.planner import messages as m
+from actors.planner.drafts import as_finding
 from actors.planner.findings import PENDING, Sorting
 from actors.planner.initial import InitialPlanning
 from actors.ports.instructions import Proposal
@@ -141,14 +142,13 @@ class Planner(Actor):
         if pending is None:
             return
         ctx.write(PENDING).delete(ref)
-        draft = pending.proposal.draft
         if answer.choice == "accept":
             self.jobs.append(Job(Approved(pending.proposal)))
         elif answer.choice == "change":
             ctx.rule("word.relay")
             # In one text with the draft, each line has to say for itself whose it is.
             said = (FROM_THE_USER + line for words in answer.words for line in words.splitlines())
-            finding = "\n".join((draft.title, draft.body, *said))
+            finding = "\n".join((as_finding(pending.proposal), *said))
             self.jobs.append(Job(Redraft(pending.proposal, finding)))
 
     def _leave(self, ended: Ended, ask: int, ctx: Context) -> None:
@@ -160,7 +160,7 @@ class Planner(Actor):
                 case Redraft(_, finding):
                     unhandled.append(finding)
                 case Approved(proposal):
-                    unhandled.append(f"{proposal.draft.title}\n{proposal.draft.body}")
+                    unhandled.append(as_finding(proposal))
         if unhandled:
             self.voice.report(ctx, "leaves findings to you", "\n".join(unhandled))
         ctx.reply(ended, to=ask)

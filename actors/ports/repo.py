@@ -1,4 +1,4 @@
-"""The repository: a worktree and a branch for each ticket, and the base branch."""
+"""The repository: a worktree and a branch for each ticket or assignment, and the base."""
 
 from actors.config import Verify
 from actors.names import REPO

@@ -19,5 +19,5 @@ def request(ctx: Context, message: Request, *, then: Step, within: int | None = 
 
 
 def read_once(ctx: Context, message: Request, *, then: Step) -> None:
-    """For a read that has no retries of its own because it is usually polled."""
+    """One read of what is usually polled. No next poll follows, so a passing fault is retried."""
     ctx.ask(message.port, message, then=then, within=message.limit, retry=PASSING_FAULTS)

@@ -1,4 +1,4 @@
-"""The tracker: milestones, issues and the checks of a commit. A `key` makes a write happen once."""
+"""The tracker: milestones, issues, checks and pull requests. A `key` makes a write happen once."""
 
 from typing import Literal
 

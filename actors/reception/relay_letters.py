@@ -31,8 +31,7 @@ class Letter(Data, tag="relay.letter"):
 
     @property
     def stamp(self) -> str:
-        """With the time in it, so that no button from an earlier store can fit."""
-        return f"{self.order}.{self.at}"
+        return _stamp(self.order, self.at)
 
     @property
     def is_open_question(self) -> bool:
@@ -58,12 +57,12 @@ BY_STAMP = POSTBAG.index(lambda letter: (letter.stamp,) if letter.buttons else (
 
 def report_letter(item: Item, order: int, now: int) -> Letter:
     text = _paragraphs(f"{item.first_line}\n{item.id}", item.text)
-    return Letter(item.id, order, now, text, item.id, "", _draft_button(item, f"{order}.{now}"))
+    return Letter(item.id, order, now, text, item.id, "", _draft_button(item, _stamp(order, now)))
 
 
 def question_letter(item: Item, number: int, order: int, now: int) -> Letter:
     question, name = item.posed[number - 1].question, question_id(item.id, number)
-    stamp, lines, buttons = f"{order}.{now}", [], []
+    stamp, lines, buttons = _stamp(order, now), [], []
     for letter, choice in zip(LETTERS, question.choices, strict=False):
         advice = " (recommended)" if choice.key == question.recommended else ""
         lines.append(f"{letter}) {choice.label}{advice}: {choice.effect}".removesuffix(": "))
@@ -97,6 +96,11 @@ def outcome_of(item: Item, posed: Posed) -> str:
     choice = posed.question.choice(answer.choice)
     said = choice.label if choice else "".join(answer.words[-1:])
     return f"Answered{' on the board' if answer.by == 'board' else ''}: {said}".removesuffix(": ")
+
+
+def _stamp(order: int, at: int) -> str:
+    """With the time in it, so that no button from an earlier store can fit."""
+    return f"{order}.{at}"
 
 
 def _draft_button(item: Item, stamp: str) -> tuple[Button, ...]:

@@ -4,7 +4,7 @@ from itertools import islice
 
 from actors import names
 from actors.board.stages import Stage
-from actors.board.task import BASE, BASES, IN_FLIGHT, TASKS, Base, Task
+from actors.board.task import IN_FLIGHT, TASKS, Task, base_of
 from actors.items import ITEMS, OPEN, SHELF, question_id
 from actors.loose import loose_numbers
 from actors.words import Listing
@@ -67,7 +67,7 @@ def milestones_text(ctx: Context) -> str:
 
 
 def _holds(ctx: Context) -> list[str]:
-    base = ctx.read(BASES).get(BASE) or Base()
+    base = base_of(ctx)
     holds = {
         "All work is paused.": base.paused,
         "The base branch is broken.": base.broken,

@@ -10,7 +10,7 @@ from actors.ports import chat
 from actors.ports.chat import Pressed, Said, message_key
 from actors.ports.files import Configured, ReadConfig
 from actors.ports.judge import Interpret, OpenTask, Reading
-from actors.ports.request import read_once, request
+from actors.ports.request import request
 from actors.reception import buttons
 from actors.reception.acts import Acts, Tell
 from actors.reception.admission import speaker_of, turn_away
@@ -59,7 +59,7 @@ class Turn(Procedure):
     update: Said | Pressed
 
     def start(self, ctx: Context) -> None:
-        read_once(ctx, ReadConfig(), then=Configure())  # so that the allow list is today's
+        request(ctx, ReadConfig(), then=Configure())  # so that the allow list is today's
 
     def on(self, step: Step, outcome: Message, ctx: Context) -> None:
         match step, outcome:
@@ -71,7 +71,7 @@ class Turn(Procedure):
                     report(ctx, f"keeps the messages of {self.update.place.chat} waiting", text)
                 ctx.after(MINUTE, then=AwaitMending())
             case AwaitMending(), _:
-                read_once(ctx, ReadConfig(), then=Configure(is_reported=True))
+                request(ctx, ReadConfig(), then=Configure(is_reported=True))
             case AwaitReading(said, speaker, desk), Reading():
                 self._act(route(outcome, Scene(said, speaker, desk, ctx)), speaker, ctx)
             case AwaitClosing(said, speaker, acts), _:

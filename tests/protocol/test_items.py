@@ -83,7 +83,7 @@ def test_item_report_text_comes_on_request_until_it_is_no_longer_kept(t, monkeyp
     t.user(words.Seen((report,)))
     assert "the milestone is done" in t.user(words.ReadItem(report)).text
 
-    monkeypatch.setattr("actors.inbox.inbox.CLOSED_ITEMS_KEPT", 0)
+    monkeypatch.setattr("actors.inbox.showing.CLOSED_ITEMS_KEPT", 0)
     t.user(words.Seen(()))
     assert f"{report} from orchestrator-m1" in t.user(words.ReadItem(report)).reason
 

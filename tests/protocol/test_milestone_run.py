@@ -10,7 +10,7 @@ from actors.board.messages import Claim, Move
 from actors.board.ops import Caller, UpsertNote, Write
 from actors.board.rows import notes_of
 from actors.board.runs import reads, ticket_gates
-from actors.board.runs.lookup import find_run
+from actors.board.runs.lookup import find_run, held_by_budget
 from actors.board.runs.messages import Spent
 from actors.board.runs.ops import AnswerDecision, CloseRun
 from actors.board.runs.rows import Spend
@@ -72,7 +72,7 @@ def test_over_its_budget_a_milestone_finishes_what_is_in_flight_and_starts_no_mo
 
     t.passes("24h")
     assert (sorted(t.landings()), t.task(3).stage) == ([1, 2], "queued")
-    assert reads.spending(reads.held_by_budget(view(t), "m1")) == "$1.80 of $0.50"
+    assert reads.spending(held_by_budget(view(t), "m1")) == "$1.80 of $0.50"
     [waiting] = reads.frontier(view(t), the_run(t)).waiting
     assert (waiting.task, waiting.reason) == ("#3", "run_paused")
     assert t.ask("board", Claim("#3", t.task(3).revision, "x", Config())).code == "run_paused"

@@ -45,6 +45,12 @@ def milestone_run(board: Reader, slug: str) -> Run | None:
     return board.read(RUNS).first(RUNS_BY_SLUG, slug)
 
 
+def held_by_budget(board: Reader, slug: str) -> Run | None:
+    """The milestone's run, if it starts nothing: paused on its decision, or stopped by it."""
+    run = milestone_run(board, slug)
+    return run if run and run.holds_starts else None
+
+
 def run_of(board: Reader, task: Task) -> Run | None:
     """A ticket's milestone, or the unclosed run of which any other task is a member."""
     if task.number:
@@ -65,7 +71,7 @@ def find_decision(board: Reader, name: str) -> Decision:
 def as_it_stands(board: Reader, decision: Decision) -> Decision:
     """With an answer from the inbox that is still on its way to the board."""
     found = find_question(board.read(ITEMS), decision.id) if decision.is_pending else None
-    answer = found[0].posed[found[1] - 1].answer if found else None
+    answer = found.posed.answer if found else None
     return replace(decision, ruling=ruling_of(answer)) if answer else decision
 
 

@@ -8,14 +8,14 @@ from actors.board.registry import serve
 from actors.board.runs.lookup import as_it_stands
 from actors.board.runs.rows import DECISIONS, Decision, Ruling
 from actors.items import (
-    COUNTS,
     ITEMS,
     Answer,
-    Count,
     Item,
     ItemWritten,
     Posed,
     find_question,
+    headline,
+    next_item_id,
     question_id,
 )
 from actors.operator.keeper import ensure_keeper
@@ -24,13 +24,12 @@ from actors.reception.relay_cue import cue_relay
 
 def pose(ledger: Ledger, draft: Decision, slug: str, topic: str) -> Decision:
     """Gives the decision its id and its item."""
-    count = (ledger.read(COUNTS).get(names.BOARD) or Count(0)).items + 1
     item = Item(
-        id=f"{names.BOARD}-{count}",
+        id=next_item_id(names.BOARD, ledger.ctx),
         order=ledger.ctx.next_id(),
         slug=slug or names.GENERAL,
         sender=names.BOARD,
-        first_line=" ".join(f"{names.BOARD} {topic}.".split()),
+        first_line=headline(names.BOARD, topic),
         text="",
         posed=(Posed(draft.question),),
         draft="",
@@ -41,7 +40,6 @@ def pose(ledger: Ledger, draft: Decision, slug: str, topic: str) -> Decision:
         arrival="held",
     )
     decision = replace(draft, id=question_id(item.id, 1), order=item.order, raised_at=ledger.now)
-    ledger.store(COUNTS, names.BOARD, Count(count))
     ledger.store(ITEMS, item.id, item)
     ledger.store(DECISIONS, decision.id, decision)
     ledger.ctx.send(names.BOARD, ItemWritten(item.id))
@@ -75,6 +73,6 @@ def withdraw(ledger: Ledger, decision: Decision) -> Decision:
 
 def _close_item(ledger: Ledger, decision: Decision, **fields: object) -> None:
     found = find_question(ledger.read(ITEMS), decision.id)
-    if found and (item := found[0]).numbers("open"):
+    if found and (item := found.item).numbers("open"):
         ledger.store(ITEMS, item.id, replace(item, posed=(replace(item.posed[0], **fields),)))
         cue_relay(item.id, ledger.ctx)

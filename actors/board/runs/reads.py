@@ -3,15 +3,16 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from actors.board import claims
 from actors.board.graph import unmet
 from actors.board.messages import Waiting
 from actors.board.ops import Caller
 from actors.board.phases import PROGRESS
 from actors.board.queries import frontier as frontier_of_slug
 from actors.board.refusals import RefusalError
-from actors.board.rows import CLAIMS, Reader
+from actors.board.rows import Reader
 from actors.board.runs import amounts, tokens
-from actors.board.runs.lookup import as_it_stands, milestone_run, of_the_protocol
+from actors.board.runs.lookup import as_it_stands, of_the_protocol
 from actors.board.runs.rows import (
     ACTIVE_IN_RUN,
     ALL,
@@ -109,12 +110,6 @@ def decisions(board: Reader, caller: Caller, run: Run | None = None) -> list[Dec
     return [decision for decision in every if run is None or decision.run == run.id]
 
 
-def held_by_budget(board: Reader, slug: str) -> Run | None:
-    """The milestone's run, if it starts nothing: paused on its decision, or stopped by it."""
-    run = milestone_run(board, slug)
-    return run if run and run.holds_starts else None
-
-
 def spending(run: Run) -> str:
     """Such as "$12.40 of $10.00". Empty if it has no budget."""
     return ", ".join(
@@ -146,7 +141,7 @@ def _waiting(
         return Waiting(task.id, "skipped", ())
     if blockers := unmet(board.read(TASKS), task):
         return Waiting(task.id, "dependency_unmet", blockers)
-    claim = board.read(CLAIMS).get(task.id)
-    if claim and claim.expires > board.now and claim.holder != run.coordinator:
+    claim = claims.live(board, task.id)
+    if claim and claim.holder != run.coordinator:
         return Waiting(task.id, "claim_held", (claim.holder,))
     return None
