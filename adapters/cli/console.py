@@ -8,6 +8,7 @@ import click
 
 from adapters.cli.common import here
 from adapters.cli.errors import BadInputError
+from adapters.cli.forecast import hours_option
 
 if TYPE_CHECKING:
     from adapters.console.app import Overview
@@ -22,13 +23,14 @@ theme_option = click.option(
 
 
 @click.command()
+@hours_option
 @theme_option
-def console(theme: str | None) -> None:
+def console(hours: tuple[int, int] | None, theme: str | None) -> None:
     """Answer the inbox, watch the board and steer, on one screen."""
     from adapters.console.app import Overview
     from adapters.console.remote import Remote
 
-    show(Overview(Remote(here())), theme)
+    show(Overview(Remote(here(), hours)), theme)
 
 
 def show(overview: "Overview", theme: str | None) -> None:

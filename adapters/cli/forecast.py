@@ -24,8 +24,18 @@ def _hours(
     raise click.BadParameter(f"{text!r} is not two different hours of the day, such as 9-18")
 
 
+hours_option = click.option(
+    "--hours",
+    metavar="FROM-TO",
+    callback=_hours,
+    envvar="HUNTAWAY_HOURS",
+    show_envvar=True,
+    help="When you answer, such as 9-18. The forecast counts it.",
+)
+
+
 @click.command()
-@click.option("--hours", metavar="FROM-TO", callback=_hours, help="When you answer, such as 9-18.")
+@hours_option
 @click.option("--runs", type=click.IntRange(9, RUNS_AT_MOST), help="How often to run the copy.")
 @json_option
 def forecast(hours: tuple[int, int] | None, runs: int | None, as_json: bool) -> None:

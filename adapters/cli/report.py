@@ -6,7 +6,6 @@ from pathlib import Path
 import click
 
 from adapters.cli.common import echo, here
-from adapters.cli.errors import BadInputError
 from adapters.daemon.layout import Layout
 from adapters.daemon.lock import is_locked
 from adapters.project.home import Home
@@ -28,18 +27,13 @@ def report(file: Path | None, days: int) -> None:
 
     With no FILE, it goes to huntaway's state folder. The daemon need not run.
     """
-    from adapters.timeline.page import holds_something_else
+    from adapters.timeline.page import write
 
     home = here()
-    if file and holds_something_else(file):
-        raise BadInputError(f"{file} exists, and is no timeline: name another file, or delete it")
     if (page := _page(home, days)) is None:
         raise click.ClickException("Nothing has happened yet, so there is no timeline.")
     path = file or home.folder() / "timeline.html"
-    try:
-        path.write_bytes(page)
-    except OSError as error:
-        raise BadInputError(f"{path}: cannot write the report: {error.strerror}") from error
+    write(path, page)
     echo(path.absolute().as_uri(), err=not path.is_file())
 
 

@@ -52,10 +52,10 @@ def serve() -> None:
         sys.exit(error.cause)
 
 
-def of_home(home: Home) -> Finish | None:
+def of_home(home: Home, hours: tuple[int, int] | None) -> Finish | None:
     from adapters.forecast.live import forecast
 
-    return _finish(forecast(home, runs=RUNS))
+    return _finish(forecast(home, runs=RUNS, hours=hours))
 
 
 def of_saved(saved: bytes, entries: Sequence[Entry], settings: Settings) -> Finish | None:

@@ -25,6 +25,7 @@ class Remote:
     """Each request has a connection of its own, so a new daemon is found by the next one."""
 
     home: Home
+    hours: tuple[int, int] | None = None  # in which the user answers
     look_seconds: float = 1.0
     forecast_seconds: float = 60.0
 
@@ -49,4 +50,4 @@ class Remote:
             raise SetupError(f"the daemon cannot be reached: {error}") from error
 
     async def forecast(self) -> Finish | None:
-        return await forecasts.apart(forecasts.of_home, self.home)
+        return await forecasts.apart(forecasts.of_home, self.home, self.hours)

@@ -21,7 +21,6 @@ from adapters.forecast.history import Kind
 from adapters.forecast.likeness import Trunk, issues_of, put_repository
 from adapters.forecast.understudies import (
     FittedWorld,
-    PatientUser,
     ResumingAssistant,
     ResumingOrchestrator,
     ResumingRepo,
@@ -35,7 +34,7 @@ from adapters.sim.twins import usage
 from adapters.sim.twins.history import BASE_BRANCH, WORKTREES
 from adapters.sim.twins.pulls import PROTECTIONS, Protect
 from adapters.sim.twins.tracker import CI_RUNS, CiRun, TrackerTwin
-from adapters.sim.twins.user import USER
+from adapters.sim.twins.user import USER, UserTwin
 from adapters.sim.watching import Watch
 from runtime import SECOND, Actor
 from runtime.chooser import Chooser
@@ -173,7 +172,7 @@ class Sequel:
             names.REPO: ResumingRepo(world, rests),
             names.TRACKER: TrackerTwin(world, issues=issues_of(board.tickets)),
             names.QUOTA: Quota(reserve=reserve),
-            USER: PatientUser(world),
+            USER: UserTwin(world),
         }
         for lead in board.leads:
             actors[names.keeper(lead.slug)] = Keeper(lead.slug, lead.recommending)

@@ -15,11 +15,9 @@ from adapters.forecast.history import TicketInstruction
 from adapters.sim.twins import model, usage
 from adapters.sim.twins.account import UsesUp
 from adapters.sim.twins.assistant import AssistantTwin, Conduct, Mind, Script
-from adapters.sim.twins.history import TRUNK
 from adapters.sim.twins.repo import RepoTwin
 from adapters.sim.twins.twin import World
-from adapters.sim.twins.user import UserTwin
-from runtime import Context, Message, Step
+from runtime import Context, Message
 from runtime.data import tag_of
 
 Rests = dict[tuple[str, type], int]  # by ticket and request, the time that it has yet to take
@@ -92,15 +90,3 @@ class ResumingRepo(RepoTwin):
 
     def reply_after(self, delay: int, reply: Message, ask: int, ctx: Context) -> None:
         super().reply_after(self.rest or delay, reply, ask, ctx)
-
-
-class PatientUser(UserTwin):
-    """Gives up on a question that keeps coming only if nothing lands meanwhile."""
-
-    landings = 0
-
-    def on(self, step: Step, outcome: Message, ctx: Context) -> None:
-        if (landings := len(ctx.read(TRUNK))) != self.landings:
-            self.landings = landings
-            self.times_asked.clear()
-        super().on(step, outcome, ctx)

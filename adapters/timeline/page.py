@@ -8,6 +8,7 @@ from string import Template
 
 import msgspec
 
+from adapters.cli.errors import BadInputError
 from adapters.timeline.content import Content
 
 MARK = b'<meta name="generator" content="huntaway">'
@@ -28,8 +29,19 @@ def render(content: Content) -> bytes:
     return page.substitute(policy=policy, style=style, script=script, data=data).encode()
 
 
-def holds_something_else(path: Path) -> bool:
-    """Whether a page written there would replace a file that is no such page."""
+def write(path: Path, page: bytes) -> None:
+    """Replaces an earlier page, but no other file. With no bytes, it only tries the path."""
+    try:
+        if _holds_something_else(path):
+            advice = "name another file, or delete it"
+            raise BadInputError(f"{path} exists, and is no timeline: {advice}")
+        with path.open("wb" if page else "ab") as file:
+            file.write(page)
+    except OSError as error:
+        raise BadInputError(f"{path}: cannot write the report: {error.strerror}") from error
+
+
+def _holds_something_else(path: Path) -> bool:
     if not path.is_file():
         return False
     with path.open("rb") as file:

@@ -5,12 +5,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from adapters.cli.errors import BadInputError
 from adapters.sim.bill import Bill
 from adapters.sim.simulation import Simulation
 from adapters.timeline.content import Content, content_of
 from adapters.timeline.history import Past
-from adapters.timeline.page import render
+from adapters.timeline.page import render, write
 from adapters.timeline.recorder import Recorder
 from adapters.timeline.scrub import Scrubber
 
@@ -23,10 +22,10 @@ def reporting(simulation: Simulation, path: Path | None, terms: str) -> Iterator
     if path is None:
         yield
         return
-    _write(path, b"", "ab")
+    write(path, b"")
     past = record(simulation)
     yield
-    _write(path, render(content_after(simulation, past, terms)), "wb")
+    write(path, render(content_after(simulation, past, terms)))
 
 
 def record(simulation: Simulation) -> Past:
@@ -41,11 +40,3 @@ def content_after(simulation: Simulation, past: Past, terms: str) -> Content:
     title = Scrubber(os.environ)(" · ".join((*titles[:MILESTONES_NAMED], *more)), 300)
     now = simulation.simulator.state.now
     return content_of(past, title, f"Simulated: {terms}", now, is_live=False)
-
-
-def _write(path: Path, page: bytes, mode: str) -> None:
-    try:
-        with path.open(mode) as file:
-            file.write(page)
-    except OSError as error:
-        raise BadInputError(f"{path}: cannot write the report: {error.strerror}") from error

@@ -12,7 +12,7 @@ class InProcess(Remote):
     """A process at low priority may wait long for a core."""
 
     async def forecast(self):
-        return forecasts.of_home(self.home)
+        return forecasts.of_home(self.home, self.hours)
 
 
 @on_asyncio

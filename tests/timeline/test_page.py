@@ -152,6 +152,11 @@ def test_simulate_writes_the_page(tmp_path):
     assert '"title":"Uno"' in path.read_text(encoding="utf-8")
     assert "cannot write the report" in simulate(tmp_path / "no" / "page.html").output
     assert simulate(plan).exit_code == 2
+    assert simulate(path).exit_code == 0
+
+    misplaced = CliRunner().invoke(main, ["simulate", "--report", str(plan)])
+    assert (misplaced.exit_code, "is no timeline" in misplaced.output) == (2, True)
+    assert "Uno" in plan.read_text()
 
 
 def test_awkward_titles_and_paths_stay_text(tab, tmp_path):

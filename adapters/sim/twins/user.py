@@ -170,7 +170,9 @@ class UserTwin(Procedure):
             self.answered_vaguely.remove(question.id)
         if ctx.chooser.chance(self.world.faults.contrary_answer):
             return ctx.chooser.pick([*(each.letter for each in question.choices), YOU_DECIDE])
-        times = self.times_asked[question.event] = self.times_asked.get(question.event, 0) + 1
+        # Many tickets may each ask the same once. An id is the asker's name, a dash and numbers.
+        same = f"{question.id.rpartition('-')[0]}: {question.event}"
+        times = self.times_asked[same] = self.times_asked.get(same, 0) + 1
         ways_out = [choice for choice in question.choices if choice.label in _WAYS_OUT]
         if times > SAME_QUESTION_TIMES and ways_out:
             return ways_out[0].letter
