@@ -5,8 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from actors.config import SessionRole
-
-ATTACHMENTS = "attachments"  # a folder of the state
+from adapters.project.attachments import ATTACHMENTS
 
 _READING = ("status", "diff", "log", "show", "blame", "grep", "ls-files", "merge-base", "rev-parse")
 _COMMITTING = ("add", "rm", "mv", "restore", "commit", "rebase")

@@ -14,6 +14,7 @@ from adapters.clean.findings import Cleaned, Finding, Kind
 from adapters.clean.uses import Uses, current_launches
 from adapters.git.droppings import LEFTOVERS
 from adapters.git.errors import listed
+from adapters.project import attachments
 from adapters.project.home import Home
 
 # A file is written before the store names it, and the user may come back to a draft.
@@ -21,7 +22,6 @@ FRESH_SECONDS = 24 * 60 * 60
 
 _DRAFT = re.compile(r"(?:milestone|issues|plan-[0-9]+|(?:finding|handoff)-.+)\.md")
 _SESSION = re.compile(r"[0-9a-f]{10}")
-_ATTACHMENT = re.compile(r"[0-9a-f]{16}")
 
 
 def sweep_files(home: Home, cleaned: Cleaned) -> None:
@@ -32,7 +32,7 @@ def sweep_files(home: Home, cleaned: Cleaned) -> None:
         remove(folder, "session", cleaned)
         if not cleaned.dry_run and (link := home.socket(folder.name)).is_symlink():
             link.unlink(missing_ok=True)
-    for folder in _named(home.state / "attachments", _ATTACHMENT):
+    for folder in _named(home.state / attachments.ATTACHMENTS, attachments.FOLDER_NAME):
         if _is_old(folder) and not uses.mentions(folder.name):
             remove(folder, "attachment", cleaned)
     cleaned.kept += _leftovers(home)

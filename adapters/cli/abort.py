@@ -2,7 +2,7 @@
 
 import click
 
-from adapters.cli.common import echo, here, ticket_argument
+from adapters.cli.common import echo_wrapped, here, ticket_argument
 from adapters.daemon import api, client
 
 
@@ -10,4 +10,4 @@ from adapters.daemon import api, client
 @ticket_argument
 def abort(ticket: int) -> None:
     """Cancel TICKET. Its worktree and branch are kept."""
-    echo(client.say(here(), api.Steer("abort", ticket)))
+    echo_wrapped(client.say(here(), api.Steer("abort", ticket)))

@@ -15,7 +15,8 @@ def add(words: str) -> None:
     The first line is its title. With no GitHub, or beside plan files, huntaway keeps the ticket.
     """
     from adapters.cli.loose import tracker_for
-    from adapters.cli.preview import print_terms, read_protection
+    from adapters.cli.preview import print_terms
+    from adapters.cli.scouting import read_protection
     from adapters.project.settings import read_settings
 
     home = here()

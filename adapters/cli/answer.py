@@ -2,14 +2,14 @@
 
 import click
 
-from adapters.cli.common import echo_wrapped, here, number_in
+from adapters.cli.common import WITH_WORDS, echo_wrapped, here, number_in
 from adapters.daemon import api, client
 from adapters.daemon.layout import Layout
 from adapters.project.durable import load_json
 from adapters.project.errors import SetupError
 
 
-@click.command(context_settings={"allow_interspersed_args": False})
+@click.command(context_settings=WITH_WORDS)
 @click.argument("question", metavar="NUMBER|ID")
 @click.argument("words", nargs=-1, required=True)
 def answer(question: str, words: tuple[str, ...]) -> None:

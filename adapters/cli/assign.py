@@ -1,7 +1,6 @@
 """`huntaway assign`."""
 
 import shutil
-import tempfile
 from pathlib import Path
 from typing import get_args
 
@@ -9,10 +8,10 @@ import click
 
 from actors.board.assignments.rows import Effort
 from actors.board.assignments.verbs import Assign, Order
-from adapters.claude.permissions import ATTACHMENTS
 from adapters.cli.common import here, json_option
 from adapters.cli.tasks.asking import in_full, new_key, speaker, task_name
 from adapters.cli.tasks.assignments import due_option, say
+from adapters.project.attachments import folder_for
 
 _FILE = click.Path(exists=True, dir_okay=False, resolve_path=True, path_type=Path)
 
@@ -72,5 +71,6 @@ def assign(
 
 def _attach(path: Path) -> str:
     """A worker may read this copy without asking, and it stays as it was at the time."""
-    folder = tempfile.mkdtemp(dir=here().folder(ATTACHMENTS))
-    return str(shutil.copyfile(path, Path(folder) / path.name))
+    folder = folder_for(here(), new_key())
+    folder.mkdir(mode=0o700)
+    return str(shutil.copyfile(path, folder / path.name))

@@ -2,12 +2,11 @@
 
 import sys
 from contextlib import suppress
-from pathlib import Path
 
 import anyio
 import click
 
-from adapters.cli.common import echo_json
+from adapters.cli.common import echo_json, here
 from adapters.doctor.checks import examine
 from adapters.doctor.finding import Finding, failure
 from adapters.project.errors import SetupError
@@ -22,14 +21,14 @@ _TRIAL_NEEDS = frozenset(("config", "git", "herdr", "claude", "state"))
 
 @click.command()
 @click.option("--live", is_flag=True, help="Also take a toy ticket through herdr and Claude Code.")
-@click.option("-y", "--yes", is_flag=True, help="Start --live without asking.")
+@click.option("--yes", is_flag=True, help="Start --live without asking.")
 @click.option("--json", "as_json", is_flag=True, help="Print the findings as JSON.")
 def doctor(live: bool, yes: bool, as_json: bool) -> None:
     """Check the tools and the config, and prove set-up and verify in a scratch worktree."""
     if live and not yes:
         _agree()
     try:
-        home = Home.find(Path.cwd())
+        home = here()
         findings = anyio.run(examine, home, backend="trio")
     except SetupError as error:
         _conclude([failure("git", error.cause, error.fix)], {}, as_json=as_json)

@@ -1,15 +1,13 @@
 """`huntaway init`."""
 
 import sys
-from pathlib import Path
 from typing import Any
 
 import anyio
 import attrs
 import click
 
-from adapters.cli.common import echo
-from adapters.cli.errors import BadInputError
+from adapters.cli.common import echo, here
 from adapters.project.errors import SetupError
 from adapters.project.first_config import first_config
 from adapters.project.home import Home
@@ -28,30 +26,25 @@ _MODES = click.Choice(("auto", "direct", "pull-request"))
 
 
 @click.command()
-@click.option("-y", "--yes", is_flag=True, help="Accept every proposal without asking.")
+@click.option("--yes", is_flag=True, help="Accept every proposal without asking.")
 @click.option("--force", is_flag=True, help="Replace a huntaway.toml that exists.")
 def init(yes: bool, force: bool) -> None:
     """Write huntaway.toml for this repository.
 
     In a terminal, each proposal is yours to accept or change.
     """
-    try:
-        home = Home.find(Path.cwd())
-        if not force and (home.config.exists() or home.config.is_symlink()):
-            raise SetupError(f"{home.config} exists", "edit it, or replace it with --force")
-        found = anyio.run(survey, home.repository, backend="trio")
-        asks = not yes and sys.stdin.isatty()
-        if asks:
-            base = click.prompt("Base branch", found.base, value_proc=_name)
-            found = attrs.evolve(found, base=base)
-        found = anyio.run(with_protection, found, backend="trio")
-        if asks:
-            found = _go_through(found)
-        home.config.write_text(first_config(found), encoding="utf-8")
-    except SetupError as error:
-        raise BadInputError(str(error)) from error
-    except OSError as error:
-        raise BadInputError(f"cannot write huntaway.toml: {error.strerror}") from error
+    home = here()
+    if not force and (home.config.exists() or home.config.is_symlink()):
+        raise SetupError(f"{home.config} exists", "edit it, or replace it with --force")
+    found = anyio.run(survey, home.repository, backend="trio")
+    asks = not yes and sys.stdin.isatty()
+    if asks:
+        base = click.prompt("Base branch", found.base, value_proc=_name)
+        found = attrs.evolve(found, base=base)
+    found = anyio.run(with_protection, found, backend="trio")
+    if asks:
+        found = _go_through(found)
+    home.config.write_text(first_config(found), encoding="utf-8")
     echo(_summary(home, found))
 
 

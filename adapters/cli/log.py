@@ -1,5 +1,6 @@
 """`huntaway log`."""
 
+import os
 import time
 from collections.abc import Iterator
 from contextlib import suppress
@@ -28,7 +29,7 @@ _LONGEST_TEXT = 240  # a failed verify brings its whole output
 
 
 @click.command()
-@click.option("-f", "--follow", is_flag=True, help="Go on until Ctrl-C.")
+@click.option("-f", "follow", is_flag=True, help="Go on until Ctrl-C.")
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line.")
 def log(follow: bool, as_json: bool) -> None:
     """Tell the story of the run so far."""
@@ -49,8 +50,10 @@ def _story(path: Path, *, follow: bool) -> Iterator[Told]:
     inode, position = 0, 0
     while True:
         with suppress(FileNotFoundError), path.open("rb") as file:
-            if (found := path.stat().st_ino) != inode:  # a new store tells a new story
-                inode, position = found, 0
+            found = os.fstat(file.fileno())
+            # A new store tells a new story, in a file that may get the old one's inode.
+            if found.st_ino != inode or found.st_size < position:
+                inode, position = found.st_ino, 0
             file.seek(position)
             while (line := file.readline()).endswith(b"\n"):
                 position += len(line)

@@ -6,9 +6,10 @@ from actors import names
 from actors.board.task import TASKS
 from actors.loose import Selection, select
 from actors.ports.tracker import Candidates, FindIssues, Issue
+from adapters.cli.scouting import as_ticket
 from adapters.daemon import ports, tracking
 from adapters.daemon.storage import read_state
-from adapters.plans.model import PlannedMilestone, PlannedTicket
+from adapters.plans.model import PlannedMilestone
 from adapters.plans.tracker import look_up
 from adapters.project.errors import SetupError
 from adapters.project.home import Home
@@ -41,15 +42,4 @@ def read_selection(home: Home, tracker: tracking.Tracker, find: FindIssues) -> S
 
 
 def as_milestone(issues: tuple[Issue, ...]) -> PlannedMilestone:
-    tickets = tuple(
-        PlannedTicket(
-            issue.number,
-            issue.title,
-            files=issue.files,
-            blocked_by=tuple(each.number for each in issue.blocked_by if each.state == "open"),
-            priority=issue.priority,
-            on_hold=issue.on_hold,
-        )
-        for issue in issues
-    )
-    return PlannedMilestone(names.GENERAL, tickets)
+    return PlannedMilestone(names.GENERAL, tuple(map(as_ticket, issues)))

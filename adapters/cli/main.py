@@ -30,6 +30,11 @@ _COMMANDS = (*_LISTED, *_FOR_SESSIONS, "daemon")
 _OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 
+def _barred_session(command: str) -> str:
+    """The session that this runs in, if the command is not for it."""
+    return os.environ.get(SESSION_VARIABLE, "") if command in _THE_USERS_OWN else ""
+
+
 class _LazyGroup(click.Group):
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
@@ -37,12 +42,12 @@ class _LazyGroup(click.Group):
         return super().__call__(*args, **kwargs)
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return [*_LISTED, *_FOR_SESSIONS]
+        return [name for name in (*_LISTED, *_FOR_SESSIONS) if not _barred_session(name)]
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _COMMANDS:
             return None
-        if cmd_name in _THE_USERS_OWN and (session := os.environ.get(SESSION_VARIABLE)):
+        if session := _barred_session(cmd_name):
             refusal = f"`huntaway {cmd_name}` is for the user, and this is the session {session}"
             raise click.ClickException(refusal)
         name = cmd_name.replace("-", "_")

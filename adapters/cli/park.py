@@ -2,7 +2,7 @@
 
 import click
 
-from adapters.cli.common import echo, here, ticket_argument
+from adapters.cli.common import echo_wrapped, here, ticket_argument
 from adapters.daemon import api, client
 
 
@@ -10,4 +10,4 @@ from adapters.daemon import api, client
 @ticket_argument
 def park(ticket: int) -> None:
     """Set TICKET aside. Its work is kept, and its slot and files go to others."""
-    echo(client.say(here(), api.Steer("park", ticket)))
+    echo_wrapped(client.say(here(), api.Steer("park", ticket)))

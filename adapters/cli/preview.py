@@ -2,25 +2,19 @@
 
 from collections.abc import Sequence
 
-import anyio
 import attrs
 from msgspec.structs import replace
 
-from actors.agent.terms import by_pull_request, may_skip_update, merge_method, objection
-from actors.names import GENERAL, slug_of
-from actors.ports.protection import Protection, ReadProtection
-from actors.ports.tracker import Issues, ListIssues, ListMilestones, Milestones
+from actors.agent.terms import by_pull_request, may_skip_update, merge_method
+from actors.names import GENERAL
+from actors.ports.protection import Protection
 from adapters.cli.common import echo, echo_wrapped
-from adapters.daemon import ports
 from adapters.forecast.advice import advise
 from adapters.forecast.plans import files_unnamed
 from adapters.forecast.printing import duration, in_words
-from adapters.plans.model import Plan, PlannedMilestone, PlannedTicket
-from adapters.project.errors import SetupError
-from adapters.project.home import Home
+from adapters.plans.model import Plan, PlannedMilestone
 from adapters.project.settings import Settings
 from adapters.report.text import counted, one_line
-from runtime import Message, Trouble
 
 TICKETS_SHOWN = 20
 
@@ -37,21 +31,7 @@ def print_milestone(milestone: PlannedMilestone) -> None:
         echo(f"  and {len(milestone.tickets) - TICKETS_SHOWN} more")
 
 
-def read_protection(home: Home, settings: Settings) -> Protection:
-    """Raises `SetupError` if no change could land under these settings."""
-    repo = settings.setup.repo
-    if not (repo.remote and repo.github):
-        return Protection()
-    protection = anyio.run(ports.github_port(home), ReadProtection(), backend="trio")
-    if not isinstance(protection, Protection):
-        raise _unreadable(protection)
-    if found := objection(settings.config.landing, protection):
-        raise SetupError(*found)
-    return protection
-
-
-def print_terms(settings: Settings, protection: Protection | None = None) -> None:
-    protection = protection or Protection()
+def print_terms(settings: Settings, protection: Protection) -> None:
     config, repo = settings.config, settings.setup.repo
     limits, landing = config.limits, config.landing
     cap = f", and {limits.total_agents} in all" if limits.total_agents else ""
@@ -110,40 +90,6 @@ def _print_table(rows: dict[str, str]) -> None:
     echo()
     for name, text in rows.items():
         echo_wrapped(text, f"{name + ':':14}")
-
-
-def read_github_milestone(home: Home, slug: str, *, plan_first: bool) -> PlannedMilestone:
-    return anyio.run(_read_github_milestone, home, slug, plan_first, backend="trio")
-
-
-async def _read_github_milestone(home: Home, slug: str, plan_first: bool) -> PlannedMilestone:
-    tracker = ports.github_port(home)
-    if not isinstance(listed := await tracker(ListMilestones()), Milestones):
-        raise _unreadable(listed)
-    ours = (each for each in listed.milestones if slug_of(each.title) == slug)
-    if (milestone := max(ours, key=lambda each: each.is_open, default=None)) is None:
-        return PlannedMilestone(f"{slug} (new on GitHub)", (), draft=True)
-    if not milestone.is_open:
-        raise SetupError(f"the milestone “{milestone.title}” is closed", "reopen it on GitHub")
-    if not isinstance(found := await tracker(ListIssues(milestone.number)), Issues):
-        raise _unreadable(found)
-    tickets = tuple(
-        PlannedTicket(
-            issue.number,
-            issue.title,
-            files=issue.files,
-            blocked_by=tuple(each.number for each in issue.blocked_by if each.state == "open"),
-            priority=issue.priority,
-            on_hold=issue.on_hold,
-        )
-        for issue in sorted(found.issues, key=lambda issue: issue.number)
-        if issue.state == "open"
-    )
-    return PlannedMilestone(milestone.title, tickets, draft=plan_first or not tickets)
-
-
-def _unreadable(reply: Message) -> SetupError:
-    return SetupError(f"cannot read GitHub: {reply.error if isinstance(reply, Trouble) else reply}")
 
 
 def _commands(commands: Sequence[str]) -> str:

@@ -2,7 +2,7 @@
 
 import click
 
-from adapters.cli.common import echo, here, ticket_argument
+from adapters.cli.common import echo_wrapped, here, ticket_argument
 from adapters.daemon import api, client
 
 
@@ -10,4 +10,4 @@ from adapters.daemon import api, client
 @ticket_argument
 def retry(ticket: int) -> None:
     """Take up a parked, halted or cancelled TICKET again."""
-    echo(client.say(here(), api.Steer("retry", ticket)))
+    echo_wrapped(client.say(here(), api.Steer("retry", ticket)))

@@ -22,7 +22,7 @@ _PLAN_SUFFIXES = (".toml", ".json", ".jsonl", ".ndjson")
 @click.argument("targets", metavar="[PLAN|SLUG|ISSUE...]", nargs=-1)
 @click.option("--label", help="Run the open issues that have this label.")
 @click.option("--milestone", "slug", metavar="SLUG", help="For a SLUG that looks like a number.")
-@click.option("-y", "--yes", is_flag=True, help="Start without asking.")
+@click.option("--yes", is_flag=True, help="Start without asking.")
 @click.option("--plan", "plan_first", is_flag=True, help="Plan a SLUG that has open issues, too.")
 @click.option(
     "--title", default="", help="The title of a new SLUG, or of a long-running one's next."
@@ -105,7 +105,7 @@ def _run_plan(home: Home, path: Path, *, yes: bool) -> None:
 
 def _run_slug(home: Home, request: api.BeginSlug, *, yes: bool) -> None:
     from actors.names import GENERAL, slug_of
-    from adapters.cli.preview import read_github_milestone
+    from adapters.cli.scouting import read_github_milestone
 
     if not request.slug or request.slug != slug_of(request.slug):
         raise click.UsageError(f"{request.slug!r} is neither a plan file nor a slug of one word")
@@ -158,7 +158,8 @@ def _agree(
     *,
     yes: bool,
 ) -> None:
-    from adapters.cli.preview import print_milestone, print_outlook, print_terms, read_protection
+    from adapters.cli.preview import print_milestone, print_outlook, print_terms
+    from adapters.cli.scouting import read_protection
     from adapters.plans.model import Plan
     from adapters.plans.read import read_plan
     from adapters.project.settings import read_settings

@@ -7,6 +7,7 @@ import msgspec
 
 from adapters.daemon import api, last_words
 from adapters.daemon.layout import Layout
+from adapters.daemon.lock import stuck
 from adapters.project.errors import SetupError
 from adapters.project.home import Home
 
@@ -57,11 +58,10 @@ def _encoded(request: api.Request) -> bytes:
 
 
 def _exchange(home: Home, request: bytes, seconds: float) -> bytes:
-    layout = Layout(home)
     with socket.socket(socket.AF_UNIX) as connection:
         connection.settimeout(seconds)
         try:
-            connection.connect(str(layout.socket))
+            connection.connect(str(Layout(home).socket))
             connection.sendall(request)
             with connection.makefile("rb") as replies:
                 line = replies.readline(api.REPLY_BYTES)
@@ -70,8 +70,7 @@ def _exchange(home: Home, request: bytes, seconds: float) -> bytes:
         except ConnectionError:
             line = b""
         except (TimeoutError, BlockingIOError):
-            fix = f"see {layout.log}. It is safe to kill the process named in {layout.pid}"
-            raise SetupError("the daemon does not answer", fix) from None
+            raise stuck(home, "the daemon does not answer") from None
     if not line.endswith(b"\n"):
         raise CutOffError(home)
     return line

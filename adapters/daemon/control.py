@@ -10,8 +10,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from adapters.daemon import api, client
-from adapters.daemon.layout import Layout
-from adapters.daemon.lock import POLL_SECONDS, LockedError, is_locked, locked
+from adapters.daemon.lock import POLL_SECONDS, LockedError, holder, is_locked, locked, stuck
 from adapters.project.errors import SetupError
 from adapters.project.home import Home
 
@@ -31,7 +30,7 @@ def start(home: Home) -> bool:
     child: subprocess.Popen[bytes] | None = None
     while not _answers(home):
         if time.monotonic() > deadline:
-            raise _stuck(home, f"the daemon did not start within {START_SECONDS} s")
+            raise stuck(home, f"the daemon did not start within {START_SECONDS} s")
         if child and child.poll() is not None:
             _raise_its_fault(home, child)
             child = None
@@ -39,7 +38,7 @@ def start(home: Home) -> bool:
         if child is None and not is_locked(home):
             child = _spawn(home)
         time.sleep(POLL_SECONDS)
-    if child and _pid_of_the_daemon(home) not in (child.pid, None):
+    if child and holder(home) not in (child.pid, None):
         child.kill()  # it lost a race. Left to go on, it could undo a `huntaway down`
         child.communicate()
         return False
@@ -63,7 +62,7 @@ def stop(home: Home) -> bool:
     was_running = is_locked(home)
     while is_locked(home):
         if time.monotonic() > deadline:
-            raise _stuck(home, f"the daemon did not stop within {STOP_SECONDS} s")
+            raise stuck(home, f"the daemon did not stop within {STOP_SECONDS} s")
         with suppress(client.NotRunningError):
             client.call(home, api.Stop(), api.Said, STOP_SECONDS)
         time.sleep(POLL_SECONDS)
@@ -91,13 +90,6 @@ def _answers(home: Home) -> bool:
     except client.NotRunningError:
         return False
     return True
-
-
-def _pid_of_the_daemon(home: Home) -> int | None:
-    try:
-        return int(Layout(home).pid.read_text())
-    except (OSError, ValueError):
-        return None
 
 
 def _spawn(home: Home) -> subprocess.Popen[bytes]:
@@ -129,8 +121,3 @@ def _raise_its_fault(home: Home, child: subprocess.Popen[bytes]) -> None:
     if said:
         raise SetupError(said)
     raise client.NotRunningError(home)
-
-
-def _stuck(home: Home, cause: str) -> SetupError:
-    layout = Layout(home)
-    return SetupError(cause, f"see {layout.log}. It is safe to kill the process in {layout.pid}")

@@ -1,12 +1,12 @@
 """Whoever holds the lock owns the store. The system frees it however its holder ends."""
 
-import fcntl
+import os
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import IO
+from contextlib import contextmanager, suppress
 
 from adapters.daemon.layout import Layout
+from adapters.file_lock import try_lock
 from adapters.project.errors import SetupError
 from adapters.project.home import Home
 
@@ -24,25 +24,35 @@ class LockedError(SetupError):
 def locked(home: Home) -> Iterator[None]:
     home.folder()
     deadline = time.monotonic() + PATIENCE_SECONDS
-    with Layout(home).lock.open("ab") as file:
-        while not _take(file, fcntl.LOCK_EX):
+    with Layout(home).lock.open("ab", buffering=0) as file:
+        while not try_lock(file.fileno()):
             if time.monotonic() > deadline:
                 raise LockedError(home)
             time.sleep(POLL_SECONDS)
+        with suppress(OSError):  # a full disk leaves the holder unnamed
+            file.truncate(0)
+            file.write(f"{os.getpid()}\n".encode())
         yield
 
 
 def is_locked(home: Home) -> bool:
     try:
         with Layout(home).lock.open("rb") as file:
-            return not _take(file, fcntl.LOCK_SH)
+            return not try_lock(file.fileno(), shared=True)
     except FileNotFoundError:
         return False
 
 
-def _take(file: IO[bytes], mode: int) -> bool:
+def holder(home: Home) -> int | None:
+    """Not by `daemon.pid`: that outlasts a kill, and its id may be another program's by now."""
     try:
-        fcntl.flock(file, mode | fcntl.LOCK_NB)
-    except BlockingIOError:
-        return False
-    return True
+        return int(Layout(home).lock.read_text()) if is_locked(home) else None
+    except (OSError, ValueError):
+        return None
+
+
+def stuck(home: Home, cause: str) -> SetupError:
+    fix = f"see {Layout(home).log}"
+    if pid := holder(home):
+        fix += f". It is safe to kill the process {pid}"
+    return SetupError(cause, fix)

@@ -51,7 +51,7 @@ def now() -> int:
     return round(time.time() * SECOND)
 
 
-class History(Protocol):
+class Chronicler(Protocol):
     @property
     def tallies(self) -> Mapping[str, Tally]: ...
 
@@ -62,7 +62,7 @@ class History(Protocol):
 class Service:
     live: Driver
     ports: Ports
-    chronicle: History
+    chronicle: Chronicler
     stop: anyio.Event
     clock: Callable[[], int] = now
     _beginning: anyio.Lock = attrs.field(init=False, factory=anyio.Lock)

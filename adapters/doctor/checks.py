@@ -20,8 +20,6 @@ from adapters.project.home import Home
 from adapters.project.settings import read_settings
 from adapters.telegram.account import is_wanted
 
-__all__ = ["Finding", "examine"]
-
 Check = Callable[[], Awaitable[list[Finding]]]
 
 

@@ -11,12 +11,11 @@ from adapters import process
 from adapters.decoding import decode_json
 from adapters.doctor.finding import Finding, failure, ok, warning
 from adapters.github.errors import NO_CHECKS_FOR_TOKEN, TOKEN_REFUSAL, GitHubError
-from adapters.github.gh import Repository, undecorated
+from adapters.github.gh import NO_LOGIN, Repository, undecorated
 from adapters.project.settings import Setup
 
 OLDEST_GH = (2, 23)
 READ_SECONDS = 15
-NEEDS_LOGIN = 4  # an exit code of gh
 
 
 class _Rights(msgspec.Struct, frozen=True):
@@ -75,7 +74,7 @@ async def _check_access(program: str, repository: Repository, base: str) -> Find
 
 
 def _explain(ran: process.Ran, repository: Repository, login: str) -> Finding:
-    if ran.code == NEEDS_LOGIN or "HTTP 401" in ran.complaint:
+    if ran.code == NO_LOGIN or "HTTP 401" in ran.complaint:
         return failure("gh", "not logged in", f"run `{login}`")
     detail = f"cannot read {repository}: {ran.complaint}"
     if re.search(r"HTTP 40[34]", ran.complaint) and "rate limit" not in ran.complaint:

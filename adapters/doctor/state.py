@@ -32,9 +32,8 @@ def check_state(home: Home) -> Finding:
         read_state(home)
     except SetupError as error:
         cause = error.__cause__
-        if not (
-            isinstance(cause, FormatError) and cause.version < FORMAT_VERSION
-        ):  # `run` migrates
+        run_migrates_it = isinstance(cause, FormatError) and cause.version < FORMAT_VERSION
+        if not run_migrates_it:
             return failure("state", error.cause, error.fix)
     free = shutil.disk_usage(nearest).free
     detail = f"{state}, with {free // MIB:,} MiB free"

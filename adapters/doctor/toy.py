@@ -1,6 +1,5 @@
 """The temporary repository of `doctor --live`: how it is made, and how it goes without a trace."""
 
-import fcntl
 import os
 import shutil
 import time
@@ -13,6 +12,7 @@ import anyio
 from adapters.daemon import control
 from adapters.daemon.layout import Layout
 from adapters.doctor.finding import Finding, warning
+from adapters.file_lock import try_lock
 from adapters.git.command import Git
 from adapters.git.errors import RefusedError
 from adapters.herdr import client
@@ -62,10 +62,8 @@ class Toy:
     def reserved(self) -> Iterator[None]:
         self.home.repository.parent.mkdir(parents=True, exist_ok=True)
         with self.home.repository.with_suffix(".lock").open("w") as file:
-            try:
-                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
-                raise SetupError("another trial is under way", "wait for its end") from None
+            if not try_lock(file.fileno()):
+                raise SetupError("another trial is under way", "wait for its end")
             yield
 
     def make(self) -> None:

@@ -10,6 +10,8 @@ from pathlib import Path
 
 import anyio
 
+from adapters.file_lock import try_lock
+
 _POLL_SECONDS = 0.02
 _GUARD = Path(__file__).with_name("guard.py")
 _held: ContextVar[tuple[int, ...]] = ContextVar("held", default=())
@@ -29,7 +31,7 @@ async def hold(path: Path, *, waits: bool = True) -> AsyncIterator[None]:
     descriptor = os.open(path, os.O_RDWR | os.O_CREAT, 0o600)
     token = _held.set((*held(), descriptor))
     try:
-        while not _take(descriptor):
+        while not try_lock(descriptor):
             if not waits:
                 raise BusyError
             await anyio.sleep(_POLL_SECONDS)  # no event tells of another process's lock
@@ -50,11 +52,3 @@ def guarded(stamp: Path | None = None) -> Iterator[tuple[list[str], tuple[int, .
     finally:
         os.close(lifeline)
         os.close(ours)
-
-
-def _take(descriptor: int) -> bool:
-    try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
-        return False
-    return True

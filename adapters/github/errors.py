@@ -1,5 +1,7 @@
 """How a request to GitHub goes wrong."""
 
+from adapters.project.errors import SetupError
+
 NOT_FOUND = "not_found"
 RATE_LIMITED = "rate_limited"
 
@@ -10,7 +12,7 @@ NO_CHECKS_FOR_TOKEN = (
 )
 
 
-class GitHubError(Exception):
+class GitHubError(SetupError):
     def __init__(
         self,
         cause: str,
@@ -21,7 +23,7 @@ class GitHubError(Exception):
         transient: bool = False,
         in_doubt: bool = False,
     ) -> None:
-        super().__init__(f"{cause}\nFix: {fix}" if fix else cause)
+        super().__init__(cause, fix)
         self.status = status
         self.code = code
         self.transient = transient

@@ -20,7 +20,7 @@ _REPOSITORY = re.compile(
 )
 _STATUS_LINE = re.compile(r"HTTP/\S+ (\d{3})")
 _NEVER_SENT = re.compile(r"\bdial (?:tcp|unix)|error connecting to|x509:")
-_NO_LOGIN = 4  # gh's exit code
+NO_LOGIN = 4  # gh's exit code
 # These make gh colour or annotate what it prints.
 _DECORATIONS = frozenset({"CLICOLOR_FORCE", "GH_FORCE_TTY", "GH_DEBUG", "DEBUG"})
 
@@ -112,7 +112,7 @@ def _response(ran: process.Ran) -> Response:
     if status >= 300 or (status and (ran.code == 0 or _has_errors(body))):
         fields = (line.partition(":") for line in rest.splitlines())
         return Response(status, {name.lower(): value.strip() for name, _, value in fields}, body)
-    if ran.code == _NO_LOGIN:
+    if ran.code == NO_LOGIN:
         raise GitHubError("gh is not logged in", LOG_IN)
     raise GitHubError(
         f"gh got no answer from GitHub: {ran.complaint[:500]}",

@@ -41,7 +41,7 @@ class GitHubTracker:
             if isinstance(request, ReadProtection) and not self._base_is_on_github():
                 return Protection()
             api = Api(self._connect(), anyio.current_time() + seconds)
-        except (GitHubError, SetupError) as error:
+        except SetupError as error:
             return Failed(str(error))
         try:
             with anyio.fail_after(seconds):

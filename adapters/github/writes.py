@@ -1,11 +1,10 @@
 """Makes a keyed write happen once, wherever the daemon is killed."""
 
-import fcntl
 import hashlib
 import secrets
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import TypeVar
 
@@ -13,6 +12,7 @@ import anyio
 import attrs
 import msgspec
 
+from adapters.file_lock import try_lock
 from adapters.github.api import Api
 from adapters.github.errors import GitHubError
 from adapters.project.durable import load_json, save_json
@@ -77,7 +77,7 @@ class Writes:
         """One writer at a time. A gh that outlives its daemon holds the lock until it has ended."""
         async with self._queue:
             with (self._home.folder("github") / "lock").open("a") as lock:
-                while not _try_lock(lock.fileno()):  # noqa: ASYNC110 - a file lock has no event
+                while not try_lock(lock.fileno()):  # noqa: ASYNC110 - a file lock has no event
                     await anyio.sleep(_LOCK_POLL_SECONDS)
                 api.write_lock = (lock.fileno(),)
                 yield
@@ -93,10 +93,3 @@ class Writes:
         if not (salt := load_json(path, str, "")):
             save_json(path, salt := secrets.token_hex(16))
         return salt
-
-
-def _try_lock(descriptor: int) -> bool:
-    with suppress(BlockingIOError):
-        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        return True
-    return False

@@ -7,7 +7,6 @@ from actors.agent.terms import by_pull_request
 from actors.config import Landing
 from actors.ports.protection import Protection
 from adapters.github.api import Api, Connection
-from adapters.github.errors import GitHubError
 from adapters.github.gh import Gh, Repository
 from adapters.github.protection import read_protection
 from adapters.project.errors import SetupError
@@ -19,11 +18,8 @@ READ_SECONDS = 20
 
 async def protection_of(github: str, branch: str, gh: str = "gh") -> Protection:
     """Raises `SetupError`."""
-    try:
-        connection = Connection(Gh(Repository.parse(github), gh))
-        return await read_protection(Api(connection, anyio.current_time() + READ_SECONDS), branch)
-    except GitHubError as error:
-        raise SetupError(*str(error).split("\nFix: ", 1)) from error
+    connection = Connection(Gh(Repository.parse(github), gh))
+    return await read_protection(Api(connection, anyio.current_time() + READ_SECONDS), branch)
 
 
 async def with_protection(found: Survey) -> Survey:

@@ -1,6 +1,5 @@
 """Fetches the files that people send, each into a folder of its own."""
 
-import hashlib
 import re
 import shutil
 import time
@@ -9,7 +8,9 @@ from pathlib import Path
 import anyio
 
 from actors.ports import chat as port
+from adapters.project.attachments import folder_for
 from adapters.project.durable import write_atomically
+from adapters.project.home import Home
 from adapters.telegram import wire
 from adapters.telegram.api import BotApi
 from adapters.telegram.errors import TelegramError
@@ -26,10 +27,9 @@ def safe_name(name: str) -> str:
 
 
 async def download(
-    api: BotApi, attachment: port.Attachment, folder: Path, megabytes: int
+    api: BotApi, attachment: port.Attachment, home: Home, megabytes: int
 ) -> port.Downloaded:
-    digest = hashlib.sha256(attachment.id.encode()).hexdigest()[:16]
-    target = folder / digest / safe_name(attachment.name)
+    target = folder_for(home, attachment.id) / safe_name(attachment.name)
     if not target.exists():
         content = await _fetch(api, attachment, megabytes)
         await anyio.to_thread.run_sync(_keep, target, content)

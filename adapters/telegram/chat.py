@@ -97,9 +97,8 @@ class _Bot:
             case port.OpenThread():
                 return await self.poster.open_thread(request)
             case port.Download(attachment):
-                folder = self.home.folder("attachments")
                 megabytes = self.settings().setup.telegram.attachment_megabytes
-                return await attachments.download(self.api, attachment, folder, megabytes)
+                return await attachments.download(self.api, attachment, self.home, megabytes)
         return Failed(f"the chat port does not take {type(request).__name__}")
 
     async def _poll(self, offset: int) -> port.Updates:

@@ -169,3 +169,11 @@ def test_a_session_cannot_speak_for_the_user(command):
 
     assert result.exit_code == 1
     assert "is for the user, and this is the session agent-m1-1" in result.stderr
+
+
+def test_the_help_in_a_session_lists_what_the_session_may_use():
+    result = CliRunner().invoke(main, ["--help"], env={"HUNTAWAY_SESSION": "agent-m1-1"})
+
+    assert result.exit_code == 0, result.output
+    assert "\n  session-report " in result.stdout
+    assert "\n  abort " not in result.stdout

@@ -1,6 +1,7 @@
 """`huntaway task` and `huntaway assign`, against a real daemon."""
 
 import json
+import os
 import shlex
 import subprocess
 from contextlib import chdir
@@ -103,7 +104,7 @@ def test_the_user_frees_a_task_from_an_agent_that_has_gone(bench, huntaway):
 
 def test_other_peoples_text_is_escaped(huntaway):
     text = "'A\x1b[2J\u202eB'"
-    item = huntaway(f"task add {text} -d {text} --json")["id"]
+    item = huntaway(f"task add {text} --description {text} --json")["id"]
     huntaway(f"task note {item} why {text}")
     work = huntaway(f"assign {text} --done {text} --proposal --json")["id"]
     commands = (f"task show {item} --notes", f"task show {work}", "task list", "task standup")
@@ -137,3 +138,15 @@ def test_an_assignment_from_its_order_to_its_confirmation(bench, huntaway):
     last = huntaway(f"assign Last --done Done. --after {first[:8]} --json")["id"]
     assert huntaway(f"task show {last} --json")["after"] == first
     assert "no due date" in huntaway("assign X --done Y --due never", 2)
+
+
+def test_clean_removes_an_attached_copy_once_its_assignment_has_ended(bench, huntaway):
+    work = huntaway(f"assign Read it --done Read. --proposal --attach {bench.plan} --json")["id"]
+    [copy] = bench.home.state.glob("attachments/*/plan.toml")
+    for path in (copy, copy.parent):
+        os.utime(path, (0, 0))
+    huntaway("clean")
+    assert copy.read_bytes() == bench.plan.read_bytes()
+
+    huntaway(f"task cancel {work} Not needed")
+    until(lambda: huntaway("clean") and not copy.parent.exists(), seconds=10)

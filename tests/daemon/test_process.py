@@ -12,8 +12,8 @@ from contextlib import closing
 import pytest
 
 from actors.system import FORMAT_VERSION
-from adapters.daemon import api, client, tracking
-from adapters.daemon.lock import is_locked
+from adapters.daemon import api, client, control, tracking
+from adapters.daemon.lock import holder, is_locked, locked
 from adapters.project.errors import SetupError
 from tests.daemon.bench import CONFIG, bench_of, plan_of, until
 
@@ -72,6 +72,19 @@ def test_a_killed_daemon_is_noticed_and_the_next_goes_on(bench):
     story = bench("log")
     assert [story.count(line) for line in ("huntaway starts", "#1 starts", "#1 lands")] == [2, 1, 1]
     assert bench.json("replay")["same"]
+
+
+def test_only_the_holder_of_the_lock_is_named_as_safe_to_kill(bench, monkeypatch):
+    bench.start()
+    assert holder(bench.home) == bench.pid
+    bench.end()
+    assert bench.layout.pid.exists()
+    assert holder(bench.home) is None
+
+    monkeypatch.setattr(control, "STOP_SECONDS", 0)
+    with locked(bench.home), pytest.raises(SetupError) as stuck:
+        control.stop(bench.home)
+    assert stuck.value.fix.endswith(f"safe to kill the process {os.getpid()}")
 
 
 def test_a_full_disk_ends_it_with_last_words_and_loses_nothing(bench):

@@ -18,7 +18,7 @@ def moment(at: int) -> str:
 
 def print_fields(title: str, fields: Iterable[tuple[str, object]]) -> None:
     """A field that is empty has no line."""
-    echo_wrapped(f"{_quoted(title)}", "* ", bold=True)
+    echo_wrapped(_quoted(title), "* ", bold=True)
     for label, value in fields:
         if value:
             echo_wrapped(str(value), f"  {label + ':':<10}")

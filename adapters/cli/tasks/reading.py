@@ -71,7 +71,7 @@ def show(name: str, with_notes: bool, as_json: bool) -> None:
 
 
 @click.command("next")
-@click.option("-n", "--limit", type=click.IntRange(1, MAX_PAGE), default=1, help="How many.")
+@click.option("-n", "limit", type=click.IntRange(1, MAX_PAGE), default=1, help="How many.")
 @click.option("--role", type=click.Choice(get_args(Phase)), default="queue", show_default=True)
 @_under_option
 @json_option

@@ -19,7 +19,7 @@ _BYTES_PER_CHARACTER = 4
 
 @click.command()
 @click.argument("words", metavar="TITLE…", nargs=-1, required=True)
-@click.option("-d", "--description")
+@click.option("--description")
 @click.option("--type", "kind", help="A type of huntaway.toml brings its required notes.")
 @click.option("--parent", metavar="TASK", type=task_name)
 @click.option("--priority", type=click.Choice(get_args(Priority)))
@@ -63,7 +63,7 @@ def note(role: str | None, name: str, key: str, words: str) -> None:
 @click.command()
 @task_argument
 @click.argument("trigger", type=click.Choice(get_args(TriggerName)), default="start")
-@click.option("-m", "--summary", help="For its history.")
+@click.option("--summary", help="For its history.")
 @click.option("--reason", type=click.Choice(get_args(BlockReason)), help="Of a block or hold.")
 @click.option("--decision", metavar="ID", help="The question that a block waits on.")
 @json_option
