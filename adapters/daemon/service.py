@@ -248,7 +248,7 @@ class Service:
     async def _show_item(self, name: str) -> views.ShownItem:
         items = self.live.state.rows(ITEMS)
         if name not in items and (found := find_question(items, name)):
-            name = found[0].id
+            name = found.item.id
         text = (await self._say(words.ReadItem(name))).text
         has_draft = (item := items.get(name)) and item.draft
         draft = (await self._say(words.ShowDraft(name))).text if has_draft else ""
