@@ -34,8 +34,7 @@ def _check_protocol(version: object, protocol: object) -> Finding:
 
 def _check_notifications() -> Finding:
     """Reads herdr's config, since the server tells only by showing one."""
-    folder = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config") / "herdr"
-    path = Path(os.environ.get("HERDR_CONFIG_PATH") or folder / "config.toml")
+    path = Path(os.environ.get("HERDR_CONFIG_PATH") or client.config_folder() / "config.toml")
     try:
         toast = tomllib.loads(path.read_text("utf-8"))["ui"]["toast"]
         delivery = toast.get("delivery", "herdr" if toast.get("enabled") else "off")

@@ -111,12 +111,9 @@ class Toy:
 
     def _users_choices(self) -> str:
         tools, sessions = self._settings.setup.tools, self._settings.config.sessions
-        claude = tools.claude
-        if "/" in claude:
-            claude = str(self._user.repository / Path(claude).expanduser())
         keys = {
             "tools.herdr_socket": str(self._server.socket.absolute()),
-            "tools.claude": claude,
+            "tools.claude": tools.claude,
             "sessions.kind": sessions.kind,
         }
         for role, chosen in sessions.models.items():

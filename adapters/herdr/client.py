@@ -42,11 +42,15 @@ class _Reply(msgspec.Struct):
     error: _Refusal | None = None
 
 
+def config_folder() -> Path:
+    return Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config") / "herdr"
+
+
 def socket_path(configured: str) -> Path:
     """The configured socket, or else the one that the `herdr` command would use."""
     if chosen := configured or os.environ.get("HERDR_SOCKET_PATH"):
         return Path(chosen).expanduser()
-    folder = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config") / "herdr"
+    folder = config_folder()
     if (session := os.environ.get("HERDR_SESSION")) and session != "default":
         folder = folder / "sessions" / session
     return folder / "herdr.sock"

@@ -1,5 +1,6 @@
 """huntaway.toml: the protocol's settings, and those that only a live run needs."""
 
+import os
 import time
 from functools import lru_cache
 from pathlib import Path
@@ -7,6 +8,7 @@ from typing import Annotated
 
 import attrs
 from msgspec import Meta
+from msgspec.structs import replace
 
 from actors.config import Config, Positive, Word
 from actors.ports.judge import Judge
@@ -114,7 +116,18 @@ def _parse(path: Path, plan: Path | None, _versions: object) -> Settings:
         document = parse_toml(read_text(path, place), place)
         check_keys(document, (*live_keys, *Config.__struct_fields__), place)
         setup = read_table({k: v for k, v in document.items() if k in live_keys}, Setup, place)
+        setup = replace(setup, tools=_anchored(setup.tools, path.parent))
         config = read_config(document, place)
         return Settings(read_plan(plan, config).config if plan else config, setup)
     except PlanError as error:
         raise SetupError(str(error), "correct the file") from error
+
+
+def _anchored(tools: Tools, repository: Path) -> Tools:
+    """A command may run in any folder of the repository, and must find what the daemon finds."""
+
+    def absolute(path: str) -> str:
+        return str(repository / os.path.expanduser(path))  # noqa: PTH111 (Path's own may raise)
+
+    claude, gh = (absolute(name) if "/" in name else name for name in (tools.claude, tools.gh))
+    return Tools(tools.herdr_socket and absolute(tools.herdr_socket), claude, gh)

@@ -72,6 +72,17 @@ def test_herdrs_protocol(folder, configure, protocol, state):
         assert findings()["herdr"].state == state
 
 
+def test_a_tools_path_starts_at_the_repository_or_at_home(home, folder, configure, monkeypatch):
+    script(folder / "home/gh", "echo 'gh version 1.0.0'")
+    (below := home.repository / "src").mkdir()
+    monkeypatch.chdir(below)
+    with HerdrStandIn(folder / "herdr", dict(os.environ)) as herdr:
+        socket = os.path.relpath(herdr.socket, home.repository)
+        configure(tools_herdr_socket=socket, tools_gh="~/gh", ci_enabled=True, repo_github="a/b")
+        found = findings()
+    assert (found["herdr"].state, found["gh"].detail) == ("ok", "version 1.0 is too old")
+
+
 def test_the_real_herdr(request):
     program = real_herdr()  # before the PATH is emptied
     folder, configure = map(request.getfixturevalue, ("folder", "configure"))
