@@ -25,14 +25,14 @@ from adapters.plans.values import (
 from adapters.sim.settings import Settings
 
 _CONFIG_KEYS = Config.__struct_encode_fields__
-_PLAN_KEYS = ("milestone", "simulation", *_CONFIG_KEYS)
-_MILESTONE_KEYS = ("title", "description", "draft", "ticket")
-_TICKET_KEYS = tuple(attrs.fields_dict(PlannedTicket))
+PLAN_KEYS = ("milestone", "simulation", *_CONFIG_KEYS)
+MILESTONE_KEYS = ("title", "description", "draft", "ticket")
+TICKET_KEYS = tuple(attrs.fields_dict(PlannedTicket))
 
 
 def parse_plan_file(text: str, place: Place, base: Config | None = None) -> Plan:
     document = parse_toml(text, place)
-    check_keys(document, _PLAN_KEYS, place)
+    check_keys(document, PLAN_KEYS, place)
     return Plan(
         milestones=tuple(
             _read_milestone(entry, position, place)
@@ -53,7 +53,7 @@ def read_config(document: Mapping[str, object], place: Place, base: Config | Non
 def _read_milestone(value: object, position: int, file: Place) -> PlannedMilestone:
     place = file.part(f"milestone {position}")
     table = as_table(value, place)
-    check_keys(table, _MILESTONE_KEYS, place, required=["title"])
+    check_keys(table, MILESTONE_KEYS, place, required=["title"])
     return PlannedMilestone(
         title=as_text(table["title"], place.key("title"), MAX_TITLE),
         description=as_text(table.get("description", ""), place.key("description")),
@@ -68,10 +68,10 @@ def _read_milestone(value: object, position: int, file: Place) -> PlannedMilesto
 def _read_ticket(value: object, entry: Place, file: Place) -> PlannedTicket:
     table = as_table(value, entry)
     if "number" not in table:
-        check_keys(table, _TICKET_KEYS, entry, required=["number"])
+        check_keys(table, TICKET_KEYS, entry, required=["number"])
     number = as_ticket_number(table["number"], entry.key("number"))
     place = file.ticket(number)
-    check_keys(table, _TICKET_KEYS, place, required=["title"])
+    check_keys(table, TICKET_KEYS, place, required=["title"])
     blockers = (
         as_ticket_number(blocker, place.key("blocked_by"))
         for blocker in as_list(table.get("blocked_by", []))

@@ -24,6 +24,7 @@ SAMPLES: tuple[say.Instruction, ...] = (
     say.WeighFindings(_FULL, _NOTES[:1]),
     say.ResolveConflict(_FULL, "5d6e7f8", _FILES),
     say.DraftIssues("M1 Parser", "Read CSV files.", _NOTES, "## 1. Read quoted fields"),
+    say.DraftIssues("M1 Parser", "", earlier="## 1. Read quoted fields", were_posted=True),
     say.DraftIssues("M1 Parser", ""),
     say.SortFindings("M1 Parser", _NOTES[:1]),
     say.CarryOut(*_ASSIGNMENT, ("sales.csv",), _NOTES, left_out=3, own_session=True),

@@ -134,6 +134,7 @@ class Stagecraft:
         self._faults.clear()
 
     def happens(self, twin: str, happening: Message) -> None:
+        """Something happens outside huntaway, such as an edit of an issue."""
         self.ask(twin, happening)
 
     def ask(self, to: str, message: Message) -> Message:

@@ -6,10 +6,18 @@ from pathlib import Path
 import click
 import msgspec
 import pytest
+from msgspec import inspect
 
+from actors.config import Config
+from adapters import testkit
 from adapters.claude import operator_tools
 from adapters.cli.main import main
 from adapters.mcp.tools import READS, WRITES
+from adapters.plans.plan_file import MILESTONE_KEYS, PLAN_KEYS, TICKET_KEYS
+from adapters.project.settings import Setup
+from adapters.prompts.filters import FILTERS
+from adapters.prompts.samples import SAMPLES
+from adapters.sim.settings import Settings
 
 DOCS = Path(__file__).parents[2] / "docs"
 PAGES = {path.name: path.read_text(encoding="utf-8") for path in DOCS.glob("*.md")}
@@ -52,3 +60,44 @@ def test_each_tool_of_the_board_is_in_the_manual_with_all_that_it_takes(name):
 
 def test_each_tool_of_the_operator_is_in_the_manual():
     assert any(operator_tools.TOOLS.keys() <= code_in(page) for page in PAGES.values())
+
+
+def keys_of(kind, above=()):
+    """Each key of a table of settings, with those of the tables around it."""
+    match kind:
+        case inspect.StructType(fields=fields):
+            for field in fields:
+                yield (key := (*above, field.encode_name))
+                yield from keys_of(field.type, key)
+        case inspect.Metadata(each) | inspect.CollectionType(each) | inspect.DictType(_, each):
+            yield from keys_of(each, above)
+        case inspect.UnionType(types):
+            for each in types:
+                yield from keys_of(each, above)
+
+
+def test_each_setting_is_on_a_page_of_settings():
+    pages = [code_in(PAGES[f"{name}.md"]) for name in ("settings", "board", "runs", "chat")]
+    keys = [key for table in (Config, Setup, Settings) for key in keys_of(inspect.type_info(table))]
+    assert ("sessions", "models", "effort") in keys
+    assert not [key for key in keys if not any({*key} <= page for page in pages)]
+
+
+def test_each_key_of_a_plan_is_in_the_manual():
+    assert not {*PLAN_KEYS, *MILESTONE_KEYS, *TICKET_KEYS} - code_in(PAGES["plans.md"])
+
+
+def test_each_prompt_variable_is_in_the_row_of_its_template_and_each_filter_has_a_row():
+    page = PAGES["prompts.md"]
+    rows = dict(reversed(re.findall(r"^\| `([\w-]+)` \|(.*)", page, re.MULTILINE)))
+    for sample in SAMPLES:
+        name = sample.__struct_config__.tag.removeprefix("instruction.")
+        assert code_in(rows[name].split("|")[1]) == {*sample.__struct_fields__}, name
+    assert FILTERS.keys() <= rows.keys()
+
+
+def test_the_test_kit_has_just_what_its_page_names():
+    page = PAGES["protocol-tests.md"]
+    public = {name for name in dir(testkit.Transcript()) if not name.startswith("_")}
+    assert public == {*re.findall(r"\bt\.(\w+)", page)}
+    assert {*testkit.__all__} <= code_in(page)
