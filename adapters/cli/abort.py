@@ -2,7 +2,8 @@
 
 import click
 
-from adapters.cli.common import echo_wrapped, here, ticket_argument
+from adapters.cli.arguments import here, ticket_argument
+from adapters.cli.printing import echo_wrapped
 from adapters.daemon import api, client
 
 

@@ -2,7 +2,8 @@
 
 import click
 
-from adapters.cli.common import WITH_WORDS, echo, echo_wrapped, here, words_argument
+from adapters.cli.arguments import WITH_WORDS, here, words_argument
+from adapters.cli.printing import echo, echo_wrapped
 from adapters.cli.starting import examine, say_how_to_follow, start
 from adapters.daemon import api, client, tracking
 

@@ -2,7 +2,8 @@
 
 import click
 
-from adapters.cli.common import WITH_WORDS, echo_wrapped, here, number_in
+from adapters.cli.arguments import WITH_WORDS, here, number_in
+from adapters.cli.printing import echo_wrapped
 from adapters.daemon import api, client
 from adapters.daemon.layout import Layout
 from adapters.project.durable import load_json

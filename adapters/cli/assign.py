@@ -8,7 +8,7 @@ import click
 
 from actors.board.assignments.rows import Effort
 from actors.board.assignments.verbs import Assign, Order
-from adapters.cli.common import here, json_option
+from adapters.cli.arguments import here, json_option
 from adapters.cli.tasks.asking import in_full, new_key, speaker, task_name
 from adapters.cli.tasks.assignments import due_option, say
 from adapters.project.attachments import folder_for

@@ -8,7 +8,8 @@ import click
 
 from adapters.clean.findings import Cleaned
 from adapters.clean.sweep import sweep
-from adapters.cli.common import echo, echo_json, echo_wrapped, here, json_option
+from adapters.cli.arguments import here, json_option
+from adapters.cli.printing import echo, echo_json, echo_wrapped
 from adapters.project.settings import DEFAULTS, read_settings
 
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from adapters.cli.common import here
+from adapters.cli.arguments import here
 from adapters.cli.errors import BadInputError
 from adapters.cli.forecast import hours_option
 

@@ -5,7 +5,8 @@ import sys
 
 import click
 
-from adapters.cli.common import echo, here
+from adapters.cli.arguments import here
+from adapters.cli.printing import echo
 from adapters.daemon.layout import Layout
 from adapters.daemon.process import serve
 

@@ -6,7 +6,8 @@ from contextlib import suppress
 import anyio
 import click
 
-from adapters.cli.common import echo_json, here
+from adapters.cli.arguments import here
+from adapters.cli.printing import echo_json
 from adapters.doctor.checks import examine
 from adapters.doctor.finding import Finding, failure
 from adapters.project.errors import SetupError

@@ -2,7 +2,8 @@
 
 import click
 
-from adapters.cli.common import echo, here
+from adapters.cli.arguments import here
+from adapters.cli.printing import echo
 from adapters.daemon import control, last_words
 
 

@@ -4,9 +4,9 @@ import math
 import os
 from pathlib import Path
 
-from adapters.cli.common import echo_json
 from adapters.cli.errors import BadInputError
 from adapters.cli.output import open_console, tracing
+from adapters.cli.printing import echo_json
 from adapters.explore.campaign import Campaign, seeds_for
 from adapters.explore.failure import Failure
 from adapters.explore.findings import sum_up

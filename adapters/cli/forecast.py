@@ -5,7 +5,8 @@ from functools import partial
 
 import click
 
-from adapters.cli.common import echo_json, here, json_option
+from adapters.cli.arguments import here, json_option
+from adapters.cli.printing import echo_json
 
 RUNS_AT_MOST = 10_000
 

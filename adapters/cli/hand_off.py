@@ -2,7 +2,8 @@
 
 import click
 
-from adapters.cli.common import echo_wrapped, here, session_argument
+from adapters.cli.arguments import here, session_argument
+from adapters.cli.printing import echo_wrapped
 from adapters.daemon import api, client
 
 

@@ -9,7 +9,7 @@ import anyio
 import click
 import platformdirs
 
-from adapters.cli.common import echo
+from adapters.cli.printing import echo
 from adapters.daemon.control import console_script
 from adapters.herdr import client, plugin
 from adapters.herdr.server import Server

@@ -2,7 +2,8 @@
 
 import click
 
-from adapters.cli.common import echo, echo_json, echo_wrapped, here, json_option
+from adapters.cli.arguments import here, json_option
+from adapters.cli.printing import echo, echo_json, echo_wrapped
 from adapters.daemon import api, client
 from adapters.daemon.layout import Layout
 from adapters.project.durable import save_json

@@ -7,7 +7,8 @@ import anyio
 import attrs
 import click
 
-from adapters.cli.common import echo, here
+from adapters.cli.arguments import here
+from adapters.cli.printing import echo
 from adapters.project.errors import SetupError
 from adapters.project.first_config import first_config
 from adapters.project.home import Home

@@ -10,7 +10,8 @@ from typing import Any
 import click
 import msgspec
 
-from adapters.cli.common import echo, echo_json, echo_wrapped, here
+from adapters.cli.arguments import here
+from adapters.cli.printing import echo, echo_json, echo_wrapped
 from adapters.daemon import last_words
 from adapters.daemon.layout import Layout
 from adapters.report.text import one_line

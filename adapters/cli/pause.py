@@ -2,7 +2,8 @@
 
 import click
 
-from adapters.cli.common import echo_wrapped, here
+from adapters.cli.arguments import here
+from adapters.cli.printing import echo_wrapped
 from adapters.daemon import api, client
 
 

@@ -5,8 +5,8 @@ from pathlib import Path
 import attrs
 from msgspec.structs import replace
 
-from adapters.cli.common import echo
 from adapters.cli.errors import BadInputError
+from adapters.cli.printing import echo
 from adapters.plans.examples import EXAMPLE
 from adapters.plans.history import plan_from_git
 from adapters.plans.model import Plan, PlanError

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from actors.agent.terms import by_pull_request, may_skip_update, merge_method
 from actors.names import GENERAL
 from actors.ports.protection import Protection
-from adapters.cli.common import echo, echo_wrapped
+from adapters.cli.printing import echo, echo_wrapped
 from adapters.forecast.advice import advise
 from adapters.forecast.plans import files_unnamed
 from adapters.forecast.printing import duration, in_words

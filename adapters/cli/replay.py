@@ -4,7 +4,8 @@ import sys
 
 import click
 
-from adapters.cli.common import echo, echo_json, here, json_option
+from adapters.cli.arguments import here, json_option
+from adapters.cli.printing import echo, echo_json
 from adapters.project.errors import SetupError
 from adapters.report.text import counted
 

@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from adapters.cli.common import echo, echo_wrapped, here, number_in
+from adapters.cli.arguments import here, number_in
+from adapters.cli.printing import echo, echo_wrapped
 from adapters.cli.starting import examine, say_how_to_follow, start
 from adapters.daemon import api, client, tracking
 from adapters.daemon.layout import Layout

@@ -2,7 +2,8 @@
 
 import click
 
-from adapters.cli.common import echo, echo_json, here, json_option, number_in
+from adapters.cli.arguments import here, json_option, number_in
+from adapters.cli.printing import echo, echo_json
 from adapters.daemon import api, client
 from adapters.report import views
 from adapters.report.text import one_line

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from msgspec.structs import asdict
 
-from adapters.cli.common import echo_json
 from adapters.cli.errors import BadInputError
 from adapters.cli.output import open_console, tracing
+from adapters.cli.printing import echo_json
 from adapters.forecast.compare import AGENTS, read_choices
 from adapters.forecast.plans import files_unnamed, summarise
 from adapters.forecast.printing_plans import print_comparison, print_forecast

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from adapters.cli.common import echo
+from adapters.cli.printing import echo
 from adapters.daemon import control, last_words, tracking
 from adapters.project.errors import SetupError
 from adapters.project.home import Home

@@ -5,14 +5,14 @@ from functools import partial
 
 import click
 
-from adapters.cli.common import echo, echo_json, echo_wrapped, here, json_option, width
+from adapters.cli.arguments import here, json_option
+from adapters.cli.printing import SHORTEST_TITLE, clipped, echo, echo_json, echo_wrapped, width
 from adapters.daemon import api, client, last_words
 from adapters.project.home import Home
 from adapters.report import views
 from adapters.report.text import SECOND, counted, one_line, span, ticket_list
 
 _HEADS = ("ticket", "stage", "for", "time", "cost", "context")
-_SHORTEST_TITLE = 12
 _LOOSE = "general"  # the slug of loose tickets
 _COLOUR = {"finished": "green", "failed": "red", "interrupted": "red", "cleanup_failed": "red"}
 
@@ -105,13 +105,11 @@ def _print_tickets(tickets: list[views.Ticket]) -> None:
         return
     columns = {head: cells for head, *cells in zip(_HEADS, *map(_cells, tickets), strict=True)}
     head, *rows = _aligned(columns)
-    if len(head) + _SHORTEST_TITLE > width():
+    if len(head) + SHORTEST_TITLE > width():
         head, *rows = _aligned(columns | {"for": []})
     echo(f"{head}title", dim=True)
-    room = max(width() - len(head), _SHORTEST_TITLE)
     for ticket, row in zip(tickets, rows, strict=True):
-        title = one_line(ticket.title)
-        title = title if len(title) <= room else f"{title[: room - 1]}…"
+        title = clipped(one_line(ticket.title), len(head))
         echo(row + title, fg=_COLOUR.get(ticket.stage), dim=ticket.stage == "cancelled")
         if ticket.waits_on:
             echo_wrapped(f"waits on {one_line(ticket.waits_on)}", " " * 10, fg="yellow")

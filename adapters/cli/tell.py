@@ -2,7 +2,8 @@
 
 import click
 
-from adapters.cli.common import WITH_WORDS, echo_wrapped, here, session_argument, words_argument
+from adapters.cli.arguments import WITH_WORDS, here, session_argument, words_argument
+from adapters.cli.printing import echo_wrapped
 from adapters.daemon import api, client
 
 

@@ -11,7 +11,7 @@ import msgspec
 
 from actors.board.assignments.rows import USER, Speaker
 from actors.board.limits import MAX_PAGE
-from adapters.cli.common import here, number_in
+from adapters.cli.arguments import here, number_in
 from adapters.daemon import api, control
 from adapters.mcp import door
 from adapters.mcp.envelope import Json

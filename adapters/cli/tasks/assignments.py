@@ -7,14 +7,8 @@ import click
 
 from actors.board.assignments import verbs
 from actors.desk.messages import Line, ReadStandup, ShowAssignment, Shown, Standup
-from adapters.cli.common import (
-    WITH_WORDS,
-    echo,
-    echo_json,
-    echo_wrapped,
-    json_option,
-    words_argument,
-)
+from adapters.cli.arguments import WITH_WORDS, json_option, words_argument
+from adapters.cli.printing import echo, echo_json, echo_wrapped
 from adapters.cli.tasks import cards
 from adapters.cli.tasks.asking import ask_desk, in_full, new_key, speaker, task_name
 from adapters.judge_terms import TermError, read_due

@@ -3,13 +3,11 @@
 import time
 from collections.abc import Iterable, Sequence
 
-from adapters.cli.common import echo, echo_wrapped, width
+from adapters.cli.printing import clipped, echo, echo_wrapped
 from adapters.cli.tasks.asking import short
 from adapters.mcp.envelope import Json
 from adapters.report.text import counted, one_line
 from runtime import SECOND
-
-_SHORTEST_TITLE = 12
 
 
 def moment(at: int) -> str:
@@ -71,8 +69,8 @@ def print_table(heads: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
     *columns, last = (each for each in zip(heads, *cleaned, strict=True) if any(each[1:]))
     padded = ([cell.ljust(max(map(len, column)) + 2) for cell in column] for column in columns)
     for place, (*cells, text) in enumerate(zip(*padded, last, strict=True)):
-        room = max(width() - len(lead := "".join(cells)), _SHORTEST_TITLE)
-        echo(lead + (text if len(text) <= room else f"{text[: room - 1]}…"), dim=not place)
+        lead = "".join(cells)
+        echo(lead + clipped(text, len(lead)), dim=not place)
 
 
 def print_runs(runs: Iterable[Json]) -> None:

@@ -7,7 +7,8 @@ import click
 from actors.board.limits import MAX_PAGE
 from actors.board.phases import Phase
 from actors.desk.messages import ListAssignments, Listed
-from adapters.cli.common import echo, echo_json, echo_wrapped, here, json_option
+from adapters.cli.arguments import here, json_option
+from adapters.cli.printing import echo, echo_json, echo_wrapped
 from adapters.cli.tasks import asking, assignments, cards
 from adapters.cli.tasks.asking import task_argument, task_name
 from adapters.daemon import api, control

@@ -9,7 +9,8 @@ from actors.board.assignments.verbs import Cancel
 from actors.board.limits import MAX_COMPLEXITY, MAX_NOTE
 from actors.board.phases import PROGRESS, BlockReason, LivePhase, TriggerName
 from actors.ports.tracker import Priority
-from adapters.cli.common import WITH_WORDS, echo, echo_json, json_option, words_argument
+from adapters.cli.arguments import WITH_WORDS, json_option, words_argument
+from adapters.cli.printing import echo, echo_json
 from adapters.cli.tasks import asking, assignments, cards
 from adapters.cli.tasks.asking import short, task_argument, task_name
 from adapters.report.text import one_line

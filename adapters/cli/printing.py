@@ -1,62 +1,32 @@
-"""What the commands of a live run share: arguments, and safe printing."""
+"""Prints text and JSON, with nothing in them that a terminal would obey."""
 
 import io
 import re
 import shutil
 import sys
 import textwrap
-from pathlib import Path
 from typing import Any
 
 import click
 import msgspec
 
-from adapters.project.home import Home
 from adapters.report.text import lines, unlinked
 
 WIDEST = 100
+SHORTEST_TITLE = 12
 
-_NUMBER = re.compile(r"#?([0-9]{1,15})")
 # JSON escapes the other control characters by itself.
 _OBEYED_IN_JSON = re.compile("[\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-
-json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
-
-
-def here() -> Home:
-    return Home.find(Path.cwd())
-
-
-def number_in(text: str) -> int | None:
-    return int(found[1]) if (found := _NUMBER.fullmatch(text)) else None
-
-
-def ticket_number(ctx: click.Context, parameter: click.Parameter, text: str) -> int:
-    if (number := number_in(text)) is None:
-        raise click.BadParameter(f"{text!r} is not a ticket's number, such as 12 or '#12'")
-    return number
-
-
-def _number_or_name(ctx: click.Context, parameter: click.Parameter, text: str) -> int | str:
-    return number_in(text) or text
-
-
-def _sentence(ctx: click.Context, parameter: click.Parameter, words: tuple[str, ...]) -> str:
-    if not (said := " ".join(words)).strip():
-        raise click.BadParameter("it needs words")
-    return said
-
-
-ticket_argument = click.argument("ticket", callback=ticket_number)
-session_argument = click.argument("session", callback=_number_or_name)
-words_argument = click.argument("words", nargs=-1, required=True, callback=_sentence)
-
-# Whatever follows the first argument is the user's words, even with a leading dash.
-WITH_WORDS = {"allow_interspersed_args": False}
 
 
 def width() -> int:
     return max(min(shutil.get_terminal_size((WIDEST, 0)).columns, WIDEST), 40)
+
+
+def clipped(title: str, taken: int) -> str:
+    """To fit the rest of a line, of which `taken` columns are full."""
+    room = max(width() - taken, SHORTEST_TITLE)
+    return title if len(title) <= room else f"{title[: room - 1]}…"
 
 
 def echo(text: str = "", *, err: bool = False, **style: Any) -> None:
