@@ -6,7 +6,7 @@ from typing import Literal
 
 import msgspec
 
-from adapters.git.errors import shown
+from adapters.git.file_names import shown
 
 Kind = Literal[
     "worktree", "branch", "record", "scratch", "draft", "session", "attachment", "leftovers"

@@ -6,7 +6,8 @@ from adapters.clean.files import remove, sweep_files
 from adapters.clean.findings import Cleaned
 from adapters.clean.worktrees import WorktreeSweep
 from adapters.git.command import Git
-from adapters.git.errors import RefusedError, shown
+from adapters.git.errors import RefusedError
+from adapters.git.file_names import shown
 from adapters.git.project import Project
 from adapters.git.workspace import with_a_base
 from adapters.project.errors import SetupError

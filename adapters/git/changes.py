@@ -6,7 +6,8 @@ import re
 from actors.ports.repo import Branch
 from adapters.git import checkout, droppings
 from adapters.git.command import Git
-from adapters.git.errors import RefusedError, shown
+from adapters.git.errors import RefusedError
+from adapters.git.file_names import shown
 from adapters.git.project import Project
 from adapters.git.ticket import Ticket
 

@@ -8,7 +8,8 @@ import anyio
 import attrs
 
 from adapters.git.command import Git
-from adapters.git.errors import RefusedError, listed
+from adapters.git.errors import RefusedError
+from adapters.git.file_names import listed
 
 _OPERATIONS = {
     "rebase-merge": "rebase",

@@ -11,7 +11,8 @@ import anyio
 
 from adapters.git import checkout
 from adapters.git.command import Git
-from adapters.git.errors import RefusedError, listed, shown
+from adapters.git.errors import RefusedError
+from adapters.git.file_names import listed, shown
 from adapters.git.project import Project
 from adapters.git.ticket import Ticket
 

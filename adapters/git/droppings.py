@@ -13,7 +13,7 @@ from pathlib import Path
 import anyio
 
 from adapters.git import checkout, copies
-from adapters.git.errors import shown
+from adapters.git.file_names import shown
 from adapters.git.ticket import Ticket
 
 LEFTOVERS = "leftovers"

@@ -8,7 +8,8 @@ import attrs
 
 from adapters.git import checkout, copies, provision, verify
 from adapters.git.command import Git
-from adapters.git.errors import DoubtError, RefusedError, listed, shown
+from adapters.git.errors import DoubtError, RefusedError
+from adapters.git.file_names import listed, shown
 from adapters.git.project import Project
 from adapters.project.home import Home
 from adapters.project.settings import Settings

@@ -3,7 +3,8 @@
 from pathlib import Path
 
 from adapters.git import checkout, droppings
-from adapters.git.errors import RefusedError, listed, shown
+from adapters.git.errors import RefusedError
+from adapters.git.file_names import listed, shown
 from adapters.git.ticket import Ticket
 
 _UNPUSHED = "git rev-list --max-count=1 HEAD --branches --not --remotes"
@@ -18,15 +19,13 @@ async def discard(ticket: Ticket, landed: str) -> None:
     """The record stays, so that the next request makes both again."""
     project = ticket.project
     head = await project.git.find(ticket.ref)
-    if unlanded := await unlanded_work(ticket, head, landed):
-        raise RefusedError(f"work that has not landed is kept: {'; '.join(unlanded)}", "unlanded")
+    _refuse_to_lose(await unlanded_work(ticket, head, landed))
     if others := await other_holders(ticket):
         text = f"{ticket.branch} is checked out in {others[0]}. Switch to another branch there"
         raise RefusedError(text, "in_use")
     await _unpublish(ticket)
-    # The network may have taken minutes, so the files are looked at once more.
-    if ticket.record.published and (late := await _unsaved(ticket)):
-        raise RefusedError(f"work that has not landed is kept: {'; '.join(late)}", "unlanded")
+    if ticket.record.published:  # the network may have taken minutes
+        _refuse_to_lose(await _unsaved(ticket))
     if _may_hold_work(ticket):
         await droppings.put_by(ticket)
     await project.discard_worktree(ticket.folder)
@@ -38,6 +37,11 @@ async def other_holders(ticket: Ticket) -> list[Path]:
     async with ticket.project.shared_lock():
         holders = await checkout.holders(ticket.project.git, ticket.ref)
     return [folder for folder in holders if not _is_own(ticket, folder)]
+
+
+def _refuse_to_lose(work: list[str]) -> None:
+    if work:
+        raise RefusedError(f"work that has not landed is kept: {'; '.join(work)}", "unlanded")
 
 
 def _is_own(ticket: Ticket, folder: Path) -> bool:

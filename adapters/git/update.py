@@ -7,7 +7,8 @@ neither a conflict nor a kill leaves half a rebase, and any rebase there is the 
 from actors.ports.repo import Branch, Conflict
 from adapters.git import changes, checkout, copies, droppings
 from adapters.git.command import Git
-from adapters.git.errors import DoubtError, RefusedError, shown
+from adapters.git.errors import DoubtError, RefusedError
+from adapters.git.file_names import shown
 from adapters.git.ticket import Ticket
 
 

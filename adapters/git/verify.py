@@ -8,7 +8,8 @@ from actors.config import Verify
 from actors.ports.repo import Broke, Outdated, Passed
 from adapters.git import checkout, copies, droppings, provision, shell
 from adapters.git.environment import minimal
-from adapters.git.errors import RefusedError, listed
+from adapters.git.errors import RefusedError
+from adapters.git.file_names import listed
 from adapters.git.offsets import port_variables
 from adapters.git.project import Project
 from adapters.git.ticket import Ticket

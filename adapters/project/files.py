@@ -9,7 +9,8 @@ from typing import Protocol
 from actors.ports import files as port
 from adapters import process
 from adapters.git.command import Git
-from adapters.git.errors import RefusedError, shown
+from adapters.git.errors import RefusedError
+from adapters.git.file_names import shown
 from adapters.project import notes
 from adapters.project.durable import write_atomically
 from adapters.project.errors import SetupError
