@@ -6,12 +6,11 @@ from pathlib import Path
 
 import msgspec
 
+from actors.board.runs.rows import MICRODOLLARS
 from actors.ports.assistant import Usage
 from adapters.claude.status import read_status
 from adapters.decoding import decode_json
 from adapters.sessions import log
-
-MICRODOLLARS = 1_000_000
 
 
 class Shown(msgspec.Struct, frozen=True):

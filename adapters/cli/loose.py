@@ -6,9 +6,9 @@ from actors import names
 from actors.board.task import TASKS
 from actors.loose import Selection, select
 from actors.ports.tracker import Candidates, FindIssues, Issue
-from adapters.cli.scouting import as_ticket
 from adapters.daemon import ports, tracking
 from adapters.daemon.storage import read_state
+from adapters.plans.conversions import ticket_of
 from adapters.plans.model import PlannedMilestone
 from adapters.plans.tracker import look_up
 from adapters.project.errors import SetupError
@@ -42,4 +42,4 @@ def read_selection(home: Home, tracker: tracking.Tracker, find: FindIssues) -> S
 
 
 def as_milestone(issues: tuple[Issue, ...]) -> PlannedMilestone:
-    return PlannedMilestone(names.GENERAL, tuple(map(as_ticket, issues)))
+    return PlannedMilestone(names.GENERAL, tuple(map(ticket_of, issues)))

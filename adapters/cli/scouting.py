@@ -5,9 +5,10 @@ import anyio
 from actors.agent.terms import objection
 from actors.names import slug_of
 from actors.ports.protection import Protection, ReadProtection
-from actors.ports.tracker import Issue, Issues, ListIssues, ListMilestones, Milestones
+from actors.ports.tracker import Issues, ListIssues, ListMilestones, Milestones
 from adapters.daemon import ports
-from adapters.plans.model import PlannedMilestone, PlannedTicket
+from adapters.plans.conversions import ticket_of
+from adapters.plans.model import PlannedMilestone
 from adapters.project.errors import SetupError
 from adapters.project.home import Home
 from adapters.project.settings import Settings
@@ -27,17 +28,6 @@ def read_protection(home: Home, settings: Settings) -> Protection:
     return protection
 
 
-def as_ticket(issue: Issue) -> PlannedTicket:
-    return PlannedTicket(
-        issue.number,
-        issue.title,
-        files=issue.files,
-        blocked_by=tuple(each.number for each in issue.blocked_by if each.state == "open"),
-        priority=issue.priority,
-        on_hold=issue.on_hold,
-    )
-
-
 def read_github_milestone(home: Home, slug: str, *, plan_first: bool) -> PlannedMilestone:
     return anyio.run(_read_github_milestone, home, slug, plan_first, backend="trio")
 
@@ -54,7 +44,7 @@ async def _read_github_milestone(home: Home, slug: str, plan_first: bool) -> Pla
     if not isinstance(found := await tracker(ListIssues(milestone.number)), Issues):
         raise _unreadable(found)
     in_order = sorted(found.issues, key=lambda issue: issue.number)
-    tickets = tuple(as_ticket(issue) for issue in in_order if issue.state == "open")
+    tickets = tuple(ticket_of(issue) for issue in in_order if issue.state == "open")
     return PlannedMilestone(milestone.title, tickets, draft=plan_first or not tickets)
 
 

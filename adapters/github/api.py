@@ -51,8 +51,13 @@ class Api:
     may_have_written: bool = False
     write_lock: tuple[int, ...] = ()  # the descriptor that a writing gh inherits
 
+    @classmethod
+    def apart(cls, gh: Gh, seconds: float) -> "Api":
+        """For a command's own reads, which share no cache or throttle with the daemon's."""
+        return cls(Connection(gh), anyio.current_time() + seconds)
+
     async def get(self, path: str, kind: type[T]) -> T:
-        return _convert(_json(await self._read(path)), kind)
+        return convert(_json(await self._read(path)), kind)
 
     async def find(self, path: str, kind: type[T]) -> T | None:
         try:
@@ -77,8 +82,8 @@ class Api:
         for _ in range(MAX_PAGES):
             response = await self._read(page)
             body = _json(response)
-            entries = _convert(_convert(body, dict).get(under) if under else body, list)
-            items += (_convert(entry, kind) for entry in entries)
+            entries = convert(convert(body, dict).get(under) if under else body, list)
+            items += (convert(entry, kind) for entry in entries)
             link = _NEXT.search(response.headers.get("link", ""))
             if not link and len(entries) == PAGE_SIZE:
                 # A full last page keeps its ETag when another comes to follow it.
@@ -89,12 +94,12 @@ class Api:
         raise GitHubError(f"{path} on GitHub is longer than the limit of {MAX_PAGES} pages")
 
     async def write(self, method: str, path: str, kind: type[T], body: object = None) -> T:
-        return _convert(_json(await self._exchange(method, path, body=body)), kind)
+        return convert(_json(await self._exchange(method, path, body=body)), kind)
 
     async def graphql(self, query: str, variables: object, kind: type[T], *, is_write: bool) -> T:
         body = {"query": query, "variables": variables}
         response = await self._exchange("POST", GRAPHQL, body=body, only_reads=not is_write)
-        return _convert(_json(response), kind)
+        return convert(_json(response), kind)
 
     async def _read(self, path: str) -> Response:
         cache = self.connection.cache
@@ -196,7 +201,7 @@ def _json(response: Response) -> Any:
         raise GitHubError(f"GitHub's answer is not JSON: {error}", transient=True) from error
 
 
-def _convert(value: object, kind: type[T]) -> T:
+def convert(value: object, kind: type[T]) -> T:
     try:
         return msgspec.convert(value, kind)
     except msgspec.ValidationError as error:

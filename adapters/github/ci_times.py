@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 import anyio
 import msgspec
 
-from adapters.github.api import Api, Connection
+from adapters.github.api import Api
 from adapters.github.errors import GitHubError
 from adapters.github.gh import Gh, Repository
 
@@ -43,7 +43,7 @@ def read_ci_times(repository: str, gh: str, env: Mapping[str, str] | None = None
 
 
 async def _read(gh: Gh) -> list[_Run]:
-    api = Api(Connection(gh), anyio.current_time() + READ_SECONDS)
+    api = Api.apart(gh, READ_SECONDS)
     with anyio.move_on_after(READ_SECONDS):
         return await api.get_all("actions/runs", _Run, under="workflow_runs", until=lambda _: True)
     raise GitHubError(f"GitHub did not answer within {READ_SECONDS} seconds")

@@ -4,7 +4,7 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from adapters.github.api import Api
+from adapters.github.api import Api, convert
 from adapters.github.errors import NOT_FOUND, GitHubError
 
 T = TypeVar("T")
@@ -29,10 +29,7 @@ async def read_repository(api: Api, query: str, kind: type[T], **variables: obje
     repository = api.connection.gh.repository
     variables |= {"owner": repository.owner, "name": repository.name}
     data = _data(await api.graphql(query, variables, _Answer, is_write=False))
-    try:
-        return msgspec.convert(data.get("repository"), kind)
-    except msgspec.ValidationError as error:
-        raise GitHubError(f"GitHub's answer has an unknown shape: {error}") from error
+    return convert(data.get("repository"), kind)
 
 
 async def mutate(api: Api, mutation: str, **variables: object) -> None:

@@ -3,16 +3,18 @@
 from collections.abc import Callable
 
 import anyio
+import attrs
 
 from actors.names import slug_of
 from actors.ports.tracker import Issue, Milestone
-from adapters.github.api import Api, Connection
+from adapters.github.api import Api
 from adapters.github.errors import GitHubError
 from adapters.github.gh import Gh, Repository
 from adapters.github.issues import list_issues
 from adapters.github.milestones import find_milestone, list_milestones
 from adapters.plans.checks import check_plan
-from adapters.plans.model import Plan, PlanError, PlannedMilestone, PlannedTicket
+from adapters.plans.conversions import ticket_of
+from adapters.plans.model import Plan, PlanError, PlannedMilestone
 from adapters.plans.place import Place
 
 READ_SECONDS = 300
@@ -29,27 +31,21 @@ def plan_from_github(repository: str, slug: str, warn: Callable[[str], None]) ->
     if not work:
         raise place.error("it has no open issue")
     tickets = []
-    for issue in work.values():
-        blockers = [each.number for each in issue.blocked_by if each.state == "open"]
-        for outside in (number for number in blockers if number not in work):
-            warn(f"#{issue.number} waits for #{outside}, outside the milestone; it counts as done")
-        tickets.append(_ticket(issue, tuple(number for number in blockers if number in work)))
+    for ticket in map(ticket_of, work.values()):
+        for outside in (number for number in ticket.blocked_by if number not in work):
+            warn(f"#{ticket.number} waits for #{outside}, outside the milestone; it counts as done")
+        inside = tuple(number for number in ticket.blocked_by if number in work)
+        tickets.append(attrs.evolve(ticket, blocked_by=inside))
     plan = Plan((PlannedMilestone(milestone.title, tuple(tickets), milestone.description),))
     check_plan(plan, place)
     return plan
 
 
 async def _read(repository: str, slug: str) -> tuple[Milestone, tuple[Issue, ...]]:
-    api = Api(Connection(Gh(Repository.parse(repository))), anyio.current_time() + READ_SECONDS)
+    api = Api.apart(Gh(Repository.parse(repository)), READ_SECONDS)
     if milestone := await find_milestone(api, slug):
         return milestone, await list_issues(api, milestone.number)
     slugs = [slug_of(each.title) for each in await list_milestones(api) if each.is_open]
     raise Place(repository).error(
         f"no milestone's title begins with {slug!r}; those open are: {', '.join(slugs) or 'none'}"
-    )
-
-
-def _ticket(issue: Issue, blockers: tuple[int, ...]) -> PlannedTicket:
-    return PlannedTicket(
-        issue.number, issue.title, issue.body, issue.files, blockers, issue.priority, issue.on_hold
     )

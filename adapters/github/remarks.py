@@ -7,17 +7,14 @@ import msgspec
 from actors.ports.tracker import Remark
 from adapters.github.api import Api
 from adapters.github.bodies import is_huntaways
-
-
-class _User(msgspec.Struct):
-    login: str
+from adapters.github.issues import Account
 
 
 class _Said(msgspec.Struct):
     """A review, a comment on a line, or a comment on the whole."""
 
     id: int
-    user: _User | None = None  # none, once the account is deleted
+    user: Account | None = None  # none, once the account is deleted
     body: str | None = None
     state: str = ""
     path: str = ""

@@ -31,7 +31,7 @@ class Sight:
         """With each task's id cut short, unless another begins the same."""
         match data:
             case dict():
-                return {key: self.compact(value, key) for key, value in data.items()}
+                return {name: self.compact(value, name) for name, value in data.items()}
             case list() | tuple():
                 return [self.compact(value) for value in data]
             case str() if key in _NAMING_A_TASK:

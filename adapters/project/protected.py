@@ -1,12 +1,11 @@
 """The base branch's protection, as `init` and `doctor` read it and tell of it."""
 
-import anyio
 import attrs
 
 from actors.agent.terms import by_pull_request
 from actors.config import Landing
 from actors.ports.protection import Protection
-from adapters.github.api import Api, Connection
+from adapters.github.api import Api
 from adapters.github.gh import Gh, Repository
 from adapters.github.protection import read_protection
 from adapters.project.errors import SetupError
@@ -18,8 +17,7 @@ READ_SECONDS = 20
 
 async def protection_of(github: str, branch: str, gh: str = "gh") -> Protection:
     """Raises `SetupError`."""
-    connection = Connection(Gh(Repository.parse(github), gh))
-    return await read_protection(Api(connection, anyio.current_time() + READ_SECONDS), branch)
+    return await read_protection(Api.apart(Gh(Repository.parse(github), gh), READ_SECONDS), branch)
 
 
 async def with_protection(found: Survey) -> Survey:

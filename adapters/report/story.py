@@ -5,7 +5,6 @@ from functools import partial
 from typing import Literal
 
 import attrs
-from msgspec.structs import replace
 
 from actors.board.assignments.rows import ASSIGNMENTS, Assignment, ClosedBy, is_assignment
 from actors.board.runs.reads import spending
@@ -126,10 +125,8 @@ class Story:
             tell(f"ends at {spent}", "quiet")
 
     def _item_changed(self, old: Item | None, item: Item | None) -> None:
-        if item is None:
+        if old is None or item is None:  # a new item is held, so nobody sees it yet
             return
-        if old is None:  # the board's own items are never held
-            old = replace(item, arrival="held")
         subject = _named(item.task) or item.sender.partition("-")[0]
         if (old.arrival, item.arrival) == ("held", "due"):
             for posed in item.posed:

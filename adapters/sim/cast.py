@@ -2,9 +2,10 @@
 
 from actors import names
 from actors.ports.instructions import IssueDraft
-from actors.ports.tracker import BlockingIssue, Issue, Milestone
+from actors.ports.tracker import Milestone
 from actors.words import Begin
-from adapters.plans.model import Plan, PlannedMilestone, PlannedTicket
+from adapters.plans.conversions import issue_of
+from adapters.plans.model import Plan, PlannedMilestone
 from adapters.sim.twins.assistant import AssistantTwin
 from adapters.sim.twins.chat import ChatTwin
 from adapters.sim.twins.files import FilesTwin
@@ -39,19 +40,6 @@ def user(plan: Plan, world: World) -> Actor:
 
 def first_word(milestone: PlannedMilestone) -> Begin:
     return Begin(milestone.slug, milestone.title, milestone.description, not milestone.draft)
-
-
-def issue_of(ticket: PlannedTicket, milestone: int) -> Issue:
-    return Issue(
-        ticket.number,
-        milestone,
-        ticket.title,
-        ticket.body,
-        ticket.files,
-        tuple(BlockingIssue(number, "open") for number in ticket.blocked_by),
-        ticket.priority,
-        ticket.on_hold,
-    )
 
 
 def _tracker(plan: Plan, world: World) -> TrackerTwin:

@@ -9,11 +9,11 @@ import msgspec
 
 from actors import names
 from actors.config import Config
+from adapters.plans.conversions import issue_of
 from adapters.plans.durations import as_duration
 from adapters.plans.model import Plan, PlannedMilestone, PlannedTicket
 from adapters.plans.place import Place
 from adapters.plans.tables import read_table
-from adapters.sim import cast
 from adapters.sim.faults import Faults
 from adapters.sim.settings import Chances, Settings
 from adapters.sim.simulation import CLIENT, Simulation
@@ -81,7 +81,7 @@ class Stagecraft:
             number, fields.pop("title", f"Ticket {number}"), files=files, **fields
         )
         if self.has_started:
-            issue = cast.issue_of(ticket, list(self._milestones).index(milestone) + 1)
+            issue = issue_of(ticket, list(self._milestones).index(milestone) + 1)
             self.happens(names.TRACKER, PutIssue(msgspec.structs.replace(issue, state=state)))
         else:
             planned = self._milestones[milestone]

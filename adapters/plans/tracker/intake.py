@@ -3,12 +3,12 @@
 from msgspec.structs import replace
 
 from actors.ports.tracker import Issue
+from adapters.plans.conversions import issue_of
 from adapters.plans.model import Plan, PlannedMilestone
 from adapters.plans.place import Place
 from adapters.plans.tracker.ledger import FIRST_POSTED, Ledger, Ticket
 from adapters.plans.tracker.titles import are_related
 from adapters.plans.values import describe
-from adapters.sim.cast import issue_of
 
 
 def take_in(ledger: Ledger, plan: Plan, source: str, *, is_added: bool) -> None:
