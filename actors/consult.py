@@ -7,6 +7,7 @@ from actors import names
 from actors.board.messages import Trigger
 from actors.board.task import TASKS
 from actors.items import Answer, Answered, Choice, Question, Raise
+from actors.ports.files import ReadConfig
 from actors.ports.request import Request, request
 from runtime import (
     SECOND,
@@ -34,6 +35,10 @@ class Voice(Data, tag="voice"):
     task: str = ""
     blocks: bool = False
 
+    @classmethod
+    def of_operator(cls, slug: str) -> "Voice":
+        return cls(slug, names.operator(slug))
+
     def report(self, ctx: Context, topic: str, text: str = "") -> None:
         ctx.send(names.keeper(self.slug), Raise(self.name, topic, text, task=self.task))
 
@@ -48,6 +53,10 @@ class Voice(Data, tag="voice"):
     def insist(self, ctx: Context, message: Request, purpose: str, *, then: Step) -> int:
         """`then` gets the port's reply, or its trouble once the user has given up."""
         return ctx.call(Insist(self, message, purpose), then=then)
+
+    def read_config(self, ctx: Context, *, then: Step) -> int:
+        """`then` gets `Configured`, or the trouble once the user has given up."""
+        return self.insist(ctx, ReadConfig(), "read the config", then=then)
 
 
 class Decided(Message, tag="consult.decided"):

@@ -152,10 +152,6 @@ def next_item_id(sender: str, ctx: Context) -> str:
     return f"{sender}-{number}"
 
 
-def headline(sender: str, topic: str) -> str:
-    return " ".join(f"{sender} {topic}.".split())
-
-
 def mark_known(ids: Iterable[str], ctx: Context) -> None:
     """From now on, what the user types can be meant for these items."""
     for item in filter(None, map(ctx.read(ITEMS).get, ids)):

@@ -50,7 +50,7 @@ class Quota(Actor):
         match message:
             case AwaitQuota(slug, limit):
                 self.waiting.append(ctx.asked)
-                self._take_in(Voice(slug, names.operator(slug)), limit, ctx)
+                self._take_in(Voice.of_operator(slug), limit, ctx)
             case Abandoned() if self.question and not any(map(ctx.is_open, self.waiting)):
                 ctx.cancel(self.question)
                 self.question = 0

@@ -2,7 +2,6 @@
 
 import attrs
 
-from actors import names
 from actors.board.task import ALL, IN_FLIGHT, TASKS
 from actors.consult import Voice, describe
 from actors.ports.repo import BaseTip, ReadBase
@@ -75,7 +74,7 @@ class Waking(Actor):
         hours, minutes = divmod(max(1, round(self.slept / MINUTE)), 60)
         topic = f"says that the machine slept for {hours}h {minutes:02}m"
         text = "\n".join(("No timeout or retry counted that time.", *tickets, *lines))
-        Voice(self.slug, names.operator(self.slug)).report(ctx, topic, text)
+        Voice.of_operator(self.slug).report(ctx, topic, text)
         self.slept, self.stages, self.slug = 0, {}, ""
 
 

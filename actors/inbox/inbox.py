@@ -250,7 +250,7 @@ def _voice_of(slug: str, ctx: Context) -> Voice:
     """Its operator's, with a keeper to take what it raises."""
     slug = slug or names.GENERAL
     ensure_keeper(slug, ctx)
-    return Voice(slug, names.operator(slug))
+    return Voice.of_operator(slug)
 
 
 def _voice_on(task: str, ctx: Context) -> Voice:

@@ -10,7 +10,7 @@ from actors.operator.silence import AwaitReport, Waived
 from actors.operator.stops import StopInTurn
 from actors.orchestrator.messages import AwaitLastTicket, Busy, ReportDone, Retire
 from actors.planner.messages import CloseBegan, ClosePass, PassReport
-from actors.ports.files import Configured, ReadConfig
+from actors.ports.files import Configured
 from actors.session.messages import RoundsReport, RunRounds
 from runtime import Context, Done, Message, Procedure, Step, Trouble, actor
 
@@ -91,14 +91,14 @@ class Close(Procedure):
     def start(self, ctx: Context) -> None:
         if self.on_word:
             ctx.rule("close.absent")
-        self._read_config(ctx)
+        self.voice.read_config(ctx, then=ReadLimit())
 
     def on(self, step: Step, outcome: Message, ctx: Context) -> None:
         match step, outcome:
             case AwaitTickets(last=True), Done():
                 self._retire(ctx, last=True)
             case AwaitTickets(), Done():
-                self._read_config(ctx)
+                self.voice.read_config(ctx, then=ReadLimit())
             case ReadLimit(), Configured(config):
                 self.patience = config.waits.close
                 ctx.ask(self.planner, CloseBegan(), then=TellPlanner(config.limits.close_passes))
@@ -142,9 +142,6 @@ class Close(Procedure):
 
     def _await_tickets(self, ctx: Context, *, last: bool) -> None:
         ctx.ask(self.orchestrator, AwaitLastTicket(), then=AwaitTickets(last))
-
-    def _read_config(self, ctx: Context) -> None:
-        self.voice.insist(ctx, ReadConfig(), "read the config", then=ReadLimit())
 
     def _await_report(self, role: str, request: Message, step: Step, ctx: Context) -> None:
         wait = AwaitReport(role, request, self.patience)

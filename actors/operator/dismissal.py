@@ -7,7 +7,7 @@ from actors.items import ITEMS, OPEN, SHELF, Choice, Question
 from actors.operator.stops import StopInTurn, new_stop
 from actors.orchestrator.messages import Retire
 from actors.planner.messages import Leave
-from actors.ports.files import Configured, ReadConfig
+from actors.ports.files import Configured
 from actors.session.messages import Ended, EndSession
 from actors.session.session import ensure_session
 from actors.session.stop import NotStopped, StopSession, Terms
@@ -130,7 +130,7 @@ class SurplusTab(Procedure):
     seat: Seat
 
     def start(self, ctx: Context) -> None:
-        self.seat.voice.insist(ctx, ReadConfig(), "read the config", then=ReadSettings())
+        self.seat.voice.read_config(ctx, then=ReadSettings())
 
     def on(self, step: Step, outcome: Message, ctx: Context) -> None:
         seat = self.seat

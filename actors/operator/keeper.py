@@ -1,4 +1,4 @@
-"""Keeps one slug's items: takes them in, judges answers, and sends those on."""
+"""Keeps one slug's items: takes them in, announces them, and sends their answers on."""
 
 import attrs
 from msgspec.structs import replace
@@ -9,32 +9,26 @@ from actors.consult import RETRY, AwaitDecision, Decided, Voice, consult_of, des
 from actors.items import (
     BY_ASK,
     BY_REPLY_TO,
-    FROM_THE_USER,
     ITEMS,
     OPEN,
     RECOMMENDABLE,
     SHELF,
     Answer,
     Answered,
-    Found,
     Item,
     ItemWritten,
-    Posed,
     Question,
     Raise,
     find_question,
-    headline,
-    next_item_id,
     question_id,
 )
+from actors.operator.filing import change_question, file_item
+from actors.operator.hearing import Informing, for_the_judge, hear, open_question
 from actors.operator.messages import ItemArrived, front_of
-from actors.ports.instructions import Notice
-from actors.ports.judge import Judge, Verdict
+from actors.ports.judge import Verdict
 from actors.ports.request import PASSING_FAULTS, request
 from actors.ports.terminal import Notify
 from actors.reception.relay_cue import cue_relay
-from actors.session.messages import Inform
-from actors.session.tabs import TABS, session_of
 from actors.words import Declined, Heard, Recommend, Say
 from runtime import (
     Abandoned,
@@ -83,10 +77,6 @@ class AskToResend(Step, tag="keeper.ask-to-resend"):
     question: str
 
 
-class Informing(Step, tag="keeper.informing"):
-    question: str
-
-
 def ensure_keeper(slug: str, ctx: Context) -> str:
     """Only for an actor that never ends: a report on its way to a keeper would be lost with it."""
     if not ctx.is_alive(name := names.keeper(slug)):
@@ -116,12 +106,10 @@ class Keeper(Actor):
             case Abandoned(ask):
                 self._give_up(consult_of(ctx.sender, ask), ctx)
             case Say(question, words):
-                if found := self._open_question(question, ctx.asked, ctx):
-                    posed = found.posed
-                    # Only the first unsettled words get that question back.
-                    was_asked = len(posed.said) == 1 and posed.question.reads_words
-                    judge = Judge(posed.question, words, asked_who_decides=was_asked)
-                    request(ctx, judge, then=Judging(message, ctx.asked))
+                if isinstance(found := open_question(question, ctx), Declined):
+                    ctx.reply(found)
+                else:
+                    request(ctx, for_the_judge(found, words), then=Judging(message, ctx.asked))
             case SenderBack(name):
                 for item in items.find(SHELF, (OPEN, self.slug)):
                     for number in item.numbers("answered") if item.reply_to == name else ():
@@ -150,8 +138,7 @@ class Keeper(Actor):
                 self.notifications_fail = False
 
             case Judging(say, ask), Verdict():
-                if found := self._open_question(say.question, ask, ctx):
-                    ctx.reply(self._hear(*found, say.words, outcome, ctx), to=ask)
+                ctx.reply(self._hear(say, outcome, ctx), to=ask)
             case Judging(_, ask), Trouble(error):
                 ctx.rule("failure.tell")
                 reason = f"Your words could not be read: {error.rstrip('.')}. Say them again."
@@ -171,23 +158,7 @@ class Keeper(Actor):
     def _take_in(self, raised: Raise, ctx: Context, *, reply_to: str = "", ask: int = 0) -> None:
         ctx.rule("item.form")
         ctx.rule("item.question" if raised.questions else "item.report")
-        sentence = headline(raised.sender, raised.topic)
-        item = Item(
-            id=next_item_id(raised.sender, ctx),
-            order=ctx.next_id(),
-            slug=self.slug,
-            sender=raised.sender,
-            first_line=sentence if raised.questions else f"Report: {sentence}",
-            text=raised.text,
-            posed=tuple(Posed(question) for question in raised.questions),
-            draft=raised.draft,
-            task=raised.task,
-            ref=raised.ref,
-            reply_to=reply_to,
-            ask=ask,
-            arrival="held",
-        )
-        ctx.write(ITEMS).put(item.id, item)
+        item = file_item(raised, self.slug, ctx, reply_to=reply_to, ask=ask)
         item = self._recommend(item, ctx) if self.recommending else item
         if raised.blocks and (waiting := item.numbers("open")):
             decision = question_id(item.id, waiting[0])
@@ -220,7 +191,7 @@ class Keeper(Actor):
             ctx.write(ITEMS).put(item.id, replace(item, arrival="shown"))
         for number in item.numbers("open"):
             ctx.rule("item.withdraw")
-            item = _update(item, number, ctx, state="withdrawn")
+            item = change_question(item, number, ctx, state="withdrawn")
         for number in item.numbers("answered"):
             if question_id(item.id, number) not in self.sending:
                 item = self._drop_answer(item, number, ctx)
@@ -243,60 +214,18 @@ class Keeper(Actor):
         ctx.rule("item.withdraw")
         name = question_id(item.id, number)
         self._tell(f"did not send your answer to {name}, which no longer mattered", "", ctx)
-        return _update(item, number, ctx, state="withdrawn")
+        return change_question(item, number, ctx, state="withdrawn")
 
-    def _open_question(self, question: str, ask: int, ctx: Context) -> Found | None:
-        found = find_question(ctx.read(ITEMS), question)
-        if found is None or (found.item.arrival == "held" and found.item.is_open):
-            reason = f"There is no question {question}."
-        elif (state := found.posed.state) == "open":
-            return found
-        elif state == "withdrawn":
-            ctx.rule("item.withdraw")
-            reason = (
-                f"{question} was withdrawn: {found.item.sender} no longer waits for the answer."
-            )
-        else:
-            reason = f"{question} has its answer already."
-        ctx.reply(Declined(reason), to=ask)
-        return None
-
-    def _hear(self, item: Item, number: int, words: str, verdict: Verdict, ctx: Context) -> Heard:
-        posed, name = item.posed[number - 1], question_id(item.id, number)
-        question, said = posed.question, (*posed.said, words)
-        leaves_it = verdict.meaning == "sender-decides"
-        if leaves_it and (question.reads_words or not posed.said):
-            ctx.rule("item.sender-decides")
-            choice = question.on_words if posed.said and question.on_words else question.recommended
-            self._answer(item, Answer(number, choice, said, "sender"), ctx)
-            return Heard(f"{item.sender} decides {name}.")
-        picks = question.choice(verdict.choice) if verdict.meaning == "settled" else None
-        if picks or not question.choices:
-            if posed.said:
-                ctx.rule("item.sender-decides")
-            self._answer(item, Answer(number, verdict.choice, said), ctx)
-            read_as = f", “{picks.label}”," if picks else ""  # so that a misreading shows at once
-            return Heard(f"Your answer to {name}{read_as} goes to {item.sender}.")
-        item = _update(item, number, ctx, said=said)
-        if posed.said and not leaves_it:
-            return self._inform(item, number, ctx)
-        ctx.rule("item.unsettled")
-        sequel = f"Does {item.sender} decide?" if question.reads_words else "Pick one yourself."
-        return Heard(f"That picks no choice, so {name} stays open. {sequel}")
-
-    def _inform(self, item: Item, number: int, ctx: Context) -> Heard:
-        ctx.rule("item.information")
-        posed, name = item.posed[number - 1], question_id(item.id, number)
-        session = names.session_actor(item.sender)
-        if not (ctx.is_alive(session) and session_of(ctx, item.sender) in ctx.read(TABS)):
-            return Heard(f"{name} stays open. Your words go to {item.sender} with your answer.")
-        lead = f"This question stays open, and no answer to it follows here: {posed.question.event}"
-        notice = Notice((lead, *(FROM_THE_USER + words for words in posed.said)))
-        ctx.ask(session, Inform(notice), then=Informing(name))
-        return Heard(f"Your words go to {item.sender} as information, and {name} stays open.")
+    def _hear(self, say: Say, verdict: Verdict, ctx: Context) -> Heard | Declined:
+        if isinstance(found := open_question(say.question, ctx), Declined):
+            return found  # it has closed while the judge read
+        answer, heard = hear(found, say.words, verdict, ctx)
+        if answer:
+            self._answer(found.item, answer, ctx)
+        return heard
 
     def _answer(self, item: Item, answer: Answer, ctx: Context) -> Item:
-        item = _update(item, answer.number, ctx, state="answered", answer=answer)
+        item = change_question(item, answer.number, ctx, state="answered", answer=answer)
         self._send(item, answer.number, ctx)
         return item
 
@@ -312,7 +241,7 @@ class Keeper(Actor):
         name = question_id(item.id, number)
         if not isinstance(outcome, Trouble):
             ctx.rule("item.open")
-            _update(item, number, ctx, state="sent")
+            change_question(item, number, ctx, state="sent")
             if item.is_given_up:
                 self._tell_of_unused(item, number, ctx)
         elif item.ask and not ctx.is_open(item.ask):
@@ -326,19 +255,9 @@ class Keeper(Actor):
         if ctx.is_alive(item.reply_to):
             # A sender that is still there never comes back, so nothing else would send it.
             question = Question("user-only", describe(trouble), (RETRY,), "retry")
-            voice = Voice(self.slug, names.operator(self.slug))
-            voice.ask(ctx, topic, question, then=AskToResend(name))
+            Voice.of_operator(self.slug).ask(ctx, topic, question, then=AskToResend(name))
         else:
             self._tell(topic, f"{describe(trouble)} It goes out when {item.sender} is back.", ctx)
 
     def _tell(self, topic: str, text: str, ctx: Context) -> None:
         self._take_in(Raise(names.operator(self.slug), topic, text), ctx)
-
-
-def _update(item: Item, number: int, ctx: Context, **fields: object) -> Item:
-    posed = list(item.posed)
-    posed[number - 1] = replace(posed[number - 1], **fields)
-    item = replace(item, posed=tuple(posed))
-    ctx.write(ITEMS).put(item.id, item)
-    cue_relay(item.id, ctx)
-    return item

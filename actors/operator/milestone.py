@@ -23,7 +23,7 @@ from actors.operator.stops import StopInTurn
 from actors.orchestrator.messages import TicketsChanged
 from actors.planner.messages import Leave, PlanMilestone, PlanningDone, PlanningEnds
 from actors.planner.planner import Planner
-from actors.ports.files import Configured, ReadConfig
+from actors.ports.files import Configured
 from actors.ports.request import request
 from actors.ports.tracker import ListMilestones, Milestone, Milestones
 from actors.session.messages import EndSession
@@ -162,7 +162,7 @@ class MilestoneOperator(Operator):
     # The beginning
 
     def _open(self, cause: words.Begin | HoldEnded, ctx: Context) -> None:
-        self.voice.insist(ctx, ReadConfig(), "read the config", then=s.Configure(self.life, cause))
+        self.voice.read_config(ctx, then=s.Configure(self.life, cause))
         self.next_begin = None
         self._enter("opening", ctx)
 

@@ -26,7 +26,7 @@ class Operator(Actor):
 
     @property
     def voice(self) -> Voice:
-        return Voice(self.slug, names.operator(self.slug))
+        return Voice.of_operator(self.slug)
 
     @property
     def orchestrator(self) -> str:

@@ -6,7 +6,7 @@ from actors.config import Config
 from actors.consult import Voice
 from actors.loose import loose_numbers
 from actors.orchestrator.budget import tell_budget
-from actors.ports.files import Configured, ReadConfig
+from actors.ports.files import Configured
 from actors.ports.tracker import Issues, ListIssues
 from runtime import Context, Elapsed, Message, Procedure, Step, Trouble, actor
 
@@ -42,7 +42,7 @@ class Refresh(Procedure):
     milestone: int
 
     def start(self, ctx: Context) -> None:
-        self.voice.insist(ctx, ReadConfig(), "read the config", then=ReadSettings())
+        self.voice.read_config(ctx, then=ReadSettings())
 
     def on(self, step: Step, outcome: Message, ctx: Context) -> None:
         voice = self.voice

@@ -7,40 +7,16 @@ from actors.board.ledger import Ledger
 from actors.board.registry import serve
 from actors.board.runs.lookup import as_it_stands
 from actors.board.runs.rows import DECISIONS, Decision, Ruling
-from actors.items import (
-    ITEMS,
-    Answer,
-    Item,
-    ItemWritten,
-    Posed,
-    find_question,
-    headline,
-    next_item_id,
-    question_id,
-)
+from actors.items import ITEMS, Answer, ItemWritten, Raise, find_question, question_id
+from actors.operator.filing import change_question, file_item
 from actors.operator.keeper import ensure_keeper
-from actors.reception.relay_cue import cue_relay
 
 
 def pose(ledger: Ledger, draft: Decision, slug: str, topic: str) -> Decision:
     """Gives the decision its id and its item."""
-    item = Item(
-        id=next_item_id(names.BOARD, ledger.ctx),
-        order=ledger.ctx.next_id(),
-        slug=slug or names.GENERAL,
-        sender=names.BOARD,
-        first_line=headline(names.BOARD, topic),
-        text="",
-        posed=(Posed(draft.question),),
-        draft="",
-        task=draft.task,
-        ref="",
-        reply_to=names.BOARD,
-        ask=0,
-        arrival="held",
-    )
+    raised = Raise(names.BOARD, topic, questions=(draft.question,), task=draft.task)
+    item = file_item(raised, slug or names.GENERAL, ledger.ctx, reply_to=names.BOARD)
     decision = replace(draft, id=question_id(item.id, 1), order=item.order, raised_at=ledger.now)
-    ledger.store(ITEMS, item.id, item)
     ledger.store(DECISIONS, decision.id, decision)
     ledger.ctx.send(names.BOARD, ItemWritten(item.id))
     return decision
@@ -73,6 +49,5 @@ def withdraw(ledger: Ledger, decision: Decision) -> Decision:
 
 def _close_item(ledger: Ledger, decision: Decision, **fields: object) -> None:
     found = find_question(ledger.read(ITEMS), decision.id)
-    if found and (item := found.item).numbers("open"):
-        ledger.store(ITEMS, item.id, replace(item, posed=(replace(item.posed[0], **fields),)))
-        cue_relay(item.id, ledger.ctx)
+    if found and found.posed.state == "open":
+        change_question(*found, ledger.ctx, **fields)
