@@ -23,7 +23,7 @@ from runtime.data import (
     Undelivered,
     Unknown,
 )
-from runtime.table import Index, Table, View, Writer
+from runtime.table import Index, Table, View
 
 __all__ = [
     "DAY",
@@ -52,6 +52,5 @@ __all__ = [
     "UnhandledError",
     "Unknown",
     "View",
-    "Writer",
     "actor",
 ]

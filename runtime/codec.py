@@ -8,7 +8,7 @@ import attrs
 import msgspec
 
 from runtime.behaviour import ACTOR_TYPES, Actor
-from runtime.data import DATA_TYPES, Data
+from runtime.data import DATA_TYPES, Data, tag_of
 
 T = TypeVar("T")
 
@@ -75,7 +75,7 @@ def tagged_types() -> dict[str, type[Data]]:
 def _tagged_types(defined: int) -> dict[str, type[Data]]:
     types: dict[str, type[Data]] = {}
     for kind in DATA_TYPES[:defined]:
-        tag = str(kind.__struct_config__.tag)
+        tag = tag_of(kind)
         # Without a tag of its own, a struct takes its class name or the tag of its base.
         if tag != kind.__name__ and types.setdefault(tag, kind) is not kind:
             raise TypeError(f"{kind.__qualname__} and {types[tag].__qualname__} share a tag")

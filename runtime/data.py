@@ -123,5 +123,5 @@ class Faulted(Cue, tag="faulted"):
     error: str
 
 
-def tag_of(value: Data) -> str:
-    return str(value.__struct_config__.tag)
+def tag_of(data: Data | type[Data]) -> str:
+    return str(data.__struct_config__.tag)

@@ -68,16 +68,16 @@ class Exchange:
         try:
             size = len(_pack(envelope.body))
         except (TypeError, ValueError, OverflowError) as error:
-            return self.bounce(envelope, "unencodable", f"cannot be stored: {error}")
+            return self._bounce(envelope, "unencodable", f"cannot be stored: {error}")
         if size > limits.message_bytes:
             excess = f"is {size} bytes, over the limit of {limits.message_bytes}"
-            return self.bounce(envelope, "too_large", excess)
+            return self._bounce(envelope, "too_large", excess)
         if cell is not None:
             if cell.unread >= limits.mailbox and not envelope.answers and envelope.sender != KERNEL:
-                return self.bounce(envelope, "mailbox_full", "found the mailbox full")
+                return self._bounce(envelope, "mailbox_full", "found the mailbox full")
             cell.unread += 1
         elif envelope.to not in self.ports:
-            return self.bounce(envelope, "nobody", "found nobody of that name")
+            return self.bounce_off_nobody(envelope)
         sent = self.sent
         if sent and envelope.id < sent[-1].id:
             # Drivers order mail by id, and the kernel's own mail is numbered after a handler's.
@@ -86,7 +86,10 @@ class Exchange:
         sent.append(envelope)
         return None
 
-    def bounce(self, envelope: Envelope, code: str, why: str) -> None:
+    def bounce_off_nobody(self, envelope: Envelope) -> None:
+        self._bounce(envelope, "nobody", "found nobody of that name")
+
+    def _bounce(self, envelope: Envelope, code: str, why: str) -> None:
         error = f"{tag_of(envelope.body)} for {envelope.to} {why}"
         failure = Failed(error, code, transient=code == "mailbox_full")
         if envelope.ask:

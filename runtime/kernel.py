@@ -132,7 +132,7 @@ class Kernel:
             self._handle(cell, envelope, None)
         elif envelope.to not in self._exchange.ports and not envelope.ask:
             # An ask needs no bounce: it failed when its receiver stopped.
-            self._exchange.bounce(envelope, "nobody", "found nobody of that name")
+            self._exchange.bounce_off_nobody(envelope)
         return self._record(envelope)
 
     def _end_wait(self, cell: Cell | None, envelope: Envelope) -> None:

@@ -78,7 +78,7 @@ class Live:
         supervisor: str,
         chooser: Chooser | None,
         observer: Callable[[Record], None] | None,
-        wall_clock: Callable[[], float] | None = None,
+        wall_clock: Callable[[], float] | None,
     ) -> None:
         self._store = store
         self._ports = ports

@@ -10,7 +10,7 @@ from msgspec import inspect
 
 from runtime.behaviour import ACTOR_TYPES
 from runtime.codec import is_part
-from runtime.data import DATA_TYPES, Data
+from runtime.data import DATA_TYPES, Data, tag_of
 from runtime.table import Table
 
 
@@ -49,20 +49,16 @@ def _is_only_a_base(kind: type[Data]) -> bool:
     return not _has_own_tag(kind) and bool(kind.__subclasses__())
 
 
-def _tag(kind: type[Data]) -> str:
-    return str(kind.__struct_config__.tag)
-
-
 def _has_own_tag(kind: type[Data]) -> bool:
     # Without a tag of its own, a struct takes its class name or the tag of its base.
-    inherited = (_tag(base) for base in kind.__bases__ if issubclass(base, Data))
-    return _tag(kind) not in (kind.__name__, *inherited)
+    inherited = (tag_of(base) for base in kind.__bases__ if issubclass(base, Data))
+    return tag_of(kind) not in (kind.__name__, *inherited)
 
 
 def _own_tag(kind: type) -> str:
     if not (issubclass(kind, Data) and _has_own_tag(kind)):
         raise SchemaError(f"{_place(kind)} is stored, so it must be Data with a tag of its own")
-    return _tag(kind)
+    return tag_of(kind)
 
 
 def _block(heading: str, kind: type) -> str:
