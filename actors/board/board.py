@@ -6,7 +6,7 @@ from actors.board import (
     added,
     base,
     corrections,
-    envelope,  # noqa: F401
+    handlers,  # noqa: F401
     leases,
     ordering,
     queries,
@@ -15,11 +15,9 @@ from actors.board import (
     triggers,
 )
 from actors.board import messages as m
-from actors.board.assignments import handlers as assignment_handlers  # noqa: F401
 from actors.board.ledger import Ledger
 from actors.board.refusals import RefusalError
 from actors.board.registry import follow_up, serve
-from actors.board.runs import handlers as run_handlers  # noqa: F401
 from actors.board.sync import sync
 from actors.board.task import base_of
 from actors.names import ticket_id

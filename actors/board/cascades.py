@@ -39,9 +39,8 @@ def end_if_done(
     parent = tasks.get(parent_id)
     if parent is None or parent.lifecycle != "auto" or parent.has_ended:
         return ()
-    if tasks.count(CHILDREN, (parent.id, "live")) or not tasks.count(
-        CHILDREN, (parent.id, "ended")
-    ):
+    live, ended = (tasks.count(CHILDREN, (parent.id, state)) for state in ("live", "ended"))
+    if live or not ended:
         return ()
     cascade = _move(ledger, call, parent, "terminal", () if cancelled else EVERY_PHASE)
     if cascade.stopped_by:

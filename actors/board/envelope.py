@@ -11,7 +11,6 @@ from actors.board.ops import Element, Op, Write, Written
 from actors.board.refusals import RefusalError, Refused, invalid, require_at_most
 from actors.board.registry import Call, follow_up, perform, serve
 from actors.board.task import ALL
-from actors.board.writes import advance, edges, notes, tasks, trees  # noqa: F401
 from runtime import AnyMessage, Data, Message, Step, Table
 
 _DROPPED_AT_ONCE = 1_000

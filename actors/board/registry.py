@@ -1,4 +1,4 @@
-"""How a module adds to what the board does. `board.py` imports the module, which registers."""
+"""How a module adds to what the board does. It registers here, and `handlers.py` imports it."""
 
 from functools import singledispatch
 from typing import NamedTuple

@@ -32,7 +32,7 @@ def sync(ledger: Ledger, request: Sync) -> Synced:
         _take_in(ledger, issue, request.slug)
     if request.whole:
         _let_go_of_moved(ledger, request)
-    live = [issue for issue in issues if _takes_blockers(ledger[ticket_id(issue.number)])]
+    live = [issue for issue in issues if _follows_its_issue(ledger[ticket_id(issue.number)])]
     # Old links go first, or one that was turned round would look like a cycle.
     for issue in live:
         _drop_old_blockers(ledger, issue)
@@ -54,7 +54,7 @@ def _let_go_of_moved(ledger: Ledger, request: Sync) -> None:
 def _take_in(ledger: Ledger, issue: Issue, slug: str) -> None:
     key = ticket_id(issue.number)
     old = ledger.tasks.get(key) or Task(key, issue.title, number=issue.number)
-    if old.is_done or is_past_stopping(old):
+    if not _follows_its_issue(old):
         return
     ticket = replace(old, title=issue.title, body=issue.body, priority=issue.priority)
     is_in_hand = old.agent or old.is_with_the_user  # the names of its sessions hold its slug
@@ -81,7 +81,7 @@ def _take_state(ledger: Ledger, ticket: Task, state: IssueState) -> None:
         ledger.change(ticket.id, closed=True)  # its stage is its agent's, but nobody waits for it
 
 
-def _takes_blockers(ticket: Task) -> bool:
+def _follows_its_issue(ticket: Task) -> bool:
     return not (ticket.is_done or is_past_stopping(ticket))
 
 

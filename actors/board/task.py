@@ -11,7 +11,7 @@ from actors.ports.protection import Protection
 from actors.ports.tracker import IssueState, Priority
 from runtime import Context, Data, Table, View
 
-ALL = ""  # in an index by slug, the group of every slug
+ALL = ""  # in an index, the group of every row that it files
 SHORT_ID = 8  # hex digits
 
 

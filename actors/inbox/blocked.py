@@ -17,7 +17,7 @@ def blocked_lines(outcome: Message, ctx: Context) -> tuple[str, ...]:
     """Attendants know a prompt's command. herdr also sees those of sessions that are starting."""
     lines = {
         session: f"{session} {_WAITS}: {prompt.text}"
-        for session, prompt in sorted(ctx.read(PROMPTS).items(), key=lambda row: row[0])
+        for session, prompt in ctx.read(PROMPTS).items()
         if ctx.is_alive(prompt.attendant)
     }
     failure = []

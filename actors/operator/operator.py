@@ -9,7 +9,7 @@ from actors.operator.dismissal import dismiss, dismissal_of
 from actors.operator.handoffs import Go, hand_off_on_word
 from actors.operator.parting import after_own_session, take_leave
 from actors.operator.silence import AwaitReport, ReportWait
-from actors.operator.steps import Life as Life
+from actors.operator.steps import Life
 from actors.ports.tracker import Milestone
 from actors.session.messages import SuggestHandoff
 from actors.session.tabs import session_of

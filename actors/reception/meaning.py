@@ -52,9 +52,8 @@ def meaning(reading: Reading, task: Assignment, scene: Scene) -> Acts:
             )
             return (Ask(f"Do you accept the result of {task.handle} as it is?", options),)
         case "acknowledge" if task.result:
-            return Tell("That closes nothing. Do you accept the result?", task.id), ShowResult(
-                task.id
-            )
+            question = Tell("That closes nothing. Do you accept the result?", task.id)
+            return question, ShowResult(task.id)
         case "acknowledge" if not task.decision:
             return (Tell(_standing(task, scene), task.id),)
         case "question":

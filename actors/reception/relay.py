@@ -63,12 +63,11 @@ class Relay(Actor):
                 super().receive(message, ctx)
 
     def on(self, step: Step, outcome: Message, ctx: Context) -> None:
+        items = ctx.read(ITEMS)
         match step, outcome:
             case Answering(ask) | Listing(ask), Trouble():
                 ctx.reply(Declined(describe(outcome)), to=ask)
-            case Answering(ask, question, said), Heard(text) if is_pending(
-                ctx.read(ITEMS), question
-            ):
+            case Answering(ask, question, said), Heard(text) if is_pending(items, question):
                 # It asks something back, so a reply to it must count for the question too.
                 postbag.add_note(text, ctx, question, said)
                 self.courier.go_on(ctx)

@@ -7,7 +7,7 @@ from actors.consult import Voice, describe
 from actors.items import FROM_THE_USER
 from actors.ports.request import read_once
 from actors.ports.tracker import Issue, ReadIssue
-from actors.scope.correction import Corrected, Correcting, unread
+from actors.scope.correction import Corrected, Correcting, unposted, unread
 from actors.scope.notes import Noted, Noting
 from actors.scope.requirement import NewRequirement
 from actors.words import Declined, Heard
@@ -70,8 +70,7 @@ class ScopeChange(Procedure):
             case Note(news), Trouble():
                 ctx.finish(Heard(f"{news}\nOther issues may lack their note: {describe(outcome)}"))
             case _, Trouble():
-                ctx.rule("failure.tell")
-                ctx.finish(Declined(f"Could not post on {self.task}: {describe(outcome)}"))
+                ctx.finish(unposted(self.task, outcome, ctx))
 
     def _news(self, link: str, ctx: Context) -> str:
         ticket = ctx.read(TASKS)[self.task]

@@ -37,6 +37,11 @@ def unread(task: str, trouble: Trouble, ctx: Context) -> Declined:
     return Declined(f"Nothing is posted, since {task} could not be read: {describe(trouble)}")
 
 
+def unposted(task: str, trouble: Trouble, ctx: Context) -> Declined:
+    ctx.rule("failure.tell")
+    return Declined(f"Could not post on {task}: {describe(trouble)}")
+
+
 @actor("correct")
 class Correcting(Procedure):
     """Finishes with `Corrected` or `Declined`. The ticket is not accepted before that."""
@@ -73,8 +78,7 @@ class Correcting(Procedure):
             case PassOn(link), Trouble():
                 self._decline(f"it could not be passed on: {describe(outcome)}", link, ctx)
             case _, Trouble():
-                ctx.rule("failure.tell")
-                ctx.finish(Declined(f"Could not post on {self.task}: {describe(outcome)}"))
+                ctx.finish(unposted(self.task, outcome, ctx))
 
     def _pass_on(self, issue: Issue, link: str, ctx: Context) -> None:
         ticket = ctx.read(TASKS).get(self.task)

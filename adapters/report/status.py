@@ -9,10 +9,11 @@ from actors.board.assignments.rows import ASSIGNMENTS, EVERY, OPEN_IN_CHAT
 from actors.board.graph import open_blockers
 from actors.board.rows import HISTORIES, NOTES
 from actors.board.runs.reads import spending
-from actors.board.runs.rows import ALL, MICRODOLLARS, RUNS, RUNS_BY_SLUG, RUNS_BY_STATE, SEATS
+from actors.board.runs.rows import MICRODOLLARS, RUNS, RUNS_BY_SLUG, RUNS_BY_STATE, SEATS
 from actors.board.stages import ENDED, Stage
-from actors.board.task import TASKS, Task, Tasks
-from actors.operator.operator import Life, Operator
+from actors.board.task import ALL, TASKS, Task, Tasks
+from actors.operator.operator import Operator
+from actors.operator.steps import Life
 from actors.quota import Quota
 from adapters.report import views
 from adapters.report.tallies import Tally, UsageOf, cost_of

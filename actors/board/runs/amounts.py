@@ -37,7 +37,9 @@ def read(words: str, measure: Measure, otherwise: int) -> int:
         # More words after the choice may be a smaller amount, and no guess may spend money.
         return 0 if rest and (choice or any(map(str.isdigit, rest))) else otherwise
     in_dollars = found["sign"] or found["unit"] in ("dollar", "dollars")
-    if in_dollars if measure == "tokens" else found["unit"] == "tokens":
+    in_tokens = found["unit"] == "tokens"
+    in_the_other_measure = in_dollars if measure == "tokens" else in_tokens
+    if in_the_other_measure:
         return 0
     number = float(found["number"].replace(",", "")) * _SCALES[found["scale"]]
     amount = in_units(number, measure)

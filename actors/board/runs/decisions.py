@@ -13,7 +13,6 @@ from actors.board.registry import Call, perform, serve
 from actors.board.runs import amounts, ops, pauses, questions, tokens
 from actors.board.runs.lookup import as_it_stands, find_decision, find_run, ruling_of, run_of
 from actors.board.runs.rows import (
-    ALL,
     BY_DEDUPE_KEY,
     DECISIONS,
     PENDING,
@@ -23,7 +22,7 @@ from actors.board.runs.rows import (
     Ruling,
     Seat,
 )
-from actors.board.task import Task
+from actors.board.task import ALL, Task
 from actors.items import Answered, Question, question_id
 from runtime import HOUR
 

@@ -15,7 +15,6 @@ from actors.board.runs import amounts, tokens
 from actors.board.runs.lookup import as_it_stands, of_the_protocol
 from actors.board.runs.rows import (
     ACTIVE_IN_RUN,
-    ALL,
     DECISIONS,
     DECISIONS_OF_RUN,
     DECISIONS_OF_TASK,
@@ -32,7 +31,7 @@ from actors.board.runs.rows import (
     RunState,
     Seat,
 )
-from actors.board.task import BY_PHASE, TASKS, Task
+from actors.board.task import ALL, BY_PHASE, TASKS, Task
 from actors.items import BY_TASK, ITEMS, Item
 
 
@@ -100,12 +99,11 @@ def decisions_of_task(board: Reader, task: str) -> list[Decision]:
 
 def decisions(board: Reader, caller: Caller, run: Run | None = None) -> list[Decision]:
     """Those of one run, or all, oldest first."""
-    if caller.profile != "director" and not tokens.coordinates(
-        board, caller, run.id if run else ""
-    ):
+    run_id = run.id if run else ALL
+    if caller.profile != "director" and not tokens.coordinates(board, caller, run_id):
         reason = "the director lists decisions; an item's own are in its context"
         raise RefusalError("forbidden", reason, moved_by="the director")
-    rows = board.read(DECISIONS).scan(DECISIONS_OF_RUN, run.id if run else ALL)
+    rows = board.read(DECISIONS).scan(DECISIONS_OF_RUN, run_id)
     every = _merged(board, rows, board.read(ITEMS).scan(BY_TASK, ALL))
     return [decision for decision in every if run is None or decision.run == run.id]
 

@@ -2,11 +2,10 @@
 
 from typing import Literal
 
-from actors.board.task import SHORT_ID
+from actors.board.task import ALL, SHORT_ID
 from actors.items import Question
 from runtime import MINUTE, Data, Table
 
-ALL = ""  # in an index, the group of every row
 MICRODOLLARS = 1_000_000
 
 RunState = Literal["open", "paused", "closed"]

@@ -3,7 +3,6 @@
 from msgspec.structs import replace
 
 from actors.board.assignments import changes, closing, deciding, intake, verbs
-from actors.board.assignments import work as desk_requests  # noqa: F401
 from actors.board.assignments.limits import KEYS_KEPT, MAX_NAME, require_text
 from actors.board.assignments.rows import ASSIGNMENTS, BY_DEDUPE_KEY, EVERY, Assignment, find
 from actors.board.assignments.verbs import Recorded
