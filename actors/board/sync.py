@@ -107,7 +107,8 @@ def _link_blockers(ledger: Ledger, issue: Issue) -> list[str]:
 def _take_in_blocker(ledger: Ledger, blocking: BlockingIssue) -> str:
     key = ticket_id(blocking.number)
     known = ledger.tasks.get(key)
-    if known and known.slug:
+    # One that has left its milestone half done still has its plan, branch and pull request.
+    if known and (known.slug or (known.started and not known.has_ended)):
         _take_state(ledger, known, blocking.state)  # its own orchestrator may have ended
     else:
         # An issue of no running milestone stands on the board only as a blocker.

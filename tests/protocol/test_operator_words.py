@@ -2,16 +2,17 @@
 
 import pytest
 
-from actors import words
+from actors import names, words
 from actors.board.messages import Amend
 from actors.items import FROM_THE_USER
 from actors.orchestrator.messages import AddWork, AwaitLastTicket
 from actors.planner.messages import CloseBegan, ClosePass
 from actors.ports.assistant import Deliver
 from actors.ports.instructions import Implement, Notice, TakeOver, WriteHandoff, WritePlan
-from actors.ports.tracker import ListMilestones, SetHold
+from actors.ports.tracker import Issue, ListMilestones, SetHold
 from actors.session.messages import HandOff, SuggestHandoff
 from actors.words import Declined, Heard
+from adapters.sim.twins.tracker import PutIssue
 from runtime import Done, Failed
 
 AGENT, ORCHESTRATOR = "agent-m1-1", "orchestrator-m1"
@@ -101,6 +102,23 @@ def test_hold_is_declined_when_it_is_too_late_or_the_label_fails(t):
     t.reaches(1, "landed")
     assert isinstance(t.user(words.HoldTicket("#1", on=True)), Declined)
     assert len(t.seen(SetHold)) == 1
+
+
+def test_a_begun_ticket_that_has_left_its_milestone_keeps_its_work_as_a_blocker(t):
+    t.ticket(1)
+    t.ticket(2, blocked_by=(1,))
+    t.begin()
+    t.reaches(1, "executing")
+    t.user(words.HoldTicket("#1", on=True))
+    t.passes("2h")
+    held = t.task(1)
+
+    t.happens(names.TRACKER, PutIssue(Issue(1, 0, held.title, on_hold=True)))
+    t.user(words.HoldTicket("#1", on=False))
+    t.passes("1h")
+
+    assert held.work.plan
+    assert (t.task(1).slug, t.task(1).title, t.task(1).work) == ("", held.title, held.work)
 
 
 def end_with_a_held_ticket(t, how):
