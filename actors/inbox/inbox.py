@@ -150,7 +150,7 @@ class Inbox(Actor):
             case Faulted(name, tag, error):
                 text = f"{error}\nIts message ({tag}) is set aside. Other work goes on."
                 report = Raise(names.operator(names.GENERAL), f"reports a bug in {name}", text)
-                if not name.startswith(report.sender):  # or the report would hit the same bug
+                if name != names.keeper(names.GENERAL):  # or the report would hit the same bug
                     ctx.send(ensure_keeper(names.GENERAL, ctx), report)
             case _:
                 super().receive(message, ctx)

@@ -1,12 +1,14 @@
 import pytest
 
+from actors import names
 from actors.ports.assistant import AwaitReport, Deliver
 from actors.ports.files import ReadConfig
 from actors.ports.instructions import Implement, Implemented, Remind
 from actors.ports.repo import CreateWorktree, Inspect, Merge, RemoveWorktree, Update, VerifyHead
 from actors.ports.terminal import ClosePane, StartAgent
 from actors.ports.tracker import CloseIssue, Comment, ListMilestones
-from runtime import Failed, Unknown
+from adapters.sim.simulation import CLIENT
+from runtime import Failed, Faulted, Unknown
 
 BUSY = Failed("the service is busy", transient=True)
 
@@ -157,3 +159,20 @@ def test_procedure_fixed_ends_at_a_halt_so_that_a_mended_config_counts(t):
     t.answer("Could not run", "Try again")
 
     assert t.expect(VerifyHead).verify.commands == ("mended",)
+
+
+@pytest.mark.parametrize(
+    ("name", "is_told"),
+    [
+        ("agent-m1-1", True),
+        ("operator-general", True),
+        ("operator-general/admission-7", True),
+        ("operator-generalise/items", True),
+        ("operator-general/items", False),
+    ],
+)
+def test_a_bug_is_reported_unless_it_is_in_the_keeper_of_such_reports(t, name, is_told):
+    t.simulation.simulator.admit(CLIENT, names.INBOX, Faulted(name, "word.say", "KeyError: 1"))
+    t.passes("1m")
+
+    assert bool(t.told(f"reports a bug in {name}")) == is_told
