@@ -48,8 +48,8 @@ def forecast(hours: tuple[int, int] | None, runs: int | None, as_json: bool) -> 
     from adapters.cli.output import open_console
     from adapters.forecast import live
     from adapters.forecast.forward import RUNS
-    from adapters.forecast.printing import with_progress
-    from adapters.forecast.telling import print_forecast
+    from adapters.forecast.printing_live import print_forecast
+    from adapters.forecast.progress import with_progress
 
     runs = runs or RUNS
     collect = partial(with_progress, total=runs)

@@ -2,9 +2,12 @@
 
 Each ticket has a path: a list of stretches, linked backwards, that covers all time since the run
 began. When a ticket's wait ends, it takes over the path of the ticket that ended the wait.
+
+The timeline reads its path from a recorded history, which a live run has too. Here nothing is
+recorded, since that would make each of many runs over a third slower.
 """
 
-from collections import Counter, deque
+from collections import deque
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
@@ -15,33 +18,15 @@ from actors.board.stages import FROM_WORK_REVIEW, LIMITED, Stage
 from actors.board.task import ALL, BASES, IN_FLIGHT, STARTABLE, TASKS, Base, Task, holds_base
 from actors.config import Config
 from actors.items import ITEMS, Item
-from adapters.forecast.limits import Cause, Limit, ranked
+from adapters.forecast.blame import Doing, Path, Wait, limits_of
+from adapters.forecast.limits import Limit
 from adapters.report.timesheet import activity_of
 from adapters.sim.twins.usage import LENGTHS, WINDOWS, Used
 from adapters.sim.watching import Watch
 
-FILES_NAMED = 3
 DEPARTURES_KEPT = 64
 
-Doing = Literal["work", "user", "usage"]
 Standing = Doing | Literal["queued", "ordered", "in-line", "ended"]
-
-
-class Wait(NamedTuple):
-    """Why the work before it mattered. A wait to start has no `since`: all of that work did."""
-
-    cause: Cause
-    on: tuple[str, ...] = ()
-    since: int | None = None
-
-
-class Path(NamedTuple):
-    """Its last stretch. `wait` is what was ended by the path before it."""
-
-    before: "Path | None"
-    until: int
-    doing: Doing = "work"
-    wait: Wait | None = None
 
 
 class Progress(NamedTuple):
@@ -83,12 +68,7 @@ class CriticalPath:
         """Of the ticket that ended last."""
         ended = (each.path for each in self._tickets.values() if each.standing == "ended")
         last = max(ended, key=lambda path: path.until, default=self._root)
-        time, names = Counter[Cause](), dict[Cause, Counter[str]]()
-        for wait, length in reversed(list(_blame(last, self._windows))):
-            time[wait.cause] += length
-            names.setdefault(wait.cause, Counter()).update(dict.fromkeys(wait.on, length))
-        whole = time.total() or 1
-        return ranked([Limit(c, time[c] / whole, _named(c, names[c])) for c in time])
+        return limits_of(last, self._windows)
 
     def _base_changed(self, old: Base | None, new: Base | None) -> None:
         if old and new and (old.limited > new.limited or old.reserved > new.reserved):
@@ -213,37 +193,3 @@ class CriticalPath:
 def _stride(task: Task) -> object:
     """Changes when a ticket that it blocks may be able to go on."""
     return task.stage in FROM_WORK_REVIEW, task.has_landed, task.is_done, bool(task.agent)
-
-
-def _blame(path: Path, windows: dict[int, int]) -> Iterator[tuple[Wait, int]]:
-    """Backwards from the end, each length of time with the wait that it counts for."""
-    to_start = on_the_way = Wait("work")
-    way_began = window_opened = path.until
-    while before := path.before:
-        if path.doing == "usage":
-            # Quicker work would have met the same reset, so the whole window is the limit's.
-            opened = (at for reset, at in windows.items() if before.until < reset <= path.until)
-            window_opened = min([window_opened, *opened])
-        if path.wait and path.wait.since is None:
-            to_start = path.wait
-        elif path.wait and path.wait.since is not None:
-            on_the_way, way_began = path.wait, min(way_began, path.wait.since)
-        claims = [(Wait("usage"), window_opened)]
-        if path.doing == "work":
-            claims += (on_the_way, way_began), (to_start, before.until)
-        else:
-            claims.append((Wait(path.doing), before.until))
-        until = path.until
-        for wait, since in claims:
-            if (begin := max(since, before.until)) < until:
-                yield wait, until - begin
-                until = begin
-        path = before
-
-
-def _named(cause: Cause, time: Counter[str]) -> tuple[str, ...]:
-    """A chain in its order. Of anything else, those that count for most."""
-    if cause == "blockers":
-        return tuple(time)
-    top = time.most_common(FILES_NAMED)
-    return tuple(name for name, length in top if 2 * length > top[0][1])

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from adapters.forecast.parallel import cores, in_order
-from adapters.forecast.printing import with_progress
+from adapters.forecast.progress import with_progress
 from adapters.forecast.summary import Summary
 from adapters.forecast.trials import Trial, run_trial
 from adapters.plans.model import Plan

@@ -1,33 +1,28 @@
 """Prints the forecast of a plan, or of several choices side by side."""
 
+from collections.abc import Callable
+
 from rich.console import Console
 from rich.text import Text
 
+from adapters.forecast.histogram import print_histogram
 from adapters.forecast.plans import files_unnamed
-from adapters.forecast.printing import (
-    CAUSES,
-    amount,
-    duration,
-    in_words,
-    money,
-    print_histogram,
-    print_limits,
-    print_mishaps,
-    print_spreads,
-    some,
-)
+from adapters.forecast.printing import CAUSES, NAMED, amount, duration, in_words, money, some
+from adapters.forecast.spread import Spread
 from adapters.forecast.summary import Summary
 from adapters.plans.model import Plan
 from adapters.report.printing import grid, heading
 from adapters.report.text import counted, one_line
 
+LEAST_SHARE = 0.01
+
 
 def print_forecast(console: Console, summary: Summary, plan: Plan, faults: str) -> None:
     console.print(Text(f"{counted(len(summary.runs), 'run')} of {_size(plan)}", "bold"))
-    print_spreads(console, summary)
+    _print_spreads(console, summary)
     print_histogram(console, summary)
-    print_limits(console, summary)
-    print_mishaps(console, summary)
+    _print_limits(console, summary)
+    _print_mishaps(console, summary)
     _print_notes(console, [summary], plan, faults)
 
 
@@ -53,8 +48,50 @@ def print_comparison(
     grid(console, ">>>>>", rows, header)
     _print_first_limits(console, summaries)
     for value, summary in summaries.items():
-        print_mishaps(console, summary, f"With {one_line(value)}, ")
+        _print_mishaps(console, summary, f"With {one_line(value)}, ")
     _print_notes(console, list(summaries.values()), plan, faults)
+
+
+def _print_spreads(console: Console, summary: Summary) -> None:
+    def row(name: str, spread: Spread, show: Callable[[float | None], str]) -> tuple[str, ...]:
+        return name, show(spread.p10), show(spread.median), show(spread.p90)
+
+    several = summary.milestones.items() if len(summary.milestones) > 1 else ()
+    rows = [
+        row("Finished in", summary.seconds, duration),
+        *(row(f"  {one_line(slug)}", spread, duration) for slug, spread in several),
+        row("Questions", summary.questions, amount),
+        row("Cost", summary.dollars, money),
+    ]
+    grid(console, "<>>>", rows, header=("", "10%", "median", "90%"))
+
+
+def _print_limits(console: Console, summary: Summary) -> None:
+    if summary.limits:
+        heading(console, f"What limits the finish: {CAUSES[summary.limits[0].cause]}")
+        shown = (limit for limit in summary.limits if limit.share >= LEAST_SHARE)
+        grid(console, "><", [(f"{limit.share:.0%}", in_words(limit)) for limit in shown])
+
+
+def _print_mishaps(console: Console, summary: Summary, label: str = "") -> None:
+    """The runs that did not finish or broke a promise. `label` tells one summary from another."""
+    for runs, what in ((summary.unfinished, "did not finish"), (summary.broken, "broke a promise")):
+        if not runs:
+            continue
+        told = f"{label}{len(runs):,} of {counted(len(summary.runs), 'run')} {what}"
+        console.print(Text(f"\n{told}", "bold red"))
+        rows = [
+            (
+                f"seed {run.seed}",
+                one_line(f"{run.violations[0].promise}: {run.violations[0].detail}")
+                if run.violations
+                else f"left open: {some([f'#{number}' for number in run.unfinished])}",
+            )
+            for run in runs[:NAMED]
+        ]
+        grid(console, "<<", rows)
+        if len(runs) > NAMED:
+            console.print(f"  and {len(runs) - NAMED:,} more, which --json lists")
 
 
 def _print_first_limits(console: Console, summaries: dict[str, Summary]) -> None:

@@ -14,8 +14,8 @@ from adapters.forecast import kept
 from adapters.forecast.estimates import DurationEstimate, RateEstimate
 from adapters.forecast.hours import hours_shown, time_present
 from adapters.forecast.live import forecast_saved
+from adapters.forecast.printing_live import print_forecast
 from adapters.forecast.result import Held
-from adapters.forecast.telling import print_forecast
 from adapters.project.home import Home
 from adapters.sim.faults import Faults
 from adapters.sim.settings import Settings, User
