@@ -120,7 +120,7 @@ class Overview(Screen[None]):
 
 def _key_line(keys: list[tuple[str, str]], corner: Content, width: int) -> Content:
     """Where room is short, the last two keys stay: they lead to all the others."""
-    while len(keys) > 2 and ink.hints(keys).cell_length + corner.cell_length >= width:
+    while len(keys) > 2 and ink.hints(keys).cell_length + corner.cell_length + ink.GAP > width:
         keys = [*keys[:-3], *keys[-2:]]
     return ink.spread(ink.hints(keys), corner, width)
 

@@ -65,18 +65,24 @@ class BoardPane(Vertical, can_focus=True):
         self._rows = Rows(id="tickets")
         self._details = Words(id="details")
 
+    @property
+    def _has_keys(self) -> bool:
+        return self.has_class("-active")
+
     def compose(self) -> ComposeResult:
         yield from (self._milestones, self._heads, self._rows, self._details)
 
     def keys(self) -> Iterator[tuple[str, str]]:
         if self.selected:
-            yield from (("o", "tab"), ("v", "view"), ("s", "swap"))
+            yield from (("o", "open"), ("v", "view"), ("s", "swap"))
             yield from (("p", "park"), ("r", "retry"), ("x", "stop"))
 
     def take_news(self) -> None:
         if selected := self.selected:
             same = (each for each in self._link.status.tickets if each.number == selected.number)
             self.selected = next(same, None)
+        if self.selected and _shelf(self.selected) > self._lowest_shelf and not self._has_keys:
+            self.selected = None  # or it would stay among those in flight for good
         self._paint()
 
     def take_keys(self) -> None:

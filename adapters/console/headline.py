@@ -21,7 +21,7 @@ def headline(link: Link, width: int) -> Content:
     finish = _finish(link).truncate(max(width * 3 // 5, 1), ellipsis=True)
     facts = [ink.line(link.backend.name, "bold")] if width >= _ROOMY or not link.is_known else []
     facts += _facts(link) if link.is_known else ()
-    while facts[1:] and (brand + ink.joined(" · ", facts) + finish).cell_length >= width:
+    while facts[1:] and (brand + ink.joined(" · ", facts) + finish).cell_length + ink.GAP > width:
         facts.pop()
     return ink.spread(brand + ink.joined(" · ", facts), finish, width)
 

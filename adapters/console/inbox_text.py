@@ -42,9 +42,8 @@ def choice_key(choice: views.Choice, entry: Entry) -> Content:
 
 def choice_text(choice: views.Choice, entry: Entry) -> Content:
     advice = ink.line("(recommended)" if _is_advised(choice, entry) else "", ink.GOOD)
-    return ink.joined(
-        " ", (ink.line(choice.label, "bold"), advice, ink.line(choice.effect, ink.FAINT))
-    )
+    label = ink.joined(" ", (ink.line(choice.label, "bold"), advice))
+    return ink.joined(" · ", (label, ink.line(choice.effect, ink.FAINT)))
 
 
 def in_full(entry: Entry) -> Content:

@@ -14,6 +14,8 @@ BAD = "$error"
 
 NOTHING = Content()
 
+GAP = 2  # the least between two things on one line that do not belong together
+
 
 def line(text: str, style: str = "") -> Content:
     return _styled(one_line(unlinked(text)), style)

@@ -78,6 +78,20 @@ async def test_the_cursor_keeps_its_ticket_among_200():
 
 
 @on_asyncio
+async def test_a_selected_ticket_that_ends_leaves_those_in_flight_once_the_board_is_left():
+    run = Scripted(ticket(1), ticket(2))
+    async with desk_of(run, size=(140, 40)) as desk:
+        await desk.press("tab")
+        run.tickets[0] = ticket(1, "finished")
+        await desk.look()
+        assert "Ended" not in desk.screen
+        await desk.press("tab")
+        await desk.look()
+        assert "In flight 1" in desk.screen
+        assert "Ended 1" in desk.screen
+
+
+@on_asyncio
 async def test_the_finish_is_forecast_anew_only_when_the_board_has_changed(monkeypatch):
     monkeypatch.setattr("adapters.console.link.STALE_AFTER_RESTS", 10**6)
     run = Scripted(ticket(1))
