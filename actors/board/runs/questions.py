@@ -50,4 +50,4 @@ def withdraw(ledger: Ledger, decision: Decision) -> Decision:
 def _close_item(ledger: Ledger, decision: Decision, **fields: object) -> None:
     found = find_question(ledger.read(ITEMS), decision.id)
     if found and found.posed.state == "open":
-        change_question(*found, ledger.ctx, **fields)
+        change_question(found.item, found.number, ledger.ctx, **fields)
