@@ -12,7 +12,7 @@ from adapters.project.errors import SetupError
 from adapters.report.tallies import Tally
 from adapters.timeline.facts import FORMAT, AnyFact, Sent
 
-# The oldest go first. A ticket leaves about 50 facts and 200 messages.
+# The oldest go first.
 FACTS_KEPT = 1_000_000
 MESSAGES_KEPT = 200_000
 UNSAVED_KEPT = 10_000  # while the disk is full

@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from actors import names
 from actors.board.messages import Changed, Move, Subscribe
-from actors.ports.assistant import AwaitScene, Scene
+from actors.ports.assistant import AwaitScene, ReadUsage, Scene, Usage
 from actors.ports.files import Configured, ReadConfig
 from adapters.timeline.facts import Sent
 from adapters.timeline.scrub import Scrubber
@@ -23,7 +23,7 @@ FIELDS = 24
 FIELD_CHARACTERS = 600
 CHARACTERS = 1500
 
-_ROUTINE = (Move, Changed, Subscribe, ReadConfig, Configured, AwaitScene, Scene)
+_ROUTINE = (Move, Changed, Subscribe, ReadConfig, Configured, AwaitScene, Scene, ReadUsage, Usage)
 # A session's arguments name its token. The others are secret, or the same in each message.
 _LEFT_OUT = frozenset(("args", "token_hash", "seat_token", "config", "prompts", "work", "brief"))
 _OF_A_TICKET = re.compile(r"agent-.*-(\d+)|reviewer-.*-(\d+)-\d+")

@@ -2,6 +2,7 @@
 
 const SVG = "http://www.w3.org/2000/svg";
 const TICK_PIXELS = 84;
+const LEG_PIXELS = 30; // with less for each leg, bold links and outlines would bury the bars
 const TICK_STEPS = [
   ...[1, 2, 5, 10, 30].map((count) => count * SECOND),
   ...[1, 2, 5, 10, 15, 30].map((count) => count * MINUTE),
@@ -84,9 +85,10 @@ function drawTop() {
   if (run.costs.length) byId("top").append(topLane("Cost so far", money(costOf(run)), [costCurve()]));
 }
 
-/** A leg bears its ticket's number where that fits. */
-function nameLegs() {
+/** A leg bears its ticket's number where that fits, and a crowded path is drawn faintly. */
+function fitLegs() {
   const pixels = axis.clientWidth / LENGTH;
+  chart.classList.toggle("crowded", axis.clientWidth < LEG_PIXELS * legs.length);
   byId("top").querySelectorAll(".leg").forEach((bar, index) => {
     const leg = legs[index];
     bar.textContent = lasting(leg) * pixels > 8 + 7 * leg.ticket.length ? leg.ticket : "";

@@ -43,7 +43,7 @@ function zoomTo(level, x = (chart.clientWidth - namesWidth()) / 2) {
   byId("sheet").style.width = `calc(var(--label) + (100% - var(--label)) * ${zoom})`;
   chart.scrollLeft = share * axis.clientWidth - x;
   drawTicks();
-  nameLegs();
+  fitLegs();
 }
 
 /** The bar in focus, or else where the lane in the middle of the view begins its work. */

@@ -15,8 +15,11 @@ function showFigures() {
   const dates = run.epoch === null ? "" : ` · ${moment(0)} to ${moment(LENGTH)}`;
   byId("subtitle").textContent = run.subtitle + dates;
   const finished = run.tickets.filter((ticket) => ticket.stage === "finished").length;
+  const goesOn = run.tickets.some((ticket) => ticket.is_open);
+  // The close of a milestone may follow days after its last ticket.
+  const took = goesOn ? run.length : (run.path.at(-1)?.end ?? run.length);
   const figures = {
-    [run.tickets.some((ticket) => ticket.is_open) ? "So far" : "Took"]: duration(run.length),
+    [goesOn ? "So far" : "Took"]: duration(took),
     Finished: `${finished} of ${run.tickets.length}`,
     Questions: String(run.questions.length),
     Faults: String(faults.length),
