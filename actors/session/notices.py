@@ -123,6 +123,7 @@ class Postbag:
                 ctx.reply(Done(), to=letter.ask)
                 return letter.notice
             case Exited():
+                self.is_in_doubt = True  # a session that is resumed still has it in its inbox
                 ctx.reply(Failed(f"{session} does not run"), to=letter.ask)
             case Trouble(error):
                 self.is_in_doubt = True

@@ -2,11 +2,14 @@
 
 import pytest
 
+from actors.names import session_actor
 from actors.ports.assistant import Deliver, Prepare
-from actors.ports.instructions import Implement, Remind, Review
+from actors.ports.instructions import Implement, Notice, Remind, Review, Stop
 from actors.ports.resuming import RESUME_FLAG, AwaitResumed, Resume
 from actors.ports.terminal import CheckCutOff, StartAgent
+from actors.session.messages import Inform
 from actors.session.relaunch import RELAUNCHES
+from adapters.sim.simulation import CLIENT
 from adapters.sim.twins.terminal import Restarts, UserClosesTab
 from adapters.sim.twins.twin import Outage
 from runtime import HOUR, Done, Failed
@@ -108,3 +111,18 @@ def test_resumes_are_bounded(t):
 
     t.reaches(1, "finished")
     assert resumed(t) == [False, *[True] * RELAUNCHES, False]
+
+
+def test_a_notice_that_a_restart_left_unread_calls_for_a_report_before_the_close(t):
+    t.ticket(1)
+    t.session("reviewer", Review, takes="20m")
+    t.begin()
+    t.expect(Deliver, instruction=Review)
+    t.simulation.simulator.admit(CLIENT, session_actor(AGENT), Inform(Notice(("News.",))), ask=True)
+    t.expect(Deliver, session=AGENT, instruction=Notice)
+    t.happens("terminal", Restarts())
+    t.expect(StartAgent, name=AGENT)
+    t.happens("terminal", Restarts())
+
+    t.reaches(1, "finished")
+    assert t.seen(Deliver, session=AGENT, instruction=Stop)
