@@ -11,13 +11,15 @@ _LEAD = (
     " It holds for you too. A command that it was to try once more may have run: check that first."
 )
 
+_WRITERS = ["attendant", "errand", "session", "start-session"]
+
 
 class Recap(Data, tag="recap"):
     missed: tuple[str, ...] = ()  # said to sessions that are gone
     heard: tuple[str, ...] = ()  # said to the one that runs
 
 
-RECAPS = Table("recaps", Recap, writers=["attendant", "errand", "session"])  # by role
+RECAPS = Table("recaps", Recap, writers=_WRITERS)  # by role
 
 
 def keep(session: str, lines: tuple[str, ...], ctx: Context) -> None:

@@ -18,6 +18,7 @@ from actors.ports.terminal import (
     StartAgent,
     Tab,
 )
+from actors.session import recap
 from actors.session.meter import is_metered, pass_on_reading, read_meter
 from actors.session.tabs import TABS, ListedTab, Seat
 from runtime import Context, Done, Failed, Message, Procedure, Step, Trouble, Unknown, actor
@@ -133,6 +134,7 @@ class StartSession(Procedure):
         if self.resumes:
             request(ctx, Resume(seat.name), then=GetArguments(configured))
             return
+        recap.pass_on(seat.name, ctx)  # the last one may have ended while no actor tended it
         if (listed := ctx.read(TABS).get(seat.name)) and listed.launch:
             ctx.write(TABS).put(seat.name, replace(listed, launch=0))
         prepare = Prepare(seat.name, seat.role, kind, seat.cwd, configured.prompts)

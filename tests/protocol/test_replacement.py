@@ -8,7 +8,7 @@ from actors.ports.assistant import Deliver
 from actors.ports.instructions import Answers, Asked, Implement, Notice
 from actors.ports.terminal import ClosePane, StartAgent
 from actors.session import recap
-from adapters.sim.twins.terminal import UserClosesTab
+from adapters.sim.twins.terminal import Restarts, UserClosesTab
 from adapters.testkit.transcript import Transcript
 from runtime import Failed
 
@@ -91,3 +91,31 @@ def test_an_error_of_the_port_is_told_and_closes_no_session_by_itself(t, choice,
     t.reaches(1, "finished")
     assert len(t.seen(StartAgent, name=AGENT)) == starts
     assert repr(t.seen(Deliver, session=AGENT)).count("From the user: Drop it") == 2
+
+
+def has_read_the_answer(t):
+    begin(t, ASKS)
+    t.answer("Keep the flag?", "Drop it")
+    t.expect(Deliver, instruction=Answers)
+    t.passes("5s")
+
+
+def test_a_replacement_hears_what_was_said_before_a_take_in_which_herdr_restarted(t):
+    has_read_the_answer(t)
+    t.user(words.TakeTicket("#1", on=True))
+    t.happens("terminal", Restarts())
+    t.user(words.TakeTicket("#1", on=False))
+
+    assert "From the user: Drop it" in first_heard_by_the_replacement(t)
+
+
+def test_a_replacement_that_is_resumed_is_not_told_the_users_words_again(t):
+    has_read_the_answer(t)
+    t.happens("terminal", UserClosesTab(AGENT))
+    t.expect(Deliver, instruction=Notice)
+    t.expect(Deliver, instruction=Implement)
+    t.happens("terminal", Restarts())
+
+    t.reaches(1, "finished")
+    assert t.fired("week.relaunch")
+    assert len(t.seen(Deliver, instruction=Notice)) == 1

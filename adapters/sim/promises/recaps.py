@@ -5,10 +5,10 @@ import attrs
 from actors.items import FROM_THE_USER
 from actors.ports.assistant import Deliver
 from actors.ports.instructions import Answers, Asked, Notice, Remind, TakeOver
-from actors.ports.terminal import StartAgent
 from actors.session.messages import EndSession
 from adapters.sim.promises.violations import Violations
 from adapters.sim.twins.assistant import MINDS, Mind
+from adapters.sim.twins.terminal import PANES, Pane
 from adapters.sim.watching import Watch
 from runtime import Message
 from runtime.state import Envelope
@@ -28,8 +28,8 @@ class RecapPromise:
         self._require = violations.require
         self._errands: dict[str, _Errand] = {}  # by session, until its report or its stop
         watch.on_message(Deliver, self._delivered)
-        watch.on_message(StartAgent, self._started)
         watch.on_message(EndSession, self._stopped)
+        watch.on_write(PANES, self._pane_changed)
         watch.on_write(MINDS, self._mind_changed)
 
     def _delivered(self, deliver: Deliver, envelope: Envelope) -> None:
@@ -47,8 +47,12 @@ class RecapPromise:
             case instruction:
                 self._errands[session] = _Errand(instruction, envelope.sender.rpartition("/")[0])
 
-    def _started(self, start: StartAgent, _: Envelope) -> None:
-        if errand := self._errands.get(start.name):
+    def _pane_changed(self, old: Pane | None, new: Pane | None) -> None:
+        """A resumed session keeps its launch, and with it all that it was told."""
+        if not (old and new) or old.session:
+            return
+        errand, mind = self._errands.get(new.session), self._watch.read(MINDS).get(new.session)
+        if errand and not (mind and mind.launch == new.launch):
             errand.unheard = set(errand.answers)
 
     def _stopped(self, _: EndSession, envelope: Envelope) -> None:
