@@ -2,9 +2,9 @@
 
 from actors.board.added import awaits_a_correction
 from actors.board.ledger import Ledger
-from actors.board.messages import Outlast
 from actors.board.refusals import RefusalError
 from actors.board.task import CORRECTIONS, Correction, Corrections
+from actors.endings import await_end
 from runtime import Done, Step
 
 MAX_UNDER_WAY = 20
@@ -21,7 +21,7 @@ def begin(ledger: Ledger, task: str) -> None:
         raise RefusalError("too_large", f"{task} has {MAX_UNDER_WAY} corrections under way")
     correction = Correction(ctx.sender, ctx.asked)
     # The board watches for the sender's end, so no failure of the sender can leave the mark.
-    ctx.ask(ctx.sender, Outlast(), then=Correcting(task, correction))
+    await_end(ctx, ctx.sender, then=Correcting(task, correction))
     _store(ledger, task, (*earlier, correction))
     if not earlier:
         ctx.reply(Done())

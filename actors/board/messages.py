@@ -87,10 +87,6 @@ class BeginCorrection(Message, tag="board.begin-correction"):
     task: str
 
 
-class Outlast(Cue, tag="board.outlast"):
-    """Nobody answers it, so an ask of it ends when its receiver does."""
-
-
 class AddDoubt(Message, tag="board.add-doubt"):
     """Something for a ticket's first plan to check. It is no requirement."""
 

@@ -2,8 +2,9 @@
 
 from actors import names
 from actors.consult import Voice, describe
+from actors.endings import await_end
 from actors.operator.close import is_closing
-from actors.operator.stops import await_end, stop_under_way
+from actors.operator.stops import stop_under_way
 from actors.session.messages import HandOff
 from actors.session.tabs import TABS, session_of
 from actors.words import Declined, Heard

@@ -3,8 +3,8 @@
 import attrs
 
 from actors import names
+from actors.endings import await_end
 from actors.operator.steps import AwaitTickets, Moving
-from actors.operator.stops import await_end
 from actors.orchestrator.messages import AwaitLastTicket, MoveTo
 from actors.orchestrator.orchestrator import Orchestrator
 from runtime import Context

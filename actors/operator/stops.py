@@ -1,15 +1,8 @@
 """The operator's stops, which never overlap with the handoff of its own session."""
 
 from actors import names
-from runtime import AnyMessage, Context, Cue, Message, Procedure, Step, actor
-
-
-class Outlive(Cue, tag="stops.outlive"):
-    """Nobody answers a cue, so whoever asks this hears back just as the receiver ends."""
-
-
-def await_end(ctx: Context, name: str, *, then: Step) -> int:
-    return ctx.ask(name, Outlive(), then=then)
+from actors.endings import await_end
+from runtime import AnyMessage, Context, Message, Procedure, Step, actor
 
 
 def stop_under_way(slug: str, ctx: Context) -> str | None:

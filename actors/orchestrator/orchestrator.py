@@ -11,7 +11,6 @@ from actors.board.messages import (
     Changed,
     Claim,
     OrchestratorEnded,
-    Outlast,
     Release,
     Subscribe,
 )
@@ -21,6 +20,7 @@ from actors.board.stages import Stage
 from actors.board.task import IN_FLIGHT, STARTABLE, TAKEN, TASKS, Task, base_of
 from actors.config import Config
 from actors.consult import Voice
+from actors.endings import await_end
 from actors.loose import runs_loose
 from actors.orchestrator import messages as m
 from actors.orchestrator.advice import Advice, open_to_advice
@@ -265,7 +265,7 @@ class Orchestrator(Actor):
     def _claim(self, ticket: Task, ctx: Context) -> None:
         config, self.picking = self.config, True
         if ctx.is_alive(handoff := names.handoff_of(ctx.name)):
-            ctx.ask(handoff, Outlast(), then=AwaitHandoff())
+            await_end(ctx, handoff, then=AwaitHandoff())
             return
         claim = Claim(ticket.id, ticket.revision, names.agent(self.slug, ticket.number), config)
         ctx.ask(names.BOARD, claim, then=Claiming(ticket.id, config))
