@@ -24,6 +24,7 @@ from actors.quota import TryNow
 from actors.scope import ScopeChange
 from actors.words import Declined, Heard
 from runtime import (
+    MINUTE,
     SECOND,
     Actor,
     Context,
@@ -36,6 +37,7 @@ from runtime import (
 )
 
 REPLY_WITHIN = 90 * SECOND  # a later outcome of a word comes as a report
+SAME_BUG_WITHIN = 10 * MINUTE
 
 
 class ReadFile(Step, tag="inbox.read-file"):
@@ -74,6 +76,7 @@ class Inbox(Actor):
     lists: int = 0
     listeners: list[int] = attrs.Factory(list)
     look: int = 0  # the ask that the listeners wait for
+    bugs: dict[str, int] = attrs.Factory(dict)  # when each recent one was reported
 
     def receive(self, message: Message, ctx: Context) -> None:
         match message:
@@ -147,11 +150,8 @@ class Inbox(Actor):
 
             case Raise():  # from an actor that belongs to no milestone
                 ctx.send(ensure_keeper(names.GENERAL, ctx), message)
-            case Faulted(name, tag, error):
-                text = f"{error}\nIts message ({tag}) is set aside. Other work goes on."
-                report = Raise(names.operator(names.GENERAL), f"reports a bug in {name}", text)
-                if name != names.keeper(names.GENERAL):  # or the report would hit the same bug
-                    ctx.send(ensure_keeper(names.GENERAL, ctx), report)
+            case Faulted():
+                self._report_bug(message, ctx)
             case _:
                 super().receive(message, ctx)
 
@@ -175,6 +175,16 @@ class Inbox(Actor):
                 self._conclude(step, Declined(describe(outcome)), ctx)
             case Following(), Heard() | Declined():
                 self._conclude(step, outcome, ctx)
+
+    def _report_bug(self, bug: Faulted, ctx: Context) -> None:
+        """Once for a while, since a bug in whoever passes reports on would feed on its own."""
+        self.bugs = {key: at for key, at in self.bugs.items() if ctx.now < at + SAME_BUG_WITHIN}
+        key = f"{bug.actor.partition('/')[0]} {bug.message}"
+        if key not in self.bugs and bug.actor != names.keeper(names.GENERAL):
+            self.bugs[key] = ctx.now
+            text = f"{bug.error}\nIts message ({bug.message}) is set aside. Other work goes on."
+            report = Raise(names.operator(names.GENERAL), f"reports a bug in {bug.actor}", text)
+            ctx.send(ensure_keeper(names.GENERAL, ctx), report)
 
     def _follow(self, procedure: Actor, voice: Voice, subject: str, ctx: Context) -> None:
         timer = ctx.after(REPLY_WITHIN, then=Overdue(subject, ctx.asked))

@@ -176,3 +176,12 @@ def test_a_bug_is_reported_unless_it_is_in_the_keeper_of_such_reports(t, name, i
     t.passes("1m")
 
     assert bool(t.told(f"reports a bug in {name}")) == is_told
+
+
+def test_a_bug_that_keeps_coming_is_reported_once_in_ten_minutes(t):
+    for minute in range(15):
+        bug = Faulted(f"reception/relay-{minute}", "started", "KeyError: 1")
+        t.simulation.simulator.admit(CLIENT, names.INBOX, bug)
+        t.passes("1m")
+
+    assert len(t.told("reports a bug in reception")) == 2
