@@ -9,6 +9,7 @@ from click.testing import CliRunner
 
 from adapters.cli.doctor import doctor
 from adapters.cli.init import init
+from adapters.cli.main import main
 from adapters.project.settings import read_settings
 from adapters.project.survey import github_repository
 from tests.standins.github import GitHubStandIn
@@ -51,15 +52,15 @@ def test_the_remotes_head_wins(home, git, folder, recorded):
 
 def test_a_detached_head_is_not_guessed_at(home, git):
     git("switch", "--detach")
-    result = CliRunner().invoke(init)
-    assert (result.exit_code, home.config.exists()) == (2, False)
+    result = CliRunner().invoke(main, ["init"])
+    assert (result.exit_code, home.config.exists()) == (1, False)
     assert "switch to the branch" in result.output
 
 
 def test_a_config_is_replaced_only_by_force(home):
     home.config.write_text("mine")
-    result = CliRunner().invoke(init)
-    assert (result.exit_code, home.config.read_text()) == (2, "mine")
+    result = CliRunner().invoke(main, ["init"])
+    assert (result.exit_code, home.config.read_text()) == (1, "mine")
     assert "--force" in result.output
     assert initialise(home, None, "--force").setup.repo.base == "trunk"
 
