@@ -166,14 +166,18 @@ class CriticalPath:
         is_neighbour = gone.task.slug == task.slug
         gave_a_slot = gone.full and (is_neighbour or gone.full == "limits.total_agents")
         slots = Wait("slots", (gone.full,)) if gave_a_slot else None
-        # While others are ready too, the slot would have been full with or without this ticket.
-        if slots and self._has_ready_tickets(task.slug):
+        # Without its file or blocker, it would still have waited: for the only slot, or in a queue.
+        if slots and (self._is_one_slot(gone.full) or self._has_ready_tickets(task.slug)):
             return slots
         if is_blocked_by(task, gone.task.id):
             return Wait("blockers", (gone.task.id, task.id))
         if is_neighbour and (files := self._shared(task, gone.task)):
             return Wait("files", files)
         return slots
+
+    def _is_one_slot(self, setting: str) -> bool:
+        limits = self._config.limits
+        return (limits.agents if setting == "limits.agents" else limits.total_agents) == 1
 
     def _has_ready_tickets(self, slug: str) -> bool:
         tasks, base = self._watch.read(TASKS), Base()

@@ -51,11 +51,18 @@ def test_faults_and_restarts_do_not_hide_the_limit():
 
 
 def test_a_change_that_does_not_help_is_not_advised():
-    """With one agent, sharing the file frees nothing."""
+    """Neither a second agent nor sharing the file frees anything alone."""
     plan = shapes.plan_of(3, {"limits.agents": 1}, files=lambda _: ("NEWS.md",))
     advised = advise(plan)
 
-    assert (advised.limit.cause, advised.change) == ("files", "")
+    assert (advised.limit.cause, advised.change) == ("slots", "")
+
+
+def test_with_one_agent_a_hot_file_does_not_hide_the_slots():
+    plan = shapes.plan_of(5, {"limits.agents": 1}, files=lambda n: ("NEWS.md" if n > 1 else "a",))
+    limits = run_trial(Simulation.of(plan, Faults(), 1), 1).limits
+
+    assert [limit.cause for limit in limits] == ["slots", "work"]
 
 
 def test_a_share_is_averaged_over_all_runs_and_rare_names_are_dropped():
