@@ -10,7 +10,6 @@ from actors.consult import describe
 from actors.ports.files import Configured, ReadConfig
 from actors.ports.instructions import Ready, TakeOver
 from actors.ports.request import request
-from actors.session.ending import Ending
 from actors.session.errand import Errand, Lost
 from actors.session.handover import HANDOVERS, LeaveFile
 from actors.session.messages import Ended, RoundsReport
@@ -186,21 +185,3 @@ class Handoff(Procedure):
 
 def _why(outcome: Message) -> str:
     return describe(outcome) if isinstance(outcome, Trouble) else CALLED_OFF
-
-
-class Retired(Cue, tag="handoff.retired"):
-    pass
-
-
-@actor("retirement")
-class Retirement(Procedure):
-    """Stops the surplus session beside its actor's work, so a question about it holds nothing."""
-
-    surplus: Surplus
-
-    def start(self, ctx: Context) -> None:
-        ctx.call(Ending(self.surplus.seat, self.surplus.terms), then=Stopping())
-
-    def on(self, step: Step, outcome: Message, ctx: Context) -> None:
-        ctx.send(names.session_actor(self.surplus.seat.name), Retired())
-        ctx.finish()

@@ -24,6 +24,7 @@ from actors.session.messages import (
 )
 from actors.session.notices import Carried, Postbag
 from actors.session.relaunch import Relaunch, Revive
+from actors.session.retirement import Retired, Retirement
 from actors.session.rounds import Rounds, with_findings
 from actors.session.start import StartSession
 from actors.session.steps import (
@@ -91,7 +92,7 @@ class Session(Procedure):
                     self.tenure.note_reading(self.seat, notice, ctx)
                 if self.seat.role == "operator":  # it gets no instructions to be gauged by
                     self.tenure.wear.is_gauged = False
-            case handoff.Retired():
+            case Retired():
                 self.has_surplus = False
             case Instruct() | RunRounds() | EndSession() | HandOff():
                 self.agenda.queue.append(Queued(ctx.asked, message))
@@ -294,7 +295,7 @@ class Session(Procedure):
                 self.tenure.note_stay()
         if outcome.surplus:
             self.has_surplus = True
-            ctx.spawn(f"{ctx.name}/retirement", handoff.Retirement(outcome.surplus))
+            ctx.spawn(f"{ctx.name}/retirement", Retirement(outcome.surplus))
 
     def _end_handoff(self, error: str, ctx: Context) -> None:
         self.agenda.answer_handoffs(self.seat, error, ctx)

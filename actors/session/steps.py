@@ -1,26 +1,17 @@
 """What a session's actor can be waiting for, and what may interrupt each wait."""
 
 from actors.ports.files import Configured
-from actors.session import handoff
 from actors.session.messages import EndSession, HandOff, Inform, Instruct, RunRounds
 from actors.session.notices import Carried
 from actors.session.relaunch import Revive
+from actors.session.retirement import Retired
 from runtime import Abandoned, Step
 
 
 class Idle(Step, tag="session.idle"):
     """It has no request, or the next one waits for a notice or for a surplus session's end."""
 
-    interrupts = (
-        Instruct,
-        RunRounds,
-        EndSession,
-        HandOff,
-        Inform,
-        Carried,
-        handoff.Retired,
-        Revive,
-    )
+    interrupts = (Instruct, RunRounds, EndSession, HandOff, Inform, Carried, Retired, Revive)
 
 
 class Starting(Step, tag="session.starting"):

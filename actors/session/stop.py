@@ -26,6 +26,7 @@ from actors.session.relaunch import RELAUNCHES, Relaunch
 from actors.session.rounds import Rounds
 from actors.session.standby import StandBy
 from actors.session.tabs import TABS, ListedTab, Seat
+from actors.session.tell_state import TellState
 from actors.session.visits import VISITS
 from actors.words import Declined, Heard, SteerStop
 from runtime import Context, Data, Done, Failed, Message, Procedure, Step, Trouble, actor
@@ -98,10 +99,6 @@ class LastReading(Step, tag="stop.last-reading"):
     pass
 
 
-class Peek(Step, tag="stop.peek"):
-    pass
-
-
 @actor("stop-session")
 class StopSession(Procedure):
     """Finishes with `Ended` or `NotStopped`."""
@@ -122,7 +119,7 @@ class StopSession(Procedure):
         if self._spares_the_user and self.seat.name in ctx.read(VISITS):
             ctx.call(StandBy(self.seat.name), then=StandingBy())
         else:
-            request(ctx, FindRows(self.seat.name), then=FindRow())
+            self._find_row(ctx)
 
     def receive(self, message: Message, ctx: Context) -> None:
         if isinstance(message, SteerStop):
@@ -155,7 +152,7 @@ class StopSession(Procedure):
             case CheckEmptyTab(has_settled=False), Tab() if not terms.at_once:
                 self._look_for_a_restart(ctx)
             case Relaunching(), Done():
-                request(ctx, FindRows(self.seat.name), then=FindRow())
+                self._find_row(ctx)
             case Relaunching(), _:
                 self._end("no-row", _NO_ROW, ctx)
 
@@ -169,11 +166,11 @@ class StopSession(Procedure):
 
             case AwaitIdle(), Settled("idle" | "done"):
                 # The report may have taken hours, in which the user may have moved the pane.
-                request(ctx, FindRows(self.seat.name), then=FindRow(has_settled=True))
+                self._find_row(ctx, has_settled=True)
             case AwaitIdle(), Settled(state):
                 self._leave_to_the_user(state, ctx)
             case AwaitIdle(), Failed(code=code) if code in (NOT_RUNNING, NOT_FOUND):
-                request(ctx, FindRows(self.seat.name), then=FindRow(has_settled=True))
+                self._find_row(ctx, has_settled=True)
             # Not the kernel's retry, which would sit out a timeout again and again.
             case AwaitIdle(row, faults), Failed(transient=True) if faults < len(_PAUSES):
                 ctx.rule("failure.retry")
@@ -186,7 +183,7 @@ class StopSession(Procedure):
             case StandingBy(), _ if terms.at_once:
                 ctx.finish(Ended(closed=False))  # it was taken for lost, which is out of date
             case StandingBy(), _:
-                request(ctx, FindRows(self.seat.name), then=FindRow())
+                self._find_row(ctx)
 
             case (CheckEmptyTab(pane), Tab()) | (LookForUser(pane), Scene()):
                 self._close(pane, ctx)
@@ -199,6 +196,9 @@ class StopSession(Procedure):
                 self._forget_tab(ctx)
             case _, Trouble():
                 self._end("failure", describe(outcome), ctx)
+
+    def _find_row(self, ctx: Context, *, has_settled: bool = False) -> None:
+        request(ctx, FindRows(self.seat.name), then=FindRow(has_settled))
 
     def _look_for_a_restart(self, ctx: Context) -> None:
         """A session that herdr cut off comes back, and is stopped like any other."""
@@ -275,23 +275,3 @@ class StopSession(Procedure):
 
 def _is_listed(row: Row, listed: ListedTab | None) -> bool:
     return listed is not None and (listed.tab, listed.pane) == (row.tab, row.pane)
-
-
-@actor("tell-state")
-class TellState(Procedure):
-    """Looks at a session for the user, while the stop that spawned it waits on."""
-
-    session: str
-    ask: int
-
-    def start(self, ctx: Context) -> None:
-        request(ctx, FindRows(self.session), then=Peek())
-
-    def on(self, step: Step, outcome: Message, ctx: Context) -> None:
-        match outcome:
-            case Rows(rows):
-                state = ", ".join(row.state for row in rows) or "not running"
-                ctx.reply(Heard(f"{self.session} is {state}, and has not reported."), to=self.ask)
-            case Trouble(error):
-                ctx.reply(Declined(f"Could not look at {self.session}: {error}"), to=self.ask)
-        ctx.finish()

@@ -7,10 +7,9 @@ from actors.ports.assistant import AwaitReport, Denied, Spoken
 from actors.ports.instructions import Notice
 from actors.session.denial import Denial, GoOn, may_retry
 from actors.session.messages import Inform
+from actors.session.standby import PAUSE_AFTER_TROUBLE
 from actors.session.tabs import Seat
-from runtime import MINUTE, Context, Done, Elapsed, Message, Procedure, Step, Trouble, actor
-
-PAUSE_AFTER_TROUBLE = MINUTE
+from runtime import Context, Done, Elapsed, Message, Procedure, Step, Trouble, actor
 
 _NO_MESSAGE = 0  # no report can answer it
 
