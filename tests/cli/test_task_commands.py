@@ -148,5 +148,9 @@ def test_clean_removes_an_attached_copy_once_its_assignment_has_ended(bench, hun
     huntaway("clean")
     assert copy.read_bytes() == bench.plan.read_bytes()
 
-    huntaway(f"task cancel {work} Not needed")
+    [question] = until(
+        lambda: [q["id"] for q in huntaway("inbox --json")["questions"] if "Read it" in q["text"]]
+    )
+    huntaway(f"answer {question} no")
+    until(lambda: "closure" in huntaway(f"task show {work} --json"))
     until(lambda: huntaway("clean") and not copy.parent.exists(), seconds=10)
