@@ -75,7 +75,7 @@ class TestALiveRun:
         printed("log")
 
     def test_a_task_with_its_note(self):
-        added = printed("task", "add", "--json", f"-d{ALL_IN_ONE}", "--", ALL_IN_ONE)
+        added = printed("task", "add", "--json", f"--description={ALL_IN_ONE}", "--", ALL_IN_ONE)
         task = json.loads(added)["id"]
         printed("task", "note", task, "why", ALL_IN_ONE)
         assert lost_from(printed("task", "show", task, "--notes")) == []
