@@ -61,7 +61,8 @@ class Link:
                 self.away = error
             else:
                 if self.away:
-                    self.say(ink.line("The daemon answers again.", ink.GOOD))
+                    again = " again" if self.is_known else ""
+                    self.say(ink.line(f"The daemon answers{again}.", ink.GOOD))
                 self.status, self.inbox, self.away = status, inbox, None
             self._on_news()
 
