@@ -43,7 +43,7 @@ def choice_key(choice: views.Choice, entry: Entry) -> Content:
 def choice_text(choice: views.Choice, entry: Entry) -> Content:
     advice = ink.line("(recommended)" if _is_advised(choice, entry) else "", ink.GOOD)
     label = ink.joined(" ", (ink.line(choice.label, "bold"), advice))
-    return ink.joined(" · ", (label, ink.line(choice.effect, ink.FAINT)))
+    return ink.joined(": ", (label, ink.line(choice.effect, ink.FAINT)))
 
 
 def in_full(entry: Entry) -> Content:
