@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from actors import names
 from actors.board.rows import NOTES, note_key
-from actors.board.runs.rows import SEATS
+from actors.board.runs.rows import MICRODOLLARS, SEATS
 from actors.board.task import BASE, BASES, TASKS
 from actors.operator.keeper import Keeper
 from actors.ports.instructions import ResolveConflict
@@ -114,7 +114,7 @@ class Sequel:
             if name not in use:
                 return 0.0
             error = self._random.lognormvariate(0, DOUBT_OF_USAGE + 1 / use[name].percent)
-            return 100 * use[name].worked / use[name].percent * error / usage.MICRODOLLARS
+            return 100 * use[name].worked / use[name].percent * error / MICRODOLLARS
 
         free = replace(settings.cost, dollars_per_million_tokens=0.0)
         return replace(settings, cost=free, usage=Usage(capacity("five-hour"), capacity("weekly")))
