@@ -5,6 +5,7 @@ from collections import deque
 import pytest
 
 from actors.operator import keeper
+from actors.operator.filing import change_question
 from actors.session.session import Session
 from actors.session.stop import StopSession
 from adapters.explore.exhaustive import SCENARIOS, scenario, walk_scenario
@@ -21,7 +22,7 @@ from runtime.walk_moves import boot, moves
         ("item", 725, "item.withdraw"),
         ("handoff", 3864, "handoff.replace"),
         ("item-timer", 1935, "failure.tell"),
-        ("stop-timer", 10432, "ticket.silent"),
+        ("stop-timer", 10672, "ticket.silent"),
     ],
 )
 def test_no_interleaving_breaks_a_promise(name, states, rule):
@@ -95,7 +96,7 @@ def test_a_request_that_a_busy_session_drops_is_found(monkeypatch):
 
 def test_an_answer_that_is_dropped_in_silence_is_found(monkeypatch):
     def in_silence(self, item, number, ctx):
-        return keeper._update(item, number, ctx, state="withdrawn")
+        return change_question(item, number, ctx, state="withdrawn")
 
     monkeypatch.setattr(keeper.Keeper, "_drop_answer", in_silence)
     assert set(found("item")) == {"the answer did not arrive, and the user was not told"}
