@@ -10,11 +10,10 @@ from msgspec import Meta, Struct
 from actors import names
 from adapters.daemon import api, client
 from adapters.mcp import door
-from adapters.project.durable import load_json
 from adapters.project.errors import SetupError
 from adapters.project.home import Home
 from adapters.report import views
-from adapters.sessions.launches import Launched
+from adapters.sessions.launches import read_launches
 
 REPORTS_LISTED = 20
 
@@ -31,11 +30,11 @@ class Host:
 def host_of(token: Path) -> Host | None:
     """None for the token of any other role, and for one that a later launch has replaced."""
     folder = token.resolve()
-    launches = load_json(folder.parent / "current.json", dict[str, Launched], {})
-    for launched in launches.values():
+    state = folder.parent.parent
+    for launched in read_launches(state).values():
         if launched.key == folder.name and launched.request.role == "operator":
             slug = names.role_of(launched.request.session).removeprefix(names.operator(""))
-            home = Home(Path(launched.request.cwd).resolve(), folder.parent.parent)
+            home = Home(Path(launched.request.cwd).resolve(), state)
             return Host(home, slug, launched.request.session)
     return None
 

@@ -11,9 +11,8 @@ from actors.items import ITEMS, OPEN, SHELF
 from actors.session.handover import HANDOVERS
 from actors.session.tabs import TABS
 from adapters.daemon.storage import read_state
-from adapters.project.durable import load_json
 from adapters.project.home import Home
-from adapters.sessions.launches import Launched, Launches
+from adapters.sessions.launches import Launched, Launches, read_launches
 from runtime import snapshot
 from runtime.codec import encode
 
@@ -95,7 +94,7 @@ class Uses:
 
 
 def current_launches(home: Home) -> list[Launched]:
-    return list(load_json(home.state / "sessions/current.json", dict[str, Launched], {}).values())
+    return list(read_launches(home.state).values())
 
 
 def _is_live(task: Task) -> bool:

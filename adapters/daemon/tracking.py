@@ -96,6 +96,7 @@ def _set_aside(home: Home, before: Tracker) -> Path:
 def _carry_over(home: Home, tracker: Tracker) -> None:
     from adapters.daemon import storage
     from adapters.daemon.carry_over import carry_over, is_of_a_milestone
+    from adapters.sessions.launches import forget_launches
     from runtime.store import StoreError
 
     try:
@@ -104,11 +105,7 @@ def _carry_over(home: Home, tracker: Tracker) -> None:
     except StoreError as error:
         raise storage.explain(home, error) from error
     # A new ticket's session may get an old one's name, and must not get its cost.
-    path = home.state / "sessions" / "current.json"
-    if launches := load_json(path, dict[str, msgspec.Raw], {}):
-        save_json(
-            path, {name: raw for name, raw in launches.items() if not is_of_a_milestone(name)}
-        )
+    forget_launches(home.state, is_of_a_milestone)
 
 
 def _remember(home: Home, tracker: Tracker) -> None:

@@ -3,6 +3,7 @@
 import secrets
 import shutil
 import time
+from collections.abc import Callable
 from pathlib import Path
 
 import msgspec
@@ -15,6 +16,8 @@ from adapters.sessions.folder import Folder
 
 KEPT_SECONDS = 30 * 24 * 60 * 60
 
+_CURRENT = "sessions/current.json"  # in the state folder
+
 
 class Launched(msgspec.Struct, frozen=True):
     request: Prepare
@@ -23,11 +26,23 @@ class Launched(msgspec.Struct, frozen=True):
     resumed_at: int = 0  # milliseconds since the epoch
 
 
+def read_launches(state: Path) -> dict[str, Launched]:
+    """By session."""
+    return load_json(state / _CURRENT, dict[str, Launched], {})
+
+
+def forget_launches(state: Path, is_gone: Callable[[str], bool]) -> None:
+    """Only while no daemon runs."""
+    if launches := read_launches(state):
+        kept = {session: each for session, each in launches.items() if not is_gone(session)}
+        save_json(state / _CURRENT, kept)
+
+
 class Launches:
     def __init__(self, home: Home) -> None:
         self._home = home
         self._root = home.state / "sessions"
-        self._current = load_json(self._root / "current.json", dict[str, Launched], {})
+        self._current = read_launches(home.state)
         self._folders: dict[str, Folder] = {}
 
     @property
@@ -60,7 +75,7 @@ class Launches:
         """The session's earlier launch goes, and with it its token and all that it said."""
         current = {name: kept for name, kept in self._current.items() if self._is_recent(kept)}
         current[launched.request.session] = launched
-        save_json(self._root / "current.json", current)
+        save_json(self._home.state / _CURRENT, current)
         self._current = current
         keys = {kept.key for kept in current.values()}
         for path in self._root.iterdir():

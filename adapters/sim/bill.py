@@ -3,8 +3,8 @@
 from collections import Counter
 from typing import NamedTuple
 
+from actors.board.runs.rows import MICRODOLLARS
 from adapters.sim.twins.assistant.mind import MINDS, Mind
-from adapters.sim.twins.usage import MICRODOLLARS
 from adapters.sim.watching import Watch
 
 

@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from actors.board import cascades, claims, gates, leases
-from actors.board.assignments import closing, work
+from actors.board.assignments import closing, slots
 from actors.board.assignments.rows import Assignment, Speaker
 from actors.board.refusals import RefusalError
 from actors.board.runs import decisions, ticket_gates
@@ -91,14 +91,14 @@ def never_asks_about_an_assignment(patch):
 
 
 def never_hires_a_second_worker(patch):
-    hire = work._hire
+    hire = slots._hire
 
     def once(ledger, assignment):
         if assignment.workers:
             raise RefusalError("not_owner", "it has had its worker")
         hire(ledger, assignment)
 
-    patch.setattr(work, "_hire", once)
+    patch.setattr(slots, "_hire", once)
 
 
 def takes_anybody_for_the_user(patch):

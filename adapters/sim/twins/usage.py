@@ -1,6 +1,7 @@
 """What a simulated session uses up: context, tokens, money and the account's usage windows."""
 
 from actors import names
+from actors.board.runs.rows import MICRODOLLARS
 from actors.ports.assistant import Usage
 from actors.reserve import Window, WindowsShown
 from adapters.sim.settings import Settings
@@ -9,7 +10,6 @@ from adapters.sim.twins.twin import World
 from runtime import DAY, HOUR, Context, Data, Table
 
 CONTEXT_WINDOW = 1_000_000
-MICRODOLLARS = 1_000_000
 LENGTHS = {"five-hour": 5 * HOUR, "weekly": 7 * DAY}
 
 
