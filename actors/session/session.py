@@ -220,7 +220,8 @@ class Session(Procedure):
                 self._answer(Ended(closed=False), ctx)
             case EndSession(at_once, announce) if announce or self.seat.name in ctx.read(TABS):
                 postbag.recall("shut", ctx)
-                has_mail = self.tenure.owes_report or postbag.is_in_doubt
+                # One that was taken for gone may be resumed, with what it had left unread.
+                has_mail = not running or self.tenure.owes_report or postbag.is_in_doubt
                 # The user works in a planner's tab, so its last report proves nothing.
                 report_first = has_mail or announce or self.seat.role == "planner"
                 terms = Terms(report_first, self.tenure.owes_rounds(self.seat), announce, at_once)

@@ -2,13 +2,14 @@
 
 import pytest
 
-from actors.names import session_actor
+from actors.names import INBOX, session_actor
 from actors.ports.assistant import Deliver, Prepare
-from actors.ports.instructions import Implement, Notice, Remind, Review, Stop
+from actors.ports.instructions import Implement, Notice, Remind, Review, Stop, WriteHandoff
 from actors.ports.resuming import RESUME_FLAG, AwaitResumed, Resume
 from actors.ports.terminal import CheckCutOff, StartAgent
 from actors.session.messages import Inform
 from actors.session.relaunch import RELAUNCHES
+from actors.words import HandOff
 from adapters.sim.simulation import CLIENT
 from adapters.sim.twins.terminal import Restarts, UserClosesTab
 from adapters.sim.twins.twin import Outage
@@ -125,4 +126,19 @@ def test_a_notice_that_a_restart_left_unread_calls_for_a_report_before_the_close
     t.happens("terminal", Restarts())
 
     t.reaches(1, "finished")
+    assert t.seen(Deliver, session=AGENT, instruction=Stop)
+
+
+def test_a_session_that_was_taken_for_gone_and_is_resumed_by_its_stop_reports_first(t):
+    t.ticket(1)
+    t.session("reviewer", Review, takes="20m")
+    t.begin()
+    t.expect(Deliver, instruction=Review)
+    t.simulation.simulator.admit(CLIENT, INBOX, HandOff("m1", AGENT), ask=True)
+    t.expect(Deliver, session=AGENT, instruction=WriteHandoff)
+    t.fault(Resume, Failed("herdr is not back yet"), session=AGENT)
+    t.happens("terminal", Restarts())
+
+    t.reaches(1, "finished")
+    assert resumed(t) == [False, True]
     assert t.seen(Deliver, session=AGENT, instruction=Stop)
