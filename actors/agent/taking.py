@@ -98,6 +98,8 @@ class Taking(Procedure):
             case AwaitAgent(), Done() | Changed():
                 self._read_branch(task, ctx)
 
+            case ReadBranch(), Branch() if task.agent:
+                self._read_branch(task, ctx)  # it was given back while git was slow
             case ReadBranch(), Branch() if self.takes:
                 ctx.ask(names.BOARD, HandOver(task.id, outcome), then=HandingOver())
             case ReadBranch(), Branch(uncommitted=files) if files:

@@ -2,10 +2,12 @@
 
 import pytest
 
+from actors.board.messages import HandOver
+from actors.names import INBOX
 from actors.ports.assistant import Deliver
 from actors.ports.instructions import Implement, Review, Stop, WritePlan
 from actors.ports.repo import Branch, Inspect, Merge, VerifyHead
-from actors.ports.terminal import ClosePane, StartAgent
+from actors.ports.terminal import ClosePane, CreateTab, StartAgent
 from actors.ports.tracker import OpenPull
 from actors.session.tabs import TABS
 from actors.words import (
@@ -19,11 +21,13 @@ from actors.words import (
     TakeTicket,
 )
 from adapters.report.status import status_of
+from adapters.sim.simulation import CLIENT
 from adapters.sim.twins.assistant import Types
 from adapters.sim.twins.by_hand import CommitsByHand
 from adapters.sim.twins.history import WORKTREES
 from adapters.sim.twins.pulls import Somebody
 from adapters.sim.twins.repo import Push
+from adapters.sim.twins.terminal import UserClosesTab
 from runtime import Failed
 
 takes = pytest.mark.rule("week.take")
@@ -329,3 +333,22 @@ def test_a_taken_loose_ticket_keeps_its_session_when_its_milestone_begins(t):
     t.user(GIVE_BACK)
     t.reaches(1, "finished")
     assert not t.seen(Deliver, session=AGENT)
+
+
+@takes
+def test_a_take_that_git_kept_waiting_hands_nothing_over_beside_a_later_agent(t):
+    t.ticket(1)
+    t.begin()
+    t.expect(Deliver, instruction=Implement)
+    t.fault(Inspect, Failed("index.lock exists", transient=True), times=3)
+    t.simulation.simulator.admit(CLIENT, INBOX, TAKE, ask=True)
+    for _ in range(3):
+        t.expect(Inspect)
+    t.happens("terminal", UserClosesTab(AGENT))
+    t.fault(CreateTab, None, times=4)
+    t.user(GIVE_BACK)
+    t.expect(CreateTab)
+    t.user(TAKE)
+
+    t.expect(HandOver)
+    assert not t.task(1).agent
