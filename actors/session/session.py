@@ -67,6 +67,7 @@ class Session(Procedure):
     replacements: int = 0
     has_surplus: bool = False
     is_left_to_the_user: bool = False
+    may_be_cut_off: bool = False  # herdr restarted while it was busy, perhaps with no errand
 
     def start(self, ctx: Context) -> None:
         # A session that an earlier actor left open may have been told anything.
@@ -94,6 +95,8 @@ class Session(Procedure):
                     self.tenure.wear.is_gauged = False
             case Retired():
                 self.has_surplus = False
+            case Revive():
+                self.may_be_cut_off = self.tenure.running is not None
             case Instruct() | RunRounds() | EndSession() | HandOff():
                 self.agenda.queue.append(Queued(ctx.asked, message))
             case _:
@@ -102,7 +105,7 @@ class Session(Procedure):
     def _advance(self, step: Step, outcome: Message, ctx: Context) -> None:
         match step, outcome:
             case Idle(), Revive() if self.tenure.running:
-                ctx.call(Relaunch(self.seat, insists=False), then=Reviving())
+                self._revive(ctx)
             case Reviving(), _:
                 self._serve(ctx)  # if that failed, its next errand finds it gone
             case Idle(), _:
@@ -188,6 +191,8 @@ class Session(Procedure):
             self.post.leave(ctx)
             self.is_left_to_the_user = queued.request == EndSession(leave_open=True)
         match queued.request if queued else None:
+            case None if running and self.may_be_cut_off:
+                self._revive(ctx)
             case None if (
                 running and not postbag.courier and self.tenure.is_gauged_when_idle(self.seat)
             ):
@@ -228,6 +233,10 @@ class Session(Procedure):
                 ctx.call(Ending(self.seat, terms), then=Stopping())
             case _:
                 self._answer(Ended(closed=True), ctx)
+
+    def _revive(self, ctx: Context) -> None:
+        self.may_be_cut_off = False
+        ctx.call(Relaunch(self.seat, insists=False), then=Reviving())
 
     def _must_wait(self, queued: Queued) -> bool:
         match queued.request:

@@ -4,7 +4,16 @@ import pytest
 
 from actors.names import INBOX, session_actor
 from actors.ports.assistant import Deliver, Prepare
-from actors.ports.instructions import Implement, Notice, Remind, Review, Stop, WriteHandoff
+from actors.ports.instructions import (
+    Handover,
+    Implement,
+    Notice,
+    Remind,
+    Review,
+    Stop,
+    TakeOver,
+    WriteHandoff,
+)
 from actors.ports.resuming import RESUME_FLAG, AwaitResumed, Resume
 from actors.ports.terminal import CheckCutOff, StartAgent
 from actors.session.messages import Inform
@@ -142,3 +151,19 @@ def test_a_session_that_was_taken_for_gone_and_is_resumed_by_its_stop_reports_fi
     t.reaches(1, "finished")
     assert resumed(t) == [False, True]
     assert t.seen(Deliver, session=AGENT, instruction=Stop)
+
+
+def test_an_operator_that_was_cut_off_in_its_handoff_stays_if_its_successor_is_silent(t):
+    t.configure(sessions={"operator": True})
+    t.ticket(1)
+    t.session(AGENT, Implement, takes="10h")
+    t.session("operator-m1+2", TakeOver, "stalls")
+    t.begin()
+    t.expect(Deliver, instruction=Implement)
+    t.user(HandOff("m1", "operator-m1"))
+    t.expect(Handover)
+    t.happens("terminal", Restarts())
+    t.tells("could not hand off operator-m1")
+    t.passes("1m")
+
+    assert t.ask(session_actor("operator-m1"), Inform(Notice(("News.",)))) == Done()

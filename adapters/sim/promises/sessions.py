@@ -82,7 +82,9 @@ class SessionPromises:
         if holder == session:
             return
         old, new = self._running(holder), self._running(session)
-        if isinstance(deliver.instruction, TakeOver) and old:
+        if isinstance(deliver.instruction, TakeOver):
+            if old is None:
+                return  # it keeps the role, and is resumed, if the take-over fails
             # After a restart in mid-handoff, both names are used again.
             earlier = sorted(self._superseded[role] - {holder, session})
             left = (name for name in earlier if self._running(name))
