@@ -42,6 +42,12 @@ def is_led_elsewhere(ticket: Task, is_alive: IsAlive) -> bool:
     return ticket.slug not in ("", names.GENERAL) and is_alive(names.orchestrator(ticket.slug))
 
 
+def comes_back_loose(ticket: Task, is_alive: IsAlive) -> bool:
+    """Giving a ticket back is no reason to start the rest of a milestone that rests."""
+    is_led = ticket.on_hold or is_alive(names.orchestrator(ticket.slug))
+    return ticket.slug != names.GENERAL and not is_led
+
+
 def loose_numbers(ctx: Context) -> tuple[int, ...]:
     return tuple(ticket.number for ticket in ctx.read(TASKS).scan(_UNFINISHED, names.GENERAL))
 

@@ -6,6 +6,7 @@ from actors.board.messages import Changed, GiveBack, HandOver, Refused, Subscrib
 from actors.board.stages import Stage
 from actors.board.task import TASKS, Task
 from actors.consult import describe
+from actors.loose import comes_back_loose
 from actors.operator.messages import HoldEnded
 from actors.ports.assistant import HandBack
 from actors.ports.repo import Branch, CreateWorktree, Inspect
@@ -128,7 +129,7 @@ class Taking(Procedure):
             case LookAtPull(branch), _:
                 # After a failed read it is checked anew, and its agent reads before it pushes.
                 is_merged = isinstance(outcome, Pull) and outcome.state == "merged"
-                self._tell_board(task, GiveBack(task.id, branch, is_merged), ctx)
+                self._tell_board(task, branch, is_merged, ctx)
 
             case HandingOver(), Done():
                 ctx.finish(Heard(_whereabouts(task, ctx)))
@@ -163,25 +164,20 @@ class Taking(Procedure):
         elif task.taken and branch and task.work.pull:
             read_once(ctx, ReadPull(task.work.pull), then=LookAtPull(branch))
         elif task.taken and (branch or not task.work.worktree):
-            self._tell_board(task, GiveBack(task.id, branch), ctx)
+            self._tell_board(task, branch, False, ctx)
         else:
             ctx.finish(Heard(f"{task.id} is back, and its session goes on."))
 
-    def _tell_board(self, task: Task, give_back: GiveBack, ctx: Context) -> None:
+    def _tell_board(self, task: Task, branch: Branch | None, is_merged: bool, ctx: Context) -> None:
         sessions, vacating = _open_sessions(task, ctx), vacating_of(task.id)
+        has_sessions = bool(sessions) and task.is_with_the_user and not self.has_vacated
         if ctx.is_alive(vacating):
             ctx.finish(Declined(f"{task.id} comes back as soon as its sessions have stopped."))
-        elif (
-            sessions and task.is_with_the_user and _turns_loose(task, ctx) and not self.has_vacated
-        ):
+        elif has_sessions and comes_back_loose(task, ctx.is_alive):
             ctx.call(Vacating(sessions), then=Vacate(), name=vacating)
         else:
+            give_back = GiveBack(task.id, branch, is_merged, has_sessions)
             ctx.ask(names.BOARD, give_back, then=GivingBack(task.slug, sessions))
-
-
-def _turns_loose(task: Task, ctx: Context) -> bool:
-    is_led = task.on_hold or ctx.is_alive(names.orchestrator(task.slug))
-    return task.slug != names.GENERAL and not is_led
 
 
 def _open_sessions(task: Task, ctx: Context) -> tuple[str, ...]:

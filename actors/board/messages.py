@@ -133,6 +133,7 @@ class GiveBack(Message, tag="board.give-back"):
     task: str
     branch: Branch | None  # None if it has no worktree
     is_merged: bool = False  # its pull request, while the user had it
+    has_sessions: bool = False  # that nobody has stopped. They could not follow it to another slug
 
 
 class MarkBroken(Message, tag="board.mark-broken"):

@@ -12,8 +12,10 @@ from actors.board.stages import Stage
 from actors.board.task import FOLLOWERS, STARTABLE, Blocker, Task
 from actors.board.tickets import can_yield, is_past_stopping, step_aside
 from actors.loose import is_led_elsewhere
-from actors.names import GENERAL, ticket_id
+from actors.names import GENERAL, agent, orchestrator, ticket_id
 from actors.ports.tracker import BlockingIssue, Issue, IssueState
+from actors.session.tabs import TABS
+from runtime import Context
 
 _STAGE: dict[IssueState, Stage] = {
     "open": Stage.QUEUED,
@@ -57,8 +59,8 @@ def _take_in(ledger: Ledger, issue: Issue, slug: str) -> None:
     if not _follows_its_issue(old):
         return
     ticket = replace(old, title=issue.title, body=issue.body, priority=issue.priority)
-    is_in_hand = old.agent or old.is_with_the_user  # the names of its sessions hold its slug
-    if not (is_in_hand or (slug == GENERAL and is_led_elsewhere(old, ledger.ctx.is_alive))):
+    is_kept = slug == GENERAL and is_led_elsewhere(old, ledger.ctx.is_alive)
+    if not (is_kept or _is_in_hand(old, ledger.ctx)):
         ticket = replace(ticket, slug=slug, milestone=issue.milestone)
     if not old.started:
         ticket = replace(ticket, files=issue.files)
@@ -68,6 +70,14 @@ def _take_in(ledger: Ledger, issue: Issue, slug: str) -> None:
     _take_state(ledger, ledger[key], issue.state)
     if issue.on_hold and not old.on_hold:
         step_aside(ledger, key)
+
+
+def _is_in_hand(ticket: Task, ctx: Context) -> bool:
+    """The names of its sessions hold its slug. One that was given back waits with its tab open."""
+    if ticket.agent or ticket.is_with_the_user:
+        return True
+    has_tab = agent(ticket.slug, ticket.number) in ctx.read(TABS)
+    return has_tab and ticket.wants_agent and ctx.is_alive(orchestrator(ticket.slug))
 
 
 def _take_state(ledger: Ledger, ticket: Task, state: IssueState) -> None:

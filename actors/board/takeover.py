@@ -10,6 +10,7 @@ from actors.board.runs import ticket_gates
 from actors.board.stages import FROM_WORK_REVIEW, Stage
 from actors.board.task import Task, Work
 from actors.board.tickets import require_stoppable, step_aside
+from actors.loose import comes_back_loose
 from actors.ports.repo import Branch
 
 _BUILT = FROM_WORK_REVIEW | {Stage.EXECUTED}
@@ -38,6 +39,10 @@ def give_back(ledger: Ledger, request: GiveBack) -> None:
     if branch and not (branch.patch or request.is_merged) and ticket.resting_stage in _BUILT:
         reason = f"{ticket.id} stays with you, since its branch holds no change. You can abort it"
         raise RefusalError("invalid_transition", reason)
+    turns_loose = comes_back_loose(ticket, ledger.ctx.is_alive)
+    if turns_loose and request.has_sessions:
+        reason = f"{ticket.id} stays with you, since {ticket.slug} has just stopped. Try again"
+        raise RefusalError("invalid_transition", reason)
     ledger.ctx.rule("week.take")
     if branch and request.is_merged:
         # Its agent looks at the pull request, and goes on from the landing.
@@ -47,9 +52,7 @@ def give_back(ledger: Ledger, request: GiveBack) -> None:
         work = _as_built(ticket, work, branch)
         ticket_gates.write_notes(ledger, ticket, work)
         _put_at(ledger, ticket, Stage.EXECUTED)
-    # It goes on alone, since the word is no reason to start the rest of a milestone that rests.
-    is_led = ticket.on_hold or ledger.ctx.is_alive(names.orchestrator(ticket.slug))
-    slug = ticket.slug if is_led else names.GENERAL
+    slug = names.GENERAL if turns_loose else ticket.slug
     ledger.change(ticket.id, slug=slug, taken=False, taken_at="", parked=False, work=work)
 
 

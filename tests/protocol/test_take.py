@@ -2,7 +2,7 @@
 
 import pytest
 
-from actors.board.messages import HandOver
+from actors.board.messages import GiveBack, HandOver
 from actors.names import INBOX
 from actors.ports.assistant import Deliver
 from actors.ports.instructions import Implement, Review, Stop, WritePlan
@@ -16,6 +16,7 @@ from actors.words import (
     Dismiss,
     Heard,
     ParkTicket,
+    Pause,
     RetryTicket,
     RunLoose,
     TakeTicket,
@@ -352,3 +353,29 @@ def test_a_take_that_git_kept_waiting_hands_nothing_over_beside_a_later_agent(t)
 
     t.expect(HandOver)
     assert not t.task(1).agent
+
+
+@takes
+def test_a_loose_ticket_that_is_back_and_waits_keeps_its_session_when_its_milestone_begins(t):
+    t.ticket(1)
+    t.user(RunLoose((1,)))
+    t.reaches(1, "verifying")
+    t.user(TAKE)
+    t.user(Pause(on=True))
+    t.user(GIVE_BACK)
+    t.begin()
+    t.passes("10m")
+
+    t.user(Pause(on=False))
+    t.reaches(1, "finished")
+    assert t.task(1).slug == "general"
+    assert not list(t.simulation.watch.read(TABS).items())
+
+
+@takes
+def test_the_board_lets_no_ticket_turn_loose_beside_sessions_that_nobody_stopped(t):
+    take_and_stop_the_milestone(t)
+
+    refused = t.ask("board", GiveBack("#1", None, has_sessions=True))
+    assert "m1 has just stopped" in refused.reason
+    assert (t.task(1).taken, t.task(1).slug) == (True, "m1")
