@@ -220,7 +220,9 @@ class StopSession(Procedure):
             rounds = Rounds(self.seat, self.configured, limit, stopping=True)
             ctx.call(rounds, then=AwaitRounds(row))
             if terms.announce:
-                self.seat.voice.report(ctx, f"waits for the report of {self.seat.name} to stop it")
+                voice, name = self.seat.voice, self.seat.name
+                whose = "its session" if name == voice.name else name
+                voice.report(ctx, f"waits for the report of {whose} to stop it")
         else:
             self._await_idle(row, ctx)
 
