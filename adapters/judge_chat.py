@@ -1,4 +1,4 @@
-"""Plain rules for what a message in chat asks for. docs/chat-words.md lists them."""
+"""Plain rules for what a message in chat asks for. docs/reference/chat-words.md lists them."""
 
 import re
 from datetime import tzinfo

@@ -20,7 +20,7 @@ from adapters.prompts.samples import SAMPLES
 from adapters.sim.settings import Settings
 
 DOCS = Path(__file__).parents[2] / "docs"
-PAGES = {path.name: path.read_text(encoding="utf-8") for path in DOCS.glob("*.md")}
+PAGES = {path.name: path.read_text(encoding="utf-8") for path in DOCS.rglob("*.md")}
 
 
 def code_in(page):
@@ -77,7 +77,7 @@ def keys_of(kind, above=()):
 
 
 def test_each_setting_is_on_a_page_of_settings():
-    pages = [code_in(PAGES[f"{name}.md"]) for name in ("settings", "board", "runs", "chat")]
+    pages = [code_in(PAGES[f"{name}.md"]) for name in ("config", "board", "runs", "chat")]
     keys = [key for table in (Config, Setup, Settings) for key in keys_of(inspect.type_info(table))]
     assert ("sessions", "models", "effort") in keys
     assert not [key for key in keys if not any({*key} <= page for page in pages)]

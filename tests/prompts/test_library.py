@@ -46,7 +46,7 @@ def test_every_instruction_has_a_sample():
 
 
 def test_every_template_is_documented():
-    page = (Path(__file__).parents[2] / "docs/prompts.md").read_text()
+    page = (Path(__file__).parents[2] / "docs/reference/prompts.md").read_text()
     assert [path.stem for path in BUILT_IN.iterdir() if f"`{path.stem}`" not in page] == []
 
 

@@ -221,7 +221,7 @@ BUGS = {
 } | workload_bugs.BUGS
 MOST_SEEDS = 3000
 # The docs say how many seeds each bug takes. Trying that seed first only saves time.
-DOCS = (Path(__file__).parents[2] / "docs" / "exploring.md").read_text(encoding="utf-8")
+DOCS = (Path(__file__).parents[2] / "docs/reference/exploring.md").read_text(encoding="utf-8")
 SEEDS_NEEDED = dict(re.findall(r"^\| `(\w+)` \| `promise\.\S+` \| (\d+) \|$", DOCS, re.MULTILINE))
 
 
