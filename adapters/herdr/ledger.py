@@ -31,6 +31,11 @@ class Claim(msgspec.Struct, frozen=True):
     def label(self) -> str:
         return f"{self.session} [{self.mark}]"
 
+    @property
+    def own_id(self) -> str:
+        """The id by which the actors know it."""
+        return f"{self.mark}:pane"
+
     def find(self, snapshot: Snapshot) -> Pane | None:
         """By the best proof that there is. Ids recur, so an id alone is none."""
         panes, label = snapshot.panes, self.label

@@ -27,7 +27,7 @@ class OwnPane:
 
     @property
     def id(self) -> str:
-        return f"{self.claim.mark}:pane"
+        return self.claim.own_id
 
     @property
     def tab(self) -> port.Tab:
@@ -84,7 +84,7 @@ class Tabs:
             else:
                 claim = self._ledger.new_claim(session, folder)
                 await self._create(server, claim, focus=focus)
-        return await self.by_id(server, f"{claim.mark}:pane")
+        return await self.by_id(server, claim.own_id)
 
     async def renew(self, server: Server, own: OwnPane) -> None:
         """Ends what runs in a pane, and puts a fresh shell under the same claim."""
@@ -106,7 +106,7 @@ class Tabs:
             snapshot, current = await self._tidy(server), incarnation(server.socket)
             for claim in self._ledger.claims.values():
                 is_owed = not claim.terminal_id or claim.seen_under != current
-                if pane == f"{claim.mark}:pane" and is_owed and not claim.find(snapshot):
+                if pane == claim.own_id and is_owed and not claim.find(snapshot):
                     await self._create(server, self._ledger.amend(claim.session, terminal_id=""))
 
     async def tidy(self, server: Server) -> None:
@@ -116,12 +116,23 @@ class Tabs:
     async def close(self, server: Server, pane: str) -> Claim:
         """herdr closes its tab too, unless the user has a pane in it."""
         async with self._changing:
-            own = await self.by_id(server, pane)
+            try:
+                own = await self.by_id(server, pane)
+            except HerdrError as error:
+                if error.code == port.NOT_FOUND:  # a kill may have come just after an earlier try
+                    self._release(pane)
+                raise
             with anyio.CancelScope(shield=True):
                 await self._close(server, own.pane)
-                with suppress(OSError):  # a claim without a pane does no harm
-                    self._ledger.release(own.claim)
+                self._release(pane)
             return own.claim
+
+    def _release(self, pane: str) -> None:
+        """From now on, a pane that comes back under its label is closed again."""
+        for claim in self._ledger.claims.values():
+            if pane == claim.own_id:
+                with suppress(OSError):  # at worst, a shell comes back and stays
+                    self._ledger.release(claim)
 
     async def _tidy(self, server: Server) -> Snapshot:
         """Completes what a kill of huntaway left half done, and what a kill of herdr undid."""

@@ -97,3 +97,17 @@ async def test_the_last_tab_does_not_stay_when_a_kill_of_herdr_brings_it_back(be
 
     await terminal(AwaitRestart(before.id))
     assert [pane["pane_id"] for pane in bench.all("panes")] == [users["pane_id"]]
+
+
+async def test_a_tab_whose_close_a_kill_cut_short_does_not_stay_when_it_comes_back(bench):
+    terminal, users = bench.terminal(), bench.users_workspace()
+    tab = await terminal(CreateTab(NAME, ""))
+    bench.herdr.restart()
+    before = await terminal(AwaitRestart(""))
+    bench.herdr.call("pane.close", {"pane_id": bench.pane()["pane_id"]})
+    assert (await bench.terminal()(ClosePane(tab.pane))).code == NOT_FOUND
+    bench.herdr.restart(kill=True)
+    assert bench.pane()
+
+    await bench.terminal()(AwaitRestart(before.id))
+    assert [pane["pane_id"] for pane in bench.all("panes")] == [users["pane_id"]]
