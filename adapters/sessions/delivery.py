@@ -59,6 +59,9 @@ def _due_route(mail: Mail, sight: Sight, patience: Patience, expects_hooks: bool
     is_starting = expects_hooks and not history.last_read and not (started and history.has_tool)
     if is_starting and not sight.has_passed(patience.start, since=mail.posted.at):
         return None
+    follows_reminder = mail.posted.is_notice and history.is_cut_off
+    if follows_reminder and started and not sight.has_passed(patience.start, since=started.at):
+        return None  # or it could end its step on the notice, and then be reminded of that step
     has_inbox = started and started.inbox and not mail.refusals("inbox")
     if has_inbox and not mail.sent:
         return "inbox"  # it holds a message until the session can read it

@@ -47,6 +47,7 @@ class History:
     tool_offered_at: int = 0  # the last time, since a resumed session must be offered it anew
     has_ended: bool = False
     is_in_turn: bool = False
+    is_cut_off: bool = False  # it started anew in mid-turn, and has had no prompt since
     prompted_at: int = 0
     is_users_turn: bool = False  # they began or ended the last one
     visit: Visit = attrs.Factory(Visit)
@@ -124,6 +125,7 @@ class History:
                 self.holds.spend(event.command)
 
             case events.Started():
+                self.is_cut_off |= self.is_in_turn and event.is_blank
                 self.started, self.has_ended = event, False
                 if event.transcript and event.transcript not in self.transcripts:
                     self.transcripts.append(event.transcript)
@@ -168,6 +170,7 @@ class History:
 
     def _begin_turn(self, prompt: events.Prompted) -> None:
         self.is_in_turn, self.stopped, self.prompted_at = True, None, prompt.at
+        self.is_cut_off = False
         if prompt.by == "user":
             self.visit.begin(prompt.at)
         if prompt.by != "itself":

@@ -7,10 +7,10 @@ import pytest
 from msgspec.structs import replace
 
 from actors.ports.assistant import Exited, Launch, Receipt, TurnEnded
-from actors.ports.instructions import Implemented
+from actors.ports.instructions import Implemented, Notice
 from actors.ports.resuming import Resume
 from adapters.sessions import log, watch
-from adapters.sessions.events import Started, Stopped, ToolOffered
+from adapters.sessions.events import Prompted, Started, Stopped, ToolOffered
 from adapters.sessions.mailbox import fetch, submit
 from tests.sessions.rig import SESSION, stays_open
 
@@ -81,3 +81,20 @@ async def test_another_process_with_the_same_id_does_not_block_a_resume(rig, sta
 
 def _counting(make, calls):
     return lambda *arguments: calls.append(arguments) or make(*arguments)
+
+
+@pytest.mark.parametrize("is_reminded", [True, False])
+async def test_a_notice_waits_a_while_for_a_broken_turn_to_go_on(rig, started, is_reminded):
+    rig.folder.record(Prompted("huntaway"))
+    rig.folder.record(replace(started, is_blank=True, at=log.now()))
+    rig.restart(start=600_000)
+    notice = Notice(("Mind the tabs.",))
+    assert await stays_open(rig.deliver(2, notice))
+    assert not rig.folder.history().mail[2].sent
+
+    if is_reminded:
+        rig.folder.record(Prompted("huntaway"))
+        rig.folder.record(Stopped())
+    else:
+        rig.restart(start=100)
+    assert await rig.deliver(2, notice) == Receipt()
