@@ -81,7 +81,8 @@ async def test_a_tab_that_comes_back_as_a_shell_is_still_ours(bench):
 
 
 @pytest.mark.parametrize("heir", ["user", "session"])
-async def test_an_id_that_recurs_after_a_kill_of_herdr_is_not_ours(bench, heir):
+@pytest.mark.parametrize("sequel", ["close", "start"])
+async def test_an_id_that_recurs_after_a_kill_of_herdr_is_not_ours(bench, heir, sequel):
     terminal, users = bench.terminal(), bench.users_workspace()
     bench.herdr.restart()
     tab = await terminal(CreateTab(NAME, ""))
@@ -92,11 +93,14 @@ async def test_an_id_that_recurs_after_a_kill_of_herdr_is_not_ours(bench, heir):
     else:
         await terminal(CreateTab("heir", ""))
 
-    for late in (GetTab(tab.tab), ClosePane(tab.pane)):
-        assert (await terminal(late)).code == NOT_FOUND
+    assert (await terminal(GetTab(tab.tab))).code == NOT_FOUND
+    if sequel == "close":
+        assert (await terminal(ClosePane(tab.pane))).code == NOT_FOUND
     theirs = [users["pane_id"], lost["pane_id"]]
     assert [pane["pane_id"] for pane in bench.all("panes")] == theirs
 
+    if sequel == "close":
+        tab = await terminal(CreateTab(NAME, ""))
     assert await terminal(StartAgent(tab.pane, NAME, "claude", ())) == Done()
     assert [agent["pane_id"] for agent in bench.all("agents")] == [bench.pane()["pane_id"]]
     assert bench.pane()["pane_id"] not in theirs
