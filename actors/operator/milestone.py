@@ -105,6 +105,8 @@ class MilestoneOperator(Operator):
                 ctx.call(stop, then=s.StopInitialPlanner())
             case s.StopInitialPlanner(), _:
                 ctx.rule("planning.next")
+                if ctx.is_alive(self.orchestrator):  # a long-running one, which knows no new issue
+                    ctx.ask(self.orchestrator, TicketsChanged(), then=s.Moving())
                 self._run(ctx)
 
             case s.FindNext(begin), Milestones(milestones):

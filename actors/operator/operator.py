@@ -23,6 +23,7 @@ class Operator(Actor):
     home: str = ""  # the repository's web address, for links
     life: Life = "idle"
     milestone: Milestone | None = None
+    revivals: int = 0  # that the board has yet to answer
 
     @property
     def voice(self) -> Voice:
@@ -31,6 +32,12 @@ class Operator(Actor):
     @property
     def orchestrator(self) -> str:
         return names.orchestrator(self.slug)
+
+    @property
+    def business(self) -> str:
+        """What it must finish before it ends, if anything."""
+        doing = {"opening": "its search", "running": "the close"}.get(self.life, "")
+        return doing or ("your retry" if self.revivals else "")
 
     def receive(self, message: Message, ctx: Context) -> None:
         match message:
@@ -41,6 +48,7 @@ class Operator(Actor):
             case SuggestHandoff(session):
                 ctx.call(Go(self.slug, session), then=s.GivingGo(ctx.asked))
             case words.RetryTicket(task):
+                self.revivals += 1
                 ctx.ask(names.BOARD, Revive(task), then=s.Reviving(task, ctx.asked))
             case words.Recommend() | words.Say():
                 ctx.forward(names.keeper(self.slug), message)
@@ -53,15 +61,17 @@ class Operator(Actor):
     def on(self, step: Step, outcome: Message, ctx: Context) -> None:
         match step, outcome:
             case s.Reviving(_, ask), Refused(_, why) | Trouble(why):
+                self.revivals -= 1
                 ctx.reply(Declined(f"{why}."), to=ask)
             case s.Reviving(task, ask), _:
+                self.revivals -= 1
                 sequel = " It is with you until you give it back." * ctx.read(TASKS)[task].taken
                 ctx.reply(Heard(f"{task} is taken up again.{sequel}"), to=ask)
                 self._run_again_if_needed(ctx)
             case s.GivingGo(ask), _:
                 ctx.reply(outcome, to=ask)
             case s.StopOwnSession(), _:
-                after_own_session(self.voice, self.life, self.home, outcome, ctx)
+                after_own_session(self.voice, self.business, self.home, outcome, ctx)
 
     def _run_again_if_needed(self, ctx: Context) -> None:
         """There may be tickets on the board that no orchestrator runs."""
@@ -73,7 +83,7 @@ class Operator(Actor):
         if ctx.is_alive(dismissal_of(self.slug, name)):
             ctx.reply(Declined(f"The stop of {name} is under way, or waits for your answer."))
         elif name == ctx.name:
-            take_leave(self.voice, self.life, ctx)
+            take_leave(self.voice, self.business, ctx)
         else:
             is_closed = self.life == "closed"
             ctx.reply(dismiss(self.voice, name, ctx, is_closed=is_closed, then=s.Dismissing()))

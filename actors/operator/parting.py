@@ -7,7 +7,7 @@ from actors.operator.dismissal import dismissal_of
 from actors.operator.front import ensure_own_session, open_front
 from actors.operator.keeper import OperatorEnded
 from actors.operator.messages import front_of
-from actors.operator.steps import Life, StopOwnSession
+from actors.operator.steps import StopOwnSession
 from actors.operator.stops import StopInTurn
 from actors.session.messages import Ended, EndSession
 from actors.session.tabs import TABS, session_of
@@ -15,11 +15,11 @@ from actors.words import Declined, Heard
 from runtime import Context, Message
 
 
-def take_leave(voice: Voice, life: Life, ctx: Context) -> None:
+def take_leave(voice: Voice, business: str, ctx: Context) -> None:
     """Answers the user's word. With a session, `StopOwnSession` follows."""
     ctx.rule("close.planner")
     has_tab = session_of(ctx, voice.name) in ctx.read(TABS)
-    if waiting := _ends_after(voice.slug, life, ctx):
+    if waiting := _ends_after(voice.slug, business, ctx):
         ctx.reply(Declined(f"The operator ends last: after {waiting}."))
     elif has_tab or ctx.is_alive(names.session_actor(voice.name)):
         ctx.stop(front_of(voice.slug))
@@ -31,27 +31,28 @@ def take_leave(voice: Voice, life: Life, ctx: Context) -> None:
         _end(voice, ctx)
 
 
-def after_own_session(voice: Voice, life: Life, home: str, outcome: Message, ctx: Context) -> None:
+def after_own_session(
+    voice: Voice, business: str, home: str, outcome: Message, ctx: Context
+) -> None:
     if isinstance(outcome, Ended) and outcome.findings:
         voice.report(ctx, "leaves findings to you", "\n".join(outcome.findings))
     if not (isinstance(outcome, Ended) and outcome.closed):
         voice.report(ctx, "runs on, since its session was not stopped")
         open_front(voice, home, ctx)
-    elif waiting := _ends_after(voice.slug, life, ctx):
+    elif waiting := _ends_after(voice.slug, business, ctx):
         voice.report(ctx, f"has stopped its session, and ends only after {waiting}")
     else:
         voice.report(ctx, "has ended")
         _end(voice, ctx)
 
 
-def _ends_after(slug: str, life: Life, ctx: Context) -> str:
+def _ends_after(slug: str, business: str, ctx: Context) -> str:
     """The roles and questions that must end first. Those of its own session end with it."""
     roles = (names.planner(slug), names.orchestrator(slug))
     own = (front_of(slug), names.session_actor(names.operator(slug)))
     questions = (item for item in ctx.read(ITEMS).scan(SHELF, (OPEN, slug)) if item.numbers("open"))
     others = [item.id for item in questions if not item.reply_to.startswith(own)]
-    busy = {"opening": "its search", "running": "the close"}.get(life, "")
-    return ", ".join((*filter(ctx.is_alive, roles), *others)) or busy
+    return ", ".join((*filter(ctx.is_alive, roles), *others)) or business
 
 
 def _end(voice: Voice, ctx: Context) -> None:
