@@ -32,7 +32,7 @@ class OrchestratorEnded(Message, tag="board.orchestrator-ended"):
 class Sync(Message, tag="board.sync"):
     """Takes in issues as the tracker has them. Gives `Synced`."""
 
-    slug: str
+    slug: str | None  # None leaves each ticket under the one that it has
     issues: tuple[Issue, ...]
     whole: bool = False  # the milestone has no others
 

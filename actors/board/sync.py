@@ -32,8 +32,8 @@ def sync(ledger: Ledger, request: Sync) -> Synced:
     ]
     for issue in issues:
         _take_in(ledger, issue, request.slug)
-    if request.whole:
-        _let_go_of_moved(ledger, request)
+    if request.whole and request.slug:
+        _let_go_of_moved(ledger, request.slug, request.issues)
     live = [issue for issue in issues if _follows_its_issue(ledger[ticket_id(issue.number)])]
     # Old links go first, or one that was turned round would look like a cycle.
     for issue in live:
@@ -44,23 +44,23 @@ def sync(ledger: Ledger, request: Sync) -> Synced:
     return Synced(cycles)
 
 
-def _let_go_of_moved(ledger: Ledger, request: Sync) -> None:
+def _let_go_of_moved(ledger: Ledger, slug: str, issues: tuple[Issue, ...]) -> None:
     """One that has begun stays, and its agent asks. A repair may be newer than the list."""
-    listed = {issue.number for issue in request.issues}
-    for ticket in ledger.tasks.find(STARTABLE, request.slug):
+    listed = {issue.number for issue in issues}
+    for ticket in ledger.tasks.find(STARTABLE, slug):
         if not (ticket.number in listed or ticket.started or ticket.repair):
             ledger.ctx.rule("ticket.outside")
             ledger.change(ticket.id, slug="")
 
 
-def _take_in(ledger: Ledger, issue: Issue, slug: str) -> None:
+def _take_in(ledger: Ledger, issue: Issue, slug: str | None) -> None:
     key = ticket_id(issue.number)
     old = ledger.tasks.get(key) or Task(key, issue.title, number=issue.number)
     if not _follows_its_issue(old):
         return
     ticket = replace(old, title=issue.title, body=issue.body, priority=issue.priority)
     is_kept = slug == GENERAL and is_led_elsewhere(old, ledger.ctx.is_alive)
-    if not (is_kept or _is_in_hand(old, ledger.ctx)):
+    if slug is not None and not (is_kept or _is_in_hand(old, ledger.ctx)):
         ticket = replace(ticket, slug=slug, milestone=issue.milestone)
     if not old.started:
         ticket = replace(ticket, files=issue.files)

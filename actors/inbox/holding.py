@@ -68,10 +68,10 @@ class Holding(Procedure):
                 if ticket.slug == names.GENERAL:
                     milestone = NO_MILESTONE
                 # With no open milestone it leaves its slug, or the operator would take it up.
-                slug = ticket.slug if milestone else ""
+                slug = "" if ticket.slug and not milestone else None
                 self._tell_board(slug, outcome, milestone if outcome.state == "open" else None, ctx)
             case Label(), Issue():
-                self._tell_board(ticket.slug, outcome, None, ctx)
+                self._tell_board(None, outcome, None, ctx)  # a milestone may just have taken it in
 
             case TellOrchestrator(), Done():
                 self._confirm("", ctx)
@@ -93,7 +93,9 @@ class Holding(Procedure):
                 idle = "Nothing starts, since it is no open issue of a milestone that has begun."
                 self._confirm("" if self.hold else idle, ctx)
 
-    def _tell_board(self, slug: str, issue: Issue, to_run: Milestone | None, ctx: Context) -> None:
+    def _tell_board(
+        self, slug: str | None, issue: Issue, to_run: Milestone | None, ctx: Context
+    ) -> None:
         step = TellBoard(to_run, ctx.is_alive(names.orchestrator(self.ticket.slug)))
         ctx.ask(names.BOARD, Sync(slug, (issue,)), then=step)
 
