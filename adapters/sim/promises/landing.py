@@ -169,7 +169,9 @@ class LandingPromises:
         """Where the tracker itself holds a cycle, one of its tickets has to go first."""
 
         def blockers(task: str) -> Iterable[str]:
-            return map(str, self._blockers.get(int(task), ()))
+            issue = self._watch.read(ISSUES).get(task)  # an agent may have read it since the list
+            newer = (each.number for each in issue.blocked_by) if issue else ()
+            return map(str, (*self._blockers.get(int(task), ()), *newer))
 
         return _reaches(str(earlier), str(number), blockers)
 

@@ -54,6 +54,7 @@ _CLOSED = re.compile(r"Report: operator-(\S+) says that the milestone is closed 
 _PLANNER_STOPPED = re.compile(r"Report: operator-(\S+) has stopped planner-")
 _PROMPT = re.compile(r"(\S+) shows a prompt in ")
 _TAKEN = re.compile(r"the name (\S+) is taken")
+_TWO_WORKERS = re.compile(r"(worker-\S+) .* sessions have that name")  # its stall offers no way out
 _MERGEABLE = re.compile(rf"(ready to merge|else's commits): {re.escape(PULL_URL)}(\d+)")
 
 
@@ -142,7 +143,8 @@ class UserTwin(Procedure):
             case words.Listing(id=listing):
                 if any("only credits" in question.event for question in reply.questions):
                     self.to_say.append(AddsCredits())
-                clashes = (_TAKEN.search(question.event) for question in reply.questions)
+                events = (question.event for question in reply.questions)
+                clashes = (_TAKEN.search(event) or _TWO_WORKERS.search(event) for event in events)
                 self.to_say += (UserClosesNamesake(found[1]) for found in clashes if found)
                 skips = self.world.faults.skipped_answer
                 taken = [each for each in reply.questions if not ctx.chooser.chance(skips)]
