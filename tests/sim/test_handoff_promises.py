@@ -6,7 +6,7 @@ from actors.names import session_actor
 from actors.ports.assistant import Deliver
 from actors.ports.instructions import Notice, Ready, SortFindings
 from actors.ports.terminal import ClosePane, FindRows
-from actors.session import handoff
+from actors.session import ending
 from actors.session.messages import HandOff, Instruct
 from adapters.sim.twins.terminal import UserMovesPane
 from adapters.testkit.transcript import Transcript
@@ -39,7 +39,7 @@ def test_a_notice_for_an_operator_that_was_handed_off_breaks_one_session():
 
 def test_operators_that_pile_up_break_one_session(monkeypatch):
     t = running()
-    monkeypatch.setattr(handoff.Ending, "start", lambda _, ctx: ctx.finish())
+    monkeypatch.setattr(ending.Ending, "start", lambda _, ctx: ctx.finish())
     for _ in range(2):
         t.ask(session_actor(OPERATOR), HandOff())
         t.simulation.simulator.run(until=t.now + 5 * MINUTE)
