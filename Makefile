@@ -1,18 +1,22 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
+# More workers than cores, since the live tests mostly wait.
+PYTEST := $(BIN)/pytest --numprocesses 4 --dist worksteal
 
 # Without its caches, each of the tests' workers would compile every module and every test anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint fuzz bench install
+.PHONY: demo test test-all lint fuzz bench install
 
 demo: $(INSTALLED)
 	$(BIN)/python simulate.py
 
-# More workers than cores, since the live tests mostly wait.
 test: $(INSTALLED)
-	$(BIN)/pytest --numprocesses 4 --dist worksteal
+	$(PYTEST) -m 'not slow'
+
+test-all: $(INSTALLED)
+	$(PYTEST)
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

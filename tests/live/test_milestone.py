@@ -103,6 +103,7 @@ def assert_each_thing_happened_once(site, *users):
         assert QUESTION["question"] in user.asked.values()
 
 
+@pytest.mark.slow
 @with_and_without_kills
 def test_a_plan_file_lands_directly(site, kills):
     checkout, user = site.one, User(site.one, kills)
@@ -152,6 +153,7 @@ def test_a_new_github_milestone_is_planned_and_lands_by_pull_request(site, kills
     assert len(checkout.on_remote("log", "--format=%s", "trunk").splitlines()) == 6
 
 
+@pytest.mark.slow
 def test_two_repositories_with_one_slug_share_a_herdr_with_the_user(site):
     herdr, typed = site.herdr, site.root / "typed"
     own = herdr.call("workspace.create", {"cwd": str(site.root), "label": "mine"})
