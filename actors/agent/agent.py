@@ -9,6 +9,7 @@ from actors.agent.course import COMMANDS, course, steps_aside
 from actors.agent.job import Charge, Job, Result
 from actors.agent.questions import PostingAnswers, Questioning
 from actors.agent.review import Weighing
+from actors.agent.vacating import Vacating, left_behind
 from actors.board.messages import (
     BASE_HEALTH,
     Changed,
@@ -39,6 +40,14 @@ _WITH_ANSWERS = (Questioning, PostingAnswers, Approval, Weighing)
 _BEFORE_A_TAKE = (Stage.PROVISIONING, Stage.PUSHING, Stage.OPENING_PR)
 # The board has no news when the user steps in on the ticket that another gives way to.
 _LOOK_AT_TABS = 10 * MINUTE
+
+
+class Subscribing(Step, tag="agent.subscribing"):
+    pass
+
+
+class Vacate(Step, tag="agent.vacate"):
+    interrupts = (Changed,)
 
 
 class AskBoard(Step, tag="agent.ask-board"):
@@ -98,11 +107,19 @@ class Agent(Procedure):
     def start(self, ctx: Context) -> None:
         task = ctx.read(TASKS)[self.charge.task]
         topics = tuple(filter(None, (task.id, task.work.parent, BASE_HEALTH)))
-        ctx.ask(names.BOARD, Subscribe(topics), then=AskBoard())
+        ctx.ask(names.BOARD, Subscribe(topics), then=Subscribing())
 
     def on(self, step: Step, outcome: Message, ctx: Context) -> None:
         task = ctx.read(TASKS)[self.charge.task]
         match step, outcome:
+            case Subscribing(), _:
+                self._vacate(task, ctx)
+            case Vacate(), Changed():
+                if _is_let_go(task):
+                    self._go_on(task, ctx)
+            case Vacate(), _:
+                self._go_on(task, ctx)
+
             case Record() | AskBoard(), Done():
                 self._go_on(task, ctx)
             case Work(stage) | AtGate(stage), Result():
@@ -144,6 +161,13 @@ class Agent(Procedure):
                 ctx.finish(outcome)
             case AskBoard() | Wait(), _:
                 self._go_on(task, ctx)
+
+    def _vacate(self, task: Task, ctx: Context) -> None:
+        voice = self.charge.voice
+        if not _is_let_go(task) and (sessions := left_behind(voice, ctx)):
+            ctx.call(Vacating(sessions, voice), then=Vacate())
+        else:
+            self._go_on(task, ctx)
 
     def _go_on(self, task: Task, ctx: Context) -> None:
         if self.has_halted and not task.work.trouble:
@@ -218,6 +242,10 @@ def _attended(ctx: Context) -> set[str]:
     visits, prompts = ctx.read(VISITS), ctx.read(PROMPTS)
     tabs = ctx.read(TABS).items()
     return {tab.seat.voice.task for name, tab in tabs if name in visits or name in prompts}
+
+
+def _is_let_go(task: Task) -> bool:
+    return task.has_ended or steps_aside(task)
 
 
 def _is_cut_short(task: Task) -> bool:

@@ -1,8 +1,11 @@
 """Stops the sessions of a ticket that comes back under another slug, and so gets new ones."""
 
+from msgspec.structs import replace
+
+from actors.consult import Voice
 from actors.session.messages import Ended, EndSession
 from actors.session.session import ensure_session
-from actors.session.tabs import TABS
+from actors.session.tabs import TABS, TABS_BY_TASK
 from runtime import Context, Message, Procedure, Step, actor
 
 
@@ -14,17 +17,29 @@ def vacating_of(task: str) -> str:
     return f"vacating-{task}"
 
 
+def left_behind(voice: Voice, ctx: Context) -> tuple[str, ...]:
+    """The sessions that the ticket of this voice still has under another slug."""
+    return tuple(
+        tab.seat.name
+        for tab in ctx.read(TABS).scan(TABS_BY_TASK, voice.task)
+        if tab.seat.voice.slug != voice.slug and not tab.is_spared
+    )
+
+
 @actor("vacating")
 class Vacating(Procedure):
     """Finishes with `Done` once each is closed or left open on the user's word, or with trouble."""
 
     sessions: tuple[str, ...]
+    voice: Voice | None = None  # in place of their own, whose operator may have ended
 
     def start(self, ctx: Context) -> None:
         tabs = ctx.read(TABS)
         if listed := [session for session in self.sessions if session in tabs]:
             self.sessions = tuple(listed[1:])
-            ctx.ask(ensure_session(ctx, tabs[listed[0]].seat), EndSession(), then=Stopping())
+            seat = tabs[listed[0]].seat
+            session = ensure_session(ctx, replace(seat, voice=self.voice or seat.voice))
+            ctx.ask(session, EndSession(), then=Stopping())
         else:
             ctx.finish()
 

@@ -42,7 +42,7 @@ from actors.session.steps import (
     TakingOver,
 )
 from actors.session.stop import NotStopped, StopSession, Terms
-from actors.session.tabs import TABS, Seat, session_of
+from actors.session.tabs import TABS, Seat, mark_tab, session_of
 from actors.session.tenure import Tenure
 from actors.session.vigil import Post
 from runtime import Abandoned, Context, Failed, Message, Procedure, Step, Trouble, actor
@@ -72,6 +72,7 @@ class Session(Procedure):
     def start(self, ctx: Context) -> None:
         # A session that an earlier actor left open may have been told anything.
         self.tenure.owes_report = self.seat.name in ctx.read(TABS)
+        mark_tab(ctx, self.seat.name, is_spared=False)
         self.attendance.keep(self.seat, True, ctx)
         ctx.listen(then=Idle())
 
@@ -172,6 +173,8 @@ class Session(Procedure):
                 if closed:
                     recap.drop(self.seat.name, ctx)
                     self._forget_session(ctx)
+                else:
+                    mark_tab(ctx, self.seat.name, is_spared=True)
                 self._answer(outcome, ctx)
             case _, Trouble():
                 self._answer(outcome, ctx)

@@ -1,5 +1,7 @@
 """The tab list: the tabs that huntaway opened, and so may close."""
 
+from msgspec.structs import replace
+
 from actors.config import SessionRole
 from actors.consult import Voice
 from runtime import Context, Data, Table
@@ -26,9 +28,17 @@ class ListedTab(Data, tag="session.listed-tab"):
     pane: str
     launch: int = 0  # tells its sessions apart; 0 until the latest is known to have run
     denial: str = ""  # the last one that was put to the user. It may outlast the errand that met it
+    is_spared: bool = False  # its stop ended with the tab open, so no other begins unasked
 
 
-TABS = Table("tabs", ListedTab, writers=["start-session", "stop-session", "denial"])
+TABS = Table("tabs", ListedTab, writers=["start-session", "stop-session", "denial", "session"])
+TABS_BY_TASK = TABS.index(lambda tab: (tab.seat.voice.task,))
+
+
+def mark_tab(ctx: Context, session: str, *, is_spared: bool) -> None:
+    listed = ctx.read(TABS).get(session)
+    if listed and listed.is_spared != is_spared:
+        ctx.write(TABS).put(session, replace(listed, is_spared=is_spared))
 
 
 class Incumbent(Data, tag="session.incumbent"):

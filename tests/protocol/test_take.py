@@ -379,3 +379,41 @@ def test_the_board_lets_no_ticket_turn_loose_beside_sessions_that_nobody_stopped
     refused = t.ask("board", GiveBack("#1", None, has_sessions=True))
     assert "m1 has just stopped" in refused.reason
     assert (t.task(1).taken, t.task(1).slug) == (True, "m1")
+
+
+def give_a_loose_ticket_back_to_a_milestone_that_begins_later(t):
+    t.ticket(1)
+    t.user(RunLoose((1,)))
+    t.reaches(1, "verifying")
+    t.user(TAKE)
+    t.user(Pause(on=True))
+    t.user(GIVE_BACK)
+    t.user(Dismiss("general", "orchestrator-general"))
+    t.tells("has stopped orchestrator-general")
+    t.begin()
+
+
+@takes
+def test_a_ticket_that_changes_its_slug_once_it_is_back_has_its_old_session_stopped_first(t):
+    give_a_loose_ticket_back_to_a_milestone_that_begins_later(t)
+    t.user(Pause(on=False))
+
+    t.expect(Deliver, session="agent-general-1", instruction=Stop)
+    t.expect(ClosePane)
+    t.expect(StartAgent, name="reviewer-m1-1-1")
+    t.reaches(1, "finished")
+    assert "agent-general-1" not in t.simulation.watch.read(TABS)
+
+
+@takes
+def test_a_take_does_not_wait_for_the_stop_of_a_session_under_the_old_slug(t):
+    give_a_loose_ticket_back_to_a_milestone_that_begins_later(t)
+    t.session("agent-general-1", Stop, takes="20m")
+    t.user(Pause(on=False))
+    t.expect(Deliver, session="agent-general-1", instruction=Stop)
+
+    assert "is yours until" in t.user(TAKE).text
+    assert not t.seen(ClosePane)
+    t.user(GIVE_BACK)
+    t.reaches(1, "finished")
+    assert "agent-general-1" not in t.simulation.watch.read(TABS)
