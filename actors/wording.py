@@ -1,0 +1,12 @@
+"""Phrases that the roles and the front ends share. Quick commands use them, so they are lean."""
+
+from collections.abc import Sequence
+
+
+def some_of(names: Sequence[str], limit: int, separator: str = ", ", last: str = " ") -> str:
+    """Names the first few and counts the rest, as in `a, b and 3 more`.
+
+    `last` stands between the names and that count.
+    """
+    named, rest = separator.join(names[:limit]), len(names) - limit
+    return f"{named}{last}and {rest:,} more" if rest > 0 else named
