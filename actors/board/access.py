@@ -1,8 +1,8 @@
 """Which tasks a caller's ops may touch."""
 
+from actors.board.call import Call
 from actors.board.lookup import resolve
 from actors.board.refusals import RefusalError
-from actors.board.registry import Call
 from actors.board.runs import guards, tokens
 from actors.board.runs.lookup import run_of
 from actors.board.schemas import schema_of

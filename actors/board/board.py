@@ -1,27 +1,34 @@
-"""The board checks and changes in one step, so no two roles can race."""
+"""The board's actor. It checks and changes in one step, so no two roles can race.
+
+It stands above all packages, since each kind of task brings its own rules.
+"""
 
 import attrs
 
 from actors.board import (
-    added,
     base,
     corrections,
-    handlers,  # noqa: F401
+    envelope,
     leases,
-    ordering,
     queries,
-    takeover,
+    task_triggers,
+    ticket_requests,
     tickets,
-    triggers,
 )
 from actors.board import messages as m
+from actors.board.assignments import dispatch
+from actors.board.assignments.requests import DeskRequest
+from actors.board.assignments.verbs import Verb
 from actors.board.ledger import Ledger
+from actors.board.ops import Write
 from actors.board.refusals import RefusalError
-from actors.board.registry import follow_up, serve
-from actors.board.sync import sync
+from actors.board.runs import decisions, milestones
+from actors.board.runs.messages import RunRequest
 from actors.board.task import base_of
-from actors.names import ticket_id
-from runtime import Actor, Context, Done, Message, Step, actor
+from actors.items import ITEMS, Answered, ItemWritten
+from actors.operator.keeper import ensure_keeper
+from actors.session.tabs import TABS
+from runtime import Actor, Context, Cue, Done, Message, Step, UnhandledError, actor
 
 
 @actor("board")
@@ -43,81 +50,33 @@ class Board(Actor):
 
     def on(self, step: Step, outcome: Message, ctx: Context) -> None:
         ledger = Ledger(ctx)
-        if isinstance(step, corrections.Correcting):
-            corrections.end(ledger, step)
-        else:
-            follow_up(step, outcome, ledger)
+        match step:
+            case corrections.Correcting():
+                corrections.end(ledger, step)
+            case envelope.Expiry():
+                envelope.drop_expired(ledger)
+            case _:
+                super().on(step, outcome, ctx)
         self._tell_subscribers(ledger)
 
     def _serve(self, message: Message, ledger: Ledger) -> Message | None:
+        """Gives the reply, for which None is `Done`."""
+        ctx = ledger.ctx
         match message:
-            case m.Move():
-                tickets.move(ledger, message)
+            case m.TicketRequest():
+                return ticket_requests.serve(message, ledger, lambda name: name in ctx.read(TABS))
+            case m.Trigger(task) if ledger[task].number:
+                return tickets.trigger(ledger, message)
             case m.Subscribe(topics):
-                self.subscribers[ledger.ctx.sender] = topics
-                if topics and not ledger.ctx.asked:
-                    ledger.ctx.send(ledger.ctx.sender, m.Changed())  # it may have missed one
-            case m.OrchestratorEnded():
-                ledger.changed[m.PICKING] = None
-            case m.Claim():
-                tickets.claim(ledger, message)
-            case m.Release(task):
-                tickets.release(ledger, ledger[task])
-            case m.SetFiles():
-                tickets.set_files(ledger, message)
-            case m.Amend():
-                added.amend(ledger, message)
-            case m.BeginCorrection(task):
-                corrections.begin(ledger, task)
-            case m.AddDoubt():
-                added.add_doubt(ledger, message)
-            case m.JoinQueue(task):
-                base.join_queue(ledger, ledger[task])
-            case m.LeaveQueue(task):
-                ledger.change(ledger[task].id, turn=0)
-            case m.IssueClosed(task):
-                ledger.change(ledger[task].id, closed=True)
-            case m.Sync():
-                return sync(ledger, message)
-            case m.Swap():
-                ordering.swap(ledger, message)
-            case m.Park(task):
-                tickets.park(ledger, ledger[task])
-            case m.Revive(task):
-                tickets.revive(ledger, ledger[task])
-            case m.Take(task):
-                takeover.take(ledger, ledger[task])
-            case m.HandOver():
-                takeover.hand_over(ledger, message)
-            case m.GiveBack():
-                takeover.give_back(ledger, message)
-            case m.MarkBroken():
-                base.mark_broken(ledger, message)
-            case m.FileRepair(slug, issue) if issue:
-                sync(ledger, m.Sync(slug, (issue,)))
-                base.assign_repair(ledger, ticket_id(issue.number))
-            case m.FileRepair():
-                base.end_break(ledger)
-            case m.EnterLimit():
-                tickets.enter_limit(ledger, message)
-            case m.LeaveLimit(task):
-                tickets.leave_limit(ledger, ledger[task])
-            case m.HoldStarts(on):
-                base.change(ledger, limited=on)
-            case m.KeepReserve(on):
-                base.change(ledger, reserved=on)
-            case m.SetPaused(on):
-                ledger.ctx.rule("word.pause")
-                base.change(ledger, paused=on)
-            case m.Trigger():
-                return triggers.apply(ledger, message)
-            case m.ClearLease(key):
-                leases.clear(ledger, key)
-            case m.ReadFrontier(slug):
-                ledger.ctx.rule("board.next")
-                return queries.frontier(ledger.tasks, slug)
+                self.subscribers[ctx.sender] = topics
+                if topics and not ctx.asked:
+                    ctx.send(ctx.sender, m.Changed())  # it may have missed one
+            case RunRequest():
+                milestones.serve(message, ledger)
+            case Verb() | DeskRequest():
+                return dispatch.serve(message, ledger)
             case _:
-                return serve(message, ledger)
+                return _serve_generic(message, ledger)
         return None
 
     def _tell_subscribers(self, ledger: Ledger) -> None:
@@ -129,3 +88,26 @@ class Board(Actor):
                 del self.subscribers[name]
             elif not changed.isdisjoint(topics) and not (name == ctx.sender and ctx.asked):
                 ctx.send(name, m.Changed())  # whoever asked looks again on the reply
+
+
+def _serve_generic(message: Message, ledger: Ledger) -> Message | None:
+    """The board behind MCP and `huntaway task`."""
+    match message:
+        case Write():
+            return envelope.write(message, ledger)
+        case m.Trigger():
+            return task_triggers.apply(ledger, message)
+        case m.ClearLease(key):
+            leases.clear(ledger, key)
+        case m.ReadFrontier(slug):
+            ledger.ctx.rule("board.next")
+            return queries.frontier(ledger.tasks, slug)
+        case ItemWritten(name):
+            # A step of its own, since one batch may raise many and a keeper is spawned only once.
+            if item := ledger.read(ITEMS).get(name):
+                ledger.ctx.send(ensure_keeper(item.slug, ledger.ctx), message)
+        case Answered():
+            decisions.take_from_the_inbox(message, ledger)
+        case _ if not isinstance(message, Cue):
+            raise UnhandledError(f"the board takes no {type(message).__name__}")
+    return None

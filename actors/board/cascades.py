@@ -3,12 +3,12 @@
 from msgspec.structs import replace
 
 from actors.board import entry
+from actors.board.call import Call
 from actors.board.gates import EVERY_PHASE
 from actors.board.ledger import Ledger
 from actors.board.messages import Cascade
 from actors.board.phases import PHASE_OF, Phase, TriggerName
 from actors.board.refusals import RefusalError, Violation
-from actors.board.registry import Call
 from actors.board.runs import guards
 from actors.board.runs.lookup import run_of
 from actors.board.schemas import schema_of

@@ -15,14 +15,9 @@ from actors.board.task import Task
 
 
 def gate_of(board: Reader, task: Task, phases: tuple[Phase, ...]) -> gates.Gate:
-    notes = notes_of(board, task.id)
-    if task.number:  # its one gate is before its landing, whatever its phase
-        return gates.Gate() if task.has_ended else ticket_gates.gate_of(task, notes)
-    return gates.check(schema_of(board, task), notes, phases)
-
-
-def expected_notes(board: Reader, task: Task) -> tuple[str, ...]:
-    return tuple(note.key for note in schema_of(board, task).notes if note.role == task.phase)
+    if task.number:
+        return ticket_gates.next_gate(board, task)
+    return gates.check(schema_of(board, task), notes_of(board, task.id), phases)
 
 
 def pass_gates(

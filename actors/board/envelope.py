@@ -5,11 +5,12 @@ from itertools import islice, takewhile
 
 import msgspec
 
+from actors.board.call import Call
 from actors.board.ledger import Ledger
 from actors.board.limits import MAX_BATCH, MAX_KEY, MAX_REPLAYS, REPLAY_FOR
 from actors.board.ops import Element, Op, Write, Written
+from actors.board.perform import perform
 from actors.board.refusals import RefusalError, Refused, invalid, require_at_most
-from actors.board.registry import Call, follow_up, perform, serve
 from actors.board.task import ALL
 from runtime import AnyMessage, Data, Message, Step, Table
 
@@ -31,7 +32,6 @@ REPLAYS = Table("replays", Replay, writers=["board"])
 _BY_EXPIRY = REPLAYS.index(lambda replay: (ALL,), lambda replay: replay.expires)
 
 
-@serve.register
 def write(request: Write, ledger: Ledger) -> Written:
     ledger.ctx.rule("board.envelope")
     if not request.ops:
@@ -53,8 +53,7 @@ def write(request: Write, ledger: Ledger) -> Written:
     return Written(tuple(elements))
 
 
-@follow_up.register
-def drop_expired(step: Expiry, outcome: Message, ledger: Ledger) -> None:
+def drop_expired(ledger: Ledger) -> None:
     replays = ledger.read(REPLAYS)
     expired = takewhile(lambda each: each.expires <= ledger.now, replays.scan(_BY_EXPIRY, ALL))
     for replay in list(islice(expired, _DROPPED_AT_ONCE)):

@@ -25,11 +25,15 @@ class Subscribe(Message, tag="board.subscribe"):
     topics: tuple[str, ...]
 
 
-class OrchestratorEnded(Message, tag="board.orchestrator-ended"):
+class TicketRequest(Message):
+    """What a role asks about its tickets, or about the base branch that they land on."""
+
+
+class OrchestratorEnded(TicketRequest, tag="board.orchestrator-ended"):
     """The others look again, since nobody will finish the tickets that it leaves."""
 
 
-class Sync(Message, tag="board.sync"):
+class Sync(TicketRequest, tag="board.sync"):
     """Takes in issues as the tracker has them. Gives `Synced`."""
 
     slug: str | None  # None leaves each ticket under the one that it has
@@ -41,11 +45,11 @@ class Synced(Message, tag="board.synced"):
     cycles: tuple[str, ...]  # each left out one blocker
 
 
-class IssueClosed(Message, tag="board.issue-closed"):
+class IssueClosed(TicketRequest, tag="board.issue-closed"):
     task: str
 
 
-class Claim(Message, tag="board.claim"):
+class Claim(TicketRequest, tag="board.claim"):
     """Gives a ticket a slot and its landing orders."""
 
     task: str
@@ -54,11 +58,11 @@ class Claim(Message, tag="board.claim"):
     config: Config
 
 
-class Release(Message, tag="board.release"):
+class Release(TicketRequest, tag="board.release"):
     task: str
 
 
-class Move(Message, tag="board.move"):
+class Move(TicketRequest, tag="board.move"):
     """Records a ticket's work and, with an event, moves its stage."""
 
     task: str
@@ -67,13 +71,13 @@ class Move(Message, tag="board.move"):
     work: Work
 
 
-class SetFiles(Message, tag="board.set-files"):
+class SetFiles(TicketRequest, tag="board.set-files"):
     task: str
     files: tuple[str, ...]
     config: Config
 
 
-class Amend(Message, tag="board.amend"):
+class Amend(TicketRequest, tag="board.amend"):
     """Adds to a ticket's work, unless the ticket has been accepted."""
 
     task: str
@@ -81,95 +85,95 @@ class Amend(Message, tag="board.amend"):
     number: int = 0  # of its issue, if the board is to take in a ticket that it has not met yet
 
 
-class BeginCorrection(Message, tag="board.begin-correction"):
+class BeginCorrection(TicketRequest, tag="board.begin-correction"):
     """Keeps a ticket from its accept while the sender lives. `Done` follows the earlier ones."""
 
     task: str
 
 
-class AddDoubt(Message, tag="board.add-doubt"):
+class AddDoubt(TicketRequest, tag="board.add-doubt"):
     """Something for a ticket's first plan to check. It is no requirement."""
 
     number: int
     doubt: str
 
 
-class JoinQueue(Message, tag="board.join-queue"):
+class JoinQueue(TicketRequest, tag="board.join-queue"):
     task: str
 
 
-class LeaveQueue(Message, tag="board.leave-queue"):
+class LeaveQueue(TicketRequest, tag="board.leave-queue"):
     task: str
 
 
-class Swap(Message, tag="board.swap"):
+class Swap(TicketRequest, tag="board.swap"):
     later: str
     earlier: str
     overtakes: int | None  # None on the user's word, which no limit binds
 
 
-class Park(Message, tag="board.park"):
+class Park(TicketRequest, tag="board.park"):
     task: str
 
 
-class Revive(Message, tag="board.revive"):
+class Revive(TicketRequest, tag="board.revive"):
     task: str
 
 
-class Take(Message, tag="board.take"):
+class Take(TicketRequest, tag="board.take"):
     """Sets a ticket aside for the user. Its agent ends, and leaves its sessions as they are."""
 
     task: str
 
 
-class HandOver(Message, tag="board.hand-over"):
+class HandOver(TicketRequest, tag="board.hand-over"):
     """Notes the branch of a taken ticket as the user gets it."""
 
     task: str
     branch: Branch
 
 
-class GiveBack(Message, tag="board.give-back"):
+class GiveBack(TicketRequest, tag="board.give-back"):
     task: str
     branch: Branch | None  # None if it has no worktree
     is_merged: bool = False  # its pull request, while the user had it
     has_sessions: bool = False  # that nobody has stopped. They could not follow it to another slug
 
 
-class MarkBroken(Message, tag="board.mark-broken"):
+class MarkBroken(TicketRequest, tag="board.mark-broken"):
     """`Done` makes the sender the one who files the repair."""
 
     commit: str
     era: int
 
 
-class FileRepair(Message, tag="board.file-repair"):
+class FileRepair(TicketRequest, tag="board.file-repair"):
     slug: str
     issue: Issue | None  # None if the user gave up filing it
 
 
-class EnterLimit(Message, tag="board.enter-limit"):
+class EnterLimit(TicketRequest, tag="board.enter-limit"):
     """A session of the ticket has met the usage limit."""
 
     task: str
     needs_credits: bool
 
 
-class LeaveLimit(Message, tag="board.leave-limit"):
+class LeaveLimit(TicketRequest, tag="board.leave-limit"):
     task: str
 
 
-class HoldStarts(Message, tag="board.hold-starts"):
+class HoldStarts(TicketRequest, tag="board.hold-starts"):
     """For as long as the usage limit lasts."""
 
     on: bool
 
 
-class KeepReserve(Message, tag="board.keep-reserve"):
+class KeepReserve(TicketRequest, tag="board.keep-reserve"):
     on: bool
 
 
-class SetPaused(Message, tag="board.set-paused"):
+class SetPaused(TicketRequest, tag="board.set-paused"):
     on: bool
 
 

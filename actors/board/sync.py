@@ -1,5 +1,6 @@
 """Takes the tracker's issues onto the board."""
 
+from collections.abc import Callable
 from itertools import pairwise
 
 from msgspec.structs import replace
@@ -14,8 +15,9 @@ from actors.board.tickets import can_yield, is_past_stopping, step_aside
 from actors.loose import is_led_elsewhere
 from actors.names import GENERAL, agent, orchestrator, ticket_id
 from actors.ports.tracker import BlockingIssue, Issue, IssueState
-from actors.session.tabs import TABS
 from runtime import Context
+
+HasTab = Callable[[str], bool]  # by the name of a session
 
 _STAGE: dict[IssueState, Stage] = {
     "open": Stage.QUEUED,
@@ -24,14 +26,14 @@ _STAGE: dict[IssueState, Stage] = {
 }
 
 
-def sync(ledger: Ledger, request: Sync) -> Synced:
+def sync(ledger: Ledger, request: Sync, has_tab: HasTab) -> Synced:
     issues = [
         issue
         for issue in request.issues
         if issue.state == "open" or ticket_id(issue.number) in ledger.tasks
     ]
     for issue in issues:
-        _take_in(ledger, issue, request.slug)
+        _take_in(ledger, issue, request.slug, has_tab)
     if request.whole and request.slug:
         _let_go_of_moved(ledger, request.slug, request.issues)
     live = [issue for issue in issues if _follows_its_issue(ledger[ticket_id(issue.number)])]
@@ -53,14 +55,14 @@ def _let_go_of_moved(ledger: Ledger, slug: str, issues: tuple[Issue, ...]) -> No
             ledger.change(ticket.id, slug="")
 
 
-def _take_in(ledger: Ledger, issue: Issue, slug: str | None) -> None:
+def _take_in(ledger: Ledger, issue: Issue, slug: str | None, has_tab: HasTab) -> None:
     key = ticket_id(issue.number)
     old = ledger.tasks.get(key) or Task(key, issue.title, number=issue.number)
     if not _follows_its_issue(old):
         return
     ticket = replace(old, title=issue.title, body=issue.body, priority=issue.priority)
     is_kept = slug == GENERAL and is_led_elsewhere(old, ledger.ctx.is_alive)
-    if slug is not None and not (is_kept or _is_in_hand(old, ledger.ctx)):
+    if slug is not None and not (is_kept or _is_in_hand(old, ledger.ctx, has_tab)):
         ticket = replace(ticket, slug=slug, milestone=issue.milestone)
     if not old.started:
         ticket = replace(ticket, files=issue.files)
@@ -72,12 +74,12 @@ def _take_in(ledger: Ledger, issue: Issue, slug: str | None) -> None:
         step_aside(ledger, key)
 
 
-def _is_in_hand(ticket: Task, ctx: Context) -> bool:
+def _is_in_hand(ticket: Task, ctx: Context, has_tab: HasTab) -> bool:
     """The names of its sessions hold its slug. One that was given back waits with its tab open."""
     if ticket.agent or ticket.is_with_the_user:
         return True
-    has_tab = agent(ticket.slug, ticket.number) in ctx.read(TABS)
-    return has_tab and ticket.wants_agent and ctx.is_alive(orchestrator(ticket.slug))
+    is_open = has_tab(agent(ticket.slug, ticket.number))
+    return is_open and ticket.wants_agent and ctx.is_alive(orchestrator(ticket.slug))
 
 
 def _take_state(ledger: Ledger, ticket: Task, state: IssueState) -> None:

@@ -2,12 +2,12 @@
 
 from msgspec.structs import replace
 
-from actors.board import stages
+from actors.board import stages, triggers
 from actors.board.added import require_nothing_owed
 from actors.board.base import require_clear_way
-from actors.board.graph import is_blocked_by
+from actors.board.graph import held_up_by, is_blocked_by
 from actors.board.ledger import Ledger
-from actors.board.messages import Claim, EnterLimit, Move, SetFiles
+from actors.board.messages import Claim, EnterLimit, Move, SetFiles, Transition, Trigger
 from actors.board.ordering import drop_orders, order_overlaps
 from actors.board.readiness import has_slot, obstacle, stack_parent
 from actors.board.refusals import RefusalError
@@ -77,6 +77,32 @@ def move(ledger: Ledger, request: Move) -> None:
         ledger.change(ticket.id, parked=False, taken=False, yields=False)
     turn = 0 if stage in _LETS_GO_OF_BASE else ticket.turn
     ledger.change(ticket.id, stage=stage, origin=origin, work=work, turn=turn, block=None)
+
+
+def trigger(ledger: Ledger, request: Trigger) -> Transition:
+    """Blocks a ticket on a question, resumes it or cancels it."""
+    ticket, name = ledger[request.task], request.trigger
+    ledger.ctx.rule("board.triggers")
+    block = triggers.requested_block(ledger, ticket, request)
+    target = triggers.checked_target(ledger, ticket, name)
+    waiting = held_up_by(ledger.tasks, ticket)
+    if block:
+        ledger.ctx.rule("board.block")
+        ledger.put(replace(ticket, block=block, turn=0), name)
+    elif name == "cancel":
+        cancel(ledger, ticket)
+    else:
+        ledger.put(replace(ticket, block=None), name)
+    moved = ledger[ticket.id]
+    return Transition(
+        ticket.phase,
+        target,
+        unblocked=triggers.unblocked_of(ledger, waiting),
+        task=ticket.id,
+        trigger=name,
+        expected_notes=triggers.expected_notes(ledger, moved),
+        guidance_key=ticket_gates.next_gate(ledger, moved).guidance_key,
+    )
 
 
 def enter_limit(ledger: Ledger, request: EnterLimit) -> None:

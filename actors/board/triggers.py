@@ -1,71 +1,17 @@
-"""Moves a task between phases. The first check that fails is the one that is reported."""
+"""Which triggers a task takes, and where each leads. This holds for tickets and other tasks."""
 
-from msgspec.structs import replace
-
-from actors.board import cascades, claims, entry, leases, tickets
-from actors.board.gates import EVERY_PHASE
-from actors.board.graph import freed, held_up_by
+from actors.board.graph import freed
 from actors.board.ledger import Ledger
-from actors.board.messages import Transition, Trigger
+from actors.board.messages import Trigger
 from actors.board.phases import PHASE_OF, TRIGGERS, Phase, TriggerName
-from actors.board.refusals import RefusalError, Violation, invalid
-from actors.board.registry import Call
+from actors.board.refusals import RefusalError, invalid
 from actors.board.rows import Reader
-from actors.board.runs import guards
 from actors.board.schemas import schema_of
 from actors.board.task import Block, Task
 from actors.items import ITEMS, find_question, is_pending
 
 # A ticket's other moves are its agent's.
 _FOR_TICKETS: tuple[TriggerName, ...] = ("block", "resume", "cancel")
-
-
-def apply(
-    ledger: Ledger, request: Trigger, call: Call | None = None, summary: str = ""
-) -> Transition:
-    """With no `call` it is one of huntaway's own roles that asks, which no claim or seat binds."""
-    task, trigger = ledger[request.task], request.trigger
-    ledger.ctx.rule("board.triggers")
-    block = _requested_block(ledger, task, request)
-    if call:
-        claims.require_no_other(ledger, task.id, call.caller.principal)
-        guards.require_may_trigger(call, task, trigger)
-    target = target_of(ledger, task, trigger)
-    if target is None:
-        raise _not_in_the_table(task, trigger)
-    if trigger == "resume":
-        _require_resumable(ledger, task)
-    waiting = held_up_by(ledger.tasks, task)
-    warnings: tuple[Violation, ...] = ()
-
-    if block:
-        ledger.ctx.rule("board.block")
-        leases.give_back(ledger, task)
-        ledger.put(replace(task, block=block, turn=0), trigger, summary)
-    elif task.number and trigger == "cancel":
-        tickets.cancel(ledger, task)
-    elif task.number:
-        ledger.put(replace(task, block=None), trigger)
-    else:
-        if trigger != "cancel":
-            warnings = entry.pass_gates(ledger, task, target, _gated(task, trigger))
-        entry.enter(ledger, task, target, trigger, summary)
-
-    moved = ledger[task.id]
-    followed = cascades.after_trigger(ledger, call, moved, trigger)
-    if unblocked := freed(ledger.tasks, waiting):
-        ledger.ctx.rule("board.dependencies")
-    return Transition(
-        task.phase,
-        target,
-        followed,
-        unblocked,
-        task=task.id,
-        trigger=trigger,
-        expected_notes=entry.expected_notes(ledger, moved),
-        guidance_key=entry.gate_of(ledger, moved, (target,)).guidance_key,
-        warnings=warnings,
-    )
 
 
 def allowed(task: Task) -> tuple[TriggerName, ...]:
@@ -82,10 +28,24 @@ def target_of(board: Reader, task: Task, trigger: TriggerName) -> Phase | None:
     return "terminal" if skips else target
 
 
-def _gated(task: Task, trigger: TriggerName) -> tuple[Phase, ...]:
-    if trigger == "complete":
-        return EVERY_PHASE
-    return (task.phase,) if trigger == "start" else ()
+def checked_target(ledger: Ledger, task: Task, trigger: TriggerName) -> Phase:
+    target = target_of(ledger, task, trigger)
+    if target is None:
+        raise _not_in_the_table(task, trigger)
+    if trigger == "resume":
+        _require_resumable(ledger, task)
+    return target
+
+
+def unblocked_of(ledger: Ledger, waiting: list[str]) -> tuple[str, ...]:
+    """Those that a trigger has freed, of the tasks that waited before it."""
+    if unblocked := freed(ledger.tasks, waiting):
+        ledger.ctx.rule("board.dependencies")
+    return unblocked
+
+
+def expected_notes(board: Reader, task: Task) -> tuple[str, ...]:
+    return tuple(note.key for note in schema_of(board, task).notes if note.role == task.phase)
 
 
 def _not_in_the_table(task: Task, trigger: TriggerName) -> RefusalError:
@@ -96,7 +56,7 @@ def _not_in_the_table(task: Task, trigger: TriggerName) -> RefusalError:
     return RefusalError("invalid_transition", reason, from_role=task.role, allowed=allowed(task))
 
 
-def _requested_block(ledger: Ledger, task: Task, request: Trigger) -> Block | None:
+def requested_block(ledger: Ledger, task: Task, request: Trigger) -> Block | None:
     if request.trigger not in ("block", "hold"):
         if request.reason or request.decision:
             field = "reason" if request.reason else "decisionId"

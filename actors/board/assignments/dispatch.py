@@ -1,15 +1,24 @@
-"""Carries out each of the desk's verbs once, for whoever may say it."""
+"""Takes the desk's requests, and carries out each verb once, for whoever may say it."""
 
 from msgspec.structs import replace
 
-from actors.board.assignments import changes, closing, deciding, intake, verbs
+from actors.board.assignments import (
+    changes,
+    closing,
+    deciding,
+    intake,
+    reports,
+    requests,
+    slots,
+    upkeep,
+    verbs,
+)
 from actors.board.assignments.limits import KEYS_KEPT, MAX_NAME, require_text
 from actors.board.assignments.rows import ASSIGNMENTS, BY_DEDUPE_KEY, EVERY, Assignment, find
 from actors.board.assignments.verbs import Recorded
 from actors.board.ledger import Ledger
 from actors.board.refusals import RefusalError, Refused
-from actors.board.registry import serve
-from runtime import Data, Table, UnhandledError
+from runtime import Data, Message, Table, UnhandledError
 
 
 class Handled(Data, tag="desk.handled"):
@@ -26,7 +35,31 @@ _LENGTHEN_THE_HISTORY = (
 )
 
 
-@serve.register
+def serve(request: verbs.Verb | requests.DeskRequest, ledger: Ledger) -> Message | None:
+    match request:
+        case verbs.Verb():
+            return _once(request, ledger)
+        case requests.PostResult():
+            return reports.post_result(request, ledger)
+        case requests.PostStall():
+            reports.post_stall(request, ledger)
+        case requests.LoseWorker():
+            reports.lose_worker(request, ledger)
+        case requests.Staff():
+            slots.staff(request, ledger)
+        case requests.ReleaseWorker():
+            slots.release(request, ledger)
+        case requests.RecordCheck():
+            upkeep.record_check(request, ledger)
+        case requests.LinkQuestion():
+            upkeep.link_question(request, ledger)
+        case requests.LeaveLine():
+            upkeep.leave_line(request, ledger)
+        case _:
+            raise UnhandledError(f"the board takes no {type(request).__name__}")
+    return None
+
+
 def _once(verb: verbs.Verb, ledger: Ledger) -> Recorded | Refused:
     """A refusal is kept too: said again later, the same words might mean something else."""
     require_text(verb.key, "key", MAX_NAME)

@@ -12,13 +12,11 @@ from actors.board.assignments.rows import (
 )
 from actors.board.ledger import Ledger
 from actors.board.refusals import RefusalError, Refused
-from actors.board.registry import serve
 
 SESSION_OR_WORKER = ("Start the session again", "Use a worker")
 
 
-@serve.register
-def _post_result(request: requests.PostResult, ledger: Ledger) -> Refused | None:
+def post_result(request: requests.PostResult, ledger: Ledger) -> Refused | None:
     try:
         assignment = _reported_on(ledger, request.basis)
     except RefusalError as refusal:
@@ -47,8 +45,7 @@ def _retire_revision(ledger: Ledger, request: requests.PostResult) -> None:
         save(ledger, assignment)
 
 
-@serve.register
-def _post_stall(stall: requests.PostStall, ledger: Ledger) -> None:
+def post_stall(stall: requests.PostStall, ledger: Ledger) -> None:
     assignment = _reported_on(ledger, stall.basis)
     authority: Authority = "requester" if stall.options else "chat"
     if stall.needs_maintainer or assignment.is_proposal:
@@ -57,8 +54,7 @@ def _post_stall(stall: requests.PostStall, ledger: Ledger) -> None:
     save(ledger, waits.for_input(ledger, assignment, authority, *terms))
 
 
-@serve.register
-def _lose_worker(lost: requests.LoseWorker, ledger: Ledger) -> None:
+def lose_worker(lost: requests.LoseWorker, ledger: Ledger) -> None:
     assignment = _owned(ledger, lost.task, lost.worker)
     if assignment.own_session:
         ledger.ctx.rule("desk.session")

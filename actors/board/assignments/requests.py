@@ -3,7 +3,11 @@
 from runtime import Data, Message
 
 
-class Staff(Message, tag="desk.staff"):
+class DeskRequest(Message):
+    """From one of the desk's own actors."""
+
+
+class Staff(DeskRequest, tag="desk.staff"):
     """Gives the free slots to the oldest tasks that wait, and has idle workers make room."""
 
     limit: int
@@ -17,13 +21,13 @@ class Basis(Data, tag="desk.basis"):
     heard: int  # the last entry
 
 
-class PostResult(Message, tag="desk.post-result"):
+class PostResult(DeskRequest, tag="desk.post-result"):
     basis: Basis
     result: str
     delivered_as: tuple[int, int]
 
 
-class PostStall(Message, tag="desk.post-stall"):
+class PostStall(DeskRequest, tag="desk.post-stall"):
     basis: Basis
     status: str
     next_step: str
@@ -31,7 +35,7 @@ class PostStall(Message, tag="desk.post-stall"):
     needs_maintainer: bool = False
 
 
-class LoseWorker(Message, tag="desk.lose-worker"):
+class LoseWorker(DeskRequest, tag="desk.lose-worker"):
     """No session could be brought to report."""
 
     task: str
@@ -39,25 +43,25 @@ class LoseWorker(Message, tag="desk.lose-worker"):
     error: str
 
 
-class ReleaseWorker(Message, tag="desk.release-worker"):
+class ReleaseWorker(DeskRequest, tag="desk.release-worker"):
     worker: str
     is_left_open: bool
 
 
-class RecordCheck(Message, tag="desk.record-check"):
+class RecordCheck(DeskRequest, tag="desk.record-check"):
     task: str
     revision: int
     passed: bool
     output: str
 
 
-class LinkQuestion(Message, tag="desk.link-question"):
+class LinkQuestion(DeskRequest, tag="desk.link-question"):
     task: str
     generation: int
     question: str
 
 
-class LeaveLine(Message, tag="desk.leave-line"):
+class LeaveLine(DeskRequest, tag="desk.leave-line"):
     """The task that this one is behind has ended, and was no assignment."""
 
     task: str

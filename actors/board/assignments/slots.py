@@ -15,12 +15,10 @@ from actors.board.assignments.rows import (
     Assignment,
 )
 from actors.board.ledger import Ledger
-from actors.board.registry import serve
 from actors.board.task import base_of
 
 
-@serve.register
-def _staff(request: requests.Staff, ledger: Ledger) -> None:
+def staff(request: requests.Staff, ledger: Ledger) -> None:
     if base_of(ledger.ctx).paused:
         ledger.ctx.rule("word.pause")
         return
@@ -49,8 +47,7 @@ def _hire(ledger: Ledger, assignment: Assignment) -> None:
     save(ledger, replace(assignment, worker=worker, workers=workers, workspace=workspace))
 
 
-@serve.register
-def _release(request: requests.ReleaseWorker, ledger: Ledger) -> None:
+def release(request: requests.ReleaseWorker, ledger: Ledger) -> None:
     assignment = ledger.read(ASSIGNMENTS).first(BY_WORKER, request.worker)
     if assignment is None:
         return

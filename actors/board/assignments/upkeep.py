@@ -11,11 +11,9 @@ from actors.board.assignments.rows import (
 )
 from actors.board.ledger import Ledger
 from actors.board.refusals import RefusalError
-from actors.board.registry import serve
 
 
-@serve.register
-def _record_check(run: requests.RecordCheck, ledger: Ledger) -> None:
+def record_check(run: requests.RecordCheck, ledger: Ledger) -> None:
     ledger.ctx.rule("desk.check")
     assignment = ledger.read(ASSIGNMENTS)[run.task]
     if run.revision != assignment.revision or not assignment.is_to_be_checked:
@@ -43,15 +41,13 @@ def _note_failure(ledger: Ledger, assignment: Assignment, output: str) -> None:
     save(ledger, assignment if assignment.decision else waits.for_verdict(ledger, assignment))
 
 
-@serve.register
-def _link_question(link: requests.LinkQuestion, ledger: Ledger) -> None:
+def link_question(link: requests.LinkQuestion, ledger: Ledger) -> None:
     assignment = ledger.read(ASSIGNMENTS)[link.task]
     if (decision := assignment.decision) and decision.generation == link.generation:
         save(ledger, replace(assignment, decision=replace(decision, question=link.question)))
 
 
-@serve.register
-def _leave_line(request: requests.LeaveLine, ledger: Ledger) -> None:
+def leave_line(request: requests.LeaveLine, ledger: Ledger) -> None:
     assignment = ledger.read(ASSIGNMENTS)[request.task]
     if (ahead := ledger.tasks.get(assignment.after)) is None or ahead.has_ended:
         ledger.ctx.rule("desk.queue")

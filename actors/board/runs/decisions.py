@@ -4,12 +4,12 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from actors.board.call import Call
 from actors.board.ledger import Ledger
 from actors.board.limits import MAX_NAME, MAX_SUMMARY
 from actors.board.lookup import resolve
 from actors.board.ops import Advance, Caller
 from actors.board.refusals import RefusalError, invalid, require_at_most
-from actors.board.registry import Call, perform, serve
 from actors.board.runs import amounts, ops, pauses, questions, tokens
 from actors.board.runs.lookup import as_it_stands, find_decision, find_run, ruling_of, run_of
 from actors.board.runs.rows import (
@@ -23,6 +23,7 @@ from actors.board.runs.rows import (
     Seat,
 )
 from actors.board.task import ALL, Task
+from actors.board.writes.advance import transition
 from actors.items import Answered, Question, question_id
 from runtime import HOUR
 
@@ -49,8 +50,7 @@ _PROFILES: dict[Answerers, tuple[str, ...]] = {
 }
 
 
-@perform.register
-def _raise(op: ops.RaiseDecision, call: Call) -> ops.DecisionSaved:
+def raise_decision(op: ops.RaiseDecision, call: Call) -> ops.DecisionSaved:
     ledger, question = call.ledger, _question(op)
     task = resolve(ledger.tasks, op.task) if op.task else None
     if op.block and task is None:
@@ -65,12 +65,13 @@ def _raise(op: ops.RaiseDecision, call: Call) -> ops.DecisionSaved:
         decision = _pose(op, question, task, run, call)
     is_blocked = task and task.block and task.block.decision == decision.id
     if op.block and task and decision.is_pending and not is_blocked:
-        perform(Advance(task.id, "block", reason="awaiting_decision", decision=decision.id), call)
+        transition(
+            Advance(task.id, "block", reason="awaiting_decision", decision=decision.id), call
+        )
     return ops.DecisionSaved(decision, existed=known is not None)
 
 
-@perform.register
-def _acknowledge(op: ops.Acknowledge, call: Call) -> ops.DecisionSaved:
+def acknowledge(op: ops.Acknowledge, call: Call) -> ops.DecisionSaved:
     decision = _pending(call.ledger, op.decision)
     _require_answerer(decision, call.caller)
     decision = replace(decision, acknowledged_by=call.caller.principal)
@@ -78,8 +79,7 @@ def _acknowledge(op: ops.Acknowledge, call: Call) -> ops.DecisionSaved:
     return ops.DecisionSaved(decision)
 
 
-@perform.register
-def _withdraw(op: ops.Withdraw, call: Call) -> ops.DecisionSaved:
+def withdraw(op: ops.Withdraw, call: Call) -> ops.DecisionSaved:
     ledger, caller = call.ledger, call.caller
     decision = _pending(ledger, op.decision)
     if decision.limit or decision.answerers == "inbox":
@@ -94,8 +94,7 @@ def _withdraw(op: ops.Withdraw, call: Call) -> ops.DecisionSaved:
     return ops.DecisionSaved(questions.withdraw(ledger, decision))
 
 
-@perform.register
-def _answer(op: ops.AnswerDecision, call: Call) -> ops.DecisionSaved:
+def answer(op: ops.AnswerDecision, call: Call) -> ops.DecisionSaved:
     decision = _pending(call.ledger, op.decision)
     _require_answerer(decision, call.caller)
     require_at_most(MAX_SUMMARY, len(op.text), "text", "characters")
@@ -110,8 +109,7 @@ def _answer(op: ops.AnswerDecision, call: Call) -> ops.DecisionSaved:
     return ops.DecisionSaved(_settle(call.ledger, decision, ruling))
 
 
-@serve.register
-def _take_from_the_inbox(answered: Answered, ledger: Ledger) -> None:
+def take_from_the_inbox(answered: Answered, ledger: Ledger) -> None:
     answer = answered.answer
     decision, ruling = ledger.read(DECISIONS)[question_id(answered.item, 1)], ruling_of(answer)
     if isinstance(overrun := decision.limit, Overrun) and ruling.option == pauses.EXTEND:

@@ -1,9 +1,9 @@
 """What the ops on tasks and notes ask of runs: seats, a pause, and the director's place."""
 
+from actors.board.call import Call
 from actors.board.ops import Caller
 from actors.board.phases import TRIGGERS, TriggerName
 from actors.board.refusals import RefusalError
-from actors.board.registry import Call
 from actors.board.rows import Author, Reader, Schema
 from actors.board.runs import pauses, tokens
 from actors.board.runs.lookup import run_of

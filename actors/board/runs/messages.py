@@ -4,7 +4,11 @@ from actors.board.runs.rows import RunBudget, Spend
 from runtime import Message
 
 
-class BeginRun(Message, tag="runs.begin"):
+class RunRequest(Message):
+    """About the run of a milestone."""
+
+
+class BeginRun(RunRequest, tag="runs.begin"):
     """From now on, what the slug's sessions use counts for this milestone."""
 
     slug: str
@@ -12,7 +16,7 @@ class BeginRun(Message, tag="runs.begin"):
     title: str = ""
 
 
-class SetBudget(Message, tag="runs.set-budget"):
+class SetBudget(RunRequest, tag="runs.set-budget"):
     """An orchestrator has read the config. This also opens a run again that was closed."""
 
     slug: str
@@ -20,13 +24,13 @@ class SetBudget(Message, tag="runs.set-budget"):
     budget: RunBudget
 
 
-class EndRun(Message, tag="runs.end"):
+class EndRun(RunRequest, tag="runs.end"):
     """The milestone's last ticket is done."""
 
     slug: str
 
 
-class Spent(Message, tag="runs.spent"):
+class Spent(RunRequest, tag="runs.spent"):
     """All that one launch of a session has used so far, so a repeat counts for nothing."""
 
     slug: str

@@ -4,33 +4,43 @@ from msgspec.structs import replace
 
 from actors import names
 from actors.board.ledger import Ledger
-from actors.board.registry import serve
 from actors.board.runs import lifecycle, pauses
 from actors.board.runs.lookup import milestone_run
-from actors.board.runs.messages import BeginRun, EndRun, SetBudget, Spent
+from actors.board.runs.messages import BeginRun, EndRun, RunRequest, SetBudget, Spent
 from actors.board.runs.rows import METERS, RUNS, SEATS, SEATS_OF_TASK, Meter, Run, Spend
+from runtime import UnhandledError
 
 
-@serve.register
+def serve(request: RunRequest, ledger: Ledger) -> None:
+    match request:
+        case BeginRun():
+            _begin(request, ledger)
+        case SetBudget():
+            _set_budget(request, ledger)
+        case EndRun():
+            _end(request, ledger)
+        case Spent():
+            _count(request, ledger)
+        case _:
+            raise UnhandledError(f"the board takes no {type(request).__name__}")
+
+
 def _begin(request: BeginRun, ledger: Ledger) -> None:
     run = _turn_to(ledger, request.slug, request.milestone)
     lifecycle.save(ledger, replace(run, title=request.title))
 
 
-@serve.register
 def _set_budget(request: SetBudget, ledger: Ledger) -> None:
     run = _turn_to(ledger, request.slug, request.milestone)
     run = replace(run, budget=request.budget, close_reason=None, closed_at=0)
     pauses.save_and_check(ledger, run if run.exceeded else lifecycle.unpause(ledger, run))
 
 
-@serve.register
 def _end(request: EndRun, ledger: Ledger) -> None:
     if run := milestone_run(ledger, request.slug):
         lifecycle.close(ledger, run, "completed")
 
 
-@serve.register
 def _count(spent: Spent, ledger: Ledger) -> None:
     meter = ledger.read(METERS).get(str(spent.launch)) or Meter(Spend())
     added, run = spent.total.beyond(meter.used), milestone_run(ledger, spent.slug)

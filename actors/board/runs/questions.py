@@ -4,12 +4,10 @@ from msgspec.structs import replace
 
 from actors import names
 from actors.board.ledger import Ledger
-from actors.board.registry import serve
 from actors.board.runs.lookup import as_it_stands
 from actors.board.runs.rows import DECISIONS, Decision, Ruling
 from actors.items import ITEMS, Answer, ItemWritten, Raise, find_question, question_id
 from actors.operator.filing import change_question, file_item
-from actors.operator.keeper import ensure_keeper
 
 
 def pose(ledger: Ledger, draft: Decision, slug: str, topic: str) -> Decision:
@@ -20,15 +18,6 @@ def pose(ledger: Ledger, draft: Decision, slug: str, topic: str) -> Decision:
     ledger.store(DECISIONS, decision.id, decision)
     ledger.ctx.send(names.BOARD, ItemWritten(item.id))
     return decision
-
-
-@serve.register
-def _hand_to_keeper(written: ItemWritten, ledger: Ledger) -> None:
-    """A step of its own, since one batch may raise many and a keeper is spawned only once."""
-    ctx, item = ledger.ctx, ledger.read(ITEMS).get(written.item)
-    if item is None:
-        return
-    ctx.send(ensure_keeper(item.slug, ctx), written)
 
 
 def answer(ledger: Ledger, decision: Decision, ruling: Ruling) -> Decision:

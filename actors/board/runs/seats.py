@@ -2,11 +2,11 @@
 
 from msgspec.structs import replace
 
+from actors.board.call import Call
 from actors.board.limits import MAX_NAME
 from actors.board.lookup import resolve
 from actors.board.ops import Usage
 from actors.board.refusals import RefusalError, invalid, require_at_most
-from actors.board.registry import Call, perform
 from actors.board.runs import amounts, lifecycle, ops, pauses, tokens
 from actors.board.runs.lookup import find_seat
 from actors.board.runs.rows import (
@@ -28,8 +28,7 @@ from runtime import Message
 MAX_ATTEMPTS = 1_000  # at one seat, whatever its run allows
 
 
-@perform.register
-def _assign(op: ops.Assign, call: Call) -> Message:
+def assign(op: ops.Assign, call: Call) -> Message:
     ledger, run = call.ledger, steered(call, op.run)
     task = resolve(ledger.tasks, op.task)
     member = ledger.read(MEMBERS).get(member_key(run.id, task.id))
@@ -60,8 +59,7 @@ def _assign(op: ops.Assign, call: Call) -> Message:
     )
 
 
-@perform.register
-def _end(op: ops.EndSeat, call: Call) -> ops.Seated:
+def end(op: ops.EndSeat, call: Call) -> ops.Seated:
     ledger, held = call.ledger, tokens.bearer(call.ledger, call.caller)
     if not op.outcome.strip():
         raise invalid("outcome", "a seat ends with an outcome, such as done or failed")

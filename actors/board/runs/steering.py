@@ -4,11 +4,11 @@ from itertools import islice
 
 from msgspec.structs import astuple, replace
 
+from actors.board.call import Call
 from actors.board.ledger import Ledger
 from actors.board.limits import MAX_TITLE, MAX_TREE
 from actors.board.lookup import resolve, subtree
 from actors.board.refusals import RefusalError, invalid, require_at_most
-from actors.board.registry import Call, perform
 from actors.board.runs import guards, lifecycle, ops, pauses, tokens
 from actors.board.runs.amounts import MAX_AMOUNT
 from actors.board.runs.lookup import find_run, run_of
@@ -44,8 +44,7 @@ def steered(call: Call, name: str) -> Run:
     return run
 
 
-@perform.register
-def _open(op: ops.OpenRun, call: Call) -> ops.RunSaved:
+def open_run(op: ops.OpenRun, call: Call) -> ops.RunSaved:
     ledger = call.ledger
     if call.caller.task:
         raise RefusalError("forbidden", f"this session works on {call.caller.task} alone")
@@ -74,8 +73,7 @@ def _open(op: ops.OpenRun, call: Call) -> ops.RunSaved:
     return ops.RunSaved(run)
 
 
-@perform.register
-def _update(op: ops.UpdateRun, call: Call) -> ops.RunSaved:
+def update_run(op: ops.UpdateRun, call: Call) -> ops.RunSaved:
     ledger, run = call.ledger, steered(call, op.run)
     if run.is_on_a_limit:
         raise pauses.refusal(call.ledger, run)
@@ -90,8 +88,7 @@ def _update(op: ops.UpdateRun, call: Call) -> ops.RunSaved:
     return ops.RunSaved(pauses.save_and_check(ledger, _checked(run)))
 
 
-@perform.register
-def _close(op: ops.CloseRun, call: Call) -> ops.RunSaved:
+def close_run(op: ops.CloseRun, call: Call) -> ops.RunSaved:
     ledger, run = call.ledger, steered(call, op.run)
     if op.reason == "completed" and (active := ledger.read(SEATS).count(ACTIVE_IN_RUN, run.id)):
         reason = f"the run has active seats ({active}): end them, or close it as cancelled"
@@ -99,16 +96,14 @@ def _close(op: ops.CloseRun, call: Call) -> ops.RunSaved:
     return ops.RunSaved(lifecycle.close(ledger, run, op.reason))
 
 
-@perform.register
-def _pause(op: ops.PauseRun, call: Call) -> ops.RunSaved:
+def pause_run(op: ops.PauseRun, call: Call) -> ops.RunSaved:
     run = steered(call, op.run)
     if run.pause:
         raise RefusalError("invalid_run_state", f"the run {run.id} is paused already")
     return ops.RunSaved(lifecycle.save(call.ledger, replace(run, pause=Pause("manual"))))
 
 
-@perform.register
-def _resume(op: ops.ResumeRun, call: Call) -> ops.RunSaved:
+def resume_run(op: ops.ResumeRun, call: Call) -> ops.RunSaved:
     run = steered(call, op.run)
     if run.is_on_a_limit:
         raise pauses.refusal(call.ledger, run)

@@ -3,7 +3,7 @@
 from actors.board import gates
 from actors.board.ledger import Ledger
 from actors.board.notes import drop, put
-from actors.board.rows import Author, Schema, notes_of
+from actors.board.rows import Author, Reader, Schema, notes_of
 from actors.board.runs.rows import SEATS, SEATS_OF_TASK
 from actors.board.settings import NoteSpec, SeatSpec
 from actors.board.stages import Stage
@@ -50,6 +50,11 @@ def gate_of(ticket: Task, notes: gates.Notes) -> gates.Gate:
         if key == _PLAN.key or (TICKET_SCHEMA.note(key) and lead and note.body.startswith(lead))
     }
     return gates.check(TICKET_SCHEMA, current, gates.EVERY_PHASE, waive=False)
+
+
+def next_gate(board: Reader, ticket: Task) -> gates.Gate:
+    """Its one gate is before its landing, whatever its phase."""
+    return gates.Gate() if ticket.has_ended else gate_of(ticket, notes_of(board, ticket.id))
 
 
 def require_open_gate(ledger: Ledger, ticket: Task) -> None:

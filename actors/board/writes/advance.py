@@ -2,29 +2,27 @@
 
 from msgspec.structs import replace
 
-from actors.board import claims, ranking, triggers
+from actors.board import claims, ranking, task_triggers
 from actors.board.access import editable, reachable, require_unconfined
+from actors.board.call import Call
 from actors.board.limits import MAX_SUMMARY, MAX_TTL, MIN_TTL
 from actors.board.messages import Transition, Trigger
 from actors.board.ops import Advance, Claimed, ClaimTask, Heartbeat, ReleaseClaim, Selection
 from actors.board.refusals import RefusalError, invalid, require_at_most, require_version
-from actors.board.registry import Call, perform
 from actors.board.rows import CLAIMS, HELD_BY, TaskClaim
 from actors.board.runs import guards, seats
 from actors.board.task import Task
 from runtime import SECOND
 
 
-@perform.register
 def transition(op: Advance, call: Call) -> Transition:
     require_at_most(MAX_SUMMARY, len(op.summary), "summary", "characters")
     task = editable(call, op.task)
     require_version(op.expected_version, task.version, task.id)
     trigger = Trigger(task.id, op.trigger, op.reason, op.decision)
-    return triggers.apply(call.ledger, trigger, call, op.summary)
+    return task_triggers.apply(call.ledger, trigger, call, op.summary)
 
 
-@perform.register
 def claim(op: ClaimTask, call: Call) -> Claimed:
     call.ledger.ctx.rule("board.claims")
     guards.require_may_act(call, "claim tasks")
@@ -38,7 +36,6 @@ def claim(op: ClaimTask, call: Call) -> Claimed:
     return _take(call, editable(call, op.task), op.ttl)
 
 
-@perform.register
 def release(op: ReleaseClaim, call: Call) -> Claimed:
     """The user may release anybody's claim. To release what nobody holds does no harm."""
     call.ledger.ctx.rule("board.claims")
@@ -50,7 +47,6 @@ def release(op: ReleaseClaim, call: Call) -> Claimed:
     return Claimed(task)
 
 
-@perform.register
 def heartbeat(op: Heartbeat, call: Call) -> Claimed:
     ledger = call.ledger
     guards.require_may_act(call, "send heartbeats")

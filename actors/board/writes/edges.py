@@ -4,39 +4,34 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from actors.board.access import editable, reachable, require_may_reshape
+from actors.board.call import Call
 from actors.board.graph import arrows, freed, held_up_by, is_blocked_by, path
 from actors.board.ledger import Ledger
 from actors.board.limits import MAX_EDGES
 from actors.board.lookup import resolve
 from actors.board.ops import AddEdge, DeleteEdge, Edge, Edges, FanIn, FanOut, Linear
 from actors.board.refusals import RefusalError, invalid, require_at_most
-from actors.board.registry import Call, perform
 from actors.board.rows import RELATIONS, RELATIONS_OF, Relation, relation_key
 from actors.board.runs import guards
 from actors.board.task import DEPENDENTS, Blocker, Task
 
 
-@perform.register
 def create(op: AddEdge, call: Call) -> Edges:
     return Edges((add(call, Edge(op.source, op.target, op.kind, op.until)),))
 
 
-@perform.register
 def linear(op: Linear, call: Call) -> Edges:
     return _pattern(call, op, list(pairwise(op.tasks)), "ids")
 
 
-@perform.register
 def fan_out(op: FanOut, call: Call) -> Edges:
     return _pattern(call, op, [(op.source, target) for target in op.targets], "toIds")
 
 
-@perform.register
 def fan_in(op: FanIn, call: Call) -> Edges:
     return _pattern(call, op, [(source, op.target) for source in op.sources], "fromIds")
 
 
-@perform.register
 def delete(op: DeleteEdge, call: Call) -> Edges:
     ledger = call.ledger
     ledger.ctx.rule("board.dependencies")

@@ -2,6 +2,7 @@
 
 from actors.board import notes
 from actors.board.access import reachable
+from actors.board.call import Call
 from actors.board.entry import gate_of
 from actors.board.limits import MAX_NOTE, MAX_NOTES
 from actors.board.ops import DeleteNote, Noted, UpsertNote
@@ -13,7 +14,6 @@ from actors.board.refusals import (
     require_name,
     require_version,
 )
-from actors.board.registry import Call, perform
 from actors.board.rows import NOTES, NOTES_OF, Author, Note, note_key
 from actors.board.runs import guards
 from actors.board.schemas import schema_of
@@ -21,7 +21,6 @@ from actors.board.settings import NoteSpec
 from actors.board.task import Task
 
 
-@perform.register
 def upsert(op: UpsertNote, call: Call) -> Noted:
     ledger = call.ledger
     require_name(op.key, "key")
@@ -42,7 +41,6 @@ def upsert(op: UpsertNote, call: Call) -> Noted:
     return Noted(task.id, op.key, note.version, gate_of(ledger, task, (task.phase,)).guidance_key)
 
 
-@perform.register
 def delete(op: DeleteNote, call: Call) -> Noted:
     ledger, task = call.ledger, reachable(call, op.task)
     _author(call, task, op.key)

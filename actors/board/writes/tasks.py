@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from actors.board import cascades, leases, schemas
 from actors.board.access import editable, require_may_reshape, require_unconfined
-from actors.board.entry import expected_notes
+from actors.board.call import Call
 from actors.board.graph import arrows, freed, held_up_by
 from actors.board.limits import MAX_BODY, MAX_COMPLEXITY, MAX_DEPTH, MAX_LABELS, MAX_TITLE
 from actors.board.lookup import ancestors, bounded_subtree
@@ -19,17 +19,16 @@ from actors.board.refusals import (
     require_name,
     require_version,
 )
-from actors.board.registry import Call, perform
 from actors.board.rows import Schema
 from actors.board.runs import guards
 from actors.board.settings import ASSIGNMENT, TICKET
 from actors.board.task import DEPENDENTS, Task
+from actors.board.triggers import expected_notes
 
 _UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _UPDATABLE = ("title", "kind", "body", "priority", "complexity", "tags", "traits")
 
 
-@perform.register
 def create(op: CreateTask, call: Call) -> Saved:
     ledger = call.ledger
     require_unconfined(call)
@@ -45,7 +44,6 @@ def create(op: CreateTask, call: Call) -> Saved:
     return _saved(call, ledger.put(schemas.pinned(ledger, task, schema), "created"))
 
 
-@perform.register
 def update(op: UpdateTask, call: Call) -> Saved:
     ledger, old = call.ledger, editable(call, op.task, "id")
     require_version(op.expected_version, old.version, old.id)
@@ -68,7 +66,6 @@ def update(op: UpdateTask, call: Call) -> Saved:
     return replace(saved, cascades=followed, unblocked=freed(ledger.tasks, waiting))
 
 
-@perform.register
 def repin(op: Repin, call: Call) -> Saved:
     old = editable(call, op.task, "id")
     require_version(op.expected_version, old.version, old.id)

@@ -4,8 +4,9 @@ from graphlib import CycleError, TopologicalSorter
 
 from msgspec.structs import replace
 
-from actors.board import cascades, claims, leases, notes, schemas, triggers
+from actors.board import cascades, claims, leases, notes, schemas, task_triggers
 from actors.board.access import editable
+from actors.board.call import Call
 from actors.board.graph import freed, held_up_by
 from actors.board.ledger import Ledger
 from actors.board.limits import MAX_SUMMARY, MAX_TREE
@@ -21,15 +22,15 @@ from actors.board.ops import (
     Skipped,
 )
 from actors.board.refusals import RefusalError, invalid, require_at_most, require_version
-from actors.board.registry import Call, perform
 from actors.board.rows import HISTORIES, RELATIONS, RELATIONS_OF, notes_of, relation_key
 from actors.board.runs.lookup import run_of
 from actors.board.runs.reads import decisions_of_task
 from actors.board.task import CHILDREN, DEPENDENTS, TASKS, Task
 from actors.board.writes import edges
+from actors.board.writes.notes import upsert
+from actors.board.writes.tasks import create
 
 
-@perform.register
 def create_tree(op: CreateTree, call: Call) -> Planted:
     if not op.nodes:
         raise invalid("root", "a tree needs a root")
@@ -44,18 +45,17 @@ def create_tree(op: CreateTree, call: Call) -> Planted:
         if not node.ref or node.ref in ids:
             raise invalid("ref", f"each task of a tree needs a ref of its own, unlike {node.ref!r}")
         parent = named(node.task.parent) or (root if ids else "")
-        perform(replace(node.task, parent=parent), call)
+        create(replace(node.task, parent=parent), call)
         ids[node.ref] = node.task.id
     added = tuple(
         edges.add(call, replace(edge, source=named(edge.source), target=named(edge.target)))
         for edge in op.edges
     )
     for note in op.notes:
-        perform(replace(note, task=named(note.task)), call)
+        upsert(replace(note, task=named(note.task)), call)
     return Planted(ids, added)
 
 
-@perform.register
 def complete_tree(op: CompleteTree, call: Call) -> Completed:
     ledger = call.ledger
     require_at_most(MAX_SUMMARY, len(op.summary), "summary", "characters")
@@ -75,7 +75,6 @@ def complete_tree(op: CompleteTree, call: Call) -> Completed:
     return Completed(ended, tuple(each for each in skipped if each.task not in ended))
 
 
-@perform.register
 def delete(op: DeleteTask, call: Call) -> Deleted:
     ledger, root = call.ledger, editable(call, op.task, "id")
     require_version(op.expected_version, root.version, root.id)
@@ -110,7 +109,7 @@ def _end(call: Call, task: Task, op: CompleteTree) -> None:
     if left and op.trigger == "complete":
         reason = f"{task.id} has children that have not ended"
         raise RefusalError("dependency_unmet", reason, blockers=left)
-    triggers.apply(call.ledger, Trigger(task.id, op.trigger), call, op.summary)
+    task_triggers.apply(call.ledger, Trigger(task.id, op.trigger), call, op.summary)
 
 
 def _require_unbound(ledger: Ledger, task: Task) -> None:
