@@ -2,7 +2,7 @@
 
 from actors import names
 from actors.ports.terminal import AwaitRestart, Incarnation
-from actors.session.relaunch import Revive
+from actors.session.start import Revive
 from actors.session.tabs import TABS
 from runtime import MINUTE, Context, Message, Procedure, Step, Trouble, actor
 

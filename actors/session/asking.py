@@ -7,7 +7,7 @@ from actors.consult import Voice
 from actors.items import Question
 from actors.ports.assistant import Scene
 from actors.ports.instructions import Asked, Plan
-from actors.session.standby import PAUSE_AFTER_TROUBLE, await_scene
+from actors.session.visits import PAUSE_AFTER_TROUBLE, await_scene
 from runtime import SECOND, Actor, AnyMessage, Context, Message, Step, actor
 
 RESUME_TRIES = 10  # the board refuses until the keeper has withdrawn the questions

@@ -2,14 +2,30 @@
 
 import re
 
+import attrs
 from msgspec.structs import replace
 
 from actors import names
 from actors.consult import Decided, Voice
 from actors.items import Answer, Choice, Question
-from actors.ports.assistant import AwaitWord, Denied, Lift, Spoken
-from actors.session.tabs import TABS
-from runtime import SECOND, Actor, Context, Cue, Elapsed, Message, Step, Trouble, actor
+from actors.ports.assistant import AwaitReport, AwaitWord, Denied, Lift, Spoken
+from actors.ports.instructions import Notice
+from actors.session.messages import Inform
+from actors.session.tabs import TABS, Seat
+from actors.session.visits import PAUSE_AFTER_TROUBLE
+from runtime import (
+    SECOND,
+    Actor,
+    Context,
+    Cue,
+    Done,
+    Elapsed,
+    Message,
+    Procedure,
+    Step,
+    Trouble,
+    actor,
+)
 
 STATUS_PAGE = "https://status.claude.com/"
 PAUSE_AFTER_A_FAILED_CHECK = 10 * SECOND
@@ -39,6 +55,8 @@ _NO_FORM = re.compile(
     r"((option |choice )?\(?[a1]\)?|try again|rerun|as (you )?recommend(ed)?)[.! ]*", re.IGNORECASE
 )
 _DO_NOT_RUN = "Run it in no form, and no part of it."
+
+_NO_MESSAGE = 0  # no report can answer it
 
 
 class GoOn(Message, tag="denial.go-on"):
@@ -227,3 +245,74 @@ def _fenced(command: str) -> str:
 def _is_denial(name: str) -> bool:
     parent, _, child = name.rpartition("/")
     return bool(parent) and child.startswith(f"{Denial.tag}-")
+
+
+class Listen(Step, tag="vigil.listen"):
+    pass
+
+
+class Held(Step, tag="vigil.held"):
+    command: str
+
+
+class Lifting(Step, tag="vigil.lifting"):
+    pass
+
+
+class Pause(Step, tag="vigil.pause"):
+    pass
+
+
+@actor("vigil")
+class DenialWatch(Procedure):
+    """Hears the denials of a session that talks with the user, and so has no instruction."""
+
+    seat: Seat
+    retried: list[str] = attrs.Factory(list)  # commands, after a failed permission check
+
+    def start(self, ctx: Context) -> None:
+        ctx.ask(names.ASSISTANT, AwaitReport(self.seat.name, _NO_MESSAGE), then=Listen())
+
+    def on(self, step: Step, outcome: Message, ctx: Context) -> None:
+        seat = self.seat
+        match step, outcome:
+            case Listen(), Denied(command=command):
+                retries = may_retry(command, self.retried)
+                denial = Denial(seat.name, seat.voice, outcome, "its talk with you", retries)
+                ctx.call(denial, then=Held(command))
+            case Held(command), GoOn(notes, lift, on_users_word):
+                self.retried = [] if on_users_word else [*self.retried, command]
+                inform = Inform(Notice(notes), lift)
+                ctx.ask(names.session_actor(seat.name), inform, then=Lifting())
+            case Held(), Spoken():
+                self.retried = []
+                self.start(ctx)
+            case (Lifting(), Done()) | (Pause(), Elapsed()):
+                self.start(ctx)
+            case Lifting(), Trouble(error):
+                ctx.rule("failure.tell")
+                topic = f"could not tell {seat.name} how to go on"
+                seat.voice.report(ctx, topic, error)
+                ctx.after(PAUSE_AFTER_TROUBLE, then=Pause())
+            case _, Trouble():
+                ctx.after(PAUSE_AFTER_TROUBLE, then=Pause())  # a denial that holds is heard again
+            case _:
+                ctx.finish()
+
+
+@attrs.define
+class DenialWatchSlot:
+    """The part of a session's actor that has at most one `DenialWatch`."""
+
+    vigil: str = ""
+
+    def keep(self, seat: Seat, ctx: Context) -> None:
+        if not ctx.is_alive(self.vigil):
+            self.vigil = f"{ctx.name}/vigil-{ctx.next_id()}"
+            ctx.spawn(self.vigil, DenialWatch(seat))
+
+    def leave(self, ctx: Context) -> None:
+        """The next instruction hears of a denial that still holds, and asks anew."""
+        if ctx.is_alive(self.vigil):
+            ctx.stop(self.vigil)
+        self.vigil = ""

@@ -24,14 +24,12 @@ from actors.ports.instructions import Answers, Asked, Instruction, Notice, Remin
 from actors.ports.request import PASSING_FAULTS, request
 from actors.session import recap
 from actors.session.asking import Asking, Revised
-from actors.session.attendant import report_of
 from actors.session.denial import Denial, GoOn, may_retry
-from actors.session.limit import SitOutLimit
-from actors.session.meter import is_metered, pass_on_reading, read_meter
-from actors.session.relaunch import RELAUNCHES, Relaunch
-from actors.session.standby import StandBy
+from actors.session.limit import SitOutLimit, is_metered, pass_on_reading, read_meter
+from actors.session.start import RELAUNCHES, Relaunch
+from actors.session.tab_watch import prompt_report
 from actors.session.tabs import Seat, session_of
-from actors.session.visits import has_users_words
+from actors.session.visits import StandBy, has_users_words
 from runtime import (
     SECOND,
     AnyMessage,
@@ -114,7 +112,7 @@ class Metering(Step, tag="errand.metering"):
 
 
 @actor("errand")
-class Errand(Procedure):
+class RunInstruction(Procedure):
     """Finishes with the report, with `Lost`, or with trouble that is not the session's fault."""
 
     seat: Seat
@@ -287,12 +285,12 @@ class Errand(Procedure):
         self.seat.voice.ask(ctx, "takes very long", question, then=AskAboutLongTurn(since))
 
     def _tell_of(self, prompting: Prompting, ctx: Context) -> None:
-        """An operator's successor has no attendant to do so until it has taken over."""
+        """An operator's successor has no `TabWatch` to do so until it has taken over."""
         seat = self.seat
         if prompting.id != self.told and seat.name != session_of(ctx, names.role_of(seat.name)):
             ctx.rule("blocked.tell")
             self.told = prompting.id
-            ctx.send(names.keeper(seat.voice.slug), report_of(prompting, seat))
+            ctx.send(names.keeper(seat.voice.slug), prompt_report(prompting, seat))
 
     def _fits(self, report: Report) -> bool:
         instruction = self.instruction

@@ -10,8 +10,7 @@ from actors.ports.files import Configured
 from actors.ports.instructions import Notice
 from actors.ports.request import request
 from actors.session.messages import Inform
-from actors.session.standby import StandBy
-from actors.session.visits import has_users_words
+from actors.session.visits import StandBy, has_users_words
 from runtime import (
     AnyMessage,
     Context,
@@ -32,13 +31,13 @@ MAX_WAITING = 1000
 Door = Literal["open", "held", "shut"]
 
 
-class Letter(Data, tag="notices.letter"):
+class QueuedNotice(Data, tag="notices.letter"):
     ask: int
     notice: Notice
     lift: Lift | None
 
 
-class Carried(Cue, tag="notices.carried"):
+class NoticeOutcome(Cue, tag="notices.carried"):
     outcome: AnyMessage
 
 
@@ -51,7 +50,7 @@ class StandingBy(Step, tag="notices.standing-by"):
 
 
 @actor("courier")
-class Courier(Procedure):
+class DeliverNotice(Procedure):
     """Delivers one notice, and tells the session's actor how that went."""
 
     session: str
@@ -71,7 +70,7 @@ class Courier(Procedure):
             case StandingBy(message), _:
                 self._send(message, ctx)
             case _:
-                ctx.send(names.session_actor(self.session), Carried(outcome))
+                ctx.send(names.session_actor(self.session), NoticeOutcome(outcome))
                 ctx.finish()
 
     def _send(self, message: Deliver, ctx: Context) -> None:
@@ -80,17 +79,17 @@ class Courier(Procedure):
 
 
 @attrs.define
-class Postbag:
+class NoticeQueue:
     """The part of a session's actor that holds its unread notices, oldest first."""
 
-    letters: list[Letter] = attrs.Factory(list)
+    letters: list[QueuedNotice] = attrs.Factory(list)
     door: Door = "open"
-    courier: str = ""  # the one that is out with the first letter
+    courier: str = ""  # the actor that is delivering the first
     is_in_doubt: bool = False  # whether a notice that was given up may still lie unread
 
     def add(self, inform: Inform, ctx: Context) -> None:
         if len(self.letters) < MAX_WAITING:
-            self.letters.append(Letter(ctx.asked, inform.notice, inform.lift))
+            self.letters.append(QueuedNotice(ctx.asked, inform.notice, inform.lift))
         else:
             ctx.reply(Failed(f"{MAX_WAITING} notices wait to be read already"))
 
@@ -103,14 +102,14 @@ class Postbag:
         if running and self.door == "open":
             self.courier = f"{ctx.name}/courier-{ctx.next_id()}"
             first = self.letters[0]
-            ctx.spawn(self.courier, Courier(session, running, first.notice, first.lift))
+            ctx.spawn(self.courier, DeliverNotice(session, running, first.notice, first.lift))
             return
         refusal = Failed(f"{session} is being stopped" if running else f"{session} does not run")
         for letter in self.letters:
             ctx.reply(refusal, to=letter.ask)
         self.letters.clear()
 
-    def settle(self, session: str, carried: Carried, ctx: Context) -> Notice | None:
+    def settle(self, session: str, carried: NoticeOutcome, ctx: Context) -> Notice | None:
         """Gives the notice if the session has read it."""
         if ctx.sender != self.courier:
             return None  # it was recalled
@@ -131,7 +130,7 @@ class Postbag:
         return None
 
     def recall(self, door: Door, ctx: Context) -> None:
-        """Takes back the letter that is out, if one is, for a session that will not read it."""
+        """Takes back the notice that is out, if one is, for a session that will not read it."""
         if self.courier:
             ctx.stop(self.courier)
             self.is_in_doubt = True

@@ -3,7 +3,7 @@
 from actors import names
 from actors.ports.files import Configured
 from actors.ports.instructions import Findings, LookBack, Stop
-from actors.session.errand import Errand, Lost
+from actors.session.errand import Lost, RunInstruction
 from actors.session.messages import Ended, RoundsReport
 from actors.session.tabs import Seat
 from runtime import Context, Message, Procedure, Step, Table, Trouble, actor
@@ -39,7 +39,7 @@ class AwaitRound(Step, tag="rounds.await-round"):
 
 @actor("rounds")
 class Rounds(Procedure):
-    """Finishes with `RoundsReport`, or as the errand of a round that gave no report."""
+    """Finishes with `RoundsReport`, or as the instruction of a round that gave no report."""
 
     seat: Seat
     configured: Configured
@@ -48,7 +48,7 @@ class Rounds(Procedure):
 
     def start(self, ctx: Context) -> None:
         first = Stop(look_back=self.limit > 0) if self.stopping else LookBack(())
-        ctx.call(Errand(self.seat, self.configured, first), then=AwaitRound(1, ()))
+        ctx.call(RunInstruction(self.seat, self.configured, first), then=AwaitRound(1, ()))
 
     def on(self, step: Step, outcome: Message, ctx: Context) -> None:
         name = self.seat.name
@@ -58,8 +58,8 @@ class Rounds(Procedure):
                 _store(name, (*_waiting(name, ctx), *findings), ctx)
                 found = tuple(dict.fromkeys((*known, *findings)))
                 if found != known and number < self.limit:
-                    errand = Errand(self.seat, self.configured, LookBack(found))
-                    ctx.call(errand, then=AwaitRound(number + 1, found))
+                    next_round = RunInstruction(self.seat, self.configured, LookBack(found))
+                    ctx.call(next_round, then=AwaitRound(number + 1, found))
                 else:
                     ctx.finish(RoundsReport(min(number, self.limit), found))
             case AwaitRound(_, known), Lost() | Trouble():

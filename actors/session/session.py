@@ -5,13 +5,23 @@ from msgspec.structs import replace
 
 from actors import names
 from actors.ports.files import Configured, ReadConfig
-from actors.ports.instructions import Report
-from actors.session import handoff, recap
-from actors.session.agenda import Agenda, Queued
-from actors.session.attendant import Attendance
-from actors.session.ending import Ending
-from actors.session.errand import Lost
-from actors.session.gauge import Gauge, Gauged
+from actors.ports.instructions import Report, Review, TakeOver
+from actors.session import recap
+from actors.session.denial import DenialWatchSlot
+from actors.session.errand import Lost, RunInstruction
+from actors.session.handover import (
+    CALLED_OFF,
+    HANDOVERS,
+    CallOff,
+    CheckWear,
+    Handoff,
+    HandoffOutcome,
+    Replaced,
+    Stayed,
+    StopSurplus,
+    SurplusStopped,
+    WearChecked,
+)
 from actors.session.messages import (
     LOST,
     Ended,
@@ -22,52 +32,95 @@ from actors.session.messages import (
     RoundsReport,
     RunRounds,
 )
-from actors.session.notices import Carried, Postbag
-from actors.session.relaunch import Relaunch, Revive
-from actors.session.retirement import Retired, Retirement
+from actors.session.notices import NoticeOutcome, NoticeQueue
 from actors.session.rounds import Rounds, with_findings
-from actors.session.start import StartSession
-from actors.session.steps import (
-    AwaitCourier,
-    ConfigureRounds,
-    Gauging,
-    HandingOff,
-    Idle,
-    InRounds,
-    OnErrand,
-    Replacing,
-    Reviving,
-    Starting,
-    Stopping,
-    TakingOver,
-)
-from actors.session.stop import NotStopped, StopSession, Terms
+from actors.session.start import Relaunch, Revive, StartSession
+from actors.session.state import Queued, RequestQueue, SessionState
+from actors.session.stop import NotStopped, StopOrAsk, StopSession, Terms
+from actors.session.tab_watch import TabWatchSlot
 from actors.session.tabs import TABS, Seat, mark_tab, session_of
-from actors.session.tenure import Tenure
-from actors.session.vigil import Post
+from actors.session.visits import talk_about
 from runtime import Abandoned, Context, Failed, Message, Procedure, Step, Trouble, actor
 
 
-def ensure_session(ctx: Context, seat: Seat) -> str:
-    """Spawns the actor for a seat unless it lives. No session starts before it is needed."""
-    name = names.session_actor(seat.name)
-    if not ctx.is_alive(name):
-        ctx.spawn(name, Session(replace(seat, name=session_of(ctx, seat.name))))
-    return name
+class Idle(Step, tag="session.idle"):
+    """It has no request, or the next one waits for a notice or for a surplus session's end."""
+
+    interrupts = (
+        Instruct,
+        RunRounds,
+        EndSession,
+        HandOff,
+        Inform,
+        NoticeOutcome,
+        SurplusStopped,
+        Revive,
+    )
+
+
+class Starting(Step, tag="session.starting"):
+    pass
+
+
+class Reviving(Step, tag="session.reviving"):
+    pass
+
+
+class Instructing(Step, tag="session.on-errand"):
+    interrupts = (Abandoned,)
+
+    configured: Configured
+
+
+class TakingOver(Instructing, tag="session.taking-over"):
+    """From a file that an unfinished handoff has left."""
+
+
+class AwaitNotice(Step, tag="session.await-courier"):
+    """A session that is to be replaced may yet read the notice that is out."""
+
+    interrupts = (NoticeOutcome,)
+
+    configured: Configured
+    why: str
+
+
+class Replacing(Step, tag="session.replacing"):
+    why: str
+
+
+class ConfigureRounds(Step, tag="session.configure-rounds"):
+    pass
+
+
+class InRounds(Step, tag="session.in-rounds"):
+    pass
+
+
+class CheckingWear(Step, tag="session.gauging"):
+    pass
+
+
+class HandingOff(Step, tag="session.handing-off"):
+    interrupts = (EndSession, Abandoned)
+
+
+class Stopping(Step, tag="session.stopping"):
+    interrupts = (Abandoned,)
 
 
 @actor("session")
 class Session(Procedure):
     seat: Seat
-    agenda: Agenda = attrs.Factory(Agenda)
-    post: Post = attrs.Factory(Post)
-    attendance: Attendance = attrs.Factory(Attendance)
-    postbag: Postbag = attrs.Factory(Postbag)
-    tenure: Tenure = attrs.Factory(Tenure)
+    agenda: RequestQueue = attrs.Factory(RequestQueue)
+    post: DenialWatchSlot = attrs.Factory(DenialWatchSlot)
+    attendance: TabWatchSlot = attrs.Factory(TabWatchSlot)
+    postbag: NoticeQueue = attrs.Factory(NoticeQueue)
+    tenure: SessionState = attrs.Factory(SessionState)
     replacements: int = 0
     has_surplus: bool = False
     is_left_to_the_user: bool = False
-    may_be_cut_off: bool = False  # herdr restarted while it was busy, perhaps with no errand
+    may_be_cut_off: bool = False  # herdr restarted while it was busy, perhaps with no instruction
 
     def start(self, ctx: Context) -> None:
         # A session that an earlier actor left open may have been told anything.
@@ -89,12 +142,11 @@ class Session(Procedure):
         match message:
             case Inform():
                 self.postbag.add(message, ctx)
-            case Carried():
+            case NoticeOutcome():
                 if notice := self.postbag.settle(self.seat.name, message, ctx):
                     self.tenure.note_reading(self.seat, notice, ctx)
-                if self.seat.role == "operator":  # it gets no instructions to be gauged by
-                    self.tenure.wear.is_gauged = False
-            case Retired():
+                self.tenure.note_notice(self.seat)
+            case SurplusStopped():
                 self.has_surplus = False
             case Revive():
                 self.may_be_cut_off = self.tenure.running is not None
@@ -108,7 +160,7 @@ class Session(Procedure):
             case Idle(), Revive() if self.tenure.running:
                 self._revive(ctx)
             case Reviving(), _:
-                self._serve(ctx)  # if that failed, its next errand finds it gone
+                self._serve(ctx)  # if that failed, its next instruction finds it gone
             case Idle(), _:
                 self._take(outcome, ctx)
                 self._serve(ctx)
@@ -119,16 +171,16 @@ class Session(Procedure):
             case TakingOver(), Report():
                 self.tenure.note_take_over()
                 self._serve(ctx)
-            case OnErrand(), Report():
+            case Instructing(), Report():
                 self.tenure.note_work(self.seat, ctx)
                 self._answer(outcome, ctx)
-            case OnErrand() | Stopping(), Abandoned(ask):
+            case Instructing() | Stopping(), Abandoned(ask):
                 if ask == self.agenda.queue[0].ask:
                     self.replacements = 0
                     self._serve(ctx)
-            case OnErrand(configured), Lost():
+            case Instructing(configured), Lost():
                 self._replace(outcome, configured, ctx)
-            case AwaitCourier(configured, why), _:
+            case AwaitNotice(configured, why), _:
                 self._take(outcome, ctx)
                 self._close_lost(why, configured, ctx)
             case Replacing(), Ended():
@@ -151,18 +203,18 @@ class Session(Procedure):
                 self.seat.voice.report(ctx, "gave no report of its rounds", why)
                 self._answer(Failed(f"{self.seat.name} {why}", LOST), ctx)
 
-            case Gauging(), Gauged(context, hands_off):
+            case CheckingWear(), WearChecked(context, hands_off):
                 self.tenure.wear.measure(context)
                 if hands_off:
                     self.agenda.put_handoff_first()
                 self._serve(ctx)
-            case Gauging(), _:
+            case CheckingWear(), _:
                 self._serve(ctx)
             case HandingOff(), EndSession() | Abandoned():
                 self._take(outcome, ctx)
                 if self.agenda.is_to_end(ctx):
-                    ctx.send(names.handoff_of(self.seat.name), handoff.CallOff())
-            case HandingOff(), handoff.Outcome():
+                    ctx.send(names.handoff_of(self.seat.name), CallOff())
+            case HandingOff(), HandoffOutcome():
                 self._follow_handoff(outcome, ctx)
                 self._end_handoff(outcome.error, ctx)
             case HandingOff(), Trouble(error):
@@ -199,7 +251,7 @@ class Session(Procedure):
             case None if (
                 running and not postbag.courier and self.tenure.is_gauged_when_idle(self.seat)
             ):
-                self._gauge(running, ctx)
+                self._check_wear(running, ctx)
             case None if running and self.seat.role == "operator":
                 self.post.keep(self.seat, ctx)
                 ctx.listen(then=Idle())
@@ -207,9 +259,9 @@ class Session(Procedure):
                 ctx.listen(then=Idle())
 
             case Instruct() if running and self.tenure.is_gauged_before_work:
-                self._gauge(running, ctx)
+                self._check_wear(running, ctx)
             case Instruct(instruction) if running:
-                self.tenure.instruct(self.seat, running, instruction, ctx)
+                self._instruct(instruction, running, ctx)
             case Instruct():
                 postbag.recall("held", ctx)
                 ctx.call(StartSession(self.seat), then=Starting())
@@ -233,9 +285,23 @@ class Session(Procedure):
                 # The user works in a planner's tab, so its last report proves nothing.
                 report_first = has_mail or announce or self.seat.role == "planner"
                 terms = Terms(report_first, self.tenure.owes_rounds(self.seat), announce, at_once)
-                ctx.call(Ending(self.seat, terms), then=Stopping())
+                ctx.call(StopOrAsk(self.seat, terms), then=Stopping())
             case _:
                 self._answer(Ended(closed=True), ctx)
+
+    def _instruct(self, instruction: Message, running: Configured, ctx: Context) -> None:
+        """A new session first takes over from any file that an unfinished handoff has left."""
+        seat = self.seat
+        self.tenure.note_instruction()
+        if isinstance(instruction, Review):
+            instruction = replace(instruction, said=talk_about(seat.voice.task, ctx))
+        left = ctx.read(HANDOVERS).get(names.role_of(seat.name))
+        if left and self.tenure.is_new:
+            ctx.rule("handoff.replace")
+            ctx.call(RunInstruction(seat, running, TakeOver(left.text)), then=TakingOver(running))
+        else:
+            missed = recap.missed_by(seat.name, ctx)
+            ctx.call(RunInstruction(seat, running, instruction, missed), then=Instructing(running))
 
     def _revive(self, ctx: Context) -> None:
         self.may_be_cut_off = False
@@ -270,7 +336,7 @@ class Session(Procedure):
     def _close_lost(self, why: str, configured: Configured, ctx: Context) -> None:
         self.postbag.door = "held"
         if self.postbag.courier:
-            ctx.listen(then=AwaitCourier(configured, why))
+            ctx.listen(then=AwaitNotice(configured, why))
         else:
             terms = Terms(report_first=False, rounds=False, at_once=True, spares_blocked=True)
             ctx.call(StopSession(self.seat, configured, terms), then=Replacing(why))
@@ -279,10 +345,12 @@ class Session(Procedure):
         self.tenure.end(self.seat, ctx)
         self.postbag.is_in_doubt = False
 
-    def _gauge(self, running: Configured, ctx: Context) -> None:
+    def _check_wear(self, running: Configured, ctx: Context) -> None:
         limits, self.tenure.wear.is_gauged = running.config.handoff, True
         if limits.context or self.tenure.wear.has_done_enough(limits):
-            ctx.call(Gauge(self.seat, limits, attrs.evolve(self.tenure.wear)), then=Gauging())
+            ctx.call(
+                CheckWear(self.seat, limits, attrs.evolve(self.tenure.wear)), then=CheckingWear()
+            )
         else:
             self._serve(ctx)
 
@@ -290,26 +358,34 @@ class Session(Procedure):
         if self.tenure.running is None:
             self._end_handoff("It does not run.", ctx)
         elif self.agenda.is_to_end(ctx):
-            self._end_handoff(handoff.CALLED_OFF, ctx)
+            self._end_handoff(CALLED_OFF, ctx)
         else:
             self.postbag.door = "held"
-            procedure = handoff.Handoff(self.seat, self.tenure.owes_rounds(self.seat))
+            procedure = Handoff(self.seat, self.tenure.owes_rounds(self.seat))
             ctx.call(procedure, then=HandingOff(), name=names.handoff_of(self.seat.name))
 
-    def _follow_handoff(self, outcome: handoff.Outcome, ctx: Context) -> None:
+    def _follow_handoff(self, outcome: HandoffOutcome, ctx: Context) -> None:
         match outcome:
-            case handoff.Replaced(seat=seat):
+            case Replaced(seat=seat):
                 self._forget_session(ctx)
                 self.seat = seat
                 self.tenure.note_successor(outcome, ctx)
-            case handoff.Stayed(exited=True):
+            case Stayed(exited=True):
                 self._forget_session(ctx)
-            case handoff.Stayed():
+            case Stayed():
                 self.tenure.note_stay()
         if outcome.surplus:
             self.has_surplus = True
-            ctx.spawn(f"{ctx.name}/retirement", Retirement(outcome.surplus))
+            ctx.spawn(f"{ctx.name}/retirement", StopSurplus(outcome.surplus))
 
     def _end_handoff(self, error: str, ctx: Context) -> None:
         self.agenda.answer_handoffs(self.seat, error, ctx)
         self._serve(ctx)
+
+
+def ensure_session(ctx: Context, seat: Seat) -> str:
+    """Spawns the actor for a seat unless it lives. No session starts before it is needed."""
+    name = names.session_actor(seat.name)
+    if not ctx.is_alive(name):
+        ctx.spawn(name, Session(replace(seat, name=session_of(ctx, seat.name))))
+    return name

@@ -1,4 +1,4 @@
-"""Starts a session: config, tab, launch."""
+"""Starts a session: config, tab, launch. After a restart, the same steps resume it."""
 
 from msgspec.structs import replace
 
@@ -11,7 +11,9 @@ from actors.ports.resuming import AwaitResumed, Resume
 from actors.ports.terminal import (
     DOUBTFUL_STARTS,
     NOT_FOUND,
+    CheckCutOff,
     CreateTab,
+    CutOff,
     FindRows,
     GetTab,
     Rows,
@@ -19,9 +21,25 @@ from actors.ports.terminal import (
     Tab,
 )
 from actors.session import recap
-from actors.session.meter import is_metered, pass_on_reading, read_meter
+from actors.session.limit import is_metered, pass_on_reading, read_meter
 from actors.session.tabs import TABS, ListedTab, Seat
-from runtime import Context, Done, Failed, Message, Procedure, Step, Trouble, Unknown, actor
+from runtime import (
+    SECOND,
+    Context,
+    Cue,
+    Done,
+    Elapsed,
+    Failed,
+    Message,
+    Procedure,
+    Step,
+    Trouble,
+    Unknown,
+    actor,
+)
+
+RELAUNCHES = 3  # for one instruction. After that an exit spends a replacement, whatever its cause
+SECOND_LOOK_AFTER = 5 * SECOND  # in a shutdown, a session may end a moment before herdr does
 
 
 class Configure(Step, tag="start.configure"):
@@ -165,3 +183,57 @@ def _is_doubtful(outcome: Message) -> bool:
     return isinstance(outcome, Unknown) or (
         isinstance(outcome, Failed) and outcome.code in DOUBTFUL_STARTS
     )
+
+
+class Revive(Cue, tag="relaunch.revive"):
+    """herdr has restarted. A session at work needs no telling: its instruction sees the exit."""
+
+
+class CheckRestart(Step, tag="relaunch.check"):
+    is_last: bool
+
+
+class PauseBeforeSecondLook(Step, tag="relaunch.pause"):
+    pass
+
+
+class Resuming(Step, tag="relaunch.resuming"):
+    pass
+
+
+@actor("relaunch")
+class Relaunch(Procedure):
+    """Brings back a session that a restart of herdr, or of the machine, has cut off.
+
+    Finishes with `Done` if it is back in its conversation, or else with `Failed`.
+    """
+
+    seat: Seat
+    insists: bool = True  # on an answer from herdr, which may be going down, or stay away for long
+
+    def start(self, ctx: Context) -> None:
+        if self.seat.name in ctx.read(TABS):
+            self._check(CheckRestart(is_last=not self.insists), ctx)
+        else:
+            ctx.finish(Failed(f"{self.seat.name} has no tab"))
+
+    def on(self, step: Step, outcome: Message, ctx: Context) -> None:
+        match step, outcome:
+            case CheckRestart(), CutOff():
+                ctx.call(StartSession(self.seat, resumes=True), then=Resuming())
+            case CheckRestart(is_last=False), Done():
+                ctx.after(SECOND_LOOK_AFTER, then=PauseBeforeSecondLook())
+            case PauseBeforeSecondLook(), Elapsed():
+                self._check(CheckRestart(is_last=True), ctx)
+            case Resuming(), Configured():
+                ctx.rule("week.relaunch")
+                ctx.finish()
+            case _:
+                ctx.finish(Failed(f"{self.seat.name} was not resumed"))
+
+    def _check(self, step: CheckRestart, ctx: Context) -> None:
+        seat, check = self.seat, CheckCutOff(self.seat.name)
+        if self.insists:
+            seat.voice.insist(ctx, check, f"look for {seat.name} in herdr", then=step)
+        else:
+            request(ctx, check, then=step)

@@ -2,9 +2,13 @@
 
 from typing import Literal
 
-from actors.consult import describe
+from msgspec.structs import replace
+
+from actors import names
+from actors.consult import RETRY, Decided, describe
+from actors.items import Choice, Question
 from actors.ports.assistant import TALKING_ROLES, AwaitScene, Scene
-from actors.ports.files import Configured
+from actors.ports.files import Configured, ReadConfig
 from actors.ports.request import PASSING_FAULTS, request
 from actors.ports.terminal import (
     NOT_FOUND,
@@ -20,14 +24,12 @@ from actors.ports.terminal import (
     WaitIdle,
 )
 from actors.session.errand import Lost
+from actors.session.limit import is_metered, pass_on_reading, read_meter
 from actors.session.messages import Ended, RoundsReport
-from actors.session.meter import is_metered, pass_on_reading, read_meter
-from actors.session.relaunch import RELAUNCHES, Relaunch
 from actors.session.rounds import Rounds
-from actors.session.standby import StandBy
+from actors.session.start import RELAUNCHES, Relaunch
 from actors.session.tabs import TABS, ListedTab, Seat
-from actors.session.tell_state import TellState
-from actors.session.visits import VISITS
+from actors.session.visits import VISITS, StandBy
 from actors.words import Declined, Heard, SteerStop
 from runtime import Context, Data, Done, Failed, Message, Procedure, Step, Trouble, actor
 
@@ -35,6 +37,10 @@ Cause = Literal["failure", "no-row", "two-rows", "unlisted", "no-report", "block
 
 _PAUSES = PASSING_FAULTS.pauses
 _NO_ROW = "No session of that name runs, but its tab is open."
+
+_LEAVE = Choice("leave", "Leave it open", "The tab stays, and the work goes on.")
+_CLOSE = Choice("close", "Close it now", "The pane closes with no report.")
+_ALLOW = Choice("allow", "Stop it there", "It reports, and then its pane closes.")
 
 
 class Terms(Data, tag="stop.terms"):
@@ -277,3 +283,97 @@ class StopSession(Procedure):
 
 def _is_listed(row: Row, listed: ListedTab | None) -> bool:
     return listed is not None and (listed.tab, listed.pane) == (row.tab, row.pane)
+
+
+class Peek(Step, tag="stop.peek"):
+    pass
+
+
+@actor("tell-state")
+class TellState(Procedure):
+    """Looks at a session for the user, while the stop that spawned it waits on."""
+
+    session: str
+    ask: int
+
+    def start(self, ctx: Context) -> None:
+        request(ctx, FindRows(self.session), then=Peek())
+
+    def on(self, step: Step, outcome: Message, ctx: Context) -> None:
+        match outcome:
+            case Rows(rows):
+                state = ", ".join(row.state for row in rows) or "not running"
+                ctx.reply(Heard(f"{self.session} is {state}, and has not reported."), to=self.ask)
+            case Trouble(error):
+                ctx.reply(Declined(f"Could not look at {self.session}: {error}"), to=self.ask)
+        ctx.finish()
+
+
+class ReadSettings(Step, tag="ending.read-settings"):
+    pass
+
+
+class Stopping(Step, tag="ending.stopping"):
+    pass
+
+
+class AskUser(Step, tag="ending.ask-user"):
+    pass
+
+
+@actor("ending")
+class StopOrAsk(Procedure):
+    """Sees a stop through: what it cannot settle goes to the user. Finishes with `Ended`."""
+
+    seat: Seat
+    terms: Terms
+    report: RoundsReport | None = None
+
+    def start(self, ctx: Context) -> None:
+        self.seat.voice.insist(ctx, ReadConfig(), "read the config", then=ReadSettings())
+
+    def on(self, step: Step, outcome: Message, ctx: Context) -> None:
+        match step, outcome:
+            case ReadSettings(), Configured():
+                stop = StopSession(self.seat, outcome, self.terms, self.report)
+                ctx.call(stop, then=Stopping(), name=names.stop_of(self.seat.name))
+            case ReadSettings(), Trouble():
+                # Giving up the read is not yet the word to leave a session running.
+                self._put(f"Could not read the config: {describe(outcome)}", (RETRY, _LEAVE), ctx)
+            case Stopping(), Ended():
+                ctx.finish(outcome)
+            case Stopping(), NotStopped():
+                self.report = outcome.report
+                if outcome.cause == "no-report":
+                    self.terms = replace(self.terms, announce=False)  # the wait is told once
+                self._ask(outcome, ctx)
+            case AskUser(), Decided("close"):
+                self.terms = replace(self.terms, at_once=True)
+                self.start(ctx)
+            case AskUser(), Decided("allow"):
+                self.terms = replace(self.terms, any_tab=True)
+                self.start(ctx)
+            case AskUser(), Decided("retry"):
+                self.start(ctx)
+            case _, Decided() | Trouble():
+                ctx.finish(Ended(closed=False))
+
+    def _ask(self, problem: NotStopped, ctx: Context) -> None:
+        choices: tuple[Choice, ...]
+        match problem.cause:
+            case "unlisted":
+                choices = (_LEAVE, _ALLOW)
+            case "two-rows":
+                choices = (_LEAVE, RETRY)
+            case "no-row" | "no-report":
+                choices = (_CLOSE, RETRY, _LEAVE)
+            case "failure" | "blocked":
+                choices = (RETRY, _CLOSE, _LEAVE)
+        self._put(problem.text, choices, ctx)
+
+    def _put(self, problem: str, choices: tuple[Choice, ...], ctx: Context) -> None:
+        ctx.rule("failure.tell")
+        topic = f"could not stop {self.seat.name}"
+        event = f"{self.seat.name} was not stopped. {problem}"
+        question = Question("user-only", event, choices, choices[0].key, on_words=_LEAVE.key)
+        self.seat.voice.ask(ctx, topic, question, then=AskUser())

@@ -27,7 +27,7 @@ class ListedTab(Data, tag="session.listed-tab"):
     tab: str
     pane: str
     launch: int = 0  # tells its sessions apart; 0 until the latest is known to have run
-    denial: str = ""  # the last one that was put to the user. It may outlast the errand that met it
+    denial: str = ""  # the last one that was put to the user. It may outlast its instruction
     is_spared: bool = False  # its stop ended with the tab open, so no other begins unasked
 
 

@@ -1,13 +1,15 @@
 """What goes on in the tabs: who is with the user, what was said there, and which prompts show."""
 
 from actors.items import FROM_THE_USER
-from actors.ports.assistant import Said
+from actors.ports.assistant import AwaitScene, Said, Scene
 from actors.ports.instructions import Answers, Notice
-from runtime import Context, Data, Message, Table
+from runtime import MINUTE, Context, Data, Message, Procedure, Step, Table, Trouble, actor
 
 CHARACTERS_KEPT = 100_000  # of what was said about one task; the oldest goes first
 
 _WRITERS = ["attendant", "session"]
+
+PAUSE_AFTER_TROUBLE = MINUTE
 
 
 class Visit(Data, tag="visits.visit"):
@@ -68,3 +70,41 @@ def forget(session: str, ctx: Context) -> None:
         ctx.write(VISITS).delete(session)
     if session in ctx.read(PROMPTS):
         ctx.write(PROMPTS).delete(session)
+
+
+def await_scene(session: str, known: Scene | None, ctx: Context, *, then: Step) -> None:
+    look = AwaitScene(session, known.mark if known else "")
+    ctx.ask(look.port, look, then=then, retry=look.retry)
+
+
+class Watching(Step, tag="standby.watching"):
+    pass
+
+
+class Pause(Step, tag="standby.pause"):
+    pass
+
+
+@actor("stand-by")
+class StandBy(Procedure):
+    """Waits while a session is with the user, with no limit: its `TabWatch` minds the time.
+
+    Finishes once the session has reported, was handed back, or no longer runs.
+    """
+
+    session: str
+
+    def start(self, ctx: Context) -> None:
+        await_scene(self.session, None, ctx, then=Watching())
+
+    def on(self, step: Step, outcome: Message, ctx: Context) -> None:
+        match step, outcome:
+            case Watching(), Scene(is_with_user=True):
+                ctx.rule("week.step-in")
+                await_scene(self.session, outcome, ctx, then=Watching())
+            case Watching(), Trouble():
+                ctx.after(PAUSE_AFTER_TROUBLE, then=Pause())
+            case Pause(), _:
+                self.start(ctx)
+            case _:
+                ctx.finish()

@@ -7,7 +7,7 @@ from actors.ports.assistant import AwaitScene, Scene
 from actors.ports.files import Configured, ReadConfig
 from actors.ports.judge import Judge
 from actors.ports.terminal import Notify
-from actors.session.attendant import Attendant
+from actors.session.tab_watch import TabWatch
 from adapters.judge import judge
 from runtime import Actor, Context, Cue, Done, Failed, Message, UnhandledError, Unknown, actor
 from runtime.state import Envelope, State
@@ -26,7 +26,7 @@ def find(state: State, name: str, kind: type[A]) -> A:
 
 def is_an_attendants(envelope: Envelope) -> bool:
     """With nobody in the tabs, an attendant asks once and then only waits."""
-    return any(f"/{Attendant.tag}-" in name for name in (envelope.sender, envelope.to))
+    return any(f"/{TabWatch.tag}-" in name for name in (envelope.sender, envelope.to))
 
 
 class GiveUp(Cue, tag="stub.give-up"):

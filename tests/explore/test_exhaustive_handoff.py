@@ -1,8 +1,8 @@
 """The bugs that the walk of a handoff must find."""
 
 from actors.ports.instructions import TakeOver
-from actors.session import handoff
-from actors.session.notices import Postbag
+from actors.session import handover
+from actors.session.notices import NoticeQueue
 from adapters.explore.scenarios_handoff import handoff_in_flight
 from runtime.walk import walk
 from runtime.walk_moves import Budget
@@ -14,16 +14,16 @@ def found():
 
 
 def test_a_notice_that_is_dropped_during_a_handoff_is_found(monkeypatch):
-    add = Postbag.add
+    add = NoticeQueue.add
 
     def unless_held(self, notice, ctx):
         if self.door != "held":
             add(self, notice, ctx)
 
-    monkeypatch.setattr(Postbag, "add", unless_held)
+    monkeypatch.setattr(NoticeQueue, "add", unless_held)
     assert found() == {"a request got no outcome"}
 
 
 def test_a_successor_that_gets_no_handoff_is_found(monkeypatch):
-    monkeypatch.setattr(handoff, "TakeOver", lambda _: TakeOver(""))
+    monkeypatch.setattr(handover, "TakeOver", lambda _: TakeOver(""))
     assert found() == {"a successor got work before it had the handoff"}

@@ -17,7 +17,7 @@ from actors.ports.instructions import (
 from actors.ports.resuming import RESUME_FLAG, AwaitResumed, Resume
 from actors.ports.terminal import CheckCutOff, StartAgent
 from actors.session.messages import Inform
-from actors.session.relaunch import RELAUNCHES
+from actors.session.start import RELAUNCHES
 from actors.words import HandOff
 from adapters.sim.simulation import CLIENT
 from adapters.sim.twins.terminal import Restarts, UserClosesTab

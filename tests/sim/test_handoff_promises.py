@@ -6,8 +6,8 @@ from actors.names import session_actor
 from actors.ports.assistant import Deliver
 from actors.ports.instructions import Notice, Ready, SortFindings
 from actors.ports.terminal import ClosePane, FindRows
-from actors.session import ending
 from actors.session.messages import HandOff, Instruct
+from actors.session.stop import StopOrAsk
 from adapters.sim.twins.terminal import UserMovesPane
 from adapters.testkit.transcript import Transcript
 from runtime import MINUTE
@@ -39,7 +39,7 @@ def test_a_notice_for_an_operator_that_was_handed_off_breaks_one_session():
 
 def test_operators_that_pile_up_break_one_session(monkeypatch):
     t = running()
-    monkeypatch.setattr(ending.Ending, "start", lambda _, ctx: ctx.finish())
+    monkeypatch.setattr(StopOrAsk, "start", lambda _, ctx: ctx.finish())
     for _ in range(2):
         t.ask(session_actor(OPERATOR), HandOff())
         t.simulation.simulator.run(until=t.now + 5 * MINUTE)

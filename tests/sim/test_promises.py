@@ -27,7 +27,7 @@ from actors.ports.repo import BaseMoved, BaseTip, Merge, ReadBase
 from actors.ports.request import request
 from actors.ports.terminal import ClosePane
 from actors.ports.tracker import Checks, CloseIssue
-from actors.session.errand import AwaitReceipt, Errand
+from actors.session.errand import AwaitReceipt, RunInstruction
 from actors.session.start import Launching, StartSession
 from actors.session.stop import StopSession
 from actors.session.tabs import TABS
@@ -69,14 +69,14 @@ def ignores_the_agent_limit(patch):
 
 
 def closes_a_tab_before_the_report(patch):
-    on = Errand.on
+    on = RunInstruction.on
 
     def close_on_receipt(self, step, outcome, ctx):
         if isinstance(step, AwaitReceipt):
             ctx.send(ClosePane.port, ClosePane(ctx.read(TABS)[self.seat.name].pane))
         on(self, step, outcome, ctx)
 
-    patch.setattr(Errand, "on", close_on_receipt)
+    patch.setattr(RunInstruction, "on", close_on_receipt)
 
 
 def skips_the_verify(patch):
@@ -187,14 +187,14 @@ def recommends_what_only_the_user_may_decide(patch):
 
 
 def waits_on_for_a_session_that_exited(patch):
-    on = Errand.on
+    on = RunInstruction.on
 
     def pass_over_the_exit(self, step, outcome, ctx):
         if isinstance(outcome, Exited):
             return ctx.listen(then=step)
         return on(self, step, outcome, ctx)
 
-    patch.setattr(Errand, "on", pass_over_the_exit)
+    patch.setattr(RunInstruction, "on", pass_over_the_exit)
 
 
 BUGS = {

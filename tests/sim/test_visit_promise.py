@@ -5,8 +5,8 @@ import pytest
 from actors.ports.assistant import Deliver, HandBack, WithUser
 from actors.ports.instructions import Implement, Remind, Review
 from actors.session import errand
-from actors.session.attendant import Attendant
 from actors.session.stop import StopSession
+from actors.session.tab_watch import TabWatch
 from adapters.sim.twins.assistant import PressesEsc, Types
 from adapters.testkit import Transcript
 
@@ -32,11 +32,11 @@ def takes_the_session_back_unasked(patch):
     def hand_back(attendant, ctx):
         ctx.send(HandBack.port, HandBack(attendant.seat.name))
 
-    patch.setattr(Attendant, "_ask_to_go_on", hand_back)
+    patch.setattr(TabWatch, "_ask_to_go_on", hand_back)
 
 
 def reminds_as_if_on_the_users_word(patch):
-    on = errand.Errand.on
+    on = errand.RunInstruction.on
 
     def remind(self, step, outcome, ctx):
         if isinstance(outcome, WithUser):
@@ -44,7 +44,7 @@ def reminds_as_if_on_the_users_word(patch):
         else:
             on(self, step, outcome, ctx)
 
-    patch.setattr(errand.Errand, "on", remind)
+    patch.setattr(errand.RunInstruction, "on", remind)
     patch.setattr(errand, "has_users_words", lambda _: True)
 
 

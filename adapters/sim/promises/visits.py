@@ -4,7 +4,7 @@ from actors.items import FROM_THE_USER, ITEMS, Answered
 from actors.ports.assistant import AwaitScene, Deliver, HandBack
 from actors.ports.instructions import Answers, Notice
 from actors.ports.terminal import FindRows
-from actors.session.attendant import GO_ON
+from actors.session.tab_watch import GO_ON
 from actors.session.tabs import TABS
 from actors.words import TakeTicket
 from adapters.sim.promises.violations import Violations

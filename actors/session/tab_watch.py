@@ -8,9 +8,15 @@ from actors.consult import Decided
 from actors.items import Choice, Question, Raise
 from actors.ports.assistant import HandBack, Prompting, Scene
 from actors.session import recap, visits
-from actors.session.standby import PAUSE_AFTER_TROUBLE, await_scene
 from actors.session.tabs import TABS, Seat
-from actors.session.visits import PROMPTS, VISITS, OpenPrompt, Visit
+from actors.session.visits import (
+    PAUSE_AFTER_TROUBLE,
+    PROMPTS,
+    VISITS,
+    OpenPrompt,
+    Visit,
+    await_scene,
+)
 from runtime import MINUTE, Actor, Context, Done, Message, Step, Trouble, actor
 
 LONG_QUIET = 30 * MINUTE
@@ -42,13 +48,13 @@ class HandingBack(Step, tag="attendant.handing-back"):
     pass
 
 
-def report_of(prompt: Prompting, seat: Seat) -> Raise:
+def prompt_report(prompt: Prompting, seat: Seat) -> Raise:
     topic = f"waits for you: {seat.name} shows a prompt in the tab of that name"
     return Raise(seat.voice.name, topic, prompt.text, task=seat.voice.task)
 
 
 @actor("attendant")
-class Attendant(Actor):
+class TabWatch(Actor):
     seat: Seat
     scene: Scene = Scene()
     report: int = 0  # of the prompt that shows. Giving up that ask takes it out of the inbox
@@ -97,7 +103,7 @@ class Attendant(Actor):
         ctx.rule("blocked.tell")
         ctx.write(PROMPTS).put(seat.name, OpenPrompt(ctx.name, prompt.text))
         keeper = names.keeper(seat.voice.slug)
-        self.report = ctx.ask(keeper, report_of(prompt, seat), then=Telling())
+        self.report = ctx.ask(keeper, prompt_report(prompt, seat), then=Telling())
 
     def _note_words(self, scene: Scene, ctx: Context) -> None:
         new = tuple(each for each in scene.said if each not in self.scene.said)
@@ -136,8 +142,8 @@ def _give_up(wait: int, ctx: Context) -> None:
 
 
 @attrs.define
-class Attendance:
-    """The part of a session's actor that keeps one attendant at its tab."""
+class TabWatchSlot:
+    """The part of a session's actor that keeps one `TabWatch` on its tab."""
 
     session: str = ""
     attendant: str = ""
@@ -152,4 +158,4 @@ class Attendance:
         self.session, self.attendant = session, ""
         if session:
             self.attendant = f"{ctx.name}/attendant-{ctx.next_id()}"
-            ctx.spawn(self.attendant, Attendant(seat))
+            ctx.spawn(self.attendant, TabWatch(seat))
