@@ -4,9 +4,9 @@ from msgspec.structs import replace
 
 from actors import names
 from actors.items import ITEMS, OPEN, SHELF
+from adapters.plans.conversions import first_word
 from adapters.plans.model import Plan
 from adapters.report.tallies import Tally, keep_tallies
-from adapters.sim import cast
 from adapters.sim.bill import Bill
 from adapters.sim.faults import PROFILES
 from adapters.sim.simulation import CLIENT, Simulation
@@ -37,7 +37,7 @@ class SimulatedRun:
         self.simulator.observers.append(self._note_reply)
         keep_tallies(simulation.watch, self.usage, self.tallies)
         for milestone in plan.milestones:
-            self.simulator.admit(CLIENT, names.INBOX, cast.first_word(milestone), ask=True)
+            self.simulator.admit(CLIENT, names.INBOX, first_word(milestone), ask=True)
         self.simulator.run(until=SECOND)
 
     @property

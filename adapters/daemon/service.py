@@ -23,13 +23,13 @@ from adapters.daemon.desk import ask_desk
 from adapters.daemon.driver import Driver
 from adapters.daemon.ports import Ports
 from adapters.mcp.wire import Wire
+from adapters.plans.conversions import first_word
 from adapters.plans.model import PlanError
 from adapters.project.errors import SetupError
 from adapters.report import views
 from adapters.report.inbox import inbox_view, peek
 from adapters.report.status import life_of, status_of
 from adapters.report.tallies import Tally
-from adapters.sim.cast import first_word
 from runtime import SECOND, Failed, Message, Trouble
 
 DIFF_CHARACTERS = 4 * 1024 * 1024

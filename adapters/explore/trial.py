@@ -6,7 +6,7 @@ from actors import names, words
 from actors.board.task import TASKS, Task
 from adapters.explore.case import Case, count_tickets
 from adapters.explore.upsets import say, strike
-from adapters.sim.cast import first_word
+from adapters.plans.conversions import first_word
 from adapters.sim.promises.violations import Violation
 from adapters.sim.simulation import CLIENT, Simulation
 from adapters.sim.twins.twin import World

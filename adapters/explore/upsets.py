@@ -8,7 +8,7 @@ from actors.board.task import ALL, IN_FLIGHT, TASKS, Task
 from actors.items import ITEMS, OPEN, SHELF, question_id
 from actors.session.tabs import TABS, Seat
 from adapters.explore.happenings import LABEL, MISHAPS, Mishap
-from adapters.sim import cast
+from adapters.plans.conversions import first_word
 from adapters.sim.simulation import CLIENT, Simulation
 from adapters.sim.twins.assistant import LosesConnection, Types
 from adapters.sim.twins.terminal import PANES
@@ -167,5 +167,5 @@ _WORDS: dict[Upset, _Words] = {
     "tell": _tellings,
     "dismiss": _dismissals,
     "steer-stop": _steerings,
-    "begin-again": lambda run: [cast.first_word(each) for each in run.plan.milestones],
+    "begin-again": lambda run: [first_word(each) for each in run.plan.milestones],
 }

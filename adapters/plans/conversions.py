@@ -1,7 +1,8 @@
-"""A plan's ticket as a tracker's issue, and back."""
+"""A plan in the protocol's terms: its tickets as issues and back, its milestones as words."""
 
 from actors.ports.tracker import BlockingIssue, Issue
-from adapters.plans.model import PlannedTicket
+from actors.words import Begin
+from adapters.plans.model import PlannedMilestone, PlannedTicket
 
 
 def issue_of(ticket: PlannedTicket, milestone: int) -> Issue:
@@ -23,3 +24,7 @@ def ticket_of(issue: Issue) -> PlannedTicket:
     return PlannedTicket(
         issue.number, issue.title, issue.body, issue.files, blockers, issue.priority, issue.on_hold
     )
+
+
+def first_word(milestone: PlannedMilestone) -> Begin:
+    return Begin(milestone.slug, milestone.title, milestone.description, not milestone.draft)

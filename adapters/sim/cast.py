@@ -3,8 +3,7 @@
 from actors import names
 from actors.ports.instructions import IssueDraft
 from actors.ports.tracker import Milestone
-from actors.words import Begin
-from adapters.plans.conversions import issue_of
+from adapters.plans.conversions import first_word, issue_of
 from adapters.plans.model import Plan, PlannedMilestone
 from adapters.sim.twins.assistant import AssistantTwin
 from adapters.sim.twins.chat import ChatTwin
@@ -36,10 +35,6 @@ def twins(plan: Plan, world: World) -> dict[str, Actor]:
 def user(plan: Plan, world: World) -> Actor:
     """They begin every milestone of the plan at once."""
     return UserTwin(world, [first_word(milestone) for milestone in plan.milestones])
-
-
-def first_word(milestone: PlannedMilestone) -> Begin:
-    return Begin(milestone.slug, milestone.title, milestone.description, not milestone.draft)
 
 
 def _tracker(plan: Plan, world: World) -> TrackerTwin:

@@ -5,8 +5,8 @@ from typing import Any
 
 from actors import names, words
 from actors.board.task import TASKS, Task
+from adapters.plans.conversions import first_word
 from adapters.plans.durations import as_duration
-from adapters.sim import cast
 from adapters.sim.twins.user import USER, UserTwin
 from adapters.testkit.log import Kind, Line, Pattern, Reached, Shown
 from adapters.testkit.stagecraft import PLACE, Stagecraft
@@ -45,7 +45,7 @@ class Transcript(Stagecraft):
         """The user begins these milestones, or all of them."""
         for milestone in self.simulation.plan.milestones:
             if milestone.slug in slugs or not slugs:
-                self.user(cast.first_word(milestone))
+                self.user(first_word(milestone))
 
     def inbox(self) -> words.Listing:
         listing: words.Listing = self.user(words.ReadInbox())
