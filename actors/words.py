@@ -4,6 +4,8 @@ from typing import Literal
 
 from runtime import Data, Message
 
+StopWord = Literal["state", "close", "wait", "end"]
+
 
 class Heard(Message, tag="word.heard"):
     text: str
@@ -101,7 +103,7 @@ class SteerStop(Message, tag="word.steer-stop"):
     """While a stop waits for its report."""
 
     session: str
-    word: Literal["state", "close", "wait", "end"]
+    word: StopWord
 
 
 class ParkTicket(Message, tag="word.park"):
@@ -166,6 +168,30 @@ class Pause(Message, tag="word.pause"):
     """While paused, no ticket or worker starts, and no ticket begins its next command."""
 
     on: bool
+
+
+# What the user's verbs say. The daemon takes these from its socket, and no other message.
+UserWord = (
+    Say
+    | SayToNumber
+    | RunLoose
+    | Pause
+    | Tell
+    | Correct
+    | ParkTicket
+    | RetryTicket
+    | AbortTicket
+    | HoldTicket
+    | TakeTicket
+    | SwapTickets
+    | EndPlanning
+    | BeginClose
+    | CloseOnTracker
+    | Recommend
+    | Dismiss
+    | SteerStop
+    | HandOff
+)
 
 
 class Arrival(Data, tag="arrival"):

@@ -1,4 +1,4 @@
-"""What many commands take: the repository that they run in, tickets, sessions and words."""
+"""What many commands take: the repository that they run in, numbers and words."""
 
 import re
 from pathlib import Path
@@ -20,24 +20,12 @@ def number_in(text: str) -> int | None:
     return int(found[1]) if (found := _NUMBER.fullmatch(text)) else None
 
 
-def ticket_number(ctx: click.Context, parameter: click.Parameter, text: str) -> int:
-    if (number := number_in(text)) is None:
-        raise click.BadParameter(f"{text!r} is not a ticket's number, such as 12 or '#12'")
-    return number
-
-
-def _number_or_name(ctx: click.Context, parameter: click.Parameter, text: str) -> int | str:
-    return number_in(text) or text
-
-
 def _sentence(ctx: click.Context, parameter: click.Parameter, words: tuple[str, ...]) -> str:
     if not (said := " ".join(words)).strip():
         raise click.BadParameter("it needs words")
     return said
 
 
-ticket_argument = click.argument("ticket", callback=ticket_number)
-session_argument = click.argument("session", callback=_number_or_name)
 words_argument = click.argument("words", nargs=-1, required=True, callback=_sentence)
 
 # Whatever follows the first argument is the user's words, even with a leading dash.

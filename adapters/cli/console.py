@@ -1,19 +1,20 @@
-"""`huntaway console`."""
+"""`huntaway console`, and `demo`, which is the console on a simulated run."""
 
 import os
 import sys
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
 from adapters.cli.arguments import here
 from adapters.cli.errors import BadInputError
-from adapters.cli.forecast import hours_option
+from adapters.cli.reports import hours_option
 
 if TYPE_CHECKING:
     from adapters.console.app import Overview
 
-theme_option = click.option(
+_theme_option = click.option(
     "--theme",
     type=click.Choice(["dark", "light"]),
     envvar="HUNTAWAY_THEME",
@@ -24,16 +25,16 @@ theme_option = click.option(
 
 @click.command()
 @hours_option
-@theme_option
+@_theme_option
 def console(hours: tuple[int, int] | None, theme: str | None) -> None:
     """Answer the inbox, watch the board and steer, on one screen."""
     from adapters.console.app import Overview
     from adapters.console.remote import Remote
 
-    show(Overview(Remote(here(), hours)), theme)
+    _show(Overview(Remote(here(), hours)), theme)
 
 
-def show(overview: "Overview", theme: str | None) -> None:
+def _show(overview: "Overview", theme: str | None) -> None:
     from adapters.console.app import Console
     from adapters.console.themes import fitting
 
@@ -42,3 +43,40 @@ def show(overview: "Overview", theme: str | None) -> None:
     app = Console(overview, theme or fitting(os.environ))
     app.run()
     sys.exit(app.return_code)
+
+
+@click.command()
+@click.argument("source", metavar="[PLAN]", type=click.Path(path_type=Path), required=False)
+@click.option(
+    "--seed",
+    type=click.IntRange(-(2**63), 2**63 - 1),
+    metavar="N",
+    default=0,
+    help="Picks the world: what goes wrong, and how long things take.  [default: 0]",
+)
+@click.option(
+    "--speed",
+    type=click.IntRange(1, 10_000),
+    metavar="N",
+    default=120,
+    show_default=True,
+    help="How many times as fast as real time it runs.",
+)
+@_theme_option
+def demo(source: Path | None, seed: int, speed: int, theme: str | None) -> None:
+    """Try the console on a simulated run, with you as its user.
+
+    It needs no herdr, model or repository, and writes nothing. PLAN is a plan file; with none, a
+    bundled example runs.
+    """
+    from adapters.console.demo import DemoOverview
+    from adapters.console.simulated import Simulated
+    from adapters.plans.examples import DEMO
+    from adapters.plans.model import PlanError
+    from adapters.plans.read import read_plan
+
+    try:
+        plan = read_plan(source or DEMO)
+    except PlanError as error:
+        raise BadInputError(str(error)) from error
+    _show(DemoOverview(Simulated(plan, seed, speed)), theme)

@@ -9,22 +9,53 @@ from typing import Any
 import click
 
 from adapters.project.errors import SetupError
-from adapters.project.home import SESSION_VARIABLE
 
-# Each is `adapters.cli.NAME.NAME`. The help lists them in this order.
-_STEERING = (
-    *("tell", "correct", "park", "retry", "abort", "hold", "release", "swap", "pause", "resume"),
-    *("take", "give-back", "recommend", "end-planning", "close", "hand-off", "stop"),
-    *("clean", "down"),
-)
-_LISTED = (
-    *("init", "doctor", "run", "add", "console", "status", "inbox", "answer", "show", "log"),
-    *("forecast", "report", *_STEERING, "assign", "task", "mcp", "replay", "simulate", "demo"),
-    "herdr-plugin",
-)
-_FOR_SESSIONS = ("message", "session-report", "session-tools")
-_THE_USERS_OWN = ("run", "add", "console", "inbox", "answer", *_STEERING)
-_COMMANDS = (*_LISTED, *_FOR_SESSIONS, "daemon")
+# Each command's module, and whom it is for: no session may run one of the user's. The help lists
+# them in this order.
+_COMMANDS = {
+    "init": ("maintenance", "anyone"),
+    "doctor": ("doctor", "anyone"),
+    "run": ("run", "user"),
+    "add": ("add", "user"),
+    "console": ("console", "user"),
+    "status": ("status", "anyone"),
+    "inbox": ("inbox", "user"),
+    "answer": ("inbox", "user"),
+    "show": ("inbox", "anyone"),
+    "log": ("reports", "anyone"),
+    "forecast": ("reports", "anyone"),
+    "report": ("reports", "anyone"),
+    "tell": ("verbs", "user"),
+    "correct": ("verbs", "user"),
+    "park": ("verbs", "user"),
+    "retry": ("verbs", "user"),
+    "abort": ("verbs", "user"),
+    "hold": ("verbs", "user"),
+    "release": ("verbs", "user"),
+    "swap": ("verbs", "user"),
+    "pause": ("verbs", "user"),
+    "resume": ("verbs", "user"),
+    "take": ("verbs", "user"),
+    "give-back": ("verbs", "user"),
+    "recommend": ("verbs", "user"),
+    "end-planning": ("verbs", "user"),
+    "close": ("verbs", "user"),
+    "hand-off": ("verbs", "user"),
+    "stop": ("verbs", "user"),
+    "clean": ("maintenance", "user"),
+    "down": ("servers", "user"),
+    "assign": ("tasks.commands", "anyone"),
+    "task": ("tasks.commands", "anyone"),
+    "mcp": ("servers", "anyone"),
+    "replay": ("reports", "anyone"),
+    "simulate": ("simulate", "anyone"),
+    "demo": ("console", "anyone"),
+    "herdr-plugin": ("maintenance", "anyone"),
+    "message": ("message", "anyone"),
+    "session-report": ("session_report", "anyone"),
+    "session-tools": ("session_tools", "anyone"),
+    "daemon": ("servers", "anyone"),
+}
 
 # Imports and a store's rows make many objects and no garbage, so collecting then is time lost.
 _OBJECTS_BETWEEN_COLLECTIONS = 50_000
@@ -32,7 +63,10 @@ _OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 def _barred_session(command: str) -> str:
     """The session that this runs in, if the command is not for it."""
-    return os.environ.get(SESSION_VARIABLE, "") if command in _THE_USERS_OWN else ""
+    from adapters.project.home import SESSION_VARIABLE  # once collections are rare
+
+    _, audience = _COMMANDS[command]
+    return os.environ.get(SESSION_VARIABLE, "") if audience == "user" else ""
 
 
 class _LazyGroup(click.Group):
@@ -42,7 +76,7 @@ class _LazyGroup(click.Group):
         return super().__call__(*args, **kwargs)
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return [name for name in (*_LISTED, *_FOR_SESSIONS) if not _barred_session(name)]
+        return [name for name in _COMMANDS if not _barred_session(name)]
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _COMMANDS:
@@ -50,8 +84,9 @@ class _LazyGroup(click.Group):
         if session := _barred_session(cmd_name):
             refusal = f"`huntaway {cmd_name}` is for the user, and this is the session {session}"
             raise click.ClickException(refusal)
-        name = cmd_name.replace("-", "_")
-        command: click.Command = getattr(import_module(f"adapters.cli.{name}"), name)
+        module_name, _ = _COMMANDS[cmd_name]
+        module = import_module(f"{__package__}.{module_name}")
+        command: click.Command = getattr(module, cmd_name.replace("-", "_"))
         return command
 
     def invoke(self, ctx: click.Context) -> Any:

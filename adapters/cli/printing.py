@@ -16,7 +16,7 @@ WIDEST = 100
 SHORTEST_TITLE = 12
 
 # JSON escapes the other control characters by itself.
-_OBEYED_IN_JSON = re.compile("[\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_OBEYED_IN_JSON = "[\x7f-\x9f\u202a-\u202e\u2066-\u2069]"
 
 
 def width() -> int:
@@ -54,4 +54,4 @@ def echo_wrapped(text: str, lead: str = "", **style: Any) -> None:
 
 def echo_json(value: object, *, indent: int = 2) -> None:
     text = msgspec.json.format(msgspec.json.encode(value), indent=indent).decode()
-    click.echo(_OBEYED_IN_JSON.sub(lambda found: f"\\u{ord(found[0]):04x}", text).encode())
+    click.echo(re.sub(_OBEYED_IN_JSON, lambda found: f"\\u{ord(found[0]):04x}", text).encode())

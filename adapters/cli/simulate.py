@@ -1,25 +1,45 @@
-"""`huntaway simulate`."""
+"""`huntaway simulate`. Each way to simulate says whether all was well."""
 
+import math
 import os
 import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from itertools import combinations
 from pathlib import Path
 
 import click
 from click.core import ParameterSource
+from msgspec.structs import asdict
 
 from adapters.cli.errors import BadInputError
-from adapters.cli.exploring import (
-    SEEDS,
-    replay_failure,
-    report_campaign,
-    require_writable,
-    run_campaign,
-    walk_scenarios,
-)
 from adapters.cli.plan_input import PlanInput
-from adapters.cli.simulating import SEEDS_TO_COMPARE, choices_of, run_choices, run_once, run_seeds
+from adapters.cli.printing import echo_json
+from adapters.cli.rich_output import open_console
+from adapters.explore.campaign import Campaign, seeds_for
+from adapters.explore.failure import Failure
+from adapters.explore.findings import sum_up
+from adapters.explore.printing import (
+    print_case,
+    print_findings,
+    print_sequence,
+    print_walk,
+    showing_progress,
+)
+from adapters.explore.sequence import replay
+from adapters.explore.trial import Trial
+from adapters.forecast.compare import AGENTS, read_choices
+from adapters.forecast.parallel import cores
+from adapters.forecast.plans import files_unnamed, summarise
+from adapters.forecast.printing_plans import print_comparison, print_forecast
+from adapters.plans.model import Plan, PlanError
+from adapters.report.outcome import run
+from adapters.report.printing import print_story, print_summary
+from adapters.report.story import Story
+from adapters.report.trace import Trace
 from adapters.sim.faults import PROFILES
+from adapters.sim.simulation import Simulation
+from adapters.timeline.simulated import reporting
 
 _PATH = click.Path(path_type=Path, readable=False)
 
@@ -34,6 +54,10 @@ _OPTIONS = {
     "": _INPUTS | {"faults", "trace", "report"},
 }
 _NEEDS = {"scenarios": "--exhaustive", "jobs": "--seeds, --compare or --explore"}
+
+SEEDS_TO_COMPARE = 20
+
+SEEDS_TO_EXPLORE = 200
 
 
 @click.command(context_settings={"help_option_names": ["-h", "--help"]})
@@ -78,7 +102,7 @@ _NEEDS = {"scenarios": "--exhaustive", "jobs": "--seeds, --compare or --explore"
     type=click.IntRange(1, 2**31),
     metavar="N",
     help="Run this many seeds, from --seed upwards, and sum them up.  "
-    f"[default: {SEEDS_TO_COMPARE} to compare, {SEEDS} to explore]",
+    f"[default: {SEEDS_TO_COMPARE} to compare, {SEEDS_TO_EXPLORE} to explore]",
 )
 @click.option(
     "--compare",
@@ -140,7 +164,7 @@ def simulate(
     _refuse_stray_options(click.get_current_context())
     given = PlanInput(source, from_git, github, agents)
     if exhaustive:
-        held = walk_scenarios(scenarios, as_json)
+        held = _walk_scenarios(scenarios, as_json)
     elif failure:
         _keep_apart(failure=failure, trace=trace)
         held = replay_failure(failure, trace, as_json)
@@ -148,19 +172,19 @@ def simulate(
         if agents and not given.is_given:
             raise BadInputError("--agents needs a plan: with none, each seed draws its own limits")
         plan = given.read() if given.is_given else None
-        require_writable(failures)
-        campaign = run_campaign(plan, seed, seeds, minutes, jobs)
-        held = report_campaign(campaign, failures, as_json)
+        _require_writable(failures)
+        campaign = _run_campaign(plan, seed, seeds, minutes, jobs)
+        held = _report_campaign(campaign, failures, as_json)
     elif compare:
-        setting, plans = choices_of(given.read(), compare, agents)
+        setting, plans = _choices_of(given.read(), compare, agents)
         numbers = range(seed, seed + (seeds or SEEDS_TO_COMPARE))
-        held = run_choices(setting, plans, faults, numbers, jobs, as_json)
+        held = _run_choices(setting, plans, faults, numbers, jobs, as_json)
     elif seeds:
-        held = run_seeds(given.read(), faults, range(seed, seed + seeds), jobs, as_json)
+        held = _run_seeds(given.read(), faults, range(seed, seed + seeds), jobs, as_json)
     else:
         plan = given.read()
         _keep_apart(plan=source, trace=trace, report=report)
-        held = run_once(plan, faults, seed, trace, report, as_json)
+        held = _run_once(plan, faults, seed, trace, report, as_json)
     sys.exit(0 if held else 1)
 
 
@@ -185,3 +209,149 @@ def _keep_apart(**paths: Path | None) -> None:
         both_exist = one.exists() and other.exists()
         if one.samefile(other) if both_exist else os.path.realpath(one) == os.path.realpath(other):
             raise BadInputError(f"{other}: the {second} would overwrite the {first}")
+
+
+def _run_once(
+    plan: Plan, faults: str, seed: int, trace: Path | None, report: Path | None, as_json: bool
+) -> bool:
+    simulation = Simulation.of(plan, PROFILES[faults], seed)
+    story = Story(simulation.watch)
+    with (
+        reporting(simulation, report, f"seed {seed}, {faults} faults"),
+        _tracing(simulation, trace),
+    ):
+        outcome = run(simulation, seed)
+    if as_json:
+        echo_json(outcome)
+    else:
+        console = open_console()
+        print_story(console, story.events)
+        print_summary(console, outcome, plan, faults)
+    return not outcome.violations
+
+
+def _run_seeds(plan: Plan, faults: str, seeds: range, jobs: int | None, as_json: bool) -> bool:
+    (summary,) = summarise([plan], PROFILES[faults], seeds, jobs)
+    if as_json:
+        echo_json({"tickets_without_files": files_unnamed(plan)} | asdict(summary))
+    else:
+        print_forecast(open_console(), summary, plan, faults)
+    return not summary.broken
+
+
+def _choices_of(
+    plan: Plan, compare: Sequence[str], agents: int | None
+) -> tuple[str, dict[str, Plan]]:
+    if len(compare) > 1:
+        raise BadInputError("give --compare once: it varies one setting")
+    try:
+        setting, plans = read_choices(compare[0], plan)
+    except PlanError as error:
+        raise BadInputError(str(error)) from error
+    if agents and setting == AGENTS:
+        raise BadInputError("give either --agents or --compare agents, not both")
+    return setting, plans
+
+
+def _run_choices(
+    setting: str, plans: dict[str, Plan], faults: str, seeds: range, jobs: int | None, as_json: bool
+) -> bool:
+    choices = list(plans.values())
+    summaries = dict(zip(plans, summarise(choices, PROFILES[faults], seeds, jobs), strict=True))
+    if as_json:
+        listed = [{"value": value} | asdict(summary) for value, summary in summaries.items()]
+        unnamed = files_unnamed(choices[0])
+        echo_json({"tickets_without_files": unnamed, "setting": setting, "choices": listed})
+    else:
+        print_comparison(open_console(), setting, summaries, choices[0], faults)
+    return not any(summary.broken for summary in summaries.values())
+
+
+def _require_writable(folder: Path) -> None:
+    """Before the campaign, whose findings would else be lost. It creates nothing."""
+    nearest = next(each for each in (folder, *folder.absolute().parents) if os.path.lexists(each))
+    if not (nearest.is_dir() and os.access(nearest, os.W_OK | os.X_OK)):
+        raise BadInputError(f"{folder}: cannot save failures: {nearest} is no folder to write in")
+
+
+def _run_campaign(
+    plan: Plan | None, first: int, seeds: int | None, minutes: float | None, jobs: int | None
+) -> Campaign:
+    if minutes is None:
+        seeds = seeds or SEEDS_TO_EXPLORE
+    elif seeds:
+        raise BadInputError("give either --seeds or --minutes, not both")
+    elif math.isnan(minutes):
+        raise BadInputError("--minutes needs a number")
+    numbers = range(first, first + seeds) if seeds else seeds_for(60 * (minutes or 0), first)
+    campaign, jobs = Campaign(plan), jobs or cores()
+    try:
+        with showing_progress(campaign, seeds) as update:
+            campaign.run(numbers, min(jobs, seeds or jobs), update)
+    except KeyboardInterrupt:
+        if not campaign.failures:
+            raise  # a campaign that was cut short must not pass
+    return campaign
+
+
+def _report_campaign(campaign: Campaign, folder: Path, as_json: bool) -> bool:
+    try:
+        findings = sum_up(campaign, folder)
+    except OSError as error:
+        seed = campaign.failures[0].case.seed
+        raise BadInputError(
+            f"{folder}: cannot save the failure of seed {seed}: {error.strerror}"
+        ) from error
+    if as_json:
+        echo_json(findings)
+    else:
+        print_findings(open_console(), findings)
+    return not (findings.failures or findings.unrepeatable)
+
+
+def replay_failure(path: Path, trace: Path | None, as_json: bool) -> bool:
+    try:
+        trial = Trial(Failure.load(path).case)
+    except PlanError as error:
+        raise BadInputError(str(error)) from error
+    with _tracing(trial.simulation, trace):
+        violation, sequence = replay(trial)
+    if as_json:
+        broken = [{"promise": violation.promise, "detail": violation.detail}] if violation else []
+        echo_json({"steps": trial.steps, "violations": broken, "sequence": sequence})
+        return violation is None
+    console = open_console()
+    print_case(console, trial.case)
+    if violation:
+        print_sequence(console, sequence, violation.promise, violation.detail)
+    else:
+        console.print(f"Every promise held for {trial.steps:,} steps.", style="green")
+    return violation is None
+
+
+def _walk_scenarios(names: tuple[str, ...], as_json: bool) -> bool:
+    from adapters.explore.exhaustive import QUICK, SCENARIOS, walk_scenario
+
+    if unknown := [name for name in names if name not in (*SCENARIOS, "all")]:
+        raise BadInputError(f"there is no scenario {unknown[0]!r}: give {', '.join(SCENARIOS)}")
+    walks = []
+    for name in SCENARIOS if "all" in names else names or QUICK:
+        walks.append(walk_scenario(name))
+        if not as_json:
+            print_walk(open_console(), walks[-1])
+    if as_json:
+        echo_json({"scenarios": walks})
+    return all(walk.finished and not walk.failures for walk in walks)
+
+
+@contextmanager
+def _tracing(simulation: Simulation, path: Path | None) -> Iterator[None]:
+    if path is None:
+        yield
+        return
+    try:
+        with path.open("wb") as file:
+            simulation.simulator.observers.append(Trace(file))
+            yield
+    except OSError as error:
+        raise BadInputError(f"{path}: cannot write the trace: {error.strerror}") from error

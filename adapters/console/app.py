@@ -11,6 +11,7 @@ from textual.content import Content
 from textual.screen import Screen
 from textual.timer import Timer
 
+from actors.words import Pause
 from adapters.console import background, ink
 from adapters.console import help as help_page
 from adapters.console.backend import Backend
@@ -94,7 +95,8 @@ class Overview(Screen[None]):
         self._pane.take_keys()
 
     def action_pause(self) -> None:
-        background.start(self, self.link.send, api.Pause(on=not self.link.status.paused))
+        pause = Pause(on=not self.link.status.paused)
+        background.start(self, self.link.send, api.Word(pause))
 
     def action_theme(self) -> None:
         self.app.theme = (LIGHT if self.app.current_theme.dark else DARK).name

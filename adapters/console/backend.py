@@ -5,9 +5,12 @@ from typing import Protocol, TypeVar
 
 import attrs
 
+from actors.words import UserWord
 from adapters.daemon import api
 
 R = TypeVar("R")
+
+Request = api.AnyRequest[UserWord]
 
 
 @attrs.frozen
@@ -39,7 +42,7 @@ class Backend(Protocol):
 
     def time_of_day(self, at: int) -> datetime: ...
 
-    async def call(self, request: api.AnyRequest, kind: type[R]) -> R:
+    async def call(self, request: Request, kind: type[R]) -> R:
         """Raises `SetupError` for whatever the run declines, and if it cannot be reached."""
 
     async def forecast(self) -> Finish | None:

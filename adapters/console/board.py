@@ -11,6 +11,7 @@ from textual.binding import Binding, BindingType
 from textual.containers import Vertical
 from textual.content import Content
 
+from actors import names, words
 from actors.board.stages import Stage
 from adapters.console import background, board_text, ink, papers, steering
 from adapters.console.dialogs import Confirm, Proposal, Reader
@@ -119,9 +120,9 @@ class BoardPane(Vertical, can_focus=True):
             return
         match verb:
             case "open":
-                self._send(api.Focus(ticket.number))
+                background.start(self, self._link.send, api.Focus(ticket.number))
             case "retry":
-                self._send(api.Steer("retry", ticket.number))
+                self._send(words.RetryTicket(names.ticket_id(ticket.number)))
             case "swap":
                 self._propose(steering.swap(ticket))
             case "park":
@@ -137,9 +138,9 @@ class BoardPane(Vertical, can_focus=True):
         else:
             self.app.push_screen(Confirm(proposal), self._send)
 
-    def _send(self, request: api.AnyRequest | None) -> None:
-        if request:
-            background.start(self, self._link.send, request)
+    def _send(self, word: words.UserWord | None) -> None:
+        if word:
+            background.start(self, self._link.send, api.Word(word))
 
     def _select(self, ticket: views.Ticket) -> None:
         self.selected, self._lowest_shelf = ticket, _shelf(ticket)

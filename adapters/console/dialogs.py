@@ -11,28 +11,28 @@ from textual.containers import Vertical, VerticalScroll
 from textual.content import Content
 from textual.screen import ModalScreen
 
+from actors.words import UserWord
 from adapters.console import ink
 from adapters.console.widgets import Words
-from adapters.daemon import api
 
 
 @attrs.frozen
 class Option:
     key: str
     label: str
-    request: api.AnyRequest
+    word: UserWord
 
 
 @attrs.frozen
 class Proposal:
-    """Its requests name their subject, so nothing that changes meanwhile can redirect them."""
+    """Its words name their subject, so nothing that changes meanwhile can redirect them."""
 
     question: str
     consequence: str
     options: Sequence[Option]
 
 
-class Confirm(ModalScreen[api.AnyRequest | None]):
+class Confirm(ModalScreen[UserWord | None]):
     def __init__(self, proposal: Proposal) -> None:
         super().__init__()
         self._proposal = proposal
@@ -46,10 +46,10 @@ class Confirm(ModalScreen[api.AnyRequest | None]):
             yield Words(ink.joined("\n", options))
 
     def on_key(self, event: events.Key) -> None:
-        requests = {each.key: each.request for each in self._proposal.options}
-        if event.key in (*requests, "n", "escape") and self.is_active:
+        words = {each.key: each.word for each in self._proposal.options}
+        if event.key in (*words, "n", "escape") and self.is_active:
             event.stop()
-            self.dismiss(requests.get(event.key))
+            self.dismiss(words.get(event.key))
 
 
 class Reader(ModalScreen[None]):

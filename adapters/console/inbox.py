@@ -12,6 +12,7 @@ from textual.containers import Horizontal, Vertical, VerticalScroll
 from textual.content import Content
 from textual.widgets import Input
 
+from actors.words import Say
 from adapters.console import background, inbox_text, ink, papers
 from adapters.console.dialogs import Reader
 from adapters.console.link import Link
@@ -228,7 +229,7 @@ class InboxPane(Vertical, can_focus=True):
 
     def _answer(self, question: str, words: str, *, is_typed: bool = False) -> None:
         async def send() -> None:
-            is_taken = await self._link.send(api.Answer(question, words))
+            is_taken = await self._link.send(api.Word(Say(question, words)))
             self._sending.remove(question)
             if is_taken and is_typed:
                 del self._unfinished[question]

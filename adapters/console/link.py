@@ -7,7 +7,7 @@ import anyio
 from textual.content import Content
 
 from adapters.console import ink
-from adapters.console.backend import Backend, Finish
+from adapters.console.backend import Backend, Finish, Request
 from adapters.console.board_text import has_ended
 from adapters.daemon import api
 from adapters.project.errors import SetupError
@@ -66,7 +66,7 @@ class Link:
                 self.status, self.inbox, self.away = status, inbox, None
             self._on_news()
 
-    async def send(self, request: api.AnyRequest) -> bool:
+    async def send(self, request: Request) -> bool:
         """Whether the run took it. Nothing is sent again, since it may have had its effect."""
         try:
             said = await self.backend.call(request, api.Said)

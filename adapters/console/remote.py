@@ -8,7 +8,7 @@ import anyio.to_thread
 import attrs
 
 from adapters.console import forecasts
-from adapters.console.backend import Finish
+from adapters.console.backend import Finish, Request
 from adapters.daemon import api, client
 from adapters.project.errors import SetupError
 from adapters.project.home import Home
@@ -39,7 +39,7 @@ class Remote:
     def time_of_day(self, at: int) -> datetime:
         return datetime.fromtimestamp(at / SECOND)
 
-    async def call(self, request: api.AnyRequest, kind: type[R]) -> R:
+    async def call(self, request: Request, kind: type[R]) -> R:
         is_look = isinstance(request, api.ReadStatus | api.PeekInbox)
         seconds = LOOK_PATIENCE_SECONDS if is_look else client.REPLY_SECONDS
         try:

@@ -11,7 +11,7 @@ import anyio.lowlevel
 
 from actors import names
 from adapters.console import forecasts
-from adapters.console.backend import Finish
+from adapters.console.backend import Finish, Request
 from adapters.console.simulated_run import SimulatedRun
 from adapters.daemon import api
 from adapters.daemon.ports import Ports
@@ -67,7 +67,7 @@ class Simulated:
     def time_of_day(self, at: int) -> datetime:
         return self._outset + timedelta(milliseconds=at)
 
-    async def call(self, request: api.AnyRequest, kind: type[R]) -> R:
+    async def call(self, request: Request, kind: type[R]) -> R:
         await anyio.lowlevel.checkpoint()
         if isinstance(request, api.Focus):
             raise SetupError(

@@ -8,8 +8,7 @@ REQUEST_BYTES = 1024 * 1024
 REPLY_BYTES = 64 * 1024 * 1024
 
 R = TypeVar("R")
-
-StopWord = Literal["state", "close", "wait", "end"]
+W = TypeVar("W")
 
 
 class Request(Struct, frozen=True, forbid_unknown_fields=True, tag_field="op", tag=str.lower):
@@ -28,6 +27,16 @@ class ReadStatus(Request, frozen=True):
     """Gives `Status`."""
 
     everything: bool = False  # also the tickets that ended long ago
+
+
+class Word(Request, Generic[W], frozen=True):
+    """Gives `Said`. It holds a `words.UserWord`, which only those who send one need import.
+
+    A ticket's id may stand for its agent's session. The daemon finds the slug of a `Dismiss` or a
+    `HandOff` by its name.
+    """
+
+    word: W
 
 
 class BeginPlan(Request, frozen=True):
@@ -66,14 +75,6 @@ class MarkSeen(Request, frozen=True):
     items: tuple[str, ...]
 
 
-class Answer(Request, frozen=True):
-    """Gives `Said`. `question` is a permanent id, or a number in the list `listing`."""
-
-    question: str | int
-    words: str
-    listing: int = 0
-
-
 class Show(Request, frozen=True):
     """Gives `ShownItem` for an id, and `ShownTicket` for a number."""
 
@@ -83,7 +84,7 @@ class Show(Request, frozen=True):
 class Steer(Request, frozen=True):
     """Gives `Said`."""
 
-    verb: Literal["park", "retry", "abort", "hold", "release", "take", "give-back"]
+    verb: Literal["retry"]
     ticket: int
 
 
@@ -91,79 +92,6 @@ class Focus(Request, frozen=True):
     """Gives `Said`, once herdr shows the ticket's tab."""
 
     ticket: int
-
-
-class Pause(Request, frozen=True):
-    """Gives `Said`."""
-
-    on: bool
-
-
-class Swap(Request, frozen=True):
-    """Gives `Said`."""
-
-    later: int
-    earlier: int
-
-
-class Dismiss(Request, frozen=True):
-    """Gives `Said`. `name` is that of a role or a session."""
-
-    name: str
-
-
-class SteerStop(Request, frozen=True):
-    """Gives `Said`."""
-
-    session: str
-    word: StopWord
-
-
-class EndPlanning(Request, frozen=True):
-    """Gives `Said`."""
-
-    slug: str
-    words: str
-
-
-class BeginClose(Request, frozen=True):
-    """Gives `Said`."""
-
-    slug: str
-
-
-class CloseOnTracker(Request, frozen=True):
-    """Gives `Said`."""
-
-    slug: str
-
-
-class Recommend(Request, frozen=True):
-    """Gives `Said`."""
-
-    slug: str
-    on: bool
-
-
-class HandOff(Request, frozen=True):
-    """Gives `Said`. `session` is a name, or the number of a ticket for its agent's."""
-
-    session: str | int
-
-
-class Tell(Request, frozen=True):
-    """Gives `Said`. `session` is a name, or the number of a ticket for its agent's."""
-
-    session: str | int
-    words: str
-
-
-class Correct(Request, frozen=True):
-    """Gives `Said`."""
-
-    ticket: int
-    words: str
-    is_new: bool
 
 
 class PassOn(Request, frozen=True):
@@ -223,25 +151,14 @@ AnyRequest = (
     | ReadInbox
     | PeekInbox
     | MarkSeen
-    | Answer
     | Show
     | Steer
     | Focus
-    | Pause
-    | Swap
-    | Dismiss
-    | SteerStop
-    | EndPlanning
-    | BeginClose
-    | CloseOnTracker
-    | Recommend
-    | HandOff
-    | Tell
-    | Correct
     | PassOn
     | UseBoard
     | ClearLease
     | AskDesk
+    | Word[W]
 )
 
 

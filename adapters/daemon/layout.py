@@ -1,14 +1,13 @@
 """The daemon's files in the state folder."""
 
-from dataclasses import dataclass
 from pathlib import Path
 
 from adapters.project.home import Home
 
 
-@dataclass(frozen=True)
 class Layout:
-    home: Home
+    def __init__(self, home: Home) -> None:
+        self.home = home
 
     @property
     def lock(self) -> Path:

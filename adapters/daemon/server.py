@@ -11,6 +11,7 @@ import msgspec
 from anyio.abc import SocketStream
 from anyio.streams.buffered import BufferedByteReceiveStream
 
+from actors.words import UserWord
 from adapters.daemon import api
 from adapters.daemon.faults import explain_os_error
 from adapters.decoding import decode_json
@@ -20,7 +21,8 @@ CLIENTS_AT_ONCE = 64
 TRANSFER_SECONDS = 10
 HANDLE_SECONDS = 120
 
-Handler = Callable[[api.AnyRequest], Awaitable[object]]
+AnyRequest = api.AnyRequest[UserWord]
+Handler = Callable[[AnyRequest], Awaitable[object]]
 
 _RESTART = "if huntaway was upgraded, `huntaway down` and then `huntaway run`"
 
@@ -57,7 +59,7 @@ async def _reply(handle: Handler, stream: SocketStream) -> api.Reply[object]:
     try:
         with anyio.fail_after(TRANSFER_SECONDS):
             line = await BufferedByteReceiveStream(stream).receive_until(b"\n", api.REQUEST_BYTES)
-        request: api.AnyRequest = decode_json(line, api.AnyRequest)
+        request: AnyRequest = decode_json(line, AnyRequest)
     except anyio.DelimiterNotFound:
         return api.Reply(cause=f"the request is over {api.REQUEST_BYTES:,} bytes")
     except msgspec.DecodeError as error:
@@ -65,7 +67,7 @@ async def _reply(handle: Handler, stream: SocketStream) -> api.Reply[object]:
     return await _handled(handle, request)
 
 
-async def _handled(handle: Handler, request: api.AnyRequest) -> api.Reply[object]:
+async def _handled(handle: Handler, request: AnyRequest) -> api.Reply[object]:
     try:
         with anyio.move_on_after(HANDLE_SECONDS):
             return api.Reply(await handle(request))

@@ -1,8 +1,8 @@
 """Does what the commands ask, mostly by passing a word to the inbox."""
 
+import re
 import time
 from collections.abc import Callable, Mapping
-from functools import partial
 from pathlib import Path
 from typing import Literal, Protocol, TypeVar, assert_never
 
@@ -34,17 +34,9 @@ from runtime import SECOND, Failed, Message, Trouble
 
 DIFF_CHARACTERS = 4 * 1024 * 1024
 
-M = TypeVar("M", bound=Message)
+_TICKET_ID = re.compile(r"#[1-9][0-9]{0,14}")
 
-_STEERING: dict[str, Callable[[str], Message]] = {
-    "park": words.ParkTicket,
-    "retry": words.RetryTicket,
-    "abort": words.AbortTicket,
-    "hold": partial(words.HoldTicket, on=True),
-    "release": partial(words.HoldTicket, on=False),
-    "take": partial(words.TakeTicket, on=True),
-    "give-back": partial(words.TakeTicket, on=False),
-}
+M = TypeVar("M", bound=Message)
 
 
 def now() -> int:
@@ -67,7 +59,7 @@ class Service:
     clock: Callable[[], int] = now
     _beginning: anyio.Lock = attrs.field(init=False, factory=anyio.Lock)
 
-    async def __call__(self, request: api.AnyRequest) -> object:
+    async def __call__(self, request: api.AnyRequest[words.UserWord]) -> object:
         match request:
             case api.Ping():
                 return api.Said("")
@@ -76,11 +68,13 @@ class Service:
                 return api.Said("")
             case api.ReadStatus(everything):
                 return self._status(everything=everything)
+            case api.Word(word):
+                return await self._hear(word)
             case api.BeginPlan(path):
                 return api.Said("\n".join(await self._begin_plan(Path(path))))
             case api.BeginSlug(slug, title, description, plan_first):
-                word = words.Begin(slug, title, description, skip_planning=not plan_first)
-                return api.Said(await self._begin(word, again=plan_first))
+                begin = words.Begin(slug, title, description, skip_planning=not plan_first)
+                return api.Said(await self._begin(begin, again=plan_first))
             case api.RunLoose(numbers, text):
                 return await self._say(words.RunLoose(numbers, text=text))
             case api.ReadInbox():
@@ -90,45 +84,14 @@ class Service:
                 return peek(self.live.state)
             case api.MarkSeen(items):
                 return await self._say(words.Seen(items))
-            case api.Answer(question, said, listing):
-                if isinstance(question, int):
-                    return await self._say(words.SayToNumber(listing, question, said))
-                return await self._say(words.Say(question, said))
             case api.Show(subject):
                 if isinstance(subject, int):
                     return await self._show_ticket(subject)
                 return await self._show_item(subject)
-            case api.Steer(verb, ticket):
-                return await self._say(_STEERING[verb](names.ticket_id(ticket)))
+            case api.Steer(ticket=ticket):
+                return await self._say(words.RetryTicket(names.ticket_id(ticket)))
             case api.Focus(ticket):
-                return await self._focus(self._ticket(ticket))
-            case api.Pause(on):
-                heard = await self._say(words.Pause(on))
-                self.chronicle.tell(
-                    "you", "pause the run" if on else "resume the run", self.clock()
-                )
-                return heard
-            case api.Swap(later, earlier):
-                return await self._say(words.SwapTickets(*map(names.ticket_id, (later, earlier))))
-            case api.Dismiss(name):
-                return await self._say(words.Dismiss(self._slug_for(name), name))
-            case api.SteerStop(session, stop_word):
-                return await self._say(words.SteerStop(session, stop_word))
-            case api.EndPlanning(slug, said):
-                return await self._say(words.EndPlanning(slug.lower(), said))
-            case api.BeginClose(slug):
-                return await self._say(words.BeginClose(slug.lower()))
-            case api.CloseOnTracker(slug):
-                return await self._say(words.CloseOnTracker(slug.lower()))
-            case api.Recommend(slug, on):
-                return await self._say(words.Recommend(slug.lower(), on))
-            case api.HandOff(session):
-                name = self._session(session)
-                return await self._say(words.HandOff(self._slug_for(name), name))
-            case api.Tell(session, said):
-                return await self._say(words.Tell(self._session(session), said))
-            case api.Correct(ticket, said, is_new):
-                return await self._say(words.Correct(self._ticket(ticket).id, said, is_new))
+                return await self._focus(self._ticket(names.ticket_id(ticket)))
             case api.PassOn(slug, question, said):
                 return await self._say(words.PassOn(slug, question, said))
             case api.UseBoard(who, tool, arguments):
@@ -140,6 +103,28 @@ class Service:
                 return api.FromDesk(await ask_desk(self.live, message))
             case _:
                 assert_never(request)
+
+    async def _hear(self, word: words.UserWord) -> api.Said:
+        heard = await self._say(self._addressed(word))
+        if isinstance(word, words.Pause):
+            what = "pause the run" if word.on else "resume the run"
+            self.chronicle.tell("you", what, self.clock())
+        return heard
+
+    def _addressed(self, word: words.UserWord) -> words.UserWord:
+        """With what a client cannot know: which session is a ticket's, and whose a session is."""
+        match word:
+            case words.Dismiss(name=name):
+                return words.Dismiss(self._slug_for(name), name)
+            case words.HandOff(name=name):
+                session = self._session(name)
+                return words.HandOff(self._slug_for(session), session)
+            case words.Tell(session, said):
+                return words.Tell(self._session(session), said)
+            case words.Correct(task, said, is_new):
+                return words.Correct(self._ticket(task).id, said, is_new)
+            case _:
+                return word
 
     async def _clear_lease(self, key: str) -> api.Said:
         match await self.live.ask(names.BOARD, ClearLease(key)):
@@ -160,17 +145,17 @@ class Service:
             return api.Said(f"herdr shows {seat.name}.")
         raise SetupError(f"{task.id} has no open tab")
 
-    def _ticket(self, number: int) -> Task:
-        if task := self.live.state.rows(TASKS).get(names.ticket_id(number)):
+    def _ticket(self, ticket_id: str) -> Task:
+        if task := self.live.state.rows(TASKS).get(ticket_id):
             return task
-        raise SetupError(f"there is no ticket #{number}", "`huntaway status` lists them")
+        raise SetupError(f"there is no ticket {ticket_id}", "`huntaway status` lists them")
 
-    def _session(self, session: str | int) -> str:
-        if isinstance(session, str):
-            return session
-        if agent := self._ticket(session).agent:
+    def _session(self, name: str) -> str:
+        if not _TICKET_ID.fullmatch(name):
+            return name
+        if agent := self._ticket(name).agent:
             return agent
-        raise SetupError(f"#{session} is not in flight, so it has no session")
+        raise SetupError(f"{name} is not in flight, so it has no session")
 
     def _slug_for(self, name: str) -> str:
         """Of the operator that may stop this role or session."""
@@ -258,7 +243,7 @@ class Service:
         return views.ShownItem(name, text, draft, (await self._show_ticket(task.number)).diff)
 
     async def _show_ticket(self, number: int) -> views.ShownTicket:
-        task = self._ticket(number)
+        task = self._ticket(names.ticket_id(number))
         work = task.work
         has_branch = work.base and not task.has_landed
         diff = await self.ports.diff(number, work.base) if has_branch else ""

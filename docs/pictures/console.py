@@ -4,6 +4,7 @@ import asyncio
 import re
 from pathlib import Path
 
+from actors.words import Say
 from adapters.console import ink
 from adapters.console.app import Console
 from adapters.console.backend import Finish
@@ -33,7 +34,9 @@ async def busy_moment() -> Simulated:
             questions = (await world.call(api.PeekInbox(), views.Inbox)).questions
             if sum(each.stage == "finished" for each in tickets) < 2:
                 for question in questions:
-                    await world.call(api.Answer(question.id, question.recommended or "a"), api.Said)
+                    await world.call(
+                        api.Word(Say(question.id, question.recommended or "a")), api.Said
+                    )
             elif (
                 questions[1:] and questions[0].holds_up[1:] and any(t.lands_after for t in tickets)
             ):

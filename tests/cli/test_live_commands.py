@@ -156,11 +156,23 @@ def test_a_finished_plan_is_not_run_again_and_makes_way_for_github():
         assert "parts from the run" in bench("replay", code=1)
 
 
-def test_quick_commands_import_nothing_heavy():
-    commands = ("status", "inbox", "answer", "show", "log", "park", "pause", "down", "run")
-    imports = "".join(f"import adapters.cli.{name}\n" for name in (*commands, "main"))
-    probe = f"{imports}import sys\nprint(*{{'trio', 'anyio', 'actors', 'rich'}} & set(sys.modules))"
-    assert subprocess.check_output([sys.executable, "-c", probe]).strip() == b""
+@pytest.mark.parametrize(
+    ("commands", "needed"),
+    [
+        ("status inbox answer show down run", set()),
+        ("log", {"runtime", "runtime.data"}),
+        ("park pause", {"runtime", "runtime.data", "actors", "actors.words"}),
+    ],
+    ids=["requests", "log", "verbs"],
+)
+def test_quick_commands_import_nothing_heavy(commands, needed):
+    probe = (
+        "import sys\nfrom adapters.cli.main import main\n"
+        "assert all(main.get_command(None, name) for name in sys.argv[1:])\nprint(*sys.modules)"
+    )
+    imported = subprocess.check_output([sys.executable, "-c", probe, *commands.split()], text=True)
+    heavy = {"trio", "anyio", "attrs", "rich", "actors", "runtime"}
+    assert {name for name in imported.split() if name.partition(".")[0] in heavy} == needed
 
 
 @pytest.mark.parametrize("command", [["answer", "1", "a"], ["abort", "1"], ["inbox"]])

@@ -9,6 +9,7 @@ from functools import wraps
 from msgspec.structs import replace
 from textual import events
 
+from actors.words import Pause, Say
 from adapters.console.app import Console, Overview
 from adapters.daemon import api
 from adapters.project.errors import SetupError
@@ -139,9 +140,9 @@ class Scripted:
                 return api.Said("")
             case _ if self.refusal:
                 raise SetupError(self.refusal)
-            case api.Answer(question):
+            case api.Word(Say(question)):
                 del self.questions[question]
-            case api.Pause(on):
+            case api.Word(Pause(on)):
                 self.paused = on
-        self.sent.append(request)
+        self.sent.append(request.word if isinstance(request, api.Word) else request)
         return api.Said("Heard.")

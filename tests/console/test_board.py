@@ -1,5 +1,6 @@
 import asyncio
 
+from actors import words
 from adapters.console.backend import Finish
 from adapters.daemon import api
 from runtime import DAY, HOUR
@@ -49,14 +50,14 @@ async def test_steering_asks_first_and_keeps_to_the_ticket_that_it_named():
         await desk.sees("Paused")
         await desk.press("P", "p")
         assert run.sent == [
-            api.Swap(1, 3),
-            api.Steer("abort", 1),
-            api.Dismiss("orchestrator-m1"),
-            api.Steer("retry", 1),
+            words.SwapTickets("#1", "#3"),
+            words.AbortTicket("#1"),
+            words.Dismiss("m1", "orchestrator-m1"),
+            words.RetryTicket("#1"),
             api.Focus(1),
-            api.Steer("park", 1),
-            api.Pause(on=True),
-            api.Pause(on=False),
+            words.ParkTicket("#1"),
+            words.Pause(on=True),
+            words.Pause(on=False),
         ]
 
 

@@ -3,6 +3,7 @@ import pickle
 import pytest
 from click.testing import CliRunner
 
+from actors.words import Say
 from adapters.cli.main import main
 from adapters.console import forecasts
 from adapters.console.demo import DemoOverview
@@ -60,7 +61,7 @@ async def test_answers_alone_bring_the_demo_to_its_end():
         if all(milestone.life == "closed" for milestone in status.milestones):
             break
         for question in (await world.call(api.PeekInbox(), views.Inbox)).questions:
-            await world.call(api.Answer(question.id, question.recommended or "a"), api.Said)
+            await world.call(api.Word(Say(question.id, question.recommended or "a")), api.Said)
     assert [ticket.stage for ticket in status.tickets] == ["finished"] * 13
     assert all(ticket.cost_usd for ticket in status.tickets)
 

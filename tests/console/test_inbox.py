@@ -1,5 +1,6 @@
 from textual import events
 
+from actors.words import Say
 from adapters.daemon import api
 from tests.console.desk import Scripted, desk_of, on_asyncio, ticket
 
@@ -28,7 +29,7 @@ async def test_one_key_answers_with_the_plan_and_diff_beside_the_question():
 
         await desk.press("o", "b")
         await desk.sees("The draft of two.")
-        assert run.sent == [api.Focus(1), api.Answer("one.1", "b")]
+        assert run.sent == [api.Focus(1), Say("one.1", "b")]
         assert "First the reader." not in desk.screen
 
 
@@ -41,7 +42,7 @@ async def test_a_key_that_bounces_or_is_held_answers_only_one_question():
         for _ in range(3):
             desk.clock.now += 0.5
             await desk.press("a")
-        assert run.sent == [api.Answer("one.1", "a")]
+        assert run.sent == [Say("one.1", "a")]
         await desk.sees("too soon")
 
         desk.linger()
@@ -49,7 +50,7 @@ async def test_a_key_that_bounces_or_is_held_answers_only_one_question():
         assert len(run.sent) == 1
         desk.linger()
         await desk.press("b")
-        assert run.sent[1:] == [api.Answer("two.1", "b")]
+        assert run.sent[1:] == [Say("two.1", "b")]
 
 
 @on_asyncio
@@ -96,7 +97,7 @@ async def test_an_arrival_leaves_the_selection_and_the_typing_alone():
         assert "What of two?" in desk.row("▌")
         assert desk.screen.index("What of two?") < desk.screen.index("What of urgent?")
         await desk.press("enter")
-        assert run.sent == [api.Answer("two.1", "a quiet top?")]
+        assert run.sent == [Say("two.1", "a quiet top?")]
 
 
 @on_asyncio

@@ -12,6 +12,7 @@ from contextlib import closing
 import pytest
 
 from actors.system import FORMAT_VERSION
+from actors.words import RetryTicket, Say
 from adapters.daemon import api, client, control, tracking
 from adapters.daemon.lock import holder, is_locked, locked
 from adapters.project.errors import SetupError
@@ -67,7 +68,7 @@ def test_a_killed_daemon_is_noticed_and_the_next_goes_on(bench):
 
     assert "The daemon has started" in bench("run")
     for question in bench.json("inbox")["questions"]:
-        client.say(bench.home, api.Answer(question["id"], "a"))
+        client.say(bench.home, api.Word(Say(question["id"], "a")))
     until(lambda: bench.stages() == ["finished", "finished"])
     story = bench("log")
     assert [story.count(line) for line in ("huntaway starts", "#1 starts", "#1 lands")] == [2, 1, 1]
@@ -142,7 +143,7 @@ def test_the_live_ports_fit_and_neither_missing_tools_nor_a_broken_config_kill_i
 
             bench.home.config.write_text("[repo\n")
             assert "huntaway.toml" in bench.status().problem
-            client.say(bench.home, api.Steer("retry", 1))
+            client.say(bench.home, api.Word(RetryTicket("#1")))
             until(lambda: "huntaway.toml" in bench("inbox"))
         finally:
             daemon.send_signal(signal.SIGINT)

@@ -2,6 +2,7 @@
 
 import shutil
 
+from actors.words import RunLoose
 from adapters.daemon import api, client, tracking
 from tests.daemon.bench import bench_of, plan_of
 
@@ -19,7 +20,7 @@ def test_an_added_ticket_is_not_taken_for_one_of_a_store_that_was_moved_away():
             with bench.popen("daemon", twins=False) as daemon:
                 try:
                     assert "The daemon runs" in daemon.stderr.readline()
-                    return client.say(bench.home, api.RunLoose(text=text))
+                    return client.say(bench.home, api.Word(RunLoose(text=text)))
                 finally:
                     daemon.terminate()
 

@@ -4,7 +4,7 @@ import pytest
 from msgspec.structs import replace
 
 from actors.rules import RULES
-from adapters.cli.exploring import replay_failure
+from adapters.cli.simulate import replay_failure
 from adapters.explore.case import count_tickets, draw_case
 from adapters.explore.failure import Failure
 from adapters.explore.shrink import shrink

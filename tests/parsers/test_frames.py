@@ -11,6 +11,8 @@ from anyio.streams.buffered import BufferedByteReceiveStream
 from hypothesis import example, given
 from hypothesis import strategies as st
 
+from actors.board.messages import SetPaused
+from actors.words import Begin, Heard, PassOn, Say
 from adapters.claude import inbox
 from adapters.daemon import api, server
 from adapters.decoding import decode_json
@@ -21,7 +23,7 @@ from tests.parsers.inputs import damaged, few, made_of, quickly, some, texts
 from tests.sessions.rig import short_folder
 
 REQUESTS = (
-    {"op": "answer", "question": 1, "words": "yes", "listing": 2},
+    {"op": "word", "word": {"type": "word.say-to-number", "listing": 2, "number": 1, "words": "y"}},
     {
         "op": "useboard",
         "who": {"name": "a", "profile": "agent"},
@@ -115,7 +117,7 @@ def test_json_is_refused_with_one_error_or_read_as_python_reads_it(line):
 @few
 @given(texts, st.integers(0, 60))
 def test_a_request_reaches_the_daemon_as_sent_in_any_pieces(path, words, cut):
-    request = api.Answer("m1-1.1", words)
+    request = api.Word(Say("m1-1.1", words))
     line = msgspec.json.encode(request) + b"\n"
     assert ask_the_daemon(path, line[:cut], line[cut:]) == (
         [request],
@@ -128,6 +130,16 @@ def test_a_request_reaches_the_daemon_as_sent_in_any_pieces(path, words, cut):
 def test_the_daemon_handles_a_line_or_says_why_not(path, line):
     handled, reply = ask_the_daemon(path, line + b"\n")
     assert bool(handled) != reply.cause.startswith("the daemon cannot read the request")
+
+
+@pytest.mark.parametrize(
+    "message",
+    [PassOn("m1", "m1-1.1", "yes"), Begin("m1"), Heard("Yes."), SetPaused(True)],
+    ids=lambda message: type(message).__name__,
+)
+def test_the_daemon_takes_no_word_but_the_users(path, message):
+    handled, reply = ask_the_daemon(path, msgspec.json.encode(api.Word(message)) + b"\n")
+    assert (handled, "cannot read the request" in reply.cause) == ([], True)
 
 
 @pytest.mark.parametrize(

@@ -8,8 +8,8 @@ import pytest
 from click.testing import CliRunner
 
 from adapters.cli.doctor import doctor
-from adapters.cli.init import init
 from adapters.cli.main import main
+from adapters.cli.maintenance import init
 from adapters.project.settings import read_settings
 from adapters.project.survey import github_repository
 from tests.standins.github import GitHubStandIn

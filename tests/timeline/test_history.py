@@ -11,7 +11,7 @@ from click.testing import CliRunner
 
 from actors.board.stages import Stage
 from actors.items import DUE, ITEMS, SHELF
-from adapters.cli import report
+from adapters.cli import reports
 from adapters.cli.main import main
 from adapters.daemon.chronicle import Chronicle, read_tallies
 from adapters.daemon.layout import Layout
@@ -30,7 +30,7 @@ SAMPLES = Path(__file__).with_name("histories")
 def home(tmp_path, monkeypatch):
     home = Home(tmp_path / "widgets", tmp_path / "state")
     home.folder("store")
-    monkeypatch.setattr(report, "here", lambda: home)
+    monkeypatch.setattr(reports, "here", lambda: home)
     return home
 
 

@@ -1,13 +1,48 @@
-"""`huntaway mcp`."""
+"""The processes that serve: `huntaway daemon`, `down` and `mcp`."""
 
 import os
 import re
+import sys
 from pathlib import Path
 
 import click
 
+from adapters.cli.arguments import here
+from adapters.cli.printing import echo
+from adapters.daemon import control, last_words
 from adapters.daemon.api import USER, Who
+from adapters.daemon.layout import Layout
 from adapters.project.home import SESSION_VARIABLE, Home
+
+
+@click.command(hidden=True)
+@click.option("--detach", is_flag=True, hidden=True)
+def daemon(detach: bool) -> None:
+    """Run the daemon in the foreground, until Ctrl-C or `huntaway down`."""
+    from adapters.daemon.process import serve
+
+    home = here()
+
+    def on_ready() -> None:
+        if detach:
+            # The command that started it stops reading now.
+            os.dup2(sys.stdout.fileno(), sys.stderr.fileno())
+        else:
+            echo(f"The daemon runs. Its log is {Layout(home).log}", err=True)
+
+    serve(home, on_ready)
+
+
+@click.command()
+def down() -> None:
+    """Stop the daemon, and leave the sessions running."""
+    home = here()
+    if control.stop(home):
+        echo("The daemon has stopped. Its sessions go on, and `huntaway run` adopts them.")
+    else:
+        echo("The daemon is not running.")
+    if words := last_words.read(home):
+        echo(words, err=True)
 
 
 def _principal(ctx: click.Context, parameter: click.Parameter, name: str | None) -> str:

@@ -1,4 +1,4 @@
-"""`huntaway assign`."""
+"""`huntaway task` and `assign`."""
 
 import shutil
 from pathlib import Path
@@ -9,11 +9,20 @@ import click
 from actors.board.assignments.rows import Effort
 from actors.board.assignments.verbs import Assign, Order
 from adapters.cli.arguments import here, json_option
+from adapters.cli.tasks import assignments, reading, writing
 from adapters.cli.tasks.asking import in_full, new_key, speaker, task_name
 from adapters.cli.tasks.assignments import due_option, say
 from adapters.project.attachments import folder_for
 
 _FILE = click.Path(exists=True, dir_okay=False, resolve_path=True, path_type=Path)
+
+
+@click.group(commands=[*reading.COMMANDS, *writing.COMMANDS, *assignments.COMMANDS])
+def task() -> None:
+    """Read and move the board's tasks, and steer assignments.
+
+    TASK is the first 8 digits of an id, a ticket such as '#12', or an assignment's id or handle.
+    """
 
 
 @click.command()
