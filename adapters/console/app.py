@@ -12,16 +12,15 @@ from textual.screen import Screen
 from textual.timer import Timer
 
 from actors.words import Pause
-from adapters.console import background, ink
-from adapters.console import help as help_page
+from adapters.console import ink
 from adapters.console.backend import Backend
 from adapters.console.board import BoardPane
-from adapters.console.dialogs import Reader
+from adapters.console.dialogs import HELP, HelpSections, Reader, help_page
 from adapters.console.headline import banner, headline
 from adapters.console.inbox import InboxPane
 from adapters.console.link import Link
 from adapters.console.themes import DARK, LIGHT, THEMES
-from adapters.console.widgets import Rows, Words
+from adapters.console.widgets import Rows, TextBlock, in_background
 from adapters.daemon import api
 
 SAID_SECONDS = 12
@@ -41,7 +40,7 @@ class Overview(Screen[None]):
         Binding("question_mark,f1", "help", priority=True),
         Binding("q,ctrl+c", "leave", priority=True),
     ]
-    help_sections: ClassVar[help_page.Sections] = help_page.KEYS
+    help_sections: ClassVar[HelpSections] = HELP
 
     def __init__(self, backend: Backend, clock: Callable[[], float] = time.monotonic) -> None:
         super().__init__()
@@ -50,8 +49,8 @@ class Overview(Screen[None]):
         self.board = BoardPane(self.link)
         self._pane: InboxPane | BoardPane = self.inbox
         self._headline = Rows(id="headline")
-        self._banner = Words(id="banner")
-        self._said = Words(id="said")
+        self._banner = TextBlock(id="banner")
+        self._said = TextBlock(id="said")
         self._keys = Rows(id="keys")
         self._fading: Timer | None = None
 
@@ -61,8 +60,8 @@ class Overview(Screen[None]):
     def on_mount(self) -> None:
         self.inbox.add_class("-active")
         self.bindings_updated_signal.subscribe(self, lambda _: self._show_keys())
-        background.start(self, self.link.watch)
-        background.start(self, self.link.keep_forecasting)
+        in_background(self, self.link.watch)
+        in_background(self, self.link.keep_forecasting)
 
     def on_screen_resume(self) -> None:
         self._pane.take_keys()
@@ -96,13 +95,13 @@ class Overview(Screen[None]):
 
     def action_pause(self) -> None:
         pause = Pause(on=not self.link.status.paused)
-        background.start(self, self.link.send, api.Word(pause))
+        in_background(self, self.link.send, api.Word(pause))
 
     def action_theme(self) -> None:
         self.app.theme = (LIGHT if self.app.current_theme.dark else DARK).name
 
     def action_help(self) -> None:
-        self.app.push_screen(Reader("Keys", help_page.page(self.help_sections)))
+        self.app.push_screen(Reader("Keys", help_page(self.help_sections)))
 
     def action_leave(self) -> None:
         self.app.exit()

@@ -13,15 +13,17 @@ from textual.content import Content
 
 from actors import names, words
 from actors.board.stages import Stage
-from adapters.console import background, board_text, ink, papers, steering
-from adapters.console.dialogs import Confirm, Proposal, Reader
+from adapters.console import board_text, documents, ink
+from adapters.console.dialogs import Confirm, Option, Proposal, Reader
 from adapters.console.link import Link
-from adapters.console.widgets import Painter, Rows, Words
+from adapters.console.widgets import Painter, Rows, TextBlock, in_background
 from adapters.daemon import api
 from adapters.report import views
 
 _SHELVES = ("In flight", "To come", "Ended")
 _ALL_THE_WAY = 1_000_000
+
+_DIGITS = "123456789"
 
 
 @attrs.frozen
@@ -61,10 +63,10 @@ class BoardPane(Vertical, can_focus=True):
         self._tickets: list[views.Ticket] = []  # as they are listed
         self._lowest_shelf = 0  # of the selected ticket, which does not sink from under the cursor
 
-        self._milestones = Words(id="milestones")
+        self._milestones = TextBlock(id="milestones")
         self._heads = Rows(id="heads")
         self._rows = Rows(id="tickets")
-        self._details = Words(id="details")
+        self._details = TextBlock(id="details")
 
     @property
     def _has_keys(self) -> bool:
@@ -106,13 +108,13 @@ class BoardPane(Vertical, can_focus=True):
 
     def action_read(self) -> None:
         async def read(ticket: views.Ticket) -> None:
-            found = await papers.fetch(self._link.backend, ticket.number)
+            found = await documents.fetch(self._link.backend, ticket.number)
             head = {"Ticket": board_text.details(ticket, self._tickets)}
             if self.has_focus and self.screen.is_active:
-                self.app.push_screen(Reader(f"#{ticket.number}", papers.bound(head | found)))
+                self.app.push_screen(Reader(f"#{ticket.number}", documents.joined(head | found)))
 
         if self.selected:
-            background.start(self, read, self.selected, group="read")
+            in_background(self, read, self.selected, group="read")
 
     def action_steer(self, verb: str) -> None:
         if (ticket := self.selected) is None:
@@ -120,17 +122,17 @@ class BoardPane(Vertical, can_focus=True):
             return
         match verb:
             case "open":
-                background.start(self, self._link.send, api.Focus(ticket.number))
+                in_background(self, self._link.send, api.Focus(ticket.number))
             case "retry":
                 self._send(words.RetryTicket(names.ticket_id(ticket.number)))
             case "swap":
-                self._propose(steering.swap(ticket))
+                self._propose(_swap_proposal(ticket))
             case "park":
-                self._propose(steering.park(ticket))
+                self._propose(_park_proposal(ticket))
             case "stop":
-                self._propose(steering.abort(ticket))
+                self._propose(_abort_proposal(ticket))
             case "stop-role":
-                self._propose(steering.stop_role(ticket.slug))
+                self._propose(_stop_role_proposal(ticket.slug))
 
     def _propose(self, proposal: Proposal | str) -> None:
         if isinstance(proposal, str):
@@ -140,7 +142,7 @@ class BoardPane(Vertical, can_focus=True):
 
     def _send(self, word: words.UserWord | None) -> None:
         if word:
-            background.start(self, self._link.send, api.Word(word))
+            in_background(self, self._link.send, api.Word(word))
 
     def _select(self, ticket: views.Ticket) -> None:
         self.selected, self._lowest_shelf = ticket, _shelf(ticket)
@@ -171,3 +173,51 @@ class BoardPane(Vertical, can_focus=True):
         self._details.show(
             board_text.details(selected, status.tickets) if selected else ink.NOTHING
         )
+
+
+def _park_proposal(ticket: views.Ticket) -> Proposal:
+    return Proposal(
+        f"Park #{ticket.number}, {ticket.title}?",
+        "Its agent stops. Its work is kept, and its slot and files go to others.",
+        [Option("y", "Park it", words.ParkTicket(names.ticket_id(ticket.number)))],
+    )
+
+
+def _abort_proposal(ticket: views.Ticket) -> Proposal:
+    return Proposal(
+        f"Stop #{ticket.number}, {ticket.title}?",
+        "The ticket is cancelled. Its worktree and branch are kept.",
+        [Option("y", "Cancel the ticket", words.AbortTicket(names.ticket_id(ticket.number)))],
+    )
+
+
+def _swap_proposal(ticket: views.Ticket) -> Proposal | str:
+    """Or why there is none."""
+    later, earlier = names.ticket_id(ticket.number), ticket.lands_after
+    if not earlier:
+        return f"No landing order holds {later} back, so there is nothing to swap."
+    keys = "y" if len(earlier) == 1 else _DIGITS
+    return Proposal(
+        f"Let {later}, {ticket.title}, land first?",
+        "The other ticket then waits for this one, and takes in its change.",
+        [
+            Option(key, f"Land {later} before {first}", words.SwapTickets(later, first))
+            for key, first in zip(keys, map(names.ticket_id, earlier), strict=False)
+        ],
+    )
+
+
+def _stop_role_proposal(slug: str) -> Proposal:
+    roles = (
+        (names.orchestrator(slug), "starts no more tickets, and ends after its agents"),
+        (names.planner(slug), "reports, and its tab closes"),
+        (names.operator(slug), "ends last, after the other two"),
+    )
+    return Proposal(
+        f"Stop a role of {slug}?",
+        "No work is lost. `huntaway run` takes the milestone up again.",
+        [
+            Option(key, f"{name} {effect}", words.Dismiss(slug, name))
+            for key, (name, effect) in zip(_DIGITS, roles, strict=False)
+        ],
+    )

@@ -7,9 +7,9 @@ from typing import ClassVar
 from textual.binding import Binding, BindingType
 from textual.content import Content
 
-from adapters.console import help as help_page
 from adapters.console import ink
 from adapters.console.app import Overview
+from adapters.console.dialogs import HELP, HelpSections
 from adapters.console.simulated import FASTEST, Simulated
 
 _WELCOME = "A simulated run, with you as its user. Time slows while a question waits."
@@ -21,9 +21,9 @@ class DemoOverview(Overview):
         Binding("minus", "hasten(0.5)", priority=True),
         Binding("space", "freeze", priority=True),
     ]
-    help_sections: ClassVar[help_page.Sections] = {
+    help_sections: ClassVar[HelpSections] = {
         "Demo": {"+  -": "Run faster or more slowly", "space": "Stop time, or let it run"},
-        **help_page.KEYS,
+        **HELP,
     }
 
     def __init__(self, world: Simulated, clock: Callable[[], float] = time.monotonic) -> None:

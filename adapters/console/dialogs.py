@@ -1,6 +1,6 @@
-"""What opens above the console: a choice that must be confirmed, and a page to read."""
+"""What opens above the console: a choice that must be confirmed, a page to read, and the help."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import ClassVar
 
 import attrs
@@ -13,7 +13,39 @@ from textual.screen import ModalScreen
 
 from actors.words import UserWord
 from adapters.console import ink
-from adapters.console.widgets import Words
+from adapters.console.widgets import TextBlock
+
+HelpSections = Mapping[str, Mapping[str, str]]
+
+_KEY_WIDTH = 11
+
+HELP: HelpSections = {
+    "Inbox": {
+        "a b c …": "Answer with that choice",
+        "enter": "Answer in your own words. esc puts them aside",
+        "pgup pgdn": "Scroll the question, and what is beside it",
+        "m": "Mark every report as read",
+    },
+    "Board": {
+        "s": "Swap: let the ticket land before one that it waits for",
+        "p  r": "Park the ticket; retry it",
+        "x  X": "Stop the ticket; stop a role of its milestone",
+    },
+    "Both": {
+        "tab": "Go between the inbox and the board",
+        "↑ ↓  k j": "Move",
+        "v": "View it whole, with its draft, plan and diff",
+        "o": "Open the ticket's tab in herdr",
+        "P": "Pause the run, or let it go on",
+        "t  q": "Light or dark; quit, which stops nothing",
+    },
+    "Signs": {
+        "■■■■■": "Plan, build, verify, review, land",
+        "for  ctx": "Time in the stage; how full the agent's context is",
+        "after": "#4 is a blocker; ↑4 lands first by a landing order",
+        "done ~": "The median forecast, and its 10–90% band",
+    },
+}
 
 
 @attrs.frozen
@@ -41,9 +73,9 @@ class Confirm(ModalScreen[UserWord | None]):
         keys = (*((each.key, each.label) for each in self._proposal.options), ("n", "Leave it"))
         options = (ink.line(key, f"bold {ink.ACCENT}") + "  " + ink.line(to) for key, to in keys)
         with Vertical():
-            yield Words(ink.line(self._proposal.question, "bold"))
-            yield Words(ink.line(self._proposal.consequence, ink.FAINT), classes="spaced")
-            yield Words(ink.joined("\n", options))
+            yield TextBlock(ink.line(self._proposal.question, "bold"))
+            yield TextBlock(ink.line(self._proposal.consequence, ink.FAINT), classes="spaced")
+            yield TextBlock(ink.joined("\n", options))
 
     def on_key(self, event: events.Key) -> None:
         words = {each.key: each.word for each in self._proposal.options}
@@ -65,7 +97,19 @@ class Reader(ModalScreen[None]):
         with VerticalScroll() as frame:
             frame.border_title = ink.line(self._title)
             frame.border_subtitle = ink.hints((("↑↓", "scroll"), ("esc", "close")))
-            yield Words(self._page)
+            yield TextBlock(self._page)
 
     def action_close(self) -> None:
         self.dismiss()
+
+
+def help_page(sections: HelpSections) -> Content:
+    return ink.joined("\n\n", (_help_section(title, keys) for title, keys in sections.items()))
+
+
+def _help_section(title: str, keys: Mapping[str, str]) -> Content:
+    rows = (
+        Content.assemble((key.ljust(_KEY_WIDTH), f"bold {ink.ACCENT}"), what)
+        for key, what in keys.items()
+    )
+    return ink.joined("\n", (ink.line(title, "bold"), *rows))

@@ -3,7 +3,7 @@
 import os
 import pickle
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 import anyio
@@ -11,8 +11,6 @@ import anyio
 from adapters.console.backend import Finish
 from adapters.project.errors import SetupError
 from adapters.project.home import Home
-from adapters.sim.settings import Settings
-from runtime.journal import Entry
 
 if TYPE_CHECKING:
     from adapters.forecast.result import Forecast
@@ -55,16 +53,10 @@ def serve() -> None:
 def of_home(home: Home, hours: tuple[int, int] | None) -> Finish | None:
     from adapters.forecast.live import forecast
 
-    return _finish(forecast(home, runs=RUNS, hours=hours))
+    return finish_of(forecast(home, runs=RUNS, hours=hours))
 
 
-def of_saved(saved: bytes, entries: Sequence[Entry], settings: Settings) -> Finish | None:
-    from adapters.forecast.live import forecast_saved
-
-    return _finish(forecast_saved(saved, entries, runs=RUNS, settings=settings))
-
-
-def _finish(forecast: "Forecast") -> Finish | None:
+def finish_of(forecast: "Forecast") -> Finish | None:
     if (band := forecast.finish) is None:
         return None
     return Finish(band.p10, band.p50, band.p90, forecast.assumes, len(forecast.held))

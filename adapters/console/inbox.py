@@ -1,4 +1,4 @@
-"""The inbox: the list, the selected question with its choices, and its papers beside it."""
+"""The inbox: the list, the selected question with its choices, and its documents beside it."""
 
 from collections.abc import Callable, Iterator
 from string import ascii_lowercase
@@ -13,11 +13,11 @@ from textual.content import Content
 from textual.widgets import Input
 
 from actors.words import Say
-from adapters.console import background, inbox_text, ink, papers
+from adapters.console import documents, inbox_text, ink
 from adapters.console.dialogs import Reader
+from adapters.console.inbox_state import Entry, InboxState
 from adapters.console.link import Link
-from adapters.console.tray import Entry, Tray
-from adapters.console.widgets import Rows, Snug, Words
+from adapters.console.widgets import FittedTextBlock, Rows, TextBlock, in_background
 from adapters.daemon import api
 from adapters.report import views
 
@@ -49,8 +49,8 @@ class Choices(VerticalScroll, can_focus=False):
         if entry and question:
             self.mount_all(
                 Horizontal(
-                    Words(inbox_text.choice_key(choice, entry), classes="key"),
-                    Words(inbox_text.choice_text(choice, entry)),
+                    TextBlock(inbox_text.choice_key(choice, entry), classes="key"),
+                    TextBlock(inbox_text.choice_text(choice, entry)),
                 )
                 for choice in question.choices
             )
@@ -85,20 +85,20 @@ class InboxPane(Vertical, can_focus=True):
 
     def __init__(self, link: Link, clock: Callable[[], float]) -> None:
         super().__init__()
-        self.tray = Tray(clock)
+        self.state = InboxState(clock)
         self._link = link
         self._writing_to = ""  # a question's id
         self._unfinished: dict[str, str] = {}  # words, by question
         self._sending: set[str] = set()
-        self._papers: papers.Papers = {}
-        self._papers_for: object = None
+        self._documents: documents.Documents = {}
+        self._documents_for: object = None
 
-        self._alerts = Words(id="alerts")
+        self._alerts = TextBlock(id="alerts")
         self._list = Rows(id="list")
         self._list.border_title = "Inbox"
-        self._story = Snug()
+        self._story = FittedTextBlock()
         self._choices = Choices()
-        self._paper = Words()
+        self._document = TextBlock()
         self._line = _Line(placeholder="Your own words", select_on_focus=False)
         self._line.cursor_blink = self._line.display = False
 
@@ -114,21 +114,21 @@ class InboxPane(Vertical, can_focus=True):
                 with Vertical(id="card"):
                     yield VerticalScroll(self._story, id="story", can_focus=False)
                     yield self._choices
-                yield VerticalScroll(self._paper, id="papers", can_focus=False)
+                yield VerticalScroll(self._document, id="documents", can_focus=False)
         yield self._line
 
     def keys(self) -> Iterator[tuple[str, str]]:
         if self.is_writing:
             yield from (("enter", "send"), ("esc", "put aside"))
             return
-        entry = self.tray.selected
+        entry = self.state.selected
         if entry and entry.question and entry.is_open:
             if letters := ANSWER_KEYS[: len(entry.question.choices)]:
                 yield f"a-{letters[-1]}" if letters[1:] else letters, "answer"
             yield "enter", "own words"
-        elif any(not each.question for each in self.tray.entries):
+        elif any(not each.question for each in self.state.entries):
             yield "m", "mark reports read"
-        if self.tray.entries:
+        if self.state.entries:
             yield "↑↓", "move"
         if entry:
             yield "v", "view"
@@ -137,12 +137,12 @@ class InboxPane(Vertical, can_focus=True):
         return not self.is_writing or action in _WHILE_WRITING
 
     def take_news(self) -> None:
-        self.tray.update(self._link.inbox)
+        self.state.update(self._link.inbox)
         self._alerts.show(inbox_text.alerts(self._link.inbox))
         self._paint()
 
     def take_keys(self) -> None:
-        self.tray.unsettle()
+        self.state.unsettle()
         self.screen.set_focus(self._line if self.is_writing else self)
 
     def on_focus(self) -> None:
@@ -151,12 +151,12 @@ class InboxPane(Vertical, can_focus=True):
 
     def on_rows_clicked(self, click: Rows.Clicked) -> None:
         entry = click.row.entry if isinstance(click.row, _EntryRow) else None
-        if entry in self.tray.entries and not self.is_writing:
-            self.tray.go_to(self.tray.entries[self.tray.entries.index(entry)])
+        if entry in self.state.entries and not self.is_writing:
+            self.state.go_to(self.state.entries[self.state.entries.index(entry)])
             self._show_selected()
 
     def action_move(self, by: int) -> None:
-        self.tray.move(by)
+        self.state.move(by)
         self._show_selected()
 
     def action_scroll(self, pages: int) -> None:
@@ -165,8 +165,8 @@ class InboxPane(Vertical, can_focus=True):
 
     def action_pick(self, letter: str) -> None:
         """A letter that comes on the heels of another key or of a change may be meant for else."""
-        was_steady = self.tray.is_steady
-        self.tray.unsettle()
+        was_steady = self.state.is_steady
+        self.state.unsettle()
         if not (question := self._open_question()):
             return
         if letter not in ANSWER_KEYS[: len(question.choices)]:
@@ -197,25 +197,25 @@ class InboxPane(Vertical, can_focus=True):
             self._answer(question.id, submitted.value, is_typed=True)
 
     def action_read(self) -> None:
-        if entry := self.tray.selected:
+        if entry := self.state.selected:
             whole = {"Question" if entry.question else "Report": inbox_text.in_full(entry)}
-            self.app.push_screen(Reader(entry.id, papers.bound(whole | self._papers)))
+            self.app.push_screen(Reader(entry.id, documents.joined(whole | self._documents)))
 
     def action_open_tab(self) -> None:
-        if self.tray.selected and (ticket := self.tray.selected.item.ticket):
-            background.start(self, self._link.send, api.Focus(ticket))
+        if self.state.selected and (ticket := self.state.selected.item.ticket):
+            in_background(self, self._link.send, api.Focus(ticket))
         else:
             self._link.say(ink.line("This is about no ticket, so it has no tab."))
 
     def action_mark_reports(self) -> None:
-        if self.tray.selected and not self.tray.selected.question:
-            self.tray.go_on()
+        if self.state.selected and not self.state.selected.question:
+            self.state.go_on()
         reports = tuple(report.id for report in self._link.inbox.reports)
-        background.start(self, self._link.send, api.MarkSeen(reports))
+        in_background(self, self._link.send, api.MarkSeen(reports))
 
     def _open_question(self) -> views.Question | None:
         """The selected one, if it can take an answer now. If not, the user hears why."""
-        entry = self.tray.selected
+        entry = self.state.selected
         if not (entry and entry.question):
             why = "That key found no question to answer."
         elif not entry.is_open:
@@ -233,41 +233,43 @@ class InboxPane(Vertical, can_focus=True):
             self._sending.remove(question)
             if is_taken and is_typed:
                 del self._unfinished[question]
-            entry = self.tray.selected
+            entry = self.state.selected
             if is_taken and entry and entry.id == question and not entry.is_open:
-                self.tray.go_on()
+                self.state.go_on()
                 self._paint()
 
         self._sending.add(question)
-        background.start(self, send)
+        in_background(self, send)
 
     def _show_selected(self) -> None:
         """Only what the user goes to counts as seen: the room may be empty."""
         self._paint()
-        if (entry := self.tray.selected) and entry.is_open:
-            background.start(self, self._link.send, api.MarkSeen((entry.item.id,)))
+        if (entry := self.state.selected) and entry.is_open:
+            in_background(self, self._link.send, api.MarkSeen((entry.item.id,)))
 
     def _paint(self) -> None:
-        entries, entry = self.tray.entries, self.tray.selected
+        entries, entry = self.state.entries, self.state.selected
         self._list.show([*map(_EntryRow, entries)], entries.index(entry) if entry else None)
         self._story.show(inbox_text.story(entry) if entry else inbox_text.at_rest(len(entries)))
         self._choices.show(entry)
         self.set_class(not entry, "-at-rest")
-        if (wording := entry and entry.wording) != self._papers_for:
-            self._papers_for = wording
-            self._show_papers({})
+        if (wording := entry and entry.wording) != self._documents_for:
+            self._documents_for = wording
+            self._show_documents({})
             self.query_one("#story").scroll_home(animate=False)
-            background.start(self, self._fetch_papers, entry, group="papers")
+            in_background(self, self._fetch_documents, entry, group="documents")
         self.refresh_bindings()
 
-    async def _fetch_papers(self, entry: Entry | None) -> None:
+    async def _fetch_documents(self, entry: Entry | None) -> None:
         if entry:
-            self._show_papers(await papers.fetch(self._link.backend, entry.item.ticket, entry.item))
+            self._show_documents(
+                await documents.fetch(self._link.backend, entry.item.ticket, entry.item)
+            )
 
-    def _show_papers(self, found: papers.Papers) -> None:
-        self._papers = found
-        self._paper.show(papers.bound(found))
-        frame = self.query_one("#papers")
+    def _show_documents(self, found: documents.Documents) -> None:
+        self._documents = found
+        self._document.show(documents.joined(found))
+        frame = self.query_one("#documents")
         frame.border_title = ink.joined(" · ", map(ink.line, found))
         frame.display = bool(found)
         frame.scroll_home(animate=False)

@@ -3,7 +3,7 @@
 from textual.content import Content
 
 from adapters.console import ink
-from adapters.console.tray import Entry
+from adapters.console.inbox_state import Entry
 from adapters.report import views
 from adapters.report.text import counted, ticket_list
 

@@ -12,7 +12,7 @@ import anyio.lowlevel
 from actors import names
 from adapters.console import forecasts
 from adapters.console.backend import Finish, Request
-from adapters.console.simulated_run import SimulatedRun
+from adapters.console.simulated_run import SimulatedRun, forecast_finish
 from adapters.daemon import api
 from adapters.daemon.ports import Ports
 from adapters.daemon.service import Service
@@ -83,7 +83,7 @@ class Simulated:
     async def forecast(self) -> Finish | None:
         saved = snapshot.save(self.run.state)
         return await forecasts.apart(
-            forecasts.of_saved, saved, self.run.journal[-STEPS_FITTED:], self._settings
+            forecast_finish, saved, self.run.journal[-STEPS_FITTED:], self._settings
         )
 
     def _catch_up(self) -> None:

@@ -1,20 +1,26 @@
 """A simulated world with no user in it, which the daemon's service can ask."""
 
+from collections.abc import Sequence
+
 from msgspec.structs import replace
 
 from actors import names
 from actors.items import ITEMS, OPEN, SHELF
+from adapters.console import forecasts
+from adapters.console.backend import Finish
 from adapters.plans.conversions import first_word
 from adapters.plans.model import Plan
 from adapters.report.tallies import Tally, keep_tallies
 from adapters.sim.bill import Bill
 from adapters.sim.faults import PROFILES
+from adapters.sim.settings import Settings
 from adapters.sim.simulation import CLIENT, Simulation
 from adapters.sim.stored import journal_of
 from adapters.sim.twins.history import WORKTREES
 from adapters.sim.twins.twin import World
 from runtime import SECOND, Failed, Message
 from runtime.chooser import Chooser
+from runtime.journal import Entry
 from runtime.kernel import Record
 from runtime.state import State
 
@@ -68,3 +74,10 @@ class SimulatedRun:
     def _note_reply(self, record: Record) -> None:
         if record.envelope.to == CLIENT and record.envelope.answers:
             self._replies[record.envelope.answers] = record.envelope.body
+
+
+def forecast_finish(saved: bytes, entries: Sequence[Entry], settings: Settings) -> Finish | None:
+    from adapters.forecast.live import forecast_saved
+
+    forecast = forecast_saved(saved, entries, runs=forecasts.RUNS, settings=settings)
+    return forecasts.finish_of(forecast)

@@ -1,10 +1,12 @@
-"""Widgets that repaint only when what they show has changed."""
+"""Widgets that repaint only when what they show has changed, and their work in the background."""
 
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
+from functools import partial
 from typing import Any
 
 from textual import events
 from textual.content import Content
+from textual.dom import DOMNode
 from textual.message import Message
 from textual.widget import Widget
 from textual.widgets import Static
@@ -16,7 +18,7 @@ Painter = Callable[[int], Content]  # of one row, by the width that it has
 WHEEL_ROWS = 3
 
 
-class Words(Static):
+class TextBlock(Static):
     """Takes no room while it is empty."""
 
     def __init__(self, content: Content = ink.NOTHING, **options: Any) -> None:
@@ -31,7 +33,7 @@ class Words(Static):
             self.update(content)
 
 
-class Snug(Words):
+class FittedTextBlock(TextBlock):
     """Keeps its scrolling parent from being much higher than it is."""
 
     def on_resize(self, resize: events.Resize) -> None:
@@ -116,3 +118,11 @@ class Rows(Widget):
         length = max(page * page // count, 1)
         start = self._first + self._first * (page - length) // (count - page)
         return Content.styled("▐" if start <= place < start + length else " ", ink.FAINT)
+
+
+def in_background(
+    owner: DOMNode, job: Callable[..., Awaitable[object]], *arguments: object, group: str = ""
+) -> None:
+    """Leaves the keys free. The job ends with its owner, or when another of its `group` starts."""
+    work: Any = partial(job, *arguments)  # no coroutine fits the annotation of `run_worker`
+    owner.run_worker(work, group=group, exclusive=bool(group))

@@ -29,7 +29,7 @@ class Entry:
         return self.id, self.item.text, asked and (asked.text, asked.choices)
 
 
-class Tray:
+class InboxState:
     """Only the user moves the selection. An arrival fills it only where there is none."""
 
     def __init__(self, clock: Callable[[], float]) -> None:

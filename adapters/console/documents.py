@@ -21,41 +21,45 @@ _DIFF_STYLES = (
     (("@@",), ink.ACCENT),
 )
 
-Papers = dict[str, Content]  # by heading
+Documents = dict[str, Content]  # by heading
 
 
-async def fetch(backend: Backend, ticket: int | None, item: views.Item | None = None) -> Papers:
-    papers: Papers = {}
+async def fetch(backend: Backend, ticket: int | None, item: views.Item | None = None) -> Documents:
+    documents: Documents = {}
     try:
         if item and item.draft:
             draft = (await backend.call(api.Show(item.id), views.ShownItem)).draft
-            papers["Draft"] = _paper(draft, item.id)
+            documents["Draft"] = _document(draft, item.id)
         if ticket is not None:
             shown = await backend.call(api.Show(ticket), views.ShownTicket)
-            papers["Plan"] = _paper(shown.plan, ticket)
-            papers["Diff"] = _paper(shown.diff, ticket, is_diff=True)
-            papers["Issue"] = _paper(shown.body, ticket)
+            documents["Plan"] = _document(shown.plan, ticket)
+            documents["Diff"] = _document(shown.diff, ticket, is_diff=True)
+            documents["Issue"] = _document(shown.body, ticket)
     except SetupError as error:
-        papers["Not shown"] = ink.block(error.cause, ink.BAD)
-    return {heading: paper for heading, paper in papers.items() if paper}
+        documents["Not shown"] = ink.block(error.cause, ink.BAD)
+    return {heading: document for heading, document in documents.items() if document}
 
 
-def bound(papers: Papers) -> Content:
+def joined(documents: Documents) -> Content:
     """One after the other. A single one needs no heading."""
-    if len(papers) == 1:
-        return next(iter(papers.values()))
-    headed = (ink.line(name, f"bold {ink.ACCENT}") + "\n" + each for name, each in papers.items())
+    if len(documents) == 1:
+        return next(iter(documents.values()))
+    headed = (
+        ink.line(name, f"bold {ink.ACCENT}") + "\n" + each for name, each in documents.items()
+    )
     return ink.joined("\n\n", headed)
 
 
-def _paper(text: str, subject: str | int, *, is_diff: bool = False) -> Content:
+def _document(text: str, subject: str | int, *, is_diff: bool = False) -> Content:
     kept = "\n".join(text[:MOST_CHARACTERS].split("\n")[:MOST_LINES])
-    paper = Content("\n").join(_diff_lines(kept)) if is_diff else ink.verbatim(kept)
+    document = Content("\n").join(_diff_lines(kept)) if is_diff else ink.verbatim(kept)
     if text[len(kept) :].strip():
         return (
-            paper + "\n" + ink.line(f"Cut here. `huntaway show {subject}` has it all.", ink.YOURS)
+            document
+            + "\n"
+            + ink.line(f"Cut here. `huntaway show {subject}` has it all.", ink.YOURS)
         )
-    return paper if kept.strip() else ink.NOTHING
+    return document if kept.strip() else ink.NOTHING
 
 
 def _diff_lines(diff: str) -> Iterator[Content]:
