@@ -27,12 +27,17 @@ class Ran:
 
     @property
     def text(self) -> str:
-        return self.stdout.decode(errors="replace")
+        return as_text(self.stdout)
 
     @property
     def complaint(self) -> str:
-        said = (self.stderr or self.stdout).decode(errors="replace").strip()
+        said = as_text(self.stderr or self.stdout).strip()
         return "it ran out of time" if self.code is None else said or f"exit code {self.code}"
+
+
+def as_text(output: bytes) -> str:
+    """Another program may print anything, and a long output is cut at any byte."""
+    return output.decode(errors="replace")
 
 
 async def run(

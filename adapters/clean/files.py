@@ -13,7 +13,7 @@ from actors import names
 from adapters.clean.findings import Cleaned, Finding, Kind
 from adapters.clean.uses import Uses, current_launches
 from adapters.git.droppings import LEFTOVERS
-from adapters.git.file_names import listed
+from adapters.git.messages import listed
 from adapters.project import attachments
 from adapters.project.home import Home
 

@@ -6,7 +6,7 @@ from typing import Literal
 
 import msgspec
 
-from adapters.git.file_names import shown
+from adapters.git_process import shown
 
 Kind = Literal[
     "worktree", "branch", "record", "scratch", "draft", "session", "attachment", "leftovers"

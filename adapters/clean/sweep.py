@@ -6,10 +6,10 @@ from adapters.clean.files import remove, sweep_files
 from adapters.clean.findings import Cleaned
 from adapters.clean.worktrees import WorktreeSweep
 from adapters.git.command import Git
-from adapters.git.errors import RefusedError
-from adapters.git.file_names import shown
+from adapters.git.messages import RefusedError
 from adapters.git.project import Project
 from adapters.git.workspace import with_a_base
+from adapters.git_process import shown
 from adapters.project.errors import SetupError
 from adapters.project.home import Home
 from adapters.project.settings import Repo

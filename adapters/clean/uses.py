@@ -1,5 +1,6 @@
 """What is still in use, by the store and by the sessions' processes. It asks no daemon."""
 
+import os
 from functools import cached_property
 from pathlib import Path
 
@@ -63,7 +64,7 @@ class Uses:
 
     def mentions(self, name: str) -> bool:
         """Whether anything that is under way names a file."""
-        return name.encode(errors="replace") in self._under_way
+        return os.fsencode(name) in self._under_way
 
     @cached_property
     def _under_way(self) -> bytes:

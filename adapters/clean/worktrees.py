@@ -12,9 +12,8 @@ from actors.board.stages import Stage
 from adapters.clean.findings import Cleaned, Finding, Kind
 from adapters.clean.uses import Uses
 from adapters.git import copies, droppings, removal, workspace
-from adapters.git.errors import DoubtError, RefusedError
-from adapters.git.file_names import listed
 from adapters.git.locks import BusyError
+from adapters.git.messages import DoubtError, RefusedError, listed
 from adapters.git.project import Project
 from adapters.git.rehearsal import SCRATCH as REHEARSAL
 from adapters.git.ticket import Ticket

@@ -4,9 +4,9 @@ import re
 from pathlib import Path
 
 from adapters.doctor.finding import Finding, failure, ok, warning
+from adapters.git_process import peek
 from adapters.project.home import Home
 from adapters.project.settings import Repo
-from adapters.project.survey import ask_git
 
 OLDEST_GIT = (2, 31)
 
@@ -14,7 +14,7 @@ OLDEST_GIT = (2, 31)
 async def check_git(home: Home, repo: Repo) -> list[Finding]:
     root = home.repository
     git = await _check_program(root)
-    remotes = (await ask_git(root, "remote")).splitlines()
+    remotes = (await peek(root, "remote")).splitlines()
     if repo.remote and repo.remote not in remotes:
         detail = f"there is no remote {repo.remote}; there are: {', '.join(remotes) or 'none'}"
         return [git, failure("remote", detail, "correct repo.remote, or `git remote add` it")]
@@ -22,11 +22,11 @@ async def check_git(home: Home, repo: Repo) -> list[Finding]:
 
 
 async def _check_program(root: Path) -> Finding:
-    version = await ask_git(root, "--version")
+    version = await peek(root, "--version")
     if tuple(map(int, re.findall(r"\d+", version))) < OLDEST_GIT:
         fix = f"install git {'.'.join(map(str, OLDEST_GIT))} or later"
         return failure("git", f"{version or 'this git'} is too old", fix)
-    if not await ask_git(root, "var", "GIT_COMMITTER_IDENT"):
+    if not await peek(root, "var", "GIT_COMMITTER_IDENT"):
         fix = "set user.name and user.email with `git config`"
         return failure("git", "git does not know who commits", fix)
     return ok("git", version)
@@ -46,4 +46,4 @@ async def _check_base(root: Path, repo: Repo) -> Finding:
 
 
 async def _exists(root: Path, ref: str) -> bool:
-    return bool(await ask_git(root, "show-ref", "--verify", ref))
+    return bool(await peek(root, "show-ref", "--verify", ref))

@@ -8,22 +8,22 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import anyio
+import tomlkit
 
 from adapters.daemon import control
 from adapters.daemon.layout import Layout
 from adapters.doctor.finding import Finding, warning
 from adapters.file_lock import try_lock
 from adapters.git.command import Git
-from adapters.git.errors import RefusedError
+from adapters.git.messages import RefusedError
+from adapters.git_process import peek
 from adapters.herdr import client
 from adapters.herdr.ledger import Ledger
 from adapters.herdr.server import Server
 from adapters.herdr.tabs import Tabs
 from adapters.project.errors import SetupError
-from adapters.project.first_config import toml_value
 from adapters.project.home import Home
 from adapters.project.settings import Settings
-from adapters.project.survey import ask_git
 
 NAME = "huntaway-trial"
 DOLLARS = 3
@@ -40,12 +40,12 @@ title = "Add a greeting"
 body = "Create greeting.txt with the one line `hello`. Nothing else is wanted, and nothing is open."
 files = ["greeting.txt"]
 """
-_CONFIG = f"""\
-repo.base = "main"
-verify.commands = ["grep -qx hello greeting.txt"]
-ci.enabled = false
-budget.dollars = {DOLLARS}
-"""
+_CONFIG: dict[str, object] = {
+    "repo": {"base": "main"},
+    "verify": {"commands": ["grep -qx hello greeting.txt"]},
+    "ci": {"enabled": False},
+    "budget": {"dollars": DOLLARS},
+}
 
 
 class Toy:
@@ -69,16 +69,16 @@ class Toy:
     def make(self) -> None:
         self.home.repository.mkdir(mode=0o700)
         self.plan.write_text(_PLAN, encoding="utf-8")
-        self.home.config.write_text(_CONFIG + self._users_choices(), encoding="utf-8")
+        self.home.config.write_text(
+            tomlkit.dumps(_CONFIG | self._users_choices()), encoding="utf-8"
+        )
         try:
             anyio.run(self._commit, backend="trio")
         except RefusedError as error:
             raise SetupError(str(error), "check git's own settings") from error
 
     def has_greeting(self) -> bool:
-        shown = anyio.run(
-            ask_git, self.home.repository, "show", "main:greeting.txt", backend="trio"
-        )
+        shown = anyio.run(peek, self.home.repository, "show", "main:greeting.txt", backend="trio")
         return "hello" in shown.splitlines()
 
     def prompting_tab(self) -> str:
@@ -109,17 +109,16 @@ class Toy:
             return warning("clean-up", detail, "the next `huntaway doctor --live` clears it")
         return None
 
-    def _users_choices(self) -> str:
+    def _users_choices(self) -> dict[str, object]:
         tools, sessions = self._settings.setup.tools, self._settings.config.sessions
-        keys = {
-            "tools.herdr_socket": str(self._server.socket.absolute()),
-            "tools.claude": tools.claude,
-            "sessions.kind": sessions.kind,
+        models = {
+            role: {"model": chosen.model, "effort": chosen.effort}
+            for role, chosen in sessions.models.items()
         }
-        for role, chosen in sessions.models.items():
-            keys[f"sessions.models.{role}.model"] = chosen.model
-            keys[f"sessions.models.{role}.effort"] = chosen.effort
-        return "".join(f"{key} = {toml_value(value)}\n" for key, value in keys.items())
+        return {
+            "tools": {"herdr_socket": str(self._server.socket.absolute()), "claude": tools.claude},
+            "sessions": {"kind": sessions.kind, "models": models},
+        }
 
     async def _commit(self) -> None:
         git = Git(self.home.repository, os.environ)

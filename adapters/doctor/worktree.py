@@ -1,7 +1,7 @@
 """Set-up and verify, for real. It takes as long as they do, so `run` leaves it out."""
 
 from adapters.doctor.finding import Finding, failure, ok, warning
-from adapters.git.file_names import listed
+from adapters.git.messages import listed
 from adapters.git.rehearsal import Rehearsal, rehearse
 from adapters.project.home import CONFIG_NAME, Home
 from adapters.project.settings import Settings

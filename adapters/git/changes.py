@@ -6,10 +6,10 @@ import re
 from actors.ports.repo import Branch
 from adapters.git import checkout, droppings
 from adapters.git.command import Git
-from adapters.git.errors import RefusedError
-from adapters.git.file_names import shown
+from adapters.git.messages import RefusedError
 from adapters.git.project import Project
 from adapters.git.ticket import Ticket
+from adapters.git_process import shown
 
 # Line numbers and blob ids depend on the base. Of a binary file, the ids are all that is shown.
 _PLACES = re.compile(rb"^(?:@@ .*|index .*(?=\n--- ))$", re.MULTILINE)

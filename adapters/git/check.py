@@ -2,7 +2,6 @@
 
 from actors.ports.repo import CHECK_TIME, Checked, RunCheck
 from adapters.git import shell
-from adapters.git.environment import minimal
 from adapters.git.offsets import port_variables
 from adapters.git.project import Project
 from adapters.git.ticket import Ticket
@@ -11,7 +10,9 @@ from runtime import SECOND
 
 async def run_check(project: Project, check: RunCheck) -> Checked:
     worktree = Ticket(project, check.workspace).folder
-    env = minimal(project.git.env, check.env) | {"HUNTAWAY_WORKTREE": str(worktree)}
+    env = shell.minimal_environment(project.git.env, check.env) | {
+        "HUNTAWAY_WORKTREE": str(worktree)
+    }
     env |= port_variables(project.home, worktree)
     ran = await shell.run(check.command, project.home.repository, env, CHECK_TIME / SECOND)
     if ran.code == 0:

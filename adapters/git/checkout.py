@@ -8,8 +8,7 @@ import anyio
 import attrs
 
 from adapters.git.command import Git
-from adapters.git.errors import RefusedError
-from adapters.git.file_names import listed
+from adapters.git.messages import RefusedError, listed
 
 _OPERATIONS = {
     "rebase-merge": "rebase",
@@ -113,4 +112,4 @@ async def move(git: Git, old: str, new: str, *command: str) -> None:
 
 async def _rebases(git: Git, ref: str) -> bool:
     names = (await git.own_folder()).glob("rebase-*/head-name")
-    return any(name.read_text(errors="replace").strip() == ref for name in names)
+    return any(os.fsdecode(name.read_bytes()).strip() == ref for name in names)

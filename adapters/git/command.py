@@ -1,4 +1,4 @@
-"""git in one folder, deaf to prompts, hooks and the settings that would change its meaning."""
+"""The daemon's git in one folder: under its locks, and with a refusal for each failure."""
 
 import os
 import re
@@ -9,30 +9,13 @@ import attrs
 
 from adapters import process
 from adapters.git import locks
-from adapters.git.environment import unattended
-from adapters.git.errors import RefusedError
+from adapters.git.messages import RefusedError
+from adapters.git_process import command_line, unattended_in
 from adapters.process import Ran
 
 LOCAL_SECONDS = 300
 REMOTE_SECONDS = 180
 
-# A hook that the config defines lies in no folder, and is turned off by its event.
-_HOOK_EVENTS = (
-    *("commit-msg", "pre-commit", "pre-merge-commit", "pre-push", "prepare-commit-msg"),
-    *("post-checkout", "post-commit", "post-index-change", "post-merge", "reference-transaction"),
-)
-_SETTINGS = (
-    f"core.hooksPath={os.devnull}",
-    *(f"hook.{event}.enabled=false" for event in _HOOK_EVENTS),
-    "core.fsmonitor=",
-    "core.quotePath=false",
-    "gc.auto=0",
-    "log.showSignature=false",
-    "maintenance.auto=false",
-    "rerere.enabled=false",
-    "submodule.recurse=false",
-)
-_OPTIONS = ("--no-optional-locks", *(word for each in _SETTINGS for word in ("-c", each)))
 _COMMIT_ID = re.compile(r"[0-9a-f]{7,64}")
 
 
@@ -54,10 +37,10 @@ class Git:
     async def attempt(self, *arguments: str, stdin: bytes = b"") -> Ran:
         """If the daemon dies, the command runs to its end, and keeps the locks until then."""
         return await process.run(
-            ["git", *_OPTIONS, *arguments],
+            command_line(*arguments),
             seconds=LOCAL_SECONDS,
             cwd=self.folder,
-            env=self._environment,
+            env=unattended_in(self.folder, self.env),
             stdin=stdin,
             pass_fds=locks.held(),
         )
@@ -66,10 +49,10 @@ class Git:
         """It ends with the daemon, since nobody else would end it if it hung."""
         with locks.guarded() as (guard, descriptors):
             return await process.run(
-                [*guard, "git", *_OPTIONS, *arguments],
+                [*guard, *command_line(*arguments)],
                 seconds=REMOTE_SECONDS,
                 cwd=self.folder,
-                env=self._environment,
+                env=unattended_in(self.folder, self.env),
                 pass_fds=descriptors,
             )
 
@@ -108,12 +91,3 @@ class Git:
         may_pass = ran.code is None or ".lock" in ran.complaint
         text = f"git {command} failed in {self.folder}: {ran.complaint}"
         return RefusedError(text, transient=may_pass)
-
-    @property
-    def _environment(self) -> dict[str, str]:
-        return unattended(self.env) | {
-            "LANGUAGE": "en",  # some of its messages are read
-            "GIT_LITERAL_PATHSPECS": "1",
-            # A damaged worktree must not pass for a part of some repository around it.
-            "GIT_CEILING_DIRECTORIES": str(self.folder.parent),
-        }

@@ -11,10 +11,10 @@ import anyio
 
 from adapters.git import checkout
 from adapters.git.command import Git
-from adapters.git.errors import RefusedError
-from adapters.git.file_names import listed, shown
+from adapters.git.messages import RefusedError, listed
 from adapters.git.project import Project
 from adapters.git.ticket import Ticket
+from adapters.git_process import shown
 
 
 async def copy_into(project: Project, git: Git, earlier: Mapping[str, str]) -> dict[str, str]:

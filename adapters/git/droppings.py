@@ -13,8 +13,8 @@ from pathlib import Path
 import anyio
 
 from adapters.git import checkout, copies
-from adapters.git.file_names import shown
 from adapters.git.ticket import Ticket
+from adapters.git_process import shown
 
 LEFTOVERS = "leftovers"
 

@@ -2,7 +2,7 @@
 
 from actors.ports.repo import BaseMoved, Landed, Published
 from adapters.git import checkout
-from adapters.git.errors import RefusedError
+from adapters.git.messages import RefusedError
 from adapters.git.project import Project
 from adapters.git.ticket import Ticket
 

@@ -5,7 +5,7 @@ import os
 from itertools import count
 from pathlib import Path
 
-from adapters.git.file_names import shown
+from adapters.git_process import shown
 from adapters.project.durable import load_json, save_json
 from adapters.project.home import Home
 

@@ -1,5 +1,6 @@
 """The repository as one request sees it: its settings, its base branch and its worktrees."""
 
+import os
 import shutil
 import tempfile
 from collections.abc import AsyncIterator
@@ -11,7 +12,7 @@ import attrs
 
 from adapters.git import locks
 from adapters.git.command import Git
-from adapters.git.errors import RefusedError
+from adapters.git.messages import RefusedError
 from adapters.git.remote import Remote
 from adapters.project.home import Home
 from adapters.project.settings import Repo
@@ -76,7 +77,7 @@ class Project:
         """git's own records of the worktrees, by folder, also of those that are gone."""
         found: dict[Path, list[Path]] = {}
         for file in (await self.git.common_folder()).glob("worktrees/*/gitdir"):
-            link = file.parent / file.read_text(errors="surrogateescape").rstrip("\n")
+            link = file.parent / os.fsdecode(file.read_bytes()).rstrip("\n")
             found.setdefault(link.resolve().parent, []).append(file.parent)
         return found
 

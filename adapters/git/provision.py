@@ -6,11 +6,11 @@ from pathlib import Path
 
 from actors.ports.repo import Branch
 from adapters.git import changes, checkout, copies, droppings, shell
-from adapters.git.environment import unattended
-from adapters.git.errors import RefusedError
+from adapters.git.messages import RefusedError
 from adapters.git.offsets import port_variables
 from adapters.git.project import Project
 from adapters.git.ticket import Ticket
+from adapters.git_process import unattended
 
 
 async def create(ticket: Ticket, start: str) -> Branch:

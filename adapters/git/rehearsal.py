@@ -8,9 +8,9 @@ import attrs
 
 from adapters.git import checkout, copies, provision, verify
 from adapters.git.command import Git
-from adapters.git.errors import DoubtError, RefusedError
-from adapters.git.file_names import listed, shown
+from adapters.git.messages import DoubtError, RefusedError, listed
 from adapters.git.project import Project
+from adapters.git_process import shown
 from adapters.project.home import Home
 from adapters.project.settings import Settings
 

@@ -3,7 +3,7 @@
 import attrs
 
 from adapters.git.command import Git
-from adapters.git.errors import DoubtError, RefusedError
+from adapters.git.messages import DoubtError, RefusedError
 from adapters.process import Ran
 
 # Why a remote rejects a push that it has nothing against. The words differ by its version of git.

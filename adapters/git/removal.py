@@ -3,9 +3,9 @@
 from pathlib import Path
 
 from adapters.git import checkout, droppings
-from adapters.git.errors import RefusedError
-from adapters.git.file_names import listed, shown
+from adapters.git.messages import RefusedError, listed
 from adapters.git.ticket import Ticket
+from adapters.git_process import shown
 
 _UNPUSHED = "git rev-list --max-count=1 HEAD --branches --not --remotes"
 

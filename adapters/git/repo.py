@@ -7,10 +7,10 @@ from actors.ports import repo as port
 from adapters.git import changes, droppings, landing, provision, removal, update, verify, workspace
 from adapters.git.check import run_check
 from adapters.git.command import Git
-from adapters.git.errors import DoubtError, RefusedError
-from adapters.git.file_names import shown
+from adapters.git.messages import DoubtError, RefusedError
 from adapters.git.project import Project
 from adapters.git.ticket import Ticket
+from adapters.git_process import shown
 from adapters.project.errors import SetupError
 from adapters.project.home import Home
 from adapters.project.settings import Settings

@@ -15,6 +15,18 @@ from runtime import SECOND
 
 OUTPUT_BYTES = 16 * 1024
 _NOT_EXECUTABLE = 126
+_MINIMAL = (
+    "HOME",
+    "LANG",
+    "LC_ALL",
+    "LC_CTYPE",
+    "LOGNAME",
+    "PATH",
+    "SHELL",
+    "TMPDIR",
+    "TZ",
+    "USER",
+)
 
 
 @attrs.frozen
@@ -22,6 +34,10 @@ class Failure:
     command: str
     output: str
     outside: bool
+
+
+def minimal_environment(env: Mapping[str, str], names: Iterable[str]) -> dict[str, str]:
+    return {name: env[name] for name in (*_MINIMAL, *names) if name in env}
 
 
 async def run_in_order(

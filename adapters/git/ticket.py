@@ -7,7 +7,7 @@ import msgspec
 
 from adapters.git import checkout
 from adapters.git.command import Git
-from adapters.git.errors import RefusedError
+from adapters.git.messages import RefusedError
 from adapters.git.project import Project
 from adapters.project.durable import load_json, save_json
 

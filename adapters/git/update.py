@@ -7,9 +7,9 @@ neither a conflict nor a kill leaves half a rebase, and any rebase there is the 
 from actors.ports.repo import Branch, Conflict
 from adapters.git import changes, checkout, copies, droppings
 from adapters.git.command import Git
-from adapters.git.errors import DoubtError, RefusedError
-from adapters.git.file_names import shown
+from adapters.git.messages import DoubtError, RefusedError
 from adapters.git.ticket import Ticket
+from adapters.git_process import shown
 
 
 async def update(ticket: Ticket, base: str) -> Branch | Conflict:

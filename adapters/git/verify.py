@@ -7,9 +7,7 @@ import msgspec
 from actors.config import Verify
 from actors.ports.repo import Broke, Outdated, Passed
 from adapters.git import checkout, copies, droppings, provision, shell
-from adapters.git.environment import minimal
-from adapters.git.errors import RefusedError
-from adapters.git.file_names import listed
+from adapters.git.messages import RefusedError, listed
 from adapters.git.offsets import port_variables
 from adapters.git.project import Project
 from adapters.git.ticket import Ticket
@@ -80,7 +78,9 @@ async def verify_base(project: Project, verify: Verify) -> Passed | Broke:
 async def run(
     project: Project, folder: Path, verify: Verify, stamp: Path | None = None
 ) -> shell.Failure | None:
-    env = minimal(project.git.env, verify.env) | port_variables(project.home, folder)
+    env = shell.minimal_environment(project.git.env, verify.env) | port_variables(
+        project.home, folder
+    )
     return await shell.run_in_order(verify.commands, folder, env, verify.timeout, stamp)
 
 

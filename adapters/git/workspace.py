@@ -9,10 +9,10 @@ from msgspec.structs import replace
 
 from actors.ports.repo import Kept, Workspace
 from adapters.git import checkout, copies, droppings, provision, removal
-from adapters.git.errors import RefusedError
-from adapters.git.file_names import listed, shown
+from adapters.git.messages import RefusedError, listed
 from adapters.git.project import Project
 from adapters.git.ticket import Ticket
+from adapters.git_process import shown
 from runtime import Done
 
 

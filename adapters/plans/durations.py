@@ -2,10 +2,11 @@
 
 import re
 
-from adapters.plans.limits import MAX_DURATION_DAYS
 from adapters.plans.place import Place
 from adapters.plans.values import as_text, describe, wrong_value
 from runtime import DAY, HOUR, MINUTE, SECOND
+
+MAX_DURATION_DAYS = 365
 
 _UNITS = {
     "ms": 1,

@@ -1,15 +1,15 @@
 """Makes a plan of a repository's history: one ticket for each commit."""
 
 import os
-import subprocess
 from collections.abc import Iterator
 from pathlib import Path
 
+from adapters.git_process import GitError, ask, escaped
 from adapters.plans.limits import GIT_TIMEOUT_SECONDS, MAX_TICKETS
 from adapters.plans.model import Plan, PlannedMilestone, PlannedTicket
 from adapters.plans.place import Place
 from adapters.plans.values import describe
-from adapters.project.secrets import without_secrets
+from adapters.project.errors import SetupError
 
 # Most of these only overrule settings in the user's git config.
 _LOG = (
@@ -29,10 +29,6 @@ _LOG = (
     "--format=%x00%H %s",
     "--reverse",
     f"--max-count={MAX_TICKETS + 1}",
-)
-# Git sets these for its hooks, and they would outrank the folder that the user named.
-_REPOSITORY_VARIABLES = frozenset(
-    {"GIT_DIR", "GIT_COMMON_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY"}
 )
 
 
@@ -54,7 +50,7 @@ def plan_from_git(repo: Path, revisions: str) -> Plan:
         PlannedTicket(number, title, files=files)
         for number, (title, files) in enumerate(changes, 1)
     )
-    return Plan((PlannedMilestone(f"M1 — {name} {_decode(os.fsencode(revisions))}", tickets),))
+    return Plan((PlannedMilestone(f"M1 — {name} {escaped(os.fsencode(revisions))}", tickets),))
 
 
 def _repository_name(repo: Path, place: Place) -> str:
@@ -74,33 +70,10 @@ def _commits(log: str) -> Iterator[tuple[str, tuple[str, ...]]]:
 
 def _git(repo: Path, place: Place, *arguments: str) -> str:
     try:
-        result = subprocess.run(
-            ["git", "-C", repo, *arguments],
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            env=without_secrets(
-                {key: os.environ[key] for key in os.environ.keys() - _REPOSITORY_VARIABLES}
-            ),
-            timeout=GIT_TIMEOUT_SECONDS,
-            check=True,
-        )
-    except FileNotFoundError:
-        raise place.error("git is not installed, or is not on the PATH") from None
-    except subprocess.TimeoutExpired:
-        raise place.error(f"git took more than the limit of {GIT_TIMEOUT_SECONDS} s") from None
-    except subprocess.CalledProcessError as error:
-        raise place.error(f"git says: {_complaint(error)}") from error
-    except (OSError, ValueError) as error:
-        raise place.error(f"cannot run git: {error}") from error
-    return _decode(result.stdout)
-
-
-def _complaint(error: subprocess.CalledProcessError) -> str:
-    lines = _decode(error.stderr).splitlines() or [f"exit status {error.returncode}"]
-    fatal = (line.removeprefix("fatal: ") for line in lines if line.startswith("fatal: "))
-    return next(fatal, lines[0])
-
-
-def _decode(output: bytes) -> str:
-    """Bytes that are not UTF-8 become escapes, which keeps different names different."""
-    return output.decode(errors="backslashreplace")
+        return ask(repo, *arguments, seconds=GIT_TIMEOUT_SECONDS)
+    except SetupError as error:
+        raise place.error(error.cause) from error
+    except GitError as error:
+        lines = str(error).splitlines()
+        fatal = (line.removeprefix("fatal: ") for line in lines if line.startswith("fatal: "))
+        raise place.error(f"git says: {next(fatal, lines[0])}") from error

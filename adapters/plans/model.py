@@ -6,13 +6,10 @@ import attrs
 
 from actors.config import Config
 from actors.names import slug_of
+from adapters.plans.place import PlanError as PlanError
 from adapters.sim.settings import Settings
 
 Priority = Literal["urgent", "high", "medium", "none", "low"]  # highest first
-
-
-class PlanError(Exception):
-    """Bad input. The message names the place and the cause."""
 
 
 @attrs.frozen

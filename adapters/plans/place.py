@@ -2,7 +2,9 @@
 
 import attrs
 
-from adapters.plans.model import PlanError
+
+class PlanError(Exception):
+    """Bad input. The message names the place and the cause."""
 
 
 @attrs.frozen

@@ -6,9 +6,10 @@ import tomllib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
-from adapters.plans.limits import MAX_NESTING
 from adapters.plans.place import Place
 from adapters.plans.text import BOM
+
+MAX_NESTING = 32
 
 _TOO_DEEP = f"values are nested deeper than the limit of {MAX_NESTING} levels"
 _KEY_PART = r"""(?:[\w-]++|"[^"\n]*+"|'[^'\n]*+')"""

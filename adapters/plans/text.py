@@ -4,10 +4,11 @@ import json
 import re
 from pathlib import Path
 
-from adapters.plans.limits import MAX_FILE_MIB
 from adapters.plans.place import Place
 
 BOM = "\ufeff"
+MAX_FILE_MIB = 64
+
 _MAX_BYTES = MAX_FILE_MIB * 2**20
 
 
@@ -41,7 +42,7 @@ def _decode(data: bytes, place: Place) -> str:
     try:
         return data.decode(encoding)
     except UnicodeDecodeError as error:
-        line = error.object[: error.start].decode(error.encoding, "replace").count("\n") + 1
+        line = error.object[: error.start].decode(error.encoding).count("\n") + 1
         raise place.part(f"line {line}").error(
             f"not valid {error.encoding.upper()}; save the file as UTF-8"
         ) from error

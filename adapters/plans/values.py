@@ -7,9 +7,10 @@ import reprlib
 from collections.abc import Collection, Iterable, Mapping
 from typing import TypeVar
 
-from adapters.plans.limits import MAX_INTEGER, MAX_TEXT
-from adapters.plans.model import PlanError
-from adapters.plans.place import Place
+from adapters.plans.place import Place, PlanError
+
+MAX_TEXT = 1_000_000  # characters of any one value
+MAX_INTEGER = 2**53 - 1  # the largest that every JSON reader keeps exact
 
 Choice = TypeVar("Choice")
 

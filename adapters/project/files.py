@@ -9,8 +9,8 @@ from typing import Protocol
 from actors.ports import files as port
 from adapters import process
 from adapters.git.command import Git
-from adapters.git.errors import RefusedError
-from adapters.git.file_names import shown
+from adapters.git.messages import RefusedError
+from adapters.git_process import shown
 from adapters.project import notes
 from adapters.project.durable import write_atomically
 from adapters.project.errors import SetupError
@@ -24,7 +24,7 @@ PROBLEM_BYTES = 4000
 _SEPARATOR_OR_CONTROL = re.compile(r"^\.|[%/\\\x00-\x1f\x7f]")
 
 
-class Prompts(Protocol):
+class PromptSource(Protocol):
     def snapshot(self) -> str: ...
 
 
@@ -33,7 +33,7 @@ class ProjectFiles:
         self,
         home: Home,
         settings: Callable[[], Settings],
-        prompts: Prompts,
+        prompts: PromptSource,
         env: Mapping[str, str] | None = None,
     ) -> None:
         self._home = home
@@ -68,7 +68,7 @@ class ProjectFiles:
         return Failed(f"the files port does not take {type(request).__name__}")
 
     async def _write(self, slug: str, name: str, text: str) -> port.Draft:
-        content = text.encode(errors="replace")
+        content = text.encode()
         # The check comes first, so that its failure leaves nothing written.
         problems = await self._check(content)
         path = self._home.folder(f"drafts/{_file_name(slug)}") / f"{_file_name(name)}.md"
@@ -153,7 +153,7 @@ def _rewrite(path: Path, old: str, new: str) -> None:
     if new == old:
         return
     if new:
-        write_atomically(path, new.encode(errors="replace"))
+        write_atomically(path, new.encode())
     else:
         path.unlink(missing_ok=True)
 

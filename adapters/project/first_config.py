@@ -1,6 +1,7 @@
 """The huntaway.toml that `huntaway init` writes."""
 
-import json
+import tomlkit
+from tomlkit.items import Array
 
 from adapters.project.survey import Survey
 
@@ -58,17 +59,15 @@ def first_config(found: Survey) -> str:
         commands=_line("commands", found.verify, ("make test",)),
         env=_ENV + _line("env", found.env) if found.env else "",
         shareable=_line("shareable", found.shareable, ("CHANGELOG.md",)),
-        has_ci=json.dumps(found.has_ci),
+        has_ci=tomlkit.item(found.has_ci).as_string(),
         mode=_line("mode", found.mode),
     )
 
 
-def toml_value(value: str | tuple[str, ...]) -> str:
-    return json.dumps(value, ensure_ascii=False).replace("\x7f", r"\u007f")
-
-
 def _line(key: str, value: str | tuple[str, ...], example: str | tuple[str, ...] = "") -> str:
-    line = f"{key} = {toml_value(value or example)}"
-    if len(line) > WIDEST and isinstance(value, tuple):
-        return "\n".join((f"{key} = [", *(f"    {toml_value(each)}," for each in value), "]"))
+    """Where nothing was found, the example stands in a comment."""
+    item = tomlkit.item(value or example)
+    if isinstance(item, Array) and len(f"{key} = {item.as_string()}") > WIDEST:
+        item.multiline(True)
+    line = f"{key} = {item.as_string()}"
     return line if value else f"# {line}"

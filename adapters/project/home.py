@@ -2,14 +2,13 @@
 
 import hashlib
 import os
-import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
 from platformdirs.unix import Unix
 
+from adapters.git_process import GitError, locate
 from adapters.project.errors import SetupError
-from adapters.project.secrets import without_secrets
 
 CONFIG_NAME = "huntaway.toml"
 SESSION_VARIABLE = "HUNTAWAY_SESSION"  # set for whatever a session of ours runs
@@ -26,7 +25,11 @@ class Home:
     @classmethod
     def find(cls, folder: Path) -> "Home":
         """The home of the repository that holds `folder`, also from one of its worktrees."""
-        first, fact, *_ = _ask_git(folder, "worktree", "list", "--porcelain")
+        try:
+            first, fact, *_ = locate(folder, "worktree", "list", "--porcelain")
+        except GitError as error:
+            cause = f"{folder}: {str(error).removeprefix('fatal: ')}"
+            raise SetupError(cause, "run huntaway inside your repository") from None
         main = Path(first.removeprefix("worktree "))
         return cls.of(main if fact == "bare" or (main / ".git").exists() else _checkout_of(main))
 
@@ -67,22 +70,10 @@ class Home:
 def _checkout_of(git_folder: Path) -> Path:
     """git lists this in place of a checkout that lies apart from it, as a submodule's does."""
     try:
-        return Path(_ask_git(git_folder, "rev-parse", "--show-toplevel")[0])
-    except SetupError:
+        return Path(locate(git_folder, "rev-parse", "--show-toplevel")[0])
+    except GitError:
         fix = 'run `git config core.worktree "$PWD"` at the root of that checkout'
         raise SetupError(f"{git_folder} does not say where its checkout is", fix) from None
-
-
-def _ask_git(folder: Path, *arguments: str) -> list[str]:
-    command, env = ["git", "-C", str(folder), *arguments], without_secrets(os.environ)
-    try:
-        said = subprocess.run(command, env=env, capture_output=True, check=True).stdout
-    except FileNotFoundError:
-        raise SetupError("git is not on the PATH", "install git") from None
-    except subprocess.CalledProcessError as error:
-        cause = os.fsdecode(error.stderr).strip().removeprefix("fatal: ")
-        raise SetupError(f"{folder}: {cause}", "run huntaway inside your repository") from None
-    return os.fsdecode(said).split("\n")
 
 
 def _tag(path: Path) -> str:

@@ -6,13 +6,11 @@ from pathlib import Path, PurePosixPath
 
 import attrs
 
-from adapters import process
+from adapters.git_process import peek
 from adapters.project.errors import SetupError
 from adapters.project.shareable import COMMITS_READ, shareable
 from adapters.project.toolchains.recognise import recognise
 from adapters.project.toolchains.tree import Tree
-
-GIT_SECONDS = 10
 
 _URL = re.compile(
     r"(?:\w+://)?(?:[^/@]+@)?(?P<host>[\w.-]+)(?::\d+/|[:/])"
@@ -48,7 +46,7 @@ class Survey:
 
 
 async def survey(root: Path) -> Survey:
-    branch = (await ask_git(root, "symbolic-ref", "--quiet", "HEAD")).removeprefix("refs/heads/")
+    branch = (await peek(root, "symbolic-ref", "--quiet", "HEAD")).removeprefix("refs/heads/")
     remote = await _remote(root, branch)
     base = (remote and await _default_branch(root, remote)) or branch
     if not base:
@@ -71,13 +69,6 @@ async def survey(root: Path) -> Survey:
     )
 
 
-async def ask_git(root: Path, *arguments: str) -> str:
-    """What git prints, or nothing if it fails."""
-    env = {**os.environ, "GIT_TERMINAL_PROMPT": "0"}
-    ran = await process.run(["git", *arguments], seconds=GIT_SECONDS, cwd=root, env=env)
-    return ran.text.strip() if ran.code == 0 else ""
-
-
 def github_repository(url: str) -> str:
     """`OWNER/NAME`, `HOST/OWNER/NAME` for GitHub Enterprise, or nothing."""
     if not (found := _URL.fullmatch(url)):
@@ -91,31 +82,31 @@ def github_repository(url: str) -> str:
 
 
 async def _remote(root: Path, branch: str) -> str:
-    remotes = (await ask_git(root, "remote")).splitlines()
-    tracked = await ask_git(root, "config", f"branch.{branch}.remote")
+    remotes = (await peek(root, "remote")).splitlines()
+    tracked = await peek(root, "config", f"branch.{branch}.remote")
     return next((name for name in (tracked, "origin", *remotes) if name in remotes), "")
 
 
 async def _default_branch(root: Path, remote: str) -> str:
     refs = f"refs/remotes/{remote}/"
-    known = await ask_git(root, "symbolic-ref", "--quiet", f"{refs}HEAD")
-    if known and await ask_git(root, "rev-parse", "--verify", "--quiet", known):
+    known = await peek(root, "symbolic-ref", "--quiet", f"{refs}HEAD")
+    if known and await peek(root, "rev-parse", "--verify", "--quiet", known):
         return known.removeprefix(refs)
     # Only a clone records the remote's HEAD, and a rename leaves that record dangling.
-    listed = await ask_git(root, "ls-remote", "--symref", "--", remote, "HEAD")
+    listed = await peek(root, "ls-remote", "--symref", "--", remote, "HEAD")
     found = re.match(r"ref: refs/heads/(\S+)", listed)
     return found[1] if found else ""
 
 
 async def _github(root: Path, remote: str) -> str:
     # `insteadOf` may turn a short name into GitHub's address, or that address into a mirror's.
-    written = await ask_git(root, "config", f"remote.{remote}.url")
-    rewritten = await ask_git(root, "remote", "get-url", "--", remote)
+    written = await peek(root, "config", f"remote.{remote}.url")
+    rewritten = await peek(root, "remote", "get-url", "--", remote)
     return github_repository(written) or github_repository(rewritten)
 
 
 async def _listed(root: Path, *options: str) -> list[str]:
-    return (await ask_git(root, "ls-files", "-z", *options)).split("\0")[:-1]
+    return (await peek(root, "ls-files", "-z", *options)).split("\0")[:-1]
 
 
 async def _local_settings(root: Path) -> tuple[str, ...]:
@@ -132,7 +123,7 @@ async def _local_settings(root: Path) -> tuple[str, ...]:
 async def _history(root: Path) -> list[list[str]]:
     """The files of each recent commit. No path begins with the slash that parts them."""
     options = ("--no-merges", "--no-renames", "--no-show-signature", "--name-only", "-z")
-    log = await ask_git(root, "log", f"-{COMMITS_READ}", "--format=tformat:/", *options)
+    log = await peek(root, "log", f"-{COMMITS_READ}", "--format=tformat:/", *options)
     commits = f"\0{log}".split("\0/")
     return [list(filter(None, each.removeprefix("\0\n").split("\0"))) for each in commits]
 

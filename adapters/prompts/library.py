@@ -8,8 +8,7 @@ from pathlib import Path
 
 import msgspec
 
-from adapters.plans.model import PlanError
-from adapters.plans.place import Place
+from adapters.plans.place import Place, PlanError
 from adapters.plans.text import read_text
 from adapters.project.durable import load_json, save_json
 from adapters.project.errors import SetupError

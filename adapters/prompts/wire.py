@@ -6,7 +6,7 @@ import msgspec
 from msgspec import Meta
 
 from actors.ports.tracker import Priority
-from adapters.plans.limits import MAX_INTEGER
+from adapters.plans.values import MAX_INTEGER
 
 MAX_CHOICES = 8
 

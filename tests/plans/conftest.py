@@ -1,6 +1,6 @@
 import pytest
 
-from adapters.plans.model import PlanError
+from adapters.plans.place import PlanError
 from adapters.plans.read import read_plan
 
 

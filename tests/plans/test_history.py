@@ -5,7 +5,7 @@ import pytest
 
 from adapters.plans import history
 from adapters.plans.history import plan_from_git
-from adapters.plans.model import PlanError
+from adapters.plans.place import PlanError
 
 
 def git(repo, *arguments):

@@ -5,9 +5,8 @@ from hypothesis import strategies as st
 
 from adapters.plans.conventions import files_in
 from adapters.plans.durations import as_duration
-from adapters.plans.model import PlanError
 from adapters.plans.paths import normalise_path
-from adapters.plans.place import Place
+from adapters.plans.place import Place, PlanError
 
 KEYS = ["number", "title", "body", "state", "url", "labels", "milestone", "blockedBy", "nodes"]
 PIECES = ["## Files\n", "- ", "`", "```\n", "\n", " ", "/", "\\", ".", "..", "a", "b.py", "*"]

@@ -7,8 +7,7 @@ import msgspec
 import pytest
 
 from actors.config import Config, Duration, Limits, Model, Sessions, Verify, Waits
-from adapters.plans.model import PlanError
-from adapters.plans.place import Place
+from adapters.plans.place import Place, PlanError
 from adapters.plans.tables import read_table
 from adapters.sim.settings import Settings
 

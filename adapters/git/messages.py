@@ -1,4 +1,10 @@
-"""The two ways in which a request ends without its reply."""
+"""The two ways in which a request ends without its reply, and how their texts name files."""
+
+from collections.abc import Iterable
+
+from actors.wording import some_of
+
+_NAMES_SHOWN = 20
 
 
 class RefusedError(Exception):
@@ -12,3 +18,7 @@ class RefusedError(Exception):
 
 class DoubtError(Exception):
     """It may or may not have happened."""
+
+
+def listed(paths: Iterable[str]) -> str:
+    return some_of(sorted(paths), _NAMES_SHOWN)
