@@ -1,8 +1,9 @@
 """How git is run: its command line, its environment, and the text of what it prints.
 
-git runs for one of two masters. The daemon's work is `unattended`: it gets only those of git's
-variables that say who the user is. A question that a command asks for the user sees all of them,
-such as a helper for passwords. Both read the user's config.
+The daemon's git is unattended: it runs no hooks, and gets only those of git's variables that say
+who the user is. What a command asks for the user (`locate`, `ask`, `peek`) changes nothing, and
+sees all of the user's settings, such as a helper for passwords. It must also work with a git that
+is too old, so that `doctor` can say so.
 
 Every quick command starts here, so this module is lean.
 """
@@ -70,7 +71,7 @@ class GitError(Exception):
     """git ran, and failed. The text is all that it said."""
 
 
-def command_line(*arguments: str) -> list[str]:
+def unattended_command(*arguments: str) -> list[str]:
     """Deaf to hooks, and to the settings that would change a command's meaning."""
     return ["git", *_OPTIONS, *arguments]
 
@@ -108,7 +109,7 @@ async def peek(folder: Path, *arguments: str) -> str:
     """What git prints, or nothing if it fails. It may try a remote: nothing outlives its time."""
     from adapters import process
 
-    command, env = command_line(*arguments), _users_environment()
+    command, env = ["git", *arguments], _users_environment()
     ran = await process.run(command, seconds=PEEK_SECONDS, cwd=folder, env=env)
     return escaped(ran.stdout).strip() if ran.code == 0 else ""
 
@@ -133,7 +134,7 @@ def _run(
 ) -> bytes:
     try:
         ran = subprocess.run(
-            command_line("-C", str(folder), *arguments),
+            ["git", "-C", str(folder), *arguments],
             stdin=subprocess.DEVNULL,
             capture_output=True,
             env=without_secrets(env),

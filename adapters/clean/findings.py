@@ -13,19 +13,19 @@ Kind = Literal[
 ]
 
 
-class Finding(msgspec.Struct, frozen=True):
+class Remnant(msgspec.Struct, frozen=True):
     kind: Kind
     where: str  # a path, or the name of a branch
     why: tuple[str, ...] = ()  # it stays
 
     @classmethod
-    def at(cls, kind: Kind, place: Path | str, *why: str) -> "Finding":
+    def at(cls, kind: Kind, place: Path | str, *why: str) -> "Remnant":
         return cls(kind, shown(os.fspath(place)), tuple(map(shown, why)))
 
 
 class Cleaned(msgspec.Struct):
     dry_run: bool
-    removed: list[Finding] = []  # in a dry run, what would be
-    kept: list[Finding] = []  # it holds work, or may
-    in_use: list[Finding] = []
-    failed: list[Finding] = []
+    removed: list[Remnant] = []  # in a dry run, what would be
+    kept: list[Remnant] = []  # it holds work, or may
+    in_use: list[Remnant] = []
+    failed: list[Remnant] = []

@@ -69,9 +69,8 @@ class Toy:
     def make(self) -> None:
         self.home.repository.mkdir(mode=0o700)
         self.plan.write_text(_PLAN, encoding="utf-8")
-        self.home.config.write_text(
-            tomlkit.dumps(_CONFIG | self._users_choices()), encoding="utf-8"
-        )
+        config = tomlkit.dumps(_CONFIG | self._users_choices())
+        self.home.config.write_text(config, encoding="utf-8")
         try:
             anyio.run(self._commit, backend="trio")
         except RefusedError as error:

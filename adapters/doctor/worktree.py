@@ -2,7 +2,7 @@
 
 from adapters.doctor.finding import Finding, failure, ok, warning
 from adapters.git.messages import listed
-from adapters.git.rehearsal import Rehearsal, rehearse
+from adapters.git.preflight import Preflight, run_preflight
 from adapters.project.home import CONFIG_NAME, Home
 from adapters.project.settings import Settings
 
@@ -19,7 +19,7 @@ _FIXES = {
 
 
 async def check_worktree(home: Home, settings: Settings) -> list[Finding]:
-    result = await rehearse(home, settings)
+    result = await run_preflight(home, settings)
     if result.failed_at:
         return [failure("worktree", _what_failed(result), _FIXES[result.failed_at])]
     place = f"{settings.setup.repo.base} ({result.commit[:8]})"
@@ -31,7 +31,7 @@ async def check_worktree(home: Home, settings: Settings) -> list[Finding]:
     return findings
 
 
-def _what_failed(result: Rehearsal) -> str:
+def _what_failed(result: Preflight) -> str:
     if not result.command:
         return f"{result.failed_at} failed: {result.output}"
     end = "\n".join(f"  | {line}" for line in result.output.splitlines()[-LINES_SHOWN:])

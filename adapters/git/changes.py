@@ -4,26 +4,26 @@ import hashlib
 import re
 
 from actors.ports.repo import Branch
-from adapters.git import checkout, droppings
+from adapters.git import artifacts, checkout
 from adapters.git.command import Git
 from adapters.git.messages import RefusedError
 from adapters.git.project import Project
-from adapters.git.ticket import Ticket
+from adapters.git.worktree import Worktree
 from adapters.git_process import shown
 
 # Line numbers and blob ids depend on the base. Of a binary file, the ids are all that is shown.
 _PLACES = re.compile(rb"^(?:@@ .*|index .*(?=\n--- ))$", re.MULTILINE)
 
 
-async def inspect(ticket: Ticket, base: str) -> Branch:
-    head = await ticket.head()
-    return await describe(ticket, await _fork_point(ticket, base, head), head)
+async def inspect(tree: Worktree, base: str) -> Branch:
+    head = await tree.head()
+    return await describe(tree, await _fork_point(tree, base, head), head)
 
 
-async def describe(ticket: Ticket, base: str, head: str) -> Branch:
-    files = tuple(map(shown, await checkout.changed(ticket.git, base, head)))
-    patch = await _identity(ticket.git, base, head) if files else ""
-    return Branch(str(ticket.folder), base, head, patch, files, await droppings.uncommitted(ticket))
+async def describe(tree: Worktree, base: str, head: str) -> Branch:
+    files = tuple(map(shown, await checkout.changed(tree.git, base, head)))
+    patch = await _identity(tree.git, base, head) if files else ""
+    return Branch(str(tree.folder), base, head, patch, files, await artifacts.uncommitted(tree))
 
 
 async def landed_since(project: Project, base: str) -> tuple[str, ...]:
@@ -31,19 +31,19 @@ async def landed_since(project: Project, base: str) -> tuple[str, ...]:
     return tuple(map(shown, await checkout.changed(project.git, base, tip)))
 
 
-async def diff(ticket: Ticket, base: str) -> str:
-    git = ticket.project.git
-    if not (head := await git.find(ticket.ref)):
-        raise RefusedError(f"ticket {ticket.name} has no branch", "not_found")
-    start = await _fork_point(ticket, base or ticket.record.base, head)
+async def diff(tree: Worktree, base: str) -> str:
+    git = tree.project.git
+    if not (head := await git.find(tree.ref)):
+        raise RefusedError(f"ticket {tree.name} has no branch", "not_found")
+    start = await _fork_point(tree, base or tree.record.base, head)
     return shown(await git("diff-tree", "--patch", "--find-renames", start, head) + "\n").lstrip()
 
 
-async def _fork_point(ticket: Ticket, base: str, head: str) -> str:
+async def _fork_point(tree: Worktree, base: str, head: str) -> str:
     """`base`, unless the session has taken in a newer commit of the base branch by itself."""
-    git = ticket.project.git
+    git = tree.project.git
     base = await git.commit(base)
-    fork = (await git.attempt("merge-base", head, ticket.project.base_ref)).text.strip()
+    fork = (await git.attempt("merge-base", head, tree.project.base_ref)).text.strip()
     if fork in ("", base):
         return base
     has_left = await git.contains(fork, base) or not await git.contains(head, base)

@@ -22,15 +22,15 @@ _KEPT_AS_REFS = ("CHERRY_PICK_HEAD", "REVERT_HEAD")  # so a reftable has no file
 
 
 @attrs.frozen
-class Status:
+class Uncommitted:
     tracked: list[str]  # staged or not
     untracked: list[str]  # and not ignored
 
 
-async def status(git: Git) -> Status:
+async def status(git: Git) -> Uncommitted:
     options = ("--porcelain", "--no-renames", "--untracked-files=all", "--ignore-submodules=none")
     entries = await git.fields("status", *options)
-    return Status(
+    return Uncommitted(
         tracked=[entry[3:] for entry in entries if not entry.startswith("??")],
         untracked=[entry[3:] for entry in entries if entry.startswith("??")],
     )

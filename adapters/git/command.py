@@ -10,7 +10,7 @@ import attrs
 from adapters import process
 from adapters.git import locks
 from adapters.git.messages import RefusedError
-from adapters.git_process import command_line, unattended_in
+from adapters.git_process import unattended_command, unattended_in
 from adapters.process import Ran
 
 LOCAL_SECONDS = 300
@@ -37,7 +37,7 @@ class Git:
     async def attempt(self, *arguments: str, stdin: bytes = b"") -> Ran:
         """If the daemon dies, the command runs to its end, and keeps the locks until then."""
         return await process.run(
-            command_line(*arguments),
+            unattended_command(*arguments),
             seconds=LOCAL_SECONDS,
             cwd=self.folder,
             env=unattended_in(self.folder, self.env),
@@ -49,7 +49,7 @@ class Git:
         """It ends with the daemon, since nobody else would end it if it hung."""
         with locks.guarded() as (guard, descriptors):
             return await process.run(
-                [*guard, *command_line(*arguments)],
+                [*guard, *unattended_command(*arguments)],
                 seconds=REMOTE_SECONDS,
                 cwd=self.folder,
                 env=unattended_in(self.folder, self.env),

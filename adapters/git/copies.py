@@ -13,7 +13,7 @@ from adapters.git import checkout
 from adapters.git.command import Git
 from adapters.git.messages import RefusedError, listed
 from adapters.git.project import Project
-from adapters.git.ticket import Ticket
+from adapters.git.worktree import Worktree
 from adapters.git_process import shown
 
 
@@ -47,44 +47,44 @@ async def originals(project: Project) -> dict[str, str]:
     )
 
 
-async def refresh(ticket: Ticket) -> None:
-    digests = await copy_into(ticket.project, ticket.git, ticket.record.copies)
-    if digests != ticket.record.copies:
-        ticket.record.copies = digests
-        ticket.save()
+async def refresh(tree: Worktree) -> None:
+    digests = await copy_into(tree.project, tree.git, tree.record.copies)
+    if digests != tree.record.copies:
+        tree.record.copies = digests
+        tree.save()
 
 
-def is_untouched(ticket: Ticket, path: str) -> bool:
-    digest = ticket.record.copies.get(shown(path))
-    return digest is not None and digest == _digest(ticket.folder / path)
+def is_untouched(tree: Worktree, path: str) -> bool:
+    digest = tree.record.copies.get(shown(path))
+    return digest is not None and digest == _digest(tree.folder / path)
 
 
-def edited(ticket: Ticket) -> list[str]:
-    present = (path for path in ticket.record.copies if os.path.lexists(ticket.folder / path))
-    return [path for path in present if not is_untouched(ticket, path)]
+def edited(tree: Worktree) -> list[str]:
+    present = (path for path in tree.record.copies if os.path.lexists(tree.folder / path))
+    return [path for path in present if not is_untouched(tree, path)]
 
 
-async def refuse_committed(ticket: Ticket, head: str) -> None:
+async def refuse_committed(tree: Worktree, head: str) -> None:
     """Also one that a later commit deleted, since it would land with the history."""
-    if not ticket.record.copies:
+    if not tree.record.copies:
         return
     options = ("--format=", "--name-only", "--no-renames", "--diff-merges=combined")
-    changed = await ticket.git.fields("log", *options, head, f"^{ticket.project.base_ref}", "--")
-    if committed := {*map(shown, changed)} & ticket.record.copies.keys():
+    changed = await tree.git.fields("log", *options, head, f"^{tree.project.base_ref}", "--")
+    if committed := {*map(shown, changed)} & tree.record.copies.keys():
         raise RefusedError(
-            f"commits on {ticket.branch} hold files from `repo.copy`, which must not land: "
+            f"commits on {tree.branch} hold files from `repo.copy`, which must not land: "
             f"{listed(committed)}. Rewrite those commits without them",
             "copy_committed",
         )
 
 
-def make_way(ticket: Ticket, paths: list[str]) -> None:
+def make_way(tree: Worktree, paths: list[str]) -> None:
     """For files that the base has begun to track. An edited copy stays, and stops the update."""
     for path in paths:
-        if is_untouched(ticket, path):
-            (ticket.folder / path).unlink()
-        if not os.path.lexists(ticket.folder / path) and ticket.record.copies.pop(shown(path), ""):
-            ticket.save()
+        if is_untouched(tree, path):
+            (tree.folder / path).unlink()
+        if not os.path.lexists(tree.folder / path) and tree.record.copies.pop(shown(path), ""):
+            tree.save()
 
 
 async def _wanted(project: Project) -> list[str]:

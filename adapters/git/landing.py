@@ -4,7 +4,7 @@ from actors.ports.repo import BaseMoved, Landed, Published
 from adapters.git import checkout
 from adapters.git.messages import RefusedError
 from adapters.git.project import Project
-from adapters.git.ticket import Ticket
+from adapters.git.worktree import Worktree
 
 _PROTECTED = (
     '\nIf the branch is protected, set `mode = "pull-request"` under [landing] in huntaway.toml, '
@@ -41,27 +41,27 @@ async def merge(project: Project, head: str, base: str) -> Landed | BaseMoved:
     return Landed(head)
 
 
-async def publish(ticket: Ticket, head: str, replaces: tuple[str, ...]) -> Published:
-    project, record = ticket.project, ticket.record
+async def publish(tree: Worktree, head: str, replaces: tuple[str, ...]) -> Published:
+    project, record = tree.project, tree.record
     if not (remote := project.remote):
         text = "a pull request needs a remote. Set `repo.remote` in huntaway.toml"
         raise RefusedError(text, "no_remote")
-    head, theirs = await project.git.commit(head), await remote.read(ticket.branch)
+    head, theirs = await project.git.commit(head), await remote.read(tree.branch)
     is_replaceable = theirs in ("", *record.published, *replaces) or (
         await project.git.find(theirs) and await project.git.contains(head, theirs)
     )
     if not is_replaceable:
         raise RefusedError(
-            f"{ticket.branch} on {remote.name} has commits that huntaway did not push. "
-            f"Merge them into the branch in {ticket.folder}, or delete that remote branch",
+            f"{tree.branch} on {remote.name} has commits that huntaway did not push. "
+            f"Merge them into the branch in {tree.folder}, or delete that remote branch",
             "foreign_commits",
         )
     if head not in record.published:
         record.published.append(head)
-        ticket.save()
+        tree.save()
     if theirs != head:
-        await remote.swap(ticket.branch, theirs, head)
-    return Published(ticket.branch, project.settings.base)
+        await remote.swap(tree.branch, theirs, head)
+    return Published(tree.branch, project.settings.base)
 
 
 async def _advance_local(project: Project, base: str, head: str) -> None:

@@ -13,7 +13,7 @@ import attrs
 from adapters.git import locks
 from adapters.git.command import Git
 from adapters.git.messages import RefusedError
-from adapters.git.remote import Remote
+from adapters.git.remote import GitRemote
 from adapters.project.home import Home
 from adapters.project.settings import Repo
 
@@ -25,8 +25,8 @@ class Project:
     git: Git  # in the user's own checkout
 
     @property
-    def remote(self) -> Remote | None:
-        return Remote(self.git, self.settings.remote) if self.settings.remote else None
+    def remote(self) -> GitRemote | None:
+        return GitRemote(self.git, self.settings.remote) if self.settings.remote else None
 
     @property
     def base_ref(self) -> str:

@@ -5,88 +5,90 @@ import os
 from pathlib import Path
 
 from actors.ports.repo import Branch
-from adapters.git import changes, checkout, copies, droppings, shell
+from adapters.git import artifacts, changes, checkout, copies, shell
 from adapters.git.messages import RefusedError
 from adapters.git.offsets import port_variables
 from adapters.git.project import Project
-from adapters.git.ticket import Ticket
+from adapters.git.worktree import Worktree
 from adapters.git_process import unattended
 
 
-async def create(ticket: Ticket, start: str) -> Branch:
-    await provide(ticket, start)
-    return await changes.inspect(ticket, ticket.record.base)
+async def create(tree: Worktree, start: str) -> Branch:
+    await provide(tree, start)
+    return await changes.inspect(tree, tree.record.base)
 
 
-async def provide(ticket: Ticket, start: str = "") -> None:
-    if not ticket.record.base:
-        await _begin(ticket, start)
-    await make_ready(ticket)
+async def provide(tree: Worktree, start: str = "") -> None:
+    if not tree.record.base:
+        await _begin(tree, start)
+    await make_ready(tree)
 
 
-async def make_ready(ticket: Ticket) -> None:
+async def make_ready(tree: Worktree) -> None:
     """Also brings back, from its branch, a worktree that somebody has deleted."""
-    record = ticket.record
+    record = tree.record
     if not record.base:
-        raise RefusedError(f"ticket {ticket.name} has no worktree", "not_found")
-    if not (record.is_checked_out and ticket.folder.exists()):
-        await _check_out(ticket)
+        raise RefusedError(f"ticket {tree.name} has no worktree", "not_found")
+    if not (record.is_checked_out and tree.folder.exists()):
+        await _check_out(tree)
     if record.is_set_up:
         return
-    if failure := await set_up_ticket(ticket):
+    if failure := await set_up_worktree(tree):
         raise RefusedError(
-            f"the set-up command `{failure.command}` failed in {ticket.folder}:\n{failure.output}\n"
+            f"the set-up command `{failure.command}` failed in {tree.folder}:\n{failure.output}\n"
             "Correct `repo.setup` or `repo.setup_timeout` in huntaway.toml",
             "setup",
         )
 
 
-async def is_outdated(ticket: Ticket) -> bool:
+async def is_outdated(tree: Worktree) -> bool:
     """Whether a lock file has changed since the set-up."""
-    return await _lock_files(ticket) != ticket.record.lock_files
+    return await _lock_files(tree) != tree.record.lock_files
 
 
-async def set_up_ticket(ticket: Ticket) -> shell.Failure | None:
-    await copies.refresh(ticket)
-    record, lock_files = ticket.record, await _lock_files(ticket)
+async def set_up_worktree(tree: Worktree) -> shell.FailedCommand | None:
+    await copies.refresh(tree)
+    record, lock_files = tree.record, await _lock_files(tree)
     record.lock_files = ""  # half an install fits neither the old lock files nor the new
-    ticket.save()
-    async with droppings.watch(ticket) as stamp:
-        failure = await set_up(ticket.project, ticket.folder, stamp)
+    tree.save()
+    async with artifacts.watch(tree) as stamp:
+        failure = await set_up(tree.project, tree.folder, stamp)
     if not failure:
         record.is_set_up, record.lock_files = True, lock_files
-        ticket.save()
+        tree.save()
     return failure
 
 
-async def set_up(project: Project, folder: Path, stamp: Path | None = None) -> shell.Failure | None:
+async def set_up(
+    project: Project, folder: Path, stamp: Path | None = None
+) -> shell.FailedCommand | None:
     settings = project.settings
     env = unattended(project.git.env) | port_variables(project.home, folder)
     return await shell.run_in_order(settings.setup, folder, env, settings.setup_timeout, stamp)
 
 
-async def _lock_files(ticket: Ticket) -> str:
-    patterns = ticket.project.settings.lock_files
-    entries = await checkout.matching(ticket.git, "repo.lock_files", patterns, "--stage")
+async def _lock_files(tree: Worktree) -> str:
+    patterns = tree.project.settings.lock_files
+    entries = await checkout.matching(tree.git, "repo.lock_files", patterns, "--stage")
     return hashlib.sha256(os.fsencode("\0".join(entries))).hexdigest() if patterns else ""
 
 
-async def _begin(ticket: Ticket, start: str) -> None:
-    project, record = ticket.project, ticket.record
+async def _begin(tree: Worktree, start: str) -> None:
+    project, record = tree.project, tree.record
     record.base = await project.git.commit(start) if start else await project.tip()
-    if (ticket.folder / ".git").exists():
+    if (tree.folder / ".git").exists():
         record.is_checked_out = record.is_set_up = True  # only the record was lost
-    elif ticket.folder.exists() and any(ticket.folder.iterdir()):
-        raise RefusedError(f"{ticket.folder} is in the way of a worktree. Move it away", "exists")
-    ticket.save()
+    elif tree.folder.exists() and any(tree.folder.iterdir()):
+        raise RefusedError(f"{tree.folder} is in the way of a worktree. Move it away", "exists")
+    tree.save()
 
 
-async def _check_out(ticket: Ticket) -> None:
-    project, record = ticket.project, ticket.record
+async def _check_out(tree: Worktree) -> None:
+    project, record = tree.project, tree.record
     record.is_checked_out = record.is_set_up = False
-    ticket.save()
-    if not await project.git.find(ticket.ref):
-        await project.git("branch", "--no-track", ticket.branch, record.base)
-    await project.add_worktree(ticket.folder, ticket.branch)
+    tree.save()
+    if not await project.git.find(tree.ref):
+        await project.git("branch", "--no-track", tree.branch, record.base)
+    await project.add_worktree(tree.folder, tree.branch)
     record.is_checked_out = True
-    ticket.save()
+    tree.save()

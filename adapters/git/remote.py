@@ -15,7 +15,7 @@ _OWN_FAULTS = ("(Internal Server Error)", "(failure)")
 
 
 @attrs.frozen
-class Remote:
+class GitRemote:
     git: Git
     name: str
 

@@ -4,12 +4,11 @@ import os
 from collections.abc import Callable, Mapping
 
 from actors.ports import repo as port
-from adapters.git import changes, droppings, landing, provision, removal, update, verify, workspace
-from adapters.git.check import run_check
+from adapters.git import artifacts, changes, landing, provision, removal, update, verify, workspace
 from adapters.git.command import Git
 from adapters.git.messages import DoubtError, RefusedError
 from adapters.git.project import Project
-from adapters.git.ticket import Ticket
+from adapters.git.worktree import Worktree
 from adapters.git_process import shown
 from adapters.project.errors import SetupError
 from adapters.project.home import Home
@@ -51,7 +50,7 @@ class GitRepo:
     async def diff(self, ticket: int, base: str) -> str:
         """The ticket's committed changes, not yet escaped for a terminal. Raises `SetupError`."""
         try:
-            return await changes.diff(Ticket(self._project(), ticket), base)
+            return await changes.diff(Worktree(self._project(), ticket), base)
         except RefusedError as error:
             raise SetupError(shown(str(error))) from error
 
@@ -82,33 +81,33 @@ async def _serve(project: Project, request: Message) -> Message:
         case port.CloseWorkspace(name):
             return await workspace.close(project, name)
         case port.RunCheck():
-            return await run_check(project, request)
+            return await workspace.run_check(project, request)
         case port.Merge(_, head, base):
             return await landing.merge(project, head, base)
     if not isinstance(request, _TicketRequest):
         return Failed(f"the repo port does not serve {type(request).__name__}", "unknown_request")
     async with project.lock(str(request.ticket)):
-        ticket = Ticket(project, request.ticket)
-        await droppings.note(ticket)
-        return await _serve_ticket(ticket, request)
+        tree = Worktree(project, request.ticket)
+        await artifacts.note(tree)
+        return await _serve_ticket(tree, request)
 
 
-async def _serve_ticket(ticket: Ticket, request: _TicketRequest) -> Message:
+async def _serve_ticket(tree: Worktree, request: _TicketRequest) -> Message:
     if isinstance(request, port.Inspect | port.Update | port.SetUpAgain | port.VerifyHead):
-        await provision.make_ready(ticket)
+        await provision.make_ready(tree)
     match request:
         case port.CreateWorktree(_, start):
-            return await provision.create(ticket, start)
+            return await provision.create(tree, start)
         case port.Inspect(_, base):
-            return await changes.inspect(ticket, base)
+            return await changes.inspect(tree, base)
         case port.Update(_, base):
-            return await update.update(ticket, base)
+            return await update.update(tree, base)
         case port.SetUpAgain():
-            return await verify.set_up_again(ticket)
+            return await verify.set_up_again(tree)
         case port.VerifyHead():
-            return await verify.verify_head(ticket, request.verify)
+            return await verify.verify_head(tree, request.verify)
         case port.Publish(_, head, replaces):
-            return await landing.publish(ticket, head, replaces)
+            return await landing.publish(tree, head, replaces)
         case port.RemoveWorktree(_, landed):
-            await removal.remove(ticket, landed)
+            await removal.remove(tree, landed)
             return Done()

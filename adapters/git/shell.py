@@ -30,13 +30,13 @@ _MINIMAL = (
 
 
 @attrs.frozen
-class Failure:
+class FailedCommand:
     command: str
     output: str
     outside: bool
 
 
-def minimal_environment(env: Mapping[str, str], names: Iterable[str]) -> dict[str, str]:
+def minimal_env(env: Mapping[str, str], names: Iterable[str]) -> dict[str, str]:
     return {name: env[name] for name in (*_MINIMAL, *names) if name in env}
 
 
@@ -46,7 +46,7 @@ async def run_in_order(
     env: Mapping[str, str],
     limit: int,
     stamp: Path | None = None,
-) -> Failure | None:
+) -> FailedCommand | None:
     """Stops at the first that fails. `limit` is in milliseconds, for all of them together."""
     deadline = anyio.current_time() + limit / SECOND
     for command in commands:
@@ -71,11 +71,11 @@ async def run(
         )
 
 
-def failure_of(command: str, ran: process.Ran, limit: int) -> Failure:
+def failure_of(command: str, ran: process.Ran, limit: int) -> FailedCommand:
     cause = _outside_cause(ran.code, limit)
     cut = "[earlier output is left out]" if ran.is_cut else ""
     parts = (cut, ran.text.rstrip(), f"[{cause or f'exit code {ran.code}'}]")
-    return Failure(command, "\n".join(filter(None, parts)), outside=bool(cause))
+    return FailedCommand(command, "\n".join(filter(None, parts)), outside=bool(cause))
 
 
 def _outside_cause(code: int | None, limit: int) -> str:

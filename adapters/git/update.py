@@ -5,48 +5,48 @@ neither a conflict nor a kill leaves half a rebase, and any rebase there is the 
 """
 
 from actors.ports.repo import Branch, Conflict
-from adapters.git import changes, checkout, copies, droppings
+from adapters.git import artifacts, changes, checkout, copies
 from adapters.git.command import Git
 from adapters.git.messages import DoubtError, RefusedError
-from adapters.git.ticket import Ticket
+from adapters.git.worktree import Worktree
 from adapters.git_process import shown
 
 
-async def update(ticket: Ticket, base: str) -> Branch | Conflict:
-    base, tip = await ticket.git.commit(base), await ticket.project.tip()
-    if unresolved := await checkout.unmerged(ticket.git):
+async def update(tree: Worktree, base: str) -> Branch | Conflict:
+    base, tip = await tree.git.commit(base), await tree.project.tip()
+    if unresolved := await checkout.unmerged(tree.git):
         return Conflict(tip, tuple(map(shown, unresolved)))
-    head = await ticket.head()
-    moved = await _rebuild(ticket, base, head, tip)
+    head = await tree.head()
+    moved = await _rebuild(tree, base, head, tip)
     if isinstance(moved, Conflict):
         return moved
     if moved != head:
-        await _switch(ticket, head, moved)
-    ticket.record.base = tip
-    ticket.save()
-    return await changes.describe(ticket, tip, moved)
+        await _switch(tree, head, moved)
+    tree.record.base = tip
+    tree.save()
+    return await changes.describe(tree, tip, moved)
 
 
-async def _rebuild(ticket: Ticket, base: str, head: str, tip: str) -> str | Conflict:
+async def _rebuild(tree: Worktree, base: str, head: str, tip: str) -> str | Conflict:
     async def commits(*selection: str) -> list[str]:
         order = ("--reverse", "--topo-order")
-        return (await ticket.git("rev-list", *order, *selection, f"^{tip}", "--")).split()
+        return (await tree.git("rev-list", *order, *selection, f"^{tip}", "--")).split()
 
     unlanded = await commits(head)
     merges = await commits("--merges", head)
     # This leaves out a stack parent's commits, and the copies that a session's rebase made of them.
     own = await commits("--no-merges", "--right-only", "--cherry-pick", f"{base}...{head}")
     is_all_own = {*unlanded} == {*own, *merges}
-    if is_all_own and await ticket.git.contains(head, tip):
+    if is_all_own and await tree.git.contains(head, tip):
         return head
     if not own and not merges:
         return tip
     # A merge may hold the resolution of a conflict, which a replay would lose.
     keeps_merges = is_all_own and bool(merges)
-    name = f"update-{ticket.name}"
-    async with ticket.project.scratch(name, head if keeps_merges else tip) as scratch:
+    name = f"update-{tree.name}"
+    async with tree.project.scratch(name, head if keeps_merges else tip) as scratch:
         if keeps_merges:
-            conflicts = await _merge(scratch, tip, ticket.project.settings.base)
+            conflicts = await _merge(scratch, tip, tree.project.settings.base)
         else:
             conflicts = await _replay(scratch, own)
         return (
@@ -77,27 +77,27 @@ async def _merge(git: Git, tip: str, name: str) -> list[str]:
     return conflicts
 
 
-async def _switch(ticket: Ticket, old: str, new: str) -> None:
+async def _switch(tree: Worktree, old: str, new: str) -> None:
     """Uncommitted work comes along."""
-    untracked = (await checkout.status(ticket.git)).untracked
-    changed = await checkout.changed(ticket.git, old, new)
+    untracked = (await checkout.status(tree.git)).untracked
+    changed = await checkout.changed(tree.git, old, new)
     for path in {*untracked} & {*changed}:
-        if droppings.is_disposable(ticket, path):
-            (ticket.folder / path).unlink()
+        if artifacts.is_disposable(tree, path):
+            (tree.folder / path).unlink()
     added = ("-r", "--name-only", "--no-renames", "--diff-filter=A", old, new)
-    if ticket.record.copies:
-        copies.make_way(ticket, await ticket.git.fields("diff-tree", *added))
-    if await ticket.head() != old:
-        raise RefusedError(f"{ticket.branch} got a commit during its update", transient=True)
-    command = ("checkout", "--quiet", "--no-overwrite-ignore", "-B", ticket.branch, new)
-    await checkout.move(ticket.git, old, new, *command)
-    await _follow_submodules(ticket, changed)
+    if tree.record.copies:
+        copies.make_way(tree, await tree.git.fields("diff-tree", *added))
+    if await tree.head() != old:
+        raise RefusedError(f"{tree.branch} got a commit during its update", transient=True)
+    command = ("checkout", "--quiet", "--no-overwrite-ignore", "-B", tree.branch, new)
+    await checkout.move(tree.git, old, new, *command)
+    await _follow_submodules(tree, changed)
 
 
-async def _follow_submodules(ticket: Ticket, changed: list[str]) -> None:
+async def _follow_submodules(tree: Worktree, changed: list[str]) -> None:
     """One that stayed behind would look like an uncommitted change."""
-    behind = {*changed} & {*(await checkout.status(ticket.git)).tracked}
-    if submodules := [path for path in behind if (ticket.folder / path / ".git").exists()]:
-        ran = await ticket.git.over_network("submodule", "update", "--recursive", "--", *submodules)
+    behind = {*changed} & {*(await checkout.status(tree.git)).tracked}
+    if submodules := [path for path in behind if (tree.folder / path / ".git").exists()]:
+        ran = await tree.git.over_network("submodule", "update", "--recursive", "--", *submodules)
         if ran.code != 0:
-            raise DoubtError(f"run `git submodule update` in {ticket.folder}: {ran.complaint}")
+            raise DoubtError(f"run `git submodule update` in {tree.folder}: {ran.complaint}")

@@ -6,11 +6,11 @@ import msgspec
 
 from actors.config import Verify
 from actors.ports.repo import Broke, Outdated, Passed
-from adapters.git import checkout, copies, droppings, provision, shell
+from adapters.git import artifacts, checkout, copies, provision, shell
 from adapters.git.messages import RefusedError, listed
 from adapters.git.offsets import port_variables
 from adapters.git.project import Project
-from adapters.git.ticket import Ticket
+from adapters.git.worktree import Worktree
 from adapters.project.durable import load_json, save_json
 from runtime import Done
 
@@ -29,27 +29,27 @@ class _Known(msgspec.Struct):
     verdict: Passed | Broke = Passed("")
 
 
-async def set_up_again(ticket: Ticket) -> Done | Broke:
-    head = await _committed_head(ticket)
-    if await provision.is_outdated(ticket) and (failure := await provision.set_up_ticket(ticket)):
+async def set_up_again(tree: Worktree) -> Done | Broke:
+    head = await _committed_head(tree)
+    if await provision.is_outdated(tree) and (failure := await provision.set_up_worktree(tree)):
         return Broke(head, failure.command, failure.output, failure.outside, in_set_up=True)
     return Done()
 
 
-async def verify_head(ticket: Ticket, verify: Verify) -> Passed | Broke | Outdated:
+async def verify_head(tree: Worktree, verify: Verify) -> Passed | Broke | Outdated:
     _require_commands(verify)
-    head = await _committed_head(ticket)
-    await copies.refuse_committed(ticket, head)
-    if await provision.is_outdated(ticket):
+    head = await _committed_head(tree)
+    await copies.refuse_committed(tree, head)
+    if await provision.is_outdated(tree):
         return Outdated()
-    await copies.refresh(ticket)
-    async with droppings.watch(ticket) as stamp:
-        verdict = _verdict(head, await run(ticket.project, ticket.folder, verify, stamp))
-    if await ticket.head() != head:
-        raise RefusedError(f"{ticket.branch} moved while it was verified. Try again", "changed")
-    if edited := (await checkout.status(ticket.git)).tracked:
+    await copies.refresh(tree)
+    async with artifacts.watch(tree) as stamp:
+        verdict = _verdict(head, await run(tree.project, tree.folder, verify, stamp))
+    if await tree.head() != head:
+        raise RefusedError(f"{tree.branch} moved while it was verified. Try again", "changed")
+    if edited := (await checkout.status(tree.git)).tracked:
         raise RefusedError(
-            f"files in {ticket.folder} changed while it was verified: {listed(edited)}. "
+            f"files in {tree.folder} changed while it was verified: {listed(edited)}. "
             "Commit or restore them. A verify command must not rewrite tracked files",
             "changed",
         )
@@ -77,25 +77,23 @@ async def verify_base(project: Project, verify: Verify) -> Passed | Broke:
 
 async def run(
     project: Project, folder: Path, verify: Verify, stamp: Path | None = None
-) -> shell.Failure | None:
-    env = shell.minimal_environment(project.git.env, verify.env) | port_variables(
-        project.home, folder
-    )
+) -> shell.FailedCommand | None:
+    env = shell.minimal_env(project.git.env, verify.env) | port_variables(project.home, folder)
     return await shell.run_in_order(verify.commands, folder, env, verify.timeout, stamp)
 
 
-async def _committed_head(ticket: Ticket) -> str:
-    head = await ticket.head()
-    if uncommitted := await droppings.uncommitted(ticket):
+async def _committed_head(tree: Worktree) -> str:
+    head = await tree.head()
+    if uncommitted := await artifacts.uncommitted(tree):
         raise RefusedError(
-            f"{ticket.folder} has uncommitted changes: {listed(uncommitted)}. "
+            f"{tree.folder} has uncommitted changes: {listed(uncommitted)}. "
             "Commit them, remove them, or name them in .gitignore",
             "uncommitted",
         )
     return head
 
 
-def _verdict(commit: str, failure: shell.Failure | None) -> Passed | Broke:
+def _verdict(commit: str, failure: shell.FailedCommand | None) -> Passed | Broke:
     if failure:
         return Broke(commit, failure.command, failure.output, failure.outside)
     return Passed(commit)

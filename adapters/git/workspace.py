@@ -1,4 +1,4 @@
-"""An assignment's worktree and branch. Nothing lands from them, and no work in them is removed."""
+"""An assignment's worktree, branch and check. Nothing lands from them, and no work is removed."""
 
 import os
 from pathlib import Path
@@ -7,38 +7,49 @@ import anyio
 import attrs
 from msgspec.structs import replace
 
-from actors.ports.repo import Kept, Workspace
-from adapters.git import checkout, copies, droppings, provision, removal
+from actors.ports.repo import CHECK_TIME, Checked, Kept, RunCheck, Workspace
+from adapters.git import artifacts, checkout, copies, provision, removal, shell
 from adapters.git.messages import RefusedError, listed
+from adapters.git.offsets import port_variables
 from adapters.git.project import Project
-from adapters.git.ticket import Ticket
+from adapters.git.worktree import Worktree
 from adapters.git_process import shown
-from runtime import Done
+from runtime import SECOND, Done
 
 
 async def open_(project: Project, name: str) -> Workspace:
     async with project.lock(name):
-        space = await _take_up(project, name)
-        await provision.provide(space)
-        if not await (mark := anyio.Path(space.ready_mark)).exists():
+        tree = await _take_up(project, name)
+        await provision.provide(tree)
+        if not await (mark := anyio.Path(tree.ready_mark)).exists():
             await mark.touch()
-        return Workspace(str(space.folder))
+        return Workspace(str(tree.folder))
 
 
 async def close(project: Project, name: str) -> Done | Kept:
     async with project.lock(name):
-        space = await _take_up(project, name)
-        place = f"They are {space.folder} and {space.branch}."
+        tree = await _take_up(project, name)
+        place = f"They are {tree.folder} and {tree.branch}."
         # A worker's product may well be a file that git ignores, such as a build or a data set.
-        if made := await ignored_and_new(space):
+        if made := await ignored_and_new(tree):
             return Kept(shown(f"{place} It holds new files that git ignores: {listed(made)}."))
         try:
-            await removal.remove(space, landed="")
+            await removal.remove(tree, landed="")
         except RefusedError as refusal:
             if refusal.code not in ("unlanded", "in_use"):
                 raise
             return Kept(shown(f"{place} Why: {refusal}."))
         return Done()
+
+
+async def run_check(project: Project, check: RunCheck) -> Checked:
+    worktree = Worktree(project, check.workspace).folder
+    env = shell.minimal_env(project.git.env, check.env) | {"HUNTAWAY_WORKTREE": str(worktree)}
+    env |= port_variables(project.home, worktree)
+    ran = await shell.run(check.command, project.home.repository, env, CHECK_TIME / SECOND)
+    if ran.code == 0:
+        return Checked(True, ran.text.rstrip())
+    return Checked(False, shell.failure_of(check.command, ran, CHECK_TIME).output)
 
 
 async def with_a_base(project: Project) -> Project:
@@ -49,28 +60,26 @@ async def with_a_base(project: Project) -> Project:
     return attrs.evolve(project, settings=replace(project.settings, base=branch or "HEAD"))
 
 
-async def _take_up(project: Project, name: str) -> Ticket:
-    space = Ticket(await with_a_base(project), name)
-    await droppings.note(space)
-    return space
+async def _take_up(project: Project, name: str) -> Worktree:
+    tree = Worktree(await with_a_base(project), name)
+    await artifacts.note(tree)
+    return tree
 
 
-async def ignored_and_new(space: Ticket) -> list[str]:
-    mark = anyio.Path(space.ready_mark)
-    if not (space.record.is_checked_out and space.folder.exists() and await mark.exists()):
+async def ignored_and_new(tree: Worktree) -> list[str]:
+    mark = anyio.Path(tree.ready_mark)
+    if not (tree.record.is_checked_out and tree.folder.exists() and await mark.exists()):
         return []
     ready = (await mark.stat()).st_mtime_ns
     options = ("--others", "--ignored", "--exclude-standard", "--directory")
-    ignored = await space.git.fields("ls-files", *options)
+    ignored = await tree.git.fields("ls-files", *options)
     return await anyio.to_thread.run_sync(
-        lambda: [path for path in ignored if _has_changed(space, space.folder / path, ready)]
+        lambda: [path for path in ignored if _has_changed(tree, tree.folder / path, ready)]
     )
 
 
-def _has_changed(space: Ticket, path: Path, since: int) -> bool:
+def _has_changed(tree: Worktree, path: Path, since: int) -> bool:
     below = (Path(folder, name) for folder, _, names in os.walk(path) for name in names)
     files = below if path.is_dir() and not path.is_symlink() else (path,)
     newer = (file for file in files if file.lstat().st_ctime_ns > since)
-    return not all(
-        copies.is_untouched(space, str(file.relative_to(space.folder))) for file in newer
-    )
+    return not all(copies.is_untouched(tree, str(file.relative_to(tree.folder))) for file in newer)

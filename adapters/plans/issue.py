@@ -25,23 +25,23 @@ _URL = re.compile(r"/(?P<repository>[^/]+/[^/]+)/(?P<kind>issues|pulls?)/\d+$")
 
 
 @attrs.frozen
-class Milestone:
+class SavedMilestone:
     title: str
     number: int = 0
     description: str = ""
 
 
 @attrs.frozen
-class Issue:
+class SavedIssue:
     ticket: PlannedTicket
-    milestone: Milestone | None
+    milestone: SavedMilestone | None
     # False for a closed issue and for a pull request.
     is_open_work: bool
     # The blockers that GitHub itself reported as open. Of the others, the state is unknown.
     open_blockers: tuple[int, ...]
 
 
-def read_issue(value: object, entry: Place, file: Place) -> Issue:
+def read_issue(value: object, entry: Place, file: Place) -> SavedIssue:
     record = _as_record(value, entry)
     number = as_ticket_number(_required(record, "number", entry), entry.key("number"))
     place = file.part(f"issue #{number}")
@@ -53,7 +53,7 @@ def read_issue(value: object, entry: Place, file: Place) -> Issue:
     is_pull_request = "pull_request" in record or _url_part(record, "kind", place).startswith(
         "pull"
     )
-    return Issue(
+    return SavedIssue(
         ticket=PlannedTicket(
             number=number,
             title=as_text(_required(record, "title", place), place.key("title"), MAX_TITLE),
@@ -112,11 +112,11 @@ def _linked_states(record: _Record, repository: str, place: Place) -> dict[int, 
     return states
 
 
-def _read_milestone(value: object, place: Place) -> Milestone | None:
+def _read_milestone(value: object, place: Place) -> SavedMilestone | None:
     if not value:
         return None
     record = _as_record(value, place) if isinstance(value, dict) else {"title": value}
-    return Milestone(
+    return SavedMilestone(
         title=as_text(record.get("title"), place.key("title"), MAX_TITLE),
         number=as_integer(record.get("number", 0), place.key("number")),
         description=as_text(record.get("description", ""), place.key("description")),

@@ -6,13 +6,13 @@ from collections.abc import Iterator
 import attrs
 
 from actors.names import slug_of
-from adapters.plans.issue import Issue, Milestone, read_issue
+from adapters.plans.issue import SavedIssue, SavedMilestone, read_issue
 from adapters.plans.model import Plan, PlannedMilestone, PlannedTicket
 from adapters.plans.place import Place
 from adapters.plans.syntax import parse_json_values
 from adapters.plans.values import describe
 
-_BACKLOG = Milestone("Backlog")
+_BACKLOG = SavedMilestone("Backlog")
 
 
 def parse_saved_issues(text: str, place: Place) -> Plan:
@@ -37,8 +37,8 @@ def parse_saved_issues(text: str, place: Place) -> Plan:
     )
 
 
-def _read_issues(text: str, place: Place) -> dict[int, Issue]:
-    issues: dict[int, Issue] = {}
+def _read_issues(text: str, place: Place) -> dict[int, SavedIssue]:
+    issues: dict[int, SavedIssue] = {}
     for position, entry in enumerate(_entries(parse_json_values(text, place), place), 1):
         issue = read_issue(entry, place.part(f"entry {position}"), place)
         number = issue.ticket.number
@@ -64,16 +64,16 @@ def _entries(value: object, place: Place) -> Iterator[object]:
             yield value
 
 
-def _milestones_of(issues: list[Issue]) -> list[Milestone]:
+def _milestones_of(issues: list[SavedIssue]) -> list[SavedMilestone]:
     by_title = {issue.milestone.title: issue.milestone for issue in issues if issue.milestone}
     return sorted(by_title.values(), key=lambda milestone: (milestone.number, milestone.title))
 
 
-def _is_backlog(milestone: Milestone) -> bool:
+def _is_backlog(milestone: SavedMilestone) -> bool:
     return slug_of(milestone.title) == slug_of(_BACKLOG.title)
 
 
-def _ticket_of(issue: Issue, issues: dict[int, Issue], place: Place) -> PlannedTicket:
+def _ticket_of(issue: SavedIssue, issues: dict[int, SavedIssue], place: Place) -> PlannedTicket:
     """The issue's ticket, blocked only by open work."""
     ticket = issue.ticket
     for blocker in issue.open_blockers:

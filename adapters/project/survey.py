@@ -9,8 +9,7 @@ import attrs
 from adapters.git_process import peek
 from adapters.project.errors import SetupError
 from adapters.project.shareable import COMMITS_READ, shareable
-from adapters.project.toolchains.recognise import recognise
-from adapters.project.toolchains.tree import Tree
+from adapters.project.toolchains import Tree, recognise
 
 _URL = re.compile(
     r"(?:\w+://)?(?:[^/@]+@)?(?P<host>[\w.-]+)(?::\d+/|[:/])"

@@ -14,7 +14,7 @@ from adapters.project.durable import load_json, save_json
 from adapters.project.errors import SetupError
 from adapters.project.home import Home
 from adapters.project.settings import Settings
-from adapters.prompts.revision import SUFFIX, How, Revision, Snapshot, Source
+from adapters.prompts.revision import SUFFIX, How, Revision, Source, Templates
 from runtime import Message
 
 BUILT_IN = Path(__file__).with_name("templates")
@@ -57,8 +57,8 @@ class PromptLibrary:
 
     def _revision(self, name: str) -> Revision:
         if name not in self._revisions:
-            unsaved = Snapshot({}, "", ())
-            saved = load_json(self._home.state / "prompts" / f"{name}.json", Snapshot, unsaved)
+            unsaved = Templates({}, "", ())
+            saved = load_json(self._home.state / "prompts" / f"{name}.json", Templates, unsaved)
             if saved is unsaved:
                 # Today's wording serves a ticket better than none.
                 return self._revisions[self.snapshot()]
@@ -67,12 +67,12 @@ class PromptLibrary:
             self._revisions[name] = Revision(msgspec.structs.replace(saved, sources=sources))
         return self._revisions[name]
 
-    def _read(self) -> Snapshot:
+    def _read(self) -> Templates:
         settings = self._settings()
         folder = settings.setup.prompts.folder
         own = _overrides(self._home.repository / Path(folder).expanduser()) if folder else {}
         commands = settings.config.verify.commands
-        return Snapshot(_built_in() | own, settings.setup.repo.base, commands)
+        return Templates(_built_in() | own, settings.setup.repo.base, commands)
 
 
 @cache

@@ -24,7 +24,7 @@ class Source(msgspec.Struct, frozen=True):
     text: str
 
 
-class Snapshot(msgspec.Struct, frozen=True):
+class Templates(msgspec.Struct, frozen=True):
     """All that a prompt depends on, so that a later edit cannot change or break it."""
 
     sources: dict[str, Source]
@@ -33,7 +33,7 @@ class Snapshot(msgspec.Struct, frozen=True):
 
 
 class Revision:
-    def __init__(self, snapshot: Snapshot) -> None:
+    def __init__(self, snapshot: Templates) -> None:
         self._snapshot = snapshot
         self._environment = ImmutableSandboxedEnvironment(
             loader=jinja2.FunctionLoader(self._load),

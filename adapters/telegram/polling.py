@@ -13,7 +13,7 @@ from adapters.decoding import decode_json
 from adapters.telegram import ids, wire
 from adapters.telegram.api import BotApi
 from adapters.telegram.errors import TelegramError
-from adapters.telegram.reading import Reader
+from adapters.telegram.reading import UpdateReader
 from adapters.telegram.records import Records
 
 POLL_SECONDS = 30
@@ -28,13 +28,13 @@ class Poller:
     api: BotApi
     records: Records
     inbox_chat: Callable[[], str]
-    _reader: Reader | None = None
+    _reader: UpdateReader | None = None
 
     async def poll(self, offset: int) -> port.Updates:
         """One long poll, which may bring nothing."""
         if self._reader is None:
             bot = await self.api.call("getMe", wire.User)
-            self._reader = Reader(bot, self._name_of_chat, self.api.token.hide)
+            self._reader = UpdateReader(bot, self._name_of_chat, self.api.token.hide)
         began = anyio.current_time()
         updates = await self._fetch(offset)
         self._note_moves(updates)

@@ -1,19 +1,21 @@
 """Posts, edits and topics. With no parse mode, Telegram reads no markup in any of them."""
 
 from collections import defaultdict
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterator
 from functools import partial
 
 import anyio
 import attrs
 
 from actors.ports import chat as port
-from adapters.telegram import ids, text, wire
+from adapters.telegram import ids, wire
 from adapters.telegram.api import BotApi
 from adapters.telegram.errors import NOT_MODIFIED, MovedError, TelegramError
 from adapters.telegram.records import Records
 from runtime import Done
 
+# Telegram's limits count UTF-16 units.
+MESSAGE_UNITS = 4096
 LABEL_UNITS = 64
 
 _NO_PREVIEW = {"is_disabled": True}
@@ -27,7 +29,7 @@ class Poster:
     _turns: defaultdict[int, anyio.Lock] = attrs.Factory(lambda: defaultdict(anyio.Lock))
 
     async def post(self, post: port.Post) -> port.Posted:
-        chat, parts = ids.number_of(post.place.chat), list(text.split(post.text))
+        chat, parts = ids.number_of(post.place.chat), list(split(post.text))
         keyboard = _keyboard(post.buttons)
         if not parts:
             raise TelegramError("the text is empty")
@@ -57,7 +59,7 @@ class Poster:
                 wire.Message,
                 chat_id=chat,
                 message_id=number,
-                text=text.cut(edit.text),
+                text=_cut(edit.text),
                 reply_markup=_keyboard(edit.buttons),
                 link_preview_options=_NO_PREVIEW,
             )
@@ -99,7 +101,28 @@ def _keyboard(buttons: tuple[port.Button, ...]) -> object:
     if any(len(button.data.encode()) > port.BUTTON_DATA_BYTES for button in buttons):
         raise TelegramError(f"a button's data is over {port.BUTTON_DATA_BYTES} bytes")
     rows = [
-        [{"text": text.cut(button.label, LABEL_UNITS), "callback_data": button.data}]
+        [{"text": _cut(button.label, LABEL_UNITS), "callback_data": button.data}]
         for button in buttons
     ]
     return {"inline_keyboard": rows} if rows else None
+
+
+def split(text: str) -> Iterator[str]:
+    """Breaks after a line if it can, or else after a word. Telegram takes no blank part."""
+    start = 0
+    while start < len(text):
+        part = _head(text[start : start + MESSAGE_UNITS], MESSAGE_UNITS)
+        if start + len(part) < len(text):
+            half = len(part) // 2
+            part = part[: part.rfind("\n", half) + 1 or part.rfind(" ", half) + 1 or None]
+        start += len(part)
+        if part.strip():
+            yield part
+
+
+def _cut(text: str, units: int = MESSAGE_UNITS) -> str:
+    return text if _head(text, units) == text else f"{_head(text, units - 1)}…"
+
+
+def _head(text: str, units: int) -> str:
+    return text.encode("utf-16-le")[: 2 * units].decode("utf-16-le", "ignore")  # half a pair

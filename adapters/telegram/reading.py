@@ -13,7 +13,7 @@ _COMMAND_FOR = re.compile(r"/\w+@(\w+)")
 
 
 @attrs.frozen
-class Reader:
+class UpdateReader:
     bot: wire.User
     name_of_chat: Callable[[int], str]
     hide_token: Callable[[str], str]

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from actors.config import Config, Desk
 from actors.ports import chat as port
 from actors.ports.chat import Attachment, Button, Connect, Download, Edit, Place, Poll
-from adapters.telegram import attachments, chat, ids, polling, records, text
+from adapters.telegram import attachments, chat, ids, polling, posting, records
 from runtime import Done, Failed, Unknown
 from tests.chat.rig import ANN, FORUM, GROUP, PRIVATE, LiveRig, post, until
 from tests.standins.telegram import SECRET, TOKEN, TelegramStandIn
@@ -297,7 +297,7 @@ async def test_a_long_edit_is_cut(bot, telegram):
 @given(st.lists(st.tuples(st.sampled_from("a🐑é \n"), st.integers(1, 3000)), max_size=8))
 def test_parts_fit_and_lose_nothing_but_blank_space(runs):
     whole = "".join(character * count for character, count in runs)
-    parts = list(text.split(whole))
+    parts = list(posting.split(whole))
 
     assert all(part.strip() and utf16_units(part) <= 4096 for part in parts)
     assert "".join("".join(parts).split()) == "".join(whole.split())

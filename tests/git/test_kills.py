@@ -27,7 +27,7 @@ async def kill_at(mark, yard, request):
             daemon.kill()
 
 
-async def test_an_orphaned_verify_ends_before_the_next_and_its_droppings_are_known(local):
+async def test_an_orphaned_verify_ends_before_the_next_and_its_artifacts_are_known(local):
     branch = await local(port.CreateWorktree(1))
     begun, ended = local.folder / "begun", local.folder / "ended"
     first = f"trap 'sleep 0.3; touch {ended}; exit' TERM; touch half {begun}; sleep 60 & wait"
@@ -100,7 +100,7 @@ def despite_deaths(monkeypatch):
 
 
 async def test_a_ticket_lands_though_every_step_is_cut_short(yard, despite_deaths):
-    yard.configure(setup=("touch dropping",))
+    yard.configure(setup=("touch artifact",))
     branch = await despite_deaths(yard, port.CreateWorktree(1))
     assert branch.uncommitted == ()
     inside(branch, "b.txt").write_text("ticket\n")

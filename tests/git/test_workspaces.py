@@ -7,7 +7,7 @@ import anyio
 import pytest
 
 from actors.ports.repo import Checked, CloseWorkspace, Kept, OpenWorkspace, RunCheck
-from adapters.git import check, shell
+from adapters.git import shell, workspace
 from adapters.sim.twins.repo import LeaveWork
 from runtime import Done
 from tests.standins.twins import Twins
@@ -76,7 +76,7 @@ async def test_a_check_runs_in_the_root_and_sees_only_the_variables_named(local)
 
 async def test_a_check_has_a_limit_on_its_time_and_its_output(local, monkeypatch):
     assert len((await local(RunCheck("seq 100000", "T-1"))).output) <= shell.OUTPUT_BYTES
-    monkeypatch.setattr(check, "CHECK_TIME", 200)
+    monkeypatch.setattr(workspace, "CHECK_TIME", 200)
     began = time.monotonic()
     checked = await local(RunCheck("sleep 60", "T-1"))
     assert (checked.passed, "time limit" in checked.output) == (False, True)

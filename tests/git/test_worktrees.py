@@ -29,7 +29,7 @@ async def test_set_up_has_a_time_limit(local):
     assert "time limit" in (await local(port.CreateWorktree(1))).error
 
 
-async def test_droppings_are_not_work(local):
+async def test_artifacts_are_not_work(local):
     local.configure(setup=("mkdir deps; echo x > deps/x; echo rewritten > b.txt",))
     branch = await local(port.CreateWorktree(1))
     assert branch.uncommitted == ()
@@ -50,7 +50,7 @@ async def test_a_file_that_somebody_wrote_during_a_verify_outlasts_the_worktree(
     assert kept.read_text() == "mine\n"
 
 
-async def test_a_dropping_that_somebody_edited_blocks_nothing_and_is_kept(local):
+async def test_an_artifact_that_somebody_edited_blocks_nothing_and_is_kept(local):
     local.configure(setup=("echo x > notes",))
     branch = await local(port.CreateWorktree(1))
     inside(branch, "notes").write_text("mine")

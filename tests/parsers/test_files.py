@@ -24,7 +24,7 @@ from adapters.plans.read import read_plan
 from adapters.project.errors import SetupError
 from adapters.project.home import Home
 from adapters.project.settings import Setup, read_settings
-from adapters.prompts.revision import Revision, Snapshot, Source
+from adapters.prompts.revision import Revision, Source, Templates
 from adapters.sim.settings import Settings
 from runtime import DAY
 from tests.awkward import quoted
@@ -171,7 +171,7 @@ def test_a_removed_blocker_is_gone_and_the_body_can_be_stored(text):
 @example("{{" + "(" * 2000 + ")" * 2000 + "}}")
 @example("{% include 'agent.jinja' %}")
 def test_a_template_gives_text_or_is_refused_with_its_name(template):
-    revision = Revision(Snapshot({"agent.jinja": Source("own/agent.jinja", template)}, "main", ()))
+    revision = Revision(Templates({"agent.jinja": Source("own/agent.jinja", template)}, "main", ()))
     try:
         outcome = revision.standing("agent", "tool", "") and "own/agent.jinja"
     except SetupError as error:

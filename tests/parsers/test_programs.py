@@ -30,7 +30,7 @@ from adapters.sessions import log
 from adapters.sessions.events import AnyEvent
 from adapters.sessions.folder import Folder
 from adapters.telegram import wire
-from adapters.telegram.reading import Reader
+from adapters.telegram.reading import UpdateReader
 from tests.parsers.inputs import damaged, few, made_of, quickly, some, spliced, texts
 
 CALL = {"tool_name": "Bash", "tool_input": {"command": "make"}, "tool_use_id": "t1"}
@@ -59,7 +59,7 @@ REPORTS = (
 )
 MESSAGE = {"message_id": 1, "chat": {"id": 5, "type": "private"}, "from": {"id": 5}, "text": "Hi"}
 UPDATE = {"update_id": 1, "message": MESSAGE | {"document": {"file_id": "f", "file_name": "a"}}}
-READER = Reader(wire.User(9, username="dog_bot"), str, str)
+READER = UpdateReader(wire.User(9, username="dog_bot"), str, str)
 
 names = st.text(st.characters(codec="ascii", categories=["L", "N"]), min_size=1)
 

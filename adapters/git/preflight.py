@@ -14,11 +14,11 @@ from adapters.git_process import shown
 from adapters.project.home import Home
 from adapters.project.settings import Settings
 
-SCRATCH = "rehearsal"
+SCRATCH = "rehearsal"  # of its worktree and its lock, which `clean` knows by this name
 
 
 @attrs.frozen
-class Rehearsal:
+class Preflight:
     commit: str = ""
     copied: tuple[str, ...] = ()
     failed_at: Literal["", "worktree", "set-up", "verify"] = ""  # empty if all passed
@@ -27,9 +27,9 @@ class Rehearsal:
     left: tuple[str, ...] = ()  # by commands that passed, and not ignored
 
 
-async def rehearse(
+async def run_preflight(
     home: Home, settings: Settings, env: Mapping[str, str] | None = None
-) -> Rehearsal:
+) -> Preflight:
     """Always runs the commands, in a scratch worktree that it removes. Safe beside a daemon."""
     git = Git(home.repository, os.environ if env is None else env)
     project = Project(home, settings.setup.repo, git)
@@ -39,20 +39,20 @@ async def rehearse(
             async with project.scratch(SCRATCH, tip) as scratch:
                 return await _run(project, settings, scratch, tip)
     except (RefusedError, DoubtError, OSError) as error:
-        return Rehearsal(failed_at="worktree", output=shown(str(error)))
+        return Preflight(failed_at="worktree", output=shown(str(error)))
 
 
-async def _run(project: Project, settings: Settings, scratch: Git, tip: str) -> Rehearsal:
+async def _run(project: Project, settings: Settings, scratch: Git, tip: str) -> Preflight:
     copied = tuple(await copies.copy_into(project, scratch, {}))
     if failure := await provision.set_up(project, scratch.folder):
-        return Rehearsal(tip, copied, "set-up", failure.command, failure.output)
+        return Preflight(tip, copied, "set-up", failure.command, failure.output)
     if not settings.config.verify.commands:
-        return Rehearsal(tip, copied, "verify", output=verify.NO_COMMANDS)
+        return Preflight(tip, copied, "verify", output=verify.NO_COMMANDS)
     await scratch("reset", "--quiet", "--hard")  # as in a ticket's worktree
     if failure := await verify.run(project, scratch.folder, settings.config.verify):
-        return Rehearsal(tip, copied, "verify", failure.command, failure.output)
+        return Preflight(tip, copied, "verify", failure.command, failure.output)
     status = await checkout.status(scratch)
     if edited := status.tracked:
         cause = f"it rewrote tracked files, which voids a ticket's verify: {listed(edited)}"
-        return Rehearsal(tip, copied, "verify", output=shown(cause))
-    return Rehearsal(tip, copied, left=tuple(map(shown, status.untracked)))
+        return Preflight(tip, copied, "verify", output=shown(cause))
+    return Preflight(tip, copied, left=tuple(map(shown, status.untracked)))

@@ -1,13 +1,13 @@
 import pytest
 
 from actors.config import Config, Verify
-from adapters.git.rehearsal import Rehearsal, rehearse
+from adapters.git.preflight import Preflight, run_preflight
 from adapters.project.settings import Settings, Setup
 
 
-async def rehearsed(yard, *commands):
+async def preflight(yard, *commands):
     settings = Settings(Config(verify=Verify(commands)), Setup(yard.repo))
-    result = await rehearse(yard.home, settings, yard.env)
+    result = await run_preflight(yard.home, settings, yard.env)
     assert yard.worktrees() == 0
     assert not any(yard.home.state.glob("scratch/*"))
     return result
@@ -16,8 +16,8 @@ async def rehearsed(yard, *commands):
 async def test_it_runs_as_for_a_ticket_and_leaves_nothing(local):
     (local.clone / "key.log").write_text("key")
     local.configure(copy=("key.log",), setup=("cp key.log made", "echo more >> b.txt"))
-    result = await rehearsed(local, "test -e made", "test $HUNTAWAY_PORT_OFFSET = 100")
-    assert result == Rehearsal(local.tip(), ("key.log",), left=("made",))
+    result = await preflight(local, "test -e made", "test $HUNTAWAY_PORT_OFFSET = 100")
+    assert result == Preflight(local.tip(), ("key.log",), left=("made",))
 
 
 @pytest.mark.parametrize(
@@ -33,6 +33,6 @@ async def test_it_runs_as_for_a_ticket_and_leaves_nothing(local):
 )
 async def test_it_says_which_step_failed(local, settings, commands, step, words):
     local.configure(**settings)
-    result = await rehearsed(local, *commands)
+    result = await preflight(local, *commands)
     assert result.failed_at == step
     assert words in result.output

@@ -1,4 +1,4 @@
-"""One ticket's branch and worktree, and what huntaway remembers of them."""
+"""The branch and worktree of one ticket or assignment, and what huntaway remembers of them."""
 
 from pathlib import Path
 
@@ -12,24 +12,24 @@ from adapters.git.project import Project
 from adapters.project.durable import load_json, save_json
 
 
-class Record(msgspec.Struct):
+class WorktreeRecord(msgspec.Struct):
     base: str = ""  # written before the worktree is begun
     is_checked_out: bool = False
     is_set_up: bool = False
-    droppings: dict[str, str] = {}  # a fingerprint for each path
+    droppings: dict[str, str] = {}  # the artifacts: a fingerprint for each path
     copies: dict[str, str] = {}  # a digest for each path, as it was copied
     lock_files: str = ""  # their digest at the last set-up that worked; empty while it runs again
     published: list[str] = []  # written before each push
 
 
 @attrs.define
-class Ticket:
+class Worktree:
     project: Project
-    name: int | str  # its number, or the id of an assignment, whose worktree is kept alike
-    record: Record = attrs.field(init=False)
+    name: int | str  # a ticket's number, or an assignment's id
+    record: WorktreeRecord = attrs.field(init=False)
 
     def __attrs_post_init__(self) -> None:
-        self.record = load_json(self._file, Record, Record())
+        self.record = load_json(self._file, WorktreeRecord, WorktreeRecord())
 
     @property
     def branch(self) -> str:
@@ -49,7 +49,7 @@ class Ticket:
 
     @property
     def stamp(self) -> Path:
-        """Exists from the start of the user's commands until their droppings are noted."""
+        """Exists from the start of the user's commands until their artifacts are noted."""
         return self._file.with_suffix(".stamp")
 
     @property
