@@ -1,8 +1,8 @@
-"""The tracker, on what the base branch demands of a change, and on its merge queue."""
+"""The forge, on what the base branch demands of a change, and on its merge queue."""
 
 from typing import Literal
 
-from actors.ports.tracker import Pull, TrackerRequest
+from actors.ports.tracker import ForgeRequest, Pull
 from runtime import Data, Message
 
 Method = Literal["squash", "merge", "rebase"]
@@ -45,15 +45,11 @@ class Standing(Message, tag="tracker.standing"):
         return self.ejection.id if self.ejection else ""
 
 
-class ProtectionRequest(TrackerRequest):
-    pass
+class ReadProtection(ForgeRequest, tag="tracker.read-protection"):
+    """Gives the base branch's `Protection`. A branch that is on no forge has none."""
 
 
-class ReadProtection(ProtectionRequest, tag="tracker.read-protection"):
-    """Gives the base branch's `Protection`. A branch that is not on GitHub has none."""
-
-
-class ReadStanding(ProtectionRequest, tag="tracker.read-standing"):
+class ReadStanding(ForgeRequest, tag="tracker.read-standing"):
     """Gives `Standing`."""
 
     retry = None
@@ -61,7 +57,7 @@ class ReadStanding(ProtectionRequest, tag="tracker.read-standing"):
     number: int
 
 
-class Enqueue(ProtectionRequest, tag="tracker.enqueue"):
+class Enqueue(ForgeRequest, tag="tracker.enqueue"):
     """Puts it in the merge queue if its head is still `head`. Gives the `Standing` afterwards.
 
     It does nothing once there is a later ejection than `after`, so a repeat undoes none.
@@ -72,7 +68,7 @@ class Enqueue(ProtectionRequest, tag="tracker.enqueue"):
     after: str = ""
 
 
-class Dequeue(ProtectionRequest, tag="tracker.dequeue"):
+class Dequeue(ForgeRequest, tag="tracker.dequeue"):
     """Gives the `Standing` afterwards, which may be that it was merged first."""
 
     number: int

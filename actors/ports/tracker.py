@@ -10,7 +10,15 @@ Priority = Literal["urgent", "high", "medium", "none", "low"]
 IssueState = Literal["open", "done", "dropped"]
 
 
-class TrackerRequest(Request):
+class IssueRequest(Request):
+    """For whoever keeps the milestones and issues."""
+
+    port = TRACKER
+
+
+class ForgeRequest(Request):
+    """For whoever hosts the repository: its checks, pull requests, protection and merge queue."""
+
     port = TRACKER
 
 
@@ -72,22 +80,22 @@ class Checks(Message, tag="tracker.checks"):
     detail: str = ""
 
 
-class ListMilestones(TrackerRequest, tag="tracker.list-milestones"):
+class ListMilestones(IssueRequest, tag="tracker.list-milestones"):
     """Gives `Milestones`, open and closed."""
 
 
-class PostMilestone(TrackerRequest, tag="tracker.post-milestone"):
+class PostMilestone(IssueRequest, tag="tracker.post-milestone"):
     """Creates the milestone of the title's slug, or changes it. Gives `Milestone`."""
 
     title: str
     description: str
 
 
-class CloseMilestone(TrackerRequest, tag="tracker.close-milestone"):
+class CloseMilestone(IssueRequest, tag="tracker.close-milestone"):
     number: int
 
 
-class ListIssues(TrackerRequest, tag="tracker.list-issues"):
+class ListIssues(IssueRequest, tag="tracker.list-issues"):
     """Gives the milestone's `Issues`, open and closed.
 
     With the `version` of an earlier reply, it waits until somebody else has changed an issue.
@@ -99,7 +107,7 @@ class ListIssues(TrackerRequest, tag="tracker.list-issues"):
     numbers: tuple[int, ...] = ()
 
 
-class FindIssues(TrackerRequest, tag="tracker.find-issues"):
+class FindIssues(IssueRequest, tag="tracker.find-issues"):
     """Gives `Candidates` in the order of their numbers: these, or a label's open issues.
 
     A number that is no issue's is `Failed`.
@@ -109,7 +117,7 @@ class FindIssues(TrackerRequest, tag="tracker.find-issues"):
     label: str = ""
 
 
-class ReadIssue(TrackerRequest, tag="tracker.read-issue"):
+class ReadIssue(IssueRequest, tag="tracker.read-issue"):
     """Gives `Issue`."""
 
     retry = None
@@ -117,13 +125,13 @@ class ReadIssue(TrackerRequest, tag="tracker.read-issue"):
     number: int
 
 
-class SearchIssues(TrackerRequest, tag="tracker.search-issues"):
+class SearchIssues(IssueRequest, tag="tracker.search-issues"):
     """Gives the open `Issues` that look like one of this title."""
 
     title: str
 
 
-class PostIssue(TrackerRequest, tag="tracker.post-issue"):
+class PostIssue(IssueRequest, tag="tracker.post-issue"):
     """Gives `Issue`."""
 
     key: str
@@ -135,7 +143,7 @@ class PostIssue(TrackerRequest, tag="tracker.post-issue"):
     priority: Priority = "none"
 
 
-class Comment(TrackerRequest, tag="tracker.comment"):
+class Comment(IssueRequest, tag="tracker.comment"):
     """Gives `Commented`."""
 
     key: str
@@ -143,25 +151,25 @@ class Comment(TrackerRequest, tag="tracker.comment"):
     text: str
 
 
-class SetHold(TrackerRequest, tag="tracker.set-hold"):
+class SetHold(IssueRequest, tag="tracker.set-hold"):
     """Gives the `Issue` as it is afterwards."""
 
     number: int
     on: bool
 
 
-class RemoveBlocker(TrackerRequest, tag="tracker.remove-blocker"):
+class RemoveBlocker(IssueRequest, tag="tracker.remove-blocker"):
     number: int
     blocker: int
 
 
-class CloseIssue(TrackerRequest, tag="tracker.close-issue"):
+class CloseIssue(IssueRequest, tag="tracker.close-issue"):
     """Closes it as done."""
 
     number: int
 
 
-class ReadChecks(TrackerRequest, tag="tracker.read-checks"):
+class ReadChecks(ForgeRequest, tag="tracker.read-checks"):
     """Gives `Checks`."""
 
     retry = None
@@ -169,7 +177,7 @@ class ReadChecks(TrackerRequest, tag="tracker.read-checks"):
     commit: str
 
 
-class RerunChecks(TrackerRequest, tag="tracker.rerun-checks"):
+class RerunChecks(ForgeRequest, tag="tracker.rerun-checks"):
     key: str
     commit: str
 
@@ -191,7 +199,7 @@ class Pull(Message, tag="tracker.pull"):
     remarks: tuple[Remark, ...] = ()
 
 
-class OpenPull(TrackerRequest, tag="tracker.open-pull"):
+class OpenPull(ForgeRequest, tag="tracker.open-pull"):
     """Gives the `Pull` that is open for this branch, opening one if there is none."""
 
     branch: str
@@ -200,7 +208,7 @@ class OpenPull(TrackerRequest, tag="tracker.open-pull"):
     body: str
 
 
-class ReadPull(TrackerRequest, tag="tracker.read-pull"):
+class ReadPull(ForgeRequest, tag="tracker.read-pull"):
     """Gives `Pull`."""
 
     retry = None
@@ -208,7 +216,7 @@ class ReadPull(TrackerRequest, tag="tracker.read-pull"):
     number: int
 
 
-class MergePull(TrackerRequest, tag="tracker.merge-pull"):
+class MergePull(ForgeRequest, tag="tracker.merge-pull"):
     """Merges only if the head is still `head`. Gives the `Pull` as it is afterwards.
 
     One that has been merged already gives its `Pull` again. A refusal is `Failed`, with the reason.

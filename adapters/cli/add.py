@@ -4,8 +4,8 @@ import click
 
 from adapters.cli.arguments import WITH_WORDS, here, words_argument
 from adapters.cli.printing import echo, echo_wrapped
-from adapters.cli.starting import examine, say_how_to_follow, start
-from adapters.daemon import api, client, tracking
+from adapters.cli.starting import examine, say_how_to_follow, start, tracker_for_issues
+from adapters.daemon import api, client, tracker_choice
 
 
 @click.command(context_settings=WITH_WORDS)
@@ -15,18 +15,16 @@ def add(words: str) -> None:
 
     The first line is its title. With no GitHub, or beside plan files, huntaway keeps the ticket.
     """
-    from adapters.cli.loose import tracker_for
-    from adapters.cli.preview import print_terms
-    from adapters.cli.scouting import read_protection
+    from adapters.cli.preview import print_terms, read_protection
     from adapters.project.settings import read_settings
 
     home = here()
-    before = tracking.current(home)
-    tracker = before or tracker_for(home, ())
+    before = tracker_choice.current(home)
+    tracker = before or tracker_for_issues(home)
     examine(home, tracker)
     if before is None:
         settings = read_settings(home)
-        print_terms(settings, read_protection(home, settings))
+        print_terms(settings, read_protection(home, tracker, settings))
         echo()
     start(home, tracker)
     echo_wrapped(client.say(home, api.RunLoose(text=words)))

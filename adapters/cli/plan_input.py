@@ -39,7 +39,7 @@ class PlanInput:
 
     def _as_written(self) -> Plan:
         if self.github:
-            from adapters.github.plan import plan_from_github
+            from adapters.github import plan_from_github
 
             return plan_from_github(*self.github, warn=lambda note: echo(note, err=True))
         return plan_from_git(*self.from_git) if self.from_git else read_plan(self.source or EXAMPLE)

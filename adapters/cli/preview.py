@@ -1,25 +1,141 @@
-"""What `huntaway run` is about to do, for the user to agree to."""
+"""What a run is about to do, read before any daemon starts, for the user to agree to."""
 
 from collections.abc import Sequence
+from pathlib import Path
+from typing import TypeVar
 
+import anyio
 import attrs
+import click
 from msgspec.structs import replace
 
-from actors.agent.terms import by_pull_request, may_skip_update, merge_method
-from actors.names import GENERAL
-from actors.ports.protection import Protection
+from actors.agent.terms import by_pull_request, may_skip_update, merge_method, objection
+from actors.board.task import TASKS
+from actors.loose import Selection, select
+from actors.names import GENERAL, slug_of
+from actors.ports.protection import Protection, ReadProtection
+from actors.ports.tracker import (
+    Candidates,
+    FindIssues,
+    Issue,
+    Issues,
+    ListIssues,
+    ListMilestones,
+    Milestones,
+)
 from adapters.cli.printing import echo, echo_wrapped
+from adapters.daemon import tracker_choice
+from adapters.daemon.storage import read_state
 from adapters.forecast.advice import advise
 from adapters.forecast.plans import files_unnamed
 from adapters.forecast.printing import duration, in_words
+from adapters.plans.conversions import ticket_of
 from adapters.plans.model import Plan, PlannedMilestone
-from adapters.project.settings import Settings
+from adapters.plans.read import read_plan
+from adapters.project.errors import SetupError
+from adapters.project.home import Home
+from adapters.project.settings import Settings, read_settings
 from adapters.report.text import counted, one_line
+from adapters.sim.settings import Settings as SimulationSettings
+from adapters.trackers import router
+from adapters.trackers.registry import GITHUB, Tracker
+from runtime import Message, Trouble
+from runtime.state import State
+
+M = TypeVar("M", bound=Message)
 
 TICKETS_SHOWN = 20
 
 
-def print_milestone(milestone: PlannedMilestone) -> None:
+def read_milestone(
+    home: Home, tracker: Tracker, slug: str, *, plan_first: bool
+) -> PlannedMilestone:
+    return anyio.run(_read_milestone, home, tracker, slug, plan_first, backend="trio")
+
+
+async def _read_milestone(
+    home: Home, tracker: Tracker, slug: str, plan_first: bool
+) -> PlannedMilestone:
+    ask = router.open_reader(home, tracker)
+    listed = _expected(await ask(ListMilestones()), Milestones, tracker)
+    ours = (each for each in listed.milestones if slug_of(each.title) == slug)
+    if (milestone := max(ours, key=lambda each: each.is_open, default=None)) is None:
+        return PlannedMilestone(f"{slug} (new on {tracker.title})", (), draft=True)
+    if not milestone.is_open:
+        cause = f"the milestone “{milestone.title}” is closed"
+        raise SetupError(cause, f"reopen it on {tracker.title}")
+    found = _expected(await ask(ListIssues(milestone.number)), Issues, tracker)
+    in_order = sorted(found.issues, key=lambda issue: issue.number)
+    tickets = tuple(ticket_of(issue) for issue in in_order if issue.state == "open")
+    return PlannedMilestone(milestone.title, tickets, draft=plan_first or not tickets)
+
+
+def read_selection(home: Home, tracker: Tracker, find: FindIssues) -> Selection:
+    reply = anyio.run(router.open_reader(home, tracker), find, backend="trio")
+    if not isinstance(reply, Candidates):
+        raise SetupError(_fault(reply))
+    if not reply.candidates:
+        raise SetupError(f"no open issue has the label “{find.label}”", "`gh label list` has all")
+    # Another tracker's tickets are about to be set aside.
+    state = read_state(home) if tracker_choice.current(home) == tracker else State()
+    return select(reply.candidates, state.rows(TASKS), state.cells.__contains__)
+
+
+def as_milestone(issues: tuple[Issue, ...]) -> PlannedMilestone:
+    return PlannedMilestone(GENERAL, tuple(map(ticket_of, issues)))
+
+
+def read_protection(home: Home, tracker: Tracker, settings: Settings) -> Protection:
+    """Raises `SetupError` if no change could land under these settings."""
+    repo = settings.setup.repo
+    if not (repo.remote and repo.github):
+        return Protection()
+    reply = anyio.run(router.open_reader(home, tracker), ReadProtection(), backend="trio")
+    protection = _expected(reply, Protection, GITHUB)
+    if found := objection(settings.config.landing, protection):
+        raise SetupError(*found)
+    return protection
+
+
+def _expected(reply: Message, kind: type[M], source: Tracker) -> M:
+    if not isinstance(reply, kind):
+        raise SetupError(f"cannot read {source.title}: {_fault(reply)}")
+    return reply
+
+
+def _fault(reply: Message) -> str:
+    return reply.error if isinstance(reply, Trouble) else repr(reply)
+
+
+def agree(
+    home: Home,
+    tracker: Tracker,
+    milestones: list[PlannedMilestone],
+    plan: Path | None,
+    *,
+    yes: bool,
+) -> None:
+    """Shows the preview, and raises `SetupError` unless the user says yes."""
+    for milestone in milestones:
+        _print_milestone(milestone)
+    settings = read_settings(home, plan)
+    protection = read_protection(home, tracker, settings)
+    print_terms(settings, protection)
+    world = read_plan(plan).simulation if plan else SimulationSettings()
+    print_outlook(Plan(tuple(milestones), settings.config, world), protection)
+    if (before := tracker_choice.current(home)) and before != tracker:
+        echo_wrapped(f"The record of the runs from {before.title} will be set aside.")
+    echo()
+    try:
+        agreed = yes or click.confirm("Start?")
+    except click.Abort:
+        echo()
+        raise SetupError("nothing was started", "answer y, or give --yes") from None
+    if not agreed:
+        raise SetupError("nothing was started")
+
+
+def _print_milestone(milestone: PlannedMilestone) -> None:
     count = counted(len(milestone.tickets), "open ticket")
     planned = "the planner drafts its tickets, and you approve them"
     echo_wrapped(f"{one_line(milestone.title)}: {planned if milestone.draft else count}", bold=True)

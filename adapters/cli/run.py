@@ -1,20 +1,23 @@
 """`huntaway run`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from adapters.cli.arguments import here, number_in
 from adapters.cli.printing import echo, echo_wrapped
-from adapters.cli.starting import examine, say_how_to_follow, start
-from adapters.daemon import api, client, tracking
+from adapters.cli.starting import (
+    examine,
+    say_how_to_follow,
+    start,
+    tracker_for_issues,
+    tracker_for_slugs,
+)
+from adapters.daemon import api, client, tracker_choice
 from adapters.daemon.layout import Layout
 from adapters.project.errors import SetupError
 from adapters.project.home import Home
-
-if TYPE_CHECKING:
-    from adapters.plans.model import PlannedMilestone
+from adapters.trackers.registry import PLANS, Tracker
 
 _PLAN_SUFFIXES = (".toml", ".json", ".jsonl", ".ndjson")
 
@@ -72,7 +75,7 @@ def _names_a_file(target: str) -> bool:
 
 
 def _go_on(home: Home) -> None:
-    if tracker := tracking.current(home):
+    if tracker := tracker_choice.current(home):
         examine(home, tracker)
     elif not (Layout(home).database.exists() or _wants_chat(home)):
         raise SetupError("nothing is under way", "`huntaway run PLAN` or `huntaway run SLUG`")
@@ -96,90 +99,60 @@ def _run_plan(home: Home, path: Path, *, yes: bool) -> None:
         plan = read_plan(path)
     except PlanError as error:
         raise BadInputError(str(error)) from error
-    examine(home, "plans", path)
-    begun = _begun(home, "plans")
+    examine(home, PLANS, path)
+    begun = _begun(home, PLANS)
     if new := [milestone for milestone in plan.milestones if milestone.slug not in begun]:
-        _agree(home, "plans", new, path, yes=yes)
-    start(home, "plans")
+        from adapters.cli.preview import agree
+
+        agree(home, PLANS, new, path, yes=yes)
+    start(home, PLANS)
     echo_wrapped(client.say(home, api.BeginPlan(str(path.resolve()))))
 
 
 def _run_slug(home: Home, request: api.BeginSlug, *, yes: bool) -> None:
     from actors.names import GENERAL, slug_of
-    from adapters.cli.scouting import read_github_milestone
 
     if not request.slug or request.slug != slug_of(request.slug):
         raise click.UsageError(f"{request.slug!r} is neither a plan file nor a slug of one word")
     if request.slug == GENERAL:
         raise click.UsageError(f"{GENERAL} is the slug of loose tickets: give numbers, or --label")
-    examine(home, "github")
-    if request.slug not in _begun(home, "github"):
-        milestone = read_github_milestone(home, request.slug, plan_first=request.plan_first)
-        _agree(home, "github", [milestone], None, yes=yes)
-    start(home, "github")
+    tracker = tracker_for_slugs(home)
+    examine(home, tracker)
+    if request.slug not in _begun(home, tracker):
+        from adapters.cli.preview import agree, read_milestone
+
+        milestone = read_milestone(home, tracker, request.slug, plan_first=request.plan_first)
+        agree(home, tracker, [milestone], None, yes=yes)
+    start(home, tracker)
     echo_wrapped(client.say(home, request))
 
 
 def _run_loose(home: Home, numbers: tuple[int, ...], label: str, *, yes: bool) -> None:
     from actors.ports.tracker import FindIssues
-    from adapters.cli.loose import as_milestone, read_selection, tracker_for
+    from adapters.cli.preview import agree, as_milestone, read_selection
 
-    tracker = tracker_for(home, numbers)
+    tracker = tracker_for_issues(home, numbers)
     examine(home, tracker)
     selection = read_selection(home, tracker, FindIssues(numbers, label))
-    tracking.require_free_to_choose(home, tracker)
+    tracker_choice.require_free_to_choose(home, tracker)
     for line in selection.passed_over:
         echo_wrapped(line)
     if not selection.taken:
         echo("Nothing new starts.")
-        if tracking.current(home) == tracker:
+        if tracker_choice.current(home) == tracker:
             start(home, tracker)  # what runs already may have been waiting for the daemon
         return
-    _agree(home, tracker, [as_milestone(selection.taken)], None, yes=yes)
+    agree(home, tracker, [as_milestone(selection.taken)], None, yes=yes)
     start(home, tracker)
     # By number, so that an issue that gets the label only now does not start unseen.
     agreed = tuple(issue.number for issue in selection.taken)
     echo_wrapped(client.say(home, api.RunLoose(agreed)))
 
 
-def _begun(home: Home, tracker: tracking.Tracker) -> set[str]:
+def _begun(home: Home, tracker: Tracker) -> set[str]:
     from adapters.cli.status import read_status
 
-    if tracking.current(home) != tracker:
-        tracking.require_free_to_choose(home, tracker)
+    if tracker_choice.current(home) != tracker:
+        tracker_choice.require_free_to_choose(home, tracker)
         return set()
     return {milestone.slug for milestone in read_status(home).milestones}
-
-
-def _agree(
-    home: Home,
-    tracker: tracking.Tracker,
-    milestones: list["PlannedMilestone"],
-    plan: Path | None,
-    *,
-    yes: bool,
-) -> None:
-    from adapters.cli.preview import print_milestone, print_outlook, print_terms
-    from adapters.cli.scouting import read_protection
-    from adapters.plans.model import Plan
-    from adapters.plans.read import read_plan
-    from adapters.project.settings import read_settings
-    from adapters.sim.settings import Settings
-
-    for milestone in milestones:
-        print_milestone(milestone)
-    settings = read_settings(home, plan)
-    protection = read_protection(home, settings)
-    print_terms(settings, protection)
-    world = read_plan(plan).simulation if plan else Settings()
-    print_outlook(Plan(tuple(milestones), settings.config, world), protection)
-    if (before := tracking.current(home)) and before != tracker:
-        echo_wrapped(f"The record of the runs from {tracking.NAMES[before]} will be set aside.")
-    echo()
-    try:
-        agreed = yes or click.confirm("Start?")
-    except click.Abort:
-        echo()
-        raise SetupError("nothing was started", "answer y, or give --yes") from None
-    if not agreed:
-        raise SetupError("nothing was started")

@@ -13,12 +13,12 @@ from actors import names
 from actors.ports.judge import Interpret, Judge, Reading, Verdict
 from adapters import judge_chat
 from adapters.daemon.layout import Layout
-from adapters.daemon.tracking import Tracker
 from adapters.judge import judge
 from adapters.plans.model import Plan
 from adapters.project.home import Home
 from adapters.project.settings import DEFAULTS, Settings, read_settings
 from adapters.report.tallies import UsageOf
+from adapters.trackers.registry import GITHUB, Tracker
 from runtime import Failed, Message
 from runtime.live import Port
 
@@ -27,7 +27,7 @@ from runtime.live import Port
 class Ports:
     by_name: Mapping[str, Port]
     settings: Callable[[], Settings]
-    add_plan: Callable[[Path], Plan] | None  # None if the tracker is GitHub
+    add_plan: Callable[[Path], Plan] | None  # None if the tracker takes no plan files
     diff: Callable[[int, str], Awaitable[str]]
     usage: UsageOf
 
@@ -36,23 +36,21 @@ class Ports:
 async def open_ports(home: Home, tracker: Tracker | None) -> AsyncIterator[Ports]:
     """Their background tasks run until the exit. With no tracker, no milestone has ever run."""
     from adapters.git.repo import GitRepo
-    from adapters.github.tracker import GitHubTracker
     from adapters.herdr.terminal import HerdrTerminal
     from adapters.model_judge import ModelJudge
-    from adapters.plans.tracker import PlanTracker
     from adapters.project.files import ProjectFiles
     from adapters.prompts.library import PromptLibrary
     from adapters.sessions.assistant import Assistant
     from adapters.telegram.chat import open_chat
+    from adapters.trackers.router import open_tracker
 
     def settings() -> Settings:
         if tracker is None and not home.config.exists():
             return DEFAULTS
-        return read_settings(home, plans.latest if plans else None)
+        return read_settings(home, issues.latest_plan())
 
-    github = GitHubTracker(home, settings)
     repo = GitRepo(home, settings)
-    plans = PlanTracker(home, github, repo.kept_tickets) if tracker == "plans" else None
+    router, issues = open_tracker(home, tracker or GITHUB, settings, repo.kept_tickets)
     prompts = PromptLibrary(home, settings)
     terminal = HerdrTerminal(home, settings)
     assistant = Assistant(home, settings, terminal, prompts)
@@ -63,7 +61,7 @@ async def open_ports(home: Home, tracker: Tracker | None) -> AsyncIterator[Ports
         names.JUDGE: partial(judge_port, reconsider=model.reconsider, interpret=model.interpret),
         names.REPO: repo,
         names.TERMINAL: terminal,
-        names.TRACKER: plans or github,
+        names.TRACKER: router,
     }
     async with (
         open_chat(home, settings, Layout(home).store / "telegram.json", os.environ) as chat,
@@ -73,15 +71,8 @@ async def open_ports(home: Home, tracker: Tracker | None) -> AsyncIterator[Ports
         for port in by_name.values():
             if run := getattr(port, "run", None):
                 background.start_soon(run)
-        yield Ports(by_name, settings, plans.add if plans else None, repo.diff, assistant.usage)
+        yield Ports(by_name, settings, issues.add_plan, repo.diff, assistant.usage)
         background.cancel_scope.cancel()
-
-
-def github_port(home: Home) -> Port:
-    """For a look at a milestone before any daemon runs."""
-    from adapters.github.tracker import GitHubTracker
-
-    return GitHubTracker(home, partial(read_settings, home))
 
 
 async def judge_port(

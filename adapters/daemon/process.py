@@ -13,7 +13,7 @@ import anyio
 from actors import names
 from actors.session.tabs import TABS
 from actors.system import SUPERVISOR, roots
-from adapters.daemon import last_words, open_files, ports, storage, succession, tracking
+from adapters.daemon import last_words, open_files, ports, storage, succession, tracker_choice
 from adapters.daemon.captions import keep_captions
 from adapters.daemon.chronicle import Chronicle
 from adapters.daemon.faults import explain_os_error
@@ -66,8 +66,8 @@ def serve(home: Home, on_ready: Callable[[], None]) -> None:
 
 
 async def _run(home: Home, store: Store, on_ready: Callable[[], None]) -> None:
-    tracker = tracking.current(home)
-    actors = roots(tracking.web_address(home, tracker))
+    tracker = tracker_choice.current(home)
+    actors = roots(tracker.web_address(home) if tracker else "")
     stop = anyio.Event()
 
     def with_herdr_optional(by_name: Mapping[str, Port]) -> dict[str, Port]:

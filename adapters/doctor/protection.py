@@ -2,8 +2,9 @@
 
 from actors.agent.terms import objection
 from adapters.doctor.finding import Finding, failure, ok, warning
+from adapters.github import protection_of
 from adapters.project.errors import SetupError
-from adapters.project.protected import in_words, protection_of
+from adapters.project.protected import in_words
 from adapters.project.settings import Settings
 
 

@@ -10,7 +10,7 @@ import attrs
 import msgspec
 
 from actors.board.stages import Stage
-from adapters.daemon import api, client, control, tracking
+from adapters.daemon import api, client, control, tracker_choice
 from adapters.doctor.finding import Finding, failure, ok
 from adapters.doctor.toy import TICKET, Toy
 from adapters.herdr.client import HerdrError
@@ -19,6 +19,7 @@ from adapters.project.home import Home
 from adapters.project.settings import Settings
 from adapters.report import views
 from adapters.report.text import counted, span
+from adapters.trackers.registry import PLANS
 from runtime import MINUTE, SECOND
 
 TRIAL_LIMIT = 20 * MINUTE  # the user's time at a prompt included
@@ -112,7 +113,7 @@ class _Trial:
         self._reach("making a temporary repository")
         self.toy.make()
         self._reach("starting the daemon")
-        tracking.choose(self.toy.home, "plans")
+        tracker_choice.choose(self.toy.home, PLANS)
         control.start(self.toy.home)
         client.say(self.toy.home, api.BeginPlan(str(self.toy.plan)))
 

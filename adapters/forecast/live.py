@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 
 from msgspec.structs import replace
 
-from adapters.daemon import storage, tracking
+from adapters.daemon import storage, tracker_choice
 from adapters.daemon.lock import is_locked
 from adapters.forecast.board_copy import copy_board
 from adapters.forecast.forward import RUNS, outset_of, run_forward, sum_up
@@ -14,15 +14,14 @@ from adapters.forecast.history import read_history
 from adapters.forecast.kept import Kept, keep
 from adapters.forecast.result import Forecast
 from adapters.forecast.trials import Trial
-from adapters.github.ci_times import read_ci_times
-from adapters.github.errors import GitHubError
+from adapters.github import read_ci_times
 from adapters.plans.model import PlanError
 from adapters.plans.read import read_plan
-from adapters.plans.tracker import PlanTracker
 from adapters.project.errors import SetupError
 from adapters.project.home import Home
 from adapters.project.settings import read_settings
 from adapters.sim.settings import Settings
+from adapters.trackers.router import latest_plan
 from runtime import SECOND, snapshot
 from runtime.journal import Entry
 
@@ -67,7 +66,8 @@ def forecast_saved(
 
 
 def _assumed(home: Home, hours: tuple[int, int] | None) -> Settings:
-    plan = PlanTracker(home, None).latest if tracking.current(home) == "plans" else None
+    tracker = tracker_choice.current(home)
+    plan = latest_plan(home, tracker) if tracker else None
     try:
         settings = read_plan(plan).simulation if plan else Settings()
     except PlanError as error:
@@ -82,7 +82,7 @@ def _ci_times(home: Home) -> tuple[dict[str, int], str]:
     try:
         setup = read_settings(home).setup
         return read_ci_times(setup.repo.github, setup.tools.gh) if setup.repo.github else {}, ""
-    except (GitHubError, SetupError) as error:
+    except SetupError as error:
         return {}, str(error).partition("\n")[0]
 
 

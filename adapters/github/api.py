@@ -33,6 +33,10 @@ _FIXES = {
 }
 
 
+class Account(msgspec.Struct):
+    login: str
+
+
 @attrs.define
 class Connection:
     """What lasts from one request to the next."""

@@ -5,19 +5,10 @@ import attrs
 from actors.agent.terms import by_pull_request
 from actors.config import Landing
 from actors.ports.protection import Protection
-from adapters.github.api import Api
-from adapters.github.gh import Gh, Repository
-from adapters.github.protection import read_protection
+from adapters.github import protection_of
 from adapters.project.errors import SetupError
 from adapters.project.survey import Survey
 from adapters.report.text import counted
-
-READ_SECONDS = 20
-
-
-async def protection_of(github: str, branch: str, gh: str = "gh") -> Protection:
-    """Raises `SetupError`."""
-    return await read_protection(Api.apart(Gh(Repository.parse(github), gh), READ_SECONDS), branch)
 
 
 async def with_protection(found: Survey) -> Survey:

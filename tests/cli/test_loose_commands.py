@@ -4,8 +4,9 @@ import pytest
 from click.testing import CliRunner
 
 from adapters.cli.main import main
-from adapters.daemon import tracking
+from adapters.daemon import tracker_choice
 from adapters.daemon.lock import is_locked
+from adapters.trackers.registry import PLANS
 from tests.daemon.bench import bench_of, plan_of, until
 
 THREE = plan_of('title = "One"', 'title = "Two"', 'title = "Three"', title="2025 Parser")
@@ -45,7 +46,7 @@ def test_add_needs_no_github_and_no_earlier_run():
         assert "Changes land:" in bench("add", "Fix the login")
 
         until(lambda: has_rested(bench, "finished"))
-        assert tracking.current(bench.home) == "plans"
+        assert tracker_choice.current(bench.home) is PLANS
 
 
 @pytest.mark.parametrize(

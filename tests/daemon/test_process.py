@@ -13,9 +13,10 @@ import pytest
 
 from actors.system import FORMAT_VERSION
 from actors.words import RetryTicket, Say
-from adapters.daemon import api, client, control, tracking
+from adapters.daemon import api, client, control, tracker_choice
 from adapters.daemon.lock import holder, is_locked, locked
 from adapters.project.errors import SetupError
+from adapters.trackers.registry import PLANS
 from tests.daemon.bench import CONFIG, bench_of, plan_of, until
 
 ASKS = plan_of('title = "One"', 'title = "Two"', settings="[approval]\nevery_plan = true")
@@ -134,7 +135,7 @@ def test_the_live_ports_fit_and_neither_missing_tools_nor_a_broken_config_kill_i
     assert "nothing was started" in bench("run", bench.plan, "--yes", code=1, twins=False)
     assert not is_locked(bench.home)
 
-    tracking.choose(bench.home, "plans")
+    tracker_choice.choose(bench.home, PLANS)
     with bench.popen("daemon", twins=False) as daemon:
         try:
             assert "The daemon runs" in daemon.stderr.readline()

@@ -3,7 +3,8 @@
 import shutil
 
 from actors.words import RunLoose
-from adapters.daemon import api, client, tracking
+from adapters.daemon import api, client, tracker_choice
+from adapters.trackers.registry import PLANS
 from tests.daemon.bench import bench_of, plan_of
 
 
@@ -16,7 +17,7 @@ def test_an_added_ticket_is_not_taken_for_one_of_a_store_that_was_moved_away():
 
         def add_to_a_new_store(text):
             shutil.rmtree(bench.layout.store, ignore_errors=True)
-            tracking.choose(bench.home, "plans")
+            tracker_choice.choose(bench.home, PLANS)
             with bench.popen("daemon", twins=False) as daemon:
                 try:
                     assert "The daemon runs" in daemon.stderr.readline()

@@ -14,12 +14,15 @@ from adapters.cli.main import main
 from adapters.daemon import ports
 from adapters.doctor import checks
 from adapters.plans.read import read_plan
+from adapters.plans.tracker import PlanTracker
 from adapters.project.settings import read_settings
 from adapters.sim import cast
 from adapters.sim.faults import Faults
 from adapters.sim.twins import model, terminal, tracker
 from adapters.sim.twins.assistant import turns
 from adapters.sim.twins.twin import World
+from adapters.trackers import router
+from adapters.trackers.registry import PLANS
 from runtime.chooser import Chooser
 from runtime.live import run_live
 from runtime.store import Format, Store
@@ -38,7 +41,7 @@ async def the_world(name):
 
 
 @asynccontextmanager
-async def open_ports(home, kind):
+async def open_ports(home, chosen):
     async def diff(ticket, base):
         return DIFF
 
@@ -46,22 +49,22 @@ async def open_ports(home, kind):
         is_author = session.startswith("agent-")
         return SimpleNamespace(context_percent=37.0, cost_usd=0.5) if is_author else None
 
-    async with the_world(kind) as twins:
+    async with the_world(chosen and chosen.name) as twins:
         yield ports.Ports(
             twins | {names.JUDGE: ports.judge_port},
             partial(read_settings, home),
-            read_plan if kind == "plans" else None,
+            read_plan if chosen is PLANS else None,
             diff,
             usage,
         )
 
 
-def github_port(home):
+def open_reader(home, chosen):
     async def ask(request):
         async with the_world("preview") as twins:
             return await twins[names.TRACKER](request)
 
-    return ask
+    return router.Router(PlanTracker(home).peek if chosen is PLANS else ask, ask)
 
 
 async def examine(*arguments):
@@ -72,5 +75,5 @@ def run():
     # No plan can shorten these times, and here they would pass in real seconds.
     turns.READS_AFTER = turns.TURN_ENDS_AFTER = terminal.READY_AFTER = 1
     model.SECOND = tracker.SECOND = 1
-    ports.open_ports, ports.github_port, checks.examine = open_ports, github_port, examine
+    ports.open_ports, router.open_reader, checks.examine = open_ports, open_reader, examine
     main()

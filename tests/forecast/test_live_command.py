@@ -11,7 +11,7 @@ from click.testing import CliRunner
 
 from adapters.cli.main import main
 from adapters.forecast.kept import read_kept
-from adapters.github.ci_times import read_ci_times
+from adapters.github import read_ci_times
 from adapters.plans.tracker import PlanTracker
 from runtime import MINUTE
 from tests.daemon.bench import CONFIG, bench_of, plan_of, until
@@ -66,7 +66,7 @@ def test_a_live_run_is_forecast_and_left_as_it_is(tmp_path, monkeypatch):
         assert bench.stages() == ["executing", "queued"]
 
         bench.end()
-        PlanTracker(bench.home, None).add(bench.plan)  # its twin keeps no record of the file
+        PlanTracker(bench.home).add(bench.plan)  # its twin keeps no record of the file
         github.fail(status=404, message="Not Found", times=9)
         after_the_daemon = stored(bench), bench.layout.database.read_bytes()
         text = forecast()

@@ -175,6 +175,6 @@ async def test_cleanup_leaves_the_users_own_worktrees_listed(local):
 async def test_a_posted_ticket_gets_no_number_whose_branch_or_worktree_is_kept(local):
     local.git(local.clone, "branch", "huntaway/900001")
     (local.home.folder("worktrees") / "900002").mkdir()
-    tracker = PlanTracker(local.home, None, local.port.kept_tickets)
+    tracker = PlanTracker(local.home, local.port.kept_tickets)
 
     assert (await tracker(PostIssue("loose 1", 0, "Fix the login", ""))).number == 900_003

@@ -1,21 +1,23 @@
 import pytest
 
 from actors.config import Config, Landing
-from adapters.cli import preview, scouting
+from adapters.cli import preview
 from adapters.project.errors import SetupError
 from adapters.project.settings import Repo, Settings, Setup
+from adapters.trackers import router
+from adapters.trackers.registry import GITHUB
 
 
 @pytest.fixture
 def show_terms(rig, monkeypatch):
-    monkeypatch.setattr(scouting.ports, "github_port", lambda _: rig.ask)
+    monkeypatch.setattr(router, "open_reader", lambda *_: rig.ask)
     rig.github.add_rule("pull_request", required_approving_review_count=2)
     rig.github.methods = {"rebase"}
 
     def show(landing):
         repo = Repo("trunk", "origin", github="acme/widgets")
         settings = Settings(Config(landing=landing), Setup(repo))
-        preview.print_terms(settings, scouting.read_protection(None, settings))
+        preview.print_terms(settings, preview.read_protection(None, GITHUB, settings))
 
     return show
 

@@ -18,6 +18,7 @@ from adapters.model_judge import AT_ONCE, MAX_WORDS_CHARACTERS, ModelJudge
 from adapters.project.errors import SetupError
 from adapters.project.settings import read_settings
 from adapters.prompts.reports import parse_report
+from adapters.trackers.registry import PLANS
 from tests.standins import model
 from tests.standins.tools import tool
 
@@ -88,7 +89,7 @@ async def test_the_model_reads_what_the_rules_leave(fake, port, folder, reading,
 
 async def test_the_daemon_follows_the_setting_with_no_restart(fake, home, folder):
     fake(reads("b"))
-    async with open_ports(home, "plans") as ports:
+    async with open_ports(home, PLANS) as ports:
         ask = partial(ports.by_name[names.JUDGE], Judge(QUESTION, WORDS, False))
         assert await ask() == SECOND_CHOICE
         configure(home)

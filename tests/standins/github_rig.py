@@ -5,10 +5,10 @@ from contextlib import contextmanager
 import attrs
 
 from actors.config import Config
-from adapters.github.throttle import Pace
-from adapters.github.tracker import GitHubTracker
+from adapters.github import GitHubClient, GitHubForge, GitHubIssues, Pace
 from adapters.project.home import Home
 from adapters.project.settings import Repo, Settings, Setup, Tools
+from adapters.trackers.router import Router
 from tests.standins.github import GitHubStandIn
 from tests.standins.github_remote import Remote
 from tests.standins.tools import bare_environment, tool
@@ -19,7 +19,8 @@ BRISK = Pace(between_writes=0, settle=0)
 def tracker_in(folder, env, *, state="state", repository="acme/widgets", gh=None, **pace):
     setup = Setup(Repo("trunk", "origin", github=repository), Tools(gh=gh or str(tool("gh"))))
     home = Home(folder, folder / state)
-    return GitHubTracker(home, lambda: Settings(Config(), setup), env, attrs.evolve(BRISK, **pace))
+    client = GitHubClient(home, lambda: Settings(Config(), setup), env, attrs.evolve(BRISK, **pace))
+    return Router(GitHubIssues(client), GitHubForge(client))
 
 
 class Rig:

@@ -4,8 +4,8 @@ import pytest
 
 from actors import names
 from actors.ports import tracker as port
-from adapters.github.issues import MAX_READ_SINGLY
-from adapters.plans.tracker import PlanTracker, look_up
+from adapters.github.issues.reading import MAX_READ_SINGLY
+from adapters.plans.tracker import PlanTracker
 from adapters.project.home import Home
 from adapters.sim.twins.tracker import MarkIssue, PutIssue
 from tests.standins.github_rig import github_rig
@@ -77,7 +77,8 @@ async def test_many_loose_issues_are_read_from_one_list(rig):
 
 async def test_a_plan_tracker_with_no_plan_keeps_a_ticket_and_knows_no_label(tmp_path):
     home = Home(tmp_path, tmp_path / "state")
-    posted = await PlanTracker(home, None)(port.PostIssue("loose 1", 0, "Fix the login", ""))
+    posted = await PlanTracker(home)(port.PostIssue("loose 1", 0, "Fix the login", ""))
 
-    assert look_up(home, port.FindIssues((posted.number,))).candidates == (port.Candidate(posted),)
-    assert "GitHub" in look_up(home, port.FindIssues(label="ready")).error
+    peek = PlanTracker(home).peek
+    assert (await peek(port.FindIssues((posted.number,)))).candidates == (port.Candidate(posted),)
+    assert "GitHub" in (await peek(port.FindIssues(label="ready"))).error

@@ -32,7 +32,7 @@ def ask(request, tmp_path):
     if request.param == "twin":
         yield Twins(read_plan(path))
     elif request.param == "plan":
-        tracker = PlanTracker(Home(tmp_path, tmp_path / "state"), None)
+        tracker = PlanTracker(Home(tmp_path, tmp_path / "state"))
         tracker.add(path)
         yield tracker
     else:

@@ -9,6 +9,7 @@ from actors.ports import repo
 from actors.ports import tracker as port
 from adapters.plans.tracker import PlanTracker
 from adapters.project.home import Home
+from adapters.trackers.router import Router
 from runtime import Done, Failed
 from tests.standins.github_rig import github_rig
 from tests.standins.twins import Twins
@@ -27,7 +28,7 @@ async def forge(request, tmp_path):
         return
     with github_rig(tmp_path) as rig:
         rig.github.default_checks = "none"
-        plans = PlanTracker(Home(tmp_path, tmp_path / "state"), rig.ask)
+        plans = Router(PlanTracker(Home(tmp_path, tmp_path / "state")), rig.ask.forge)
         ask = plans if request.param == "plan" else rig.ask
         yield Forge(ask, port.OpenPull("work", "trunk", "Title", ""), rig.commit("work", "file"))
 

@@ -7,7 +7,7 @@ from adapters.plans.model import PlanError
 from adapters.plans.read import read_plan
 from adapters.plans.tracker import PlanTracker
 from adapters.project.home import Home
-from runtime import Done, Failed
+from runtime import Done
 
 FIELDS = 'number = 1, title = "Read quoted fields"'
 ERRORS = 'number = 2, title = "Report errors", blocked_by = 1'
@@ -31,7 +31,7 @@ def path(tmp_path):
 
 @pytest.fixture
 def ask(home, path):
-    tracker = PlanTracker(home, None)
+    tracker = PlanTracker(home)
     tracker.add(path)
     return tracker
 
@@ -48,7 +48,7 @@ async def test_all_survives_a_restart_and_the_file_is_untouched(ask, home, path)
         assert await ask(request) == Done()
     await ask(port.Comment("c", 1, "Landed"))
     assert (await ask(port.SetHold(2, True))).on_hold
-    again = PlanTracker(home, None)
+    again = PlanTracker(home)
     assert (again.latest, await again(post)) == (path, posted)
     for request in port.ListIssues(1), port.ListMilestones():
         assert await again(request) == await ask(request)
@@ -123,7 +123,7 @@ async def test_a_copy_of_the_plan_takes_over_its_milestone(ask, home, path):
     copy = path.with_name("copy.toml")
     copy.write_text(milestone("M1", 'number = 1, title = "Read the quoted fields"'))
     ask.add(copy)
-    assert await states(PlanTracker(home, None)) == {1: "done", 2: "dropped"}
+    assert await states(PlanTracker(home)) == {1: "done", 2: "dropped"}
 
 
 async def test_a_draft_is_not_on_the_tracker_until_it_is_posted(ask, home, path):
@@ -134,7 +134,7 @@ async def test_a_draft_is_not_on_the_tracker_until_it_is_posted(ask, home, path)
     assert (await ask(port.ReadIssue(5))).code == "not_found"
     posted = await ask(port.PostMilestone("M2 Approved", "text"))
     issue = await ask(port.PostIssue("key", posted.number, "A", ""))
-    again = PlanTracker(home, None)
+    again = PlanTracker(home)
     assert (await again(port.ListMilestones())).milestones[1].title == "M2 Approved"
     assert await states(again, posted.number) == {issue.number: "open"}
 
@@ -147,15 +147,3 @@ async def test_a_full_disk_changes_nothing(ask, monkeypatch):
     reply = await ask(port.CloseIssue(1))
     assert "No space left" in reply.error
     assert await states(ask) == {1: "open", 2: "open"}
-
-
-async def test_checks_and_pull_requests_are_the_forges(ask, home):
-    async def forge(request):
-        return request
-
-    pulls = port.OpenPull("b", "trunk", "t", ""), port.ReadPull(1), port.MergePull(1, "a", "merge")
-    for request in (port.ReadChecks("a"), port.RerunChecks("k", "a"), *pulls):
-        assert await PlanTracker(home, forge)(request) == request
-        reply = await ask(request)
-        assert reply == Failed(reply.error)
-        assert "Fix: set `github" in reply.error

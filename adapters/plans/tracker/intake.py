@@ -1,4 +1,4 @@
-"""Brings the ledger up to date with a plan file, unless that would mistake a ticket for another."""
+"""Brings the records up to date with a plan file, unless that would confuse two tickets."""
 
 from msgspec.structs import replace
 
@@ -6,58 +6,59 @@ from actors.ports.tracker import Issue
 from adapters.plans.conversions import issue_of
 from adapters.plans.model import Plan, PlannedMilestone
 from adapters.plans.place import Place
-from adapters.plans.tracker.ledger import FIRST_POSTED, Ledger, Ticket
-from adapters.plans.tracker.titles import are_related
+from adapters.plans.titles import are_related
+from adapters.plans.tracker.records import FIRST_POSTED, PlanRecords, TicketEntry
 from adapters.plans.values import describe
 
 
-def take_in(ledger: Ledger, plan: Plan, source: str, *, is_added: bool) -> None:
+def take_in(records: PlanRecords, plan: Plan, source: str, *, is_added: bool) -> None:
     """`is_added` tells a plan that is handed over from an edit of one that is running.
 
-    Raises `PlanError`, and the ledger is then half changed.
+    Raises `PlanError`, and the records are then half changed.
     """
     present: set[int] = set()
     for milestone in plan.milestones:
         # A milestone belongs to the file that last brought it.
-        if is_added or ledger.entry(milestone.title).source in ("", source):
-            number = _take_milestone(ledger, milestone, source)
+        if is_added or records.entry(milestone.title).source in ("", source):
+            number = _take_milestone(records, milestone, source)
             for planned in () if milestone.draft else milestone.tickets:
-                _take_ticket(ledger, issue_of(planned, number), source, is_added)
+                _take_ticket(records, issue_of(planned, number), source, is_added)
                 present.add(planned.number)
-    ours = {each.number for each in ledger.milestones.values() if each.source == source}
-    for number, ticket in ledger.tickets.items():
+    ours = {each.number for each in records.milestones.values() if each.source == source}
+    for number, ticket in records.tickets.items():
         if ticket.source and ticket.issue.milestone in ours and number not in present:
-            ledger.tickets[number] = replace(ticket, is_removed=True)
+            records.tickets[number] = replace(ticket, is_removed=True)
 
 
-def _take_milestone(ledger: Ledger, milestone: PlannedMilestone, source: str) -> int:
-    entry = replace(ledger.entry(milestone.title), source=source)
+def _take_milestone(records: PlanRecords, milestone: PlannedMilestone, source: str) -> int:
+    entry = replace(records.entry(milestone.title), source=source)
     if not entry.is_posted:
         title, description = milestone.title, milestone.description
         entry = replace(entry, title=title, description=description, is_draft=milestone.draft)
-    if not milestone.draft and any(t.number not in ledger.tickets for t in milestone.tickets):
+    if not milestone.draft and any(t.number not in records.tickets for t in milestone.tickets):
         entry = replace(entry, is_open=True)
-    ledger.milestones[milestone.slug] = entry
+    records.milestones[milestone.slug] = entry
     return entry.number
 
 
-def _take_ticket(ledger: Ledger, issue: Issue, source: str, is_added: bool) -> None:
-    known = ledger.tickets.get(issue.number)
+def _take_ticket(records: PlanRecords, issue: Issue, source: str, is_added: bool) -> None:
+    known = records.tickets.get(issue.number)
     if known and not _is_same_ticket(known, issue, source, is_added):
-        free = max((each for each in ledger.tickets if each < FIRST_POSTED), default=0) + 1
+        free = max((each for each in records.tickets if each < FIRST_POSTED), default=0) + 1
         place = Place(source).ticket(issue.number)
         raise place.error(
             f"this repository has already run that number, as {describe(known.issue.title)} in "
-            f"{ledger.slug(known.issue.milestone)}\nFix: give {describe(issue.title)} a new number "
+            f"{records.slug(known.issue.milestone)}\n"
+            f"Fix: give {describe(issue.title)} a new number "
             f"(they are free from {free} up), or restore its title and milestone"
         )
     hold = known.hold if known and known.issue.on_hold == issue.on_hold else None
-    ledger.tickets[issue.number] = replace(
-        known or Ticket(issue), issue=issue, source=source, is_removed=False, hold=hold
+    records.tickets[issue.number] = replace(
+        known or TicketEntry(issue), issue=issue, source=source, is_removed=False, hold=hold
     )
 
 
-def _is_same_ticket(known: Ticket, issue: Issue, source: str, is_added: bool) -> bool:
+def _is_same_ticket(known: TicketEntry, issue: Issue, source: str, is_added: bool) -> bool:
     old = known.issue
     stays = old.milestone == issue.milestone
     resembles = are_related(old.title, issue.title) or (bool(old.body) and old.body == issue.body)

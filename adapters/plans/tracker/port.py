@@ -1,4 +1,4 @@
-"""The port `tracker`, served from plan files. It never writes to them."""
+"""Serves the requests about issues from plan files. It never writes to them."""
 
 import os
 from collections.abc import Awaitable, Callable, Collection, Iterator
@@ -9,78 +9,70 @@ from zlib import crc32
 from msgspec.structs import replace
 
 from actors.ports import tracker as port
-from actors.ports.protection import Protection, ProtectionRequest, ReadProtection
 from adapters.plans.model import Plan, PlanError
 from adapters.plans.read import read_plan
+from adapters.plans.titles import look_alike
 from adapters.plans.tracker.intake import take_in
-from adapters.plans.tracker.ledger import Ledger, Remark
-from adapters.plans.tracker.titles import look_alike
+from adapters.plans.tracker.records import CommentEntry, PlanRecords
 from adapters.project.durable import load_json, save_json, write_atomically
 from adapters.project.errors import SetupError
 from adapters.project.home import Home
 from runtime import Done, Failed, Message
 
-Forge = Callable[[Message], Awaitable[Message]]
 Numbers = Callable[[], Awaitable[Collection[int]]]
 
-_LEDGER = "plans.json"
-_FOR_THE_FORGE = (port.ReadChecks, port.RerunChecks, port.OpenPull, port.ReadPull, port.MergePull)
+_RECORDS = "plans.json"
 _NAME_GITHUB = 'set `github = "OWNER/NAME"` under [repo] in huntaway.toml'
-_NO_FORGE = Failed(
-    "checks and pull requests need GitHub, and no repository there is configured\n"
-    f"Fix: {_NAME_GITHUB}; or land directly, and set `enabled = false` under [ci]"
-)
 
 
 class PlanTracker:
-    def __init__(self, home: Home, forge: Forge | None, taken: Numbers | None = None) -> None:
+    def __init__(self, home: Home, taken: Numbers | None = None) -> None:
         """A posted ticket gets no number that is `taken`: it would take up an old one's work."""
         self._home = home
-        self._forge = forge
         self._taken = taken
-        self._ledger = load_json(home.state / _LEDGER, Ledger, Ledger())
+        self._records = load_json(home.state / _RECORDS, PlanRecords, PlanRecords())
         self._stamps: dict[str, tuple[int, ...] | None] = {}  # of each file when it was last read
         self._faults: dict[str, str] = {}  # of the files that could not be taken in
 
     @property
     def latest(self) -> Path | None:
         """The plan that was added last. If it is gone, a copy: its settings must still hold."""
-        if not self._ledger.sources:
+        if not self._records.sources:
             return None
-        path = Path(self._ledger.sources[-1])
+        path = Path(self._records.sources[-1])
         return path if path.exists() else self._copy_of(path)
 
     def add(self, path: Path) -> Plan:
         """Raises `PlanError`, and then nothing has changed."""
         plan, source = read_plan(path), str(path.resolve())
         try:
-            with self._changing() as ledger:
-                take_in(ledger, plan, source, is_added=True)
+            with self._changing() as records:
+                take_in(records, plan, source, is_added=True)
                 self._keep_copy(Path(source))
-                ledger.sources = [*(each for each in ledger.sources if each != source), source]
+                records.sources = [*(each for each in records.sources if each != source), source]
         except OSError as error:
             raise PlanError(_cannot_save(error)) from error
         self._stamps.pop(source, None)
         return plan
 
-    async def __call__(self, request: Message) -> Message:
-        if isinstance(request, ReadProtection) and not self._forge:
-            return Protection()
-        if isinstance(request, (*_FOR_THE_FORGE, ProtectionRequest)):
-            return await self._forge(request) if self._forge else _NO_FORGE
+    async def __call__(self, request: port.IssueRequest) -> Message:
         try:
             is_post = isinstance(request, port.PostIssue)
             taken = await self._taken() if is_post and self._taken else ()
-            for source in self._ledger.sources:
+            for source in self._records.sources:
                 self._refresh(source)
             if reply := self._read(request):
                 return reply
-            with self._changing() as ledger:
-                return _write(ledger, request, taken)
+            with self._changing() as records:
+                return _write(records, request, taken)
         except SetupError as error:
             return Failed(str(error))
         except OSError as error:
             return Failed(_cannot_save(error), transient=True)
+
+    async def peek(self, request: port.IssueRequest) -> Message:
+        """Reads the tickets as they last were. It writes nothing, so a daemon may be running."""
+        return self._read(request) or Failed(f"{type(request).__name__} needs the daemon")
 
     def _copy_of(self, plan: Path) -> Path:
         return self._home.folder("plans") / f"{crc32(os.fsencode(plan)):08x}-{plan.name}"
@@ -89,13 +81,13 @@ class PlanTracker:
         write_atomically(self._copy_of(plan), plan.read_bytes())
 
     @contextmanager
-    def _changing(self) -> Iterator[Ledger]:
+    def _changing(self) -> Iterator[PlanRecords]:
         """A change counts only once it is on disk."""
-        ledger = self._ledger.copy()
-        yield ledger
-        if ledger != self._ledger:
-            save_json(self._home.folder() / _LEDGER, ledger)
-            self._ledger = ledger
+        records = self._records.copy()
+        yield records
+        if records != self._records:
+            save_json(self._home.folder() / _RECORDS, records)
+            self._records = records
 
     def _refresh(self, source: str) -> None:
         stamp = _stamp(Path(source))
@@ -105,33 +97,33 @@ class PlanTracker:
         try:
             # A file that is gone drops no ticket: an editor or a checkout may soon put it back.
             if stamp is not None:
-                with self._changing() as ledger:
-                    take_in(ledger, read_plan(Path(source)), source, is_added=False)
+                with self._changing() as records:
+                    take_in(records, read_plan(Path(source)), source, is_added=False)
                 with suppress(OSError):  # the older copy will do
                     self._keep_copy(Path(source))
         except PlanError as error:
             self._faults[source] = str(error)
         self._stamps[source] = stamp
 
-    def _read(self, request: Message) -> Message | None:
-        ledger = self._ledger
+    def _read(self, request: port.IssueRequest) -> Message | None:
+        records = self._records
         match request:
             case port.ListMilestones():
-                entries = (each for each in ledger.milestones.values() if not each.is_draft)
-                return port.Milestones(tuple(map(ledger.milestone, entries)))
+                entries = (each for each in records.milestones.values() if not each.is_draft)
+                return port.Milestones(tuple(map(records.milestone, entries)))
             case port.ListIssues(port.NO_MILESTONE.number, _, numbers):
-                known = sorted(ledger.tickets.keys() & numbers)
-                return port.Issues(tuple(map(ledger.issue, known)))
+                known = sorted(records.tickets.keys() & numbers)
+                return port.Issues(tuple(map(records.issue, known)))
             case port.FindIssues():
-                return _find(ledger, request)
+                return _find(records, request)
             case port.ListIssues(milestone):
-                found = (each for each in ledger.issues() if each.milestone == milestone)
-                sources = (m.source for m in ledger.milestones.values() if m.number == milestone)
+                found = (each for each in records.issues() if each.milestone == milestone)
+                sources = (m.source for m in records.milestones.values() if m.number == milestone)
                 return self._fault(next(sources, "")) or port.Issues(tuple(found))
-            case port.ReadIssue(number) if number in ledger.tickets:
-                return self._fault(ledger.tickets[number].source) or ledger.issue(number)
+            case port.ReadIssue(number) if number in records.tickets:
+                return self._fault(records.tickets[number].source) or records.issue(number)
             case port.SearchIssues(title):
-                found = (each for each in ledger.issues() if each.state == "open")
+                found = (each for each in records.issues() if each.state == "open")
                 return port.Issues(tuple(each for each in found if look_alike(each.title, title)))
         return None
 
@@ -140,36 +132,31 @@ class PlanTracker:
         return Failed(self._faults[source], transient=True) if source in self._faults else None
 
 
-def look_up(home: Home, find: port.FindIssues) -> Message:
-    """Among the tickets as they were last read. It writes nothing, so a daemon may be running."""
-    return _find(load_json(home.state / _LEDGER, Ledger, Ledger()), find)
-
-
-def _find(ledger: Ledger, find: port.FindIssues) -> Message:
+def _find(records: PlanRecords, find: port.FindIssues) -> Message:
     if find.label:
         return Failed(f"only issues on GitHub have labels\nFix: {_NAME_GITHUB}")
     numbers = sorted(set(find.numbers))
-    if unknown := [number for number in numbers if number not in ledger.tickets]:
+    if unknown := [number for number in numbers if number not in records.tickets]:
         return Failed(f"no plan has a ticket #{unknown[0]}", "not_found")
-    return port.Candidates(tuple(port.Candidate(ledger.issue(number)) for number in numbers))
+    return port.Candidates(tuple(port.Candidate(records.issue(number)) for number in numbers))
 
 
-def _write(ledger: Ledger, request: Message, taken: Collection[int]) -> Message:
-    tickets = ledger.tickets
+def _write(records: PlanRecords, request: port.IssueRequest, taken: Collection[int]) -> Message:
+    tickets = records.tickets
     match request:
         case port.PostMilestone():
-            return ledger.post_milestone(request)
-        case port.PostIssue(milestone=milestone) if not milestone or ledger.slug(milestone):
-            return ledger.post_issue(request, taken)
+            return records.post_milestone(request)
+        case port.PostIssue(milestone=milestone) if not milestone or records.slug(milestone):
+            return records.post_issue(request, taken)
         case port.Comment(key, number, text) if number in tickets:
-            ledger.comments.setdefault(key, Remark(number, text))
+            records.comments.setdefault(key, CommentEntry(number, text))
             return port.Commented()
         case port.SetHold(number, on) if number in tickets:
             tickets[number] = replace(tickets[number], hold=on)
-            return ledger.issue(number)
+            return records.issue(number)
 
-        case port.CloseMilestone(number) if slug := ledger.slug(number):
-            ledger.milestones[slug] = replace(ledger.milestones[slug], is_open=False)
+        case port.CloseMilestone(number) if slug := records.slug(number):
+            records.milestones[slug] = replace(records.milestones[slug], is_open=False)
         case port.CloseIssue(number) if number in tickets:
             tickets[number] = replace(tickets[number], is_done=True)
         case port.RemoveBlocker(number, blocker) if number in tickets:

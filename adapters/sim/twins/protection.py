@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from actors.ports.protection import (
     Dequeue,
     Enqueue,
-    ProtectionRequest,
+    ReadProtection,
     ReadStanding,
     Standing,
 )
@@ -16,12 +16,14 @@ from adapters.sim.twins.twin import World
 from runtime import Context, Done, Failed, Message
 
 
-def serve_protection(request: ProtectionRequest | Protect, world: World, ctx: Context) -> Message:
+def serve_protection(
+    request: ReadProtection | ReadStanding | Enqueue | Dequeue | Protect, world: World, ctx: Context
+) -> Message:
     if isinstance(request, Protect):
         ctx.write(PROTECTIONS).put(BASE_BRANCH, request)
         return Done()
     protection = pulls.protection_of_base(ctx).protection
-    if not isinstance(request, ReadStanding | Enqueue | Dequeue):
+    if isinstance(request, ReadProtection):
         return protection
     kept = ctx.read(PULLS).get(str(request.number))
     if kept is None:

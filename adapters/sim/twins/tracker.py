@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from actors.names import slug_of
 from actors.ports import tracker as port
-from actors.ports.protection import ProtectionRequest
+from actors.ports.protection import Dequeue, Enqueue, ReadProtection, ReadStanding
 from actors.ports.tracker import BlockingIssue, Issue, Milestone
 from adapters.sim.twins.history import BY_ID, TRUNK
 from adapters.sim.twins.protection import serve_protection
@@ -95,7 +95,7 @@ class TrackerTwin(Twin):
                 return self._checks(commit, ctx)
             case port.OpenPull() | port.ReadPull() | port.MergePull() | Somebody():
                 return serve_pull(request, self.world.faults, ctx)
-            case ProtectionRequest() | Protect():
+            case ReadProtection() | ReadStanding() | Enqueue() | Dequeue() | Protect():
                 return serve_protection(request, self.world, ctx)
             case port.ReadIssue(number) if str(number) in issues:
                 return self._read_issue(issues[str(number)], ctx)

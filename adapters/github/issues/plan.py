@@ -10,8 +10,8 @@ from actors.ports.tracker import Issue, Milestone
 from adapters.github.api import Api
 from adapters.github.errors import GitHubError
 from adapters.github.gh import Gh, Repository
-from adapters.github.issues import list_issues
-from adapters.github.milestones import find_milestone, list_milestones
+from adapters.github.issues.milestones import find_milestone, list_milestones
+from adapters.github.issues.reading import list_issues
 from adapters.plans.checks import check_plan
 from adapters.plans.conversions import ticket_of
 from adapters.plans.model import Plan, PlanError, PlannedMilestone

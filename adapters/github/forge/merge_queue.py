@@ -2,10 +2,10 @@
 
 from actors.ports.protection import Dequeue, Ejection, Enqueue, Standing
 from adapters.github.api import Api
-from adapters.github.checks import read_checks
 from adapters.github.errors import GitHubError
-from adapters.github.graphql import Node, mutate, read_repository
-from adapters.github.pulls import read_pull
+from adapters.github.forge.checks import read_checks
+from adapters.github.forge.graphql import Node, mutate, read_repository
+from adapters.github.forge.pulls import read_pull
 
 _QUERY = """query Standing($owner: String!, $name: String!, $number: Int!) {
   repository(owner: $owner, name: $name) { pullRequest(number: $number) {

@@ -6,11 +6,11 @@ from functools import partial
 import msgspec
 
 from actors.ports.tracker import BlockingIssue, Issue, IssueState
-from adapters.github.api import Api, gather
+from adapters.github.api import Account, Api, gather
 from adapters.github.bodies import read_body
 from adapters.github.errors import NOT_FOUND, GitHubError
 from adapters.plans.conventions import is_on_hold, priority_of
-from adapters.plans.tracker.titles import look_alike
+from adapters.plans.titles import look_alike
 
 MAX_SEARCHED = 1000  # of the newest open issues
 MAX_READ_SINGLY = 12  # more are first looked for in the list of the open ones
@@ -30,10 +30,6 @@ class _Pull(msgspec.Struct):
 
 class _Dependencies(msgspec.Struct):
     total_blocked_by: int
-
-
-class Account(msgspec.Struct):
-    login: str
 
 
 class IssueRecord(msgspec.Struct):

@@ -5,9 +5,8 @@ from urllib.parse import quote
 import msgspec
 
 from actors.ports.tracker import Remark
-from adapters.github.api import Api
+from adapters.github.api import Account, Api
 from adapters.github.bodies import is_huntaways
-from adapters.github.issues import Account
 
 
 class _Said(msgspec.Struct):

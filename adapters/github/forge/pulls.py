@@ -8,8 +8,8 @@ from actors.ports.tracker import MergePull, OpenPull, Pull
 from adapters.github import bodies
 from adapters.github.api import Api
 from adapters.github.errors import GitHubError
-from adapters.github.graphql import Node, read_repository
-from adapters.github.remarks import read_remarks
+from adapters.github.forge.graphql import Node, read_repository
+from adapters.github.forge.remarks import read_remarks
 
 _QUERY = """query MergeCommit($owner: String!, $name: String!, $number: Int!) {
   repository(owner: $owner, name: $name) { pullRequest(number: $number) { mergeCommit { oid } } }

@@ -10,7 +10,7 @@ from actors.ports.tracker import Comment, Commented, Issue, PostIssue
 from adapters.github import bodies
 from adapters.github.api import Api
 from adapters.github.errors import GitHubError
-from adapters.github.issues import (
+from adapters.github.issues.reading import (
     IssueRecord,
     issue_of,
     linked_blockers,

@@ -10,9 +10,12 @@ from msgspec.structs import replace
 from actors.ports.protection import METHODS, Method, Protection
 from adapters.github.api import Api
 from adapters.github.errors import GitHubError
-from adapters.github.graphql import Node, read_repository
+from adapters.github.forge.graphql import Node, read_repository
+from adapters.github.gh import Gh, Repository
 
 T = TypeVar("T")
+
+READ_SECONDS = 20
 
 _QUERY = """query Protection($owner: String!, $name: String!, $branch: String!, $ref: String!) {
   repository(owner: $owner, name: $name) {
@@ -96,6 +99,11 @@ class _Classic(msgspec.Struct):
 
 class _Branch(msgspec.Struct):
     protection: _Switch = msgspec.field(default_factory=_Switch)  # by a classic rule
+
+
+async def protection_of(github: str, branch: str, gh: str = "gh") -> Protection:
+    """For a command's own use. Raises `SetupError`."""
+    return await read_protection(Api.apart(Gh(Repository.parse(github), gh), READ_SECONDS), branch)
 
 
 async def read_protection(api: Api, branch: str) -> Protection:

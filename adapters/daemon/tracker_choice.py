@@ -4,7 +4,6 @@ import shutil
 import tempfile
 import time
 from pathlib import Path
-from typing import Literal
 
 import msgspec
 
@@ -14,23 +13,28 @@ from adapters.daemon.lock import is_locked
 from adapters.project.durable import load_json, save_json
 from adapters.project.errors import SetupError
 from adapters.project.home import Home
-
-Tracker = Literal["plans", "github"]
-
-NAMES: dict[Tracker, str] = {"plans": "plan files", "github": "GitHub"}
+from adapters.trackers.registry import TRACKERS, Tracker
 
 _ASIDE = "set-aside"
 # The ports' records that hold tickets' numbers or milestones' slugs.
-_BY_TICKET = ("plans", "plans.json", "github", "git", "drafts", "notes", "leftovers")
+_BY_TICKET = (
+    *(name for tracker in TRACKERS.values() for name in tracker.records),
+    *("git", "drafts", "notes", "leftovers"),
+)
 
 
 class _Choice(msgspec.Struct, frozen=True):
-    tracker: Tracker | None = None
+    tracker: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.tracker not in (None, *TRACKERS):
+            raise ValueError(f"{self.tracker!r} is no tracker of this release")
 
 
 def current(home: Home) -> Tracker | None:
     """None before the first `huntaway run`."""
-    return load_json(Layout(home).tracker, _Choice, _Choice()).tracker
+    name = load_json(Layout(home).tracker, _Choice, _Choice()).tracker
+    return TRACKERS[name] if name else None
 
 
 def require_free_to_choose(home: Home, tracker: Tracker) -> None:
@@ -39,7 +43,7 @@ def require_free_to_choose(home: Home, tracker: Tracker) -> None:
     from actors.board.task import TASKS
     from adapters.daemon.storage import read_state
 
-    refusal = f"this repository runs from {NAMES[before]}, and cannot switch to {NAMES[tracker]}"
+    refusal = f"this repository runs from {before.title}, and cannot switch to {tracker.title}"
     tasks = [task for _, task in read_state(home).rows(TASKS).items() if task.number and task.slug]
     if left := [task.id for task in tasks if task.agent or not (task.has_ended or task.is_done)]:
         cause = f"{refusal} while tickets are unfinished: {', '.join(left)}"
@@ -50,16 +54,6 @@ def require_free_to_choose(home: Home, tracker: Tracker) -> None:
             f"{refusal}: a new ticket of the same number would take up {', '.join(kept)}",
             "`git worktree move` or `remove` each, and rename or delete its branch",
         )
-
-
-def web_address(home: Home, tracker: Tracker | None) -> str:
-    """Of the repository, for links to its issues."""
-    if tracker != "github":
-        return ""
-    from adapters.project.settings import read_settings
-
-    github = read_settings(home).setup.repo.github
-    return f"https://{github}" if github.count("/") == 2 else f"https://github.com/{github}"
 
 
 def choose(home: Home, tracker: Tracker) -> Path | None:
@@ -82,7 +76,7 @@ def choose(home: Home, tracker: Tracker) -> Path | None:
 
 def _set_aside(home: Home, before: Tracker) -> Path:
     layout = Layout(home)
-    prefix = f"{time.strftime('%Y-%m-%d')}-{before}-"
+    prefix = f"{time.strftime('%Y-%m-%d')}-{before.name}-"
     aside = Path(tempfile.mkdtemp(prefix=prefix, dir=home.folder(_ASIDE)))
     shutil.copytree(layout.store, aside / layout.store.name)
     for path in (layout.story, *layout.store.glob(f"{layout.history.name}*")):
@@ -101,7 +95,7 @@ def _carry_over(home: Home, tracker: Tracker) -> None:
 
     try:
         with storage.open_to_write(home) as store:
-            carry_over(store, web_address(home, tracker))
+            carry_over(store, tracker.web_address(home))
     except StoreError as error:
         raise storage.explain(home, error) from error
     # A new ticket's session may get an old one's name, and must not get its cost.
@@ -111,4 +105,4 @@ def _carry_over(home: Home, tracker: Tracker) -> None:
 def _remember(home: Home, tracker: Tracker) -> None:
     layout = Layout(home)
     home.folder(layout.store.name)
-    save_json(layout.tracker, _Choice(tracker))
+    save_json(layout.tracker, _Choice(tracker.name))

@@ -7,9 +7,9 @@ from functools import partial
 import msgspec
 
 from actors.ports.tracker import Candidate, FindIssues
-from adapters.github.api import Api, gather
+from adapters.github.api import Account, Api, gather
 from adapters.github.errors import NOT_FOUND, GitHubError
-from adapters.github.issues import Account, IssueRecord, issues_of, read_issue_record
+from adapters.github.issues.reading import IssueRecord, issues_of, read_issue_record
 
 # The words with which GitHub links a pull request to the issue that it closes.
 _CLOSES = re.compile(

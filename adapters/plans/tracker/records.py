@@ -30,7 +30,7 @@ class MilestoneEntry(msgspec.Struct, frozen=True):
     is_open: bool = True
 
 
-class Ticket(msgspec.Struct, frozen=True):
+class TicketEntry(msgspec.Struct, frozen=True):
     issue: Issue  # as written: the states in it mean nothing
     source: str = ""  # its plan file; none, if it was posted
     is_removed: bool = False
@@ -43,20 +43,20 @@ class Ticket(msgspec.Struct, frozen=True):
         return "done" if self.is_done else "dropped" if self.is_removed else "open"
 
 
-class Remark(msgspec.Struct, frozen=True):
+class CommentEntry(msgspec.Struct, frozen=True):
     number: int
     text: str
 
 
-class Ledger(msgspec.Struct, forbid_unknown_fields=True):
+class PlanRecords(msgspec.Struct, forbid_unknown_fields=True):
     sources: list[str] = []  # the latest last
     milestones: dict[str, MilestoneEntry] = {}  # by slug
-    tickets: dict[int, Ticket] = {}
+    tickets: dict[int, TicketEntry] = {}
     posted: dict[str, int] = {}  # by key
-    comments: dict[str, Remark] = {}  # by key
+    comments: dict[str, CommentEntry] = {}  # by key
 
-    def copy(self) -> "Ledger":
-        return Ledger(*map(copy, msgspec.structs.astuple(self)))
+    def copy(self) -> "PlanRecords":
+        return PlanRecords(*map(copy, msgspec.structs.astuple(self)))
 
     def issue(self, number: int) -> Issue:
         ticket = self.tickets[number]
@@ -101,5 +101,5 @@ class Ledger(msgspec.Struct, forbid_unknown_fields=True):
             issue = Issue(
                 number, post.milestone, post.title, post.body, post.files, blockers, post.priority
             )
-            self.tickets[number], self.posted[post.key] = Ticket(issue), number
+            self.tickets[number], self.posted[post.key] = TicketEntry(issue), number
         return self.issue(self.posted[post.key])

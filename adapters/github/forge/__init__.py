@@ -1,0 +1,1 @@
+"""Checks, pull requests, protection and the merge queue on GitHub."""

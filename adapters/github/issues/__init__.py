@@ -1,0 +1,1 @@
+"""Milestones and issues on GitHub."""

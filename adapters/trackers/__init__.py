@@ -1,0 +1,1 @@
+"""The port `tracker`: issues from one of several providers, and all else from the forge."""
