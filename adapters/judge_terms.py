@@ -1,10 +1,12 @@
 """Reads the lines of a message that set the terms of a task, such as `Due: Friday`."""
 
 import re
+from collections.abc import Iterator
 from datetime import date, datetime, time, timedelta, tzinfo
 from typing import get_args
 
 from actors.board.assignments.rows import Effort
+from actors.markdown import split_fences
 from actors.ports.judge import Terms, Wish
 from runtime import DAY, HOUR, MINUTE, SECOND
 
@@ -13,7 +15,7 @@ EFFORTS: dict[str, Effort] = {name: name for name in get_args(Effort) if name}
 _TERM = re.compile(r"(done(?: when)?|due|approver|effort|check|session) *: *(.*)", re.IGNORECASE)
 _EFFORT = re.compile(rf"\b(?:with|at|use) ({'|'.join(EFFORTS)}) effort\b", re.IGNORECASE)
 _SESSION = re.compile(r"\bin (?:its own session|a session of its own)\b", re.IGNORECASE)
-_FENCE = "```"
+_TICKS = re.compile(r"`{3,}")
 
 _UNITS = {"m": MINUTE, "h": HOUR, "d": DAY, "w": 7 * DAY}
 _SPAN = re.compile(r"(?:in )?([0-9]{1,4}) ?(m|min|minutes?|h|hours?|d|days?|w|weeks?)")
@@ -29,10 +31,9 @@ class TermError(ValueError):
 def read_wish(text: str, now: int, zone: tzinfo | None) -> Wish:
     """Lines in a code block are never terms: pasted text must not set a check."""
     given: dict[str, str] = {}
-    lines, is_quoted = [], False
-    for line in text.strip().splitlines():
-        is_quoted ^= line.count(_FENCE) % 2 == 1
-        if is_quoted or not (term := _TERM.fullmatch(line.rstrip())):
+    lines, written = [], text.strip().splitlines()
+    for line, is_code in zip(written, _are_code(written), strict=True):
+        if is_code or not (term := _TERM.fullmatch(line.rstrip())):
             lines.append(line)
             continue
         name = term[1].split()[0].lower()
@@ -50,6 +51,17 @@ def read_wish(text: str, now: int, zone: tzinfo | None) -> Wish:
     due = read_due(given["due"], now, zone) if "due" in given else 0
     done, approver, check = (given.get(name, "") for name in ("done", "approver", "check"))
     return Wish(words, Terms(done, due, approver, EFFORTS.get(effort, ""), check, session == "yes"))
+
+
+def _are_code(lines: list[str]) -> Iterator[bool]:
+    for part in split_fences("".join(f"{_fence_in(line) or line}\n" for line in lines)):
+        yield from [part.code is not None] * part.source.count("\n")
+
+
+def _fence_in(line: str) -> str:
+    """In a chat, unlike Markdown, a block may open or close in the middle of a line."""
+    runs: list[str] = _TICKS.findall(line)
+    return runs[-1] if len(runs) % 2 else ""
 
 
 def read_due(text: str, now: int, zone: tzinfo | None = None) -> int:

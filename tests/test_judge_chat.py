@@ -73,9 +73,13 @@ def test_terms_are_taken_out_of_the_words():
     assert read(f"{lines}\nSession: yes").wishes == (Wish("Sum up", terms),)
 
 
-def test_a_code_block_sets_no_term():
-    words = "Explain this log\n```\ncheck: failed\n```"
+@pytest.mark.parametrize(
+    "block", ["\n```\n{}\n```", ": ```\n{}\n```", ": ```one\n{}```", "\n~~~\n{}\n~~~"]
+)
+def test_a_code_block_sets_no_term(block):
+    words = "Explain this log" + block.format("check: failed")
     assert read(words).wishes == (Wish(words),)
+    assert read(f"{words}\nDone: a page").wishes == (Wish(words, Terms("a page")),)
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from actors.inbox.links import link_issues
+from actors.inbox.links import link_issues, unlink_issues
 
 HOME = "https://example.com/acme/widgets"
 ONE, TWO = (f"[#{number}]({HOME}/issues/{number})" for number in (1, 2))
@@ -63,6 +63,12 @@ def test_a_home_may_end_in_a_slash():
 @given(texts)
 def test_taking_the_links_out_gives_the_text_back(text):
     assert re.sub(r"\[(.*?)\]\(.*?\)", r"\1", link_issues(text, HOME)) == text
+
+
+@given(texts)
+def test_unlinking_undoes_linking_and_spares_other_links(text):
+    text += f"\n[#1]({HOME}/issues/2) [this]({HOME}/issues/1)"
+    assert unlink_issues(link_issues(text, HOME)) == text
 
 
 @given(texts)

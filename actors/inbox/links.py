@@ -1,18 +1,18 @@
 """Shows issue keys as links, except inside code. The time it takes is linear in the text."""
 
 import re
-from collections.abc import Callable, Iterator
 
-_FENCE = re.compile(r"\s*(`{3,}+(?=[^`]*$)|~{3,})")
-_TICKS = re.compile(r"`+")
+from actors.markdown import split_code
+
 _LINK_OR_KEY = re.compile(
     r"""
-    \[[^\[\]]*\]\([^()\s]*\)
+    \[[^\[\]\r\n]*\]\([^()\s]*\)
     | https?://\S+
     | (?: (?<![\w/.-])(?P<repo>\w[\w.-]*/[\w.-]+) | (?<![\w&\#]) ) \#(?P<number>[0-9]+)\b
     """,
     re.VERBOSE,
 )
+_ISSUE_LINK = re.compile(r"\[([\w./-]*#([0-9]+))\]\(https://[^()\s]+/issues/\2\)")
 
 
 def link_issues(text: str, home: str) -> str:
@@ -28,35 +28,12 @@ def link_issues(text: str, home: str) -> str:
         repository = f"{site}/{found['repo']}" if found["repo"] else home
         return f"[{found[0]}]({repository}/issues/{found['number']})"
 
-    return "".join(_outside_blocks(text, lambda prose: _LINK_OR_KEY.sub(link, prose)))
+    return "".join(
+        _LINK_OR_KEY.sub(link, part.source) if part.code is None else part.source
+        for part in split_code(text)
+    )
 
 
-def _outside_blocks(text: str, change: Callable[[str], str]) -> Iterator[str]:
-    fence = ""
-    for line in text.splitlines(keepends=True):
-        if fence:
-            mark = line.strip()
-            if mark.startswith(fence) and not mark.strip(fence[0]):
-                fence = ""
-            yield line
-        elif opening := _FENCE.match(line):
-            fence = opening[1]
-            yield line
-        else:
-            yield from _outside_spans(line, change)
-
-
-def _outside_spans(line: str, change: Callable[[str], str]) -> Iterator[str]:
-    runs = list(_TICKS.finditer(line))
-    # Known beforehand, so that a run which nothing closes costs no search.
-    last_of_length = {len(run[0]): run for run in runs}
-    done, open_length = 0, 0
-    for run in runs:
-        length = len(run[0])
-        if length == open_length:
-            yield line[done : run.end()]
-            done, open_length = run.end(), 0
-        elif not open_length and run is not last_of_length[length]:
-            yield change(line[done : run.start()])
-            done, open_length = run.start(), length
-    yield change(line[done:])
+def unlink_issues(text: str) -> str:
+    """Undoes `link_issues`, for a terminal. Any other link stays."""
+    return _ISSUE_LINK.sub(r"\1", text)

@@ -1,6 +1,5 @@
 """Times and other people's words, fit for a terminal."""
 
-import re
 import unicodedata
 from collections.abc import Sequence
 
@@ -13,7 +12,6 @@ TICKETS_NAMED = 8
 
 # The marks that turn the direction of the text after them.
 _TURNS_DIRECTION = frozenset(("LRE", "RLE", "LRO", "RLO", "PDF", "LRI", "RLI", "FSI", "PDI"))
-_ISSUE_LINK = re.compile(r"\[([\w./-]*#([0-9]+))\]\(https://[^()\s]+/issues/\2\)")
 
 
 def one_line(text: str) -> str:
@@ -27,7 +25,11 @@ def lines(text: str) -> str:
 
 def unlinked(text: str) -> str:
     """A link to an issue shows as the issue's key."""
-    return _ISSUE_LINK.sub(r"\1", text)
+    if "](" not in text:
+        return text
+    from actors.inbox.links import unlink_issues  # quick commands start without the protocol
+
+    return unlink_issues(text)
 
 
 def clock(time: int) -> str:

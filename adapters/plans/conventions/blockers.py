@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 from itertools import takewhile
 
-from adapters.plans.conventions.markdown import BULLET, CODE_SPAN, FENCED, as_shown
+from actors.markdown import split_code
+from adapters.plans.conventions.body import BULLET, as_shown
 
 _BLOCKED_BY = re.compile(
     r"(?<!not )(?<!n't )(?<!no longer )(?<![a-z0-9])(?:blocked[ -]by|depends[ -]on)[*_: \t]*+",
@@ -20,7 +21,7 @@ _REFERENCE = re.compile(
 
 def blockers_in(body: str, repository: str = "") -> tuple[int, ...]:
     """The issues after "Blocked by" or "Depends on" that are in `repository` (`owner/name`)."""
-    text = CODE_SPAN.sub("", FENCED.sub("", as_shown(body)))
+    text = "".join(part.source for part in split_code(as_shown(body)) if part.code is None)
     numbers = (
         int(reference["number"])
         for reference in _blocking_references(text)

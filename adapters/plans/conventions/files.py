@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
-from adapters.plans.conventions.markdown import BULLET, CODE_SPAN, FENCED, as_shown
+from actors.markdown import Part, split_fences
+from adapters.plans.conventions.body import BULLET, as_shown
 from adapters.plans.paths import PathError, everything_if_too_many, normalise_path
 
 # `## Files`, or a line that serves as a heading: `**Files**`, `Files:`.
@@ -20,6 +21,7 @@ _LOWEST_LEVEL = 7
 
 _URL = re.compile(r"(?:https?://|\bwww\.)\S+")
 _WORD = re.compile(r"""[^\s,;()<>|"'“”`]+""")
+_QUOTED = re.compile(r"`([^`]+)`")
 _POSITION = re.compile(r"(?::\d|::|#L\d).*")
 _HOST = re.compile(r"[\w.-]+\.(?:com|dev|io|net|org)/")
 _PATH = re.compile(r"[\w.@+*?\[\]/\\-]+")
@@ -36,14 +38,14 @@ _PLACEHOLDERS = frozenset({"n/a", "none", "tbd", "todo", "unknown"})
 
 def files_in(body: str) -> tuple[str, ...]:
     """The paths under a `Files` heading, or else those that the body names."""
-    text = _URL.sub("", as_shown(body))
-    listed = _normalised(path for line in _files_section(text) for path in _listed_paths(line))
-    return everything_if_too_many(listed or _normalised(_named_paths(FENCED.sub("", text))))
+    parts = list(split_fences(_URL.sub("", as_shown(body))))
+    listed = _normalised(path for line in _files_section(parts) for path in _listed_paths(line))
+    prose = "".join(part.source for part in parts if part.code is None)
+    return everything_if_too_many(listed or _normalised(_named_paths(prose)))
 
 
-def _files_section(text: str) -> Iterator[str]:
-    # As list items, the lines of a code block cannot pass for headings.
-    text = FENCED.sub(lambda block: re.sub(r"(?m)^", "- ", block[2]), text)
+def _files_section(parts: Iterable[Part]) -> Iterator[str]:
+    text = "".join(part.source if part.code is None else _as_list(part.code) for part in parts)
     text = _UNDERLINED_HEADING.sub(r"## \1", text)
     lines = (line.strip() for line in text.splitlines())
     for line in lines:
@@ -53,6 +55,11 @@ def _files_section(text: str) -> Iterator[str]:
             else:
                 yield from _lines_under(line, lines)
             return
+
+
+def _as_list(code: str) -> str:
+    """As list items, the lines of a code block cannot pass for headings."""
+    return "".join(f"- {line}\n" for line in code.split("\n"))
 
 
 def _lines_under(heading: str, lines: Iterable[str]) -> Iterator[str]:
@@ -73,9 +80,9 @@ def _heading_level(line: str) -> int:
 def _listed_paths(line: str) -> Iterator[str]:
     """An entry is a path by its position, even one like `docs` or `my notes.txt`."""
     entry = line[bullet.end() :] if (bullet := BULLET.match(line)) else line
-    if span := CODE_SPAN.match(entry):
-        yield _POSITION.sub("", span[1])
-        entry = entry[span.end() :]
+    if quoted := _QUOTED.match(entry):
+        yield _POSITION.sub("", quoted[1])
+        entry = entry[quoted.end() :]
     elif words := _WORD.findall(entry):
         first = _bare(words[0])
         stands_out = len(words) == 1 or "/" in first
