@@ -11,8 +11,7 @@ import sys
 import time
 
 from adapters import nesting
-from adapters.claude import calls
-from adapters.claude.authors import author_of
+from adapters.claude import hook_input
 from adapters.sessions import log
 
 TYPE_CHECKING = False
@@ -88,7 +87,7 @@ def _may_concern_a_hold(folder: str, hook: "dict[str, Any]") -> bool:
             log.mark(folder, log.ASKING)
         case "PostToolBatch":
             log.unmark(folder, log.ASKING)
-            return any(map(calls.refusal_in, hook.get("tool_calls", ())))
+            return any(map(hook_input.refusal_in, hook.get("tool_calls", ())))
         case "UserPromptSubmit":
             return _was_declined(folder, hook) or log.is_marked(folder, log.HELD)
         case "Notification" if hook.get("notification_type") == "idle_prompt":
@@ -100,15 +99,15 @@ def _was_declined(folder: str, hook: "dict[str, Any]") -> bool:
     """A message that waited behind the prompt is read before the transcript has the answer."""
     transcript = hook.get("transcript_path", "")
     deadline = time.monotonic() + (TRANSCRIPT_LAG if log.unmark(folder, log.ASKING) else 0)
-    while not (call := calls.declined_call(transcript)) and time.monotonic() < deadline:
+    while not (call := hook_input.declined_call(transcript)) and time.monotonic() < deadline:
         time.sleep(TRANSCRIPT_LAG / 20)
     return call is not None
 
 
 def _tend_hold(folder: str, hook: "dict[str, Any]") -> None:
-    from adapters.claude import holding
+    from adapters.claude import denials
 
-    if answer := holding.tend(folder, hook):
+    if answer := denials.answer_hook(folder, hook):
         event = {"hookEventName": hook["hook_event_name"]}
         print(json.dumps({"hookSpecificOutput": event | answer}))
 
@@ -141,13 +140,13 @@ def _record(hook: "dict[str, Any]") -> "dict[str, Any] | None":
                 "transcript": hook.get("transcript_path", ""),
             }
         case "UserPromptSubmit":
-            return {"event": "prompted", **author_of(hook.get("prompt", ""))}
+            return {"event": "prompted", **hook_input.author_of(hook.get("prompt", ""))}
         case "PermissionRequest":
-            return {"event": "dialog-opened", "call": calls.name_of(hook)}
+            return {"event": "dialog-opened", "call": hook_input.name_of(hook)}
         case "PostToolUse" | "PostToolUseFailure":
             return {
                 "event": "tool-ran",
-                "call": calls.name_of(hook),
+                "call": hook_input.name_of(hook),
                 "id": hook.get("tool_use_id", ""),
             }
         case "Notification" if hook.get("notification_type") == "idle_prompt":

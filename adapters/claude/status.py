@@ -1,4 +1,4 @@
-"""What a session's last status line said of its context, cost and usage windows."""
+"""What a session says of itself in files: its last status line, and its entry in the listing."""
 
 from pathlib import Path
 from typing import Annotated
@@ -18,23 +18,23 @@ _WINDOW_NAMES = {"five_hour": "five-hour", "seven_day": "weekly"}
 Figure = Annotated[float, msgspec.Meta(ge=-1e12, le=1e12)]
 
 
-class Context(msgspec.Struct, frozen=True):
+class _Context(msgspec.Struct, frozen=True):
     used_percentage: Figure | None = None
 
 
-class Cost(msgspec.Struct, frozen=True):
+class _Cost(msgspec.Struct, frozen=True):
     total_cost_usd: Figure | None = None
 
 
-class Window(msgspec.Struct, frozen=True):
+class _RateLimit(msgspec.Struct, frozen=True):
     used_percentage: Figure = 0
     resets_at: Figure = 0  # seconds since the epoch
 
 
-class Status(msgspec.Struct, frozen=True):
-    context_window: Context = Context()
-    cost: Cost = Cost()
-    rate_limits: dict[str, Window | None] | None = None  # subscribers only
+class StatusLine(msgspec.Struct, frozen=True):
+    context_window: _Context = _Context()
+    cost: _Cost = _Cost()
+    rate_limits: dict[str, _RateLimit | None] | None = None  # subscribers only
 
     @property
     def windows(self) -> tuple[reserve.Window, ...]:
@@ -51,8 +51,24 @@ class Status(msgspec.Struct, frozen=True):
         return max((reset for reset in full if reset > time), default=0)
 
 
-def read_status(path: Path) -> Status | None:
+def read_status(path: Path) -> StatusLine | None:
     try:
-        return decode_json(path.read_bytes(), Status)
+        return decode_json(path.read_bytes(), StatusLine)
     except (OSError, msgspec.DecodeError):
         return None
+
+
+class _Listing(msgspec.Struct):
+    status: str = ""
+
+
+def status_in(listing: str) -> str:
+    """From the file behind `claude agents`: "idle", "busy", or "waiting" at a dialog.
+
+    Nothing else tells at once of Esc, or of Claude Code's own offers, which Enter could accept.
+    The file is undocumented, so one that cannot be read says nothing.
+    """
+    try:
+        return decode_json(Path(listing).read_bytes(), _Listing).status
+    except (OSError, msgspec.DecodeError):
+        return ""

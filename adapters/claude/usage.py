@@ -13,7 +13,7 @@ from adapters.decoding import decode_json
 from adapters.sessions import log
 
 
-class Shown(msgspec.Struct, frozen=True):
+class Spending(msgspec.Struct, frozen=True):
     context_percent: float | None
     cost_usd: float | None
 
@@ -34,14 +34,14 @@ class _Row(msgspec.Struct):
     message: _Answer
 
 
-def shown(folder: Path) -> Shown | None:
+def shown(folder: Path) -> Spending | None:
     """As of the launch's status lines, which are quick to read. None if it has shown none."""
     last = read_status(folder / log.STATUS)
     if last is None:
         return None
     statuses = filter(None, map(read_status, folder.glob(log.STATUS_OF.format("*"))))
     costs = [cost for status in statuses if (cost := status.cost.total_cost_usd) is not None]
-    return Shown(last.context_window.used_percentage, sum(costs) if costs else None)
+    return Spending(last.context_window.used_percentage, sum(costs) if costs else None)
 
 
 def measure(folder: Path, transcripts: Iterable[str]) -> Usage:
@@ -54,7 +54,7 @@ def measure(folder: Path, transcripts: Iterable[str]) -> Usage:
         for answer in _answers(path)
     }
     tokens = sum(count or 0 for each in answers.values() for count in msgspec.structs.astuple(each))
-    context, cost = msgspec.structs.astuple(shown(folder) or Shown(None, None))
+    context, cost = msgspec.structs.astuple(shown(folder) or Spending(None, None))
     return Usage(round(context or 0), tokens, round((cost or 0) * MICRODOLLARS))
 
 

@@ -5,9 +5,9 @@ from pathlib import Path
 import click
 
 from adapters.cli.errors import BadInputError
+from adapters.cli.session_option import session_option
 from adapters.report.text import lines
 from adapters.sessions.mailbox import MailboxError, fetch, open_folder
-from adapters.sessions.option import session_option
 
 
 @click.command()

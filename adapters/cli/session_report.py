@@ -8,9 +8,9 @@ import click
 import msgspec
 
 from adapters.cli.errors import BadInputError
+from adapters.cli.session_option import session_option
 from adapters.decoding import decode_json
 from adapters.sessions.mailbox import REPORT_BYTES, THANKS, MailboxError, open_folder, submit
-from adapters.sessions.option import session_option
 
 
 @click.command("session-report")

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from adapters.sessions.option import session_option
+from adapters.cli.session_option import session_option
 
 
 @click.command("session-tools", hidden=True)

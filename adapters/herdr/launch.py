@@ -21,7 +21,7 @@ BUSY = "agent_pane_busy"
 
 
 @attrs.frozen
-class Patience:
+class StartTimeouts:
     """In seconds. Those of one attempt stay within the limit of `StartAgent`."""
 
     shell: float = 20  # for the shell's prompt
@@ -34,14 +34,14 @@ def scripts_folder(home: Home, mark: str) -> Path:
 
 
 @attrs.frozen
-class Launch:
+class Launcher:
     request: StartAgent
     home: Home
     server: Server
     tabs: Tabs
     ledger: Ledger
     programs: Path | None
-    patience: Patience
+    timeouts: StartTimeouts
 
     async def run(self) -> None:
         for _ in range(RESTARTS):
@@ -55,7 +55,7 @@ class Launch:
 
     async def _has_restarted(self, began_under: str) -> bool:
         """If so, it returns once the new server answers."""
-        with anyio.move_on_after(self.patience.outage):
+        with anyio.move_on_after(self.timeouts.outage):
             while True:
                 try:
                     await self.server.snapshot()
@@ -98,7 +98,7 @@ class Launch:
         await self.tabs.renew(self.server, own)
 
     async def _type_when_free(self) -> None:
-        deadline = anyio.current_time() + self.patience.shell
+        deadline = anyio.current_time() + self.timeouts.shell
         while True:
             own = await self._look()
             is_free = own.agent is None and await self.server.is_at_prompt(own.pane)
@@ -130,7 +130,7 @@ class Launch:
                     kind=self.request.kind,
                     pane_id=pane.pane_id,
                     args=typed.args,
-                    timeout_ms=round(self.patience.start * 1000),
+                    timeout_ms=round(self.timeouts.start * 1000),
                 )
             except HerdrError as error:
                 if error.code != NO_REPLY:
@@ -141,7 +141,7 @@ class Launch:
         return True
 
     async def _await_ready(self) -> None:
-        deadline = anyio.current_time() + 2 * self.patience.start  # herdr's own comes first
+        deadline = anyio.current_time() + 2 * self.timeouts.start  # herdr's own comes first
         while True:
             own = await self._look()
             agent = own.agent

@@ -11,15 +11,15 @@ from actors.ports import terminal as port
 from adapters.herdr import client
 from adapters.herdr.client import HerdrError
 from adapters.herdr.command import program_folder
-from adapters.herdr.launch import Launch, Patience, scripts_folder
+from adapters.herdr.launch import Launcher, StartTimeouts, scripts_folder
 from adapters.herdr.ledger import Ledger
 from adapters.herdr.server import Server, incarnation
 from adapters.herdr.sidebar import Sidebar
 from adapters.herdr.tabs import Tabs
-from adapters.panes import PaneError
 from adapters.project.errors import SetupError
 from adapters.project.home import Home
 from adapters.project.settings import Settings
+from adapters.sessions.panes import PaneError
 from runtime import Done, Failed, Message, Unknown
 
 IDLE_POLL_SECONDS = 0.5
@@ -33,11 +33,11 @@ class HerdrTerminal:
     """Keeps no connection, so a restart of the server needs no recovery here."""
 
     def __init__(
-        self, home: Home, settings: Callable[[], Settings], patience: Patience | None = None
+        self, home: Home, settings: Callable[[], Settings], timeouts: StartTimeouts | None = None
     ) -> None:
         self._home = home
         self._settings = settings
-        self._patience = patience or Patience()
+        self._timeouts = timeouts or StartTimeouts()
         self._ledger = Ledger(home)
         self._tabs = Tabs(home, self._ledger)
         self._sidebar = Sidebar()
@@ -166,5 +166,7 @@ class HerdrTerminal:
     async def _launch(self, server: Server, request: port.StartAgent) -> None:
         home, claude = self._home, self._settings().setup.tools.claude
         programs = program_folder(request.kind, claude, home.repository)
-        launch = Launch(request, home, server, self._tabs, self._ledger, programs, self._patience)
-        await launch.run()
+        launcher = Launcher(
+            request, home, server, self._tabs, self._ledger, programs, self._timeouts
+        )
+        await launcher.run()

@@ -2,13 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Callable
+from pathlib import Path
 from typing import Literal
 
 import anyio
-from msgspec.structs import replace
 
 from actors.ports.assistant import (
-    TALKING_ROLES,
     AwaitReport,
     AwaitScene,
     AwaitWord,
@@ -23,29 +22,28 @@ from actors.ports.assistant import (
     Typed,
     Usage,
 )
-from actors.ports.instructions import Notice, Stop
 from actors.ports.resuming import AwaitResumed, Resume
 from adapters.claude import launch as claude
-from adapters.claude.usage import Shown, measure
-from adapters.panes import PaneError, Panes
+from adapters.claude.usage import Spending, measure
 from adapters.project.durable import write_atomically
 from adapters.project.errors import SetupError
 from adapters.project.home import Home
 from adapters.project.settings import Settings
 from adapters.prompts.library import PromptLibrary
-from adapters.prompts.reports import ReportError, expected_kind
-from adapters.sessions import doorbell, own_denial, resuming, wording
-from adapters.sessions.delivery import deliver
-from adapters.sessions.events import HandedBack, Posted
+from adapters.prompts.reports import ReportError
+from adapters.sessions.delivery import deliver, post
+from adapters.sessions.events import HandedBack
 from adapters.sessions.folder import Folder
-from adapters.sessions.hearing import await_denial, await_report, await_word
 from adapters.sessions.launches import Launched, Launches
-from adapters.sessions.patience import Patience
-from adapters.sessions.patrol import Patrol
-from adapters.sessions.scene import next_scene
+from adapters.sessions.listening import await_denial, await_report, await_word, next_scene
+from adapters.sessions.mailbox import HOW_TO_TELL_A_DENIAL
+from adapters.sessions.monitor import LaunchMonitor, Timeouts
+from adapters.sessions.panes import PaneError, Panes
+from adapters.sessions.poller import LaunchPoller, listen_for_rings
 from adapters.sessions.spending import carry_cost, spent_by
-from adapters.sessions.watch import Watch
 from runtime import SECOND, Done, Failed, Message, Unknown
+
+POLL_SECONDS = 0.1
 
 
 class Assistant:
@@ -55,19 +53,19 @@ class Assistant:
         settings: Callable[[], Settings],
         panes: Panes,
         prompts: PromptLibrary,
-        patience: Patience | None = None,
+        timeouts: Timeouts | None = None,
     ) -> None:
         self._home = home
         self._settings = settings
         self._panes = panes
         self._prompts = prompts
-        self._patience = patience or Patience()
+        self._timeouts = timeouts or Timeouts()
         self._launches = Launches(home)
-        self._patrol = Patrol(panes, self._patience.poll)
+        self._poller = LaunchPoller(panes, self._timeouts.poll)
         self._turns: defaultdict[tuple[str, bool], anyio.Lock] = defaultdict(anyio.Lock)
 
     async def run(self) -> None:
-        await doorbell.listen(self._launches.doorbell, self._patrol.hear_ring)
+        await listen_for_rings(self._launches.doorbell, self._poller.hear_ring)
 
     async def __call__(self, request: Message) -> Message:
         try:
@@ -75,15 +73,15 @@ class Assistant:
                 case Prepare():
                     return await self._prepare(request)
                 case Resume() | AwaitResumed():
-                    return await resuming.serve(request, self._launches)
+                    return await serve(request, self._launches)
                 case Deliver(session) if launched := self._launches.get(session):
                     return await self._deliver(request, launched)
                 case AwaitReport(session, since=0) if launched := self._launches.get(session):
-                    return await await_denial(self._watch(launched))
+                    return await await_denial(self._monitor(launched))
                 case AwaitReport(session) if launched := self._launches.get(session):
-                    return await await_report(self._watch(launched), request)
+                    return await await_report(self._monitor(launched), request)
                 case AwaitWord(session, denial) if launched := self._launches.get(session):
-                    return await await_word(self._watch(launched), denial)
+                    return await await_word(self._monitor(launched), denial)
                 case Deliver() | AwaitReport() | AwaitWord():
                     return Exited()
                 case AwaitScene():
@@ -107,7 +105,7 @@ class Assistant:
             cause = f"cannot use {error.filename or self._home.state}: {error.strerror}"
             return self._trouble(request, str(SetupError(cause, "check its disk and its rights")))
 
-    def usage(self, session: str) -> Shown | None:
+    def usage(self, session: str) -> Spending | None:
         return spent_by(self._launches, session)
 
     def _folder(self, session: str) -> Folder | None:
@@ -117,14 +115,14 @@ class Assistant:
     async def _await_scene(self, request: AwaitScene) -> Scene:
         while True:  # once for each launch
             if launched := self._launches.get(request.session):
-                watch = self._watch(launched)
+                monitor = self._monitor(launched)
                 while self._launches.get(request.session) is launched:
-                    if (scene := await next_scene(watch, request.known)).mark != request.known:
+                    if (scene := await next_scene(monitor, request.known)).mark != request.known:
                         return scene
             elif Scene().mark != request.known:
                 return Scene()
             else:
-                await anyio.sleep(self._patience.poll / SECOND)
+                await anyio.sleep(self._timeouts.poll / SECOND)
 
     def _hand_back(self, session: str) -> None:
         folder = self._folder(session)
@@ -148,7 +146,7 @@ class Assistant:
             self._configure(request, folder)
             args = claude.arguments(request.session, self._launches.short_path(folder))
         else:
-            briefing = self._standing(request, folder), own_denial.HOW.encode()
+            briefing = self._standing(request, folder), HOW_TO_TELL_A_DENIAL.encode()
             write_atomically(folder.briefing, b"\n\n".join(briefing))
         if launched:
             carry_cost(self._launches.folder(launched), folder)
@@ -160,7 +158,7 @@ class Assistant:
         folder = self._launches.folder(launched)
         if folder.exists and folder.history().is_blank and launched.request == request:
             return True
-        return (await self._watch(launched).look()).pane is not None
+        return (await self._monitor(launched).look()).pane is not None
 
     def _configure(self, request: Prepare, folder: Folder) -> None:
         standing, verify = self._standing(request, folder), self._settings().config.verify
@@ -171,53 +169,22 @@ class Assistant:
         return self._prompts.standing(request.role, request.prompts, how, command).encode()
 
     async def _deliver(self, request: Deliver, launched: Launched) -> Message:
-        watch = self._watch(launched)
-        if not watch.folder.exists:
+        monitor = self._monitor(launched)
+        if not monitor.folder.exists:
             return Exited()
-        if request.id not in watch.folder.history().mail:
-            self._post(request, launched, watch.folder)
-        mail = watch.folder.history().mail[request.id]
+        if request.id not in monitor.folder.history().mail:
+            how, command = _way_to_report(launched.request, monitor.folder)
+            body = self._prompts.render(request.instruction, request.prompts, how, command)
+            post(request, body, monitor.folder, launched.request.role)
+        mail = monitor.folder.history().mail[request.id]
         # A delivery that was given up ends when it sees the later message, and frees the turn.
         # Notices supersede nothing, so they must not wait in that line.
         async with self._turns[request.session, mail.posted.is_notice]:
-            return await deliver(watch, mail, expects_hooks=_is_claude(launched.request))
+            return await deliver(monitor, mail, expects_hooks=_is_claude(launched.request))
 
-    def _post(self, request: Deliver, launched: Launched, folder: Folder) -> None:
-        instruction, history = request.instruction, folder.history()
-        ticket = wording.ticket_of(instruction)
-        posted = Posted(
-            request.id,
-            expected_kind(instruction),
-            ticket,
-            request.id,
-            is_notice=isinstance(instruction, Notice),
-            is_stop=isinstance(instruction, Stop),
-            lift=request.lift,
-            on_users_word=request.on_users_word,
-            takes_visits=launched.request.role not in TALKING_ROLES,
-        )
-        how, command = _way_to_report(launched.request, folder)
-        body = self._prompts.render(instruction, request.prompts, how, command)
-        if history.last_read and not (
-            posted.expects or posted.is_notice
-        ):  # the earlier instruction stands
-            earlier = history.last_read.posted
-            posted = replace(
-                posted,
-                expects=earlier.expects,
-                ticket=earlier.ticket,
-                instruction=earlier.instruction,
-                is_stop=earlier.is_stop,
-            )
-            if history.forgotten == earlier.message:
-                body = wording.with_recap(body, folder.load_message(earlier.instruction))
-        heading = wording.heading(request.id, instruction, posted.ticket)
-        folder.save_message(request.id, f"{heading}\n{body}")
-        folder.record(posted)
-
-    def _watch(self, launched: Launched) -> Watch:
+    def _monitor(self, launched: Launched) -> LaunchMonitor:
         session, folder = launched.request.session, self._launches.folder(launched)
-        return Watch(session, folder, self._panes, self._patrol, self._patience)
+        return LaunchMonitor(session, folder, self._panes, self._poller, self._timeouts)
 
     def _trouble(self, request: Message, error: str) -> Message:
         if isinstance(request, Deliver) and (launched := self._launches.get(request.session)):
@@ -238,3 +205,30 @@ def _is_claude(request: Prepare) -> bool:
 
 def _way_to_report(request: Prepare, folder: Folder) -> tuple[Literal["tool", "command"], str]:
     return ("tool", "") if _is_claude(request) else ("command", folder.command("session-report"))
+
+
+async def serve(request: Resume | AwaitResumed, launches: Launches) -> Message:
+    launched = launches.get(request.session)
+    if launched is None or not (folder := launches.folder(launched)).exists:
+        return Failed(f"nothing is kept of {request.session}")
+    if isinstance(request, AwaitResumed):
+        return await _await_resumed(folder, launched.resumed_at)
+    history = folder.history()
+    # Claude Code names a transcript after its conversation, and writes none before the first turn.
+    transcript = Path(history.started.transcript if history.started else "")
+    if not await anyio.Path(transcript).is_file():
+        return Failed(f"{request.session} has no conversation to resume")
+    if history.has_live_process:
+        return Failed(f"{request.session} is still in its conversation", transient=True)
+    launches.note_resume(launched)
+    path = launches.short_path(folder)  # a reboot may have taken the link
+    return Launch(claude.arguments(request.session, path, resumes=transcript.stem))
+
+
+async def _await_resumed(folder: Folder, since: int) -> Done:
+    """The asker sets the limit."""
+    while True:
+        history = folder.history()
+        if history.started and min(history.started.at, history.tool_offered_at) >= since:
+            return Done()
+        await anyio.sleep(POLL_SECONDS)

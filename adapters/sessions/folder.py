@@ -12,7 +12,7 @@ from adapters.decoding import decode_json
 from adapters.project.durable import write_atomically
 from adapters.sessions import log
 from adapters.sessions.events import AnyEvent, CallDenied, Posted, Sent
-from adapters.sessions.history import History
+from adapters.sessions.history import LaunchHistory
 
 
 def console_script(name: str) -> str:
@@ -25,7 +25,7 @@ def console_script(name: str) -> str:
 @attrs.define(eq=False)
 class Folder:
     path: Path
-    _history: History = attrs.field(init=False, factory=History)
+    _history: LaunchHistory = attrs.field(init=False, factory=LaunchHistory)
     _offset: int = attrs.field(init=False, default=0)
     # Each round and each ring looks at these, and joining a path costs more than the look.
     _log: Path = attrs.field(init=False)
@@ -82,7 +82,7 @@ class Folder:
     def ring(self) -> None:
         log.ring(str(self.path))
 
-    def history(self) -> History:
+    def history(self) -> LaunchHistory:
         """Reads on from where it left off."""
         if self.log_bytes == self._offset:
             return self._history

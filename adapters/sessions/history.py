@@ -6,13 +6,71 @@ from typing import Any
 
 import attrs
 
-from actors.ports.assistant import TYPED_KEPT, Said
+from actors.ports.assistant import TYPED_KEPT, Lift, Said
 from adapters.sessions import events, log
-from adapters.sessions.events import Route
-from adapters.sessions.holds import Holds
-from adapters.sessions.visit import Visit
+from adapters.sessions.events import CallDenied, Route
 
 CALLS_KEPT = 1000  # far more than one answer of a model makes
+
+
+@attrs.define
+class Holds:
+    """Which denials hold a session, and what it may try again."""
+
+    open: list[CallDenied] = attrs.Factory(list)
+    reruns: list[str] = attrs.Factory(list)  # commands that must come before any other
+    known: set[str] = attrs.Factory(set)
+
+    @property
+    def are_in_force(self) -> bool:
+        return bool(self.open or self.reruns)
+
+    def has_open(self, denial: str) -> bool:
+        return any(each.id == denial for each in self.open)
+
+    def add(self, denial: CallDenied) -> None:
+        """One denial may be noted twice, and then the later note has its full text."""
+        if denial.id in self.known:
+            self.open = [denial if each.id == denial.id else each for each in self.open]
+        else:
+            self.known.add(denial.id)
+            self.open.append(denial)
+
+    def lift(self, lift: Lift) -> None:
+        if lift.rerun == "same":
+            self.reruns += [each.command for each in self.open if each.id == lift.denial]
+        self.open = [each for each in self.open if each.id != lift.denial]
+
+    def spend(self, command: str) -> None:
+        self.reruns = [each for each in self.reruns if each != command]
+
+    def clear(self) -> None:
+        self.open, self.reruns = [], []
+
+
+@attrs.define
+class UserPresence:
+    """Whether the user has stepped into the tab."""
+
+    is_possible: bool = False  # not where talking with the user is the session's work
+    has_begun: bool = False
+    stirred_at: int = 0
+    revision: dict[str, Any] | None = None  # a further report on the message last read
+
+    @property
+    def is_on(self) -> bool:
+        return self.is_possible and self.has_begun
+
+    def begin(self, at: int) -> None:
+        self.has_begun, self.stirred_at = True, at
+
+    def stir(self, at: int) -> None:
+        if self.has_begun:
+            self.stirred_at = at
+
+    def end(self, at: int) -> None:
+        self.stir(at)
+        self.has_begun = False
 
 
 @attrs.define
@@ -34,7 +92,7 @@ class Mail:
 
 
 @attrs.define
-class History:
+class LaunchHistory:
     mail: dict[int, Mail] = attrs.Factory(dict)
     last_read: Mail | None = None  # no notice counts
     holds: Holds = attrs.Factory(Holds)
@@ -50,7 +108,7 @@ class History:
     is_cut_off: bool = False  # it started anew in mid-turn, and has had no prompt since
     prompted_at: int = 0
     is_users_turn: bool = False  # they began or ended the last one
-    visit: Visit = attrs.Factory(Visit)
+    visit: UserPresence = attrs.Factory(UserPresence)
     stopped: events.Stopped | None = None  # how the last turn ended, until a new one begins
     dialogs: list[events.DialogOpened] = attrs.Factory(list)
     talked_past: list[events.DialogOpened] = attrs.Factory(list)  # these may still show

@@ -1,16 +1,36 @@
 """A session's side of its folder: it fetches messages there, and leaves reports."""
 
+import secrets
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, Literal
 
 import msgspec
 
-from adapters.sessions import log, own_denial
-from adapters.sessions.events import Fetched, HandedBack, Reported
+from actors.ports.assistant import Cause
+from adapters.sessions import log
+from adapters.sessions.events import CallDenied, Fetched, HandedBack, Reported
 from adapters.sessions.folder import Folder
+
+# A session with no hooks tells of a denial itself, in place of a report.
+HOW_TO_TELL_A_DENIAL = """\
+Here huntaway cannot see a denial by itself. So before you end that turn, report it:
+{"kind": "denied", "cause": "denied", "command": "…", "folder": "…", "text": "…", "purpose": "…"}
+`command` and the denial's `text` are exact. `cause` is `declined` if the user said no at a \
+prompt, `check-failed` if the permission check itself broke down, and else `denied`."""
+
+Text = Annotated[str, msgspec.Meta(min_length=1, max_length=20_000)]
 
 REPORT_BYTES = 1024 * 1024
 THANKS = "huntaway has your report. End your turn: the next message comes by itself."
+
+
+class _ToldDenial(msgspec.Struct, forbid_unknown_fields=True):
+    kind: Literal["denied"]
+    cause: Cause
+    command: Text
+    folder: Text
+    text: Text
+    purpose: Text
 
 
 class MailboxError(Exception):
@@ -63,7 +83,7 @@ def submit(folder: Folder, arguments: dict[str, Any]) -> None:
     history = folder.history()
     if history.last_read is None:
         raise MailboxError("You have read no message from huntaway, so no report is due.")
-    if isinstance(arguments, dict) and arguments.get("kind") == own_denial.KIND:
+    if isinstance(arguments, dict) and arguments.get("kind") == "denied":
         _submit_denial(folder, arguments)
         return
     posted = history.last_read.posted
@@ -100,13 +120,20 @@ def _end_visit(folder: Folder) -> None:
 
 def _submit_denial(folder: Folder, arguments: dict[str, Any]) -> None:
     try:
-        denial = own_denial.parse(arguments)
+        denial = _parse_denial(arguments)
         if all(each.command != denial.command for each in folder.history().holds.open):
             folder.hold(denial)
     except (msgspec.ValidationError, UnicodeEncodeError) as error:
-        raise MailboxError(f"{error}.\n{own_denial.HOW}") from error
+        raise MailboxError(f"{error}.\n{HOW_TO_TELL_A_DENIAL}") from error
     except OSError as error:
         raise _unwritable(folder, error) from error
+
+
+def _parse_denial(arguments: dict[str, Any]) -> CallDenied:
+    """Raises `msgspec.ValidationError`."""
+    told = msgspec.convert(arguments, _ToldDenial)
+    id_ = f"told-{secrets.token_hex(5)}"
+    return CallDenied(id_, told.cause, told.command, told.folder, told.text, told.purpose)
 
 
 def _unwritable(folder: Folder, error: OSError) -> MailboxError:

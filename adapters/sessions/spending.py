@@ -4,7 +4,7 @@ import msgspec
 
 from actors.reserve import Window
 from adapters.claude.status import read_status
-from adapters.claude.usage import Shown, shown
+from adapters.claude.usage import Spending, shown
 from adapters.project.durable import save_json
 from adapters.project.home import Home
 from adapters.sessions import log
@@ -14,13 +14,13 @@ from adapters.sessions.launches import Launches
 _EARLIER = "earlier-cost.json"
 
 
-def spent(folder: Folder) -> Shown | None:
+def spent(folder: Folder) -> Spending | None:
     """Its cost includes that of the launches which this one has replaced."""
     now, earlier = shown(folder.path), _earlier_cost(folder)
     if earlier is None:
         return now
-    now = now or Shown(None, None)
-    return Shown(now.context_percent, earlier + (now.cost_usd or 0))
+    now = now or Spending(None, None)
+    return Spending(now.context_percent, earlier + (now.cost_usd or 0))
 
 
 def carry_cost(old: Folder, new: Folder) -> None:
@@ -28,7 +28,7 @@ def carry_cost(old: Folder, new: Folder) -> None:
         save_json(new.path / _EARLIER, total.cost_usd)
 
 
-def spent_by(launches: Launches, session: str) -> Shown | None:
+def spent_by(launches: Launches, session: str) -> Spending | None:
     launched = launches.get(session)
     return spent(launches.folder(launched)) if launched else None
 

@@ -4,7 +4,7 @@ import anyio
 
 from actors.config import Config
 from actors.ports.terminal import CreateTab, FindRows, StartAgent, Tab
-from adapters.herdr.launch import Patience
+from adapters.herdr.launch import StartTimeouts
 from adapters.herdr.terminal import HerdrTerminal
 from adapters.project.home import Home
 from adapters.project.settings import Repo, Settings, Setup, Tools
@@ -89,11 +89,11 @@ class Bench:
         (self.folder / repository).mkdir(exist_ok=True)
         return Home(self.folder / repository, self.folder / "states" / repository)
 
-    def terminal(self, repository="widgets", claude="claude", **patience):
+    def terminal(self, repository="widgets", claude="claude", **timeouts):
         """A new one each time, as after a restart of the daemon."""
         setup = Setup(Repo("main"), Tools(str(self.herdr.socket), str(claude)))
         return HerdrTerminal(
-            self.home(repository), lambda: Settings(Config(), setup), Patience(**patience)
+            self.home(repository), lambda: Settings(Config(), setup), StartTimeouts(**timeouts)
         )
 
     def all(self, records):

@@ -7,7 +7,7 @@ import pytest
 
 from actors.ports.terminal import CreateTab, FindRows, Rows, Tab
 from adapters.herdr import client, ledger
-from adapters.panes import PaneError
+from adapters.sessions.panes import PaneError
 from runtime import Failed, Unknown
 from tests.herdr.bench import NAME, Bench
 

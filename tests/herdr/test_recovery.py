@@ -6,7 +6,7 @@ import pytest
 
 from actors.ports.terminal import NOT_FOUND, ClosePane, CreateTab, GetTab, StartAgent
 from adapters.herdr import client
-from adapters.panes import PaneError
+from adapters.sessions.panes import PaneError
 from runtime import Done
 from tests.herdr.bench import NAME, install_agent, open_session, states, until
 

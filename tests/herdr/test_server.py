@@ -6,7 +6,7 @@ import anyio
 import pytest
 
 from actors.ports.terminal import ClosePane, CreateTab, StartAgent
-from adapters.panes import PaneError
+from adapters.sessions.panes import PaneError
 from runtime import Done
 from tests.herdr.bench import NAME, open_session, until, until_states
 from tests.standins import model

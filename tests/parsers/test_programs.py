@@ -15,9 +15,8 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from adapters.claude import hook, usage
-from adapters.claude.authors import author_of
-from adapters.claude.listing import status_in
-from adapters.claude.status import read_status
+from adapters.claude.hook_input import author_of
+from adapters.claude.status import read_status, status_in
 from adapters.cli.main import main
 from adapters.decoding import decode_json
 from adapters.github import gh

@@ -16,12 +16,12 @@ from adapters.project.settings import Repo, Settings, Setup
 from adapters.prompts.library import PromptLibrary
 from adapters.sessions.assistant import Assistant
 from adapters.sessions.launches import Launches
-from adapters.sessions.patience import Patience
+from adapters.sessions.monitor import Timeouts
 from tests.standins.tools import bare_environment
 
 SESSION = "agent-m1-7"
 VERIFY = "touch verified && sh -c 'exit 0'"
-BRISK = Patience(poll=20, start=60_000, inbox=5_000, typing=60_000, settle=0, screen=60_000)
+BRISK = Timeouts(poll=20, start=60_000, inbox=5_000, typing=60_000, settle=0, screen=60_000)
 PATIENT_SECONDS = 60
 
 
@@ -67,9 +67,9 @@ class Rig:
     def settings(self):
         return Settings(Config(verify=Verify(commands=(VERIFY,))), Setup(Repo("main")))
 
-    def restart(self, **patience):
+    def restart(self, **timeouts):
         """A new adapter, which knows only what is on disk."""
-        waits = attrs.evolve(BRISK, **patience)
+        waits = attrs.evolve(BRISK, **timeouts)
         self.assistant = Assistant(self.home, self.settings, self.panes, self.prompts, waits)
 
     @asynccontextmanager

@@ -9,9 +9,9 @@ import pytest
 
 from actors.ports.assistant import Exited, Launch, Prompting, Receipt, TurnEnded
 from actors.ports.instructions import Answers, Implemented, Remind
-from adapters.panes import PaneError
 from adapters.sessions.delivery import TYPED_LINES
 from adapters.sessions.mailbox import REPORT_BYTES
+from adapters.sessions.panes import PaneError
 from runtime import Failed, Unknown
 from tests.sessions.rig import implement, stays_open, until
 

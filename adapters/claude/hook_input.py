@@ -1,4 +1,4 @@
-"""Tool calls as hooks and the transcript give them. Every hook runs this, so it is lean."""
+"""Prompts and tool calls as hooks and the transcript give them. Each hook runs it: keep it lean."""
 
 # ruff: noqa: PTH123 (pathlib alone takes as long to import as Python to start)
 
@@ -12,7 +12,13 @@ if TYPE_CHECKING:
 
 NAME_CHARACTERS = 300
 TEXT_CHARACTERS = 20_000
+TYPED_CHARACTERS = 100_000
 TAIL_BYTES = 64 * 1024
+
+# What Claude Code says to itself when a usage limit is over.
+_AUTO_RESUME = re.compile(
+    r"(Your claude\.ai usage [^\n]{0,80}|You can continue now)\. Continue the task you were working"
+)
 
 # No hook tells of a rule's denial, so Claude Code's words to the model have to. A test holds them.
 _REFUSALS = {
@@ -23,6 +29,22 @@ _REFUSALS = {
     ),
     "denied": r"Permission (to use|for this) .*?denied|[^\n]* denied by your permission settings",
 }
+
+
+def author_of(prompt: str) -> dict[str, object]:
+    """As fields of `Prompted`. The hook fires alike for the user, huntaway and other sessions."""
+    if whole := re.match(r"\[huntaway ([0-9]{1,18})\] [a-z-]+( #\d+)?\n", prompt):
+        return {"by": "huntaway", "message": int(whole[1])}
+    if prompt.startswith("[huntaway "):
+        return {"by": "huntaway"}
+    # Such as <task-notification> and <cross-session-message>.
+    if re.match(r"<([a-z]+(-[a-z]+)+|channel)[ >]", prompt):
+        return {"by": "itself"}
+    if _AUTO_RESUME.match(prompt):
+        return {"by": "huntaway"}
+    if re.search(r"\[huntaway \d+\] Run `", prompt):
+        return {"by": "user"}  # our line has sent their draft, which they had not meant to say yet
+    return {"by": "user", "typed": as_text(prompt, TYPED_CHARACTERS)}
 
 
 def name_of(call: "dict[str, Any]") -> str:

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from actors.ports.assistant import Exited, Launch, Receipt, TurnEnded
 from actors.ports.instructions import Implemented, Notice
 from actors.ports.resuming import Resume
-from adapters.sessions import log, watch
+from adapters.sessions import log, monitor
 from adapters.sessions.events import Prompted, Started, Stopped, ToolOffered
 from adapters.sessions.mailbox import fetch, submit
 from tests.sessions.rig import SESSION, stays_open
@@ -42,9 +42,9 @@ async def hear_after(rig, happening):
         return await rig.hear(1)
 
 
-async def test_rounds_with_no_news_wake_no_watch(rig, started, monkeypatch):
+async def test_rounds_with_no_news_wake_no_monitor(rig, started, monkeypatch):
     looks = []
-    monkeypatch.setattr(watch, "Sight", _counting(watch.Sight, looks))
+    monkeypatch.setattr(monitor, "Observation", _counting(monitor.Observation, looks))
 
     assert await stays_open(rig.hear(1))
     assert len(looks) == 1

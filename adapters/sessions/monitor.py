@@ -6,22 +6,42 @@ import anyio
 import attrs
 
 from actors.ports.terminal import PaneState
-from adapters.claude.holding import note_decline
-from adapters.panes import PaneError, Panes
+from adapters.claude.denials import note_decline
 from adapters.sessions.events import Interrupted
 from adapters.sessions.folder import Folder
-from adapters.sessions.history import History
+from adapters.sessions.history import LaunchHistory
 from adapters.sessions.log import now
-from adapters.sessions.patience import Patience
-from adapters.sessions.patrol import UNREACHABLE, Patrol, Signs, Sleeper, signs_of
-from runtime import SECOND
+from adapters.sessions.panes import PaneError, Panes
+from adapters.sessions.poller import (
+    UNREACHABLE,
+    Fingerprint,
+    LaunchPoller,
+    SleepingMonitor,
+    fingerprint_of,
+)
+from runtime import MINUTE, SECOND
 
 AT_REST = ("idle", "done")
 
 
+@attrs.frozen
+class Timeouts:
+    """How long the adapter waits before it concludes anything, in milliseconds."""
+
+    poll: int = 2 * SECOND  # for a death, a pane's state, or a ring that was lost
+    start: int = 30 * SECOND  # for a first hook and the report tool, which may be turned off
+    inbox: int = 10 * SECOND  # for an idle session's receipt of what went to its inbox
+    typing: int = 30 * SECOND  # for the receipt of a typed line
+    settle: int = 2 * SECOND  # for the status line and the user's own hooks, after a turn
+    hook: int = 2 * SECOND  # for the hook of a turn's end, once the session says that it is idle
+    background: int = 10 * MINUTE  # for background work to wake a session whose turn has ended
+    screen: int = 15 * SECOND  # before a pane's state is believed with no hook to back it
+    dialog: int = 100 * SECOND  # before a delivery says that a dialog holds it up
+
+
 @attrs.define
-class Sight:
-    history: History
+class Observation:
+    history: LaunchHistory
     pane: PaneState | None  # None if the session does not run
     pane_since: int  # when the pane was first seen so
     status: str  # as the session says itself
@@ -40,46 +60,46 @@ class Sight:
 
 
 @attrs.define
-class Watch:
+class LaunchMonitor:
     session: str
     folder: Folder
     panes: Panes
-    patrol: Patrol
-    patience: Patience
-    _last: tuple[Sight, Signs] | None = attrs.field(init=False, default=None)
+    poller: LaunchPoller
+    timeouts: Timeouts
+    _last: tuple[Observation, Fingerprint] | None = attrs.field(init=False, default=None)
     _shown: PaneState | None = attrs.field(init=False, default=UNREACHABLE)  # by the terminal
     _idle_since: int = attrs.field(init=False, default=0)  # as it says itself, within a turn
 
-    async def look(self) -> Sight:
+    async def look(self) -> Observation:
         """The first look is at once. Each later one waits until there may be news."""
         if not self._last or await self._sleep(*self._last):
             self._shown = await self._ask_the_terminal()
         return self._see()
 
-    def glance(self) -> Sight:
+    def glance(self) -> Observation:
         """At once, and with no word from the terminal, which may be slow to give one."""
         return attrs.evolve(self)._see()
 
-    def _see(self) -> Sight:
-        signs = signs_of(self.folder)
+    def _see(self) -> Observation:
+        fingerprint = fingerprint_of(self.folder)
         self._look_for_a_decline()
-        self._look_for_an_interrupt(signs)
+        self._look_for_an_interrupt(fingerprint)
         # The log is read last, so whatever a session said before it died is in it.
-        history, at, pane = self.folder.history(), now(), self._pane(signs)
+        history, at, pane = self.folder.history(), now(), self._pane(fingerprint)
         since = self._last[0].pane_since if self._last and self._last[0].pane == pane else at
-        sight = Sight(history, pane, since, signs.status, at)
+        seen = Observation(history, pane, since, fingerprint.status, at)
         if self._idle_since:
-            sight.expires_at = self._idle_since + self.patience.hook
-        self._last = sight, signs
-        return sight
+            seen.expires_at = self._idle_since + self.timeouts.hook
+        self._last = seen, fingerprint
+        return seen
 
-    async def _sleep(self, sight: Sight, signs: Signs) -> bool:
+    async def _sleep(self, seen: Observation, fingerprint: Fingerprint) -> bool:
         """Whether the terminal must be asked anew. A hook tells more than a pane, and sooner."""
-        sleeper = Sleeper(self.session, self.folder, signs, self._shown)
-        with anyio.move_on_after((sight.expires_at - now()) / SECOND):
+        sleeper = SleepingMonitor(self.session, self.folder, fingerprint, self._shown)
+        with anyio.move_on_after((seen.expires_at - now()) / SECOND):
             await anyio.lowlevel.checkpoint()
-            await self.patrol.wake_on_news(sleeper)
-            has_hooks = sight.history.started is not None
+            await self.poller.wake_on_news(sleeper)
+            has_hooks = seen.history.started is not None
             return sleeper.has_pane_changed or not has_hooks or self._shown in (None, "blocked")
         return True
 
@@ -91,22 +111,22 @@ class Watch:
                 raise
             return UNREACHABLE  # its hooks say enough
 
-    def _pane(self, signs: Signs) -> PaneState | None:
-        if not signs.exists or signs.is_alive is False:
+    def _pane(self, fingerprint: Fingerprint) -> PaneState | None:
+        if not fingerprint.exists or fingerprint.is_alive is False:
             return None
-        return "blocked" if self._shown and signs.status == "waiting" else self._shown
+        return "blocked" if self._shown and fingerprint.status == "waiting" else self._shown
 
     def _look_for_a_decline(self) -> None:
         history = self.folder.history()
         if history.started and history.is_in_turn and self.folder.exists:
             note_decline(self.folder, history.started.transcript)
 
-    def _look_for_an_interrupt(self, signs: Signs) -> None:
+    def _look_for_an_interrupt(self, fingerprint: Fingerprint) -> None:
         history, at = self.folder.history(), now()
-        if not (history.is_in_turn and signs.is_alive and signs.status == "idle"):
+        if not (history.is_in_turn and fingerprint.is_alive and fingerprint.status == "idle"):
             self._idle_since = 0
         elif self._idle_since <= history.prompted_at:
             self._idle_since = at
-        elif at - self._idle_since >= self.patience.hook:
+        elif at - self._idle_since >= self.timeouts.hook:
             self.folder.record(Interrupted())
             self.folder.ring()

@@ -5,8 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from actors.ports.assistant import Cause
-from adapters.claude import calls
-from adapters.claude.authors import author_of
+from adapters.claude import hook_input
 from adapters.sessions import log
 from adapters.sessions.events import CallDenied, Prompted, Reran
 from adapters.sessions.folder import Folder
@@ -20,7 +19,7 @@ _NO_VERDICT = re.compile(
 _FREED = "The user has spoken, so huntaway holds you no longer. When the step is done, report anew."
 
 
-def tend(token: str, hook: dict[str, Any]) -> dict[str, str] | None:
+def answer_hook(token: str, hook: dict[str, Any]) -> dict[str, str] | None:
     """Gives the hook's answer to Claude Code, if it has one."""
     folder = Folder(Path(token))
     match hook["hook_event_name"]:
@@ -33,20 +32,22 @@ def tend(token: str, hook: dict[str, Any]) -> dict[str, str] | None:
             _note_results(folder, hook)
         case _:
             note_decline(folder, hook.get("transcript_path", ""))
-            if folder.history().holds.open and author_of(hook.get("prompt", "")).get("typed"):
+            if folder.history().holds.open and hook_input.author_of(hook.get("prompt", "")).get(
+                "typed"
+            ):
                 return {"additionalContext": _FREED}
     return None
 
 
 def note_decline(folder: Folder, transcript: str) -> None:
-    call = calls.declined_call(transcript)
+    call = hook_input.declined_call(transcript)
     if call and call["tool_use_id"] not in folder.history().holds.known:
-        _note(folder, call, "declined", calls.as_text(call["tool_response"]))
+        _note(folder, call, "declined", hook_input.as_text(call["tool_response"]))
 
 
 def _note_check(folder: Folder, hook: dict[str, Any]) -> None:
     """Auto mode's check has said no, or could say nothing."""
-    reason = calls.as_text(hook.get("reason", ""))
+    reason = hook_input.as_text(hook.get("reason", ""))
     _note(folder, hook, "check-failed" if _NO_VERDICT.match(reason) else "denied", reason)
 
 
@@ -54,7 +55,7 @@ def _note_results(folder: Folder, hook: dict[str, Any]) -> None:
     ran = folder.history().ran
     for call in hook.get("tool_calls", ()):
         # What a command printed may read like a refusal too.
-        match None if call.get("tool_use_id") in ran else calls.refusal_in(call):
+        match None if call.get("tool_use_id") in ran else hook_input.refusal_in(call):
             case "amended", words:  # declined with a word on how to go on, so nothing is open
                 folder.record(Prompted("user", typed=words))
             case kind, text:
@@ -70,7 +71,7 @@ def _objection(folder: Folder, hook: dict[str, Any]) -> str:
         log.unmark(str(folder.path), log.HELD)
         if folder.history().holds.are_in_force:  # another hook has noted a denial meanwhile
             log.mark(str(folder.path), log.HELD)
-    command, fetch = calls.command_of(hook), folder.command("message")
+    command, fetch = hook_input.command_of(hook), folder.command("message")
     is_own = tool.startswith(_OWN_TOOLS) or command in (fetch, f"{fetch} --again")
     if is_own or (tool in _HARMLESS_TOOLS and command not in holds.reruns):
         return ""
@@ -90,6 +91,6 @@ def _objection(folder: Folder, hook: dict[str, Any]) -> str:
 def _note(folder: Folder, call: dict[str, Any], cause: Cause, text: str) -> None:
     given = call.get("tool_input")
     purpose = given.get("description", "") if isinstance(given, dict) else ""
-    command, cwd = calls.command_of(call), calls.as_text(call.get("cwd", ""))
+    command, cwd = hook_input.command_of(call), hook_input.as_text(call.get("cwd", ""))
     id_ = str(call.get("tool_use_id"))
-    folder.hold(CallDenied(id_, cause, command, cwd, text, calls.as_text(purpose)))
+    folder.hold(CallDenied(id_, cause, command, cwd, text, hook_input.as_text(purpose)))
