@@ -9,9 +9,8 @@ from msgspec.structs import replace
 from actors.items import LETTERS, RECOMMENDABLE, Question
 from actors.ports.judge import Interpret, Judge, Reading, Verdict
 from adapters.claude import print_mode
-from adapters.claude.launch import KIND
 from adapters.claude.print_mode import NoAnswerError
-from adapters.herdr.command import program_folder
+from adapters.claude.program import PROGRAM, program_folder
 from adapters.judge import is_beyond_the_rules
 from adapters.judge_chat import interpret
 from adapters.project.errors import SetupError
@@ -101,12 +100,12 @@ class ModelJudge:
 
     async def _pick(self, task: str, data: dict[str, object], readings: list[str]) -> str:
         setup = self._settings().setup
-        folder = program_folder(KIND, setup.tools.claude, self._home.repository)
+        folder = program_folder(setup.tools, self._home.repository)
         seconds = setup.judge.timeout / SECOND
         with anyio.move_on_after(seconds):  # the wait for a turn counts too
             async with self._turns:
                 answer = await print_mode.ask(
-                    str(folder / KIND) if folder else KIND,
+                    str(folder / PROGRAM) if folder else PROGRAM,
                     setup.judge.model,
                     task=task,
                     data=data,

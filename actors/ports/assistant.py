@@ -137,6 +137,23 @@ class Prepare(AssistantRequest, tag="assistant.prepare"):
     prompts: str
 
 
+class Resume(AssistantRequest, tag="assistant.resume"):
+    """Gives the `Launch` arguments with which the session's latest launch goes on.
+
+    It keeps its mail, its holds and its usage. `Failed` if it has no conversation, or still runs.
+    """
+
+    session: str
+
+
+class AwaitResumed(AssistantRequest, tag="assistant.await-resumed"):
+    """Gives `Done` once the session that was resumed can be reached, and can report."""
+
+    retry = None
+
+    session: str
+
+
 class Deliver(AssistantRequest, tag="assistant.deliver"):
     """Gives `Receipt` or `Exited`. A session reads each id once, however often it is sent.
 

@@ -4,10 +4,9 @@ from msgspec.structs import replace
 
 from actors.config import Config
 from actors.consult import describe
-from actors.ports.assistant import Launch, Prepare
+from actors.ports.assistant import AwaitResumed, Launch, Prepare, Resume
 from actors.ports.files import Configured, ReadConfig
 from actors.ports.request import request
-from actors.ports.resuming import AwaitResumed, Resume
 from actors.ports.terminal import (
     DOUBTFUL_STARTS,
     NOT_FOUND,

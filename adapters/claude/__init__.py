@@ -1,1 +1,1 @@
-"""What is particular to Claude Code: its flags, hooks, status line, inbox and report tool."""
+"""What is particular to Claude Code: its flags, hooks, status line, inbox and checks."""

@@ -34,7 +34,12 @@ EVENTS = (
 TRANSCRIPT_LAG = 1.0  # seconds
 INPUT_MIB = 64
 
-_KINDS = {"hook_event_name": str, "prompt": str, "transcript_path": str, "tool_calls": list}
+# In the launch's folder.
+STATUS = "status.json"
+STATUS_OF = "status-{}.json"  # the last one of a conversation, since each counts its own cost
+_ASKING = "asking"  # a mark: a permission prompt may be open, or may just have been declined
+
+_FIELD_TYPES = {"hook_event_name": str, "prompt": str, "transcript_path": str, "tool_calls": list}
 
 
 def main() -> int:
@@ -71,7 +76,7 @@ def _decoded(given: bytes) -> "dict[str, Any]":
     fields = json.loads(given)
     if not isinstance(fields, dict):
         raise ValueError("the input is not a JSON object")
-    for name, kind in _KINDS.items():
+    for name, kind in _FIELD_TYPES.items():
         if name in fields and not isinstance(fields[name], kind):
             del fields[name]  # the event still counts, as it would with no such field
     if not all(isinstance(call, dict) for call in fields.get("tool_calls", ())):
@@ -84,9 +89,9 @@ def _may_concern_a_hold(folder: str, hook: "dict[str, Any]") -> bool:
         case "PreToolUse" | "PermissionDenied":
             return True
         case "PermissionRequest":
-            log.mark(folder, log.ASKING)
+            log.mark(folder, _ASKING)
         case "PostToolBatch":
-            log.unmark(folder, log.ASKING)
+            log.unmark(folder, _ASKING)
             return any(map(hook_input.refusal_in, hook.get("tool_calls", ())))
         case "UserPromptSubmit":
             return _was_declined(folder, hook) or log.is_marked(folder, log.HELD)
@@ -98,7 +103,7 @@ def _may_concern_a_hold(folder: str, hook: "dict[str, Any]") -> bool:
 def _was_declined(folder: str, hook: "dict[str, Any]") -> bool:
     """A message that waited behind the prompt is read before the transcript has the answer."""
     transcript = hook.get("transcript_path", "")
-    deadline = time.monotonic() + (TRANSCRIPT_LAG if log.unmark(folder, log.ASKING) else 0)
+    deadline = time.monotonic() + (TRANSCRIPT_LAG if log.unmark(folder, _ASKING) else 0)
     while not (call := hook_input.declined_call(transcript)) and time.monotonic() < deadline:
         time.sleep(TRANSCRIPT_LAG / 20)
     return call is not None
@@ -166,8 +171,8 @@ def _record(hook: "dict[str, Any]") -> "dict[str, Any] | None":
 def _show_status(folder: str, repository: str, status: bytes) -> None:
     """Keeps the status, and hands it on to the status line that ours has displaced."""
     try:
-        for name in (log.STATUS, log.STATUS_OF.format(_decoded(status).get("session_id"))):
-            with open(draft := f"{folder}/.{log.STATUS}.{os.getpid()}", "wb") as file:
+        for name in (STATUS, STATUS_OF.format(_decoded(status).get("session_id"))):
+            with open(draft := f"{folder}/.{STATUS}.{os.getpid()}", "wb") as file:
                 file.write(status)
             os.replace(draft, f"{folder}/{name}")
         os.utime(f"{folder}/..")  # so that the daemon need not look into every launch's folder

@@ -3,11 +3,9 @@
 import anyio
 import msgspec
 
+from adapters.sessions.kind import InboxError
+
 SECONDS = 5
-
-
-class InboxError(Exception):
-    pass
 
 
 async def post(socket: str, text: str, attempt: int) -> None:

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from actors.ports.assistant import Prepare
-from actors.ports.resuming import RESUME_FLAG
 from adapters.claude.hook import EVENTS
 from adapters.claude.permissions import command_rules, permissions
 from adapters.git.offsets import port_variables
@@ -14,10 +13,7 @@ from adapters.project.durable import save_json, write_atomically
 from adapters.project.home import SESSION_VARIABLE, Home
 from adapters.sessions import log
 from adapters.sessions.folder import Folder, console_script
-
-KIND = "claude"
-SERVER = "huntaway"
-TOOL = "report"
+from adapters.sessions.mailbox import SERVER, TOOL
 
 _SETTINGS, _SERVERS, _STANDING = "settings.json", "mcp.json", "role.md"
 
@@ -27,7 +23,7 @@ def arguments(session: str, folder: Path, resumes: str = "") -> tuple[str, ...]:
 
     `resumes` is the id of a conversation to go on with. It remembers none of the other flags.
     """
-    conversation = (RESUME_FLAG, resumes) if resumes else ("--session-id", str(uuid.uuid4()))
+    conversation = ("--resume", resumes) if resumes else ("--session-id", str(uuid.uuid4()))
     return (
         *("-n", session),
         *conversation,
@@ -38,7 +34,7 @@ def arguments(session: str, folder: Path, resumes: str = "") -> tuple[str, ...]:
 
 
 def configure(
-    folder: Folder, request: Prepare, standing: bytes, verify: Sequence[str], home: Home
+    folder: Folder, request: Prepare, standing: str, verify: Sequence[str], home: Home
 ) -> None:
     repository = home.repository
     own = [f"mcp__{SERVER}__{TOOL}", *command_rules(folder.command("message"))]
@@ -56,7 +52,7 @@ def configure(
     }
     save_json(folder.path / _SETTINGS, settings)
     save_json(folder.path / _SERVERS, {"mcpServers": {SERVER: server}})
-    write_atomically(folder.path / _STANDING, standing)
+    write_atomically(folder.path / _STANDING, standing.encode())
 
 
 def _gate(folder: Folder) -> dict[str, str]:

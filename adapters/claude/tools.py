@@ -11,12 +11,11 @@ from mcp.server.context import ServerRequestContext
 from mcp.server.stdio import stdio_server
 
 from adapters.claude import operator_tools
-from adapters.claude.launch import SERVER, TOOL
 from adapters.project.errors import SetupError
 from adapters.prompts.reports import REPORT_SCHEMA
 from adapters.sessions.events import ToolOffered
 from adapters.sessions.folder import Folder
-from adapters.sessions.mailbox import THANKS, MailboxError, open_folder, submit
+from adapters.sessions.mailbox import SERVER, THANKS, TOOL, MailboxError, open_folder, submit
 
 DESCRIPTION = (
     "Gives huntaway the result of its last message, or your questions for the user. "

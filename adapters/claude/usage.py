@@ -8,14 +8,10 @@ import msgspec
 
 from actors.board.runs.rows import MICRODOLLARS
 from actors.ports.assistant import Usage
+from adapters.claude.hook import STATUS, STATUS_OF
 from adapters.claude.status import read_status
 from adapters.decoding import decode_json
-from adapters.sessions import log
-
-
-class Spending(msgspec.Struct, frozen=True):
-    context_percent: float | None
-    cost_usd: float | None
+from adapters.sessions.kind import Spending
 
 
 class _Tokens(msgspec.Struct):
@@ -36,10 +32,10 @@ class _Row(msgspec.Struct):
 
 def shown(folder: Path) -> Spending | None:
     """As of the launch's status lines, which are quick to read. None if it has shown none."""
-    last = read_status(folder / log.STATUS)
+    last = read_status(folder / STATUS)
     if last is None:
         return None
-    statuses = filter(None, map(read_status, folder.glob(log.STATUS_OF.format("*"))))
+    statuses = filter(None, map(read_status, folder.glob(STATUS_OF.format("*"))))
     costs = [cost for status in statuses if (cost := status.cost.total_cost_usd) is not None]
     return Spending(last.context_window.used_percentage, sum(costs) if costs else None)
 
@@ -54,7 +50,7 @@ def measure(folder: Path, transcripts: Iterable[str]) -> Usage:
         for answer in _answers(path)
     }
     tokens = sum(count or 0 for each in answers.values() for count in msgspec.structs.astuple(each))
-    context, cost = msgspec.structs.astuple(shown(folder) or Spending(None, None))
+    context, cost = msgspec.structs.astuple(shown(folder) or Spending())
     return Usage(round(context or 0), tokens, round((cost or 0) * MICRODOLLARS))
 
 

@@ -1,4 +1,4 @@
-"""`huntaway session-tools`: the MCP server that Claude Code starts for each session."""
+"""`huntaway session-tools`: the MCP server that each session with hooks starts."""
 
 from pathlib import Path
 

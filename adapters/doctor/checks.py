@@ -6,7 +6,6 @@ from pathlib import Path
 
 import anyio
 
-from adapters.doctor.assistant import check_assistant
 from adapters.doctor.chat import check_chat
 from adapters.doctor.config import check_config
 from adapters.doctor.finding import Finding, failure
@@ -18,6 +17,7 @@ from adapters.doctor.state import check_state
 from adapters.project.errors import SetupError
 from adapters.project.home import Home
 from adapters.project.settings import read_settings
+from adapters.sessions.kind import kind_named
 from adapters.telegram.account import is_wanted
 
 Check = Callable[[], Awaitable[list[Finding]]]
@@ -33,10 +33,11 @@ async def examine(
         # Only the config can say which tools are meant.
         return [failure("config", error.cause, error.fix), check_state(home)]
     config, setup = settings.config, settings.setup
+    assistant = kind_named(config.sessions.kind)
     checks: dict[str, Check] = {
         "git": partial(check_git, home, setup.repo),
         "herdr": partial(check_herdr, setup.tools),
-        "claude": partial(check_assistant, home, settings),
+        assistant.name: partial(assistant.check, home, settings),
     }
     reads_checks = config.ci.enabled or config.landing.mode == "pull-request"
     reads_protection = bool(setup.repo.remote)

@@ -10,7 +10,6 @@ import attrs
 from actors.ports.terminal import StartAgent
 from adapters.herdr.client import HerdrError
 from adapters.project.durable import write_atomically
-from adapters.project.errors import SetupError
 from adapters.project.secrets import SECRETS
 
 # On macOS a shell that is still starting loses what is typed beyond 1,024 bytes.
@@ -21,17 +20,6 @@ TYPED_BYTES = 512
 class Command:
     preamble: tuple[str, ...]  # commands that bash, zsh and fish all take
     args: tuple[str, ...]
-
-
-def program_folder(kind: str, claude: str, repository: Path) -> Path | None:
-    """The folder to put first on the PATH, since herdr starts a kind by its bare name."""
-    if kind != "claude" or claude == kind:
-        return None
-    program = repository / Path(claude).expanduser()
-    if program.name != kind:
-        cause = f"tools.claude is {claude}, but herdr starts only a program named claude"
-        raise SetupError(cause, "give the path of a link to it that is named claude")
-    return program.parent
 
 
 def prepare(start: StartAgent, programs: Path | None, scripts: Path, move_to: str) -> Command:

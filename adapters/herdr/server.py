@@ -137,7 +137,7 @@ class Server:
         return seen.shell_pid is not None and seen.shell_pid == seen.foreground_process_group_id
 
     async def shows_dialog(self, pane: Pane) -> bool:
-        """herdr takes some of Claude Code's dialogs for idle, and Enter would answer them."""
+        """herdr takes some of an assistant's dialogs for idle, and Enter would answer them."""
         foot = (await self.screen(pane)).splitlines()[-KEY_HINT_LINES:]
         return any(map(KEY_HINT.search, foot))
 

@@ -10,7 +10,6 @@ import anyio
 from actors.ports import terminal as port
 from adapters.herdr import client
 from adapters.herdr.client import HerdrError
-from adapters.herdr.command import program_folder
 from adapters.herdr.launch import Launcher, StartTimeouts, scripts_folder
 from adapters.herdr.ledger import Ledger
 from adapters.herdr.server import Server, incarnation
@@ -19,6 +18,7 @@ from adapters.herdr.tabs import Tabs
 from adapters.project.errors import SetupError
 from adapters.project.home import Home
 from adapters.project.settings import Settings
+from adapters.sessions.kind import kind_named
 from adapters.sessions.panes import PaneError
 from runtime import Done, Failed, Message, Unknown
 
@@ -69,7 +69,7 @@ class HerdrTerminal:
             return dict.fromkeys(sessions) | {row.title: row.state for row in rows if row}
 
     async def type_line(self, session: str, line: str) -> None:
-        # Claude Code runs a line that starts with ! or /, and attaches any file named after @.
+        # An assistant may run a line that starts with ! or /, and attach a file named after @.
         if not line.isprintable() or line.lstrip().startswith(("!", "/")) or " @" in f" {line}":
             raise PaneError(f"{line!r} is not safe to type")
         async with self._for_panes() as server:
@@ -164,8 +164,8 @@ class HerdrTerminal:
         return Failed("no session runs in its pane", port.NOT_RUNNING)
 
     async def _launch(self, server: Server, request: port.StartAgent) -> None:
-        home, claude = self._home, self._settings().setup.tools.claude
-        programs = program_folder(request.kind, claude, home.repository)
+        home, kind = self._home, kind_named(request.kind)
+        programs = kind.program_folder(self._settings().setup.tools, home.repository)
         launcher = Launcher(
             request, home, server, self._tabs, self._ledger, programs, self._timeouts
         )

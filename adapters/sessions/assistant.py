@@ -2,13 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Callable
-from pathlib import Path
-from typing import Literal
 
 import anyio
 
 from actors.ports.assistant import (
     AwaitReport,
+    AwaitResumed,
     AwaitScene,
     AwaitWord,
     Deliver,
@@ -18,32 +17,30 @@ from actors.ports.assistant import (
     Prepare,
     ReadTyped,
     ReadUsage,
+    Resume,
     Scene,
     Typed,
     Usage,
 )
-from actors.ports.resuming import AwaitResumed, Resume
-from adapters.claude import launch as claude
-from adapters.claude.usage import Spending, measure
-from adapters.project.durable import write_atomically
 from adapters.project.errors import SetupError
 from adapters.project.home import Home
 from adapters.project.settings import Settings
 from adapters.prompts.library import PromptLibrary
 from adapters.prompts.reports import ReportError
+from adapters.prompts.revision import How
 from adapters.sessions.delivery import deliver, post
 from adapters.sessions.events import HandedBack
 from adapters.sessions.folder import Folder
+from adapters.sessions.kind import Kind, Spending, kind_named
 from adapters.sessions.launches import Launched, Launches
 from adapters.sessions.listening import await_denial, await_report, await_word, next_scene
-from adapters.sessions.mailbox import HOW_TO_TELL_A_DENIAL
 from adapters.sessions.monitor import LaunchMonitor, Timeouts
 from adapters.sessions.panes import PaneError, Panes
 from adapters.sessions.poller import LaunchPoller, listen_for_rings
 from adapters.sessions.spending import carry_cost, spent_by
 from runtime import SECOND, Done, Failed, Message, Unknown
 
-POLL_SECONDS = 0.1
+RESUME_POLL_SECONDS = 0.1
 
 
 class Assistant:
@@ -72,8 +69,14 @@ class Assistant:
             match request:
                 case Prepare():
                     return await self._prepare(request)
-                case Resume() | AwaitResumed():
-                    return await serve(request, self._launches)
+                case Resume(session) if launched := self._kept(session):
+                    return await self._resume(launched)
+                case AwaitResumed(session) if launched := self._kept(session):
+                    return await _await_resumed(
+                        self._launches.folder(launched), launched.resumed_at
+                    )
+                case Resume(session) | AwaitResumed(session):
+                    return Failed(f"nothing is kept of {session}")
                 case Deliver(session) if launched := self._launches.get(session):
                     return await self._deliver(request, launched)
                 case AwaitReport(session, since=0) if launched := self._launches.get(session):
@@ -90,8 +93,7 @@ class Assistant:
                     self._hand_back(session)
                     return Done()
                 case ReadUsage(session):
-                    folder = self._folder(session)
-                    return await _usage(folder) if folder else Usage()
+                    return await self._measure(session)
                 case ReadTyped(session):
                     folder = self._folder(session)
                     return Typed(tuple(folder.history().typed) if folder else ())
@@ -111,6 +113,17 @@ class Assistant:
     def _folder(self, session: str) -> Folder | None:
         launched = self._launches.get(session)
         return self._launches.folder(launched) if launched else None
+
+    def _kept(self, session: str) -> Launched | None:
+        launched = self._launches.get(session)
+        return launched if launched and self._launches.folder(launched).exists else None
+
+    async def _measure(self, session: str) -> Usage:
+        if not (launched := self._launches.get(session)):
+            return Usage()
+        folder = self._launches.folder(launched)
+        transcripts = tuple(folder.history().transcripts)
+        return await anyio.to_thread.run_sync(launched.kind.usage, folder, transcripts)
 
     async def _await_scene(self, request: AwaitScene) -> Scene:
         while True:  # once for each launch
@@ -135,21 +148,18 @@ class Assistant:
         if launched and await self._still_serves(launched, request):
             folder = self._launches.folder(launched)
             self._launches.short_path(folder)  # a reboot may have taken the link
-            if _is_claude(launched.request) and folder.history().is_blank:
+            if folder.history().is_blank:
                 self._configure(launched.request, folder)
             return Launch(launched.args)
         if self._launches.get(request.session) is not launched:  # a repeat has got ahead of us
             return await self._prepare(request)
         folder = self._launches.new_folder()
-        args: tuple[str, ...] = ()
-        if _is_claude(request):
-            self._configure(request, folder)
-            args = claude.arguments(request.session, self._launches.short_path(folder))
-        else:
-            briefing = self._standing(request, folder), HOW_TO_TELL_A_DENIAL.encode()
-            write_atomically(folder.briefing, b"\n\n".join(briefing))
+        self._configure(request, folder)
+        args = kind_named(request.kind).arguments(
+            request.session, self._launches.short_path(folder)
+        )
         if launched:
-            carry_cost(self._launches.folder(launched), folder)
+            carry_cost(self._launches.folder(launched), launched.kind, folder)
         self._launches.replace(Launched(request, folder.path.name, args))
         return Launch(args)
 
@@ -161,30 +171,43 @@ class Assistant:
         return (await self._monitor(launched).look()).pane is not None
 
     def _configure(self, request: Prepare, folder: Folder) -> None:
-        standing, verify = self._standing(request, folder), self._settings().config.verify
-        claude.configure(folder, request, standing, verify.commands, self._home)
+        kind = kind_named(request.kind)
+        how, command = _way_to_report(kind, folder)
+        standing = self._prompts.standing(request.role, request.prompts, how, command)
+        kind.configure(folder, request, standing, self._home, self._settings)
 
-    def _standing(self, request: Prepare, folder: Folder) -> bytes:
-        how, command = _way_to_report(request, folder)
-        return self._prompts.standing(request.role, request.prompts, how, command).encode()
+    async def _resume(self, launched: Launched) -> Launch | Failed:
+        """The same folder and the same flags, in the conversation that it last had."""
+        session, folder = launched.request.session, self._launches.folder(launched)
+        history = folder.history()
+        conversation = history.started and await launched.kind.conversation(history.started)
+        if not conversation:
+            return Failed(f"{session} has no conversation to resume")
+        if history.has_live_process:
+            return Failed(f"{session} is still in its conversation", transient=True)
+        self._launches.note_resume(launched)
+        path = self._launches.short_path(folder)  # a reboot may have taken the link
+        return Launch(launched.kind.arguments(session, path, resumes=conversation))
 
     async def _deliver(self, request: Deliver, launched: Launched) -> Message:
         monitor = self._monitor(launched)
         if not monitor.folder.exists:
             return Exited()
         if request.id not in monitor.folder.history().mail:
-            how, command = _way_to_report(launched.request, monitor.folder)
+            how, command = _way_to_report(launched.kind, monitor.folder)
             body = self._prompts.render(request.instruction, request.prompts, how, command)
             post(request, body, monitor.folder, launched.request.role)
         mail = monitor.folder.history().mail[request.id]
         # A delivery that was given up ends when it sees the later message, and frees the turn.
         # Notices supersede nothing, so they must not wait in that line.
         async with self._turns[request.session, mail.posted.is_notice]:
-            return await deliver(monitor, mail, expects_hooks=_is_claude(launched.request))
+            return await deliver(monitor, mail)
 
     def _monitor(self, launched: Launched) -> LaunchMonitor:
         session, folder = launched.request.session, self._launches.folder(launched)
-        return LaunchMonitor(session, folder, self._panes, self._poller, self._timeouts)
+        return LaunchMonitor(
+            session, folder, launched.kind, self._panes, self._poller, self._timeouts
+        )
 
     def _trouble(self, request: Message, error: str) -> Message:
         if isinstance(request, Deliver) and (launched := self._launches.get(request.session)):
@@ -194,35 +217,8 @@ class Assistant:
         return Failed(error, transient=True)
 
 
-async def _usage(folder: Folder) -> Usage:
-    transcripts = tuple(folder.history().transcripts)
-    return await anyio.to_thread.run_sync(measure, folder.path, transcripts)
-
-
-def _is_claude(request: Prepare) -> bool:
-    return request.kind == claude.KIND
-
-
-def _way_to_report(request: Prepare, folder: Folder) -> tuple[Literal["tool", "command"], str]:
-    return ("tool", "") if _is_claude(request) else ("command", folder.command("session-report"))
-
-
-async def serve(request: Resume | AwaitResumed, launches: Launches) -> Message:
-    launched = launches.get(request.session)
-    if launched is None or not (folder := launches.folder(launched)).exists:
-        return Failed(f"nothing is kept of {request.session}")
-    if isinstance(request, AwaitResumed):
-        return await _await_resumed(folder, launched.resumed_at)
-    history = folder.history()
-    # Claude Code names a transcript after its conversation, and writes none before the first turn.
-    transcript = Path(history.started.transcript if history.started else "")
-    if not await anyio.Path(transcript).is_file():
-        return Failed(f"{request.session} has no conversation to resume")
-    if history.has_live_process:
-        return Failed(f"{request.session} is still in its conversation", transient=True)
-    launches.note_resume(launched)
-    path = launches.short_path(folder)  # a reboot may have taken the link
-    return Launch(claude.arguments(request.session, path, resumes=transcript.stem))
+def _way_to_report(kind: Kind, folder: Folder) -> tuple[How, str]:
+    return ("tool", "") if kind.has_hooks else ("command", folder.command("session-report"))
 
 
 async def _await_resumed(folder: Folder, since: int) -> Done:
@@ -231,4 +227,4 @@ async def _await_resumed(folder: Folder, since: int) -> Done:
         history = folder.history()
         if history.started and min(history.started.at, history.tool_offered_at) >= since:
             return Done()
-        await anyio.sleep(POLL_SECONDS)
+        await anyio.sleep(RESUME_POLL_SECONDS)

@@ -5,11 +5,11 @@ from msgspec.structs import replace
 from actors.config import SessionRole
 from actors.ports.assistant import TALKING_ROLES, Deliver, Exited, Receipt, WithUser
 from actors.ports.instructions import Brief, Notice, Stop
-from adapters.claude import inbox
 from adapters.prompts.reports import expected_kind
 from adapters.sessions.events import Posted, Refused, Route, Sent
 from adapters.sessions.folder import Folder
 from adapters.sessions.history import Mail
+from adapters.sessions.kind import InboxError
 from adapters.sessions.monitor import AT_REST, LaunchMonitor, Observation, Timeouts
 from adapters.sessions.panes import PaneError
 from runtime import Failed, Message, Unknown
@@ -49,8 +49,8 @@ def post(request: Deliver, body: str, folder: Folder, role: SessionRole) -> None
     folder.record(posted)
 
 
-async def deliver(monitor: LaunchMonitor, mail: Mail, expects_hooks: bool) -> Message:
-    if not mail.sent and _takes_it_at_once(seen := monitor.glance(), mail, monitor, expects_hooks):
+async def deliver(monitor: LaunchMonitor, mail: Mail) -> Message:
+    if not mail.sent and _takes_it_at_once(seen := monitor.glance(), mail, monitor):
         await _send(monitor, mail, "inbox", seen)
     while not mail.is_read:
         seen = await monitor.look()
@@ -66,7 +66,7 @@ async def deliver(monitor: LaunchMonitor, mail: Mail, expects_hooks: bool) -> Me
         if seen.pane == "blocked" and seen.has_stood(monitor.timeouts.dialog):
             error = f"{monitor.session} shows a dialog that only you can answer, in its tab"
             return Unknown(error) if mail.sent else Failed(error, transient=True)
-        route = _due_route(mail, seen, monitor.timeouts, expects_hooks)
+        route = _due_route(mail, seen, monitor)
         if route == "typing" and mail.sent.count(route) - mail.refusals(route) >= TYPED_LINES:
             return Unknown(
                 f"{monitor.session} was told of a message {TYPED_LINES} times, and has not "
@@ -77,12 +77,10 @@ async def deliver(monitor: LaunchMonitor, mail: Mail, expects_hooks: bool) -> Me
     return Receipt()
 
 
-def _takes_it_at_once(
-    seen: Observation, mail: Mail, monitor: LaunchMonitor, expects_hooks: bool
-) -> bool:
+def _takes_it_at_once(seen: Observation, mail: Mail, monitor: LaunchMonitor) -> bool:
     """An inbox holds a message whatever the pane shows."""
     is_due = mail in seen.history.unread and not _waits_for_the_user(seen, mail)
-    route = _due_route(mail, seen, monitor.timeouts, expects_hooks)
+    route = _due_route(mail, seen, monitor)
     return seen.pane is not None and is_due and route == "inbox"
 
 
@@ -90,12 +88,11 @@ def _waits_for_the_user(seen: Observation, mail: Mail) -> bool:
     return seen.history.visit.is_on and not mail.posted.on_users_word
 
 
-def _due_route(
-    mail: Mail, seen: Observation, timeouts: Timeouts, expects_hooks: bool
-) -> Route | None:
+def _due_route(mail: Mail, seen: Observation, monitor: LaunchMonitor) -> Route | None:
     """How to send the message now, or None if it is better to wait."""
     history, started = seen.history, seen.history.started
-    is_starting = expects_hooks and not history.last_read and not (started and history.has_tool)
+    timeouts, is_up = monitor.timeouts, history.last_read or (started and history.has_tool)
+    is_starting = monitor.kind.has_hooks and not is_up
     if is_starting and not seen.has_passed(timeouts.start, since=mail.posted.at):
         return None
     follows_reminder = mail.posted.is_notice and history.is_cut_off
@@ -137,10 +134,10 @@ async def _send(monitor: LaunchMonitor, mail: Mail, route: Route, seen: Observat
     folder.record(Sent(message, route))
     try:
         if route == "inbox" and started:
-            await inbox.post(started.inbox, text, attempt)
+            await monitor.kind.post(started.inbox, text, attempt)
         else:
             await monitor.panes.type_line(monitor.session, _typed_line(message, folder))
-    except (inbox.InboxError, PaneError) as error:
+    except (InboxError, PaneError) as error:
         folder.record(Refused(message, route, str(error)))
 
 

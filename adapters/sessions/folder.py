@@ -40,10 +40,6 @@ class Folder:
         return self.path / "briefing.md"
 
     @property
-    def status(self) -> Path:
-        return self.path / log.STATUS
-
-    @property
     def exists(self) -> bool:
         return self._messages.is_dir()
 

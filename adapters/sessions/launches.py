@@ -13,6 +13,7 @@ from adapters.project.durable import load_json, save_json
 from adapters.project.home import Home
 from adapters.sessions import log
 from adapters.sessions.folder import Folder
+from adapters.sessions.kind import Kind, kind_named
 
 KEPT_SECONDS = 30 * 24 * 60 * 60
 
@@ -24,6 +25,10 @@ class Launched(msgspec.Struct, frozen=True):
     key: str  # the name of its folder
     args: tuple[str, ...]
     resumed_at: int = 0  # milliseconds since the epoch
+
+    @property
+    def kind(self) -> Kind:
+        return kind_named(self.request.kind)
 
 
 def read_launches(state: Path) -> dict[str, Launched]:

@@ -4,14 +4,12 @@ from actors.ports.assistant import (
     AwaitReport,
     Denied,
     Exited,
-    Limited,
     Prompting,
     Scene,
     Spoken,
     TurnEnded,
     WithUser,
 )
-from adapters.claude.status import read_status
 from adapters.prompts.reports import parse_report
 from adapters.sessions.monitor import AT_REST, LaunchMonitor, Observation
 from runtime import Message
@@ -51,7 +49,7 @@ def _prompt_in(monitor: LaunchMonitor, seen: Observation, known: str = "") -> Pr
     if seen.pane == "working" or seen.status == "busy":
         return None
     is_blocked = seen.pane == "blocked"
-    # Claude Code has a draft sent or cleared before its dialog can be answered.
+    # A draft has to be sent or cleared before the dialog can be answered.
     if dialogs := history.dialogs or (history.talked_past if is_blocked else []):
         return Prompting(f"{launch}-{dialogs[0].at}", dialogs[0].call)
     message = history.last_read.posted.message if history.last_read else 0
@@ -84,11 +82,8 @@ def _from_hooks(monitor: LaunchMonitor, seen: Observation) -> Message | None:
     history, timeouts, stopped = seen.history, monitor.timeouts, seen.history.stopped
     if history.dialogs or stopped is None or not seen.has_passed(timeouts.settle, since=stopped.at):
         return None
-    if stopped.error == "billing_error":
-        return Limited(0, needs_credits=True)
-    if stopped.error == "rate_limit":
-        status = read_status(monitor.folder.status)
-        return Limited(status.reset_after(stopped.at) if status else 0)
+    if limited := monitor.kind.limit(monitor.folder, stopped):
+        return limited
     may_wake = stopped.has_background_work and not seen.has_passed(
         timeouts.background, since=stopped.at
     )

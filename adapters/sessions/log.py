@@ -8,11 +8,8 @@ import time
 EVENTS = "events.jsonl"
 DOORBELL = "doorbell"  # a link to the adapter's socket, whose own path is short enough to use
 MESSAGES = "messages"
-STATUS = "status.json"
-STATUS_OF = "status-{}.json"  # the last one of a conversation, since each counts its own cost
 
-# Marks, by which a hook can tell without reading the log that there is nothing to do.
-ASKING = "asking"  # a permission prompt may be open, or may just have been declined
+# A mark, by which a hook can tell without reading the log that there is nothing to do.
 HELD = "held"  # a denial may hold the session
 
 

@@ -20,6 +20,7 @@ prompt, `check-failed` if the permission check itself broke down, and else `deni
 
 Text = Annotated[str, msgspec.Meta(min_length=1, max_length=20_000)]
 
+SERVER, TOOL = "huntaway", "report"  # by which a session with hooks reports, over MCP
 REPORT_BYTES = 1024 * 1024
 THANKS = "huntaway has your report. End your turn: the next message comes by itself."
 

@@ -6,10 +6,10 @@ import anyio
 import attrs
 
 from actors.ports.terminal import PaneState
-from adapters.claude.denials import note_decline
 from adapters.sessions.events import Interrupted
 from adapters.sessions.folder import Folder
 from adapters.sessions.history import LaunchHistory
+from adapters.sessions.kind import Kind
 from adapters.sessions.log import now
 from adapters.sessions.panes import PaneError, Panes
 from adapters.sessions.poller import (
@@ -63,6 +63,7 @@ class Observation:
 class LaunchMonitor:
     session: str
     folder: Folder
+    kind: Kind
     panes: Panes
     poller: LaunchPoller
     timeouts: Timeouts
@@ -81,8 +82,8 @@ class LaunchMonitor:
         return attrs.evolve(self)._see()
 
     def _see(self) -> Observation:
-        fingerprint = fingerprint_of(self.folder)
-        self._look_for_a_decline()
+        fingerprint = fingerprint_of(self.folder, self.kind)
+        self._catch_up()
         self._look_for_an_interrupt(fingerprint)
         # The log is read last, so whatever a session said before it died is in it.
         history, at, pane = self.folder.history(), now(), self._pane(fingerprint)
@@ -95,7 +96,7 @@ class LaunchMonitor:
 
     async def _sleep(self, seen: Observation, fingerprint: Fingerprint) -> bool:
         """Whether the terminal must be asked anew. A hook tells more than a pane, and sooner."""
-        sleeper = SleepingMonitor(self.session, self.folder, fingerprint, self._shown)
+        sleeper = SleepingMonitor(self.session, self.folder, self.kind, fingerprint, self._shown)
         with anyio.move_on_after((seen.expires_at - now()) / SECOND):
             await anyio.lowlevel.checkpoint()
             await self.poller.wake_on_news(sleeper)
@@ -116,10 +117,10 @@ class LaunchMonitor:
             return None
         return "blocked" if self._shown and fingerprint.status == "waiting" else self._shown
 
-    def _look_for_a_decline(self) -> None:
+    def _catch_up(self) -> None:
         history = self.folder.history()
         if history.started and history.is_in_turn and self.folder.exists:
-            note_decline(self.folder, history.started.transcript)
+            self.kind.catch_up(self.folder, history.started)
 
     def _look_for_an_interrupt(self, fingerprint: Fingerprint) -> None:
         history, at = self.folder.history(), now()

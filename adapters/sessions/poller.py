@@ -10,8 +10,8 @@ import anyio
 import attrs
 
 from actors.ports.terminal import PaneState
-from adapters.claude.status import status_in
 from adapters.sessions.folder import Folder
+from adapters.sessions.kind import Kind
 from adapters.sessions.panes import PaneError, Panes
 from runtime import SECOND
 
@@ -30,12 +30,12 @@ class Fingerprint(NamedTuple):
     transcript_bytes: int = 0  # only a turn can hold a decline
 
 
-def fingerprint_of(folder: Folder) -> Fingerprint:
+def fingerprint_of(folder: Folder, kind: Kind) -> Fingerprint:
     log_bytes, history = folder.log_bytes, folder.history()
     if not (started := history.started):
         return Fingerprint(log_bytes, folder.exists)
     transcript_bytes = _size_of(started.transcript) if history.is_in_turn else 0
-    status = status_in(started.listing)
+    status = kind.status(started)
     return Fingerprint(log_bytes, folder.exists, history.has_live_process, status, transcript_bytes)
 
 
@@ -45,6 +45,7 @@ class SleepingMonitor:
 
     session: str
     folder: Folder
+    kind: Kind
     fingerprint: Fingerprint
     pane: PaneState | None
     woken: anyio.Event = attrs.Factory(anyio.Event)
@@ -90,9 +91,8 @@ class LaunchPoller:
 
     async def _make_round(self, sleepers: list[SleepingMonitor]) -> None:
         panes = await self._states({sleeper.session for sleeper in sleepers})
-        fingerprints = {
-            folder: _fingerprint_if_legible(folder) for folder in {each.folder for each in sleepers}
-        }
+        launches = {(each.folder, each.kind) for each in sleepers}
+        fingerprints = {folder: _fingerprint_if_legible(folder, kind) for folder, kind in launches}
         for sleeper in sleepers:
             sleeper.has_pane_changed = panes[sleeper.session] != sleeper.pane
             if sleeper.has_pane_changed or fingerprints[sleeper.folder] != sleeper.fingerprint:
@@ -105,10 +105,10 @@ class LaunchPoller:
             return dict.fromkeys(sessions, UNREACHABLE)
 
 
-def _fingerprint_if_legible(folder: Folder) -> Fingerprint | None:
+def _fingerprint_if_legible(folder: Folder, kind: Kind) -> Fingerprint | None:
     """An error is for that launch's own monitor to meet, and not for the one on duty."""
     try:
-        return fingerprint_of(folder)
+        return fingerprint_of(folder, kind)
     except OSError:
         return None
 

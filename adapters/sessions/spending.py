@@ -3,38 +3,36 @@
 import msgspec
 
 from actors.reserve import Window
-from adapters.claude.status import read_status
-from adapters.claude.usage import Spending, shown
 from adapters.project.durable import save_json
 from adapters.project.home import Home
-from adapters.sessions import log
 from adapters.sessions.folder import Folder
+from adapters.sessions.kind import Kind, Spending, known_kinds
 from adapters.sessions.launches import Launches
 
 _EARLIER = "earlier-cost.json"
 
 
-def spent(folder: Folder) -> Spending | None:
+def spent(folder: Folder, kind: Kind) -> Spending | None:
     """Its cost includes that of the launches which this one has replaced."""
-    now, earlier = shown(folder.path), _earlier_cost(folder)
+    now, earlier = kind.spending(folder), _earlier_cost(folder)
     if earlier is None:
         return now
-    now = now or Spending(None, None)
+    now = now or Spending()
     return Spending(now.context_percent, earlier + (now.cost_usd or 0))
 
 
-def carry_cost(old: Folder, new: Folder) -> None:
-    if (total := spent(old)) and total.cost_usd is not None:
+def carry_cost(old: Folder, kind: Kind, new: Folder) -> None:
+    if (total := spent(old, kind)) and total.cost_usd is not None:
         save_json(new.path / _EARLIER, total.cost_usd)
 
 
 def spent_by(launches: Launches, session: str) -> Spending | None:
     launched = launches.get(session)
-    return spent(launches.folder(launched)) if launched else None
+    return spent(launches.folder(launched), launched.kind) if launched else None
 
 
 def last_shown_at(home: Home) -> int:
-    """Changes whenever any session's status line has run."""
+    """Changes whenever any session has shown its figures."""
     try:
         return (home.state / "sessions").stat().st_mtime_ns
     except OSError:
@@ -43,8 +41,7 @@ def last_shown_at(home: Home) -> int:
 
 def latest_windows(home: Home) -> tuple[Window, ...]:
     """An idle session repeats an old figure, so the latest window and its highest figure count."""
-    paths = (home.state / "sessions").glob(f"*/{log.STATUS}")
-    windows = (each for status in filter(None, map(read_status, paths)) for each in status.windows)
+    windows = (each for kind in known_kinds() for each in kind.windows(home.state / "sessions"))
     in_order = sorted(windows, key=lambda window: (window.name, window.resets_at, window.percent))
     return tuple({window.name: window for window in in_order}.values())
 

@@ -10,10 +10,10 @@ from mcp import ClientSession, StdioServerParameters
 from mcp.client.stdio import stdio_client
 
 from actors.ports.assistant import Prepare
-from adapters.claude.launch import SERVER
 from adapters.claude.operator_tools import BOARD_TOOLS, TOOLS
 from adapters.claude.permissions import permissions
 from adapters.sessions.launches import Launched, Launches
+from adapters.sessions.mailbox import SERVER
 from tests.daemon.bench import bench_of, plan_of, until
 from tests.standins.tools import HUNTAWAY
 

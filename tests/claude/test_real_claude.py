@@ -16,6 +16,7 @@ from actors.ports.assistant import (
     WithUser,
 )
 from actors.ports.instructions import Findings, Implemented, Remind, Review
+from adapters.claude.hook import STATUS
 from adapters.claude.status import status_in
 from tests.claude.tab import by_id, launched
 from tests.sessions.rig import SESSION, VERIFY, implement, stays_open, until
@@ -146,7 +147,7 @@ async def test_a_session_that_refuses_its_inbox_is_typed_to_and_meets_a_limit(ri
         assert len(rig.panes.typed) == 1
 
         assert isinstance(await rig.hear(1), Limited)
-        await until(lambda: str(reset) in rig.folder.status.read_text())
+        await until(lambda: str(reset) in (rig.folder.path / STATUS).read_text())
         rig.restart()
         assert await rig.hear(1) == Limited(reset * 1000)
 

@@ -3,7 +3,7 @@
 import pytest
 
 from actors.names import INBOX, session_actor
-from actors.ports.assistant import Deliver, Prepare
+from actors.ports.assistant import AwaitResumed, Deliver, Prepare, Resume
 from actors.ports.instructions import (
     Handover,
     Implement,
@@ -14,13 +14,12 @@ from actors.ports.instructions import (
     TakeOver,
     WriteHandoff,
 )
-from actors.ports.resuming import RESUME_FLAG, AwaitResumed, Resume
 from actors.ports.terminal import CheckCutOff, StartAgent
 from actors.session.messages import Inform
 from actors.session.start import RELAUNCHES
 from actors.words import HandOff
 from adapters.sim.simulation import CLIENT
-from adapters.sim.twins.terminal import Restarts, UserClosesTab
+from adapters.sim.twins.terminal import RESUME_FLAG, Restarts, UserClosesTab
 from adapters.sim.twins.twin import Outage
 from runtime import HOUR, Done, Failed
 

@@ -6,9 +6,8 @@ import anyio
 import pytest
 from msgspec.structs import replace
 
-from actors.ports.assistant import Exited, Launch, Receipt, TurnEnded
+from actors.ports.assistant import Exited, Launch, Receipt, Resume, TurnEnded
 from actors.ports.instructions import Implemented, Notice
-from actors.ports.resuming import Resume
 from adapters.sessions import log, monitor
 from adapters.sessions.events import Prompted, Started, Stopped, ToolOffered
 from adapters.sessions.mailbox import fetch, submit

@@ -4,9 +4,12 @@ import json
 from types import SimpleNamespace
 
 from actors.reserve import Window
-from adapters.sessions import log
+from adapters.claude.hook import STATUS, STATUS_OF
 from adapters.sessions.folder import Folder
+from adapters.sessions.kind import kind_named
 from adapters.sessions.spending import carry_cost, latest_windows, spent
+
+CLAUDE = kind_named("claude")
 
 
 def launch(root, name, **status):
@@ -18,7 +21,7 @@ def launch(root, name, **status):
 
 
 def show(folder, **status):
-    for path in (folder.status, folder.path / log.STATUS_OF.format("talk")):
+    for path in (folder.path / STATUS, folder.path / STATUS_OF.format("talk")):
         path.write_text(json.dumps(status))
 
 
@@ -30,11 +33,11 @@ def test_a_cost_outlives_each_replaced_launch(tmp_path):
     first = launch(tmp_path, "a", cost={"total_cost_usd": 2.0})
     second, third = launch(tmp_path, "b"), launch(tmp_path, "c")
 
-    carry_cost(first, second)
-    assert spent(second).cost_usd == 2.0
+    carry_cost(first, CLAUDE, second)
+    assert spent(second, CLAUDE).cost_usd == 2.0
     show(second, cost={"total_cost_usd": 0.5})
-    carry_cost(second, third)
-    assert spent(third).cost_usd == 2.5
+    carry_cost(second, CLAUDE, third)
+    assert spent(third, CLAUDE).cost_usd == 2.5
 
 
 def test_the_old_figure_of_an_idle_session_does_not_count(tmp_path):

@@ -4,10 +4,10 @@ import attrs
 from msgspec.structs import replace
 
 from actors.ports import terminal as port
-from actors.ports.resuming import RESUME_FLAG
 from adapters.sim.twins.twin import Happening, Twin
 from runtime import SECOND, Context, Data, Done, Failed, Message, Step, Table, actor
 
+RESUME_FLAG = "--resume"  # the assistant's twin gives it to a launch that goes on
 READY_AFTER = 4 * SECOND
 START_DEADLINE = 30 * SECOND
 

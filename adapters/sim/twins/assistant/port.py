@@ -4,7 +4,6 @@ from msgspec.structs import replace
 
 from actors.ports import assistant as port
 from actors.ports.instructions import Notice
-from actors.ports.resuming import RESUME_FLAG, AwaitResumed, Resume
 from adapters.sim.twins.account import NO_LIMIT, AddsCredits, FillsWindow, UsesUp
 from adapters.sim.twins.assistant import tab, turns
 from adapters.sim.twins.assistant.mind import MINDS, EndTurn, Read, latest_mind, mind_of, pane_of
@@ -12,6 +11,7 @@ from adapters.sim.twins.assistant.scenes import show_scene, watch_scene
 from adapters.sim.twins.assistant.scripts import Script
 from adapters.sim.twins.assistant.tab import AnswersPrompt, PressesEsc, ShowsPrompt, Types
 from adapters.sim.twins.assistant.turns import GoOnAlone, TakesTurns
+from adapters.sim.twins.terminal import RESUME_FLAG
 from adapters.sim.twins.twin import Happening
 from runtime import Context, Done, Failed, Message, Step, actor
 
@@ -41,11 +41,11 @@ class AssistantTwin(TakesTurns):
                     # The next launch starts from nothing, also if it ends before any delivery.
                     ctx.write(MINDS).put(session, replace(ended, usage=port.Usage()))
                 return port.Launch(("-n", session))
-            case Resume(session) if latest_mind(session, ctx).read:
+            case port.Resume(session) if latest_mind(session, ctx).read:
                 return port.Launch(("-n", session, RESUME_FLAG))
-            case Resume(session):
+            case port.Resume(session):
                 return Failed(f"{session} has no conversation to resume")
-            case AwaitResumed():
+            case port.AwaitResumed():
                 return Done()
             case LosesConnection():
                 for session, each in list(ctx.read(MINDS).items()):

@@ -1,4 +1,4 @@
-"""The coding assistant: that it is there, can be sent messages, and trusts the repository."""
+"""For the doctor: that Claude Code is there, can be sent messages, and trusts the repository."""
 
 import json
 import os
@@ -8,36 +8,26 @@ from contextlib import suppress
 from pathlib import Path
 
 from adapters import process
+from adapters.claude.program import PROGRAM, program_folder
 from adapters.doctor.finding import Finding, failure, ok, warning
-from adapters.herdr.command import program_folder
 from adapters.project.errors import SetupError
 from adapters.project.home import Home
-from adapters.project.settings import Settings
+from adapters.project.settings import Tools
 
 OLDEST = (2, 1, 169)  # before it, some of the hooks, settings and flags in use are unknown
 FIRST_WITH_INBOX = (2, 1, 224)
 VERSION_SECONDS = 15
 
 
-async def check_assistant(home: Home, settings: Settings) -> list[Finding]:
-    kind, claude = settings.config.sessions.kind, settings.setup.tools.claude
-    if kind != "claude":
-        return [_check_other(kind)]
+async def check_installation(home: Home, tools: Tools) -> list[Finding]:
     try:
-        folder = program_folder(kind, claude, home.repository)
+        folder = program_folder(tools, home.repository)
     except SetupError as error:
         return [failure("claude", error.cause, error.fix)]
-    if not (program := shutil.which(kind, path=folder)):
+    if not (program := shutil.which(PROGRAM, path=folder)):
         fix = "install Claude Code, or set tools.claude to its path"
-        return [failure("claude", f"{claude} was not found", fix)]
+        return [failure("claude", f"{tools.claude} was not found", fix)]
     return [await _check_version(program), _check_trust(home.repository), *_check_hooks(home)]
-
-
-def _check_other(kind: str) -> Finding:
-    if program := shutil.which(kind):
-        return ok(kind, program)
-    # Only herdr knows which program a kind stands for.
-    return warning(kind, f"{kind} is not on the PATH", "install it, or correct sessions.kind")
 
 
 async def _check_version(program: str) -> Finding:

@@ -1,0 +1,83 @@
+"""Claude Code as a `Kind`. `huntaway status` loads this, so what it does not need comes late."""
+
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+
+from actors.ports.assistant import Limited, Prepare, Usage
+from actors.reserve import Window
+from adapters.claude import denials, usage
+from adapters.claude.hook import STATUS
+from adapters.claude.program import program_folder
+from adapters.claude.status import read_status, status_in
+from adapters.doctor.finding import Finding
+from adapters.project.home import Home
+from adapters.project.settings import Settings, Tools
+from adapters.sessions.events import Started, Stopped
+from adapters.sessions.folder import Folder
+from adapters.sessions.kind import Kind, Spending
+
+
+class ClaudeCode(Kind):
+    has_hooks = True
+
+    async def check(self, home: Home, settings: Settings) -> list[Finding]:
+        from adapters.claude import checks
+
+        return await checks.check_installation(home, settings.setup.tools)
+
+    def configure(
+        self,
+        folder: Folder,
+        request: Prepare,
+        standing: str,
+        home: Home,
+        settings: Callable[[], Settings],
+    ) -> None:
+        from adapters.claude import launch
+
+        launch.configure(folder, request, standing, settings().config.verify.commands, home)
+
+    def arguments(self, session: str, folder: Path, resumes: str = "") -> tuple[str, ...]:
+        from adapters.claude import launch
+
+        return launch.arguments(session, folder, resumes)
+
+    def program_folder(self, tools: Tools, repository: Path) -> Path | None:
+        return program_folder(tools, repository)
+
+    async def conversation(self, started: Started) -> str:
+        import anyio
+
+        # A transcript is named after its conversation, and there is none before the first turn.
+        transcript = anyio.Path(started.transcript)
+        return transcript.stem if await transcript.is_file() else ""
+
+    async def post(self, inbox: str, text: str, attempt: int) -> None:
+        from adapters.claude.inbox import post
+
+        await post(inbox, text, attempt)
+
+    def status(self, started: Started) -> str:
+        return status_in(started.listing)
+
+    def catch_up(self, folder: Folder, started: Started) -> None:
+        denials.note_decline(folder, started.transcript)
+
+    def limit(self, folder: Folder, stopped: Stopped) -> Limited | None:
+        match stopped.error:
+            case "billing_error":
+                return Limited(0, needs_credits=True)
+            case "rate_limit":
+                status = read_status(folder.path / STATUS)
+                return Limited(status.reset_after(stopped.at) if status else 0)
+        return None
+
+    def spending(self, folder: Folder) -> Spending | None:
+        return usage.shown(folder.path)
+
+    def usage(self, folder: Folder, transcripts: Iterable[str]) -> Usage:
+        return usage.measure(folder.path, transcripts)
+
+    def windows(self, launches: Path) -> Iterator[Window]:
+        for status in filter(None, map(read_status, launches.glob(f"*/{STATUS}"))):
+            yield from status.windows

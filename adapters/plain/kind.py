@@ -1,0 +1,38 @@
+"""The kind with no hooks, of which only the screen is known."""
+
+import shutil
+from collections.abc import Callable
+from pathlib import Path
+
+from actors.ports.assistant import Prepare
+from adapters.doctor.finding import Finding, ok, warning
+from adapters.project.durable import write_atomically
+from adapters.project.home import Home
+from adapters.project.settings import Settings
+from adapters.sessions.folder import Folder
+from adapters.sessions.kind import Kind
+from adapters.sessions.mailbox import HOW_TO_TELL_A_DENIAL
+
+
+class Plain(Kind):
+    has_hooks = False
+
+    async def check(self, home: Home, settings: Settings) -> list[Finding]:
+        if program := shutil.which(self.name):
+            return [ok(self.name, program)]
+        # Only herdr knows which program a kind stands for.
+        fix = "install it, or correct sessions.kind"
+        return [warning(self.name, f"{self.name} is not on the PATH", fix)]
+
+    def configure(
+        self,
+        folder: Folder,
+        request: Prepare,
+        standing: str,
+        home: Home,
+        settings: Callable[[], Settings],
+    ) -> None:
+        write_atomically(folder.briefing, f"{standing}\n\n{HOW_TO_TELL_A_DENIAL}".encode())
+
+    def arguments(self, session: str, folder: Path, resumes: str = "") -> tuple[str, ...]:
+        return ()
