@@ -1,6 +1,6 @@
 """The terminal: tabs and panes in herdr. Tab and pane ids are opaque."""
 
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from actors.names import TERMINAL
 from actors.ports.request import Request
@@ -65,6 +65,29 @@ class GetTab(TerminalRequest, tag="terminal.get-tab"):
     tab: str
 
 
+class ModelChoice(NamedTuple):
+    """Each is empty where the assistant decides. Its kind knows the flags for them.
+
+    `StartAgent` is stored and has no field for this, so it goes at the head of the arguments.
+    """
+
+    model: str = ""
+    effort: str = ""
+
+    def pack(self, args: tuple[str, ...]) -> tuple[str, ...]:
+        chosen = (f"huntaway.{name}={value}" for name, value in self._asdict().items() if value)
+        return (*chosen, *args)
+
+    @classmethod
+    def unpack(cls, args: tuple[str, ...]) -> tuple["ModelChoice", tuple[str, ...]]:
+        """Flags that a stored request already holds are left as they are."""
+        chosen = {}
+        for name in cls._fields:
+            if args and args[0].startswith(prefix := f"huntaway.{name}="):
+                chosen[name], args = args[0].removeprefix(prefix), args[1:]
+        return cls(**chosen), args
+
+
 class StartAgent(TerminalRequest, tag="terminal.start-agent"):
     """Gives `Done` once the session is ready for its first message."""
 
@@ -74,7 +97,7 @@ class StartAgent(TerminalRequest, tag="terminal.start-agent"):
     pane: str
     name: str
     kind: str
-    args: tuple[str, ...]
+    args: tuple[str, ...]  # those of the assistant's `Launch`, packed with a `ModelChoice`
 
 
 class FindRows(TerminalRequest, tag="terminal.find-rows"):

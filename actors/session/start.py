@@ -15,6 +15,7 @@ from actors.ports.terminal import (
     CutOff,
     FindRows,
     GetTab,
+    ModelChoice,
     Rows,
     StartAgent,
     Tab,
@@ -127,7 +128,7 @@ class StartSession(Procedure):
             case GetArguments(configured), Launch(args) if listed:
                 ctx.rule("start.flags")
                 config = configured.config
-                line = tuple(" ".join(arg.splitlines()) for arg in (*self._flags(config), *args))
+                line = tuple(" ".join(arg.splitlines()) for arg in self._model(config).pack(args))
                 start = StartAgent(listed.pane, seat.name, config.sessions.kind, line)
                 request(ctx, start, then=Launching(configured))
 
@@ -166,11 +167,10 @@ class StartSession(Procedure):
         else:
             ctx.finish(configured)
 
-    def _flags(self, config: Config) -> tuple[str, ...]:
+    def _model(self, config: Config) -> ModelChoice:
         entry = config.sessions.models.get(self.seat.role)
-        model = ("--model", entry.model) if entry else ()
-        effort = self.seat.effort or (entry.effort if entry else "")
-        return (*model, "--effort", effort) if effort else model
+        model, effort = (entry.model, entry.effort) if entry else ("", "")
+        return ModelChoice(model, self.seat.effort or effort)
 
     def _fail(self, trouble: Trouble, ctx: Context) -> None:
         ctx.rule("start.failed")

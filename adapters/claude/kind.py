@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from actors.ports.assistant import Limited, Prepare, Usage
+from actors.ports.terminal import ModelChoice
 from actors.reserve import Window
 from adapters.claude import denials, usage
 from adapters.claude.hook import STATUS
@@ -41,6 +42,11 @@ class ClaudeCode(Kind):
         from adapters.claude import launch
 
         return launch.arguments(session, folder, resumes)
+
+    def with_model(self, choice: ModelChoice, args: tuple[str, ...]) -> tuple[str, ...]:
+        model = ("--model", choice.model) if choice.model else ()
+        effort = ("--effort", choice.effort) if choice.effort else ()
+        return (*model, *effort, *args)
 
     def program_folder(self, tools: Tools, repository: Path) -> Path | None:
         return program_folder(tools, repository)

@@ -6,6 +6,7 @@ from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 
 import anyio
+from msgspec.structs import replace
 
 from actors.ports import terminal as port
 from adapters.herdr import client
@@ -166,7 +167,6 @@ class HerdrTerminal:
     async def _launch(self, server: Server, request: port.StartAgent) -> None:
         home, kind = self._home, kind_named(request.kind)
         programs = kind.program_folder(self._settings().setup.tools, home.repository)
-        launcher = Launcher(
-            request, home, server, self._tabs, self._ledger, programs, self._timeouts
-        )
+        start = replace(request, args=kind.with_model(*port.ModelChoice.unpack(request.args)))
+        launcher = Launcher(start, home, server, self._tabs, self._ledger, programs, self._timeouts)
         await launcher.run()

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from actors.ports.assistant import Prepare
+from actors.ports.terminal import ModelChoice
 from adapters.doctor.finding import Finding, ok, warning
 from adapters.project.durable import write_atomically
 from adapters.project.home import Home
@@ -36,3 +37,9 @@ class Plain(Kind):
 
     def arguments(self, session: str, folder: Path, resumes: str = "") -> tuple[str, ...]:
         return ()
+
+    def with_model(self, choice: ModelChoice, args: tuple[str, ...]) -> tuple[str, ...]:
+        """A guess at the flags. A program that takes others needs a kind of its own."""
+        model = ("--model", choice.model) if choice.model else ()
+        effort = ("--effort", choice.effort) if choice.effort else ()
+        return (*model, *effort, *args)

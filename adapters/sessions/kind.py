@@ -10,6 +10,7 @@ from typing import ClassVar
 import msgspec
 
 from actors.ports.assistant import Limited, Prepare, Usage
+from actors.ports.terminal import ModelChoice
 from actors.reserve import Window
 from adapters.doctor.finding import Finding
 from adapters.kinds import ANY_OTHER, KINDS
@@ -63,6 +64,10 @@ class Kind(ABC):
     @abstractmethod
     def arguments(self, session: str, folder: Path, resumes: str = "") -> tuple[str, ...]:
         """Those that bind a session to its folder. `resumes` is a `conversation` to go on with."""
+
+    @abstractmethod
+    def with_model(self, choice: ModelChoice, args: tuple[str, ...]) -> tuple[str, ...]:
+        """All that herdr types after the program's name, given the launch's `arguments`."""
 
     def program_folder(self, tools: Tools, repository: Path) -> Path | None:
         """To put first on the PATH, since herdr starts a kind by its bare name."""

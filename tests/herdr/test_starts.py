@@ -3,7 +3,7 @@
 import anyio
 import pytest
 
-from actors.ports.terminal import CreateTab, GetTab, Settled, StartAgent, WaitIdle
+from actors.ports.terminal import CreateTab, GetTab, ModelChoice, Settled, StartAgent, WaitIdle
 from adapters.herdr import client
 from adapters.sessions.panes import PaneError
 from runtime import Done
@@ -133,3 +133,22 @@ async def test_nothing_is_typed_that_could_run_a_command_or_answer_a_dialog(benc
     with pytest.raises(PaneError, match="does not run"):
         await terminal.type_line(NAME, "touch x")
     assert bench.notes("heard") == ["offer", "quit"]
+
+
+FLAGS = ("--model", "opus", "--effort", "high")
+RESUME = ("-n", NAME, "--resume", "abc")
+
+
+@pytest.mark.parametrize("kind", ["claude", "codex"])
+@pytest.mark.parametrize(
+    ("args", "typed"),
+    [
+        (ModelChoice("opus", "high").pack(RESUME), (*FLAGS, *RESUME)),
+        (ModelChoice(effort="max").pack(()), ("--effort", "max")),
+        ((*FLAGS, *RESUME), (*FLAGS, *RESUME)),
+    ],
+    ids=["both", "effort alone", "stored with its flags"],
+)
+async def test_the_kind_gives_the_flags_for_a_model_and_an_effort(bench, kind, args, typed):
+    await open_session(bench.terminal(), NAME, *args, kind=kind)
+    assert [tuple(launch[2:]) for launch in bench.launches] == [typed]

@@ -11,7 +11,7 @@ from actors.desk.messages import Announce
 from actors.ports.assistant import Deliver
 from actors.ports.instructions import CarryOut, Notice, Outcome, Stop
 from actors.ports.repo import CloseWorkspace, OpenWorkspace
-from actors.ports.terminal import ClosePane, FindRows, StartAgent
+from actors.ports.terminal import ClosePane, FindRows, ModelChoice, StartAgent
 from adapters.sim.twins.repo import LeaveWork
 from adapters.sim.twins.terminal import BY_SESSION, PANES
 from runtime import Failed
@@ -36,7 +36,8 @@ def running(t):
 def test_an_assignment_is_recorded_and_goes_to_a_worker_at_once(t, desk):
     reply = desk.assigns(attachments=("may.csv",), effort="high", approver=BOB.id, due=10**9)
     assert (reply.task, reply.handle, reply.created) == ("T-1", "sum-up-may", True)
-    assert t.expect(StartAgent, name="worker-1-1", within="1m").args[:2] == ("--effort", "high")
+    start = t.expect(StartAgent, name="worker-1-1", within="1m")
+    assert ModelChoice.unpack(start.args)[0] == ModelChoice(effort="high")
     told = desk.instructed()
     assert (told.request, told.done, told.attachments) == ("Sum up May", "A table", ("may.csv",))
     assert t.seen("terminal.create-tab")[0].cwd == "worktrees/T-1"

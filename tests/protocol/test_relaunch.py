@@ -14,7 +14,7 @@ from actors.ports.instructions import (
     TakeOver,
     WriteHandoff,
 )
-from actors.ports.terminal import CheckCutOff, StartAgent
+from actors.ports.terminal import CheckCutOff, ModelChoice, StartAgent
 from actors.session.messages import Inform
 from actors.session.start import RELAUNCHES
 from actors.words import HandOff
@@ -49,7 +49,7 @@ def test_a_broken_turn_goes_on_and_spends_no_replacement_or_reminder(t, forgets)
     t.reaches(1, "finished")
     first, second = t.seen(StartAgent, name=AGENT)
     assert second.args == (*first.args, RESUME_FLAG)
-    assert "opus" in second.args
+    assert ModelChoice.unpack(second.args)[0] == ModelChoice("opus", "high")
     assert len(t.seen(Deliver, instruction=Implement)) == 1
 
 

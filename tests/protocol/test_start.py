@@ -2,7 +2,7 @@ import pytest
 
 from actors.ports.assistant import Deliver, Launch, Prepare
 from actors.ports.files import ReadConfig
-from actors.ports.terminal import ClosePane, CreateTab, FindRows, StartAgent
+from actors.ports.terminal import ClosePane, CreateTab, FindRows, ModelChoice, StartAgent
 from actors.session.tabs import TABS
 from actors.words import Dismiss, ParkTicket
 from adapters.sim.twins.terminal import Prompts, UserClosesTab, UserOpensPane
@@ -58,7 +58,7 @@ def test_start_flags_carry_the_model_and_effort_of_the_role_alone(t):
     t.ticket(1)
     t.begin()
 
-    assert t.expect(StartAgent).args == ("--model", "opus", "--effort", "high", "-n", AGENT)
+    assert t.expect(StartAgent).args == ModelChoice("opus", "high").pack(("-n", AGENT))
     assert t.expect(StartAgent).args == ("-n", "reviewer-m1-1-1")
 
 
