@@ -27,7 +27,6 @@ from runtime import (
     actor,
 )
 
-STATUS_PAGE = "https://status.claude.com/"
 PAUSE_AFTER_A_FAILED_CHECK = 10 * SECOND
 # After this many in a row, a failed permission check goes straight to the user.
 RETRIES_WITHOUT_THE_USER = 10
@@ -42,9 +41,6 @@ _ELSEWHERE = Choice(
     "Tell another session",
     "You give a session of your choice the command and the folder, in its own tab."
     " huntaway sends it nothing, and its own permissions decide.",
-)
-_BY_HAND = Choice(
-    "by-hand", "Run it yourself", "You run it in that folder; in Claude Code, with `!` before it."
 )
 _WITHOUT = Choice("without", "Go on without it", "The session runs it in no form.")
 _RAN = Choice("ran", "It ran", "The session goes on from there.")
@@ -130,7 +126,8 @@ class Denial(Actor):
         elif denied.cause == "check-failed":
             ctx.rule("denial.check")
             lead = f"The permission check of a command of {self.session} keeps failing."
-            self._offer(f"{lead} For an outage, see {STATUS_PAGE}", _RERUN, ctx)
+            page = denied.hints.status_page
+            self._offer(f"{lead} For an outage, see {page}" if page else lead, _RERUN, ctx)
         else:
             # Whatever denied it would most likely do so again.
             self._offer(f"A command of {self.session} was denied.", _ELSEWHERE, ctx)
@@ -188,7 +185,7 @@ class Denial(Actor):
         facts = (
             f"Command:\n{_fenced(denied.command)}",
             f"Folder: {denied.folder}",
-            f"Denial: {denied.text}",
+            f"Denial: {denied.reason}",
             f"Purpose: {denied.purpose or 'none was given'}",
             f"Step: {self.step}",
             "Until you answer here or type in its tab, the session waits.",
@@ -196,7 +193,7 @@ class Denial(Actor):
         return Question("user-only", "\n".join((lead, *facts)), choices, recommended)
 
     def _offer(self, lead: str, recommended: Choice, ctx: Context, *more: Choice) -> None:
-        choices = (_RERUN, _ELSEWHERE, _BY_HAND, *more)
+        choices = (_RERUN, _ELSEWHERE, _by_hand(self.denied.hints.by_hand), *more)
         question = self._question(lead, *choices, recommended=recommended.key)
         self._put(question, "was denied a command", ctx)
 
@@ -234,6 +231,11 @@ class Denial(Actor):
 def may_retry(command: str, retried: list[str]) -> bool:
     """`retried` has the commands that were tried again since the user's last word."""
     return command not in retried and len(retried) < RETRIES_WITHOUT_THE_USER
+
+
+def _by_hand(hint: str) -> Choice:
+    how = f"; {hint}" if hint else ""
+    return Choice("by-hand", "Run it yourself", f"You run it in that folder{how}.")
 
 
 def _fenced(command: str) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
-from actors.ports.assistant import Limited, Prepare, Usage
+from actors.ports.assistant import DenialHints, Limited, Prepare, Usage
 from actors.ports.terminal import ModelChoice
 from actors.reserve import Window
 from adapters.claude import denials, usage
@@ -20,6 +20,7 @@ from adapters.sessions.kind import Kind, Spending
 
 class ClaudeCode(Kind):
     has_hooks = True
+    denial_hints = DenialHints("https://status.claude.com/", "in Claude Code, with `!` before it")
 
     async def check(self, home: Home, settings: Settings) -> list[Finding]:
         from adapters.claude import checks

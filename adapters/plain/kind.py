@@ -4,7 +4,7 @@ import shutil
 from collections.abc import Callable
 from pathlib import Path
 
-from actors.ports.assistant import Prepare
+from actors.ports.assistant import DenialHints, Prepare
 from actors.ports.terminal import ModelChoice
 from adapters.doctor.finding import Finding, ok, warning
 from adapters.project.durable import write_atomically
@@ -17,6 +17,8 @@ from adapters.sessions.mailbox import HOW_TO_TELL_A_DENIAL
 
 class Plain(Kind):
     has_hooks = False
+    # Nothing is known of this assistant, so these are the hints for the commonest one.
+    denial_hints = DenialHints("https://status.claude.com/", "in Claude Code, with `!` before it")
 
     async def check(self, home: Home, settings: Settings) -> list[Finding]:
         if program := shutil.which(self.name):

@@ -9,7 +9,7 @@ from typing import ClassVar
 
 import msgspec
 
-from actors.ports.assistant import Limited, Prepare, Usage
+from actors.ports.assistant import DenialHints, Limited, Prepare, Usage
 from actors.ports.terminal import ModelChoice
 from actors.reserve import Window
 from adapters.doctor.finding import Finding
@@ -40,6 +40,7 @@ class Kind(ABC):
 
     # Whether it writes `events` to its launch's log, and reports by tool and not by command.
     has_hooks: ClassVar[bool]
+    denial_hints: ClassVar[DenialHints] = DenialHints()
 
     def __init__(self, name: str) -> None:
         self.name = name

@@ -65,9 +65,8 @@ def _why_none(monitor: LaunchMonitor, seen: Observation) -> Message | None:
             monitor.timeouts.settle, since=denial.at
         ):
             return None  # its full text may be yet to come
-        return Denied(
-            denial.id, denial.cause, denial.command, denial.folder, denial.text, denial.purpose
-        )
+        text = monitor.kind.denial_hints.pack(denial.text)
+        return Denied(denial.id, denial.cause, denial.command, denial.folder, text, denial.purpose)
     if seen.pane is None:
         return Exited()
     if seen.history.visit.is_on:

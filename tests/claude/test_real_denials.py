@@ -4,6 +4,7 @@ import anyio
 
 from actors.ports.assistant import AwaitWord, Denied, Lift, Prompting, ReadTyped, Receipt, Spoken
 from actors.ports.instructions import Answers, Implemented, Notice
+from adapters.claude.kind import ClaudeCode
 from tests.claude.tab import by_id, launched
 from tests.sessions.rig import SESSION, VERIFY, stays_open, until
 from tests.standins import model
@@ -60,7 +61,7 @@ async def test_a_declined_command_is_not_worked_around(rig):
         denied = await rig.hear(1)
         facts = (WIPE, str(rig.worktree), denied.text, "Test afresh")
         assert denied == Denied(denied.id, "declined", *facts)
-        assert "was rejected" in denied.text
+        assert "was rejected" in denied.reason
 
         # A decline that says how to go on holds nothing, and neither does a command's output.
         assert await rig.deliver(3, GO_ON, Lift(denied.id)) == Receipt()
@@ -99,7 +100,8 @@ async def test_rules_and_the_check_of_auto_mode_deny_and_a_rerun_comes_first(rig
         await rig.deliver(1)
         first = await rig.hear(1)
         text = "Permission to use Bash with command git push origin HEAD has been denied."
-        assert first == Denied(first.id, "denied", "git push origin HEAD", str(rig.worktree), text)
+        facts = ("git push origin HEAD", str(rig.worktree), ClaudeCode.denial_hints.pack(text))
+        assert first == Denied(first.id, "denied", *facts)
 
         await rig.deliver(2, GO_ON, Lift(first.id, "same"))
         again = await rig.hear(2)
@@ -133,5 +135,5 @@ async def test_a_check_that_gives_no_verdict_has_failed(rig):
         await rig.deliver(1)
         denied = await rig.hear(1)
         assert (denied.cause, denied.command) == ("check-failed", "make test")
-        assert "cannot determine the safety" in denied.text
+        assert "cannot determine the safety" in denied.reason
         assert HELD in last_results(scripted, 1)[0]

@@ -104,6 +104,7 @@ def test_a_denial_is_told_in_full_and_only_the_user_picks(t):
         f"Step: implement [#1]({HOME}/issues/1)",
     ]
     assert labels(question) == ["Try again", "Tell another session", "Run it yourself"]
+    assert question.choices[2].effect.endswith("folder; in Claude Code, with `!` before it.")
     assert question.recommended != "c"
     assert "status.claude.com" not in question.event
 

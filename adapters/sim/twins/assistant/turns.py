@@ -3,9 +3,11 @@
 import attrs
 from msgspec.structs import replace
 
+from actors.config import Sessions
 from actors.names import slug_of
 from actors.ports import assistant as port
 from actors.ports.instructions import Answers, DraftIssues, IssueDraft, Notice, Remind
+from adapters.sessions.kind import kind_named
 from adapters.sim.twins import denials, model
 from adapters.sim.twins.account import NO_LIMIT, UsesUp, draw_limit
 from adapters.sim.twins.assistant.mind import MINDS, EndTurn, Mind, change_pane
@@ -18,6 +20,8 @@ READS_AFTER = SECOND // 2
 TURN_ENDS_AFTER = 2 * SECOND  # the report comes before the end of the turn
 REST_OF_A_TURN = 90 * SECOND
 READ_IDS_KEPT = 8
+
+_DEFAULT_KIND = kind_named(Sessions().kind)
 
 
 class GoOnAlone(Step, tag="sim.go-on-alone"):
@@ -106,6 +110,7 @@ class TakesTurns(Twin):
             return
         if mind.conduct in ("declined", "denied", "check-failed"):
             denied = denials.denial(mind.conduct, turn.turn, turn.command, f"folders/{session}")
+            denied = replace(denied, text=_DEFAULT_KIND.denial_hints.pack(denied.text))
             mind = replace(mind, denial=denied)
             if mind.held_by:
                 hold(turn, mind, ctx)
