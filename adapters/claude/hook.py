@@ -12,6 +12,7 @@ import time
 
 from adapters import nesting
 from adapters.claude import hook_input
+from adapters.claude.file_names import ASKING, STATUS, STATUS_OF
 from adapters.sessions import log
 
 TYPE_CHECKING = False
@@ -33,11 +34,6 @@ EVENTS = (
 )
 TRANSCRIPT_LAG = 1.0  # seconds
 INPUT_MIB = 64
-
-# In the launch's folder.
-STATUS = "status.json"
-STATUS_OF = "status-{}.json"  # the last one of a conversation, since each counts its own cost
-_ASKING = "asking"  # a mark: a permission prompt may be open, or may just have been declined
 
 _FIELD_TYPES = {"hook_event_name": str, "prompt": str, "transcript_path": str, "tool_calls": list}
 
@@ -89,9 +85,9 @@ def _may_concern_a_hold(folder: str, hook: "dict[str, Any]") -> bool:
         case "PreToolUse" | "PermissionDenied":
             return True
         case "PermissionRequest":
-            log.mark(folder, _ASKING)
+            log.mark(folder, ASKING)
         case "PostToolBatch":
-            log.unmark(folder, _ASKING)
+            log.unmark(folder, ASKING)
             return any(map(hook_input.refusal_in, hook.get("tool_calls", ())))
         case "UserPromptSubmit":
             return _was_declined(folder, hook) or log.is_marked(folder, log.HELD)
@@ -103,7 +99,7 @@ def _may_concern_a_hold(folder: str, hook: "dict[str, Any]") -> bool:
 def _was_declined(folder: str, hook: "dict[str, Any]") -> bool:
     """A message that waited behind the prompt is read before the transcript has the answer."""
     transcript = hook.get("transcript_path", "")
-    deadline = time.monotonic() + (TRANSCRIPT_LAG if log.unmark(folder, _ASKING) else 0)
+    deadline = time.monotonic() + (TRANSCRIPT_LAG if log.unmark(folder, ASKING) else 0)
     while not (call := hook_input.declined_call(transcript)) and time.monotonic() < deadline:
         time.sleep(TRANSCRIPT_LAG / 20)
     return call is not None

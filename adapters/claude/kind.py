@@ -2,27 +2,29 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from actors.ports.assistant import DenialHints, Limited, Prepare, Usage
 from actors.ports.terminal import ModelChoice
 from actors.reserve import Window
-from adapters.claude import denials, usage
-from adapters.claude.hook import STATUS
-from adapters.claude.program import program_folder
+from adapters.claude import usage
+from adapters.claude.file_names import STATUS
 from adapters.claude.status import read_status, status_in
 from adapters.doctor.finding import Finding
 from adapters.project.home import Home
-from adapters.project.settings import Settings, Tools
 from adapters.sessions.events import Started, Stopped
 from adapters.sessions.folder import Folder
 from adapters.sessions.kind import Kind, Spending
+
+if TYPE_CHECKING:  # `huntaway status` needs no settings, and they are slow to import
+    from adapters.project.settings import Settings, Tools
 
 
 class ClaudeCode(Kind):
     has_hooks = True
     denial_hints = DenialHints("https://status.claude.com/", "in Claude Code, with `!` before it")
 
-    async def check(self, home: Home, settings: Settings) -> list[Finding]:
+    async def check(self, home: Home, settings: "Settings") -> list[Finding]:
         from adapters.claude import checks
 
         return await checks.check_installation(home, settings.setup.tools)
@@ -33,7 +35,7 @@ class ClaudeCode(Kind):
         request: Prepare,
         standing: str,
         home: Home,
-        settings: Callable[[], Settings],
+        settings: Callable[[], "Settings"],
     ) -> None:
         from adapters.claude import launch
 
@@ -49,7 +51,9 @@ class ClaudeCode(Kind):
         effort = ("--effort", choice.effort) if choice.effort else ()
         return (*model, *effort, *args)
 
-    def program_folder(self, tools: Tools, repository: Path) -> Path | None:
+    def program_folder(self, tools: "Tools", repository: Path) -> Path | None:
+        from adapters.claude.program import program_folder
+
         return program_folder(tools, repository)
 
     async def conversation(self, started: Started) -> str:
@@ -68,7 +72,9 @@ class ClaudeCode(Kind):
         return status_in(started.listing)
 
     def catch_up(self, folder: Folder, started: Started) -> None:
-        denials.note_decline(folder, started.transcript)
+        from adapters.claude.denials import note_decline
+
+        note_decline(folder, started.transcript)
 
     def limit(self, folder: Folder, stopped: Stopped) -> Limited | None:
         match stopped.error:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from actors.ports.assistant import Prepare
+from adapters.claude.file_names import SERVERS, SETTINGS, STANDING
 from adapters.claude.hook import EVENTS
 from adapters.claude.permissions import command_rules, permissions
 from adapters.git.offsets import port_variables
@@ -14,8 +15,6 @@ from adapters.project.home import SESSION_VARIABLE, Home
 from adapters.sessions import log
 from adapters.sessions.folder import Folder, console_script
 from adapters.sessions.mailbox import SERVER, TOOL
-
-_SETTINGS, _SERVERS, _STANDING = "settings.json", "mcp.json", "role.md"
 
 
 def arguments(session: str, folder: Path, resumes: str = "") -> tuple[str, ...]:
@@ -27,9 +26,9 @@ def arguments(session: str, folder: Path, resumes: str = "") -> tuple[str, ...]:
     return (
         *("-n", session),
         *conversation,
-        *("--mcp-config", str(folder / _SERVERS)),  # takes many values, so it is not the last
-        *("--settings", str(folder / _SETTINGS)),
-        *("--append-system-prompt-file", str(folder / _STANDING)),
+        *("--mcp-config", str(folder / SERVERS)),  # takes many values, so it is not the last
+        *("--settings", str(folder / SETTINGS)),
+        *("--append-system-prompt-file", str(folder / STANDING)),
     )
 
 
@@ -50,9 +49,9 @@ def configure(
         "args": ["session-tools", "--session", str(folder.path)],
         "alwaysLoad": True,  # or else the tool hides behind a search
     }
-    save_json(folder.path / _SETTINGS, settings)
-    save_json(folder.path / _SERVERS, {"mcpServers": {SERVER: server}})
-    write_atomically(folder.path / _STANDING, standing.encode())
+    save_json(folder.path / SETTINGS, settings)
+    save_json(folder.path / SERVERS, {"mcpServers": {SERVER: server}})
+    write_atomically(folder.path / STANDING, standing.encode())
 
 
 def _gate(folder: Folder) -> dict[str, str]:

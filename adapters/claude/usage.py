@@ -8,7 +8,7 @@ import msgspec
 
 from actors.board.runs.rows import MICRODOLLARS
 from actors.ports.assistant import Usage
-from adapters.claude.hook import STATUS, STATUS_OF
+from adapters.claude.file_names import STATUS, STATUS_OF
 from adapters.claude.status import read_status
 from adapters.decoding import decode_json
 from adapters.sessions.kind import Spending

@@ -1,11 +1,11 @@
 """All that differs from one kind of assistant to the next. `adapters.kinds` lists the kinds."""
 
-import pkgutil
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
 from functools import cache
+from importlib import import_module
 from pathlib import Path
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 import msgspec
 
@@ -15,9 +15,11 @@ from actors.reserve import Window
 from adapters.doctor.finding import Finding
 from adapters.kinds import ANY_OTHER, KINDS
 from adapters.project.home import Home
-from adapters.project.settings import Settings, Tools
 from adapters.sessions.events import Started, Stopped
 from adapters.sessions.folder import Folder
+
+if TYPE_CHECKING:  # `huntaway status` needs no settings, and they are slow to import
+    from adapters.project.settings import Settings, Tools
 
 
 class InboxError(Exception):
@@ -48,7 +50,7 @@ class Kind(ABC):
     # Launching
 
     @abstractmethod
-    async def check(self, home: Home, settings: Settings) -> list[Finding]:
+    async def check(self, home: Home, settings: "Settings") -> list[Finding]:
         """For the doctor, and before each run: whether sessions can be launched. Only reads."""
 
     @abstractmethod
@@ -58,7 +60,7 @@ class Kind(ABC):
         request: Prepare,
         standing: str,
         home: Home,
-        settings: Callable[[], Settings],
+        settings: Callable[[], "Settings"],
     ) -> None:
         """Writes the launch's files, with its `standing` prompt. It may be called again."""
 
@@ -70,7 +72,7 @@ class Kind(ABC):
     def with_model(self, choice: ModelChoice, args: tuple[str, ...]) -> tuple[str, ...]:
         """All that herdr types after the program's name, given the launch's `arguments`."""
 
-    def program_folder(self, tools: Tools, repository: Path) -> Path | None:
+    def program_folder(self, tools: "Tools", repository: Path) -> Path | None:
         """To put first on the PATH, since herdr starts a kind by its bare name."""
         return None
 
@@ -113,7 +115,8 @@ class Kind(ABC):
 
 @cache
 def kind_named(name: str) -> Kind:
-    implementation: type[Kind] = pkgutil.resolve_name(KINDS.get(name, ANY_OTHER))
+    module, _, attribute = KINDS.get(name, ANY_OTHER).partition(":")
+    implementation: type[Kind] = getattr(import_module(module), attribute)
     return implementation(name)
 
 

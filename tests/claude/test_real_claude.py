@@ -16,7 +16,7 @@ from actors.ports.assistant import (
     WithUser,
 )
 from actors.ports.instructions import Findings, Implemented, Remind, Review
-from adapters.claude.hook import STATUS
+from adapters.claude.file_names import STATUS
 from adapters.claude.status import status_in
 from tests.claude.tab import by_id, launched
 from tests.sessions.rig import SESSION, VERIFY, implement, stays_open, until

@@ -14,7 +14,7 @@ from click.testing import CliRunner
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from adapters.claude import hook, usage
+from adapters.claude import file_names, hook, usage
 from adapters.claude.hook_input import author_of
 from adapters.claude.status import read_status, status_in
 from adapters.cli.main import main
@@ -120,7 +120,7 @@ def test_a_hook_names_the_limit_that_its_input_has_passed(monkeypatch):
 @example(b'{"status": "\xff", "rate_limits": {"\xff": null}}')
 def test_claude_codes_files_give_figures_that_can_be_stored_or_nothing(content):
     with TemporaryDirectory() as name:
-        for file in (hook.STATUS, hook.STATUS_OF.format("a")):
+        for file in (file_names.STATUS, file_names.STATUS_OF.format("a")):
             (path := Path(name, file)).write_bytes(content)
         status = read_status(path)
         read = usage.measure(Path(name), [str(path)]), status_in(str(path))

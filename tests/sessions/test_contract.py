@@ -37,7 +37,7 @@ from tests.standins.twins import Twins
 
 class Live:
     def __init__(self, rig):
-        rig.restart(screen=0)
+        rig.restart(screen=0, start=0)
         self.rig, self.ask, self.revision = rig, rig.ask, rig.revision
 
     async def start(self, args, reports, silent_turns, cause):
@@ -107,8 +107,8 @@ def world(request, rig):
     return Live(rig) if request.param == "live" else Simulated()
 
 
-async def launch(world, *findings, silent_turns=0, cause=None):
-    prepare = Prepare(SESSION, "agent", "codex", ".", world.revision)
+async def launch(world, *findings, silent_turns=0, cause=None, kind="codex"):
+    prepare = Prepare(SESSION, "agent", kind, ".", world.revision)
     launch = await world.ask(prepare)
     assert isinstance(launch, Launch)
     await world.start(launch.args, [Findings((text,)) for text in findings], silent_turns, cause)
@@ -153,7 +153,7 @@ async def test_a_session_that_never_ran_has_used_and_heard_nothing(world):
 
 
 async def test_usage_and_typed_words_can_be_read_and_no_delivery_counts(world):
-    await launch(world, "first")
+    await launch(world, "first", kind="claude")
     await deliver(world, 1)
     await world.fills_context(83)
     for text in ("Use tabs.", "No,\nspaces."):

@@ -1,5 +1,8 @@
 """A kind of assistant is one class and one line in the registry."""
 
+import subprocess
+import sys
+
 import pytest
 
 from actors.ports.assistant import DenialHints, Launch, Receipt
@@ -47,3 +50,18 @@ async def test_the_text_of_a_denial_cannot_pass_for_hints(rig):
 
 def test_a_denial_that_was_stored_with_no_hints_keeps_its_text():
     assert DenialHints.unpack("No.") == (DenialHints(), "No.")
+
+
+def modules_after(code, rig):
+    command = [sys.executable, "-c", f"import sys; {code}; print(*sys.modules)"]
+    return set(subprocess.check_output(command, env=rig.env, text=True).split())
+
+
+def test_no_kind_is_loaded_before_it_is_used(rig):
+    loaded = modules_after("import adapters.sessions.assistant, adapters.herdr.terminal", rig)
+    assert not {"adapters.claude", "adapters.plain"} & loaded
+
+
+def test_a_kind_loads_nothing_slow_for_a_status(rig):
+    loaded = modules_after("from adapters.sessions.kind import known_kinds; known_kinds()", rig)
+    assert not {"anyio", "adapters.project.settings"} & loaded

@@ -4,7 +4,7 @@ import json
 from types import SimpleNamespace
 
 from actors.reserve import Window
-from adapters.claude.hook import STATUS, STATUS_OF
+from adapters.claude.file_names import STATUS, STATUS_OF
 from adapters.sessions.folder import Folder
 from adapters.sessions.kind import kind_named
 from adapters.sessions.spending import carry_cost, latest_windows, spent

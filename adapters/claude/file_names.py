@@ -1,0 +1,9 @@
+"""Claude Code's own files in a launch's folder. Every hook loads this, so it imports nothing."""
+
+SETTINGS = "settings.json"
+SERVERS = "mcp.json"
+STANDING = "role.md"
+
+STATUS = "status.json"
+STATUS_OF = "status-{}.json"  # the last one of a conversation, since each counts its own cost
+ASKING = "asking"  # a mark: a permission prompt may be open, or may just have been declined
