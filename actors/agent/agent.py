@@ -10,6 +10,7 @@ from actors.agent.job import Charge, Job, Result
 from actors.agent.questions import PostingAnswers, Questioning
 from actors.agent.review import Weighing
 from actors.agent.vacating import Vacating, left_behind
+from actors.board.delay import Delay, Reason
 from actors.board.messages import (
     BASE_HEALTH,
     Changed,
@@ -20,6 +21,7 @@ from actors.board.messages import (
     Subscribe,
     Trigger,
 )
+from actors.board.rows import Reader
 from actors.board.stages import LIMITED, Stage
 from actors.board.task import TASKS, Task, base_of
 from actors.consult import Decided, describe
@@ -177,24 +179,31 @@ class Agent(Procedure):
             return
         self.has_halted = bool(task.work.trouble)
         base = base_of(ctx)
-        attended = _attended(ctx) if base.reserved else ()
+        attended = attended_tickets(ctx) if base.reserved else ()
         match course(ctx.read(TASKS), task, base, self.charge.config.landing, attended):
             case Result() as move:
                 self._record(move, task.stage, task, ctx)
-            case Task(id=earlier, has_landed=has_landed):
-                turn = AwaitTurn(task.id, earlier, has_landed, self.deadlines.pop(earlier, 0))
-                ctx.ask(names.orchestrator(task.slug), turn, then=InLine(earlier, task.revision))
+            case Delay() as delay:
+                self._wait(delay, task, ctx)
             case "join-queue":
                 ctx.ask(names.BOARD, JoinQueue(task.id), then=AskBoard())
-            case "wait":
-                ctx.listen(then=Wait())
-            case "give-way":
-                ctx.rule("week.reserve")
-                ctx.after(_LOOK_AT_TABS, then=Wait())
             case "leave":
                 self._wind_down(task, ctx)
             case job:
                 self._run(job, task, ctx)
+
+    def _wait(self, delay: Delay, task: Task, ctx: Context) -> None:
+        match delay.reason:
+            case Reason.BLOCKER_TO_LAND | Reason.LANDING_ORDER:
+                earlier = ctx.read(TASKS)[delay.on[0]]
+                deadline = self.deadlines.pop(earlier.id, 0)
+                turn = AwaitTurn(task.id, earlier.id, earlier.has_landed, deadline)
+                ctx.ask(names.orchestrator(task.slug), turn, then=InLine(earlier.id, task.revision))
+            case Reason.GIVING_WAY:
+                ctx.rule("week.reserve")
+                ctx.after(_LOOK_AT_TABS, then=Wait())
+            case _:
+                ctx.listen(then=Wait())
 
     def _run(self, job: type[Job], task: Task, ctx: Context) -> None:
         # Sessions outlive the jobs that use them, so their actors are the agent's children.
@@ -238,9 +247,10 @@ class Agent(Procedure):
             ctx.finish()
 
 
-def _attended(ctx: Context) -> set[str]:
-    visits, prompts = ctx.read(VISITS), ctx.read(PROMPTS)
-    tabs = ctx.read(TABS).items()
+def attended_tickets(tables: Reader) -> set[str]:
+    """Those in whose tabs the user is, or is wanted."""
+    visits, prompts = tables.read(VISITS), tables.read(PROMPTS)
+    tabs = tables.read(TABS).items()
     return {tab.seat.voice.task for name, tab in tabs if name in visits or name in prompts}
 
 

@@ -25,18 +25,28 @@ from actors.agent.review import Reviewing, Weighing
 from actors.agent.terms import by_pull_request
 from actors.agent.update import Updating
 from actors.agent.verify import Verify
-from actors.board.added import awaits_a_correction
-from actors.board.graph import earlier_than, is_blocked_by
-from actors.board.reserve import nearer_than
+from actors.board.delay import Delay, Reason
+from actors.board.graph import earlier_than
 from actors.board.stages import FROM_ACCEPT, HALTED, Event, Stage
-from actors.board.task import Base, Task, Tasks, holds_base
+from actors.board.task import Base, Task, Tasks
 from actors.board.tickets import is_past_stopping
+from actors.board.waiting import Need, before_step, must_update, paused
 from actors.config import Landing
 
-# A move, a job to run, the earlier ticket to wait for, or something for the agent itself.
-Course: TypeAlias = Result | type[Job] | Task | Literal["leave", "join-queue", "wait", "give-way"]
+Action: TypeAlias = Result | type[Job]  # a move, or a job to run
+Course: TypeAlias = Action | Delay | Literal["leave", "join-queue"]
 
 _BY_HAND = "The user has built this by hand. Hold the change to the issue."
+
+_NEEDS: dict[Event | None, Need] = {
+    "plan": "model",
+    "refine": "model",
+    "execute": "model",
+    "verify": "sound-base",
+    "push": "sound-base",
+    "open-pr": "sound-base",
+    "reopen": "sound-base",
+}
 
 COMMANDS: dict[Stage, type[Job]] = {
     Stage.PROVISIONING: Provision,
@@ -62,8 +72,8 @@ def course(
         return "leave"
     if steps_aside(task) and stage != Stage.PROVISIONING:
         return _move(task, "interrupt") if stage in COMMANDS else "leave"
-    if base.paused and not (work.trouble or task.taken):
-        return "wait"
+    if pause := paused(task, base):
+        return pause
     if stage in COMMANDS:
         return COMMANDS[stage]
     if stage in HALTED or stage == Stage.CLEANUP_FAILED:
@@ -74,13 +84,17 @@ def course(
         return _move(task, "start")
     if stage == Stage.LANDED:
         return AwaitCi
-    broken = base.broken and not task.repair
-    if _must_update(tasks, task):
-        return "wait" if broken else _move(task, "update")
-    if before := _refining(task, broken=broken) or _before_landing(task, broken=broken):
-        gives_way = base.reserved and _gives_way(tasks, task, before, attended)
-        return "give-way" if gives_way else before
-    return "wait" if broken else _with_peers(task, landing) or _landing(tasks, task, landing)
+    action = _own_action(task, may_compare=task.repair or not base.broken)
+    if not action and stage == Stage.IN_PEER_REVIEW and work.awaits_a_merge_by_the_user(landing):
+        action = PeerReview
+    if delay := before_step(tasks, task, base, _need(action), attended):
+        return _catch_up(tasks, task, delay) or delay
+    return _move(task, "update") if must_update(tasks, task) else action or _land(task, landing)
+
+
+def need_of(task: Task) -> Need:
+    """What the next step of a ticket at rest needs. It follows from the ticket's own row."""
+    return _need(_own_action(task, may_compare=False))
 
 
 def steps_aside(task: Task) -> bool:
@@ -88,9 +102,17 @@ def steps_aside(task: Task) -> bool:
     return task.is_aside and not is_past_stopping(task)
 
 
-def _gives_way(tasks: Tasks, task: Task, next_up: Course, attended: Container[str]) -> bool:
-    takes_a_turn = isinstance(next_up, Result) and next_up.event in ("plan", "refine", "execute")
-    return takes_a_turn and any(other.id not in attended for other in nearer_than(tasks, task))
+def _own_action(task: Task, *, may_compare: bool) -> Action | None:
+    """None once all that is left is to land."""
+    return _refining(task, may_compare=may_compare) or _before_landing(task) or _with_peers(task)
+
+
+def _need(action: Action | None) -> Need:
+    if action is None:
+        return "turn"
+    if isinstance(action, Result):
+        return _NEEDS.get(action.event, "nothing")
+    return "sound-base" if action is PeerReview else "nothing"
 
 
 def _way_on(task: Task) -> Event:
@@ -101,17 +123,11 @@ def _way_on(task: Task) -> Event:
     return "refine" if task.work.feedback and task.origin == Stage.EXECUTED else "retry"
 
 
-def _must_update(tasks: Tasks, task: Task) -> bool:
-    if parent := tasks.get(task.work.parent):
-        return parent.has_landed or parent.is_done or not is_blocked_by(task, parent.id)
-    return task.work.stale
-
-
-def _refining(task: Task, *, broken: bool) -> Course | None:
+def _refining(task: Task, *, may_compare: bool) -> Action | None:
     """The way to a refine that is due, and from a refined plan to its approval."""
     work = task.work
     # One update is enough for one execute, or a busy base would starve the ticket.
-    may_update = not (work.compared or work.updated_first or work.parent or broken)
+    may_update = may_compare and not (work.compared or work.updated_first or work.parent)
     refine = Comparing if may_update else _move(task, "refine")
     match task.stage:
         case Stage.AWAITING_PLAN_REVIEW if work.questions or work.unposted:
@@ -131,7 +147,7 @@ def _refining(task: Task, *, broken: bool) -> Course | None:
     return None
 
 
-def _before_landing(task: Task, *, broken: bool) -> Course | None:
+def _before_landing(task: Task) -> Action | None:
     work = task.work
     match task.stage:
         case Stage.WORKSPACE_READY:
@@ -147,8 +163,7 @@ def _before_landing(task: Task, *, broken: bool) -> Course | None:
         case Stage.APPROVED:
             return _move(task, "execute")
         case Stage.EXECUTED:
-            # A stale branch that is still stacked can take in a repair only with its parent.
-            return "wait" if broken or work.stale else _move(task, "verify")
+            return _move(task, "verify")
         case Stage.REVIEWED:
             return Weighing
         case Stage.AWAITING_WORK_REVIEW if work.reviewed != work.head:
@@ -156,7 +171,7 @@ def _before_landing(task: Task, *, broken: bool) -> Course | None:
     return None
 
 
-def _with_peers(task: Task, landing: Landing) -> Course | None:
+def _with_peers(task: Task) -> Action | None:
     """What a pull request needs before huntaway may merge it."""
     work = task.work
     if task.stage in FROM_ACCEPT and work.feedback:  # its refine was cut short
@@ -165,25 +180,26 @@ def _with_peers(task: Task, landing: Landing) -> Course | None:
         return _move(task, "open-pr")
     if task.stage == Stage.IN_PEER_REVIEW and not work.pull:  # the next one is not open yet
         return _move(task, "push")
-    unready = work.checked != work.head or work.awaits_a_merge_by_the_user(landing)
-    return PeerReview if task.stage == Stage.IN_PEER_REVIEW and unready else None
+    return PeerReview if task.stage == Stage.IN_PEER_REVIEW and work.checked != work.head else None
 
 
-def _landing(tasks: Tasks, task: Task, landing: Landing) -> Course:
+def _catch_up(tasks: Tasks, task: Task, delay: Delay) -> Result | None:
+    """Once all earlier tickets have landed, it takes them in while it waits for them to finish."""
+    if delay.reason not in (Reason.BLOCKER_TO_LAND, Reason.LANDING_ORDER):
+        return None
+    earlier = earlier_than(tasks, task)
+    if task.stage in FROM_ACCEPT or not all(other.has_landed for other in earlier):
+        return None
+    landed = tuple(other.id for other in earlier)
+    is_behind = any(other not in task.work.caught_up for other in landed)
+    return Result("update", replace(task.work, caught_up=landed)) if is_behind else None
+
+
+def _land(task: Task, landing: Landing) -> Course:
+    """For a ticket that nothing holds up: it has the base, or has yet to queue for it."""
     work = task.work
-    if earlier := earlier_than(tasks, task):
-        if unlanded := [other for other in earlier if not other.has_landed]:
-            return unlanded[0]
-        landed = tuple(other.id for other in earlier)
-        if task.stage in FROM_ACCEPT or all(other in work.caught_up for other in landed):
-            return earlier[0]
-        return Result("update", replace(work, caught_up=landed))
-    if awaits_a_correction(task):
-        return "wait"
     if not task.turn:
         return "join-queue"
-    if not holds_base(tasks, task):
-        return "wait"
     if task.stage not in FROM_ACCEPT and work.updated_in_turn != task.turn:
         return _move(task, "update")
     if work.issue_read_in_turn != task.turn:

@@ -1,9 +1,11 @@
 """Where the tickets of a milestone stand."""
 
+from actors.board.delay import Reason
 from actors.board.messages import Frontier, Waiting
 from actors.board.phases import PROGRESS
 from actors.board.ranking import blockers_of
 from actors.board.task import BY_PHASE, Task, Tasks
+from actors.board.waiting import set_aside
 
 
 def frontier(tasks: Tasks, slug: str) -> Frontier:
@@ -25,9 +27,7 @@ def _waiting(tasks: Tasks, task: Task) -> Waiting | None:
     if task.block:
         decisions = (task.block.decision,) if task.block.decision else ()
         return Waiting(task.id, task.block.reason, decisions)
-    if task.taken:
-        return Waiting(task.id, "taken", ())
-    if task.parked or task.on_hold:
-        return Waiting(task.id, "parked" if task.parked else "on-hold", ())
+    if aside := set_aside(task):
+        return Waiting(task.id, aside.reason.value, ())
     blockers = blockers_of(tasks, task)
-    return Waiting(task.id, "blockers", blockers) if blockers else None
+    return Waiting(task.id, Reason.BLOCKERS.value, blockers) if blockers else None

@@ -1,11 +1,18 @@
 """Whether a ticket may start. The orchestrator picks by this, and the board checks by it."""
 
+from actors.board.delay import Delay, Reason
 from actors.board.graph import open_blockers
-from actors.board.messages import Waiting
 from actors.board.paths import shared
 from actors.board.stages import FROM_WORK_REVIEW, Stage
 from actors.board.task import ALL, IN_FLIGHT, Base, Task, Tasks
 from actors.config import Config
+
+
+def before_start(tasks: Tasks, ticket: Task, base: Base, config: Config) -> Delay | None:
+    """What keeps a ticket from starting. A slot comes last, since one alone would not help."""
+    if delay := obstacle(tasks, ticket, base, config):
+        return delay
+    return None if ticket.repair or has_slot(tasks, ticket.slug, config) else Delay(Reason.SLOT)
 
 
 def has_slot(tasks: Tasks, slug: str, config: Config) -> bool:
@@ -24,24 +31,40 @@ def stack_parent(tasks: Tasks, ticket: Task) -> Task | None:
     return None
 
 
-def obstacle(tasks: Tasks, ticket: Task, base: Base, config: Config) -> Waiting | None:
+def obstacle(tasks: Tasks, ticket: Task, base: Base, config: Config) -> Delay | None:
     """What keeps a ticket from starting, a slot aside."""
     if base.paused or base.limited:
-        return Waiting(ticket.id, "paused" if base.paused else "quota", ())
+        return Delay(Reason.PAUSE if base.paused else Reason.USAGE_LIMIT)
     if ticket.repair:
         return None
-    if base.broken:
-        return Waiting(ticket.id, "broken-base", ())
+    if delay := broken_base(ticket, base):
+        return delay
     if base.reserved and ticket.stage == Stage.QUEUED:
-        return Waiting(ticket.id, "reserve", ())
+        return Delay(Reason.RESERVE)
     blockers = open_blockers(tasks, ticket)
     if blockers and not stack_parent(tasks, ticket):
-        return Waiting(ticket.id, "blockers", tuple(blocker.id for blocker in blockers))
-    stack = _stack_under(tasks, blockers[0]) if blockers else []
-    for other in tasks.scan(IN_FLIGHT, ticket.slug):
-        counts = other.is_active and not other.repair and other.id not in stack
-        if counts and (files := shared(ticket.files, other.files, config.overlap.shareable)):
-            return Waiting(ticket.id, "files", files)
+        return Delay(Reason.BLOCKERS, tuple(blocker.id for blocker in blockers))
+    return _held_files(tasks, ticket, _stack_under(tasks, blockers[0]) if blockers else [], config)
+
+
+def broken_base(ticket: Task, base: Base) -> Delay | None:
+    if ticket.repair or not base.broken:
+        return None
+    return Delay(Reason.BROKEN_BASE, (base.repair,) if base.repair else ())
+
+
+def _held_files(tasks: Tasks, ticket: Task, stack: list[str], config: Config) -> Delay | None:
+    """The files that the first ticket in its way holds, and every other that holds one of them."""
+    shareable = config.overlap.shareable
+    others = (
+        other
+        for other in tasks.scan(IN_FLIGHT, ticket.slug)
+        if other.is_active and not other.repair and other.id not in stack
+    )
+    for first in others:
+        if files := shared(ticket.files, first.files, shareable):
+            later = (other.id for other in others if shared(files, other.files, shareable))
+            return Delay(Reason.FILES, (first.id, *later), files)
     return None
 
 

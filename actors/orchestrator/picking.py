@@ -1,6 +1,7 @@
 """Which of a milestone's tickets starts next."""
 
-from actors.board.readiness import has_slot, obstacle
+from actors.board.delay import Reason
+from actors.board.readiness import before_start, has_slot
 from actors.board.runs.lookup import held_by_budget
 from actors.board.stages import Stage
 from actors.board.task import IN_FLIGHT, STARTABLE, TASKS, Task, base_of
@@ -21,11 +22,11 @@ def next_ticket(slug: str, config: Config, ctx: Context) -> Task | None:
         free = False
     for ticket in tasks.scan(STARTABLE, slug):
         if not (free or ticket.repair):
-            break
-        waiting = obstacle(tasks, ticket, base, config)
-        if waiting is None:
+            break  # nothing further down a long queue could start either
+        delay = before_start(tasks, ticket, base, config)
+        if delay is None:
             ctx.rule("pick.ready")
             return ticket
-        if waiting.reason == "files":
+        if delay.reason is Reason.FILES:
             ctx.rule("pick.files")
     return None

@@ -7,12 +7,8 @@ from collections.abc import Callable
 
 import anyio
 
-from actors import names
-from actors.agent.checks import WatchChecks
-from actors.ports.assistant import AwaitReport, Deliver
-from actors.ports.terminal import StartAgent
-from actors.session.limit import SitOutLimit
-from runtime.state import State, Wait
+from adapters.report.snapshot import Snapshot
+from runtime.state import State
 
 LOOK_SECONDS = 2.0
 
@@ -28,20 +24,7 @@ logger = logging.getLogger(__name__)
 
 def work_runs(state: State) -> bool:
     """Whether anything would get further without the user."""
-    return any(map(_is_work, state.waits.values())) or any(
-        isinstance(actor := cell.actor, WatchChecks)
-        or (isinstance(actor, SitOutLimit) and not actor.limit.needs_credits)
-        for cell in state.cells.values()
-    )
-
-
-def _is_work(wait: Wait) -> bool:
-    match wait.request:
-        case AwaitReport(since=since, told=prompt):
-            return bool(since) and not prompt
-        case Deliver() | StartAgent():
-            return True
-    return wait.target == names.REPO
+    return Snapshot(state).is_at_work()
 
 
 async def keep_awake(is_wanted: Callable[[], bool], look: float = LOOK_SECONDS) -> None:

@@ -10,16 +10,15 @@ from msgspec.structs import replace
 
 from actors import names
 from actors.board.rows import NOTES, NOTES_OF, Note
-from actors.board.runs.rows import RUNS, RUNS_BY_SLUG, SEATS, SEATS_OF_TASK, Seat
+from actors.board.runs.lookup import held_by_budget
+from actors.board.runs.rows import SEATS, SEATS_OF_TASK, Seat
 from actors.board.stages import Stage
-from actors.board.task import BASE, BASES, FOLLOWERS, TASKS, Base, Task, Tasks
+from actors.board.task import FOLLOWERS, Base, Task, Tasks
 from actors.board.tickets import is_past_stopping
 from actors.config import Budget, Config, Desk
-from actors.operator.keeper import Keeper
-from actors.orchestrator.orchestrator import Orchestrator
-from actors.quota import Quota
 from actors.reserve import Reserve
 from adapters.forecast.result import Held
+from adapters.report.snapshot import Orchestration, Snapshot, UsageLimit
 from adapters.sim.twins.account import NO_LIMIT, UsesUp
 from runtime import SECOND
 from runtime.state import State
@@ -55,18 +54,15 @@ class BoardCopy:
 
 
 def copy_board(state: State) -> BoardCopy:
-    actors = [cell.actor for cell in state.cells.values()]
-    orchestrators = {each.slug: each for each in actors if isinstance(each, Orchestrator)}
-    keepers = [each for each in actors if isinstance(each, Keeper)]
-    recommending = {each.slug for each in keepers if each.recommending}
-    quota = next((each for each in actors if isinstance(each, Quota)), Quota())
-    tasks, base = state.rows(TASKS), state.rows(BASES).get(BASE) or Base()
+    snapshot = Snapshot(state)
+    tasks, base, usage = snapshot.tasks, snapshot.base, snapshot.usage_limit()
+    running = snapshot.orchestrations()
 
     on_board = [task for _, task in tasks.items() if task.number and task.slug]
     left = sorted((task for task in on_board if not task.has_ended), key=lambda task: task.number)
-    held = _held(tasks, left, orchestrators)
+    held = _held(tasks, left, running)
     moving = {task.id for task in left} - held.keys()
-    tickets = [_detached(task, moving, orchestrators) for task in left if task.id in moving]
+    tickets = [_detached(task, moving, running) for task in left if task.id in moving]
     if base.broken and not base.repair and tickets:
         tickets.append(_repair(tickets[0], max(task.number for task in on_board) + 1))
         base = replace(base, repair=tickets[-1].id)
@@ -74,36 +70,34 @@ def copy_board(state: State) -> BoardCopy:
         base = replace(base, broken=False, repair="", era=base.era + 1)
 
     slugs = list(dict.fromkeys(ticket.slug for ticket in tickets))
-    leads = [orchestrators[slug] for slug in slugs]
-    runs = {slug: state.rows(RUNS).first(RUNS_BY_SLUG, slug) for slug in slugs}
-    begun = {each.slug for each in keepers if names.planner(each.slug) in state.cells}
+    leads = [running[slug] for slug in slugs]
+    recommending = snapshot.slugs_taking_recommendations()
+    begun = snapshot.slugs_with_a_planner()
     return BoardCopy(
-        last_id=state.last_id,
+        last_id=snapshot.last_id,
         config=_for_tickets(_latest_config(leads, tickets)),
         leads=tuple(Lead(each.slug, each.milestone, each.slug in recommending) for each in leads),
         tickets=tuple(tickets),
-        notes=tuple(note for t in tickets for note in state.rows(NOTES).scan(NOTES_OF, t.id)),
+        notes=tuple(note for t in tickets for note in snapshot.read(NOTES).scan(NOTES_OF, t.id)),
         seats=tuple(
             replace(seat, run="")
             for ticket in tickets
-            for seat in state.rows(SEATS).scan(SEATS_OF_TASK, ticket.id)
+            for seat in snapshot.read(SEATS).scan(SEATS_OF_TASK, ticket.id)
         ),
         base=replace(base, paused=False, limited=False),
-        reserve=attrs.evolve(quota.reserve, is_kept=base.reserved, timer=0),
-        limit=_limit(quota),
+        reserve=attrs.evolve(usage.reserve, is_kept=base.reserved, timer=0),
+        limit=_limit(usage),
         held=tuple(Held(task.number, held[task.id]) for task in left if task.id in held),
         is_paused=base.paused,
-        over_budget=tuple(slug for slug, run in runs.items() if run and run.holds_starts),
-        without_tickets=tuple(sorted({*begun, *orchestrators} - {t.slug for t in on_board})),
+        over_budget=tuple(slug for slug in slugs if held_by_budget(snapshot, slug)),
+        without_tickets=tuple(sorted({*begun, *running} - {t.slug for t in on_board})),
     )
 
 
-def _held(tasks: Tasks, left: list[Task], orchestrators: dict[str, Orchestrator]) -> dict[str, str]:
+def _held(tasks: Tasks, left: list[Task], running: dict[str, Orchestration]) -> dict[str, str]:
     """The tickets that cannot finish without the user, each with the reason."""
     held = {
-        task.id: why
-        for task in left
-        if (why := _why_held(tasks, task, orchestrators.get(task.slug)))
+        task.id: why for task in left if (why := _why_held(tasks, task, running.get(task.slug)))
     }
     unvisited = list(held)
     while unvisited:
@@ -116,8 +110,8 @@ def _held(tasks: Tasks, left: list[Task], orchestrators: dict[str, Orchestrator]
     return held
 
 
-def _why_held(tasks: Tasks, ticket: Task, orchestrator: Orchestrator | None) -> str:
-    if orchestrator is None:
+def _why_held(tasks: Tasks, ticket: Task, orchestration: Orchestration | None) -> str:
+    if orchestration is None:
         return f"{ticket.slug} does not run"
     if is_past_stopping(ticket):
         return ""
@@ -125,7 +119,7 @@ def _why_held(tasks: Tasks, ticket: Task, orchestrator: Orchestrator | None) -> 
         return "you have taken it over"
     if ticket.parked or ticket.on_hold:
         return "parked" if ticket.parked else "on hold"
-    if not ticket.agent and (orchestrator.drains or orchestrator.given_up):
+    if not ticket.agent and orchestration.is_stopping:
         return f"{ticket.slug} is stopping"
     for blocker in (tasks[each.task] for each in ticket.blocked_by):
         if not blocker.is_done and blocker.stage == Stage.CANCELLED:
@@ -135,14 +129,14 @@ def _why_held(tasks: Tasks, ticket: Task, orchestrator: Orchestrator | None) -> 
     return ""
 
 
-def _detached(ticket: Task, moving: set[str], orchestrators: dict[str, Orchestrator]) -> Task:
+def _detached(ticket: Task, moving: set[str], running: dict[str, Orchestration]) -> Task:
     """With no tie to anything that is left out of the copy."""
     work = ticket.work
     if work.parent and work.parent not in moving:
         work = replace(work, parent="", stale=bool(work.worktree), base=work.worktree and work.base)
     return replace(
         ticket,
-        milestone=orchestrators[ticket.slug].milestone or ticket.milestone,
+        milestone=running[ticket.slug].milestone or ticket.milestone,
         blocked_by=tuple(each for each in ticket.blocked_by if each.task in moving),
         after=tuple(each for each in ticket.after if each in moving),
         parent="",
@@ -158,7 +152,7 @@ def _repair(beside: Task, number: int) -> Task:
     return replace(Task(names.ticket_id(number), "Repair the base", repair=True), **where)
 
 
-def _latest_config(leads: list[Orchestrator], tickets: list[Task]) -> Config:
+def _latest_config(leads: list[Orchestration], tickets: list[Task]) -> Config:
     """An orchestrator reads the config each time that it starts a ticket."""
     newest = max(tickets, key=lambda ticket: ticket.started, default=None)
     return next((each.config for each in leads if newest and each.slug == newest.slug), Config())
@@ -170,8 +164,8 @@ def _for_tickets(config: Config) -> Config:
     return replace(config, budget=Budget(), desk=Desk(), sessions=sessions, waits=waits)
 
 
-def _limit(quota: Quota) -> UsesUp:
-    if quota.question:
+def _limit(usage: UsageLimit) -> UsesUp:
+    if usage.needs_credits:
         return UsesUp(0, needs_credits=True)
-    full = [window.resets_at for window in quota.reserve.windows.values() if window.percent >= 100]
-    return UsesUp(max([quota.due, *full])) if quota.holds_starts or full else NO_LIMIT
+    full = [window.resets_at for window in usage.reserve.windows.values() if window.percent >= 100]
+    return UsesUp(max([usage.due, *full])) if usage.holds_starts or full else NO_LIMIT

@@ -11,22 +11,54 @@ from collections import deque
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
+from actors.board.delay import Delay, Reason
 from actors.board.graph import earlier_than, is_blocked_by
 from actors.board.paths import shared
 from actors.board.readiness import obstacle
-from actors.board.stages import FROM_WORK_REVIEW, LIMITED, Stage
-from actors.board.task import ALL, BASES, IN_FLIGHT, STARTABLE, TASKS, Base, Task, holds_base
+from actors.board.stages import FROM_WORK_REVIEW
+from actors.board.task import ALL, BASES, IN_FLIGHT, STARTABLE, TASKS, Base, Task
+from actors.board.waiting import set_aside
 from actors.config import Config
 from actors.items import ITEMS, Item
 from adapters.forecast.blame import Doing, Path, Wait, limits_of
 from adapters.forecast.limits import Limit
-from adapters.report.timesheet import activity_of
+from adapters.report.delays import Delays
+from adapters.report.snapshot import Snapshot
 from adapters.sim.twins.usage import LENGTHS, WINDOWS, Used
 from adapters.sim.watching import Watch
 
 DEPARTURES_KEPT = 64
 
 Standing = Doing | Literal["queued", "ordered", "in-line", "ended"]
+
+_STANDINGS: dict[Reason, Standing] = {
+    Reason.TAKEN: "user",
+    Reason.PARKED: "user",
+    Reason.ON_HOLD: "user",
+    Reason.VISITED: "user",
+    Reason.ANSWER: "user",
+    Reason.BLOCK: "user",
+    Reason.PAUSE: "user",
+    Reason.USAGE_LIMIT: "usage",
+    Reason.CREDITS: "usage",
+    Reason.BLOCKER_TO_LAND: "ordered",
+    Reason.LANDING_ORDER: "ordered",
+    Reason.BASE_QUEUE: "in-line",
+    # Each of these lasts as long as some work does: of CI, a repair, or another ticket.
+    Reason.BROKEN_BASE: "work",
+    Reason.GIVING_WAY: "work",
+    Reason.PARENT: "work",
+    Reason.VERIFY_QUEUE: "work",
+    Reason.CORRECTION: "work",
+    Reason.PULL_REQUEST: "work",
+    Reason.BASE_CI: "work",
+    Reason.NOT_RUNNING: "queued",
+    Reason.BUDGET: "queued",
+    Reason.RESERVE: "queued",
+    Reason.BLOCKERS: "queued",
+    Reason.FILES: "queued",
+    Reason.SLOT: "queued",
+}
 
 
 class Progress(NamedTuple):
@@ -43,7 +75,7 @@ class Departure(NamedTuple):
 
 
 class CriticalPath:
-    def __init__(self, watch: Watch, config: Config) -> None:
+    def __init__(self, watch: Watch, delays: Delays, config: Config) -> None:
         self._watch = watch
         self._config = config
         self._root = Path(None, watch.state().now)
@@ -54,12 +86,13 @@ class CriticalPath:
         self._last_turn = self._root
         self._lifted = self._root  # the end of the latest wait for the user or the usage limit
         self._windows: dict[int, int] = {}  # from when each resets to when it opened
-        for _, task in watch.read(TASKS).items():
+        snapshot = Snapshot(watch.state())
+        for _, task in snapshot.tasks.items():
             if task.number and task.slug:
-                self._tickets[task.id] = self._progress(task, self._root)
+                self._tickets[task.id] = self._progress(task, snapshot.delay_of(task), self._root)
         for _, used in watch.read(WINDOWS).items():
             self._window_changed(None, used)
-        watch.on_write(TASKS, self._task_changed)
+        delays.listen(self._ticket_changed)
         watch.on_write(BASES, self._base_changed)
         watch.on_write(ITEMS, self._item_changed)
         watch.on_write(WINDOWS, self._window_changed)
@@ -84,14 +117,12 @@ class CriticalPath:
         if used:
             self._windows[used.resets_at] = used.resets_at - LENGTHS[used.name]
 
-    def _task_changed(self, _: Task | None, task: Task | None) -> None:
-        if task is None or not (task.number and task.slug):
-            return
+    def _ticket_changed(self, task: Task, delay: Delay | None) -> None:
         if (was := self._tickets.get(task.id)) is None:  # the work before it brought it about
             origin = self._latest.get(ALL if task.repair else task.slug, self._root)
-            self._tickets[task.id] = self._progress(task, origin)
+            self._tickets[task.id] = self._progress(task, delay, origin)
             return
-        old, now = was.task, self._progress(task, was.path)
+        old, now = was.task, self._progress(task, delay, was.path)
         advances = _stride(old) != _stride(task)
         departs, yields_base = old.is_active and not task.is_active, old.turn and not task.turn
         if now.standing == was.standing and not (advances or departs or yields_base):
@@ -106,25 +137,10 @@ class CriticalPath:
         if old.agent and not task.agent and not task.repair:
             self._departures.appendleft(Departure(task, path, self._limit_eased_by(task)))
 
-    def _progress(self, task: Task, path: Path) -> Progress:
-        tasks, activity = self._watch.read(TASKS), activity_of(task)
-        if task.has_ended:
-            return Progress(task, "ended", path)
-        if task.stage in LIMITED:
-            return Progress(task, "usage", path)
-        if activity in ("user", None) or self._awaits_a_merge(task):
-            return Progress(task, "user", path)
-        if activity == "queued":
-            return Progress(task, "queued", path)
-        if task.turn and not holds_base(tasks, task):
-            return Progress(task, "in-line", path)
-        if activity == "landing" and not task.turn and (earlier := earlier_than(tasks, task)):
-            return Progress(task, "ordered", path, tuple(other.id for other in earlier))
-        return Progress(task, "work", path)
-
-    def _awaits_a_merge(self, task: Task) -> bool:
-        is_green = task.stage == Stage.IN_PEER_REVIEW and task.work.checked == task.work.head
-        return is_green and task.work.awaits_a_merge_by_the_user(self._config.landing)
+    def _progress(self, task: Task, delay: Delay | None, path: Path) -> Progress:
+        standing = standing_of(task, delay)
+        earlier = earlier_than(self._watch.read(TASKS), task) if standing == "ordered" else ()
+        return Progress(task, standing, path, tuple(other.id for other in earlier))
 
     def _path_until_now(self, was: Progress, task: Task) -> Path:
         now, since = self._watch.record.at, was.path.until
@@ -192,6 +208,14 @@ class CriticalPath:
 
     def _shared(self, task: Task, other: Task) -> tuple[str, ...]:
         return shared(task.files, other.files, self._config.overlap.shareable)
+
+
+def standing_of(task: Task, delay: Delay | None) -> Standing:
+    if task.has_ended:
+        return "ended"
+    if not (task.agent or set_aside(task)):
+        return "queued"
+    return _STANDINGS[delay.reason] if delay else "work"
 
 
 def _stride(task: Task) -> object:

@@ -5,10 +5,10 @@ from typing import get_args
 
 import attrs
 
-from actors.agent.checks import WatchChecks
 from adapters.forecast.estimates import DurationEstimate, RateEstimate
 from adapters.forecast.history import Event, History, Kind, Span, WindowUse
 from adapters.forecast.hours import hours_shown, time_present
+from adapters.report.snapshot import Snapshot
 from adapters.sim.settings import Settings, User
 from runtime import MINUTE
 from runtime.state import State
@@ -46,11 +46,12 @@ def fit(
     """`now` is the last moment at which huntaway was watching. `ci_times` is by commit."""
     shown = hours_shown(history.answers, assumed.user) if assumed.user.hours == 24 else None
     user = shown or assumed.user
+    snapshot = Snapshot(state)
     spans = [
-        each for each in history.unrecorded.values() if each.is_over or each.ask in state.waits
+        each for each in history.unrecorded.values() if each.is_over or snapshot.is_open(each.ask)
     ]
     work = {(span.ticket, type(span.request)): _underway(span, now) for span in spans}
-    watched = {c.actor.commit for c in state.cells.values() if isinstance(c.actor, WatchChecks)}
+    watched = snapshot.commits_in_ci()
     ci = {
         commit: Underway("ci", None if watch.is_over else now - watch.began)
         for commit, watch in history.ci_watches.items()
@@ -59,7 +60,7 @@ def fit(
     open_questions = [
         Underway("answer", time_present(user, since, now))
         for asker, since in history.asked.items()
-        if asker in state.cells
+        if snapshot.is_alive(asker)
     ]
     # The user comes to all open questions at once, so only the oldest counts.
     unfinished = [*work.values(), *ci.values(), *open_questions[:1]]

@@ -63,7 +63,7 @@ def _make_and_run(make: Callable[[int], Runnable], seed: int) -> Trial:
 def run_trial(simulation: Runnable, seed: int) -> Trial:
     watch, began = simulation.watch, simulation.simulator.state.now
     timesheet, bill = Timesheet(watch), Bill(watch)
-    path = CriticalPath(watch, simulation.plan.config)
+    path = CriticalPath(watch, timesheet.delays, simulation.plan.config)
     at_first = [task for _, task in watch.read(TASKS).items() if task.number and task.slug]
     ended_before = {task.id for task in at_first if task.has_ended}
     aside_before = {task.id for task in at_first if task.parked or task.taken}

@@ -2,28 +2,38 @@
 
 from collections import Counter
 
+from actors.board.delay import Delay, Reason
 from actors.board.paths import shared
 from actors.board.readiness import obstacle
 from actors.board.task import ALL, IN_FLIGHT, STARTABLE, TASKS, Base, Task
 from actors.config import Config
+from adapters.report.delays import Delays
 from adapters.sim.watching import Watch
+
+_BEHIND_A_TICKET = (Reason.BLOCKER_TO_LAND, Reason.LANDING_ORDER)
 
 
 class Bottlenecks:
     """A wait counts in full for each file that causes it."""
 
-    def __init__(self, watch: Watch, config: Config) -> None:
+    def __init__(self, watch: Watch, delays: Delays, config: Config) -> None:
         self._watch = watch
         self._config = config
         self._since = 0
         self._holding: list[tuple[str, tuple[str, ...]]] = []  # tickets and their files, just now
+        self._known: dict[str, object] = {}  # of each ticket, all that bears on files
+        self._in_line: set[str] = set()  # the tickets that wait for an earlier one to land
         self.time: Counter[str] = Counter()
         self.tickets: dict[str, set[str]] = {}
-        watch.on_write(TASKS, self._task_changed)
+        delays.listen(self._ticket_changed)
 
-    def _task_changed(self, old: Task | None, new: Task | None) -> None:
-        if old is None or new is None or _facts(old) == _facts(new):
+    def _ticket_changed(self, task: Task, delay: Delay | None) -> None:
+        is_in_line = delay is not None and delay.reason in _BEHIND_A_TICKET
+        facts = task.is_active, task.agent, task.files, task.after, task.closed, is_in_line
+        if self._known.setdefault(task.id, facts) == facts:
             return
+        self._known[task.id] = facts
+        (self._in_line.add if is_in_line else self._in_line.discard)(task.id)
         now = self._watch.record.at
         for ticket, files in self._holding if now > self._since else ():
             for path in files:
@@ -43,22 +53,20 @@ class Bottlenecks:
             for ticket in tasks.scan(STARTABLE, slug):
                 if free <= 0:
                     break
-                waiting = obstacle(tasks, ticket, Base(), self._config)
-                if waiting and waiting.reason == "files":
-                    held.append((ticket.id, waiting.on))
-                free -= waiting is None or waiting.reason == "files"
+                delay = obstacle(tasks, ticket, Base(), self._config)
+                if delay is None:
+                    free -= 1
+                elif delay.reason is Reason.FILES:
+                    held.append((ticket.id, delay.files))
+                    free -= 1
         return held
 
     def _kept_from_landing(self) -> list[tuple[str, tuple[str, ...]]]:
         tasks, shareable = self._watch.read(TASKS), self._config.overlap.shareable
         held = []
         for ticket in tasks.scan(IN_FLIGHT, ALL):
-            if ticket.is_ready_to_land:
+            if ticket.id in self._in_line:
                 earlier = (tasks[other] for other in ticket.after if not tasks[other].is_done)
                 files = (path for o in earlier for path in shared(ticket.files, o.files, shareable))
                 held.append((ticket.id, tuple(dict.fromkeys(files))))
         return held
-
-
-def _facts(task: Task) -> object:
-    return task.is_active, task.agent, task.files, task.after, task.closed, task.is_ready_to_land

@@ -2,27 +2,26 @@
 
 from msgspec.structs import replace
 
-from actors import names
 from actors.board.graph import earlier_than
-from actors.board.runs.rows import RUNS, RUNS_BY_SLUG
-from actors.board.task import FOLLOWERS, STARTABLE, TASKS, Task, Tasks
-from actors.inbox.inbox import Inbox
+from actors.board.runs.lookup import milestone_run
+from actors.board.task import FOLLOWERS, STARTABLE, Task, Tasks
 from actors.inbox.listing import listing
-from actors.items import ITEMS, OPEN, SHELF, Item
-from actors.session.visits import PROMPTS
+from actors.items import ITEMS, Item
 from actors.words import Arrival, ListedItem, ListedQuestion, Listing
 from adapters.report import views
+from adapters.report.snapshot import Snapshot
 from runtime.state import State
 
 
 def inbox_view(listed: Listing, state: State) -> views.Inbox:
+    snapshot = Snapshot(state)
     return views.Inbox(
-        tuple(_question(each, item, state) for item in listed.items for each in item.questions),
+        tuple(_question(each, item, snapshot) for item in listed.items for each in item.questions),
         tuple(
-            views.Item(item.id, item.first_line, item.text, item.draft, _ticket(item.id, state))
+            views.Item(item.id, item.first_line, item.text, item.draft, _ticket(item.id, snapshot))
             for item in listed.items
         ),
-        tuple(_report(report, state) for report in listed.reports),
+        tuple(_report(report, snapshot) for report in listed.reports),
         tuple(views.Unsent(each.question, each.words) for each in listed.unsent),
         listed.blocked,
     )
@@ -30,30 +29,28 @@ def inbox_view(listed: Listing, state: State) -> views.Inbox:
 
 def peek(state: State) -> views.Inbox:
     """Takes no step and asks herdr nothing, so it misses the prompt of a session that starts."""
-    cell = state.cells.get(names.INBOX)
-    home = cell.actor.home if cell and isinstance(cell.actor, Inbox) else ""
-    items = [item for item in state.rows(ITEMS).scan(SHELF, OPEN) if item.arrival != "held"]
+    snapshot = Snapshot(state)
     blocked = tuple(
-        f"{session} waits at a prompt in the tab of that name: {prompt.text}"
-        for session, prompt in state.rows(PROMPTS).items()
-        if prompt.attendant in state.cells
+        f"{session} waits at a prompt in the tab of that name: {text}"
+        for session, text in snapshot.open_prompts().items()
     )
-    return inbox_view(replace(listing(0, items, home), blocked=blocked), state)
+    listed = listing(0, snapshot.open_items(), snapshot.web_address())
+    return inbox_view(replace(listed, blocked=blocked), state)
 
 
-def _question(question: ListedQuestion, listed: ListedItem, state: State) -> views.Question:
+def _question(question: ListedQuestion, listed: ListedItem, snapshot: Snapshot) -> views.Question:
     choices = tuple(views.Choice(each.letter, each.label, each.effect) for each in question.choices)
-    item = state.rows(ITEMS).get(listed.id)
-    waiting = _with_followers(state.rows(TASKS), _waiting(item, question.id, state)) if item else ()
+    item = snapshot.read(ITEMS).get(listed.id)
+    waiting = _with_followers(snapshot.tasks, _waiting(item, question.id, snapshot)) if item else ()
     return views.Question(
         question.id, listed.id, question.event, choices, question.recommended, waiting
     )
 
 
-def _waiting(item: Item, question: str, state: State) -> list[Task]:
+def _waiting(item: Item, question: str, snapshot: Snapshot) -> list[Task]:
     """The ticket that asks, or all that cannot start until a budget is decided."""
-    tasks = state.rows(TASKS)
-    run = state.rows(RUNS).first(RUNS_BY_SLUG, item.slug)
+    tasks = snapshot.tasks
+    run = milestone_run(snapshot, item.slug)
     if run and run.pause and run.pause.decision == question:
         return [task for task in tasks.scan(STARTABLE, item.slug) if not task.repair]
     task = tasks.get(item.task)
@@ -73,14 +70,14 @@ def _with_followers(tasks: Tasks, first: list[Task]) -> tuple[int, ...]:
     return tuple(sorted(numbers))
 
 
-def _report(report: Arrival, state: State) -> views.Item:
-    if item := state.rows(ITEMS).get(report.item):
+def _report(report: Arrival, snapshot: Snapshot) -> views.Item:
+    if item := snapshot.read(ITEMS).get(report.item):
         summary = item.first_line.removeprefix("Report: ")
-        return views.Item(item.id, summary, item.text, item.draft, _ticket(item.id, state))
+        return views.Item(item.id, summary, item.text, item.draft, _ticket(item.id, snapshot))
     return views.Item(report.item, report.line, "")
 
 
-def _ticket(item_id: str, state: State) -> int | None:
-    item = state.rows(ITEMS).get(item_id)
-    task = state.rows(TASKS).get(item.task) if item else None
+def _ticket(item_id: str, snapshot: Snapshot) -> int | None:
+    item = snapshot.read(ITEMS).get(item_id)
+    task = snapshot.tasks.get(item.task) if item else None
     return task.number if task and task.number else None

@@ -73,7 +73,7 @@ class Outcome(Struct, frozen=True):
 
 def run(simulation: Simulation, seed: int) -> Outcome:
     timesheet = Timesheet(simulation.watch)
-    bottlenecks = Bottlenecks(simulation.watch, simulation.plan.config)
+    bottlenecks = Bottlenecks(simulation.watch, timesheet.delays, simulation.plan.config)
     simulation.run()
     state, spent = simulation.simulator.state, timesheet.total()
     tickets = _tickets(simulation, timesheet)

@@ -5,12 +5,43 @@ from typing import Literal
 
 import attrs
 
-from actors.board.stages import HALTED, Stage
-from actors.board.task import TASKS, Task
+from actors.board.delay import Delay, Reason
+from actors.board.task import Task
+from actors.board.waiting import set_aside
 from actors.items import ITEMS, Item
+from adapters.report.delays import Delays
 from adapters.sim.watching import Watch
 
 Activity = Literal["queued", "working", "landing", "user"]
+
+_ACTIVITIES: dict[Reason, Activity | None] = {
+    Reason.TAKEN: "user",
+    Reason.PARKED: "user",
+    Reason.ON_HOLD: None,
+    Reason.VISITED: "user",
+    Reason.ANSWER: "user",
+    Reason.BLOCK: "user",
+    Reason.PAUSE: "user",
+    Reason.CREDITS: "user",
+    Reason.BROKEN_BASE: "landing",
+    Reason.PARENT: "landing",
+    Reason.BLOCKER_TO_LAND: "landing",
+    Reason.LANDING_ORDER: "landing",
+    Reason.CORRECTION: "landing",
+    Reason.BASE_QUEUE: "landing",
+    # These need nobody, and no other ticket's landing.
+    Reason.USAGE_LIMIT: "working",
+    Reason.GIVING_WAY: "working",
+    Reason.VERIFY_QUEUE: "working",
+    Reason.PULL_REQUEST: "working",
+    Reason.BASE_CI: "working",
+    Reason.NOT_RUNNING: "queued",
+    Reason.BUDGET: "queued",
+    Reason.RESERVE: "queued",
+    Reason.BLOCKERS: "queued",
+    Reason.FILES: "queued",
+    Reason.SLOT: "queued",
+}
 
 
 @attrs.define
@@ -29,20 +60,19 @@ class Timesheet:
         self.tickets: dict[str, Times] = {}
         self.questions: Counter[str] = Counter()  # by slug
         self.reports = 0
-        watch.on_write(TASKS, self._task_changed)
+        self.delays = Delays(watch)
+        self.delays.listen(self._ticket_changed)
         watch.on_write(ITEMS, self._item_changed)
 
     def total(self) -> Counter[Activity]:
         return sum((times.spent for times in self.tickets.values()), Counter[Activity]())
 
-    def _task_changed(self, _: Task | None, task: Task | None) -> None:
-        if task is None or not (task.number and task.slug):
-            return
+    def _ticket_changed(self, task: Task, delay: Delay | None) -> None:
         now = self._watch.record.at
         times = self.tickets.get(task.id) or self.tickets.setdefault(task.id, Times(now))
         if times.activity:
             times.spent[times.activity] += now - times.since
-        times.since, times.activity = now, activity_of(task)
+        times.since, times.activity = now, activity_of(task, delay)
         if times.started is None and task.agent:
             times.started = now
         if times.landed is None and task.has_landed:
@@ -55,15 +85,10 @@ class Timesheet:
             self.reports += item.is_report
 
 
-def activity_of(task: Task) -> Activity | None:
-    if task.has_ended or task.on_hold:
+def activity_of(task: Task, delay: Delay | None) -> Activity | None:
+    """None for time that counts for nothing."""
+    if task.has_ended:
         return None
-    if task.stage == Stage.QUOTA_BLOCKED and not (task.parked or task.taken):
-        return "working"  # it needs nobody, like CI
-    if task.block or task.parked or task.taken or task.stage in HALTED:
-        return "user"
-    if not task.agent:
+    if not (task.agent or set_aside(task)):
         return "queued"
-    # A ticket rests in `executed` only while it waits for a repair to land.
-    waits = task.is_ready_to_land or task.stage in (Stage.EXECUTED, Stage.ACCEPTED)
-    return "landing" if waits else "working"
+    return _ACTIVITIES[delay.reason] if delay else "working"

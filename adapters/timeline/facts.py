@@ -40,6 +40,13 @@ class Moved(Fact, frozen=True, tag="moved"):
     on_hold: bool = False
     parked: bool = False
     taken: bool = False
+    # The first release kept none of these, and its moves are known by having no `need`.
+    need: Literal["nothing", "model", "sound-base", "turn"] | None = None
+    started: int = 0  # its place among all starts
+    origin: str = "queued"
+    is_built: bool = False
+    is_stale: bool = False
+    is_being_corrected: bool = False
 
 
 class Limited(Fact, frozen=True, tag="limited"):

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 
 import attrs
 
+from actors.board.graph import is_blocked_by
 from actors.board.stages import FROM_WORK_REVIEW, Stage
 from actors.board.task import ALL, IN_FLIGHT, Task
 from adapters.timeline import facts
@@ -40,7 +41,7 @@ class Lane:
 
 
 def lanes_of(history: Sequence[AnyFact], now: int) -> dict[str, Lane]:
-    player = _Player(Board({f.ticket for f in history if isinstance(f, facts.Described)}))
+    player = Player(Board({f.ticket for f in history if isinstance(f, facts.Described)}))
     for fact in history:
         player.play(fact)
     for span in player.open.values():
@@ -56,7 +57,7 @@ def lanes_of(history: Sequence[AnyFact], now: int) -> dict[str, Lane]:
     }
 
 
-class _Player:
+class Player:
     def __init__(self, board: Board) -> None:
         self.board = board
         self.spans: dict[str, list[Span]] = {}
@@ -130,7 +131,12 @@ class _Player:
         task, doing = self.board.tasks[ticket], self.open[ticket].doing
         if task.agent or changed.id in doing.on or changed.repair or doing == FOR_THE_PICK:
             return True
-        may_clash = claims and doing == FOR_A_SLOT and task.slug == changed.slug
+        is_unblocked = doing == FOR_A_SLOT
+        if not self.board.is_of_the_first_release(changed):
+            if is_blocked_by(task, changed.id):  # it can be stacked on only while it is in review
+                return True
+            is_unblocked = is_unblocked or doing.kind == "files"
+        may_clash = claims and is_unblocked and task.slug == changed.slug
         return may_clash and bool(self.board.shared_files(task, changed))
 
     def _look_at(self, tickets: Iterable[str], cause: str = "") -> None:

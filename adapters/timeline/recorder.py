@@ -9,7 +9,9 @@ from collections.abc import Callable, Iterable, MutableMapping
 from msgspec.structs import replace
 
 from actors import names
+from actors.agent.course import need_of
 from actors.agent.verify_queue import TIMES
+from actors.board.added import awaits_a_correction
 from actors.board.messages import Claim
 from actors.board.runs.rows import RUNS, Run
 from actors.board.stages import Stage
@@ -227,6 +229,12 @@ def _moved(at: int, task: Task) -> facts.Moved:
         on_hold=task.on_hold,
         parked=task.parked,
         taken=task.taken,
+        need=need_of(task),
+        started=task.started,
+        origin=task.origin.value,
+        is_built=bool(work.changed_files),
+        is_stale=work.stale,
+        is_being_corrected=awaits_a_correction(task),
     )
 
 

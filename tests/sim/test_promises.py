@@ -8,12 +8,12 @@ import pytest
 from msgspec.structs import replace
 
 from actors import consult
-from actors.agent import course
 from actors.agent.checks import WatchChecks
 from actors.agent.finish import Finishing
 from actors.agent.merge import Merging
 from actors.agent.verify import Verify
-from actors.board import base, ordering, readiness, tickets
+from actors.board import base, ordering, readiness, tickets, waiting
+from actors.board.delay import Delay, Reason
 from actors.board.task import Work
 from actors.inbox.inbox import Inbox
 from actors.items import FROM_THE_USER, Answer, Kind
@@ -64,7 +64,7 @@ def posts_a_milestone_unasked(patch):
 
 
 def ignores_the_agent_limit(patch):
-    for module in (picking, tickets):
+    for module in (picking, readiness, tickets):
         patch.setattr(module, "has_slot", lambda *_: True)
 
 
@@ -86,7 +86,7 @@ def skips_the_verify(patch):
 
 
 def ignores_landing_orders(patch):
-    for module in (course, base):
+    for module in (waiting, base):
         patch.setattr(module, "earlier_than", lambda *_: [])
 
 
@@ -115,12 +115,12 @@ def forgets_a_ticket_after_its_landing(patch):
 
 
 def never_starts_a_ticket_of_low_priority(patch):
-    def obstacle(tasks, ticket, *rest):
+    def before_start(tasks, ticket, *rest):
         if ticket.priority == "low":
-            return readiness.Waiting(ticket.id, "a whim", ())
-        return readiness.obstacle(tasks, ticket, *rest)
+            return Delay(Reason.SLOT)
+        return readiness.before_start(tasks, ticket, *rest)
 
-    patch.setattr(picking, "obstacle", obstacle)
+    patch.setattr(picking, "before_start", before_start)
 
 
 def takes_any_checks_for_green(patch):

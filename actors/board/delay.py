@@ -1,0 +1,48 @@
+"""Why a ticket waits, as one value. It is worked out when it is wanted, and never stored."""
+
+from enum import StrEnum
+from typing import NamedTuple
+
+
+class Reason(StrEnum):
+    """The values appear in the board's refusals and on the MCP wire."""
+
+    # The user
+    TAKEN = "taken"
+    PARKED = "parked"
+    ON_HOLD = "on-hold"
+    VISITED = "visited"  # they have stepped into one of its tabs
+    ANSWER = "answer"
+    BLOCK = "block"  # any that awaits no decision
+
+    # What holds many tickets alike
+    PAUSE = "paused"
+    USAGE_LIMIT = "quota"
+    CREDITS = "credits"
+    BROKEN_BASE = "broken-base"
+
+    # Before its start
+    NOT_RUNNING = "not-running"  # its milestone
+    BUDGET = "budget"
+    RESERVE = "reserve"
+    BLOCKERS = "blockers"
+    FILES = "files"
+    SLOT = "slot"
+
+    # In flight
+    GIVING_WAY = "giving-way"  # to nearer tickets, while little is left of the usage limit
+    PARENT = "parent"  # on which it is stacked
+    VERIFY_QUEUE = "verify-queue"
+    BLOCKER_TO_LAND = "blocker-to-land"
+    LANDING_ORDER = "landing-order"
+    CORRECTION = "correction"
+    BASE_QUEUE = "base-queue"
+    PULL_REQUEST = "pull-request"
+    BASE_CI = "base-ci"
+
+
+class Delay(NamedTuple):
+    reason: Reason
+    on: tuple[str, ...] = ()  # the tickets that it waits for
+    files: tuple[str, ...] = ()  # of theirs, that it needs
+    questions: tuple[str, ...] = ()  # the open ones about it
