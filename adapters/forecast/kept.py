@@ -7,7 +7,6 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
-from adapters.daemon.layout import Layout
 from adapters.project.durable import write_atomically
 from adapters.project.home import Home
 
@@ -57,4 +56,4 @@ def keep(home: Home, new: Kept) -> None:
 
 
 def _path(home: Home) -> Path:
-    return Layout(home).store / "forecasts.jsonl"
+    return home.state / "store" / "forecasts.jsonl"

@@ -6,15 +6,23 @@ from importlib.resources import files
 from pathlib import Path
 from string import Template
 
+import click
 import msgspec
 
-from adapters.cli.errors import BadInputError
+from adapters.report.text import lines
 from adapters.timeline.content import Content
 
 MARK = b'<meta name="generator" content="huntaway">'
 
 # They make one script, so each may use what those before it define.
 _SCRIPTS = ("basics.js", "summary.js", "details.js", "chart.js", "controls.js")
+
+
+class BadPathError(click.ClickException):
+    exit_code = 2
+
+    def __init__(self, message: str) -> None:
+        super().__init__(lines(message))
 
 
 def render(content: Content) -> bytes:
@@ -34,11 +42,11 @@ def write(path: Path, page: bytes) -> None:
     try:
         if _holds_something_else(path):
             advice = "name another file, or delete it"
-            raise BadInputError(f"{path} exists, and is no timeline: {advice}")
+            raise BadPathError(f"{path} exists, and is no timeline: {advice}")
         with path.open("wb" if page else "ab") as file:
             file.write(page)
     except OSError as error:
-        raise BadInputError(f"{path}: cannot write the report: {error.strerror}") from error
+        raise BadPathError(f"{path}: cannot write the report: {error.strerror}") from error
 
 
 def _holds_something_else(path: Path) -> bool:
