@@ -93,8 +93,8 @@ def course(
 
 
 def need_of(task: Task) -> Need:
-    """What the next step of a ticket at rest needs. It follows from the ticket's own row."""
-    return _need(_own_action(task, may_compare=False))
+    """What a ticket's next step needs. It follows from its own row alone."""
+    return "nothing" if task.stage in COMMANDS else _need(_own_action(task, may_compare=False))
 
 
 def steps_aside(task: Task) -> bool:

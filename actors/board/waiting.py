@@ -35,7 +35,7 @@ class Circumstances(NamedTuple):
     is_visited: bool
     is_over_budget: bool
     queues_to_verify: bool
-    runs_a_job: bool  # a pause lets one that has begun run to its end
+    outlasts_the_pause: bool  # it is still at a job that it began before
 
 
 def delay_of(tasks: Tasks, ticket: Task, given: Circumstances) -> Delay | None:
@@ -107,7 +107,7 @@ def _to_start(tasks: Tasks, ticket: Task, given: Circumstances) -> Delay | None:
 
 def _in_flight(tasks: Tasks, ticket: Task, given: Circumstances) -> Delay | None:
     stage = ticket.stage
-    goes_on = given.runs_a_job and (stage in RUNNING or stage == Stage.LANDED)
+    goes_on = given.outlasts_the_pause and (stage in RUNNING or stage == Stage.LANDED)
     if not goes_on and (pause := paused(ticket, given.base)):
         return pause
     if stage == Stage.VERIFYING and given.queues_to_verify:

@@ -99,7 +99,7 @@ class Snapshot:
             is_visited=self.is_visited(ticket),
             is_over_budget=held_by_budget(self, ticket.slug) is not None,
             queues_to_verify=in_queue is not None and in_queue.since is not None,
-            runs_a_job=self._runs_a_job(ticket),
+            outlasts_the_pause=self.base.paused and self._runs_a_job(ticket),
         )
         return delay_of(self.tasks, ticket, given)
 
@@ -186,7 +186,9 @@ class Snapshot:
         return (cell.actor for cell in self._state.cells.values() if isinstance(cell.actor, kind))
 
     def _questions_about(self, ticket: Task) -> tuple[str, ...]:
-        items = sorted(self.read(ITEMS).scan(BY_TASK, ticket.id), key=lambda item: item.order)
+        if not (items := self.read(ITEMS).find(BY_TASK, ticket.id)):
+            return ()
+        items.sort(key=lambda item: item.order)
         shown = (item for item in items if item.arrival != "held")
         return tuple(question_id(item.id, n) for item in shown for n in item.numbers("open"))
 

@@ -159,7 +159,7 @@ class Board:
             is_visited=task.id in visited,
             is_over_budget=self._holds("budget", task.slug),
             queues_to_verify=self._holds("verify-queue", task.id),
-            runs_a_job=task.id not in self._moved_in_pause,
+            outlasts_the_pause=base.paused and task.id not in self._moved_in_pause,
         )
         if task.agent and self.is_of_the_first_release(task):
             task, given = self._as_first_shown(task, move, given)
@@ -240,4 +240,4 @@ class Board:
         if task.stage == Stage.AWAITING_QUOTA_APPROVAL:
             task = replace(task, stage=Stage.INTERRUPTED)
         base = Base() if move.is_ready and earlier_than(self.tasks, task) else given.base
-        return task, given._replace(base=base, need=need, runs_a_job=True)
+        return task, given._replace(base=base, need=need, outlasts_the_pause=True)
