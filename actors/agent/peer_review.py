@@ -4,14 +4,16 @@ from actors.agent.checks import NoVerdict, WatchChecks
 from actors.agent.ci import WAIT_AGAIN
 from actors.agent.job import ABORT, PARK, Job
 from actors.agent.pull import PullChanged, WatchPull, WatchStanding, is_ours, unheard
-from actors.agent.ready_pull import summary
-from actors.board.task import base_of
+from actors.board.task import Task, base_of
 from actors.consult import Decided
 from actors.items import Choice, Question
 from actors.ports.protection import ReadStanding, Standing
 from actors.ports.request import read_once
 from actors.ports.tracker import Checks, Pull, ReadPull
+from actors.wording import some_of
 from runtime import Context, Elapsed, Failed, Message, Step, Trouble, actor
+
+MAX_LISTED = 10
 
 _MERGE = Choice("merge", "Merge it for me", "huntaway merges it, after an update if need be.")
 _CHANGE = Choice("change", "Change it", "Say how, and the agent refines it.")
@@ -122,7 +124,7 @@ class PeerReview(Job):
             ctx.call(WatchChecks(task.id, work.head, config), then=AwaitChecks())
         else:
             ctx.rule("week.protected")
-            self._ask("is ready to merge", summary(task), ctx, _MERGE, _CHANGE)
+            self._ask("is ready to merge", _summary(task), ctx, _MERGE, _CHANGE)
 
     def _checks_passed(self, ctx: Context) -> None:
         work = self.task(ctx).work
@@ -176,3 +178,30 @@ class PeerReview(Job):
         question = Question("user-only", event, (*choices, PARK, ABORT), choices[0].key, on_words)
         topic = f"needs you for the pull request of {task.id}"
         self.charge.voice.ask(ctx, topic, question, then=then or AskUser())
+
+
+def _summary(task: Task) -> str:
+    """What the user reads of a pull request that is theirs to merge."""
+    work = task.work
+    # A dismissal is its finding, and then the reason in brackets.
+    mended = tuple(
+        finding
+        for finding in work.found
+        if not any(each.startswith(f"{finding} (") for each in work.dismissed)
+    )
+    files = some_of(work.changed_files, MAX_LISTED, last=", ") or "no file"
+    lines = [
+        f"It changes {files}. `huntaway show {task.number}` has the diff.",
+        *_findings("Found in review, and mended", mended),
+        *_findings("Found in review, and dismissed", work.dismissed),
+    ]
+    if not work.found:
+        lines.append("The review found nothing.")
+    if reviews := work.protection and work.protection.reviews:
+        lines.append(f"The base branch asks for {reviews} approving review{'s' * (reviews > 1)}.")
+    return "\n".join((*lines, "Merge it there, and this question goes away."))
+
+
+def _findings(heading: str, findings: tuple[str, ...]) -> list[str]:
+    listed = some_of(findings, MAX_LISTED, "\n- ", "\n- ")
+    return [f"{heading}:", f"- {listed}"] if findings else []

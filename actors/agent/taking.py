@@ -15,6 +15,7 @@ from actors.ports.terminal import FindRows, Rows
 from actors.ports.tracker import NO_MILESTONE, Pull, ReadPull
 from actors.session.tabs import TABS
 from actors.session.visits import VISITS, VISITS_BY_TASK
+from actors.wording import some_of
 from actors.words import Declined, Heard
 from runtime import Context, Done, Message, Procedure, Step, Trouble, actor
 
@@ -214,8 +215,7 @@ def _about_the_move(task: Task, before: GivingBack) -> str:
 
 
 def _about_uncommitted(task: Task, files: tuple[str, ...]) -> str:
-    more = f" and {len(files) - FILES_NAMED} more" if len(files) > FILES_NAMED else ""
     return (
         f"{task.id} stays with you, since {task.work.worktree} has changes that are not committed: "
-        f"{', '.join(files[:FILES_NAMED])}{more}. Commit or remove them, and give it back again."
+        f"{some_of(files, FILES_NAMED)}. Commit or remove them, and give it back again."
     )

@@ -1,13 +1,18 @@
-"""Tells running sessions of a swap or of changed instructions. Nothing waits for that."""
+"""News that nothing waits for.
+
+Sessions hear of a swap or of changed instructions, and other orchestrators of the stage of a
+ticket behind which they hold one of theirs.
+"""
 
 from actors import names
+from actors.board.stages import FROM_WORK_REVIEW
 from actors.board.task import TASKS, Task
 from actors.consult import Voice
-from actors.orchestrator.messages import Swapped
+from actors.orchestrator.messages import StageReport, Swapped
 from actors.ports.instructions import Notice
 from actors.session.messages import Inform
 from actors.session.tabs import TABS
-from runtime import Context, Step, Trouble
+from runtime import Context, Data, Step, Trouble
 
 
 class Informing(Step, tag="orchestrator.informing"):
@@ -50,3 +55,23 @@ def _inform(session: str, notice: Notice, subject: str, ctx: Context) -> None:
     tender = names.session_actor(session)
     if session in ctx.read(TABS) and ctx.is_alive(tender):
         ctx.ask(tender, Inform(notice), then=Informing(session, subject))
+
+
+class Watcher(Data, tag="orchestrator.watcher"):
+    name: str
+    task: str
+    told_of_review: bool = False
+
+
+def tell_watchers(watchers: list[Watcher], ctx: Context) -> list[Watcher]:
+    """Gives those who have yet to get their last report."""
+    watching = []
+    for watcher in watchers:
+        ticket = ctx.read(TASKS)[watcher.task]
+        in_review = ticket.stage in FROM_WORK_REVIEW
+        over = ticket.is_done or not ticket.is_active
+        if over or (in_review and not watcher.told_of_review):
+            ctx.send(watcher.name, StageReport(ticket.id))
+        if not over:
+            watching.append(Watcher(watcher.name, ticket.id, watcher.told_of_review or in_review))
+    return watching

@@ -31,9 +31,11 @@ from actors.orchestrator.farewell import Farewell
 from actors.orchestrator.final_report import FinalReport
 from actors.orchestrator.notices import (
     Informing,
+    Watcher,
     tell_of_instructions,
     tell_of_swap,
     tell_of_unread,
+    tell_watchers,
 )
 from actors.orchestrator.overlap import SettleFiles
 from actors.orchestrator.picking import may_pick, next_ticket
@@ -42,7 +44,6 @@ from actors.orchestrator.refresh import Refresh, Refreshed, Reread
 from actors.orchestrator.repair import Repair
 from actors.orchestrator.stranded import Asking, OpenQuestion, ask_about_stranded
 from actors.orchestrator.turn import Turn
-from actors.orchestrator.watchers import Watcher, tell_watchers
 from actors.ports.files import Configured, ReadConfig
 from actors.ports.request import request
 from actors.session.session import ensure_session

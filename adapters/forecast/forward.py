@@ -6,11 +6,11 @@ from functools import partial
 
 from adapters.forecast import result
 from adapters.forecast.board_copy import copy_board
+from adapters.forecast.continuation import Continuation, Outset
 from adapters.forecast.fit import fit
 from adapters.forecast.history import History, Kind
 from adapters.forecast.kept import Band
-from adapters.forecast.likeness import trunk_for
-from adapters.forecast.sequel import Outset, Sequel
+from adapters.forecast.seed_twins import trunk_for
 from adapters.forecast.spread import Spread
 from adapters.forecast.trials import Trial, run_trials
 from adapters.sim.settings import Settings
@@ -39,7 +39,9 @@ def outset_of(
 
 
 def run_forward(outset: Outset, seeds: Sequence[int], jobs: int | None = 1) -> Iterator[Trial]:
-    return run_trials(partial(Sequel, outset), seeds, jobs) if outset.board.tickets else iter(())
+    return (
+        run_trials(partial(Continuation, outset), seeds, jobs) if outset.board.tickets else iter(())
+    )
 
 
 def sum_up(

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from actors.wording import some_of
 from adapters.forecast.limits import Cause, Limit
 from adapters.report.text import one_line, span
 from runtime import SECOND
@@ -32,8 +33,7 @@ def money(dollars: float | None) -> str:
 
 
 def some(names: Sequence[str]) -> str:
-    more = f" and {len(names) - NAMED:,} more" if len(names) > NAMED else ""
-    return ", ".join(names[:NAMED]) + more
+    return some_of(names, NAMED)
 
 
 def in_words(limit: Limit) -> str:

@@ -1,18 +1,23 @@
 """Prints the forecast of a plan, or of several choices side by side."""
 
+from collections import Counter
 from collections.abc import Callable
 
 from rich.console import Console
 from rich.text import Text
 
-from adapters.forecast.histogram import print_histogram
 from adapters.forecast.plans import files_unnamed
 from adapters.forecast.printing import CAUSES, NAMED, amount, duration, in_words, money, some
 from adapters.forecast.spread import Spread
 from adapters.forecast.summary import Summary
 from adapters.plans.model import Plan
-from adapters.report.printing import grid, heading
+from adapters.report.printing import bar, grid, heading
 from adapters.report.text import counted, one_line
+
+BARS = 12  # at most
+# In minutes. Above the last, a bar is a whole number of days.
+_BAR_SPANS = (1, 2, 5, 10, 15, 30, 60, 120, 180, 360, 720)
+_DAY = 24 * 60
 
 LEAST_SHARE = 0.01
 
@@ -20,7 +25,7 @@ LEAST_SHARE = 0.01
 def print_forecast(console: Console, summary: Summary, plan: Plan, faults: str) -> None:
     console.print(Text(f"{counted(len(summary.runs), 'run')} of {_size(plan)}", "bold"))
     _print_spreads(console, summary)
-    print_histogram(console, summary)
+    _print_histogram(console, summary)
     _print_limits(console, summary)
     _print_mishaps(console, summary)
     _print_notes(console, [summary], plan, faults)
@@ -124,3 +129,24 @@ def _print_notes(console: Console, summaries: list[Summary], plan: Plan, faults:
     seeds = f"Seeds {runs[0].seed} to {runs[-1].seed}" if runs[1:] else f"Seed {runs[0].seed}"
     note = "Durations and costs that the plan does not set are assumptions."
     console.print(Text(f"{note}\n{seeds}, faults {faults}.", "dim"))
+
+
+def _print_histogram(console: Console, summary: Summary) -> None:
+    minutes = [int(run.seconds // 60) for run in summary.runs if run.seconds is not None]
+    counts: dict[str, int] = {}
+    if minutes:
+        step = _bar_span(min(minutes), max(minutes))
+        bars = Counter(each // step for each in minutes)
+        for index in range(min(bars), max(bars) + 1):
+            counts[f"under {duration((index + 1) * step * 60)}"] = bars[index]
+    if summary.unfinished:
+        counts["never"] = len(summary.unfinished)
+    heading(console, "How many runs finished when")
+    most = max(counts.values())
+    rows = [(name, amount(count), bar(console, count / most)) for name, count in counts.items()]
+    grid(console, ">><", rows)
+
+
+def _bar_span(first: int, last: int) -> int:
+    days = (last - first) // (_DAY * (BARS - 1)) + 1
+    return next((step for step in _BAR_SPANS if last // step - first // step < BARS), days * _DAY)

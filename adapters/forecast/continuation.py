@@ -18,13 +18,13 @@ from adapters.forecast.board_copy import BoardCopy
 from adapters.forecast.estimates import Pace
 from adapters.forecast.fit import Fit, Underway
 from adapters.forecast.history import Kind
-from adapters.forecast.likeness import Trunk, issues_of, put_repository
-from adapters.forecast.understudies import (
+from adapters.forecast.resumed_actors import (
     FittedWorld,
     ResumingAssistant,
     ResumingOrchestrator,
     ResumingRepo,
 )
+from adapters.forecast.seed_twins import Trunk, issues_of, put_repository
 from adapters.plans.model import Plan
 from adapters.sim import cast
 from adapters.sim.faults import Faults
@@ -59,7 +59,7 @@ class Outset:
     unverified: frozenset[str]  # tickets whose last change no verify has judged
 
 
-class Sequel:
+class Continuation:
     """Each draws its own durations and rates, so that many of them show the doubt of the fit."""
 
     def __init__(self, outset: Outset, seed: int) -> None:
