@@ -23,6 +23,8 @@ from adapters.project.home import Home
 from adapters.project.settings import DEFAULTS, read_settings
 from adapters.project.survey import Survey, survey
 
+T = TypeVar("T")
+
 _LISTS = {
     "copy": "Ignored files to copy into each worktree",
     "setup": "Commands that set a new worktree up",
@@ -32,8 +34,6 @@ _LISTS = {
     "shareable": "Paths that tickets may change side by side",
 }
 _MODES = click.Choice(("auto", "direct", "pull-request"))
-
-T = TypeVar("T")
 
 _KEY_BINDING = """\
 [[keys.command]]

@@ -25,6 +25,7 @@ from adapters.report.views import Told
 from runtime import DAY, SECOND
 
 POLL_SECONDS = 0.2
+RUNS_AT_MOST = 10_000
 
 _STYLE: dict[str, dict[str, Any]] = {
     "good": {"fg": "green"},
@@ -33,9 +34,6 @@ _STYLE: dict[str, dict[str, Any]] = {
     "quiet": {"dim": True},
 }
 _LONGEST_TEXT = 240  # a failed verify brings its whole output
-
-RUNS_AT_MOST = 10_000
-
 _HOURS = re.compile(r"([0-9]{1,2})-([0-9]{1,2})")
 
 

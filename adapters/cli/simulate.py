@@ -56,7 +56,6 @@ _OPTIONS = {
 _NEEDS = {"scenarios": "--exhaustive", "jobs": "--seeds, --compare or --explore"}
 
 SEEDS_TO_COMPARE = 20
-
 SEEDS_TO_EXPLORE = 200
 
 

@@ -7,9 +7,11 @@ import subprocess
 import sys
 from contextlib import closing
 
+import click
 import pytest
 from click.testing import CliRunner
 
+from adapters.cli import verbs
 from adapters.cli.main import main
 from adapters.daemon import api, client
 from adapters.daemon.lock import is_locked
@@ -181,6 +183,14 @@ def test_a_session_cannot_speak_for_the_user(command):
 
     assert result.exit_code == 1
     assert "is for the user, and this is the session agent-m1-1" in result.stderr
+
+
+def test_a_session_is_barred_from_every_verb():
+    names = [each.name for each in vars(verbs).values() if isinstance(each, click.Command)]
+    assert "give-back" in names
+    for verb in names:
+        result = CliRunner().invoke(main, [verb], env={"HUNTAWAY_SESSION": "agent-m1-1"})
+        assert f"`huntaway {verb}` is for the user" in result.stderr
 
 
 def test_the_help_in_a_session_lists_what_the_session_may_use():
