@@ -12,13 +12,13 @@ from textual.screen import Screen
 from textual.timer import Timer
 
 from actors.words import Pause
-from adapters.console import ink
+from adapters.console import styled
 from adapters.console.backend import Backend
 from adapters.console.board import BoardPane
 from adapters.console.dialogs import HELP, HelpSections, Reader, help_page
 from adapters.console.headline import banner, headline
 from adapters.console.inbox import InboxPane
-from adapters.console.link import Link
+from adapters.console.run_client import RunClient
 from adapters.console.themes import DARK, LIGHT, THEMES
 from adapters.console.widgets import Rows, TextBlock, in_background
 from adapters.daemon import api
@@ -44,9 +44,9 @@ class Overview(Screen[None]):
 
     def __init__(self, backend: Backend, clock: Callable[[], float] = time.monotonic) -> None:
         super().__init__()
-        self.link = Link(backend, self.take_news, self._say)
-        self.inbox = InboxPane(self.link, clock)
-        self.board = BoardPane(self.link)
+        self.client = RunClient(backend, self.take_news, self._say)
+        self.inbox = InboxPane(self.client, clock)
+        self.board = BoardPane(self.client)
         self._pane: InboxPane | BoardPane = self.inbox
         self._headline = Rows(id="headline")
         self._banner = TextBlock(id="banner")
@@ -60,8 +60,8 @@ class Overview(Screen[None]):
     def on_mount(self) -> None:
         self.inbox.add_class("-active")
         self.bindings_updated_signal.subscribe(self, lambda _: self._show_keys())
-        in_background(self, self.link.watch)
-        in_background(self, self.link.keep_forecasting)
+        in_background(self, self.client.watch)
+        in_background(self, self.client.keep_forecasting)
 
     def on_screen_resume(self) -> None:
         self._pane.take_keys()
@@ -75,17 +75,17 @@ class Overview(Screen[None]):
         return not (self._pane is self.inbox and self.inbox.is_writing)
 
     def take_news(self) -> None:
-        self._headline.show([partial(headline, self.link)], None)
-        self._banner.show(banner(self.link))
-        self.set_class(self.link.away is not None, "-away")
-        if self.link.is_known:
+        self._headline.show([partial(headline, self.client)], None)
+        self._banner.show(banner(self.client))
+        self.set_class(self.client.away is not None, "-away")
+        if self.client.is_known:
             self.inbox.take_news()
             self.board.take_news()
         self._show_keys()
 
     def corner(self) -> Content:
         """What stands at the end of the line of keys."""
-        return ink.NOTHING
+        return styled.NOTHING
 
     def action_switch(self) -> None:
         self._pane.remove_class("-active")
@@ -94,8 +94,8 @@ class Overview(Screen[None]):
         self._pane.take_keys()
 
     def action_pause(self) -> None:
-        pause = Pause(on=not self.link.status.paused)
-        in_background(self, self.link.send, api.Word(pause))
+        pause = Pause(on=not self.client.status.paused)
+        in_background(self, self.client.send, api.Word(pause))
 
     def action_theme(self) -> None:
         self.app.theme = (LIGHT if self.app.current_theme.dark else DARK).name
@@ -116,14 +116,16 @@ class Overview(Screen[None]):
         self._said.show(words)
         if self._fading:
             self._fading.stop()
-        self._fading = self.set_timer(SAID_SECONDS, partial(self._said.show, ink.NOTHING))
+        self._fading = self.set_timer(SAID_SECONDS, partial(self._said.show, styled.NOTHING))
 
 
 def _key_line(keys: list[tuple[str, str]], corner: Content, width: int) -> Content:
     """Where room is short, the last two keys stay: they lead to all the others."""
-    while len(keys) > 2 and ink.hints(keys).cell_length + corner.cell_length + ink.GAP > width:
+    while (
+        len(keys) > 2 and styled.hints(keys).cell_length + corner.cell_length + styled.GAP > width
+    ):
         keys = [*keys[:-3], *keys[-2:]]
-    return ink.spread(ink.hints(keys), corner, width)
+    return styled.spread(styled.hints(keys), corner, width)
 
 
 class Console(App[None]):

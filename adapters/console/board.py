@@ -13,9 +13,9 @@ from textual.content import Content
 
 from actors import names, words
 from actors.board.stages import Stage
-from adapters.console import board_text, documents, ink
+from adapters.console import board_text, documents, styled
 from adapters.console.dialogs import Confirm, Option, Proposal, Reader
-from adapters.console.link import Link
+from adapters.console.run_client import RunClient
 from adapters.console.widgets import Painter, Rows, TextBlock, in_background
 from adapters.daemon import api
 from adapters.report import views
@@ -55,10 +55,10 @@ class BoardPane(Vertical, can_focus=True):
         Binding("X", "steer('stop-role')", priority=True),
     ]
 
-    def __init__(self, link: Link) -> None:
+    def __init__(self, client: RunClient) -> None:
         super().__init__()
         self.selected: views.Ticket | None = None
-        self._link = link
+        self._client = client
         self.border_title = "Board"
         self._tickets: list[views.Ticket] = []  # as they are listed
         self._lowest_shelf = 0  # of the selected ticket, which does not sink from under the cursor
@@ -82,7 +82,7 @@ class BoardPane(Vertical, can_focus=True):
 
     def take_news(self) -> None:
         if selected := self.selected:
-            same = (each for each in self._link.status.tickets if each.number == selected.number)
+            same = (each for each in self._client.status.tickets if each.number == selected.number)
             self.selected = next(same, None)
         if self.selected and _shelf(self.selected) > self._lowest_shelf and not self._has_keys:
             self.selected = None  # or it would stay among those in flight for good
@@ -108,7 +108,7 @@ class BoardPane(Vertical, can_focus=True):
 
     def action_read(self) -> None:
         async def read(ticket: views.Ticket) -> None:
-            found = await documents.fetch(self._link.backend, ticket.number)
+            found = await documents.fetch(self._client.backend, ticket.number)
             head = {"Ticket": board_text.details(ticket, self._tickets)}
             if self.has_focus and self.screen.is_active:
                 self.app.push_screen(Reader(f"#{ticket.number}", documents.joined(head | found)))
@@ -118,11 +118,11 @@ class BoardPane(Vertical, can_focus=True):
 
     def action_steer(self, verb: str) -> None:
         if (ticket := self.selected) is None:
-            self._link.say(ink.line("No ticket is selected."))
+            self._client.say(styled.line("No ticket is selected."))
             return
         match verb:
             case "open":
-                in_background(self, self._link.send, api.Focus(ticket.number))
+                in_background(self, self._client.send, api.Focus(ticket.number))
             case "retry":
                 self._send(words.RetryTicket(names.ticket_id(ticket.number)))
             case "swap":
@@ -136,13 +136,13 @@ class BoardPane(Vertical, can_focus=True):
 
     def _propose(self, proposal: Proposal | str) -> None:
         if isinstance(proposal, str):
-            self._link.say(ink.line(proposal))
+            self._client.say(styled.line(proposal))
         else:
             self.app.push_screen(Confirm(proposal), self._send)
 
     def _send(self, word: words.UserWord | None) -> None:
         if word:
-            in_background(self, self._link.send, api.Word(word))
+            in_background(self, self._client.send, api.Word(word))
 
     def _select(self, ticket: views.Ticket) -> None:
         self.selected, self._lowest_shelf = ticket, _shelf(ticket)
@@ -154,7 +154,7 @@ class BoardPane(Vertical, can_focus=True):
         return min(_shelf(ticket), self._lowest_shelf) if is_selected else _shelf(ticket)
 
     def _paint(self) -> None:
-        status, selected = self._link.status, self.selected
+        status, selected = self._client.status, self.selected
         if selected:
             self._lowest_shelf = self._shelf_of(selected)
         self._tickets = sorted(status.tickets, key=self._shelf_of)
@@ -166,12 +166,12 @@ class BoardPane(Vertical, can_focus=True):
         if assignments := status.assignments:
             rows.append(partial(board_text.heading_row, "Assignments", len(assignments)))
             rows += (partial(board_text.assignment_row, each) for each in assignments)
-        idle = ink.line("Nothing is under way. `huntaway run` begins.", ink.FAINT)
+        idle = styled.line("Nothing is under way. `huntaway run` begins.", styled.FAINT)
         self._milestones.show(board_text.milestones(status) or idle)
         self._heads.show([board_text.heads] if status.tickets else [], None)
         self._rows.show(rows, cursor)
         self._details.show(
-            board_text.details(selected, status.tickets) if selected else ink.NOTHING
+            board_text.details(selected, status.tickets) if selected else styled.NOTHING
         )
 
 

@@ -6,7 +6,7 @@ import attrs
 from textual.content import Content
 
 from actors.board.stages import ENDED, HALTED, LIMITED, Stage
-from adapters.console import ink
+from adapters.console import styled
 from adapters.report import views
 from adapters.report.text import ticket_list
 
@@ -44,30 +44,30 @@ def has_ended(ticket: views.Ticket) -> bool:
 
 
 def heads(width: int) -> Content:
-    cells = (ink.cell(Content(c.head), c.width, right=c.right) for c in _columns(width))
-    return Content(" ").join(cells).stylize(ink.FAINT)
+    cells = (styled.cell(Content(c.head), c.width, right=c.right) for c in _columns(width))
+    return Content(" ").join(cells).stylize(styled.FAINT)
 
 
 def ticket_row(ticket: views.Ticket, width: int) -> Content:
     return Content(" ").join(
-        ink.cell(c.of(ticket), c.width, right=c.right) for c in _columns(width)
+        styled.cell(c.of(ticket), c.width, right=c.right) for c in _columns(width)
     )
 
 
 def heading_row(title: str, count: int, width: int) -> Content:
-    lead = ink.line(title, "bold") + " " + ink.line(str(count), ink.FAINT) + " "
+    lead = styled.line(title, "bold") + " " + styled.line(str(count), styled.FAINT) + " "
     return lead + Content.styled("─" * max(width - lead.cell_length, 0), "$rule")
 
 
 def milestones(status: views.Status) -> Content:
-    return ink.joined("   ", map(_progress, status.milestones))
+    return styled.joined("   ", map(_progress, status.milestones))
 
 
 def assignment_row(assignment: views.Assignment, width: int) -> Content:
     state = ", ".join(filter(None, (*assignment.labels, assignment.worker)))
-    style = ink.BAD if "late" in assignment.labels else ink.FAINT
-    lead = ink.line(assignment.id, ink.FAINT) + " " + ink.line(assignment.title)
-    return ink.spread(lead, ink.line(state, style), width)
+    style = styled.BAD if "late" in assignment.labels else styled.FAINT
+    lead = styled.line(assignment.id, styled.FAINT) + " " + styled.line(assignment.title)
+    return styled.spread(lead, styled.line(state, style), width)
 
 
 def details(ticket: views.Ticket, tickets: Sequence[views.Ticket]) -> Content:
@@ -82,15 +82,15 @@ def details(ticket: views.Ticket, tickets: Sequence[views.Ticket]) -> Content:
     facts = (
         ticket.slug,
         ticket.stage.replace("_", " "),
-        f"{ink.brief_span(ticket.seconds)} in all" if ticket.seconds else "",
+        f"{styled.brief_span(ticket.seconds)} in all" if ticket.seconds else "",
         *(f"{relation} {ticket_list(others)}" for relation, others in relations if others),
     )
-    return ink.joined(
+    return styled.joined(
         "\n",
         (
-            ink.line(f"#{number} {ticket.title}", "bold"),
-            ink.joined(" · ", (ink.line(fact, ink.FAINT) for fact in facts)),
-            ink.line(ticket.waits_on and f"Waits on {ticket.waits_on}", _wait_style(ticket)),
+            styled.line(f"#{number} {ticket.title}", "bold"),
+            styled.joined(" · ", (styled.line(fact, styled.FAINT) for fact in facts)),
+            styled.line(ticket.waits_on and f"Waits on {ticket.waits_on}", _wait_style(ticket)),
         ),
     )
 
@@ -106,12 +106,12 @@ def _columns(width: int) -> list[_Column]:
     ]
     lead = [_Column("", 5 if is_wide else 4, _number, right=True)]
     if is_wide:
-        lead.append(_Column("", 6, lambda ticket: ink.line(ticket.slug, ink.FAINT)))
+        lead.append(_Column("", 6, lambda ticket: styled.line(ticket.slug, styled.FAINT)))
     room = width - sum(column.width + 1 for column in (*lead, *fixed)) - 1
     title = min(room * 5 // 9 if room < 50 else room * 4 // 9, 60)
     return [
         *lead,
-        _Column("ticket", title, lambda each: ink.line(each.title, _faint_if_ended(each))),
+        _Column("ticket", title, lambda each: styled.line(each.title, _faint_if_ended(each))),
         *fixed,
         _Column("waits on", room - title, _wait),
     ]
@@ -119,19 +119,19 @@ def _columns(width: int) -> list[_Column]:
 
 def _progress(milestone: views.Milestone) -> Content:
     name, done, count = (
-        ink.line(milestone.slug, "bold"),
+        styled.line(milestone.slug, "bold"),
         milestone.finished_count,
         milestone.ticket_count,
     )
     if not count:
-        return name + " " + ink.line(milestone.life, ink.FAINT)
+        return name + " " + styled.line(milestone.life, styled.FAINT)
     filled = _BAR * done // count
-    bar = Content.assemble(("━" * filled, ink.GOOD), ("─" * (_BAR - filled), "$rule"))
-    return ink.joined(" ", (name, bar, ink.line(f"{done}/{count}", ink.FAINT)))
+    bar = Content.assemble(("━" * filled, styled.GOOD), ("─" * (_BAR - filled), "$rule"))
+    return styled.joined(" ", (name, bar, styled.line(f"{done}/{count}", styled.FAINT)))
 
 
 def _faint_if_ended(ticket: views.Ticket) -> str:
-    return ink.FAINT if has_ended(ticket) else ""
+    return styled.FAINT if has_ended(ticket) else ""
 
 
 def _number(ticket: views.Ticket) -> Content:
@@ -140,53 +140,55 @@ def _number(ticket: views.Ticket) -> Content:
 
 def _stage_style(ticket: views.Ticket) -> str:
     if ticket.taken or ticket.with_you or ticket.parked:
-        return ink.YOURS
+        return styled.YOURS
     if ticket.stage in _TROUBLED:
-        return ink.BAD
+        return styled.BAD
     if ticket.stage in (Stage.QUEUED, Stage.CANCELLED):
-        return ink.FAINT
-    return ink.GOOD if ticket.stage in (Stage.LANDED, Stage.FINISHED) else ink.ACCENT
+        return styled.FAINT
+    return styled.GOOD if ticket.stage in (Stage.LANDED, Stage.FINISHED) else styled.ACCENT
 
 
 def _stage(ticket: views.Ticket) -> Content:
     holders = {"taken": ticket.taken, "with you": ticket.with_you, "parked": ticket.parked}
     name = _SHORT_NAMES.get(ticket.stage, ticket.stage)
-    return ink.line(next(filter(holders.get, holders), name), _stage_style(ticket))
+    return styled.line(next(filter(holders.get, holders), name), _stage_style(ticket))
 
 
 def _stage_with_legs(ticket: views.Ticket) -> Content:
     place = _PIPELINE.index(Stage(ticket.stage)) if ticket.stage in _PIPELINE else 0
     begun = sum(_PIPELINE.index(leg) <= place for leg in _LEGS)
-    legs = (("■" * begun, _stage_style(ticket)), ("·" * (len(_LEGS) - begun), ink.FAINT))
+    legs = (("■" * begun, _stage_style(ticket)), ("·" * (len(_LEGS) - begun), styled.FAINT))
     return Content.assemble(*legs, " ", _stage(ticket))
 
 
 def _time(ticket: views.Ticket) -> Content:
     """In its stage. A ticket that has ended shows how long it took."""
     seconds = ticket.seconds if has_ended(ticket) else ticket.stage_seconds
-    return ink.line("" if seconds is None else ink.brief_span(seconds), _faint_if_ended(ticket))
+    return styled.line(
+        "" if seconds is None else styled.brief_span(seconds), _faint_if_ended(ticket)
+    )
 
 
 def _cost(ticket: views.Ticket) -> Content:
     if not (cost := ticket.cost_usd):
-        return ink.NOTHING
-    return ink.line(f"${cost:.{2 if cost < 100 else 0}f}", _faint_if_ended(ticket))
+        return styled.NOTHING
+    return styled.line(f"${cost:.{2 if cost < 100 else 0}f}", _faint_if_ended(ticket))
 
 
 def _context(ticket: views.Ticket) -> Content:
     if not (percent := ticket.context_percent):
-        return ink.NOTHING
-    return ink.line(f"{percent:.0f}%", ink.BAD if percent >= FULL_CONTEXT else "")
+        return styled.NOTHING
+    return styled.line(f"{percent:.0f}%", styled.BAD if percent >= FULL_CONTEXT else "")
 
 
 def _order(ticket: views.Ticket) -> Content:
-    blockers = (ink.line(f"#{number}", ink.BAD) for number in ticket.blocked_by)
-    earlier = (ink.line(f"↑{number}", ink.ACCENT) for number in ticket.lands_after)
-    return Content(" ") + ink.joined(" ", (*blockers, *earlier))
+    blockers = (styled.line(f"#{number}", styled.BAD) for number in ticket.blocked_by)
+    earlier = (styled.line(f"↑{number}", styled.ACCENT) for number in ticket.lands_after)
+    return Content(" ") + styled.joined(" ", (*blockers, *earlier))
 
 
 def _wait_style(ticket: views.Ticket) -> str:
-    return ink.YOURS if ticket.waits_on.startswith("you") else ""
+    return styled.YOURS if ticket.waits_on.startswith("you") else ""
 
 
 def _wait(ticket: views.Ticket) -> Content:
@@ -197,4 +199,4 @@ def _wait(ticket: views.Ticket) -> Content:
         wait = "your answer"
     elif files:
         wait = f"{holders} for {files}"
-    return ink.line(wait, _wait_style(ticket) or ink.FAINT)
+    return styled.line(wait, _wait_style(ticket) or styled.FAINT)

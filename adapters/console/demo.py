@@ -7,7 +7,7 @@ from typing import ClassVar
 from textual.binding import Binding, BindingType
 from textual.content import Content
 
-from adapters.console import ink
+from adapters.console import styled
 from adapters.console.app import Overview
 from adapters.console.dialogs import HELP, HelpSections
 from adapters.console.simulated import FASTEST, Simulated
@@ -31,17 +31,21 @@ class DemoOverview(Overview):
         self._world = world
 
     def on_mount(self) -> None:
-        self.link.say(ink.line(_WELCOME, ink.FAINT))
+        self.client.say(styled.line(_WELCOME, styled.FAINT))
 
     def corner(self) -> Content:
         world = self._world
         pace = f"{world.pace}×" if world.pace else "frozen"
-        moment = ink.line(f"{world.time_of_day(world.now()):%H:%M}", "bold")
-        return moment + " " + ink.line(pace, ink.FAINT if world.pace == world.speed else ink.YOURS)
+        moment = styled.line(f"{world.time_of_day(world.now()):%H:%M}", "bold")
+        return (
+            moment
+            + " "
+            + styled.line(pace, styled.FAINT if world.pace == world.speed else styled.YOURS)
+        )
 
     def action_hasten(self, factor: float) -> None:
         self._world.speed = max(1, min(round(self._world.speed * factor), FASTEST))
-        self.link.say(ink.line(f"While no question waits, time runs at {self._world.speed}×."))
+        self.client.say(styled.line(f"While no question waits, time runs at {self._world.speed}×."))
 
     def action_freeze(self) -> None:
         self._world.is_frozen = not self._world.is_frozen

@@ -12,7 +12,7 @@ from textual.content import Content
 from textual.screen import ModalScreen
 
 from actors.words import UserWord
-from adapters.console import ink
+from adapters.console import styled
 from adapters.console.widgets import TextBlock
 
 HelpSections = Mapping[str, Mapping[str, str]]
@@ -71,11 +71,13 @@ class Confirm(ModalScreen[UserWord | None]):
 
     def compose(self) -> ComposeResult:
         keys = (*((each.key, each.label) for each in self._proposal.options), ("n", "Leave it"))
-        options = (ink.line(key, f"bold {ink.ACCENT}") + "  " + ink.line(to) for key, to in keys)
+        options = (
+            styled.line(key, f"bold {styled.ACCENT}") + "  " + styled.line(to) for key, to in keys
+        )
         with Vertical():
-            yield TextBlock(ink.line(self._proposal.question, "bold"))
-            yield TextBlock(ink.line(self._proposal.consequence, ink.FAINT), classes="spaced")
-            yield TextBlock(ink.joined("\n", options))
+            yield TextBlock(styled.line(self._proposal.question, "bold"))
+            yield TextBlock(styled.line(self._proposal.consequence, styled.FAINT), classes="spaced")
+            yield TextBlock(styled.joined("\n", options))
 
     def on_key(self, event: events.Key) -> None:
         words = {each.key: each.word for each in self._proposal.options}
@@ -95,8 +97,8 @@ class Reader(ModalScreen[None]):
 
     def compose(self) -> ComposeResult:
         with VerticalScroll() as frame:
-            frame.border_title = ink.line(self._title)
-            frame.border_subtitle = ink.hints((("↑↓", "scroll"), ("esc", "close")))
+            frame.border_title = styled.line(self._title)
+            frame.border_subtitle = styled.hints((("↑↓", "scroll"), ("esc", "close")))
             yield TextBlock(self._page)
 
     def action_close(self) -> None:
@@ -104,12 +106,12 @@ class Reader(ModalScreen[None]):
 
 
 def help_page(sections: HelpSections) -> Content:
-    return ink.joined("\n\n", (_help_section(title, keys) for title, keys in sections.items()))
+    return styled.joined("\n\n", (_help_section(title, keys) for title, keys in sections.items()))
 
 
 def _help_section(title: str, keys: Mapping[str, str]) -> Content:
     rows = (
-        Content.assemble((key.ljust(_KEY_WIDTH), f"bold {ink.ACCENT}"), what)
+        Content.assemble((key.ljust(_KEY_WIDTH), f"bold {styled.ACCENT}"), what)
         for key, what in keys.items()
     )
-    return ink.joined("\n", (ink.line(title, "bold"), *rows))
+    return styled.joined("\n", (styled.line(title, "bold"), *rows))

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from textual.content import Content
 
-from adapters.console import ink
+from adapters.console import styled
 from adapters.console.backend import Backend
 from adapters.daemon import api
 from adapters.project.errors import SetupError
@@ -16,9 +16,9 @@ MOST_CHARACTERS = 100_000
 
 _DIFF_STYLES = (
     (("diff ", "+++ ", "--- "), "bold"),
-    (("+",), ink.GOOD),
-    (("-",), ink.BAD),
-    (("@@",), ink.ACCENT),
+    (("+",), styled.GOOD),
+    (("-",), styled.BAD),
+    (("@@",), styled.ACCENT),
 )
 
 Documents = dict[str, Content]  # by heading
@@ -36,7 +36,7 @@ async def fetch(backend: Backend, ticket: int | None, item: views.Item | None = 
             documents["Diff"] = _document(shown.diff, ticket, is_diff=True)
             documents["Issue"] = _document(shown.body, ticket)
     except SetupError as error:
-        documents["Not shown"] = ink.block(error.cause, ink.BAD)
+        documents["Not shown"] = styled.block(error.cause, styled.BAD)
     return {heading: document for heading, document in documents.items() if document}
 
 
@@ -45,24 +45,24 @@ def joined(documents: Documents) -> Content:
     if len(documents) == 1:
         return next(iter(documents.values()))
     headed = (
-        ink.line(name, f"bold {ink.ACCENT}") + "\n" + each for name, each in documents.items()
+        styled.line(name, f"bold {styled.ACCENT}") + "\n" + each for name, each in documents.items()
     )
-    return ink.joined("\n\n", headed)
+    return styled.joined("\n\n", headed)
 
 
 def _document(text: str, subject: str | int, *, is_diff: bool = False) -> Content:
     kept = "\n".join(text[:MOST_CHARACTERS].split("\n")[:MOST_LINES])
-    document = Content("\n").join(_diff_lines(kept)) if is_diff else ink.verbatim(kept)
+    document = Content("\n").join(_diff_lines(kept)) if is_diff else styled.verbatim(kept)
     if text[len(kept) :].strip():
         return (
             document
             + "\n"
-            + ink.line(f"Cut here. `huntaway show {subject}` has it all.", ink.YOURS)
+            + styled.line(f"Cut here. `huntaway show {subject}` has it all.", styled.YOURS)
         )
-    return document if kept.strip() else ink.NOTHING
+    return document if kept.strip() else styled.NOTHING
 
 
 def _diff_lines(diff: str) -> Iterator[Content]:
     for line in diff.replace("\r\n", "\n").rstrip("\n").split("\n"):
         styles = (style for starts, style in _DIFF_STYLES if line.startswith(starts))
-        yield ink.verbatim(line, next(styles, ""))
+        yield styled.verbatim(line, next(styles, ""))

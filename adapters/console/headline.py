@@ -5,32 +5,35 @@ from collections.abc import Iterator
 from textual.content import Content
 
 from actors.board.stages import Stage
-from adapters.console import ink
+from adapters.console import styled
 from adapters.console.backend import Backend, Finish
 from adapters.console.board_text import has_ended
-from adapters.console.link import Link, explained
+from adapters.console.run_client import RunClient, explained
 from adapters.report.text import counted
 
 _ROOMY = 110
 _WEEK = 7
 
 
-def headline(link: Link, width: int) -> Content:
+def headline(link: RunClient, width: int) -> Content:
     """Where room is short, the last facts give way."""
-    brand = Content.styled(" huntaway ", f"bold $background on {ink.ACCENT}") + " "
+    brand = Content.styled(" huntaway ", f"bold $background on {styled.ACCENT}") + " "
     finish = _finish(link).truncate(max(width * 3 // 5, 1), ellipsis=True)
-    facts = [ink.line(link.backend.name, "bold")] if width >= _ROOMY or not link.is_known else []
+    facts = [styled.line(link.backend.name, "bold")] if width >= _ROOMY or not link.is_known else []
     facts += _facts(link) if link.is_known else ()
-    while facts[1:] and (brand + ink.joined(" · ", facts) + finish).cell_length + ink.GAP > width:
+    while (
+        facts[1:]
+        and (brand + styled.joined(" · ", facts) + finish).cell_length + styled.GAP > width
+    ):
         facts.pop()
-    return ink.spread(brand + ink.joined(" · ", facts), finish, width)
+    return styled.spread(brand + styled.joined(" · ", facts), finish, width)
 
 
-def banner(link: Link) -> Content:
+def banner(link: RunClient) -> Content:
     if away := link.away:
         shown = "This is its last state." if link.is_known else ""
-        lead = ink.line(f"The daemon is away, and the console waits for it. {shown}", "bold")
-        return (lead + "\n" + ink.line(explained(away))).stylize(ink.BAD)
+        lead = styled.line(f"The daemon is away, and the console waits for it. {shown}", "bold")
+        return (lead + "\n" + styled.line(explained(away))).stylize(styled.BAD)
     status = link.status
     paused = (each for each in status.budgets if each.state == "paused")
     holds = (
@@ -38,35 +41,37 @@ def banner(link: Link) -> Content:
         "No ticket starts until the usage window resets." if status.keeps_reserve else "",
         *(f"{each.title or each.run} is paused at {each.spending}." for each in paused),
     )
-    return ink.joined(
-        "\n", (ink.line(status.problem, ink.BAD), ink.line(" ".join(holds), ink.YOURS))
+    return styled.joined(
+        "\n", (styled.line(status.problem, styled.BAD), styled.line(" ".join(holds), styled.YOURS))
     )
 
 
-def _facts(link: Link) -> Iterator[Content]:
+def _facts(link: RunClient) -> Iterator[Content]:
     status, questions = link.status, len(link.inbox.questions)
-    yield ink.line(counted(questions, "question"), f"bold {ink.YOURS}" if questions else ink.FAINT)
+    yield styled.line(
+        counted(questions, "question"), f"bold {styled.YOURS}" if questions else styled.FAINT
+    )
     flying = (each for each in status.tickets if not has_ended(each) and each.stage != Stage.QUEUED)
-    yield ink.line(f"{len([*flying])} in flight")
+    yield styled.line(f"{len([*flying])} in flight")
     # Tickets that ended long ago are not listed, and a sum without them would mislead.
     lists_all = len(status.tickets) >= sum(each.ticket_count for each in status.milestones)
     if lists_all and (cost := sum(each.cost_usd or 0 for each in status.tickets)):
-        yield ink.line(f"${cost:,.2f}")
+        yield styled.line(f"${cost:,.2f}")
     for window in status.usage_windows:
-        yield ink.line(f"{window.name} {window.percent}%", ink.FAINT)
+        yield styled.line(f"{window.name} {window.percent}%", styled.FAINT)
 
 
-def _finish(link: Link) -> Content:
+def _finish(link: RunClient) -> Content:
     if link.away or not link.status.tickets:
-        return ink.NOTHING
+        return styled.NOTHING
     if not link.has_work_left:
-        return ink.line("every ticket has ended", ink.GOOD)
+        return styled.line("every ticket has ended", styled.GOOD)
     if link.status.paused:
-        return ink.line("paused", ink.YOURS)
+        return styled.line("paused", styled.YOURS)
     if not isinstance(finish := link.finish, Finish):
-        return ink.line(finish, ink.FAINT)
+        return styled.line(finish, styled.FAINT)
     if finish.likely < link.backend.now():
-        return ink.line("later than forecast", ink.FAINT)
+        return styled.line("later than forecast", styled.FAINT)
     early, likely, late = (
         _moment(link.backend, at) for at in (finish.early, finish.likely, finish.late)
     )
@@ -75,8 +80,12 @@ def _finish(link: Link) -> Content:
         f"{finish.left_out} left out" if finish.left_out else "",
     )
     band = ", ".join(filter(None, (f"{early}–{late}", *caveats)))
-    return ink.joined(
-        " ", (ink.line(f"done ~{likely}", f"bold {ink.GOOD}"), ink.line(f"({band})", ink.FAINT))
+    return styled.joined(
+        " ",
+        (
+            styled.line(f"done ~{likely}", f"bold {styled.GOOD}"),
+            styled.line(f"({band})", styled.FAINT),
+        ),
     )
 
 

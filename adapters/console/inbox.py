@@ -13,10 +13,10 @@ from textual.content import Content
 from textual.widgets import Input
 
 from actors.words import Say
-from adapters.console import documents, inbox_text, ink
+from adapters.console import documents, inbox_text, styled
 from adapters.console.dialogs import Reader
 from adapters.console.inbox_state import Entry, InboxState
-from adapters.console.link import Link
+from adapters.console.run_client import RunClient
 from adapters.console.widgets import FittedTextBlock, Rows, TextBlock, in_background
 from adapters.daemon import api
 from adapters.report import views
@@ -61,7 +61,7 @@ class _Line(Input):
 
     def _on_paste(self, event: events.Paste) -> None:
         event.prevent_default().stop()
-        self.replace(ink.verbatim(" ".join(event.text.splitlines())).plain, *self.selection)
+        self.replace(styled.verbatim(" ".join(event.text.splitlines())).plain, *self.selection)
 
 
 class InboxPane(Vertical, can_focus=True):
@@ -83,10 +83,10 @@ class InboxPane(Vertical, can_focus=True):
         ),
     ]
 
-    def __init__(self, link: Link, clock: Callable[[], float]) -> None:
+    def __init__(self, client: RunClient, clock: Callable[[], float]) -> None:
         super().__init__()
         self.state = InboxState(clock)
-        self._link = link
+        self._client = client
         self._writing_to = ""  # a question's id
         self._unfinished: dict[str, str] = {}  # words, by question
         self._sending: set[str] = set()
@@ -137,8 +137,8 @@ class InboxPane(Vertical, can_focus=True):
         return not self.is_writing or action in _WHILE_WRITING
 
     def take_news(self) -> None:
-        self.state.update(self._link.inbox)
-        self._alerts.show(inbox_text.alerts(self._link.inbox))
+        self.state.update(self._client.inbox)
+        self._alerts.show(inbox_text.alerts(self._client.inbox))
         self._paint()
 
     def take_keys(self) -> None:
@@ -170,9 +170,13 @@ class InboxPane(Vertical, can_focus=True):
         if not (question := self._open_question()):
             return
         if letter not in ANSWER_KEYS[: len(question.choices)]:
-            self._link.say(ink.line(f"No choice has the key {letter}. Enter takes your own words."))
+            self._client.say(
+                styled.line(f"No choice has the key {letter}. Enter takes your own words.")
+            )
         elif not was_steady:
-            self._link.say(ink.line("That key came too soon to count. Look, then press it again."))
+            self._client.say(
+                styled.line("That key came too soon to count. Look, then press it again.")
+            )
         else:
             self._answer(question.id, letter)
 
@@ -181,7 +185,7 @@ class InboxPane(Vertical, can_focus=True):
             self._writing_to = question.id
             self._line.value = self._unfinished.get(question.id, "")
             self._line.cursor_position = len(self._line.value)
-            self._line.border_title = ink.line(f"Your answer to {question.id}")
+            self._line.border_title = styled.line(f"Your answer to {question.id}")
             self._line.display = True
             self.take_keys()
 
@@ -203,15 +207,15 @@ class InboxPane(Vertical, can_focus=True):
 
     def action_open_tab(self) -> None:
         if self.state.selected and (ticket := self.state.selected.item.ticket):
-            in_background(self, self._link.send, api.Focus(ticket))
+            in_background(self, self._client.send, api.Focus(ticket))
         else:
-            self._link.say(ink.line("This is about no ticket, so it has no tab."))
+            self._client.say(styled.line("This is about no ticket, so it has no tab."))
 
     def action_mark_reports(self) -> None:
         if self.state.selected and not self.state.selected.question:
             self.state.go_on()
-        reports = tuple(report.id for report in self._link.inbox.reports)
-        in_background(self, self._link.send, api.MarkSeen(reports))
+        reports = tuple(report.id for report in self._client.inbox.reports)
+        in_background(self, self._client.send, api.MarkSeen(reports))
 
     def _open_question(self) -> views.Question | None:
         """The selected one, if it can take an answer now. If not, the user hears why."""
@@ -224,12 +228,12 @@ class InboxPane(Vertical, can_focus=True):
             why = "Your answer to this question is on its way."
         else:
             return entry.question
-        self._link.say(ink.line(why))
+        self._client.say(styled.line(why))
         return None
 
     def _answer(self, question: str, words: str, *, is_typed: bool = False) -> None:
         async def send() -> None:
-            is_taken = await self._link.send(api.Word(Say(question, words)))
+            is_taken = await self._client.send(api.Word(Say(question, words)))
             self._sending.remove(question)
             if is_taken and is_typed:
                 del self._unfinished[question]
@@ -245,7 +249,7 @@ class InboxPane(Vertical, can_focus=True):
         """Only what the user goes to counts as seen: the room may be empty."""
         self._paint()
         if (entry := self.state.selected) and entry.is_open:
-            in_background(self, self._link.send, api.MarkSeen((entry.item.id,)))
+            in_background(self, self._client.send, api.MarkSeen((entry.item.id,)))
 
     def _paint(self) -> None:
         entries, entry = self.state.entries, self.state.selected
@@ -263,13 +267,13 @@ class InboxPane(Vertical, can_focus=True):
     async def _fetch_documents(self, entry: Entry | None) -> None:
         if entry:
             self._show_documents(
-                await documents.fetch(self._link.backend, entry.item.ticket, entry.item)
+                await documents.fetch(self._client.backend, entry.item.ticket, entry.item)
             )
 
     def _show_documents(self, found: documents.Documents) -> None:
         self._documents = found
         self._document.show(documents.joined(found))
         frame = self.query_one("#documents")
-        frame.border_title = ink.joined(" · ", map(ink.line, found))
+        frame.border_title = styled.joined(" · ", map(styled.line, found))
         frame.display = bool(found)
         frame.scroll_home(animate=False)

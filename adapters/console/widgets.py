@@ -11,7 +11,7 @@ from textual.message import Message
 from textual.widget import Widget
 from textual.widgets import Static
 
-from adapters.console import ink
+from adapters.console import styled
 
 Painter = Callable[[int], Content]  # of one row, by the width that it has
 
@@ -21,7 +21,7 @@ WHEEL_ROWS = 3
 class TextBlock(Static):
     """Takes no room while it is empty."""
 
-    def __init__(self, content: Content = ink.NOTHING, **options: Any) -> None:
+    def __init__(self, content: Content = styled.NOTHING, **options: Any) -> None:
         super().__init__(content, markup=False, **options)
         self._shown = content
         self.display = bool(content)
@@ -60,7 +60,7 @@ class Rows(Widget):
         self._rows: list[Painter] = []
         self._cursor: int | None = None
         self._first = 0
-        self._painted = ink.NOTHING
+        self._painted = styled.NOTHING
 
     @property
     def page(self) -> int:
@@ -107,8 +107,8 @@ class Rows(Widget):
 
     def _row(self, place: int, width: int) -> Content:
         is_selected = place == self._cursor
-        mark = Content.styled("▌" if is_selected else " ", ink.ACCENT)
-        row = mark + ink.cell(self._rows[place](width - 2), width - 2) + self._thumb(place)
+        mark = Content.styled("▌" if is_selected else " ", styled.ACCENT)
+        row = mark + styled.cell(self._rows[place](width - 2), width - 2) + self._thumb(place)
         return row.stylize_before("on $selection") if is_selected else row
 
     def _thumb(self, place: int) -> Content:
@@ -117,7 +117,7 @@ class Rows(Widget):
             return Content(" ")
         length = max(page * page // count, 1)
         start = self._first + self._first * (page - length) // (count - page)
-        return Content.styled("▐" if start <= place < start + length else " ", ink.FAINT)
+        return Content.styled("▐" if start <= place < start + length else " ", styled.FAINT)
 
 
 def in_background(

@@ -5,11 +5,11 @@ import re
 from pathlib import Path
 
 from actors.words import Say
-from adapters.console import ink
+from adapters.console import styled
 from adapters.console.app import Console
 from adapters.console.backend import Finish
 from adapters.console.demo import DemoOverview
-from adapters.console.link import FORECASTING
+from adapters.console.run_client import FORECASTING
 from adapters.console.simulated import Simulated
 from adapters.daemon import api
 from adapters.plans.examples import DEMO
@@ -48,11 +48,11 @@ async def draw() -> str:
     screen = DemoOverview(await busy_moment())
     app = Console(screen)
     async with app.run_test(size=SIZE) as pilot:
-        while screen.link.finish == FORECASTING:
+        while screen.client.finish == FORECASTING:
             await pilot.pause(0.2)
-        if not isinstance(screen.link.finish, Finish):
-            raise SystemExit(screen.link.finish)
-        screen.link.say(ink.NOTHING)
+        if not isinstance(screen.client.finish, Finish):
+            raise SystemExit(screen.client.finish)
+        screen.client.say(styled.NOTHING)
         await pilot.pause(0.5)
         picture = app.export_screenshot(title="huntaway demo")
     return _WEB_FONT.sub("", picture).replace("Fira Code,", "Menlo, Consolas, DejaVu Sans Mono,")

@@ -53,7 +53,7 @@ class Desk:
         await self.settle()
 
     async def look(self):
-        await self.app.overview.link.look()
+        await self.app.overview.client.look()
         await self.settle()
 
     async def settle(self):

@@ -94,7 +94,7 @@ async def test_a_selected_ticket_that_ends_leaves_those_in_flight_once_the_board
 
 @on_asyncio
 async def test_the_finish_is_forecast_anew_only_when_the_board_has_changed(monkeypatch):
-    monkeypatch.setattr("adapters.console.link.STALE_AFTER_RESTS", 10**6)
+    monkeypatch.setattr("adapters.console.run_client.STALE_AFTER_RESTS", 10**6)
     run = Scripted(ticket(1))
     run.look_seconds = run.forecast_seconds = 0.02
     run.finish = Finish(HOUR, 2 * HOUR, DAY, is_assumed=True)

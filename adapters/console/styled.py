@@ -18,7 +18,7 @@ GAP = 2  # the least between two things on one line that do not belong together
 
 
 def line(text: str, style: str = "") -> Content:
-    return _styled(one_line(unlinked(text)), style)
+    return _content(one_line(unlinked(text)), style)
 
 
 def block(text: str, style: str = "") -> Content:
@@ -26,12 +26,12 @@ def block(text: str, style: str = "") -> Content:
 
 
 def verbatim(text: str, style: str = "") -> Content:
-    return _styled(lines(text.replace("\r\n", "\n")).rstrip("\n"), style)
+    return _content(lines(text.replace("\r\n", "\n")).rstrip("\n"), style)
 
 
 def joined(separator: str, parts: Iterable[Content]) -> Content:
     """Leaves out those that are empty."""
-    return _styled(separator, FAINT).join([part for part in parts if part])
+    return _content(separator, FAINT).join([part for part in parts if part])
 
 
 def cell(content: Content, width: int, *, right: bool = False) -> Content:
@@ -58,5 +58,5 @@ def brief_span(seconds: int) -> str:
     return f"{hours}h{minutes:02}" if hours else f"{minutes or '<1'}m"
 
 
-def _styled(text: str, style: str) -> Content:
+def _content(text: str, style: str) -> Content:
     return Content.styled(text, style) if style else Content(text)

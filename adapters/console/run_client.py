@@ -6,7 +6,7 @@ from collections.abc import Callable
 import anyio
 from textual.content import Content
 
-from adapters.console import ink
+from adapters.console import styled
 from adapters.console.backend import Backend, Finish, Request
 from adapters.console.board_text import has_ended
 from adapters.daemon import api
@@ -22,7 +22,7 @@ _NO_STATUS = views.Status(False, False, "", 0, (), (), (), (), (), False)
 _NO_INBOX = views.Inbox((), (), (), (), ())
 
 
-class Link:
+class RunClient:
     """While the run is away, `status` and `inbox` are the last that were seen."""
 
     def __init__(
@@ -57,12 +57,12 @@ class Link:
                 inbox = await self.backend.call(api.PeekInbox(), views.Inbox)
             except SetupError as error:
                 if not self.away:
-                    self.say(ink.NOTHING)
+                    self.say(styled.NOTHING)
                 self.away = error
             else:
                 if self.away:
                     again = " again" if self.is_known else ""
-                    self.say(ink.line(f"The daemon answers{again}.", ink.GOOD))
+                    self.say(styled.line(f"The daemon answers{again}.", styled.GOOD))
                 self.status, self.inbox, self.away = status, inbox, None
             self._on_news()
 
@@ -71,10 +71,10 @@ class Link:
         try:
             said = await self.backend.call(request, api.Said)
         except SetupError as error:
-            self.say(ink.line(explained(error), ink.BAD))
+            self.say(styled.line(explained(error), styled.BAD))
             return False
         if said.text:
-            self.say(ink.line(said.text))
+            self.say(styled.line(said.text))
         await self.look()
         return True
 
