@@ -3,10 +3,10 @@
 import attrs
 from msgspec.structs import replace
 
-from actors import names
+from actors.base import names
+from actors.base.items import Answer, Answered, Choice, Question, Raise
 from actors.board.messages import Trigger
 from actors.board.task import TASKS
-from actors.items import Answer, Answered, Choice, Question, Raise
 from actors.ports.files import ReadConfig
 from actors.ports.request import Request, request
 from runtime import (
@@ -50,13 +50,13 @@ class Voice(Data, tag="voice"):
         ctx.spawn(consult_of(ctx.name, ask), Consult(self, topic, questions, draft, ask))
         return ask
 
-    def insist(self, ctx: Context, message: Request, purpose: str, *, then: Step) -> int:
+    def ask_or_escalate(self, ctx: Context, message: Request, purpose: str, *, then: Step) -> int:
         """`then` gets the port's reply, or its trouble once the user has given up."""
-        return ctx.call(Insist(self, message, purpose), then=then)
+        return ctx.call(AskOrEscalate(self, message, purpose), then=then)
 
     def read_config(self, ctx: Context, *, then: Step) -> int:
         """`then` gets `Configured`, or the trouble once the user has given up."""
-        return self.insist(ctx, ReadConfig(), "read the config", then=then)
+        return self.ask_or_escalate(ctx, ReadConfig(), "read the config", then=then)
 
 
 class Decided(Message, tag="consult.decided"):
@@ -177,7 +177,7 @@ class AskRetry(Step, tag="insist.ask-retry"):
 
 
 @actor("insist")
-class Insist(Procedure):
+class AskOrEscalate(Procedure):
     """Asks a port, and after a failure asks the user whether to try again."""
 
     voice: Voice

@@ -14,15 +14,15 @@ from itertools import cycle
 
 from msgspec.structs import replace
 
-from actors.names import GENERAL
+from actors.base.names import GENERAL
 from adapters.daemon import storage
 from adapters.daemon.layout import Layout
-from adapters.plans.read import read_plan
 from adapters.project.home import Home
-from adapters.report.tallies import Tally, keep_tallies
-from adapters.sim.faults import Faults
+from adapters.project.plans.read import read_plan
 from adapters.sim.simulation import Simulation
-from adapters.timeline.history import History
+from adapters.sim.twins.faults import Faults
+from adapters.views.tallies import Tally, keep_tallies
+from adapters.views.timeline.history import RunHistory
 from benchmarks import commands
 from runtime import snapshot
 from runtime.codec import encode
@@ -47,7 +47,7 @@ def fill(home: Home, *, tickets: int, steps: int) -> None:
         rows = {key: row for copy in copies for key, row in _copied_rows(state, copy)}
         store.commit(Batch({}, dict(rows), []))
         _write_journal(store, entries, steps)
-    with closing(History(Layout(home).history)) as history:
+    with closing(RunHistory(Layout(home).history)) as history:
         history.tallies.update(
             {_renamed(key, copy): tally for copy in copies for key, tally in tallies.items()}
         )

@@ -15,16 +15,16 @@ from statistics import median
 import click
 from msgspec.structs import asdict, replace
 
-from actors.config import Config, Landing, Limits
-from adapters.forecast.forward import outset_of, run_forward, sum_up
-from adapters.forecast.history import read_history
-from adapters.forecast.kept import Band
-from adapters.plans.model import Plan, PlannedMilestone, PlannedTicket
-from adapters.report.timesheet import Timesheet
-from adapters.sim.faults import PROFILES
-from adapters.sim.settings import Chances, Durations, Settings, User
+from actors.base.config import Config, Landing, Limits
+from adapters.project.plans.model import Plan, PlannedMilestone, PlannedTicket
+from adapters.project.plans.simulation import Chances, Durations, SimulationSettings, UserHours
+from adapters.sim.forecast.forward import outset_of, run_forward, sum_up
+from adapters.sim.forecast.history import read_history
 from adapters.sim.simulation import Simulation
 from adapters.sim.stored import journal_of, stored_state
+from adapters.sim.twins.faults import PROFILES
+from adapters.views.saved_forecasts import Band
+from adapters.views.timesheet import Timesheet
 
 FACTOR = 3  # each true median is up to so many times the default, or as many times less
 # A crash takes no time here, and would keep a run from being repeated up to a moment.
@@ -46,7 +46,7 @@ def draw_plan(random: Random) -> Plan:
         for number in range(1, count + 1)
     )
     medians = asdict(Durations()).items()
-    truth = Settings(
+    truth = SimulationSettings(
         Durations(
             **{name: round(each * FACTOR ** random.uniform(-1, 1)) for name, each in medians}
         ),
@@ -58,7 +58,9 @@ def draw_plan(random: Random) -> Plan:
             false_finding=random.uniform(0, 0.6),
             conflict=random.uniform(0, 0.7),
         ),
-        User(9, 17, start_hour=random.uniform(9, 17)) if random.random() < 0.25 else User(),
+        UserHours(9, 17, start_hour=random.uniform(9, 17))
+        if random.random() < 0.25
+        else UserHours(),
     )
     by_pull_request = random.random() < 0.25
     landing = Landing("pull-request", "huntaway") if by_pull_request else Landing()
@@ -80,7 +82,7 @@ def forecast_at(moment: int, plan: Plan, seed: int, runs: int) -> Band | None:
     entries = journal_of(simulation.simulator)
     simulation.simulator.run(until=moment)
     history = read_history(entries)
-    known = Settings(user=plan.simulation.user)
+    known = SimulationSettings(user=plan.simulation.user)
     outset = outset_of(stored_state(simulation.simulator), history, known, now=moment)
     seeds = range(seed * runs + 1_000_000, (seed + 1) * runs + 1_000_000)
     return sum_up(outset, history, list(run_forward(outset, seeds))).finish

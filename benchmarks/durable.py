@@ -15,15 +15,15 @@ from pathlib import Path
 import anyio
 import attrs
 
+from actors.base.config import Ci, Config, Limits
 from actors.board.task import TASKS
-from actors.config import Ci, Config, Limits
 from actors.system import FORMAT_VERSION, SUPERVISOR, roots
-from adapters.plans.model import Plan, PlannedMilestone, PlannedTicket
-from adapters.sim import cast
-from adapters.sim.faults import Faults
-from adapters.sim.settings import Durations, Settings
+from adapters.project.plans.model import Plan, PlannedMilestone, PlannedTicket
+from adapters.project.plans.simulation import Durations, SimulationSettings
+from adapters.sim import setup
+from adapters.sim.twins.faults import Faults
 from adapters.sim.twins.twin import World
-from adapters.sim.twins.user import USER
+from adapters.sim.user import USER
 from benchmarks.measuring import best_of, print_versions
 from runtime import Message
 from runtime.chooser import Chooser
@@ -45,7 +45,7 @@ class InstantWorld:
         self._simulator.observers.append(self._note_reply)
         self._answered: dict[int, anyio.Event] = {}
         self._replies: dict[int, Message] = {}
-        twins = cast.twins(plan, world)
+        twins = setup.twins(plan, world)
         self.ports = {name: partial(self._ask, name) for name in twins}
         for name, twin in twins.items():
             self._simulator.boot(name, twin)
@@ -85,13 +85,13 @@ def plan_of(tickets: int) -> Plan:
         for number in range(1, tickets + 1)
     )
     config = Config(limits=Limits(agents=AGENTS, verifies=AGENTS), ci=Ci(enabled=False))
-    return Plan((PlannedMilestone("M1", planned),), config, Settings(Durations(answer=1)))
+    return Plan((PlannedMilestone("M1", planned),), config, SimulationSettings(Durations(answer=1)))
 
 
 async def seconds_for_a_step(path: Path, tickets: int) -> float:
     plan = plan_of(tickets)
     world, progress = World(plan.simulation, Faults()), Progress(tickets)
-    actors, ports = roots() | {USER: cast.user(plan, world)}, InstantWorld(plan, world).ports
+    actors, ports = roots() | {USER: setup.user(plan, world)}, InstantWorld(plan, world).ports
     with Store(path, Format(FORMAT_VERSION, "benchmark")) as store:
         began = time.perf_counter()
         async with run_live(

@@ -4,7 +4,7 @@ import argparse
 import time
 from functools import partial
 
-from adapters.explore.campaign import Campaign
+from adapters.sim.explore.campaign import Campaign
 from benchmarks.measuring import best_of, print_versions
 
 

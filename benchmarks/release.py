@@ -4,10 +4,10 @@ import argparse
 import time
 from pathlib import Path
 
-from adapters.plans.model import Plan
-from adapters.plans.read import read_plan
-from adapters.sim.faults import Faults
+from adapters.project.plans.model import Plan
+from adapters.project.plans.read import read_plan
 from adapters.sim.simulation import Simulation
+from adapters.sim.twins.faults import Faults
 from benchmarks.measuring import best_of, print_versions
 from benchmarks.token_ring import on_simpy
 

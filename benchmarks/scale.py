@@ -11,8 +11,8 @@ from pathlib import Path
 
 import attrs
 
-from adapters.plans.model import Plan, PlannedMilestone, PlannedTicket
-from adapters.plans.read import read_plan
+from adapters.project.plans.model import Plan, PlannedMilestone, PlannedTicket
+from adapters.project.plans.read import read_plan
 from benchmarks.measuring import best_of, print_versions
 from benchmarks.release import seconds_to_simulate, simulate
 

@@ -9,7 +9,7 @@ import sys
 from collections.abc import Callable
 from functools import partial
 
-from adapters.sessions.launches import Launches
+from adapters.ports.assistant.core.launches import Launches
 from benchmarks import commands
 from benchmarks.big_store import fill
 

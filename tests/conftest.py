@@ -15,11 +15,11 @@ settings.load_profile("quick")
 _LONGEST = (
     "tests/live/test_milestone.py",
     "tests/live/test_optional_sessions.py",
-    "tests/explore/test_exhaustive.py::test_no_interleaving_breaks_a_promise[stop-timer",
+    "tests/sim/explore/test_exhaustive.py::test_no_interleaving_breaks_a_promise[stop-timer",
     "tests/live/test_assignment.py",
-    "tests/chat/test_daemon.py::test_a_run",
-    "tests/cli/test_loose_commands.py::test_issues",
-    "tests/explore/test_campaign.py::test_a_short_campaign",
+    "tests/ports/telegram/test_daemon.py::test_a_run",
+    "tests/ui/cli/test_loose_commands.py::test_issues",
+    "tests/sim/explore/test_campaign.py::test_a_short_campaign",
 )
 
 # As in the command itself: collecting at the default pace takes a good part of a simulation's time.

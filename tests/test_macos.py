@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from adapters.herdr.server import Pane
+from adapters.ports.herdr.server import Pane
 from tests.standins.tools import bare_environment
 
 

@@ -2,18 +2,17 @@
 
 import ast
 import re
-from pathlib import Path
 
 import pytest
 
-from actors.board.phases import TRIGGERS
+from actors.base.phases import TRIGGERS
+from actors.base.rules import RULES
 from actors.board.stages import MOVES
-from actors.rules import RULES
-from adapters.report.protocol_page import refreshed
+from docs.protocol_page import refreshed
+from tests.checkout import ROOT
 
-ROOT = Path(__file__).parents[1]
 PAGE = (ROOT / "docs/protocol.md").read_text(encoding="utf-8")
-REGENERATE = ".venv/bin/python -m adapters.report.protocol_page docs/protocol.md"
+REGENERATE = ".venv/bin/python -m docs.protocol_page docs/protocol.md"
 
 
 def calls_in(folder):

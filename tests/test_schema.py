@@ -1,12 +1,12 @@
 """What is stored changes only together with the format version."""
 
 import difflib
-from pathlib import Path
 
 import pytest
 
 from actors.system import FORMAT_VERSION
 from runtime.schema import describe
+from tests.checkout import ROOT
 
 PACKAGES = ("actors", "runtime")
 SNAPSHOT = f"tests/schema/format-{FORMAT_VERSION}.txt"
@@ -20,7 +20,7 @@ The stored types differ from those of format {FORMAT_VERSION}. A change needs a 
 
 
 def test_the_stored_types_match_the_snapshot_of_this_format():
-    path = Path(__file__).parents[1] / SNAPSHOT
+    path = ROOT / SNAPSHOT
     recorded = path.read_text(encoding="utf-8").splitlines() if path.exists() else []
     current = describe(PACKAGES).splitlines()
     if current != recorded:

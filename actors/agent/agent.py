@@ -3,14 +3,13 @@
 import attrs
 from msgspec.structs import replace
 
-from actors import names
-from actors.agent.approval import Approval
-from actors.agent.course import COMMANDS, course, steps_aside
-from actors.agent.job import Charge, Job, Result
-from actors.agent.questions import PostingAnswers, Questioning
-from actors.agent.review import Weighing
-from actors.agent.vacating import Vacating, left_behind
-from actors.board.delay import Delay, Reason
+from actors.agent.next_step import COMMANDS, next_step, steps_aside
+from actors.agent.old_sessions import StopOldSessions, left_behind
+from actors.agent.work.approval import Approval
+from actors.agent.work.job import Charge, Job, Result
+from actors.agent.work.questions import PostingAnswers, Questioning
+from actors.agent.work.review import Weighing
+from actors.base import names
 from actors.board.messages import (
     BASE_HEALTH,
     Changed,
@@ -21,14 +20,15 @@ from actors.board.messages import (
     Subscribe,
     Trigger,
 )
-from actors.board.rows import Reader
+from actors.board.rows import BoardReader
 from actors.board.stages import LIMITED, Stage
 from actors.board.task import TASKS, Task, base_of
+from actors.board.tickets.delay import Delay, Reason
 from actors.consult import Decided, describe
-from actors.orchestrator.messages import AwaitTurn, TurnOver
+from actors.messages.orchestrator import AwaitTurn, TurnOver
+from actors.messages.session import EndSession
 from actors.ports.files import Configured, ReadConfig
 from actors.ports.request import request
-from actors.session.messages import EndSession
 from actors.session.session import ensure_session
 from actors.session.tabs import TABS
 from actors.session.visits import PROMPTS, VISITS
@@ -167,7 +167,7 @@ class Agent(Procedure):
     def _vacate(self, task: Task, ctx: Context) -> None:
         voice = self.charge.voice
         if not _is_let_go(task) and (sessions := left_behind(voice, ctx)):
-            ctx.call(Vacating(sessions, voice), then=Vacate())
+            ctx.call(StopOldSessions(sessions, voice), then=Vacate())
         else:
             self._go_on(task, ctx)
 
@@ -180,7 +180,7 @@ class Agent(Procedure):
         self.has_halted = bool(task.work.trouble)
         base = base_of(ctx)
         attended = attended_tickets(ctx) if base.reserved else ()
-        match course(ctx.read(TASKS), task, base, self.charge.config.landing, attended):
+        match next_step(ctx.read(TASKS), task, base, self.charge.config.landing, attended):
             case Result() as move:
                 self._record(move, task.stage, task, ctx)
             case Delay() as delay:
@@ -247,7 +247,7 @@ class Agent(Procedure):
             ctx.finish()
 
 
-def attended_tickets(tables: Reader) -> set[str]:
+def attended_tickets(tables: BoardReader) -> set[str]:
     """Those in whose tabs the user is, or is wanted."""
     visits, prompts = tables.read(VISITS), tables.read(PROMPTS)
     tabs = tables.read(TABS).items()

@@ -1,12 +1,13 @@
-"""The notes that a task needs before it moves on, and who may not have written them."""
+"""A task's notes: those that it needs before it moves on, and who may not have written them."""
 
 from collections.abc import Collection, Iterator, Mapping
 from typing import NamedTuple
 
-from actors.board.phases import Phase
-from actors.board.refusals import MissingNote, RefusalError, Violation
-from actors.board.rows import Author, Note, Schema
-from actors.board.settings import NoteSpec
+from actors.base.board_settings import NoteSpec
+from actors.base.phases import LivePhase, Phase
+from actors.board.ledger import Ledger
+from actors.board.refusals import GateViolation, MissingNote, RefusalError
+from actors.board.rows import NOTES, NOTES_OF, Author, Note, Schema, note_key
 from runtime import Context
 
 EVERY_PHASE: tuple[Phase, ...] = ("queue", "work", "review")
@@ -15,10 +16,25 @@ WAIVER = "independence: temporal-only"
 Notes = Mapping[str, Note]  # by key
 
 
+def put(ledger: Ledger, task: str, key: str, role: LivePhase, body: str, author: Author) -> Note:
+    notes = ledger.read(NOTES)
+    if old := notes.get(note_key(task, key)):
+        version, order = old.version + 1, old.order
+    else:
+        version, order = 1, 1 + max((note.order for note in notes.scan(NOTES_OF, task)), default=0)
+    note = Note(task, key, role, body, author, version, order, ledger.now)
+    ledger.store(NOTES, note_key(task, key), note)
+    return note
+
+
+def drop(ledger: Ledger, task: str, key: str) -> None:
+    ledger.store(NOTES, note_key(task, key), None)
+
+
 class Gate(NamedTuple):
     missing: tuple[MissingNote, ...] = ()
-    violations: tuple[Violation, ...] = ()
-    warnings: tuple[Violation, ...] = ()
+    violations: tuple[GateViolation, ...] = ()
+    warnings: tuple[GateViolation, ...] = ()
 
     @property
     def is_open(self) -> bool:
@@ -68,19 +84,21 @@ def require_open(ctx: Context, task: str, gate: Gate) -> None:
     raise RefusalError("gate_blocked", reason, missing=gate.missing, violations=gate.violations)
 
 
-def _findings(spec: NoteSpec, schema: Schema, written: Notes, waive: bool) -> Iterator[Violation]:
+def _findings(
+    spec: NoteSpec, schema: Schema, written: Notes, waive: bool
+) -> Iterator[GateViolation]:
     note = written[spec.key]
     for seat in spec.independent_of:
         for other in written.values():
             if other.key == note.key or not _speaks_for(seat, other, schema):
                 continue
             if not (note.author.principal and other.author.principal):
-                yield Violation("independence", "missing_actor", note.key, seat)
+                yield GateViolation("independence", "missing_actor", note.key, seat)
             elif _is_same(note.author, other.author):
                 if not (waive and note.order > other.order and note.body.startswith(WAIVER)):
-                    yield Violation("independence", "same_actor", note.key, seat)
+                    yield GateViolation("independence", "same_actor", note.key, seat)
             elif not (note.author.verified and other.author.verified):
-                yield Violation("independence", "unverified", note.key, seat)
+                yield GateViolation("independence", "unverified", note.key, seat)
 
 
 def _speaks_for(seat: str, note: Note, schema: Schema) -> bool:

@@ -1,9 +1,8 @@
 """Who waits for whom: blockers, stacks and landing orders as one graph."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
-from actors.board.lookup import ancestors
-from actors.board.phases import PROGRESS
+from actors.base.phases import PROGRESS
 from actors.board.task import DEPENDENTS, Blocker, Task, Tasks
 
 
@@ -88,3 +87,10 @@ def _chain(came_from: dict[str, str], start: str, goal: str) -> tuple[str, ...]:
     while chain[-1] != start:
         chain.append(came_from[chain[-1]])
     return tuple(reversed(chain))
+
+
+def ancestors(tasks: Tasks, task: Task) -> Iterator[Task]:
+    """The parent first."""
+    while task.parent:
+        task = tasks[task.parent]
+        yield task

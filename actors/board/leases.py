@@ -2,17 +2,17 @@
 
 from actors.board.ledger import Ledger
 from actors.board.refusals import RefusalError
-from actors.board.rows import Reader
+from actors.board.rows import BoardReader
 from actors.board.schemas import schema_of
 from actors.board.task import LEASES, Lease, Task
 
 
-def live(board: Reader, key: str) -> Lease | None:
+def live(board: BoardReader, key: str) -> Lease | None:
     lease = board.read(LEASES).get(key)
     return lease if lease and lease.expires > board.now else None
 
 
-def contended(board: Reader, task: Task) -> dict[str, Lease]:
+def contended(board: BoardReader, task: Task) -> dict[str, Lease]:
     """The leases of others that keep it out of work, by key."""
     wanted = (each.key for each in schema_of(board, task).resources if each.mode == "exclusive")
     return {key: lease for key in wanted if (lease := live(board, key)) and lease.holder != task.id}

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from actors.board.limits import MAX_HISTORY
 from actors.board.messages import PICKING
 from actors.board.refusals import RefusalError
-from actors.board.rows import HISTORIES, Change, History, Row
+from actors.board.rows import HISTORIES, Change, Row, TaskHistory
 from actors.board.stages import FROM_WORK_REVIEW, HALTED
 from actors.board.task import ALL, BASE_QUEUE, TASKS, Task
 from runtime import Context, Table, View
@@ -96,10 +96,10 @@ class Ledger:
 
     def record(self, task_id: str, change: Change) -> None:
         """Adds to a task's history."""
-        history = self.read(HISTORIES).get(task_id) or History()
+        history = self.read(HISTORIES).get(task_id) or TaskHistory()
         changes = (*history.changes, change)
         dropped = history.dropped + max(len(changes) - MAX_HISTORY, 0)
-        self.store(HISTORIES, task_id, History(changes[-MAX_HISTORY:], dropped))
+        self.store(HISTORIES, task_id, TaskHistory(changes[-MAX_HISTORY:], dropped))
 
     def _stamp(self, task: Task) -> int:
         # A ticket's times are in the journal. Here they would keep an exhaustive walk from

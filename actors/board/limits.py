@@ -2,11 +2,9 @@
 
 from runtime import DAY, HOUR, MINUTE, SECOND
 
-MAX_NAME = 100  # characters of a type, tag, trait or key
 MAX_TITLE = 500
 MAX_SUMMARY = 2_000
 MAX_BODY = 65_536
-MAX_NOTE = 65_536
 MAX_LABELS = 32  # tags, or traits, of one task
 MAX_NOTES = 100  # of one task
 MAX_COMPLEXITY = 10

@@ -1,13 +1,13 @@
 """What the board can be asked. Each request gives `Done` or `Refused`, unless it says otherwise."""
 
-from actors.board.phases import BlockReason, Phase, TriggerName
-from actors.board.refusals import MissingNote, Violation
+from actors.base.config import Config
+from actors.base.phases import BlockReason, Phase, TriggerName
+from actors.board.refusals import GateViolation, MissingNote
 from actors.board.refusals import Refused as Refused
 from actors.board.stages import Event
 from actors.board.task import Work
-from actors.config import Config
+from actors.ports.issues import Issue
 from actors.ports.repo import Branch
-from actors.ports.tracker import Issue
 from runtime import Cue, Data, Message
 
 # Topics beside the ids of tasks.
@@ -191,7 +191,7 @@ class Cascade(Data, tag="board.cascade"):
     to: Phase
     stopped_by: str = ""  # empty if it was applied
     missing: tuple[MissingNote, ...] = ()
-    violations: tuple[Violation, ...] = ()
+    violations: tuple[GateViolation, ...] = ()
     before: Phase | None = None
 
 
@@ -204,7 +204,7 @@ class Transition(Message, tag="board.transition"):
     trigger: TriggerName | None = None
     expected_notes: tuple[str, ...] = ()  # of the phase that it has entered
     guidance_key: str = ""
-    warnings: tuple[Violation, ...] = ()
+    warnings: tuple[GateViolation, ...] = ()
 
 
 class ClearLease(Message, tag="board.clear-lease"):

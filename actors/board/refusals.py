@@ -2,8 +2,8 @@
 
 from typing import Any, Literal
 
-from actors.board.limits import MAX_NAME
-from actors.board.phases import LivePhase
+from actors.base.board_settings import MAX_NAME
+from actors.base.phases import LivePhase
 from runtime import Data, Message
 
 
@@ -18,7 +18,7 @@ class MissingNote(Data, tag="board.missing-note"):
     description: str = ""
 
 
-class Violation(Data, tag="board.violation", omit_defaults=True):
+class GateViolation(Data, tag="board.violation", omit_defaults=True):
     gate: Literal["independence", "review-pending"]
     finding: Literal["same_actor", "missing_actor", "unverified"] | None = None
     key: str = ""  # of the note
@@ -30,7 +30,7 @@ class Facts(Data, tag="board.facts", rename="camel", omit_defaults=True):
 
     fields: tuple[FieldFault, ...] = ()
     missing: tuple[MissingNote, ...] = ()
-    violations: tuple[Violation, ...] = ()
+    violations: tuple[GateViolation, ...] = ()
     from_role: str = ""
     allowed: tuple[str, ...] | None = None
     path: tuple[str, ...] = ()

@@ -4,14 +4,21 @@ from typing import Protocol, TypeVar
 
 from msgspec import field
 
-from actors.board.phases import LivePhase, Phase
-from actors.board.settings import Dispatch, Independence, Lifecycle, NoteSpec, Resource, SeatSpec
+from actors.base.board_settings import (
+    Dispatch,
+    Independence,
+    Lifecycle,
+    NoteSpec,
+    Resource,
+    SeatSpec,
+)
+from actors.base.phases import LivePhase, Phase
 from runtime import Data, Table, View
 
 Row = TypeVar("Row", bound=Data)
 
 
-class Reader(Protocol):
+class BoardReader(Protocol):
     """The tables at one moment. An actor's context is one."""
 
     @property
@@ -81,7 +88,7 @@ class Change(Data, tag="board.change"):
     summary: str = ""
 
 
-class History(Data, tag="board.history"):
+class TaskHistory(Data, tag="board.history"):
     changes: tuple[Change, ...] = ()  # oldest first
     dropped: int = 0
 
@@ -90,7 +97,7 @@ SCHEMAS = Table("schemas", Schema, writers=["board"])
 NOTES = Table("notes", Note, writers=["board"])
 CLAIMS = Table("claims", TaskClaim, writers=["board"])  # by task
 RELATIONS = Table("relations", Relation, writers=["board"])
-HISTORIES = Table("histories", History, writers=["board"])  # by task
+HISTORIES = Table("histories", TaskHistory, writers=["board"])  # by task
 
 NOTES_OF = NOTES.index(lambda note: (note.task,), lambda note: note.order)
 HELD_BY = CLAIMS.index(lambda claim: (claim.holder,))
@@ -101,7 +108,7 @@ def note_key(task: str, key: str) -> str:
     return f"{task} {key}"
 
 
-def notes_of(board: Reader, task: str) -> dict[str, Note]:
+def notes_of(board: BoardReader, task: str) -> dict[str, Note]:
     return {note.key: note for note in board.read(NOTES).scan(NOTES_OF, task)}
 
 

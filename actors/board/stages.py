@@ -3,6 +3,8 @@
 from enum import StrEnum, auto
 from typing import Literal
 
+from actors.base.phases import Phase
+
 
 class Stage(StrEnum):
     QUEUED = auto()
@@ -130,3 +132,17 @@ def after(stage: Stage, origin: Stage, event: Event) -> tuple[Stage, Stage] | No
 
 def events_from(stage: Stage) -> tuple[str, ...]:
     return tuple(event for source, event in MOVES if source == stage)
+
+
+# A task that is no ticket has one stage for each phase.
+STAGE_OF: dict[Phase, Stage] = {
+    "queue": Stage.QUEUED,
+    "work": Stage.EXECUTING,
+    "review": Stage.AWAITING_WORK_REVIEW,
+    "terminal": Stage.FINISHED,
+}
+
+PHASE_OF: dict[Stage, Phase] = dict.fromkeys(Stage, "work")
+PHASE_OF.update(dict.fromkeys(FROM_WORK_REVIEW, "review"))
+PHASE_OF.update(dict.fromkeys(ENDED, "terminal"))
+PHASE_OF[Stage.QUEUED] = "queue"

@@ -2,13 +2,13 @@
 
 from typing import get_args
 
-from actors.board.phases import PHASE_OF, BlockReason, Phase
-from actors.board.settings import ASSIGNMENT, TICKET, Lifecycle
-from actors.board.stages import ENDED, FROM_WORK_REVIEW, HALTED, ON_BASE, RUNNING, Stage
-from actors.config import Landing
-from actors.items import Question
-from actors.ports.protection import Protection
-from actors.ports.tracker import IssueState, Priority
+from actors.base.board_settings import ASSIGNMENT, TICKET, Lifecycle
+from actors.base.config import Landing
+from actors.base.items import Question
+from actors.base.phases import BlockReason, Phase
+from actors.board.stages import ENDED, FROM_WORK_REVIEW, HALTED, ON_BASE, PHASE_OF, RUNNING, Stage
+from actors.ports.forge import Protection
+from actors.ports.issues import IssueState, Priority
 from runtime import Context, Data, Table, View
 
 ALL = ""  # in an index, the group of every row that it files

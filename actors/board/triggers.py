@@ -1,14 +1,15 @@
 """Which triggers a task takes, and where each leads. This holds for tickets and other tasks."""
 
+from actors.base.items import ITEMS, find_question, is_pending
+from actors.base.phases import TRIGGERS, Phase, TriggerName
 from actors.board.graph import freed
 from actors.board.ledger import Ledger
 from actors.board.messages import Trigger
-from actors.board.phases import PHASE_OF, TRIGGERS, Phase, TriggerName
 from actors.board.refusals import RefusalError, invalid
-from actors.board.rows import Reader
+from actors.board.rows import BoardReader
 from actors.board.schemas import schema_of
+from actors.board.stages import PHASE_OF
 from actors.board.task import Block, Task
-from actors.items import ITEMS, find_question, is_pending
 
 # A ticket's other moves are its agent's.
 _FOR_TICKETS: tuple[TriggerName, ...] = ("block", "resume", "cancel")
@@ -20,7 +21,7 @@ def allowed(task: Task) -> tuple[TriggerName, ...]:
     return tuple(name for name in TRIGGERS[task.phase] if not task.number or name in _FOR_TICKETS)
 
 
-def target_of(board: Reader, task: Task, trigger: TriggerName) -> Phase | None:
+def target_of(board: BoardReader, task: Task, trigger: TriggerName) -> Phase | None:
     if trigger not in allowed(task):
         return None
     target = TRIGGERS[task.phase][trigger] or PHASE_OF[task.stage]
@@ -44,7 +45,7 @@ def unblocked_of(ledger: Ledger, waiting: list[str]) -> tuple[str, ...]:
     return unblocked
 
 
-def expected_notes(board: Reader, task: Task) -> tuple[str, ...]:
+def expected_notes(board: BoardReader, task: Task) -> tuple[str, ...]:
     return tuple(note.key for note in schema_of(board, task).notes if note.role == task.phase)
 
 

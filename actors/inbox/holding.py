@@ -1,15 +1,15 @@
 """Puts a ticket on hold or ends its hold: on the tracker first, and then on the board."""
 
-from actors import names
+from actors.base import names
+from actors.base.words import Declined, Heard
 from actors.board.messages import Sync
 from actors.board.task import Task
-from actors.board.tickets import is_past_stopping
+from actors.board.tickets.moves import is_past_stopping
 from actors.consult import describe
-from actors.operator.messages import HoldEnded
-from actors.orchestrator.messages import TicketsChanged
+from actors.messages.operator import HoldEnded
+from actors.messages.orchestrator import TicketsChanged
+from actors.ports.issues import NO_MILESTONE, Issue, ListMilestones, Milestone, Milestones, SetHold
 from actors.ports.request import request
-from actors.ports.tracker import NO_MILESTONE, Issue, ListMilestones, Milestone, Milestones, SetHold
-from actors.words import Declined, Heard
 from runtime import Context, Done, Message, Procedure, Step, Trouble, actor
 
 

@@ -3,26 +3,27 @@
 import attrs
 from msgspec.structs import replace
 
-from actors import names, words
-from actors.agent.taking import Taking
+from actors.base import names, words
+from actors.base.items import DUE, ITEMS, SHELF, Raise, find_question, mark_known
+from actors.base.words import Declined, Heard
 from actors.board.messages import Park, Refused, SetPaused, Swap, Trigger
 from actors.board.task import TASKS
 from actors.consult import Voice, describe
-from actors.inbox import showing
-from actors.inbox.blocked import blocked_lines, look_for_blocked
 from actors.inbox.holding import Holding
-from actors.inbox.listing import arrival
 from actors.inbox.passing import PassingOn
+from actors.inbox.takeover import Taking
 from actors.inbox.telling import Telling, slug_for
-from actors.items import DUE, ITEMS, SHELF, Raise, find_question, mark_known
-from actors.operator.keeper import Arrived, ensure_keeper
+from actors.items import showing
+from actors.items.keeper import Arrived, ensure_keeper
+from actors.items.listing import arrival
+from actors.messages.operator import HoldEnded
 from actors.operator.kinds import operator_for
-from actors.operator.messages import HoldEnded
 from actors.ports.files import MISSING, Draft, ReadDraft
 from actors.ports.request import request
-from actors.quota import TryNow
+from actors.ports.terminal import FindBlocked, Rows
 from actors.scope import ScopeChange
-from actors.words import Declined, Heard
+from actors.session.quota import TryNow
+from actors.session.visits import PROMPTS
 from runtime import (
     MINUTE,
     SECOND,
@@ -38,6 +39,10 @@ from runtime import (
 
 REPLY_WITHIN = 90 * SECOND  # a later outcome of a word comes as a report
 SAME_BUG_WITHIN = 10 * MINUTE
+
+PATIENCE = 2 * SECOND  # the user waits meanwhile, so there is no retry
+
+_WAITS = "waits at a prompt in the tab of that name"  # herdr shows labels, and no ids
 
 
 class ReadFile(Step, tag="inbox.read-file"):
@@ -266,3 +271,29 @@ def _voice_of(slug: str, ctx: Context) -> Voice:
 def _voice_on(task: str, ctx: Context) -> Voice:
     ticket = ctx.read(TASKS).get(task)
     return _voice_of(ticket.slug if ticket else "", ctx)
+
+
+# Names the sessions that show a prompt, which only the user can answer.
+
+
+def look_for_blocked(ctx: Context, *, then: Step) -> int:
+    return ctx.ask(FindBlocked.port, FindBlocked(), then=then, within=PATIENCE)
+
+
+def blocked_lines(outcome: Message, ctx: Context) -> tuple[str, ...]:
+    """Attendants know a prompt's command. herdr also sees those of sessions that are starting."""
+    lines = {
+        session: f"{session} {_WAITS}: {prompt.text}"
+        for session, prompt in ctx.read(PROMPTS).items()
+        if ctx.is_alive(prompt.attendant)
+    }
+    failure = []
+    match outcome:
+        case Rows(rows):
+            for row in rows:
+                lines.setdefault(row.title, f"{row.title} {_WAITS}.")
+        case Trouble(error):
+            failure.append(f"Could not look for sessions at a prompt: {error.rstrip('.')}.")
+    if lines or failure:
+        ctx.rule("blocked.tell")
+    return (*lines.values(), *failure)

@@ -1,14 +1,62 @@
 """Takes an answer from the operator's session, if the user typed it there."""
 
-from actors import names
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+
+from actors.base import names
+from actors.base.items import ITEMS, OPEN, SHELF, find_question
+from actors.base.words import Declined, PassOn, Say
 from actors.consult import describe
-from actors.inbox.quoting import whole_parts
-from actors.items import ITEMS, OPEN, SHELF, find_question
 from actors.ports.assistant import ReadTyped, Said, Typed
 from actors.ports.request import request
 from actors.session.tabs import TABS, session_of
-from actors.words import Declined, PassOn, Say
 from runtime import Context, Data, Failed, Message, Procedure, Step, Table, Trouble, actor
+
+Span = tuple[int, int]
+
+# Only so much beside a break is looked at, which keeps the time linear in the text.
+_REACH = 40
+
+_BREAK = re.compile(r"(?<=[.!?])\s+|(?<!\s)\s*\n\s*")
+_RUNS_ON = re.compile(
+    r"""(?: [,;(\\…–—-] | \.\. | n['’]t
+          | \b(?: not|never|dont|cannot|no\ need|to|and|or|nor|but|if|unless|than|without|except )
+          | \b(?: e\.g|i\.e|etc|vs|cf )\.
+        )\Z""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_QUALIFIES = re.compile(
+    r"\(?(?:but|if|unless|only|except|not|once|after|when|until|provided|as long|or|otherwise)\b",
+    re.IGNORECASE,
+)
+_FORBIDDING_LEAD = re.compile(r"(?:\b(?:no|not|none|never|dont|avoid)\b|n['’]t\b).*:\s*\Z", re.I)
+
+
+# Which parts of a message may stand for it: the whole, and its whole lines and sentences.
+
+
+def whole_parts(message: str, words: str) -> Iterator[Span]:
+    """Each place at which the words are the message, or a run of its lines and sentences."""
+    first, last = len(message) - len(message.lstrip()), len(message.rstrip())
+    if message[first:last] == words:
+        yield first, last
+    elif words and not words.endswith("?"):  # the rest may be its answer: "Merge it? No."
+        breaks = [(first, first), *_breaks(message, first, last), (last, last)]
+        ends = {end for end, _ in breaks}
+        for (_, start), _ in pairwise(breaks):
+            if start + len(words) in ends and message.startswith(words, start):
+                yield start, start + len(words)
+
+
+def _breaks(message: str, first: int, last: int) -> Iterator[Span]:
+    """The gaps across which neither side changes the sense of the other, as far as words show."""
+    for gap in _BREAK.finditer(message, first, last):
+        before = message[max(first, gap.start() - _REACH) : gap.start()]
+        if _FORBIDDING_LEAD.search(before):
+            return  # "Do not do these:" holds for all that follows
+        if not (_RUNS_ON.search(before) or _QUALIFIES.match(message, gap.end())):
+            yield gap.span()
 
 
 class Quote(Data, tag="passing.quote"):
@@ -22,12 +70,12 @@ class Quote(Data, tag="passing.quote"):
         return self.said == other.said and self.start < other.end and other.start < self.end
 
 
-class Spent(Data, tag="passing.spent"):
+class UsedWords(Data, tag="passing.spent"):
     quotes: tuple[Quote, ...] = ()
 
 
 # By slug. What has been passed on once answers nothing else.
-SPENT = Table("spent-words", Spent, writers=["passing-on"])
+SPENT = Table("spent-words", UsedWords, writers=["passing-on"])
 
 
 class ReadTab(Step, tag="passing.read-tab"):
@@ -89,7 +137,7 @@ class PassingOn(Procedure):
         ctx.finish(Declined(f"{why}, so nothing is passed on."))
 
     def _spent(self, ctx: Context) -> tuple[Quote, ...]:
-        return (ctx.read(SPENT).get(self.claim.slug) or Spent()).quotes
+        return (ctx.read(SPENT).get(self.claim.slug) or UsedWords()).quotes
 
     def _keep(self, quotes: tuple[Quote, ...], ctx: Context) -> None:
         """What was typed before any open question was known can answer none, and is forgotten."""
@@ -97,4 +145,4 @@ class PassingOn(Procedure):
         known = (item.known_since for item in items if item.known_since is not None)
         oldest = min(known, default=ctx.now)
         kept = tuple(quote for quote in quotes if quote.said.at > oldest)
-        ctx.write(SPENT).put(self.claim.slug, Spent(kept))
+        ctx.write(SPENT).put(self.claim.slug, UsedWords(kept))

@@ -1,16 +1,16 @@
 """Takes the user's words to a session, or adds them to the work of a ticket's agent."""
 
-from actors import names
+from actors.base import names
+from actors.base.items import FROM_THE_USER
+from actors.base.words import Declined, Heard
 from actors.board.messages import Amend, Refused
 from actors.board.stages import Stage
 from actors.board.task import TASKS, Task
 from actors.consult import describe
-from actors.items import FROM_THE_USER
-from actors.orchestrator.messages import AddWork
+from actors.messages.orchestrator import AddWork
+from actors.messages.session import Inform
 from actors.ports.instructions import Notice
-from actors.session.messages import Inform
 from actors.session.tabs import TABS, session_of
-from actors.words import Declined, Heard
 from runtime import Context, Failed, Message, Procedure, Step, Trouble, actor
 
 _WRITING = (Stage.PLANNING, Stage.REFINING, Stage.EXECUTING)

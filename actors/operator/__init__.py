@@ -1,1 +1,1 @@
-"""The operator: items for the user, and the life of one milestone."""
+"""The operator: the life of one milestone, and the user's words about its roles."""

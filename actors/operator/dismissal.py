@@ -1,18 +1,18 @@
 """Stops a role, or closes a tab that is left over, on the user's word."""
 
-from actors import names
+from actors.base import names
+from actors.base.items import ITEMS, OPEN, SHELF, Choice, Question
+from actors.base.words import Declined, Heard
 from actors.board.task import TASKS
 from actors.consult import Decided, Voice
-from actors.items import ITEMS, OPEN, SHELF, Choice, Question
+from actors.messages.orchestrator import Retire
+from actors.messages.planner import Leave
+from actors.messages.session import Ended, EndSession
 from actors.operator.stops import StopInTurn, new_stop
-from actors.orchestrator.messages import Retire
-from actors.planner.messages import Leave
 from actors.ports.files import Configured
-from actors.session.messages import Ended, EndSession
 from actors.session.session import ensure_session
 from actors.session.stop import NotStopped, StopSession, Terms
 from actors.session.tabs import TABS, Seat, session_of
-from actors.words import Declined, Heard
 from runtime import Context, Message, Procedure, Step, Trouble, actor
 
 _KEEP = Choice("keep", "Keep it", "The planner runs on.")
@@ -43,7 +43,7 @@ def dismiss(
     listed, dismissal = ctx.read(TABS).get(name), dismissal_of(voice.slug, name)
     if name in (planner, orchestrator) and ctx.is_alive(name):
         objection = _objection(voice.slug, ctx, is_closed=is_closed) if name == planner else ""
-        ctx.call(Dismissal(voice, name, objection), then=then, name=dismissal)
+        ctx.call(DismissRole(voice, name, objection), then=then, name=dismissal)
         if objection:
             return Heard(f"{objection} The inbox asks you again.")
     elif listed is None or listed.seat.voice.slug != voice.slug:
@@ -77,7 +77,7 @@ def _use_of(seat: Seat, ctx: Context) -> str:
 
 
 @actor("dismissal")
-class Dismissal(Procedure):
+class DismissRole(Procedure):
     voice: Voice
     role: str
     objection: str = ""  # with one, the stop takes a second word

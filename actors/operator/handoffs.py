@@ -1,13 +1,13 @@
 """The operator's go for a handoff, whether a session suggests it or the user asks for it."""
 
-from actors import names
+from actors.base import names
+from actors.base.words import Declined, Heard
 from actors.consult import Voice, describe
-from actors.endings import await_end
+from actors.messages.endings import await_end
+from actors.messages.session import HandOff
 from actors.operator.close import is_closing
 from actors.operator.stops import stop_under_way
-from actors.session.messages import HandOff
 from actors.session.tabs import TABS, session_of
-from actors.words import Declined, Heard
 from runtime import Context, Done, Failed, Message, Procedure, Step, Trouble, actor
 
 _IN_THE_CLOSE = "No handoff starts during the close."

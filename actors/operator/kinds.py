@@ -1,6 +1,6 @@
 """Which kind of operator leads a slug."""
 
-from actors import names
+from actors.base import names
 from actors.operator.milestone import MilestoneOperator
 from actors.operator.operator import Operator
 from actors.operator.standing import StandingOperator

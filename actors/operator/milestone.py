@@ -2,32 +2,32 @@
 
 import attrs
 
-from actors import names, words
+from actors.base import names, words
+from actors.base.config import Config
+from actors.base.items import FROM_THE_USER
+from actors.base.words import Declined, Heard
 from actors.board.messages import PICKING, Changed, Subscribe
 from actors.board.runs.messages import BeginRun
 from actors.board.task import IN_FLIGHT, STARTABLE, TASKS
-from actors.config import Config
 from actors.consult import Decided, describe
-from actors.items import FROM_THE_USER
+from actors.items.keeper import SenderBack
+from actors.messages.operator import HoldEnded
+from actors.messages.orchestrator import TicketsChanged
+from actors.messages.planner import Leave, PlanMilestone, PlanningDone, PlanningEnds
+from actors.messages.session import EndSession
 from actors.operator import steps as s
 from actors.operator.close import Close, EndedAlone, close_of, is_closing
-from actors.operator.finale import Finale, tell_of_no_planner, tell_of_tickets
-from actors.operator.front import open_front
-from actors.operator.keeper import SenderBack
-from actors.operator.messages import HoldEnded
+from actors.operator.close_on_tracker import CloseOnTrackerWord, tell_of_no_planner, tell_of_tickets
 from actors.operator.opening import Opened, Opening, titled
 from actors.operator.operator import Operator
 from actors.operator.picking import Picking
+from actors.operator.session import open_front
 from actors.operator.steps import Life
 from actors.operator.stops import StopInTurn
-from actors.orchestrator.messages import TicketsChanged
-from actors.planner.messages import Leave, PlanMilestone, PlanningDone, PlanningEnds
 from actors.planner.planner import Planner
 from actors.ports.files import Configured
+from actors.ports.issues import ListMilestones, Milestone, Milestones
 from actors.ports.request import request
-from actors.ports.tracker import ListMilestones, Milestone, Milestones
-from actors.session.messages import EndSession
-from actors.words import Declined, Heard
 from runtime import Context, Done, Message, Step, Trouble, actor
 
 _AFTER_THE_CLOSE = ("done", "closed")
@@ -40,7 +40,7 @@ class MilestoneOperator(Operator):
     has_release: bool = False  # a hold has ended, and no orchestrator could start yet
     closes_alone: bool = False  # with no orchestrator, and only the user's word starts one
     picking: Picking = attrs.Factory(Picking)
-    finale: Finale = attrs.Factory(Finale)
+    finale: CloseOnTrackerWord = attrs.Factory(CloseOnTrackerWord)
     next_begin: words.Begin | None = None  # of the milestone that follows this one's close
 
     @property

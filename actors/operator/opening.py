@@ -1,11 +1,11 @@
 """Finds or drafts the milestone of a slug. Only the user's approval posts it."""
 
+from actors.base.items import Choice, Question
+from actors.base.names import slug_of
+from actors.base.words import Begin
 from actors.consult import Decided, Voice
-from actors.items import Choice, Question
-from actors.names import slug_of
 from actors.ports.files import Draft, WriteDraft
-from actors.ports.tracker import ListMilestones, Milestone, Milestones, PostMilestone
-from actors.words import Begin
+from actors.ports.issues import ListMilestones, Milestone, Milestones, PostMilestone
 from runtime import Context, Message, Procedure, Step, actor
 
 _APPROVE = Choice("approve", "Approve it", "The planner starts on its issues.")
@@ -59,7 +59,7 @@ class Opening(Procedure):
 
     def start(self, ctx: Context) -> None:
         ctx.rule("milestone.find")
-        self.voice.insist(ctx, ListMilestones(), "read the milestones", then=Search())
+        self.voice.ask_or_escalate(ctx, ListMilestones(), "read the milestones", then=Search())
 
     def on(self, step: Step, outcome: Message, ctx: Context) -> None:
         match step, outcome:
@@ -88,7 +88,7 @@ class Opening(Procedure):
             case AskApproval(title, description), Decided("approve"):
                 ctx.rule("milestone.approve")
                 post = PostMilestone(title, description)
-                self.voice.insist(ctx, post, "post the milestone", then=Post())
+                self.voice.ask_or_escalate(ctx, post, "post the milestone", then=Post())
             case Post(), Milestone():
                 ctx.finish(Opened(outcome, needs_planning=True))
             case _:
@@ -134,4 +134,4 @@ class Opening(Procedure):
         if slug_of(title) != slug:
             title = f"{slug.upper()} — {title}"
         write = WriteDraft(slug, "milestone", description)
-        self.voice.insist(ctx, write, "save the description", then=Save(title))
+        self.voice.ask_or_escalate(ctx, write, "save the description", then=Save(title))

@@ -1,19 +1,19 @@
 """What every operator does: it takes the user's words about its slug's roles and tickets."""
 
-from actors import names, words
+from actors.base import names, words
+from actors.base.words import Declined, Heard
 from actors.board.messages import Refused, Revive
 from actors.board.task import TASKS
 from actors.consult import Voice
+from actors.messages.session import SuggestHandoff
 from actors.operator import steps as s
+from actors.operator.close import AwaitReport, ReportWait
 from actors.operator.dismissal import dismiss, dismissal_of
 from actors.operator.handoffs import Go, hand_off_on_word
-from actors.operator.parting import after_own_session, take_leave
-from actors.operator.silence import AwaitReport, ReportWait
+from actors.operator.shutdown import after_own_session, take_leave
 from actors.operator.steps import Life
-from actors.ports.tracker import Milestone
-from actors.session.messages import SuggestHandoff
+from actors.ports.issues import Milestone
 from actors.session.tabs import session_of
-from actors.words import Declined, Heard
 from runtime import Actor, Context, Message, Step, Trouble, actor
 
 

@@ -2,10 +2,10 @@
 
 import attrs
 
-from actors import names
-from actors.endings import await_end
+from actors.base import names
+from actors.messages.endings import await_end
+from actors.messages.orchestrator import AwaitLastTicket, MoveTo
 from actors.operator.steps import AwaitTickets, Moving
-from actors.orchestrator.messages import AwaitLastTicket, MoveTo
 from actors.orchestrator.orchestrator import Orchestrator
 from runtime import Context
 

@@ -1,16 +1,16 @@
 """The standing slug has no planner and no close: its orchestrator runs while it has tickets."""
 
-from actors import names, words
+from actors.base import names, words
+from actors.base.words import Declined, Heard
 from actors.board.task import STARTABLE, TASKS
-from actors.operator.admission import Admission
+from actors.messages.operator import HoldEnded
+from actors.messages.orchestrator import AwaitLastTicket, Busy, Retire, TicketsChanged
 from actors.operator.dismissal import dismissal_of
-from actors.operator.messages import HoldEnded
+from actors.operator.loose import Admission
 from actors.operator.operator import Operator
 from actors.operator.stops import StopInTurn
-from actors.orchestrator.messages import AwaitLastTicket, Busy, Retire, TicketsChanged
 from actors.orchestrator.orchestrator import Orchestrator
-from actors.ports.tracker import NO_MILESTONE
-from actors.words import Declined, Heard
+from actors.ports.issues import NO_MILESTONE
 from runtime import Context, Done, Message, Step, Trouble, actor
 
 

@@ -2,9 +2,9 @@
 
 from typing import Literal
 
-from actors.operator.messages import HoldEnded
-from actors.ports.tracker import Milestone
-from actors.words import Begin
+from actors.base.words import Begin
+from actors.messages.operator import HoldEnded
+from actors.ports.issues import Milestone
 from runtime import Step
 
 Life = Literal["idle", "opening", "planning", "running", "done", "closed"]

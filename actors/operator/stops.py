@@ -1,7 +1,7 @@
 """The operator's stops, which never overlap with the handoff of its own session."""
 
-from actors import names
-from actors.endings import await_end
+from actors.base import names
+from actors.messages.endings import await_end
 from runtime import AnyMessage, Context, Message, Procedure, Step, actor
 
 

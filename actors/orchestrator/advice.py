@@ -2,24 +2,17 @@
 
 from collections import Counter
 
-from actors import names
-from actors.config import Config
+from actors.base import names
+from actors.base.items import FROM_THE_USER, Question
 from actors.consult import Voice, describe
-from actors.items import FROM_THE_USER, RECOMMENDABLE, Question
-from actors.orchestrator.messages import Advised, AskAdvice
+from actors.messages.orchestrator import Advised, AskAdvice
+from actors.messages.session import Instruct
 from actors.ports.files import AddToNote, Entry, Notes, ReadNotes
 from actors.ports.instructions import Advise, Ruling, Rulings
 from actors.ports.request import request
-from actors.session.messages import Instruct
 from runtime import MINUTE, Context, Message, Procedure, Step, Trouble, actor
 
 PATIENCE = 15 * MINUTE  # for the session's start, the questions before these, and its answer
-
-
-def open_to_advice(questions: tuple[Question, ...], config: Config) -> tuple[Question, ...]:
-    """The session never sees those that are the user's alone."""
-    has_session = config.sessions.orchestrator
-    return tuple(each for each in questions if has_session and each.kind in RECOMMENDABLE)
 
 
 class Remember(Step, tag="advice.remember"):

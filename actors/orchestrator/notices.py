@@ -4,13 +4,13 @@ Sessions hear of a swap or of changed instructions, and other orchestrators of t
 ticket behind which they hold one of theirs.
 """
 
-from actors import names
+from actors.base import names
 from actors.board.stages import FROM_WORK_REVIEW
 from actors.board.task import TASKS, Task
 from actors.consult import Voice
-from actors.orchestrator.messages import StageReport, Swapped
+from actors.messages.orchestrator import StageReport, Swapped
+from actors.messages.session import Inform
 from actors.ports.instructions import Notice
-from actors.session.messages import Inform
 from actors.session.tabs import TABS
 from runtime import Context, Data, Step, Trouble
 

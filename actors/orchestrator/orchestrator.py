@@ -2,9 +2,10 @@
 
 import attrs
 
-from actors import names
 from actors.agent.agent import Agent
-from actors.agent.job import Charge
+from actors.agent.work.job import Charge
+from actors.base import names
+from actors.base.config import Config
 from actors.board.messages import (
     PICKING,
     Amend,
@@ -14,21 +15,19 @@ from actors.board.messages import (
     Release,
     Subscribe,
 )
-from actors.board.readiness import obstacle
 from actors.board.runs.messages import EndRun
 from actors.board.stages import Stage
 from actors.board.task import IN_FLIGHT, STARTABLE, TAKEN, TASKS, Task, base_of
-from actors.config import Config
+from actors.board.tickets.loose import runs_loose
+from actors.board.tickets.readiness import obstacle
 from actors.consult import Voice
-from actors.endings import await_end
-from actors.loose import runs_loose
-from actors.orchestrator import messages as m
-from actors.orchestrator.advice import Advice, open_to_advice
-from actors.orchestrator.aftermath import Aftermath, Digested, has_aftermath
-from actors.orchestrator.budget import is_cut_short, tell_budget
-from actors.orchestrator.confirmation import Confirmation
-from actors.orchestrator.farewell import Farewell
-from actors.orchestrator.final_report import FinalReport
+from actors.messages import orchestrator as m
+from actors.messages.endings import await_end
+from actors.messages.orchestrator import open_to_advice
+from actors.orchestrator.advice import Advice
+from actors.orchestrator.after_landing import Digested, FollowUpLanding, has_aftermath
+from actors.orchestrator.closing import FinalReport, StopOwnSession
+from actors.orchestrator.landing_order import FollowLandingOrder
 from actors.orchestrator.notices import (
     Informing,
     Watcher,
@@ -40,10 +39,10 @@ from actors.orchestrator.notices import (
 from actors.orchestrator.overlap import SettleFiles
 from actors.orchestrator.picking import may_pick, next_ticket
 from actors.orchestrator.recover import Recover
-from actors.orchestrator.refresh import Refresh, Refreshed, Reread
+from actors.orchestrator.refresh import Refresh, Refreshed, Reread, is_cut_short, tell_budget
 from actors.orchestrator.repair import Repair
 from actors.orchestrator.stranded import Asking, OpenQuestion, ask_about_stranded
-from actors.orchestrator.turn import Turn
+from actors.orchestrator.swap_confirmation import SwapConfirmation
 from actors.ports.files import Configured, ReadConfig
 from actors.ports.request import request
 from actors.session.session import ensure_session
@@ -130,11 +129,11 @@ class Orchestrator(Actor):
             case m.ClaimFiles():
                 self._serve(SettleFiles(message, self.config), ctx)
             case m.AwaitTurn(later):
-                turn = Turn(self.voice_for(later), message, self.config)
+                turn = FollowLandingOrder(self.voice_for(later), message, self.config)
                 self._serve(turn, ctx)
             case m.ConfirmSwap(later, earlier):
                 why = f"{ctx.sender.partition('/')[0]} says that you chose a swap."
-                self._serve(Confirmation(self.voice_for(later), later, earlier, why), ctx)
+                self._serve(SwapConfirmation(self.voice_for(later), later, earlier, why), ctx)
             case m.Swapped():
                 tell_of_swap(message, ctx)
             case m.BaseBroken():
@@ -257,7 +256,7 @@ class Orchestrator(Actor):
                 self._claim(ticket, ctx)
         elif idle and ctx.is_alive(names.session_actor(ctx.name)):
             self.picking = True
-            ctx.call(Farewell(self.voice), then=Parting())
+            ctx.call(StopOwnSession(self.voice), then=Parting())
         elif idle:
             ctx.send(names.BOARD, OrchestratorEnded())
             ctx.reply(Done(), to=self.retirer)
@@ -280,7 +279,7 @@ class Orchestrator(Actor):
         if ticket.stage == Stage.FINISHED:
             ctx.rule("landed.order")  # its timers have gone with its agent
             if has_aftermath(ticket, self.config):
-                aftermath = Aftermath(self.voice, ticket.id, self.config)
+                aftermath = FollowUpLanding(self.voice, ticket.id, self.config)
                 ctx.call(aftermath, then=AfterLanding(ticket.id))
                 return
         ctx.ask(names.BOARD, Release(ticket.id), then=Releasing())

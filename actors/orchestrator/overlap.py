@@ -1,12 +1,12 @@
 """Settles the files of a plan with every other ticket in flight."""
 
-from actors import names
+from actors.base import names
+from actors.base.config import Config
 from actors.board.graph import comes_first
 from actors.board.messages import SetFiles
-from actors.board.ordering import overlaps
 from actors.board.task import TASKS, Task, Tasks
-from actors.config import Config
-from actors.orchestrator.messages import ClaimFiles, Cleared, DropFiles
+from actors.board.tickets.ordering import overlaps
+from actors.messages.orchestrator import ClaimFiles, Cleared, DropFiles
 from runtime import Context, Done, Message, Procedure, Step, actor
 
 

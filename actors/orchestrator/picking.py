@@ -1,11 +1,11 @@
 """Which of a milestone's tickets starts next."""
 
-from actors.board.delay import Reason
-from actors.board.readiness import before_start, has_slot
+from actors.base.config import Config
 from actors.board.runs.lookup import held_by_budget
 from actors.board.stages import Stage
 from actors.board.task import IN_FLIGHT, STARTABLE, TASKS, Task, base_of
-from actors.config import Config
+from actors.board.tickets.delay import Reason
+from actors.board.tickets.readiness import before_start, has_slot
 from runtime import Context
 
 

@@ -1,11 +1,11 @@
 """An agent that ends in a failure of its own keeps its slot until the user has been asked."""
 
-from actors import names
-from actors.agent.job import PARK
+from actors.agent.work.job import PARK
+from actors.base import names
+from actors.base.items import Question
 from actors.board.messages import Changed, LeaveQueue, Park, Refused, Subscribe
 from actors.board.task import TASKS
 from actors.consult import RETRY, Decided, Voice
-from actors.items import Question
 from runtime import AnyMessage, Context, Message, Procedure, Step, Trouble, actor
 
 

@@ -1,13 +1,16 @@
 """Reads the milestone's issues and puts them on the board: when told to, and now and then."""
 
-from actors import names
+from actors.base import names
+from actors.base.config import Config
 from actors.board.messages import Sync, Synced
-from actors.config import Config
+from actors.board.runs.lookup import milestone_run
+from actors.board.runs.messages import SetBudget
+from actors.board.runs.rows import MICRODOLLARS, RunBudget
+from actors.board.task import STARTABLE, TASKS
+from actors.board.tickets.loose import loose_numbers
 from actors.consult import Voice
-from actors.loose import loose_numbers
-from actors.orchestrator.budget import tell_budget
 from actors.ports.files import Configured
-from actors.ports.tracker import Issues, ListIssues
+from actors.ports.issues import Issues, ListIssues
 from runtime import Context, Elapsed, Message, Procedure, Step, Trouble, actor
 
 
@@ -50,7 +53,7 @@ class Refresh(Procedure):
             case ReadSettings(), Configured(config):
                 tell_budget(voice.slug, self.milestone, config, ctx)
                 issues = _listing(self.milestone, "", ctx)
-                voice.insist(ctx, issues, "read the tickets", then=ReadIssues(config))
+                voice.ask_or_escalate(ctx, issues, "read the tickets", then=ReadIssues(config))
             case ReadIssues(config), Issues():
                 _tell_board(voice, outcome, config, ctx)
             case TellBoard(config, version), Synced(cycles):
@@ -105,3 +108,21 @@ def _tell_of_cycles(
     for cycle in cycles:
         if cycle not in told:
             voice.report(ctx, f"left out the first blocker of the cycle {cycle}")
+
+
+# The orchestrator as the coordinator of its milestone's run.
+
+
+def tell_budget(slug: str, milestone: int, config: Config, ctx: Context) -> None:
+    """The board has it before the sender's next request. Usually there is nothing new to tell."""
+    budget = RunBudget(config.budget.tokens, round(config.budget.dollars * MICRODOLLARS))
+    run = milestone_run(ctx, slug)
+    if run is None or run.close_reason or (run.milestone, run.budget) != (milestone, budget):
+        ctx.send(names.BOARD, SetBudget(slug, milestone, budget))
+
+
+def is_cut_short(slug: str, ctx: Context) -> bool:
+    """Whether the user has stopped the run on its budget, with tickets still to start."""
+    run = milestone_run(ctx, slug)
+    is_stopped = run is not None and run.close_reason == "budget_exhausted"
+    return is_stopped and ctx.read(TASKS).count(STARTABLE, slug) > 0

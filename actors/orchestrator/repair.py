@@ -1,10 +1,10 @@
 """Files the one urgent ticket that repairs a broken base."""
 
-from actors import names
+from actors.base import names
 from actors.board.messages import FileRepair, MarkBroken, Refused
 from actors.consult import Voice
-from actors.orchestrator.messages import BaseBroken
-from actors.ports.tracker import Issue, PostIssue
+from actors.messages.orchestrator import BaseBroken
+from actors.ports.issues import Issue, PostIssue
 from runtime import Context, Done, Message, Procedure, Step, Trouble, actor
 
 TITLE = "Repair the base branch"
@@ -38,7 +38,7 @@ class Repair(Procedure):
                 body = f"The base branch is broken at {broken.commit}.\n\n{broken.evidence}"
                 key = f"repair {broken.commit}"
                 issue = PostIssue(key, self.milestone, TITLE, body, priority="urgent")
-                voice.insist(ctx, issue, "file the repair of the base", then=Post())
+                voice.ask_or_escalate(ctx, issue, "file the repair of the base", then=Post())
             case Mark(), Refused("duplicate"):
                 ctx.finish()
             case Post(), Issue(number):

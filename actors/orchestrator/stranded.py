@@ -1,15 +1,15 @@
 """A ticket that waits for a blocker which nobody will finish is a question for the user."""
 
-from actors import names
-from actors.agent.job import ABORT, PARK
+from actors.agent.work.job import ABORT, PARK
+from actors.base import names
+from actors.base.items import Choice, Question
+from actors.base.words import Declined, RetryTicket
 from actors.board.graph import is_blocked_by, open_blockers
 from actors.board.messages import Park, Revive, Trigger
 from actors.board.stages import Stage
 from actors.board.task import ALL, FOLLOWERS, GIVEN_UP, STARTABLE, TASKS, Task
 from actors.consult import Decided, Voice
-from actors.items import Choice, Question
-from actors.ports.tracker import RemoveBlocker
-from actors.words import Declined, RetryTicket
+from actors.ports.issues import RemoveBlocker
 from runtime import Context, Data, Message, Procedure, Step, actor
 
 
@@ -133,6 +133,8 @@ class Stranded(Procedure):
                 ctx.finish()
             case AskUser(), Decided("unlink"):
                 unlink = RemoveBlocker(ticket.number, blocker.number)
-                self.voice.insist(ctx, unlink, f"remove the blocker of {ticket.id}", then=Act())
+                self.voice.ask_or_escalate(
+                    ctx, unlink, f"remove the blocker of {ticket.id}", then=Act()
+                )
             case _:
                 ctx.finish()

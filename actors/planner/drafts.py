@@ -2,7 +2,7 @@
 
 from graphlib import CycleError, TopologicalSorter
 
-from actors.names import ticket_id
+from actors.base.names import ticket_id
 from actors.ports.instructions import IssueDraft, Proposal
 
 REDRAFTS = 3  # tries at a draft that can be posted

@@ -3,16 +3,18 @@
 import attrs
 from msgspec.structs import replace
 
-from actors import names
+from actors.base import names
+from actors.base.items import Choice, Kind, Question, Raise
+from actors.base.words import Declined, Heard
 from actors.board.messages import Amend, Refused
 from actors.board.task import TASKS
 from actors.consult import RETRY, Decided, Voice, describe
-from actors.items import Choice, Kind, Question, Raise
+from actors.messages.planner import Posted
+from actors.messages.session import Instruct
 from actors.planner.drafts import REDRAFTS, as_finding, as_text, failed_check
-from actors.planner.messages import Posted
 from actors.ports.files import Draft, WriteDraft
 from actors.ports.instructions import Proposal, Proposals, SortFindings
-from actors.ports.tracker import (
+from actors.ports.issues import (
     Comment,
     Commented,
     Issue,
@@ -22,8 +24,6 @@ from actors.ports.tracker import (
     SearchIssues,
 )
 from actors.scope import ScopeChange
-from actors.session.messages import Instruct
-from actors.words import Declined, Heard
 from runtime import Context, Data, Done, Message, Procedure, Step, Table, Trouble, actor
 
 _ACCEPT = Choice("accept", "Accept it", "It is posted as drafted.")
@@ -158,7 +158,9 @@ class Sorting(Procedure):
             proposal = self.proposals.pop(0)
             if proposal.action == "post":
                 search = SearchIssues(proposal.draft.title)
-                self.voice.insist(ctx, search, "search for duplicates", then=Search(proposal))
+                self.voice.ask_or_escalate(
+                    ctx, search, "search for duplicates", then=Search(proposal)
+                )
                 return
             if proposal.action == "merge":
                 self._save(proposal, ctx)
@@ -171,7 +173,7 @@ class Sorting(Procedure):
     def _save(self, proposal: Proposal, ctx: Context) -> None:
         ref = f"finding-{ctx.next_id()}"
         write = WriteDraft(self.voice.slug, ref, as_text((replace(proposal.draft, after=()),)))
-        self.voice.insist(ctx, write, "save a draft", then=Save(proposal, ref))
+        self.voice.ask_or_escalate(ctx, write, "save a draft", then=Save(proposal, ref))
 
     def _raise(self, proposal: Proposal, ref: str, path: str, ctx: Context) -> None:
         merges = proposal.action == "merge"
@@ -192,11 +194,13 @@ class Sorting(Procedure):
             ctx.call(change, then=PassOn(proposal))
         elif proposal.action == "merge":
             comment = Comment(key, proposal.into, text)
-            self.voice.insist(ctx, comment, "add a finding to its issue", then=Publish(proposal))
+            self.voice.ask_or_escalate(
+                ctx, comment, "add a finding to its issue", then=Publish(proposal)
+            )
         else:
             number, files, blockers = self.milestone.number, draft.files, draft.blocked_by
             post = PostIssue(key, number, draft.title, draft.body, files, blockers, draft.priority)
-            self.voice.insist(ctx, post, "post a finding", then=Publish(proposal))
+            self.voice.ask_or_escalate(ctx, post, "post a finding", then=Publish(proposal))
 
 
 def _as_grave(proposal: Proposal, before: Proposal) -> Proposal:

@@ -2,15 +2,15 @@
 
 import attrs
 
-from actors import names
+from actors.base import names
+from actors.base.items import Choice, Question
 from actors.consult import RETRY, Decided, Voice, describe
-from actors.items import Choice, Question
+from actors.messages.planner import PlanningDone, PlanningEnds
+from actors.messages.session import Instruct
 from actors.planner.drafts import REDRAFTS, DraftError, as_text, failed_check, posting_order
-from actors.planner.messages import PlanningDone, PlanningEnds
 from actors.ports.files import Draft, WriteDraft
 from actors.ports.instructions import DraftIssues, Drafts, IssueDraft
-from actors.ports.tracker import Issue, Issues, Milestone, PostIssue, SearchIssues
-from actors.session.messages import Instruct
+from actors.ports.issues import Issue, Issues, Milestone, PostIssue, SearchIssues
 from runtime import Context, Done, Failed, Message, Procedure, Step, Trouble, actor
 
 _POST = Choice("post", "Post them all", "Each draft becomes an issue of the milestone.")
@@ -139,10 +139,10 @@ class InitialPlanning(Procedure):
     def _search(self, draft: int, ctx: Context) -> None:
         if draft <= len(self.drafts):
             search = SearchIssues(self.drafts[draft - 1].title)
-            self.voice.insist(ctx, search, "search for duplicates", then=Search(draft))
+            self.voice.ask_or_escalate(ctx, search, "search for duplicates", then=Search(draft))
         else:
             write = WriteDraft(self.voice.slug, "issues", as_text(self.drafts))
-            self.voice.insist(ctx, write, "save the drafts", then=Save())
+            self.voice.ask_or_escalate(ctx, write, "save the drafts", then=Save())
 
     def _seek_approval(self, path: str, ctx: Context) -> None:
         lines = [f"The planner has drafted {len(self.drafts)} issues:"]
@@ -172,7 +172,7 @@ class InitialPlanning(Procedure):
             blockers,
             draft.priority,
         )
-        self.voice.insist(ctx, post, f"post draft {number}", then=Post(number, batch))
+        self.voice.ask_or_escalate(ctx, post, f"post draft {number}", then=Post(number, batch))
 
     def _ask_next(self, event: str, ctx: Context) -> None:
         if self.ending:

@@ -2,18 +2,17 @@
 
 import attrs
 
-from actors import names
+from actors.base import names
+from actors.base.items import FROM_THE_USER, Answer, Answered, Raise
 from actors.consult import Voice, describe
-from actors.items import FROM_THE_USER, Answer, Answered, Raise
-from actors.orchestrator.announce import Announce
-from actors.orchestrator.messages import TicketsChanged
-from actors.planner import messages as m
+from actors.messages import planner as m
+from actors.messages.orchestrator import Announce, TicketsChanged
+from actors.messages.session import Ended, EndSession, RoundsReport, RunRounds
 from actors.planner.drafts import as_finding
 from actors.planner.findings import PENDING, Sorting
 from actors.planner.initial import InitialPlanning
 from actors.ports.instructions import Proposal
-from actors.ports.tracker import CloseMilestone, Milestone
-from actors.session.messages import Ended, EndSession, RoundsReport, RunRounds
+from actors.ports.issues import CloseMilestone, Milestone
 from actors.session.session import ensure_session
 from actors.session.tabs import Seat
 from runtime import Actor, AnyMessage, Context, Data, Done, Message, Step, Trouble, actor
@@ -32,20 +31,20 @@ class ReportPass(Message, tag="planner.report-pass"):
     pass
 
 
-class Job(Data, tag="planner.job"):
+class PlannerJob(Data, tag="planner.job"):
     request: AnyMessage
     ask: int = 0
 
 
 class Doing(Step, tag="planner.doing"):
-    job: Job
+    job: PlannerJob
 
 
 @actor("planner")
 class Planner(Actor):
     slug: str
     milestone: Milestone
-    jobs: list[Job] = attrs.Factory(list)
+    jobs: list[PlannerJob] = attrs.Factory(list)
     busy: bool = False
     added: list[int] = attrs.Factory(list)  # since the close began
     silence: str = ""  # why the rounds of this pass gave no report
@@ -60,14 +59,14 @@ class Planner(Actor):
     def receive(self, message: Message, ctx: Context) -> None:
         match message:
             case m.PlanMilestone() | m.CloseIt() | EndSession() | m.Leave():
-                self.jobs.append(Job(message, ctx.asked))
+                self.jobs.append(PlannerJob(message, ctx.asked))
             case m.HandleFindings():
                 ctx.reply(Done())
-                self.jobs.append(Job(message))
+                self.jobs.append(PlannerJob(message))
             case m.ClosePass(findings):
                 ctx.rule("close.pass")
-                self.jobs += Job(m.HandleFindings(findings)), Job(RunRounds())
-                self.jobs.append(Job(ReportPass(), ctx.asked))
+                self.jobs += PlannerJob(m.HandleFindings(findings)), PlannerJob(RunRounds())
+                self.jobs.append(PlannerJob(ReportPass(), ctx.asked))
             case m.CloseBegan():
                 ctx.reply(Done())
                 self.added = []
@@ -84,7 +83,7 @@ class Planner(Actor):
 
     def on(self, step: Step, outcome: Message, ctx: Context) -> None:
         match step, outcome:
-            case Doing(Job(m.Leave(), ask)), Ended(closed=True):
+            case Doing(PlannerJob(m.Leave(), ask)), Ended(closed=True):
                 self._leave(outcome, ask, ctx)
                 return
             case Doing(job), _:
@@ -118,20 +117,20 @@ class Planner(Actor):
                     ctx.ask(session, EndSession(announce=True), then=doing)
                 case m.CloseIt():
                     close = CloseMilestone(self.milestone.number)
-                    voice.insist(ctx, close, "close the milestone", then=doing)
+                    voice.ask_or_escalate(ctx, close, "close the milestone", then=doing)
                 case ReportPass():
                     ctx.reply(m.PassReport(tuple(self.added), self.silence), to=job.ask)
                     self.busy, self.silence = False, ""
                 case _:
                     self.busy = False
 
-    def _follow_up(self, job: Job, outcome: Message, ctx: Context) -> None:
+    def _follow_up(self, job: PlannerJob, outcome: Message, ctx: Context) -> None:
         match outcome:
             case m.Posted(issues) if issues:
                 self.added += issues
-                self.jobs.insert(0, Job(TicketsChanged()))
+                self.jobs.insert(0, PlannerJob(TicketsChanged()))
             case RoundsReport(new_findings=findings) | Ended(findings=findings):
-                self.jobs.insert(0, Job(m.HandleFindings(findings)))
+                self.jobs.insert(0, PlannerJob(m.HandleFindings(findings)))
             case Trouble() if isinstance(job.request, RunRounds):
                 ctx.rule("failure.tell")
                 self.voice.report(ctx, "could not run its rounds", describe(outcome))
@@ -143,13 +142,13 @@ class Planner(Actor):
             return
         ctx.write(PENDING).delete(ref)
         if answer.choice == "accept":
-            self.jobs.append(Job(Approved(pending.proposal)))
+            self.jobs.append(PlannerJob(Approved(pending.proposal)))
         elif answer.choice == "change":
             ctx.rule("word.relay")
             # In one text with the draft, each line has to say for itself whose it is.
             said = (FROM_THE_USER + line for words in answer.words for line in words.splitlines())
             finding = "\n".join((as_finding(pending.proposal), *said))
-            self.jobs.append(Job(Redraft(pending.proposal, finding)))
+            self.jobs.append(PlannerJob(Redraft(pending.proposal, finding)))
 
     def _leave(self, ended: Ended, ask: int, ctx: Context) -> None:
         unhandled = list(ended.findings)

@@ -2,8 +2,8 @@
 
 from typing import Literal, NamedTuple
 
-from actors.config import SessionRole
-from actors.names import ASSISTANT
+from actors.base.config import SessionRole
+from actors.base.names import ASSISTANT
 from actors.ports.request import Request
 from runtime import AnyMessage, Data, Message
 
@@ -125,7 +125,7 @@ class WithUser(Message, tag="assistant.with-user"):
     """The user has typed or pressed Esc in the tab. That holds until a report or a `HandBack`."""
 
 
-class Scene(Message, tag="assistant.scene"):
+class TabState(Message, tag="assistant.scene"):
     """What goes on in a session's tab. A session that does not run has no prompt and no visitor."""
 
     prompt: Prompting | None = None
@@ -198,8 +198,8 @@ class Deliver(AssistantRequest, tag="assistant.deliver"):
     on_users_word: bool = False
 
 
-class AwaitScene(AssistantRequest, tag="assistant.await-scene"):
-    """Gives the `Scene` as soon as its mark is not the known one, so with none, at once."""
+class AwaitTabState(AssistantRequest, tag="assistant.await-scene"):
+    """Gives the `TabState` as soon as its mark is not the known one, so with none, at once."""
 
     session: str
     known: str = ""

@@ -6,7 +6,7 @@ except that those of a chat's messages rise, as `precedes` compares them.
 
 from typing import TypeAlias
 
-from actors.names import CHAT
+from actors.base.names import CHAT
 from actors.ports.request import Request
 from runtime import MINUTE, Data, Message
 

@@ -1,7 +1,7 @@
 """The user's files: the config, drafts, and the orchestrators' notes."""
 
-from actors.config import Config
-from actors.names import FILES
+from actors.base.config import Config
+from actors.base.names import FILES
 from actors.ports.request import Request
 from runtime import Data, Message
 

@@ -2,8 +2,8 @@
 
 from typing import ClassVar, Literal
 
-from actors.items import Question
-from actors.ports.tracker import Priority
+from actors.base.items import Question
+from actors.ports.issues import Priority
 from runtime import Data, Message
 
 

@@ -2,11 +2,12 @@
 
 from typing import Literal
 
-from actors.board.assignments.rows import Effort
-from actors.items import Question
-from actors.names import JUDGE
+from actors.base.items import Question
+from actors.base.names import JUDGE
 from actors.ports.request import Request
 from runtime import Data, Message
+
+Effort = Literal["", "low", "medium", "high", "xhigh", "max"]
 
 
 class Verdict(Message, tag="judge.verdict"):

@@ -1,7 +1,7 @@
 """The repository: a worktree and a branch for each ticket or assignment, and the base."""
 
-from actors.config import Verify
-from actors.names import REPO
+from actors.base.config import VerifySettings
+from actors.base.names import REPO
 from actors.ports.request import Request
 from runtime import HOUR, MINUTE, SECOND, Message
 
@@ -92,13 +92,13 @@ class VerifyHead(RepoRequest, tag="repo.verify-head"):
     """
 
     ticket: int
-    verify: Verify
+    verify: VerifySettings
 
 
 class VerifyBase(RepoRequest, tag="repo.verify-base"):
     """Gives `Passed` or `Broke` for the base's tip."""
 
-    verify: Verify
+    verify: VerifySettings
 
 
 class Merge(RepoRequest, tag="repo.merge"):

@@ -2,7 +2,7 @@
 
 from typing import Literal, NamedTuple
 
-from actors.names import TERMINAL
+from actors.base.names import TERMINAL
 from actors.ports.request import Request
 from runtime import MINUTE, Data, Message
 

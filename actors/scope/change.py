@@ -2,15 +2,15 @@
 
 import re
 
+from actors.base.items import FROM_THE_USER
+from actors.base.words import Declined, Heard
 from actors.board.task import TASKS
 from actors.consult import Voice, describe
-from actors.items import FROM_THE_USER
+from actors.ports.issues import Issue, ReadIssue
 from actors.ports.request import read_once
-from actors.ports.tracker import Issue, ReadIssue
 from actors.scope.correction import Corrected, Correcting, unposted, unread
 from actors.scope.notes import Noted, Noting
 from actors.scope.requirement import NewRequirement
-from actors.words import Declined, Heard
 from runtime import Context, Message, Procedure, Step, Trouble, actor
 
 _TICKET = re.compile(r"#[1-9][0-9]{0,17}")

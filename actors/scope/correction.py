@@ -1,14 +1,14 @@
 """A correction is a comment on the issue, never an edit, and becomes added work."""
 
-from actors import names
+from actors.base import names
+from actors.base.words import Declined
 from actors.board.messages import Amend, BeginCorrection, Refused
 from actors.board.task import TASKS
 from actors.consult import describe
-from actors.orchestrator.messages import AddWork
+from actors.messages.orchestrator import AddWork
+from actors.ports.issues import Comment, Commented, Issue, ReadIssue
 from actors.ports.request import read_once, request
-from actors.ports.tracker import Comment, Commented, Issue, ReadIssue
 from actors.scope.notes import HEADING
-from actors.words import Declined
 from runtime import Context, Done, Message, Procedure, Step, Trouble, actor
 
 

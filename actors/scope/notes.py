@@ -4,12 +4,11 @@ import re
 
 import attrs
 
-from actors import names
+from actors.base import names
 from actors.board.messages import AddDoubt, Refused
 from actors.board.task import TASKS
 from actors.consult import describe
-from actors.ports.request import request
-from actors.ports.tracker import (
+from actors.ports.issues import (
     Comment,
     Commented,
     Issue,
@@ -18,6 +17,7 @@ from actors.ports.tracker import (
     ListMilestones,
     Milestones,
 )
+from actors.ports.request import request
 from runtime import Context, Message, Procedure, Step, Trouble, actor
 
 HEADING = "## Change of scope"

@@ -1,10 +1,10 @@
 """A new requirement gets an issue of its own, and the ticket goes on undisturbed."""
 
-from actors import names
+from actors.base import names
+from actors.base.words import Declined, Heard
 from actors.consult import describe
-from actors.orchestrator.announce import Announce
-from actors.ports.request import request
-from actors.ports.tracker import (
+from actors.messages.orchestrator import Announce
+from actors.ports.issues import (
     Issue,
     Issues,
     ListMilestones,
@@ -13,7 +13,7 @@ from actors.ports.tracker import (
     PostIssue,
     SearchIssues,
 )
-from actors.words import Declined, Heard
+from actors.ports.request import request
 from runtime import Context, Message, Procedure, Step, Trouble, actor
 
 MAX_TITLE = 100

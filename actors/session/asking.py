@@ -1,11 +1,11 @@
 """A session's questions. The user may answer them in the inbox, or settle them in its tab."""
 
-from actors import names
+from actors.base import names
+from actors.base.items import Question
 from actors.board.messages import Refused, Trigger
 from actors.board.task import TASKS
 from actors.consult import Voice
-from actors.items import Question
-from actors.ports.assistant import Scene
+from actors.ports.assistant import TabState
 from actors.ports.instructions import Asked, Plan
 from actors.session.visits import PAUSE_AFTER_TROUBLE, await_scene
 from runtime import SECOND, Actor, AnyMessage, Context, Message, Step, actor
@@ -58,22 +58,22 @@ class Asking(Actor):
 
     def start(self, ctx: Context) -> None:
         self.ask = self.voice.ask(ctx, self.topic, *self.questions, then=AwaitAnswers())
-        await_scene(self.session, Scene(), ctx, then=Watching())
+        await_scene(self.session, TabState(), ctx, then=Watching())
 
     def on(self, step: Step, outcome: Message, ctx: Context) -> None:
         match step, outcome:
             case AwaitAnswers(), _:
                 ctx.finish(outcome)
-            case Watching(), Scene(revision=Message() as new) if settled_by(new, self.questions):
+            case Watching(), TabState(revision=Message() as new) if settled_by(new, self.questions):
                 ctx.rule("week.step-in")
                 ctx.cancel(self.ask)
                 ctx.after(SECOND, then=Withdrawing(Revised(new), 1))
-            case Watching(), Scene():
+            case Watching(), TabState():
                 await_scene(self.session, outcome, ctx, then=Watching())
             case Watching(), _:
                 ctx.after(PAUSE_AFTER_TROUBLE, then=Pause())
             case Pause(), _:
-                await_scene(self.session, Scene(), ctx, then=Watching())
+                await_scene(self.session, TabState(), ctx, then=Watching())
 
             case Withdrawing(revised, tries), _ if self._blocks_its_task(ctx):
                 ctx.ask(

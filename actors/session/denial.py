@@ -5,12 +5,12 @@ import re
 import attrs
 from msgspec.structs import replace
 
-from actors import names
+from actors.base import names
+from actors.base.items import Answer, Choice, Question
 from actors.consult import Decided, Voice
-from actors.items import Answer, Choice, Question
+from actors.messages.session import Inform
 from actors.ports.assistant import AwaitReport, AwaitWord, Denied, Lift, Spoken
 from actors.ports.instructions import Notice
-from actors.session.messages import Inform
 from actors.session.tabs import TABS, Seat
 from actors.session.visits import PAUSE_AFTER_TROUBLE
 from runtime import (

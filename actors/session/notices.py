@@ -4,12 +4,12 @@ from typing import Literal
 
 import attrs
 
-from actors import names
+from actors.base import names
+from actors.messages.session import Inform
 from actors.ports.assistant import Deliver, Exited, Lift, Receipt, WithUser
 from actors.ports.files import Configured
 from actors.ports.instructions import Notice
 from actors.ports.request import request
-from actors.session.messages import Inform
 from actors.session.visits import StandBy, has_users_words
 from runtime import (
     AnyMessage,

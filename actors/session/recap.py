@@ -1,6 +1,6 @@
 """What a session has heard from the user since its last report, kept for its replacement."""
 
-from actors import names
+from actors.base import names
 from actors.ports.instructions import Notice
 from runtime import Context, Data, Table
 

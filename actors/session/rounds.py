@@ -1,10 +1,10 @@
 """A session looks back over its work, until a round finds nothing new."""
 
-from actors import names
+from actors.base import names
+from actors.messages.session import Ended, RoundsReport
 from actors.ports.files import Configured
 from actors.ports.instructions import Findings, LookBack, Stop
-from actors.session.errand import Lost, RunInstruction
-from actors.session.messages import Ended, RoundsReport
+from actors.session.instruction import Lost, RunInstruction
 from actors.session.tabs import Seat
 from runtime import Context, Message, Procedure, Step, Table, Trouble, actor
 

@@ -3,13 +3,22 @@
 import attrs
 from msgspec.structs import replace
 
-from actors import names
+from actors.base import names
+from actors.messages.session import (
+    LOST,
+    Ended,
+    EndSession,
+    HandOff,
+    Inform,
+    Instruct,
+    RoundsReport,
+    RunRounds,
+)
 from actors.ports.files import Configured, ReadConfig
 from actors.ports.instructions import Report, Review, TakeOver
 from actors.session import recap
 from actors.session.denial import DenialWatchSlot
-from actors.session.errand import Lost, RunInstruction
-from actors.session.handover import (
+from actors.session.handoff import (
     CALLED_OFF,
     HANDOVERS,
     CallOff,
@@ -22,16 +31,7 @@ from actors.session.handover import (
     SurplusStopped,
     WearChecked,
 )
-from actors.session.messages import (
-    LOST,
-    Ended,
-    EndSession,
-    HandOff,
-    Inform,
-    Instruct,
-    RoundsReport,
-    RunRounds,
-)
+from actors.session.instruction import Lost, RunInstruction
 from actors.session.notices import NoticeOutcome, NoticeQueue
 from actors.session.rounds import Rounds, with_findings
 from actors.session.start import Relaunch, Revive, StartSession
@@ -267,7 +267,9 @@ class Session(Procedure):
                 ctx.call(StartSession(self.seat), then=Starting())
 
             case RunRounds() if self.tenure.owes_rounds(self.seat):
-                self.seat.voice.insist(ctx, ReadConfig(), "read the config", then=ConfigureRounds())
+                self.seat.voice.ask_or_escalate(
+                    ctx, ReadConfig(), "read the config", then=ConfigureRounds()
+                )
             case RunRounds():
                 self._repeat_report(ctx)
 

@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from actors.config import Config
+from actors.base.config import Config
 from actors.consult import describe
 from actors.ports.assistant import AwaitResumed, Launch, Prepare, Resume
 from actors.ports.files import Configured, ReadConfig
@@ -21,8 +21,8 @@ from actors.ports.terminal import (
     Tab,
 )
 from actors.session import recap
-from actors.session.limit import is_metered, pass_on_reading, read_meter
 from actors.session.tabs import TABS, ListedTab, Seat
+from actors.session.usage import is_metered, pass_on_reading, read_meter
 from runtime import (
     SECOND,
     Context,
@@ -233,6 +233,6 @@ class Relaunch(Procedure):
     def _check(self, step: CheckRestart, ctx: Context) -> None:
         seat, check = self.seat, CheckCutOff(self.seat.name)
         if self.insists:
-            seat.voice.insist(ctx, check, f"look for {seat.name} in herdr", then=step)
+            seat.voice.ask_or_escalate(ctx, check, f"look for {seat.name} in herdr", then=step)
         else:
             request(ctx, check, then=step)

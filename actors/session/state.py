@@ -2,12 +2,12 @@
 
 import attrs
 
-from actors import names
+from actors.base import names
+from actors.messages.session import EndSession, HandOff, RoundsReport
 from actors.ports.files import Configured
 from actors.ports.instructions import Notice
 from actors.session import recap
-from actors.session.handover import CALLED_OFF, HANDOVERS, Replaced, Wear
-from actors.session.messages import EndSession, HandOff, RoundsReport
+from actors.session.handoff import CALLED_OFF, HANDOVERS, Replaced, Wear
 from actors.session.tabs import Seat
 from actors.session.visits import has_users_words
 from runtime import AnyMessage, Context, Data, Done, Failed

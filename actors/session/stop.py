@@ -4,10 +4,12 @@ from typing import Literal
 
 from msgspec.structs import replace
 
-from actors import names
+from actors.base import names
+from actors.base.items import Choice, Question
+from actors.base.words import Declined, Heard, SteerStop
 from actors.consult import RETRY, Decided, describe
-from actors.items import Choice, Question
-from actors.ports.assistant import TALKING_ROLES, AwaitScene, Scene
+from actors.messages.session import Ended, RoundsReport
+from actors.ports.assistant import TALKING_ROLES, AwaitTabState, TabState
 from actors.ports.files import Configured, ReadConfig
 from actors.ports.request import PASSING_FAULTS, request
 from actors.ports.terminal import (
@@ -23,14 +25,12 @@ from actors.ports.terminal import (
     Tab,
     WaitIdle,
 )
-from actors.session.errand import Lost
-from actors.session.limit import is_metered, pass_on_reading, read_meter
-from actors.session.messages import Ended, RoundsReport
+from actors.session.instruction import Lost
 from actors.session.rounds import Rounds
 from actors.session.start import RELAUNCHES, Relaunch
 from actors.session.tabs import TABS, ListedTab, Seat
+from actors.session.usage import is_metered, pass_on_reading, read_meter
 from actors.session.visits import VISITS, StandBy
-from actors.words import Declined, Heard, SteerStop
 from runtime import Context, Data, Done, Failed, Message, Procedure, Step, Trouble, actor
 
 Cause = Literal["failure", "no-row", "two-rows", "unlisted", "no-report", "blocked"]
@@ -184,14 +184,14 @@ class StopSession(Procedure):
             case WaitAgain(row, faults), _:
                 self._await_idle(row, ctx, faults)
 
-            case LookForUser(), Scene(is_with_user=True):
+            case LookForUser(), TabState(is_with_user=True):
                 ctx.call(StandBy(self.seat.name), then=StandingBy())
             case StandingBy(), _ if terms.at_once:
                 ctx.finish(Ended(closed=False))  # it was taken for lost, which is out of date
             case StandingBy(), _:
                 self._find_row(ctx)
 
-            case (CheckEmptyTab(pane), Tab()) | (LookForUser(pane), Scene()):
+            case (CheckEmptyTab(pane), Tab()) | (LookForUser(pane), TabState()):
                 self._close(pane, ctx)
             case Closing(), Done():
                 self._closed(ctx)
@@ -254,7 +254,7 @@ class StopSession(Procedure):
 
     def _close_if_alone(self, pane: str, ctx: Context) -> None:
         if self._spares_the_user:
-            request(ctx, AwaitScene(self.seat.name), then=LookForUser(pane))
+            request(ctx, AwaitTabState(self.seat.name), then=LookForUser(pane))
         else:
             self._close(pane, ctx)
 
@@ -330,7 +330,7 @@ class StopOrAsk(Procedure):
     report: RoundsReport | None = None
 
     def start(self, ctx: Context) -> None:
-        self.seat.voice.insist(ctx, ReadConfig(), "read the config", then=ReadSettings())
+        self.seat.voice.ask_or_escalate(ctx, ReadConfig(), "read the config", then=ReadSettings())
 
     def on(self, step: Step, outcome: Message, ctx: Context) -> None:
         match step, outcome:

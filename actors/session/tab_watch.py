@@ -3,10 +3,10 @@
 import attrs
 from msgspec.structs import replace
 
-from actors import names
+from actors.base import names
+from actors.base.items import Choice, Question, Raise
 from actors.consult import Decided
-from actors.items import Choice, Question, Raise
-from actors.ports.assistant import HandBack, Prompting, Scene
+from actors.ports.assistant import HandBack, Prompting, TabState
 from actors.session import recap, visits
 from actors.session.tabs import TABS, Seat
 from actors.session.visits import (
@@ -56,7 +56,7 @@ def prompt_report(prompt: Prompting, seat: Seat) -> Raise:
 @actor("attendant")
 class TabWatch(Actor):
     seat: Seat
-    scene: Scene = Scene()
+    scene: TabState = TabState()
     report: int = 0  # of the prompt that shows. Giving up that ask takes it out of the inbox
     quiet: int = 0  # during a visit: the timer, then the question, then the handing back
 
@@ -68,7 +68,7 @@ class TabWatch(Actor):
     def on(self, step: Step, outcome: Message, ctx: Context) -> None:
         seat = self.seat
         match step, outcome:
-            case Watching(), Scene():
+            case Watching(), TabState():
                 self._note_prompt(outcome.prompt, ctx)
                 self._note_words(outcome, ctx)
                 self._note_visit(outcome, ctx)
@@ -83,7 +83,7 @@ class TabWatch(Actor):
                 self._ask_to_go_on(ctx)
             case AskToGoOn(), Decided():
                 purpose = f"hand {seat.name} back"
-                self.quiet = seat.voice.insist(
+                self.quiet = seat.voice.ask_or_escalate(
                     ctx, HandBack(seat.name), purpose, then=HandingBack()
                 )
             case AskToGoOn() | HandingBack(), Trouble():
@@ -105,14 +105,14 @@ class TabWatch(Actor):
         keeper = names.keeper(seat.voice.slug)
         self.report = ctx.ask(keeper, prompt_report(prompt, seat), then=Telling())
 
-    def _note_words(self, scene: Scene, ctx: Context) -> None:
+    def _note_words(self, scene: TabState, ctx: Context) -> None:
         new = tuple(each for each in scene.said if each not in self.scene.said)
         if new and self.seat.voice.task:
             visits.keep_talk(self.seat.voice.task, new, ctx)
         if new and scene.is_with_user:
             recap.keep(self.seat.name, visits.relayed(new), ctx)
 
-    def _note_visit(self, scene: Scene, ctx: Context) -> None:
+    def _note_visit(self, scene: TabState, ctx: Context) -> None:
         seat, was_with_user = self.seat, self.scene.is_with_user
         if (scene.is_with_user, scene.stirred_at) == (was_with_user, self.scene.stirred_at):
             return

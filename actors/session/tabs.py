@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from actors.config import SessionRole
+from actors.base.config import SessionRole
 from actors.consult import Voice
 from runtime import Context, Data, Table
 

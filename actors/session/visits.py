@@ -1,7 +1,7 @@
 """What goes on in the tabs: who is with the user, what was said there, and which prompts show."""
 
-from actors.items import FROM_THE_USER
-from actors.ports.assistant import AwaitScene, Said, Scene
+from actors.base.items import FROM_THE_USER
+from actors.ports.assistant import AwaitTabState, Said, TabState
 from actors.ports.instructions import Answers, Notice
 from runtime import MINUTE, Context, Data, Message, Procedure, Step, Table, Trouble, actor
 
@@ -72,8 +72,8 @@ def forget(session: str, ctx: Context) -> None:
         ctx.write(PROMPTS).delete(session)
 
 
-def await_scene(session: str, known: Scene | None, ctx: Context, *, then: Step) -> None:
-    look = AwaitScene(session, known.mark if known else "")
+def await_scene(session: str, known: TabState | None, ctx: Context, *, then: Step) -> None:
+    look = AwaitTabState(session, known.mark if known else "")
     ctx.ask(look.port, look, then=then, retry=look.retry)
 
 
@@ -99,7 +99,7 @@ class StandBy(Procedure):
 
     def on(self, step: Step, outcome: Message, ctx: Context) -> None:
         match step, outcome:
-            case Watching(), Scene(is_with_user=True):
+            case Watching(), TabState(is_with_user=True):
                 ctx.rule("week.step-in")
                 await_scene(self.session, outcome, ctx, then=Watching())
             case Watching(), Trouble():

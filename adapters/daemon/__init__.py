@@ -1,1 +1,1 @@
-"""The one process that runs a repository's actors, and how the commands reach it."""
+"""The one process that runs a repository's actors. These modules reach it, and its store."""

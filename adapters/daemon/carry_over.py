@@ -5,16 +5,16 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from actors import names
-from actors.agent.verify_queue import TIMES
-from actors.board.assignments.rows import ASSIGNMENTS
+from actors.agent.work.verify_queue import TIMES
+from actors.assignments.rows import ASSIGNMENTS
+from actors.base import names
+from actors.base.items import ITEMS
 from actors.board.rows import CLAIMS, HISTORIES, NOTES, RELATIONS
 from actors.board.runs.rows import DECISIONS, MEMBERS, METERS, RUNS, SEATS
 from actors.board.task import BASES, CORRECTIONS, TASKS, Base, Task
 from actors.inbox.inbox import Inbox
-from actors.items import ITEMS
 from actors.planner.findings import PENDING
-from actors.session.handover import HANDOVERS
+from actors.session.handoff import HANDOVERS
 from actors.session.recap import RECAPS
 from actors.session.rounds import FOUND
 from actors.session.tabs import INCUMBENTS, TABS

@@ -5,11 +5,11 @@ from typing import TypeVar
 
 import msgspec
 
-from adapters.daemon import api, last_words
+from adapters.daemon import api, exit_reason
 from adapters.daemon.layout import Layout
 from adapters.daemon.lock import stuck
-from adapters.project.errors import SetupError
 from adapters.project.home import Home
+from adapters.support.errors import SetupError
 
 # Longer than the daemon gives itself for a request, so that its own words come first.
 REPLY_SECONDS = 150
@@ -20,7 +20,7 @@ R = TypeVar("R")
 class NotRunningError(SetupError):
     def __init__(self, home: Home) -> None:
         super().__init__(f"the daemon is not running for {home.repository}", "`huntaway run`")
-        if words := last_words.read(home):
+        if words := exit_reason.read(home):
             self.add_note(words)
 
 

@@ -11,8 +11,8 @@ from typing import TypeVar
 
 from adapters.daemon import api, client
 from adapters.daemon.lock import POLL_SECONDS, LockedError, holder, is_locked, locked, stuck
-from adapters.project.errors import SetupError
 from adapters.project.home import Home
+from adapters.support.errors import SetupError
 
 START_SECONDS = 120
 STOP_SECONDS = 60

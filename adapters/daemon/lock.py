@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from adapters.daemon.layout import Layout
-from adapters.file_lock import try_lock
-from adapters.project.errors import SetupError
 from adapters.project.home import Home
+from adapters.support.errors import SetupError
+from adapters.support.file_lock import try_lock
 
 # Another command may hold the lock for an instant, just to see whether it is free.
 PATIENCE_SECONDS = 0.5

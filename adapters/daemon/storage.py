@@ -11,10 +11,9 @@ from typing import Any
 import actors
 import runtime
 from actors.system import FORMAT_VERSION
-from adapters.daemon.faults import FREE_SPACE
 from adapters.daemon.layout import Layout
-from adapters.project.errors import SetupError
 from adapters.project.home import Home
+from adapters.support.errors import FREE_SPACE, SetupError
 from runtime import Table
 from runtime.state import State
 from runtime.store import Format, FormatError, Store, StoreError

@@ -10,10 +10,10 @@ import msgspec
 from adapters.daemon import control
 from adapters.daemon.layout import Layout
 from adapters.daemon.lock import is_locked
-from adapters.project.durable import load_json, save_json
-from adapters.project.errors import SetupError
+from adapters.ports.trackers.registry import TRACKERS, Tracker
 from adapters.project.home import Home
-from adapters.trackers.registry import TRACKERS, Tracker
+from adapters.support.durable import load_json, save_json
+from adapters.support.errors import SetupError
 
 _ASIDE = "set-aside"
 # The ports' records that hold tickets' numbers or milestones' slugs.
@@ -90,7 +90,7 @@ def _set_aside(home: Home, before: Tracker) -> Path:
 def _carry_over(home: Home, tracker: Tracker) -> None:
     from adapters.daemon import storage
     from adapters.daemon.carry_over import carry_over, is_of_a_milestone
-    from adapters.sessions.launches import forget_launches
+    from adapters.ports.assistant.core.launches import forget_launches
     from runtime.store import StoreError
 
     try:

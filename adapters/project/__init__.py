@@ -1,1 +1,1 @@
-"""One repository as huntaway sees it: where its state lives, and how it is set up."""
+"""One repository as huntaway sees it: where its state lives, its settings and its plans."""

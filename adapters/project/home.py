@@ -7,8 +7,8 @@ from pathlib import Path
 
 from platformdirs.unix import Unix
 
-from adapters.git_process import GitError, locate
-from adapters.project.errors import SetupError
+from adapters.support.errors import SetupError
+from adapters.support.git_process import GitError, locate
 
 CONFIG_NAME = "huntaway.toml"
 SESSION_VARIABLE = "HUNTAWAY_SESSION"  # set for whatever a session of ours runs

@@ -10,18 +10,17 @@ import attrs
 from msgspec import Meta
 from msgspec.structs import replace
 
-from actors.config import Config, Positive, Word
+from actors.base.config import Config, Positive, Word
 from actors.ports.judge import Judge
-from adapters.plans.model import PlanError
-from adapters.plans.place import Place
-from adapters.plans.plan_file import read_config
-from adapters.plans.read import read_plan
-from adapters.plans.syntax import parse_toml
-from adapters.plans.tables import read_table
-from adapters.plans.text import read_text
-from adapters.plans.values import check_keys
-from adapters.project.errors import SetupError
 from adapters.project.home import Home
+from adapters.project.plans.plan_file import read_config
+from adapters.project.plans.read import read_plan
+from adapters.support.errors import SetupError
+from adapters.support.reading.place import InputError, Place
+from adapters.support.reading.syntax import parse_toml
+from adapters.support.reading.tables import read_table
+from adapters.support.reading.text import read_text
+from adapters.support.reading.values import check_keys
 from runtime import MINUTE, SECOND, Data
 
 _CLOCK_TICK_SECONDS = 2
@@ -119,7 +118,7 @@ def _parse(path: Path, plan: Path | None, _versions: object) -> Settings:
         setup = replace(setup, tools=_anchored(setup.tools, path.parent))
         config = read_config(document, place)
         return Settings(read_plan(plan, config).config if plan else config, setup)
-    except PlanError as error:
+    except InputError as error:
         raise SetupError(str(error), "correct the file") from error
 
 

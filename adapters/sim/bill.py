@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 from actors.board.runs.rows import MICRODOLLARS
 from adapters.sim.twins.assistant.mind import MINDS, Mind
-from adapters.sim.watching import Watch
+from adapters.support.observer import Observer
 
 
-class Reading(NamedTuple):
+class MeterReading(NamedTuple):
     context_percent: float
     cost_usd: float
 
@@ -16,7 +16,7 @@ class Reading(NamedTuple):
 class Bill:
     """Counts from when it is made, over all launches of each session."""
 
-    def __init__(self, watch: Watch) -> None:
+    def __init__(self, watch: Observer) -> None:
         self._watch = watch
         self._microdollars: Counter[str] = Counter()  # by session
         watch.on_write(MINDS, self._mind_changed)
@@ -25,11 +25,11 @@ class Bill:
     def dollars(self) -> float:
         return self._microdollars.total() / MICRODOLLARS
 
-    def usage_of(self, session: str) -> Reading | None:
+    def usage_of(self, session: str) -> MeterReading | None:
         mind = self._watch.read(MINDS).get(session)
         if mind is None:
             return None
-        return Reading(mind.usage.context, self._microdollars[session] / MICRODOLLARS)
+        return MeterReading(mind.usage.context, self._microdollars[session] / MICRODOLLARS)
 
     def _mind_changed(self, old: Mind | None, new: Mind | None) -> None:
         before = old.usage.microdollars if old and new and old.launch == new.launch else 0

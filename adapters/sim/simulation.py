@@ -5,14 +5,14 @@ from collections import Counter
 from msgspec.structs import replace
 
 from actors.system import roots
-from adapters.plans.model import Plan
-from adapters.sim import cast
-from adapters.sim.faults import Faults
-from adapters.sim.promises.observer import Promises
+from adapters.project.plans.model import Plan
+from adapters.sim import setup
+from adapters.sim.promises.checker import Promises
 from adapters.sim.promises.violations import Violation
+from adapters.sim.twins.faults import Faults
 from adapters.sim.twins.twin import Twin, World
-from adapters.sim.twins.user import USER, UserTwin
-from adapters.sim.watching import Watch
+from adapters.sim.user import USER, UserTwin
+from adapters.support.observer import Observer
 from runtime.chooser import Chooser
 from runtime.kernel import HandlerError, Record
 from runtime.simulator import Simulator
@@ -33,15 +33,15 @@ class Simulation:
         self.plan = plan
         self.world = world
         self.simulator = Simulator(chooser, clients=(CLIENT,))
-        self.watch = Watch(lambda: self.simulator.state)
+        self.watch = Observer(lambda: self.simulator.state)
         self.promises = Promises(self.watch)
         self.rules: Counter[str] = Counter()
         self.crashes = 0
         self.simulator.observers += self.watch, self._count_rules
-        for name, actor in (cast.twins(plan, world) | roots(home)).items():
+        for name, actor in (setup.twins(plan, world) | roots(home)).items():
             self.simulator.boot(name, actor)
         if attended:
-            self.simulator.boot(USER, cast.user(plan, world))
+            self.simulator.boot(USER, setup.user(plan, world))
 
     @classmethod
     def of(cls, plan: Plan, faults: Faults, seed: int) -> "Simulation":

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 
 import attrs
 
+from actors.base.items import ITEMS
 from actors.board.task import TASKS
-from actors.items import ITEMS
 from runtime import Data, Message
 from runtime.data import Started, tag_of
 from runtime.kernel import Record

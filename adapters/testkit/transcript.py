@@ -3,13 +3,13 @@
 import re
 from typing import Any
 
-from actors import names, words
+from actors.base import names, words
 from actors.board.task import TASKS, Task
-from adapters.plans.conversions import first_word
-from adapters.plans.durations import as_duration
-from adapters.sim.twins.user import USER, UserTwin
+from adapters.project.plans.conversions import first_word
+from adapters.sim.user import USER, UserTwin
+from adapters.support.reading.values import as_duration
 from adapters.testkit.log import Kind, Line, Pattern, Reached, Shown
-from adapters.testkit.stagecraft import PLACE, Stagecraft
+from adapters.testkit.world import PLACE, ScriptedWorld
 from runtime import Message
 
 PATIENCE = "24h"
@@ -18,7 +18,7 @@ LINES_SHOWN = 40
 _LINK = re.compile(r"\[(\S+)\]\(http\S+?\)")
 
 
-class Transcript(Stagecraft):
+class Transcript(ScriptedWorld):
     """Each `expect` finds its line after the one before, and lets time run until it does."""
 
     def __init__(self, seed: int = 0) -> None:

@@ -4,17 +4,17 @@ import asyncio
 import re
 from pathlib import Path
 
-from actors.words import Say
-from adapters.console import styled
-from adapters.console.app import Console
-from adapters.console.backend import Finish
-from adapters.console.demo import DemoOverview
-from adapters.console.run_client import FORECASTING
-from adapters.console.simulated import Simulated
+from actors.base.words import Say
 from adapters.daemon import api
-from adapters.plans.examples import DEMO
-from adapters.plans.read import read_plan
-from adapters.report import views
+from adapters.project.plans.examples import DEMO
+from adapters.project.plans.read import read_plan
+from adapters.ui.console import styled
+from adapters.ui.console.app import Console
+from adapters.ui.console.backend import Finish
+from adapters.ui.console.demo import DemoOverview
+from adapters.ui.console.run_client import FORECASTING
+from adapters.ui.console.simulated import Simulated
+from adapters.views import shapes
 from runtime import HOUR, MINUTE
 
 PICTURE = Path(__file__).parents[1] / "console.svg"
@@ -30,8 +30,8 @@ async def busy_moment() -> Simulated:
         world = Simulated(read_plan(DEMO), seed, 120, clock=lambda: 0)
         while world.now() < 2 * HOUR:
             world.run.simulator.run(until=world.now() + MINUTE)
-            tickets = (await world.call(api.ReadStatus(), views.Status)).tickets
-            questions = (await world.call(api.PeekInbox(), views.Inbox)).questions
+            tickets = (await world.call(api.ReadStatus(), shapes.Status)).tickets
+            questions = (await world.call(api.PeekInbox(), shapes.Inbox)).questions
             if sum(each.stage == "finished" for each in tickets) < 2:
                 for question in questions:
                     await world.call(

@@ -5,12 +5,12 @@ from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
-from adapters.plans.examples import EXAMPLE
-from adapters.plans.read import read_plan
-from adapters.sim.faults import PROFILES
+from adapters.project.plans.examples import EXAMPLE
+from adapters.project.plans.read import read_plan
+from adapters.sim.report.timeline import content_after, record
 from adapters.sim.simulation import Simulation
-from adapters.timeline.page import render
-from adapters.timeline.simulated import content_after, record
+from adapters.sim.twins.faults import PROFILES
+from adapters.views.timeline.page import render
 
 PICTURE = Path(__file__).parents[1] / "timeline.png"
 SEED = 0

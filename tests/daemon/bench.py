@@ -15,11 +15,11 @@ from adapters.daemon import api, client
 from adapters.daemon.layout import Layout
 from adapters.daemon.lock import is_locked
 from adapters.project.home import Home
-from adapters.report import views
-from adapters.sim.settings import Chances, Durations
+from adapters.project.plans.simulation import Chances, Durations
+from adapters.views import shapes
+from tests.checkout import ROOT
 from tests.standins.tools import HUNTAWAY, bare_environment
 
-ROOT = Path(__file__).parents[2]
 CONFIG = '[repo]\nbase = "main"\nremote = "origin"\ngithub = "acme/widgets"\n'
 
 # Only a command that starts something needs the twins. The others run as they are installed.
@@ -103,7 +103,7 @@ class Bench:
         return self("run", self.plan, "--yes")
 
     def status(self):
-        return client.call(self.home, api.ReadStatus(), views.Status)
+        return client.call(self.home, api.ReadStatus(), shapes.Status)
 
     def stages(self):
         return [ticket.stage for ticket in self.status().tickets]

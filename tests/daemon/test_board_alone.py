@@ -2,7 +2,7 @@
 
 from adapters.daemon.storage import read_state
 from tests.daemon.bench import CONFIG, bench_of, plan_of, until
-from tests.mcp.board import Caller, board_of
+from tests.daemon.board_tools.board import Caller, board_of
 
 ASKED = {"question": "Which?", "options": [{"key": "one"}, {"key": "other"}]}
 

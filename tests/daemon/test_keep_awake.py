@@ -9,10 +9,10 @@ from functools import partial
 import anyio
 import pytest
 
-from actors.items import Choice, Question
+from actors.base.items import Choice, Question
 from actors.ports.assistant import Deliver
 from actors.ports.instructions import Asked, Implement
-from adapters.daemon.keep_awake import HOLDERS, keep_awake, work_runs
+from adapters.daemon.server.keep_awake import HOLDERS, keep_awake, work_runs
 
 LOOK = 0.02
 DAEMON = """

@@ -11,12 +11,12 @@ from contextlib import closing
 
 import pytest
 
+from actors.base.words import RetryTicket, Say
 from actors.system import FORMAT_VERSION
-from actors.words import RetryTicket, Say
 from adapters.daemon import api, client, control, tracker_choice
 from adapters.daemon.lock import holder, is_locked, locked
-from adapters.project.errors import SetupError
-from adapters.trackers.registry import PLANS
+from adapters.ports.trackers.registry import PLANS
+from adapters.support.errors import SetupError
 from tests.daemon.bench import CONFIG, bench_of, plan_of, until
 
 ASKS = plan_of('title = "One"', 'title = "Two"', settings="[approval]\nevery_plan = true")

@@ -5,8 +5,8 @@ import shutil
 import pytest
 
 import actors
+from actors.base.words import ReadInbox
 from actors.system import FORMAT_VERSION, SUPERVISOR, roots
-from actors.words import ReadInbox
 from adapters.daemon import storage
 from adapters.daemon.layout import Layout
 from adapters.project.home import Home

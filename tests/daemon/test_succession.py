@@ -2,9 +2,9 @@
 
 import shutil
 
-from actors.words import RunLoose
+from actors.base.words import RunLoose
 from adapters.daemon import api, client, tracker_choice
-from adapters.trackers.registry import PLANS
+from adapters.ports.trackers.registry import PLANS
 from tests.daemon.bench import bench_of, plan_of
 
 

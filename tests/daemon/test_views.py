@@ -6,11 +6,11 @@ from msgspec.structs import replace
 
 from actors.board.stages import Stage
 from actors.board.task import TASKS
-from adapters.daemon import captions
-from adapters.report import status as status_module
-from adapters.report.inbox import inbox_view, peek
-from adapters.report.status import status_of
-from adapters.report.tallies import keep_tallies
+from adapters.daemon.server import captions
+from adapters.views import status as status_module
+from adapters.views.inbox import inbox_view, peek
+from adapters.views.status import status_of
+from adapters.views.tallies import keep_tallies
 from runtime import Failed
 
 

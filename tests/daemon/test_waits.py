@@ -6,13 +6,13 @@ import attrs
 import pytest
 from msgspec.structs import replace
 
+from actors.base.config import Landing, Limits
 from actors.board.task import ALL, BASE, BASES, IN_FLIGHT, TASKS, Base
-from actors.config import Landing, Limits
-from adapters.plans.examples import EXAMPLE
-from adapters.plans.read import read_plan
-from adapters.report.status import status_of
-from adapters.sim.faults import Faults
+from adapters.project.plans.examples import EXAMPLE
+from adapters.project.plans.read import read_plan
 from adapters.sim.simulation import Simulation
+from adapters.sim.twins.faults import Faults
+from adapters.views.status import status_of
 from runtime import Failed
 
 ALWAYS = (

@@ -9,20 +9,20 @@ from functools import partial
 from pathlib import Path
 from types import SimpleNamespace
 
-from actors import names
-from adapters.cli.main import main
-from adapters.daemon import ports
-from adapters.doctor import checks
-from adapters.plans.read import read_plan
-from adapters.plans.tracker import PlanTracker
+from actors.base import names
+from adapters.daemon.server import ports
+from adapters.ports.plan_tracker import PlanTracker
+from adapters.ports.trackers import router
+from adapters.ports.trackers.registry import PLANS
+from adapters.project.plans.read import read_plan
 from adapters.project.settings import read_settings
-from adapters.sim import cast
-from adapters.sim.faults import Faults
-from adapters.sim.twins import model, terminal, tracker
-from adapters.sim.twins.assistant import turns
+from adapters.sim import setup
+from adapters.sim.twins import terminal, tracker
+from adapters.sim.twins.assistant import model, turns
+from adapters.sim.twins.faults import Faults
 from adapters.sim.twins.twin import World
-from adapters.trackers import router
-from adapters.trackers.registry import PLANS
+from adapters.ui.cli.main import main
+from adapters.ui.setup.doctor import checks
 from runtime.chooser import Chooser
 from runtime.live import run_live
 from runtime.store import Format, Store
@@ -34,7 +34,7 @@ DIFF = "--- a/one.py\n+++ b/one.py\n@@ -1 +1 @@\n-old\n+new \x1b[2J\n"
 async def the_world(name):
     path = Path(os.environ["TWINS_PLAN"])
     plan = read_plan(path)
-    twins = cast.twins(plan, World(plan.simulation, Faults(), exact=True))
+    twins = setup.twins(plan, World(plan.simulation, Faults(), exact=True))
     with Store(path.with_suffix(f".{name}.db"), Format(1, "twins")) as store:
         async with run_live(store, twins, {}, supervisor="nobody", chooser=Chooser(0)) as world:
             yield {port: partial(world.ask, port) for port in twins}

@@ -2,11 +2,11 @@
 
 import tomllib
 from collections import Counter
-from pathlib import Path
 
+from tests.checkout import ROOT
 from tests.standins.model import bash, read, report, write
 
-EXAMPLE = Path(__file__).parents[2] / "examples" / "live"
+EXAMPLE = ROOT / "examples" / "live"
 (MILESTONE,) = tomllib.loads((EXAMPLE / "plan.toml").read_text(encoding="utf-8"))["milestone"]
 TICKETS = MILESTONE["ticket"]
 

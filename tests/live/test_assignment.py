@@ -3,7 +3,7 @@
 import json
 import threading
 
-from adapters.project.secrets import TELEGRAM_TOKEN
+from adapters.support.secrets import TELEGRAM_TOKEN
 from tests.live.machine import wait_until
 from tests.standins.model import report
 from tests.standins.telegram import TOKEN, TelegramStandIn

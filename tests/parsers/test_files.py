@@ -1,37 +1,36 @@
-"""Plans, config, issues, templates and failure files. tests/plans has more on the first three."""
+"""Plans, config, issues, templates and failure files. tests/project has more on some."""
 
 import json
 from contextlib import suppress
-from pathlib import Path
 
 import msgspec
 import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
+from actors.base.config import Config
 from actors.board.paths import shared
-from actors.config import Config
-from adapters.explore.failure import Failure
-from adapters.forecast.compare import read_choices
-from adapters.github import bodies
-from adapters.plans import limits
-from adapters.plans.conventions import blockers_in, files_in
-from adapters.plans.durations import as_duration
-from adapters.plans.model import Plan, PlanError, PlannedMilestone, PlannedTicket
-from adapters.plans.paths import PathError, normalise_path
-from adapters.plans.place import Place
-from adapters.plans.read import read_plan
-from adapters.project.errors import SetupError
+from adapters.ports.github.shared import bodies
+from adapters.ports.prompts.revision import Revision, Source, Templates
 from adapters.project.home import Home
+from adapters.project.plans import model
+from adapters.project.plans.conventions import blockers_in, files_in
+from adapters.project.plans.model import Plan, PlannedMilestone, PlannedTicket
+from adapters.project.plans.paths import PathError, normalise_path
+from adapters.project.plans.read import read_plan
+from adapters.project.plans.simulation import SimulationSettings
 from adapters.project.settings import Setup, read_settings
-from adapters.prompts.revision import Revision, Source, Templates
-from adapters.sim.settings import Settings
+from adapters.sim.explore.failure import FailingCase
+from adapters.sim.forecast.compare import read_choices
+from adapters.support.errors import SetupError
+from adapters.support.reading.place import InputError, Place
+from adapters.support.reading.values import as_duration
 from runtime import DAY
 from tests.awkward import quoted
+from tests.checkout import ROOT
 from tests.parsers.inputs import damaged, few, made_of, quickly, some, spliced, texts
 
-ROOT = Path(__file__).parents[2]
-FAILURE = ROOT / "tests/explore/regressions/empty-pane-in-the-users-tab.json"
+FAILURE = ROOT / "tests/sim/explore/regressions/empty-pane-in-the-users-tab.json"
 TICKET = '[[milestone]]\ntitle = "M1"\n[[milestone.ticket]]\nnumber = 1\n'
 PLAN = Plan((PlannedMilestone("M1", (PlannedTicket(1, "One"),)),))
 MARK = "0" * 32
@@ -45,7 +44,7 @@ def settings_of(kind, prefix=""):
             yield from settings_of(field.type, f"{prefix}{field.name}.")
 
 
-OF_A_PLAN = st.sampled_from([*settings_of(Config), *settings_of(Settings, "simulation.")])
+OF_A_PLAN = st.sampled_from([*settings_of(Config), *settings_of(SimulationSettings, "simulation.")])
 OF_THE_CONFIG = st.sampled_from([*settings_of(Config), *settings_of(Setup)])
 toml_values = st.sampled_from(
     [
@@ -85,7 +84,7 @@ def test_a_plan_keeps_its_text(saved, title, body, encoding):
 def test_a_damaged_plan_is_refused_with_its_name_or_is_sound(saved, content):
     try:
         plan = read_plan(saved(content))
-    except PlanError as error:
+    except InputError as error:
         refusal = str(error)
     else:
         refusal = "plan.toml"
@@ -96,7 +95,7 @@ def test_a_damaged_plan_is_refused_with_its_name_or_is_sound(saved, content):
 @some
 @given(OF_A_PLAN, toml_values)
 def test_a_setting_of_a_plan_is_refused_or_can_be_stored(saved, name, value):
-    with suppress(PlanError):
+    with suppress(InputError):
         plan = read_plan(saved(f'{name} = {value}\n{TICKET}title = "One"'))
         assert msgspec.json.decode(msgspec.json.encode(plan), type=Plan) == plan
 
@@ -115,8 +114,8 @@ def test_a_setting_of_the_config_is_refused_or_can_be_stored(saved, name, value)
 @some
 @given(made_of("1", "0", "9" * 40, ".", "h", "m", "ms", "days", " ", "-", "e9", "٣"))
 def test_a_duration_is_refused_or_lies_within_the_limit(text):
-    with suppress(PlanError):
-        assert 0 <= as_duration(text, HERE) <= limits.MAX_DURATION_DAYS * DAY
+    with suppress(InputError):
+        assert 0 <= as_duration(text, HERE) <= model.MAX_DURATION_DAYS * DAY
 
 
 @some
@@ -142,7 +141,7 @@ def test_compare_gives_a_plan_for_each_value(numbers, comma):
 @given(OF_A_PLAN, made_of(",", "[", "]", "1", "2h", "true", '"', "=", "a.py", " "))
 @example("overlap.shareable", "[" * 1500 + "]" * 1500)
 def test_compare_is_refused_or_changes_settings_alone(name, values):
-    with suppress(PlanError):
+    with suppress(InputError):
         _, plans = read_choices(f"{name}={values}", PLAN)
         assert plans
         assert all(plan.milestones == PLAN.milestones for plan in plans.values())
@@ -182,16 +181,16 @@ def test_a_template_gives_text_or_is_refused_with_its_name(template):
 @few
 @given(damaged(json.loads(FAILURE.read_bytes())))
 def test_a_failure_file_is_refused_or_reads_back(saved, content):
-    with suppress(PlanError):
+    with suppress(InputError):
         path = saved(content, "failure.json")
-        failure = Failure.load(path)
-        assert Failure.load(saved(msgspec.json.encode(failure), "failure.json")) == failure
+        failure = FailingCase.load(path)
+        assert FailingCase.load(saved(msgspec.json.encode(failure), "failure.json")) == failure
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_a_failure_file_may_pass_through_an_editor(saved, encoding):
     copy = saved(FAILURE.read_text("utf-8").encode(encoding), "failure.json")
-    assert Failure.load(copy) == Failure.load(FAILURE)
+    assert FailingCase.load(copy) == FailingCase.load(FAILURE)
 
 
 PAST_A_LIMIT = {
@@ -206,13 +205,13 @@ PAST_A_LIMIT = {
 
 @pytest.mark.parametrize("limit", PAST_A_LIMIT)
 def test_a_plan_past_a_limit_is_refused_with_that_limit(saved, limit):
-    with quickly(), pytest.raises(PlanError, match=limit) as refused:
+    with quickly(), pytest.raises(InputError, match=limit) as refused:
         read_plan(saved(TICKET + PAST_A_LIMIT[limit]))
     assert len(str(refused.value)) < 400
 
 
 def test_compare_past_its_limit_is_refused():
-    with quickly(), pytest.raises(PlanError, match="4,000 characters"):
+    with quickly(), pytest.raises(InputError, match="4,000 characters"):
         read_choices("agents=" + ",[" * 60_000, PLAN)
 
 
@@ -222,8 +221,8 @@ def test_an_issue_with_too_many_globs_overlaps_all_and_a_path_too_deep_is_none()
 
 
 def test_the_worst_globs_within_the_limits_take_no_long_time():
-    ours = tuple(f"{number}/{'*a' * 20}b" for number in range(limits.MAX_GLOBS))
-    theirs = tuple(f"{number}/{'a' * 900}/*c" for number in range(limits.MAX_GLOBS))
+    ours = tuple(f"{number}/{'*a' * 20}b" for number in range(model.MAX_GLOBS))
+    theirs = tuple(f"{number}/{'a' * 900}/*c" for number in range(model.MAX_GLOBS))
     with quickly():
         assert shared(ours, theirs, ()) == ()
 

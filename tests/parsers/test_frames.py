@@ -11,16 +11,17 @@ from anyio.streams.buffered import BufferedByteReceiveStream
 from hypothesis import example, given
 from hypothesis import strategies as st
 
+from actors.base.words import Begin, Heard, PassOn, Say
 from actors.board.messages import SetPaused
-from actors.words import Begin, Heard, PassOn, Say
-from adapters.claude import inbox
-from adapters.daemon import api, server
-from adapters.decoding import decode_json
-from adapters.herdr import client as herdr
-from adapters.mcp.limits import MAX_NESTING, pruned
-from adapters.nesting import MAX_LEVELS, is_too_deep
+from adapters.daemon import api
+from adapters.daemon.board_tools.envelope import MAX_NESTING, pruned
+from adapters.daemon.server import socket
+from adapters.ports.assistant.claude import inbox
+from adapters.ports.herdr import client as herdr
+from adapters.support.decoding import decode_json
+from adapters.support.nesting import MAX_LEVELS, is_too_deep
 from tests.parsers.inputs import damaged, few, made_of, quickly, some, texts
-from tests.sessions.rig import short_folder
+from tests.ports.assistant.core.rig import short_folder
 
 REQUESTS = (
     {"op": "word", "word": {"type": "word.say-to-number", "listing": 2, "number": 1, "words": "y"}},
@@ -56,7 +57,7 @@ def ask_the_daemon(path, *chunks):
         return api.Said("Heard.")
 
     async def ask():
-        async with server.listening(path, handle), await anyio.connect_unix(path) as stream:
+        async with socket.listening(path, handle), await anyio.connect_unix(path) as stream:
             with suppress(anyio.BrokenResourceError):  # it need not read on past its limit
                 for chunk in filter(None, chunks):
                     await stream.send(chunk)

@@ -14,22 +14,22 @@ from click.testing import CliRunner
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from adapters.claude import file_names, hook, usage
-from adapters.claude.hook_input import author_of
-from adapters.claude.status import read_status, status_in
-from adapters.cli.main import main
-from adapters.decoding import decode_json
-from adapters.github import gh
-from adapters.github.errors import GitHubError
-from adapters.plans.history import _commits
-from adapters.process import Ran
-from adapters.project.survey import github_repository
-from adapters.prompts.reports import ReportError, parse_report
-from adapters.sessions import log
-from adapters.sessions.events import AnyEvent
-from adapters.sessions.folder import Folder
-from adapters.telegram import wire
-from adapters.telegram.reading import UpdateReader
+from adapters.ports.assistant.claude import file_names, hook, usage
+from adapters.ports.assistant.claude.hook_input import author_of
+from adapters.ports.assistant.claude.status import read_status, status_in
+from adapters.ports.assistant.core import log
+from adapters.ports.assistant.core.events import AnyEvent
+from adapters.ports.assistant.core.folder import Folder
+from adapters.ports.github.shared import gh
+from adapters.ports.github.shared.errors import GitHubError
+from adapters.ports.prompts.reports import ReportError, parse_report
+from adapters.ports.telegram import wire
+from adapters.ports.telegram.reading import UpdateReader
+from adapters.project.plans.history import _commits
+from adapters.support.decoding import decode_json
+from adapters.support.process import Ran
+from adapters.ui.cli.main import main
+from adapters.ui.setup.init.survey import github_repository
 from tests.parsers.inputs import damaged, few, made_of, quickly, some, spliced, texts
 
 CALL = {"tool_name": "Bash", "tool_input": {"command": "make"}, "tool_use_id": "t1"}

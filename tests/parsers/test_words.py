@@ -9,20 +9,20 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from actors import names
+from actors.base import names
+from actors.base.items import Choice, Question
 from actors.board.paths import covers, shared
 from actors.board.runs import amounts
-from actors.inbox.quoting import whole_parts
-from actors.items import Choice, Question
+from actors.chat import buttons
+from actors.chat.rows import About
+from actors.inbox.passing import whole_parts
 from actors.ports.judge import Interpret, Judge
-from actors.reception import buttons
-from actors.reception.rows import About
-from adapters.judge import judge
-from adapters.judge_chat import MAX_TASKS, interpret
-from adapters.judge_terms import TermError, read_due, read_wish
-from adapters.report.text import lines, one_line
-from adapters.telegram import ids
-from adapters.telegram.attachments import safe_name
+from adapters.ports.judge.answers import judge
+from adapters.ports.judge.chat import MAX_TASKS, interpret
+from adapters.ports.judge.terms import TermError, read_due, read_wish
+from adapters.ports.telegram import ids
+from adapters.ports.telegram.attachments import safe_name
+from adapters.support.text import lines, one_line
 from adapters.testkit import Transcript
 from runtime import DAY, HOUR, MINUTE
 from tests.awkward import obeyed_in

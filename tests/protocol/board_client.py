@@ -3,11 +3,11 @@
 import tomllib
 import uuid
 
-from actors.board.ops import AddEdge, Advance, Caller, CreateTask, UpsertNote, Write
+from actors.base.config import Config
 from actors.board.refusals import Refused
-from actors.config import Config
-from adapters.plans.place import Place
-from adapters.plans.tables import read_table
+from actors.board.tasks.ops import AddEdge, Advance, Caller, CreateTask, UpsertNote, Write
+from adapters.support.reading.place import Place
+from adapters.support.reading.tables import read_table
 
 ANN, BOB, USER = Caller("ann"), Caller("bob"), Caller("user", "human")
 

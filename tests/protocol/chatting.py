@@ -1,7 +1,7 @@
 """People in chat, for protocol tests."""
 
-from actors import names
-from actors.board.assignments.rows import ASSIGNMENTS
+from actors.assignments.rows import ASSIGNMENTS
+from actors.base import names
 from actors.ports.chat import Person, Place, message_key
 from actors.ports.instructions import CarryOut, Notice, Outcome
 from adapters.sim.twins import chat as twin

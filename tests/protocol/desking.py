@@ -2,11 +2,10 @@
 
 import itertools
 
-from actors import names
-from actors.board.assignments import verbs
-from actors.board.assignments.rows import ASSIGNMENTS, USER, Speaker
+from actors.assignments import messages, verbs
+from actors.assignments.rows import ASSIGNMENTS, USER, Speaker
+from actors.base import names
 from actors.board.refusals import Refused
-from actors.desk import messages
 from actors.ports.assistant import Deliver
 from actors.ports.instructions import CarryOut
 from runtime import Done

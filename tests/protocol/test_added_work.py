@@ -2,12 +2,13 @@
 
 import pytest
 
-from actors.agent import execute
-from actors.board import added
+from actors.agent.work import execute
+from actors.base.items import Choice, Question
+from actors.base.words import AbortTicket, ParkTicket, Pause, RetryTicket
 from actors.board.messages import Amend, JoinQueue, Move, Refused
 from actors.board.task import Task
-from actors.items import Choice, Question
-from actors.orchestrator.messages import AskAdvice
+from actors.board.tickets import added
+from actors.messages.orchestrator import AskAdvice
 from actors.ports.assistant import Deliver
 from actors.ports.instructions import (
     Advise,
@@ -18,9 +19,8 @@ from actors.ports.instructions import (
     Review,
     WritePlan,
 )
+from actors.ports.issues import Comment, ReadIssue
 from actors.ports.repo import Inspect, ReadLanded, Update, VerifyHead
-from actors.ports.tracker import Comment, ReadIssue
-from actors.words import AbortTicket, ParkTicket, Pause, RetryTicket
 from adapters.sim.twins.pulls import Somebody
 from adapters.sim.twins.repo import Push
 from adapters.testkit import Transcript

@@ -1,9 +1,10 @@
 import pytest
 
-from actors.items import Choice, Question
+from actors.base.items import Choice, Question
+from actors.base.words import AbortTicket, Dismiss, HandOff
+from actors.messages.orchestrator import Advised, AskAdvice, Busy, ReportDone
+from actors.messages.planner import ClosePass, HandleFindings
 from actors.orchestrator import advice
-from actors.orchestrator.messages import Advised, AskAdvice, Busy, ReportDone
-from actors.planner.messages import ClosePass, HandleFindings
 from actors.ports.assistant import Deliver
 from actors.ports.files import AddToNote, ReadNotes
 from actors.ports.instructions import (
@@ -20,7 +21,6 @@ from actors.ports.instructions import (
     WritePlan,
 )
 from actors.ports.terminal import ClosePane, CreateTab, StartAgent
-from actors.words import AbortTicket, Dismiss, HandOff
 from adapters.sim.twins.files import EditNote
 from runtime import MINUTE
 

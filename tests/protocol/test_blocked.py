@@ -2,10 +2,10 @@
 
 import pytest
 
+from actors.base.words import AwaitArrivals
 from actors.ports.assistant import Deliver
 from actors.ports.instructions import Implement, Remind, Review
 from actors.ports.terminal import FindBlocked
-from actors.words import AwaitArrivals
 from adapters.sim.twins.assistant import AnswersPrompt
 from runtime import MINUTE, SECOND, Failed
 

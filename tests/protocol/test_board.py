@@ -1,12 +1,12 @@
 import pytest
 
+from actors.base.items import Question, Raise
+from actors.base.words import AbortTicket, ParkTicket
 from actors.board.messages import Frontier, ReadFrontier, Trigger, Waiting
-from actors.board.ops import AddEdge, Caller, ClaimTask, DeleteTask, Selection, UpdateTask
-from actors.board.reads import items, lists
 from actors.board.task import Block
-from actors.items import Question, Raise
+from actors.board.tasks.ops import AddEdge, Caller, ClaimTask, DeleteTask, Selection, UpdateTask
+from actors.board.tasks.reads import items, lists
 from actors.ports.instructions import Asked, Implement
-from actors.words import AbortTicket, ParkTicket
 from tests.protocol.board_client import USER, Client, fault, id_of, ids, new
 
 CONFIG = """

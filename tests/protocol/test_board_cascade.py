@@ -1,7 +1,7 @@
 import pytest
 
 from actors.board.messages import Cascade
-from actors.board.ops import ClaimTask, DeleteTask, UpdateTask
+from actors.board.tasks.ops import ClaimTask, DeleteTask, UpdateTask
 from tests.protocol.board_client import BOB, Client, fault, id_of, ids, new
 
 CONFIG = """

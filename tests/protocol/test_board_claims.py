@@ -1,8 +1,15 @@
 import pytest
 
 from actors.board.messages import ClearLease
-from actors.board.ops import ClaimTask, DeleteTask, Heartbeat, ReleaseClaim, Selection, UpdateTask
-from actors.board.reads import items, lists
+from actors.board.tasks.ops import (
+    ClaimTask,
+    DeleteTask,
+    Heartbeat,
+    ReleaseClaim,
+    Selection,
+    UpdateTask,
+)
+from actors.board.tasks.reads import items, lists
 from runtime import DAY, HOUR, MINUTE, SECOND
 from tests.protocol.board_client import BOB, USER, Client, fault, id_of, ids
 

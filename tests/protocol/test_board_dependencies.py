@@ -1,9 +1,9 @@
 import pytest
 
+from actors.base.words import AbortTicket
 from actors.board.limits import MAX_EDGES
-from actors.board.ops import DeleteEdge, DeleteTask, Edge, FanIn, FanOut, Linear
-from actors.board.reads import edges
-from actors.words import AbortTicket
+from actors.board.tasks.ops import DeleteEdge, DeleteTask, Edge, FanIn, FanOut, Linear
+from actors.board.tasks.reads import edges
 from tests.protocol.board_client import Client, fault, id_of, ids, new
 
 CONFIG = """

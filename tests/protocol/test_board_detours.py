@@ -2,9 +2,9 @@
 
 import pytest
 
-from actors.board import ops
-from actors.board.ops import Caller, DeleteEdge, DeleteNote, UpdateTask
-from actors.board.runs.ops import Assign, OpenRun
+from actors.board.tasks import ops
+from actors.board.tasks.ops import Caller, DeleteEdge, DeleteNote, UpdateTask
+from actors.board.tasks.run_ops import Assign, OpenRun
 from tests.protocol.board_client import ANN, BOB, USER, Client, id_of, ids, new
 
 CONFIG = """
@@ -118,7 +118,7 @@ def test_a_claim_below_a_task_looks_at_nothing_outside_it(board, monkeypatch):
     board.create("b", parent="story", priority="high")
     looked_at = []
     monkeypatch.setattr(
-        "actors.board.ranking._is_on_offer", lambda task: not looked_at.append(task.id)
+        "actors.board.tasks.ranking._is_on_offer", lambda task: not looked_at.append(task.id)
     )
 
     claimed = board.must(ops.ClaimTask(select=ops.Selection(ancestor=id_of("story"))), ANN)

@@ -1,8 +1,8 @@
 import pytest
 
-from actors.board import envelope
 from actors.board.limits import MAX_BATCH, MAX_DEPTH, MAX_TITLE, MAX_TREE
-from actors.board.ops import (
+from actors.board.task import TASKS
+from actors.board.tasks.ops import (
     AddEdge,
     Advance,
     ClaimTask,
@@ -15,7 +15,7 @@ from actors.board.ops import (
     UpdateTask,
     UpsertNote,
 )
-from actors.board.task import TASKS
+from actors.board.tasks.writes import batch
 from runtime import Done
 from tests.protocol.board_client import BOB, Client, fault, id_of, ids, new
 
@@ -88,10 +88,10 @@ def test_a_key_replays_for_a_day_and_is_then_dropped(t, board):
     assert (element.result, element.replayed) == (first, True)
     assert board.do(CreateTask(B, "Other", idempotency_key="k")).code == "idempotency_mismatch"
     t.passes("61m")
-    assert len(board.read(envelope.REPLAYS)) == 1
+    assert len(board.read(batch.REPLAYS)) == 1
     assert board.do(again).task == B
     t.passes("25h")
-    assert not board.read(envelope.REPLAYS)
+    assert not board.read(batch.REPLAYS)
 
 
 @pytest.mark.rule("board.envelope")
@@ -106,7 +106,7 @@ def test_a_key_is_one_callers_and_a_refusal_does_not_use_it_up(board):
 
 @pytest.mark.rule("board.envelope")
 def test_too_many_keys_are_shed(board, monkeypatch):
-    monkeypatch.setattr(envelope, "MAX_REPLAYS", 1)
+    monkeypatch.setattr(batch, "MAX_REPLAYS", 1)
     board.must(new("a", idempotency_key="a"))
 
     refused = board.do(new("b", idempotency_key="b"))

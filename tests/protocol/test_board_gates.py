@@ -2,11 +2,11 @@ import pytest
 
 from actors.board import gates
 from actors.board.limits import MAX_NOTES
-from actors.board.ops import Caller, ClaimTask, DeleteNote, Repin, UpdateTask, UpsertNote
-from actors.board.reads import items
-from actors.board.refusals import Violation
+from actors.board.refusals import GateViolation
 from actors.board.rows import SCHEMAS, Author, Note
-from actors.board.schemas import compose
+from actors.board.tasks.compose import compose
+from actors.board.tasks.ops import Caller, ClaimTask, DeleteNote, Repin, UpdateTask, UpsertNote
+from actors.board.tasks.reads import items
 from tests.protocol.board_client import ANN, BOB, Client, config_of, fault, id_of
 
 CONFIG = """
@@ -24,7 +24,7 @@ audited.notes = [{ key = "audit", role = "queue", required = true }]
 database.resources = [{ key = "db" }]
 """
 WAIVED = f"{gates.WAIVER}\nI read it again a day later."
-SAME = Violation("independence", "same_actor", "verdict", "builder")
+SAME = GateViolation("independence", "same_actor", "verdict", "builder")
 
 
 def in_mode(mode):

@@ -2,12 +2,12 @@
 
 import pytest
 
-from actors.board.assignments.rows import USER as AT_THE_TERMINAL
-from actors.board.assignments.verbs import Assign, Order
-from actors.board.ops import Caller, ClaimTask, DeleteTask, Repin, Selection, UpdateTask
-from actors.board.reads import edges, items, lists
-from actors.board.runs import ops as runs
-from actors.items import Choice
+from actors.assignments.rows import USER as AT_THE_TERMINAL
+from actors.assignments.verbs import Assign, Order
+from actors.base.items import Choice
+from actors.board.tasks import run_ops as runs
+from actors.board.tasks.ops import Caller, ClaimTask, DeleteTask, Repin, Selection, UpdateTask
+from actors.board.tasks.reads import edges, items, lists
 from tests.protocol.board_client import USER, Client, id_of, ids, new
 
 CONFIG = """

@@ -4,10 +4,10 @@ import msgspec
 import pytest
 
 from actors.board.limits import MAX_HISTORY
-from actors.board.ops import Advance, Linear
-from actors.board.reads import edges, items, lists, notes
-from actors.board.reads.lists import Filter
 from actors.board.refusals import RefusalError
+from actors.board.tasks.ops import Advance, Linear
+from actors.board.tasks.reads import edges, items, lists, notes
+from actors.board.tasks.reads.lists import Filter
 from runtime import View
 from tests.protocol.board_client import Client, id_of, ids, new
 

@@ -1,10 +1,10 @@
 import re
-from pathlib import Path
 
 import pytest
 
-from actors.board.schemas import compose
-from adapters.plans.model import PlanError
+from actors.board.tasks.compose import compose
+from adapters.support.reading.place import InputError
+from tests.checkout import ROOT
 from tests.protocol.board_client import config_of
 
 NOTE = 'key = "a", role = "work"'
@@ -36,12 +36,12 @@ SEAT = 'name = "s", phase = "work"'
     ],
 )
 def test_a_bad_schema_is_refused_with_its_place(toml, words):
-    with pytest.raises(PlanError, match=f"^huntaway.toml, .*{re.escape(words)}"):
+    with pytest.raises(InputError, match=f"^huntaway.toml, .*{re.escape(words)}"):
         config_of(f"[board]\n{toml}")
 
 
 def test_the_manuals_example_is_a_config():
-    page = (Path(__file__).parents[2] / "docs/board.md").read_text(encoding="utf-8")
+    page = (ROOT / "docs/board.md").read_text(encoding="utf-8")
     [example] = re.findall(r"```toml\n(.*?)```", page, re.DOTALL)
 
     schema = compose(config_of(example).board, "feature", ("migration",))

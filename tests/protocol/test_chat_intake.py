@@ -2,9 +2,9 @@
 
 import pytest
 
-from actors import names
-from actors.board.assignments.rows import Speaker
-from actors.board.assignments.verbs import Assign, Order
+from actors.assignments.rows import Speaker
+from actors.assignments.verbs import Assign, Order
+from actors.base import names
 from actors.ports.chat import Attachment, Connect, Download, Post
 from actors.ports.instructions import CarryOut
 from adapters.sim.twins import chat as twin

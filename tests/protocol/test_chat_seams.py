@@ -2,10 +2,10 @@
 
 import pytest
 
-from actors import names, words
-from actors.board.assignments import limits
-from actors.board.assignments.verbs import Park
-from actors.items import Choice, Question, Raise
+from actors.assignments import limits
+from actors.assignments.verbs import Park
+from actors.base import names, words
+from actors.base.items import Choice, Question, Raise
 from actors.ports.files import ReadConfig
 from actors.ports.instructions import Outcome
 from actors.ports.terminal import StartAgent

@@ -2,12 +2,12 @@
 
 import pytest
 
-from actors.board.assignments.rows import Speaker
-from actors.board.assignments.verbs import Assign, Order, Steer
-from actors.items import FROM_THE_USER
+from actors.assignments.rows import Speaker
+from actors.assignments.verbs import Assign, Order, Steer
+from actors.base.items import FROM_THE_USER
 from actors.ports.chat import Attachment
 from actors.ports.instructions import Outcome
-from adapters.prompts.filters import note
+from adapters.ports.prompts.filters import note
 from adapters.sim.twins import chat as twin
 from runtime import Unknown
 from tests.protocol.chatting import ANN, BOB, BOSS, DIRECT, FORUM, GROUP, STRANGER, Chatting

@@ -1,8 +1,9 @@
 import pytest
 
-from actors import words
-from actors.orchestrator.messages import Retire
-from actors.planner.messages import CloseBegan, ClosePass, HandleFindings, PassReport
+from actors.base import words
+from actors.base.words import Declined, Heard
+from actors.messages.orchestrator import Retire
+from actors.messages.planner import CloseBegan, ClosePass, HandleFindings, PassReport
 from actors.ports.assistant import Deliver
 from actors.ports.instructions import (
     DraftIssues,
@@ -15,8 +16,7 @@ from actors.ports.instructions import (
     Proposals,
     SortFindings,
 )
-from actors.ports.tracker import CloseMilestone, PostIssue
-from actors.words import Declined, Heard
+from actors.ports.issues import CloseMilestone, PostIssue
 
 CLOSE = words.CloseOnTracker("m1")
 STOP_PLANNER = words.Dismiss("m1", "planner-m1")

@@ -2,10 +2,12 @@
 
 import pytest
 
-from actors import words
-from actors.items import Choice, Question, Raise
-from actors.orchestrator.messages import ReportDone, Retire
-from actors.planner.messages import CloseBegan, ClosePass, PassReport
+from actors.base import words
+from actors.base.items import Choice, Question, Raise
+from actors.base.words import Declined, Heard
+from actors.messages.orchestrator import ReportDone, Retire
+from actors.messages.planner import CloseBegan, ClosePass, PassReport
+from actors.messages.session import RoundsReport
 from actors.ports.assistant import Deliver
 from actors.ports.instructions import (
     Advise,
@@ -22,9 +24,7 @@ from actors.ports.instructions import (
     SortFindings,
     WritePlan,
 )
-from actors.ports.tracker import CloseMilestone, Issue, Milestone
-from actors.session.messages import RoundsReport
-from actors.words import Declined, Heard
+from actors.ports.issues import CloseMilestone, Issue, Milestone
 from adapters.sim.twins.tracker import MILESTONES, PutIssue
 
 BEGIN_CLOSE = words.BeginClose("m1")

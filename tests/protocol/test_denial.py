@@ -2,14 +2,14 @@
 
 import pytest
 
-from actors import names, words
+from actors.base import names, words
+from actors.messages.session import Inform
 from actors.ports.assistant import Deliver, Lift
 from actors.ports.instructions import Answers, Implement, Notice, Remind, Review
 from actors.session import denial
-from actors.session.messages import Inform
 from adapters.sim.twins.assistant import MINDS, Script, Types
-from adapters.sim.twins.denials import COMMAND
-from adapters.testkit.stagecraft import HOME
+from adapters.sim.twins.assistant.denials import COMMAND
+from adapters.testkit.world import HOME
 from runtime import Done
 
 AGENT = "agent-m1-1"

@@ -2,12 +2,12 @@
 
 import pytest
 
-from actors import names, words
-from actors.board.assignments import requests
-from actors.board.assignments import verbs as v
-from actors.board.assignments.limits import MAX_CHECKS
-from actors.board.assignments.rows import USER, Speaker
-from actors.desk.messages import Announce, ListAssignments, ReadStandup
+from actors.assignments import requests
+from actors.assignments import verbs as v
+from actors.assignments.limits import MAX_CHECKS
+from actors.assignments.messages import Announce, ListAssignments, ReadStandup
+from actors.assignments.rows import USER, Speaker
+from actors.base import names, words
 from actors.ports.instructions import CarryOut, Outcome
 from actors.ports.repo import RunCheck
 from actors.ports.terminal import StartAgent

@@ -3,11 +3,11 @@
 import pytest
 from msgspec.structs import replace
 
-from actors import names
-from actors.board.assignments import requests
-from actors.board.assignments import verbs as v
-from actors.board.assignments.rows import USER, Speaker
-from actors.desk.messages import Announce
+from actors.assignments import requests
+from actors.assignments import verbs as v
+from actors.assignments.messages import Announce
+from actors.assignments.rows import USER, Speaker
+from actors.base import names
 from actors.ports.assistant import Deliver
 from actors.ports.instructions import CarryOut, Notice, Outcome, Stop
 from actors.ports.repo import CloseWorkspace, OpenWorkspace

@@ -1,12 +1,12 @@
 import pytest
 
-from actors import names
+from actors.base import names
 from actors.ports.assistant import AwaitReport, Deliver
 from actors.ports.files import ReadConfig
 from actors.ports.instructions import Implement, Implemented, Remind
+from actors.ports.issues import CloseIssue, Comment, ListMilestones
 from actors.ports.repo import CreateWorktree, Inspect, Merge, RemoveWorktree, Update, VerifyHead
 from actors.ports.terminal import ClosePane, StartAgent
-from actors.ports.tracker import CloseIssue, Comment, ListMilestones
 from adapters.sim.simulation import CLIENT
 from runtime import Failed, Faulted, Unknown
 

@@ -2,12 +2,12 @@
 
 import pytest
 
+from actors.base.words import Declined, Dismiss, SteerStop
 from actors.ports.assistant import Deliver, Exited
 from actors.ports.instructions import Implement, Resolution, ResolveConflict
+from actors.ports.issues import CloseIssue
 from actors.ports.repo import CreateWorktree, Merge
 from actors.ports.terminal import StartAgent, WaitIdle
-from actors.ports.tracker import CloseIssue
-from actors.words import Declined, Dismiss, SteerStop
 from adapters.sim.twins.terminal import UserClosesTab
 from runtime import Failed
 

@@ -2,11 +2,13 @@
 
 import pytest
 
-from actors import words
+from actors.base import words
+from actors.base.items import Choice, Question, Raise
+from actors.base.words import Declined, Heard
 from actors.inbox import passing
-from actors.inbox.quoting import whole_parts
-from actors.items import Choice, Question, Raise
-from actors.planner.messages import ClosePass, HandleFindings, Leave
+from actors.inbox.passing import whole_parts
+from actors.messages.planner import ClosePass, HandleFindings, Leave
+from actors.messages.session import HandOff
 from actors.ports.assistant import Deliver, ReadTyped
 from actors.ports.instructions import (
     Findings,
@@ -21,8 +23,6 @@ from actors.ports.instructions import (
     WritePlan,
 )
 from actors.ports.terminal import ClosePane, CreateTab, WaitIdle
-from actors.session.messages import HandOff
-from actors.words import Declined, Heard
 from adapters.sim.twins.assistant import Types
 from adapters.sim.twins.terminal import UserClosesTab
 

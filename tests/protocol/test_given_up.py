@@ -2,12 +2,12 @@
 
 import pytest
 
-from actors import names, words
+from actors.base import names, words
+from actors.base.items import ITEMS, Question
 from actors.consult import Decided, Voice
-from actors.items import ITEMS, Question
-from actors.operator.keeper import Arrived, Keeper
+from actors.items.keeper import Arrived, Keeper
 from actors.ports.instructions import Plan, WritePlan
-from adapters.explore.scenarios_stubs import SLUG, GiveUp, Port, Whim
+from adapters.sim.explore.scenarios.stubs import SLUG, GiveUp, Port, Whim
 from runtime import Actor, Step, actor
 from runtime.walk import Scenario, walk
 from runtime.walk_moves import Budget

@@ -1,8 +1,9 @@
 import pytest
 
-from actors import words
-from actors.items import Choice, Question, Raise
-from actors.names import handoff_of, keeper, session_actor
+from actors.base import words
+from actors.base.items import Choice, Question, Raise
+from actors.base.names import handoff_of, keeper, session_actor
+from actors.messages.session import EndSession, HandOff, Inform, Instruct, RunRounds, SuggestHandoff
 from actors.ports.assistant import Deliver, ReadUsage
 from actors.ports.files import Draft, ReadDraft, WriteDraft
 from actors.ports.instructions import (
@@ -21,14 +22,6 @@ from actors.ports.instructions import (
     WritePlan,
 )
 from actors.ports.terminal import ClosePane, CreateTab, StartAgent
-from actors.session.messages import (
-    EndSession,
-    HandOff,
-    Inform,
-    Instruct,
-    RunRounds,
-    SuggestHandoff,
-)
 from adapters.sim.simulation import CLIENT
 from adapters.sim.twins.assistant import FillsContext
 from adapters.sim.twins.terminal import UserMovesPane, UserOpensPane

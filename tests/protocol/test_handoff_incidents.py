@@ -2,9 +2,10 @@
 
 import pytest
 
-from actors import words
-from actors.items import Choice, Question
-from actors.names import session_actor
+from actors.base import words
+from actors.base.items import Choice, Question
+from actors.base.names import session_actor
+from actors.messages.session import HandOff, Inform, Instruct, SuggestHandoff
 from actors.ports.assistant import Deliver, ReadUsage, Usage
 from actors.ports.files import WriteDraft
 from actors.ports.instructions import (
@@ -22,8 +23,7 @@ from actors.ports.instructions import (
     WritePlan,
 )
 from actors.ports.terminal import ClosePane, StartAgent
-from actors.session.messages import HandOff, Inform, Instruct, SuggestHandoff
-from adapters.sim.twins.terminal import Restarts
+from adapters.sim.twins.terminal import HerdrRestarts
 from runtime import MINUTE, Done, Failed
 
 FLAG = Question("design", "What of the flag?", (Choice("keep", "Keep it", "No change."),), "keep")
@@ -80,7 +80,7 @@ def test_a_file_that_its_author_has_worked_past_reaches_nobody(t):
     t.fault(ClosePane)
     assert isinstance(t.ask(PLANNER, HandOff()), Failed)
     t.ask(PLANNER, SORT)
-    t.happens("terminal", Restarts())
+    t.happens("terminal", HerdrRestarts())
 
     t.ask(PLANNER, SORT)
     assert len(t.seen(StartAgent, name="planner-m1")) == 2

@@ -1,13 +1,13 @@
 import pytest
 
-from actors import words
-from actors.items import Choice, Question, Raise
-from actors.names import keeper, role_of, session_actor, successor
+from actors.base import words
+from actors.base.items import Choice, Question, Raise
+from actors.base.names import keeper, role_of, session_actor, successor
+from actors.messages.session import EndSession, HandOff, Inform
 from actors.ports.assistant import Deliver
 from actors.ports.files import ReadDraft
 from actors.ports.instructions import HostInbox, Notice, Ready, TakeOver, WriteHandoff
 from actors.ports.terminal import ClosePane, CreateTab, StartAgent
-from actors.session.messages import EndSession, HandOff, Inform
 from actors.session.tabs import TABS
 from adapters.sim.simulation import CLIENT
 from adapters.sim.twins.assistant import FillsContext

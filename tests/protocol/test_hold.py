@@ -1,11 +1,11 @@
 import pytest
 
-from actors.orchestrator.messages import AwaitTurn, ReportOn, StageReport
-from actors.orchestrator.wait import StoppedWaiting
+from actors.base.words import AbortTicket, RetryTicket
+from actors.messages.orchestrator import AwaitTurn, ReportOn, StageReport
+from actors.orchestrator.landing_order import StoppedWaiting
 from actors.ports.instructions import Findings, Implement, Review
+from actors.ports.issues import ReadIssue
 from actors.ports.repo import Inspect
-from actors.ports.tracker import ReadIssue
-from actors.words import AbortTicket, RetryTicket
 
 HALTED = "which is failed"
 

@@ -2,10 +2,10 @@
 
 import pytest
 
-from actors.names import session_actor
+from actors.base.names import session_actor
+from actors.messages.session import Inform, RunRounds
 from actors.ports.assistant import AwaitReport, AwaitWord, Deliver, Denied, Lift
 from actors.ports.instructions import HostInbox, Notice, Ready
-from actors.session.messages import Inform, RunRounds
 
 OPERATOR = "operator-m1"
 SESSION = session_actor(OPERATOR)

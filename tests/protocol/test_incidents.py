@@ -2,11 +2,12 @@
 
 import pytest
 
+from actors.base.items import Answered, Choice, Question
+from actors.base.words import ParkTicket, Recommend, Say, SayToNumber
 from actors.board.messages import Claim
-from actors.items import Answered, Choice, Question
-from actors.orchestrator.messages import AwaitTurn
-from actors.orchestrator.wait import StoppedWaiting
-from actors.planner.messages import HandleFindings
+from actors.messages.orchestrator import AwaitTurn
+from actors.messages.planner import HandleFindings
+from actors.orchestrator.landing_order import StoppedWaiting
 from actors.ports.assistant import Deliver, Limited
 from actors.ports.instructions import (
     Answers,
@@ -25,10 +26,9 @@ from actors.ports.instructions import (
     Stop,
     WritePlan,
 )
+from actors.ports.issues import PostIssue, SearchIssues
 from actors.ports.repo import Branch, CreateWorktree, ReadBase, VerifyHead
 from actors.ports.terminal import ClosePane
-from actors.ports.tracker import PostIssue, SearchIssues
-from actors.words import ParkTicket, Recommend, Say, SayToNumber
 from adapters.sim.twins.repo import Push
 from runtime import SECOND
 

@@ -1,15 +1,15 @@
 import pytest
 
-from actors import words
-from actors.items import Answered, Choice, Question
+from actors.base import words
+from actors.base.items import Answered, Choice, Question
+from actors.base.words import Declined, Heard, Say, SayToNumber
+from actors.messages.session import Inform
 from actors.ports.assistant import Deliver
 from actors.ports.instructions import Answers, Asked, Notice, WritePlan
 from actors.ports.judge import Judge
 from actors.ports.terminal import Notify
-from actors.session.messages import Inform
-from actors.words import Declined, Heard, Say, SayToNumber
 from adapters.sim.twins.files import DeleteDraft
-from adapters.testkit.stagecraft import HOME
+from adapters.testkit.world import HOME
 from runtime import Failed
 
 CHOICES = (Choice("tabs", "Tabs", "It is smaller."), Choice("spaces", "Spaces", "It is even."))
@@ -83,7 +83,7 @@ def test_item_report_text_comes_on_request_until_it_is_no_longer_kept(t, monkeyp
     t.user(words.Seen((report,)))
     assert "the milestone is done" in t.user(words.ReadItem(report)).text
 
-    monkeypatch.setattr("actors.inbox.showing.CLOSED_ITEMS_KEPT", 0)
+    monkeypatch.setattr("actors.items.showing.CLOSED_ITEMS_KEPT", 0)
     t.user(words.Seen(()))
     assert f"{report} from orchestrator-m1" in t.user(words.ReadItem(report)).reason
 

@@ -2,14 +2,14 @@
 
 import pytest
 
-from actors.names import session_actor
+from actors.base.names import session_actor
+from actors.messages.session import EndSession, HandOff, Instruct
 from actors.ports.assistant import Deliver
 from actors.ports.instructions import (
     Findings,
     LookBack,
     SortFindings,
 )
-from actors.session.messages import EndSession, HandOff, Instruct
 from adapters.sim.simulation import CLIENT
 
 PLANNER = "planner-m1"

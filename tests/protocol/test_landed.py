@@ -1,10 +1,10 @@
 import pytest
 
 from actors.board.messages import Claim
+from actors.messages.session import Inform
 from actors.ports.assistant import Deliver
 from actors.ports.files import CompareCheckout, PruneNotes, ReadConfig, ReadNotes
 from actors.ports.instructions import Implement, Notice
-from actors.session.messages import Inform
 from adapters.sim.twins.files import CommitFile, EditNote
 
 

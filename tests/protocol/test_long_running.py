@@ -2,11 +2,11 @@
 
 import pytest
 
-from actors import words
-from actors.orchestrator.messages import MoveTo, Retire
-from actors.planner.messages import CloseBegan
+from actors.base import words
+from actors.messages.orchestrator import MoveTo, Retire
+from actors.messages.planner import CloseBegan
 from actors.ports.instructions import DraftIssues, Implement, Implemented
-from actors.ports.tracker import CloseMilestone, Issue, Milestone, PostIssue
+from actors.ports.issues import CloseMilestone, Issue, Milestone, PostIssue
 from adapters.sim.twins.tracker import MILESTONES, PutIssue
 
 ORCHESTRATOR = "orchestrator-docs"

@@ -2,13 +2,8 @@
 
 import pytest
 
-from actors import names
-from actors.board.messages import Claim, Sync
-from actors.orchestrator.messages import Retire
-from actors.ports.files import ReadConfig
-from actors.ports.instructions import Implement
-from actors.ports.tracker import Issue, PostIssue
-from actors.words import (
+from actors.base import names
+from actors.base.words import (
     Begin,
     BeginClose,
     Correct,
@@ -20,6 +15,11 @@ from actors.words import (
     RetryTicket,
     RunLoose,
 )
+from actors.board.messages import Claim, Sync
+from actors.messages.orchestrator import Retire
+from actors.ports.files import ReadConfig
+from actors.ports.instructions import Implement
+from actors.ports.issues import Issue, PostIssue
 from adapters.sim.twins.tracker import ISSUES, MarkIssue, PutIssue
 
 ORCHESTRATOR = "orchestrator-general"

@@ -1,11 +1,11 @@
 import pytest
 
-from actors import words
+from actors.base import words
 from actors.ports.assistant import Deliver
 from actors.ports.files import WriteDraft
 from actors.ports.instructions import DraftIssues
+from actors.ports.issues import CloseMilestone, ListMilestones, PostMilestone
 from actors.ports.terminal import CreateTab
-from actors.ports.tracker import CloseMilestone, ListMilestones, PostMilestone
 from adapters.sim.twins.files import SetDraftCheck
 from adapters.sim.twins.tracker import MILESTONES
 from runtime import Unknown

@@ -5,20 +5,21 @@ from types import SimpleNamespace
 import pytest
 from msgspec.structs import replace
 
-from actors import words
+from actors.base import words
+from actors.base.config import Config
 from actors.board.messages import Claim, Move
-from actors.board.ops import Caller, UpsertNote, Write
 from actors.board.rows import notes_of
-from actors.board.runs import reads, ticket_gates
 from actors.board.runs.lookup import find_run, held_by_budget
 from actors.board.runs.messages import Spent
-from actors.board.runs.ops import AnswerDecision, CloseRun
 from actors.board.runs.rows import Spend
-from actors.config import Config
+from actors.board.tasks.ops import Caller, UpsertNote, Write
+from actors.board.tasks.reads import runs
+from actors.board.tasks.run_ops import AnswerDecision, CloseRun
+from actors.board.tickets import gate_notes
 from actors.ports.assistant import Deliver, ReadUsage
 from actors.ports.instructions import Implement, Review
+from actors.ports.issues import ReadIssue
 from actors.ports.repo import Broke, VerifyBase, VerifyHead
-from actors.ports.tracker import ReadIssue
 from adapters.sim.twins.assistant import MINDS
 
 # In the simulated world, a session's nth instruction takes n times 100,000 tokens.
@@ -72,15 +73,15 @@ def test_over_its_budget_a_milestone_finishes_what_is_in_flight_and_starts_no_mo
 
     t.passes("24h")
     assert (sorted(t.landings()), t.task(3).stage) == ([1, 2], "queued")
-    assert reads.spending(held_by_budget(view(t), "m1")) == "$1.80 of $0.50"
-    [waiting] = reads.frontier(view(t), the_run(t)).waiting
+    assert runs.spending(held_by_budget(view(t), "m1")) == "$1.80 of $0.50"
+    [waiting] = runs.frontier(view(t), the_run(t)).waiting
     assert (waiting.task, waiting.reason) == ("#3", "run_paused")
     assert t.ask("board", Claim("#3", t.task(3).revision, "x", Config())).code == "run_paused"
     assert len(t.told(OVER)) == 1
 
     t.answer(OVER, "extend: $5")
     t.reaches(3, "finished")
-    assert reads.spending(the_run(t)) == "$2.60 of $5.50"
+    assert runs.spending(the_run(t)) == "$2.60 of $5.50"
 
 
 @budget
@@ -192,11 +193,11 @@ def test_each_launch_counts_in_full_and_once(t, fate):
 def test_an_agent_and_its_reviewer_hold_seats_and_write_the_gate_notes(t):
     begin(t, tickets=1, tokens=10**9)
     t.expect(Deliver, instruction=Review)
-    active = reads.frontier(view(t), the_run(t)).in_flight
+    active = runs.frontier(view(t), the_run(t)).in_flight
     assert [seat.holder for seat in active] == ["agent-m1-1", "reviewer-m1-1-1"]
 
     t.question("Close the milestone?")
-    assert [(s.name, s.outcome, s.used.tokens) for s in reads.seats(view(t), the_run(t))] == [
+    assert [(s.name, s.outcome, s.used.tokens) for s in runs.seats(view(t), the_run(t))] == [
         ("agent", "finished", 300_000),
         ("reviewer", "done", 100_000),
     ]
@@ -220,7 +221,7 @@ def test_the_accept_needs_a_verify_and_a_review_of_its_very_head(t):
     refused = t.ask("board", replace(accept, work=replace(accept.work, head="another")))
     assert refused.code == "gate_blocked"
     assert [note.key for note in refused.facts.missing] == ["verify", "review"]
-    assert ticket_gates.gate_of(t.task(1), notes_of(view(t), "#1")).is_open
+    assert gate_notes.gate_of(t.task(1), notes_of(view(t), "#1")).is_open
 
 
 @pytest.mark.rule("board.independence")

@@ -1,14 +1,14 @@
 import pytest
 
-from actors.names import session_actor
-from actors.orchestrator.messages import AwaitTurn
+from actors.base.names import session_actor
+from actors.base.words import SwapTickets
+from actors.messages.orchestrator import AwaitTurn
+from actors.messages.session import EndSession, Inform
 from actors.ports.assistant import Deliver, Receipt
 from actors.ports.instructions import Implement, Implemented, Notice, Stop, WritePlan
 from actors.ports.terminal import ClosePane, StartAgent, WaitIdle
-from actors.session.messages import EndSession, Inform
-from actors.words import SwapTickets
 from adapters.sim.simulation import CLIENT
-from adapters.sim.twins.terminal import Restarts
+from adapters.sim.twins.terminal import HerdrRestarts
 from runtime import MINUTE, Done, Failed, Unknown
 
 AGENT = "agent-m1-1"
@@ -128,7 +128,7 @@ def test_a_notice_fails_with_the_start_that_it_waited_for(t):
 
 def test_a_notice_starts_no_session(t):
     is_verifying(t)
-    t.happens("terminal", Restarts())
+    t.happens("terminal", HerdrRestarts())
 
     assert isinstance(t.ask(session_actor("planner-m1"), inform("News.")), Failed)
     assert t.ask(SESSION, inform("News.")) == Failed(f"{AGENT} does not run")

@@ -2,16 +2,16 @@
 
 import pytest
 
-from actors import names, words
+from actors.base import names, words
+from actors.base.items import FROM_THE_USER
+from actors.base.words import Declined, Heard
 from actors.board.messages import Amend
-from actors.items import FROM_THE_USER
-from actors.orchestrator.messages import AddWork, AwaitLastTicket
-from actors.planner.messages import CloseBegan, ClosePass
+from actors.messages.orchestrator import AddWork, AwaitLastTicket
+from actors.messages.planner import CloseBegan, ClosePass
+from actors.messages.session import HandOff, SuggestHandoff
 from actors.ports.assistant import Deliver
 from actors.ports.instructions import Implement, Notice, TakeOver, WriteHandoff, WritePlan
-from actors.ports.tracker import Issue, ListMilestones, SetHold
-from actors.session.messages import HandOff, SuggestHandoff
-from actors.words import Declined, Heard
+from actors.ports.issues import Issue, ListMilestones, SetHold
 from adapters.sim.twins.tracker import PutIssue
 from runtime import Done, Failed
 

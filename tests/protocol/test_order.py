@@ -1,11 +1,11 @@
 import pytest
 
-from actors.items import Question
-from actors.orchestrator.messages import AwaitTurn, ClaimFiles, DropFiles
+from actors.base.items import Question
+from actors.base.words import Declined, Heard, ParkTicket, RetryTicket, SwapTickets
+from actors.messages.orchestrator import AwaitTurn, ClaimFiles, DropFiles
 from actors.ports.assistant import Deliver
 from actors.ports.instructions import Asked, Findings, Implement, Plan, Review, WritePlan
 from actors.ports.repo import Merge
-from actors.words import Declined, Heard, ParkTicket, RetryTicket, SwapTickets
 from adapters.sim.twins.repo import Push
 
 NEEDS_THE_USER = Asked((Question("user-only", "Which port?"),))

@@ -3,9 +3,10 @@
 import pytest
 
 from actors.ports.assistant import Deliver
+from actors.ports.forge import MergePull
 from actors.ports.instructions import Implement, WritePlan
+from actors.ports.issues import Issue, Issues, ListIssues, ReadIssue
 from actors.ports.repo import Merge
-from actors.ports.tracker import Issue, Issues, ListIssues, MergePull, ReadIssue
 from runtime import MINUTE
 
 pytestmark = pytest.mark.rule("ticket.outside")

@@ -2,10 +2,10 @@
 
 import pytest
 
+from actors.base.words import AbortTicket, Pause
 from actors.board.task import BASE, BASES
 from actors.ports.assistant import Deliver
 from actors.ports.instructions import Implement, Remind
-from actors.words import AbortTicket, Pause
 from adapters.sim.twins.account import AddsCredits, UsesUp
 from runtime import DAY
 

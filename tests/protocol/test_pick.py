@@ -1,11 +1,11 @@
 import pytest
 
+from actors.base.words import AbortTicket, Declined, Dismiss, ParkTicket, RetryTicket, SwapTickets
 from actors.board.messages import Claim, Move
 from actors.ports.files import ReadConfig
 from actors.ports.instructions import Implement, Plan, Review, WritePlan
+from actors.ports.issues import ListIssues, RemoveBlocker
 from actors.ports.repo import CreateWorktree
-from actors.ports.tracker import ListIssues, RemoveBlocker
-from actors.words import AbortTicket, Declined, Dismiss, ParkTicket, RetryTicket, SwapTickets
 from adapters.sim.twins.repo import NextLandingBreaks
 
 

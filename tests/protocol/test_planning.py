@@ -1,8 +1,8 @@
 import pytest
 
-from actors import words
-from actors.orchestrator.messages import TicketsChanged
-from actors.planner.messages import HandleFindings, PlanningEnds
+from actors.base import words
+from actors.messages.orchestrator import TicketsChanged
+from actors.messages.planner import HandleFindings, PlanningEnds
 from actors.ports.assistant import Deliver
 from actors.ports.instructions import (
     DraftIssues,
@@ -14,8 +14,8 @@ from actors.ports.instructions import (
     SortFindings,
     Stop,
 )
+from actors.ports.issues import Comment, PostIssue, SearchIssues
 from actors.ports.terminal import ClosePane, StartAgent
-from actors.ports.tracker import Comment, PostIssue, SearchIssues
 from adapters.sim.twins.files import SetDraftCheck
 from adapters.sim.twins.tracker import ISSUES
 from runtime import Unknown

@@ -2,9 +2,9 @@
 
 import pytest
 
+from actors.chat.relay.views import inbox_text
 from actors.ports.instructions import Review
 from actors.ports.terminal import Notify
-from actors.reception.relay_views import inbox_text
 from adapters.sim.twins.assistant import AnswersPrompt, ShowsPrompt, Types
 
 COMMAND = "Bash: make deploy"

@@ -3,6 +3,17 @@
 import pytest
 
 from actors.ports.assistant import Deliver
+from actors.ports.forge import (
+    Checks,
+    Dequeue,
+    Enqueue,
+    MergePull,
+    OpenPull,
+    Protection,
+    ReadChecks,
+    ReadProtection,
+    ReadStanding,
+)
 from actors.ports.instructions import (
     Dismissal,
     Dismissals,
@@ -11,9 +22,7 @@ from actors.ports.instructions import (
     WeighFindings,
     WritePlan,
 )
-from actors.ports.protection import Dequeue, Enqueue, Protection, ReadProtection, ReadStanding
 from actors.ports.repo import CreateWorktree, Merge, Publish
-from actors.ports.tracker import Checks, MergePull, OpenPull, ReadChecks
 from adapters.sim.twins.pulls import PULLS, Protect, Somebody
 from adapters.sim.twins.repo import Push
 from runtime import Failed, Unknown
@@ -265,15 +274,33 @@ def test_without_updates_the_checks_of_two_tickets_run_side_by_side(t):
 @pytest.mark.parametrize(
     ("planted", "stand_in", "rules", "landed", "broken"),
     [
-        ("skip_update.shared", lambda *_: (), {}, "a.py", "not verified on"),
-        ("merge.may_skip_update", lambda *_: True, {"strict": True}, "b.py", "not verified on"),
-        ("merge.merge_method", lambda *_: "merge", {"methods": ("squash",)}, "b.py", "went round"),
-        ("course.by_pull_request merge.by_pull_request", lambda *_: False, {}, "", "went round"),
+        ("merge.shared", lambda *_: (), {}, "a.py", "not verified on"),
+        (
+            "merge.may_skip_update",
+            lambda *_: True,
+            {"strict": True},
+            "b.py",
+            "not verified on",
+        ),
+        (
+            "merge.merge_method",
+            lambda *_: "merge",
+            {"methods": ("squash",)},
+            "b.py",
+            "went round",
+        ),
+        (
+            "next_step.by_pull_request merge.by_pull_request",
+            lambda *_: False,
+            {},
+            "",
+            "went round",
+        ),
     ],
 )
 def test_the_promises_allow_no_more(t, monkeypatch, planted, stand_in, rules, landed, broken):
     for name in planted.split():
-        monkeypatch.setattr(f"actors.agent.{name}", stand_in)
+        monkeypatch.setattr(f"actors.agent.{name.replace('merge.', 'landing.merge.')}", stand_in)
     t.configure(landing={"update": "on-overlap"})
     protect(t, **rules)
     t.begin()

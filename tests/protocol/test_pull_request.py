@@ -2,11 +2,11 @@
 
 import pytest
 
+from actors.base.words import AbortTicket, ParkTicket, RetryTicket
 from actors.ports.assistant import Deliver
+from actors.ports.forge import Checks, MergePull, OpenPull, ReadChecks, ReadPull, RerunChecks
 from actors.ports.instructions import Implement, Plan, WritePlan
 from actors.ports.repo import Merge, Publish, RemoveWorktree
-from actors.ports.tracker import Checks, MergePull, OpenPull, ReadChecks, ReadPull, RerunChecks
-from actors.words import AbortTicket, ParkTicket, RetryTicket
 from adapters.sim.twins.history import WORKTREES
 from adapters.sim.twins.pulls import PULL_URL, PULLS, Somebody
 from adapters.sim.twins.repo import Push

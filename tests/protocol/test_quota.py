@@ -4,10 +4,10 @@ from itertools import pairwise
 
 import pytest
 
+from actors.base.words import AbortTicket, ParkTicket, Recommend, RetryTicket
 from actors.ports.assistant import Deliver, Limited
 from actors.ports.instructions import DraftIssues, Findings, Implement, Remind, Review
 from actors.ports.terminal import StartAgent
-from actors.words import AbortTicket, ParkTicket, Recommend, RetryTicket
 from adapters.sim.twins.account import AddsCredits, UsesUp
 from runtime import HOUR, MINUTE
 

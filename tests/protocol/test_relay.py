@@ -2,15 +2,13 @@
 
 import pytest
 
-from actors import names, words
-from actors.items import Answered, Choice, Question, Raise
+from actors.base import names, words
+from actors.base.items import Answered, Choice, ItemChanged, Question, Raise
+from actors.chat.relay import outbox
+from actors.chat.relay.letters import POSTBAG, RELAYED
 from actors.ports.chat import Attachment, Edit, Person, Place, Post
 from actors.ports.instructions import Asked, Implement, WritePlan
-from actors.ports.tracker import Issue
-from actors.reception import relay_postbag
-from actors.reception.hooks import RELAYED
-from actors.reception.relay_cue import ItemChanged
-from actors.reception.relay_letters import POSTBAG
+from actors.ports.issues import Issue
 from adapters.sim.twins import chat as twin
 from adapters.sim.twins.tracker import PutIssue
 from adapters.sim.twins.twin import Outage
@@ -314,8 +312,8 @@ def test_a_new_inbox_chat_gets_what_is_open(t, before):
 
 
 def test_what_the_relay_keeps_is_bounded(t, monkeypatch):
-    monkeypatch.setattr(relay_postbag, "LETTERS_WAITING", 3)
-    monkeypatch.setattr(relay_postbag, "LETTERS_KEPT", 2)
+    monkeypatch.setattr(outbox, "LETTERS_WAITING", 3)
+    monkeypatch.setattr(outbox, "LETTERS_KEPT", 2)
     configure(t)
     t.happens(names.CHAT, twin.RateLimit(HOUR))
     for number in range(5):

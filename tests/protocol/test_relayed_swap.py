@@ -1,12 +1,11 @@
 import pytest
 
-from actors.orchestrator.messages import Confirmed, ConfirmSwap, Rejected
-from actors.orchestrator.turn import AwaitConfirmation, Turn
-from actors.orchestrator.wait import StoppedWaiting
+from actors.base.words import AbortTicket, Declined, Recommend, Say, SwapTickets
+from actors.messages.orchestrator import Confirmed, ConfirmSwap, Rejected
+from actors.orchestrator.landing_order import AwaitConfirmation, FollowLandingOrder, StoppedWaiting
 from actors.ports.assistant import Deliver
 from actors.ports.instructions import Implement, Notice, Plan, Review, WritePlan
 from actors.ports.repo import Inspect, Merge
-from actors.words import AbortTicket, Declined, Recommend, Say, SwapTickets
 from runtime import Failed
 
 CONFIRM = "asks you to confirm a swap"
@@ -174,13 +173,13 @@ def test_a_swap_within_a_milestone_is_told_to_both_agents_too(t):
 
 
 def test_the_promise_catches_a_swap_on_the_pick_alone(t, monkeypatch):
-    on = Turn.on
+    on = FollowLandingOrder.on
 
     def deaf_to_a_no(self, step, outcome, ctx):
         on(self, step, Confirmed() if isinstance(step, AwaitConfirmation) else outcome, ctx)
 
     relayed(t)
-    monkeypatch.setattr(Turn, "on", deaf_to_a_no)
+    monkeypatch.setattr(FollowLandingOrder, "on", deaf_to_a_no)
     t.answer(CONFIRM, "Keep the order")
     with pytest.raises(AssertionError, match="swapped without the user's word"):
         t.passes("1m")

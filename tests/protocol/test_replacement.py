@@ -2,13 +2,13 @@
 
 import pytest
 
-from actors import words
-from actors.items import Choice, Question
+from actors.base import words
+from actors.base.items import Choice, Question
 from actors.ports.assistant import Deliver
 from actors.ports.instructions import Answers, Asked, Implement, Notice
 from actors.ports.terminal import ClosePane, StartAgent
 from actors.session import recap
-from adapters.sim.twins.terminal import Restarts, UserClosesTab
+from adapters.sim.twins.terminal import HerdrRestarts, UserClosesTab
 from adapters.testkit.transcript import Transcript
 from runtime import Failed
 
@@ -103,7 +103,7 @@ def has_read_the_answer(t):
 def test_a_replacement_hears_what_was_said_before_a_take_in_which_herdr_restarted(t):
     has_read_the_answer(t)
     t.user(words.TakeTicket("#1", on=True))
-    t.happens("terminal", Restarts())
+    t.happens("terminal", HerdrRestarts())
     t.user(words.TakeTicket("#1", on=False))
 
     assert "From the user: Drop it" in first_heard_by_the_replacement(t)
@@ -114,7 +114,7 @@ def test_a_replacement_that_is_resumed_is_not_told_the_users_words_again(t):
     t.happens("terminal", UserClosesTab(AGENT))
     t.expect(Deliver, instruction=Notice)
     t.expect(Deliver, instruction=Implement)
-    t.happens("terminal", Restarts())
+    t.happens("terminal", HerdrRestarts())
 
     t.reaches(1, "finished")
     assert t.fired("week.relaunch")

@@ -2,10 +2,10 @@
 
 import pytest
 
-from actors.words import Pause
-from adapters.report.status import status_of
+from actors.base.words import Pause
 from adapters.sim.twins.account import FillsWindow
 from adapters.sim.twins.assistant import PressesEsc, ShowsPrompt
+from adapters.views.status import status_of
 from runtime import DAY, HOUR
 
 reserves = pytest.mark.rule("week.reserve")

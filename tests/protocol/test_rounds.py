@@ -1,10 +1,10 @@
 import pytest
 
-from actors.names import session_actor
+from actors.base.names import session_actor
+from actors.messages.session import EndSession, Instruct, RoundsReport, RunRounds
 from actors.ports.assistant import Deliver
 from actors.ports.instructions import Findings, LookBack, SortFindings, Stop
 from actors.ports.terminal import StartAgent
-from actors.session.messages import EndSession, Instruct, RoundsReport, RunRounds
 from runtime import Failed
 
 PLANNER = "planner-m1"

@@ -5,15 +5,21 @@ from types import SimpleNamespace
 
 import pytest
 
-from actors import words
-from actors.board import ops as board
+from actors.base import words
+from actors.base.board_settings import BoardSettings, NoteSpec, Resource, SeatSpec, TaskType, Trait
+from actors.base.config import Config
+from actors.base.items import Choice, Question
 from actors.board.messages import Transition
-from actors.board.ops import Advance, Caller, ClaimTask, Heartbeat, UpsertNote, Usage, Write
 from actors.board.refusals import RefusalError, Refused
 from actors.board.rows import CLAIMS
-from actors.board.runs import guards, reads
 from actors.board.runs.lookup import find_decision, find_run
-from actors.board.runs.ops import (
+from actors.board.runs.rows import RunBudget, Spend
+from actors.board.task import LEASES
+from actors.board.tasks import guards
+from actors.board.tasks import ops as board
+from actors.board.tasks.ops import Advance, Caller, ClaimTask, Heartbeat, UpsertNote, Usage, Write
+from actors.board.tasks.reads import runs
+from actors.board.tasks.run_ops import (
     Acknowledge,
     AnswerDecision,
     Assign,
@@ -26,11 +32,6 @@ from actors.board.runs.ops import (
     UpdateRun,
     Withdraw,
 )
-from actors.board.runs.rows import RunBudget, Spend
-from actors.board.settings import BoardSettings, NoteSpec, Resource, SeatSpec, TaskType, Trait
-from actors.board.task import LEASES
-from actors.config import Config
-from actors.items import Choice, Question
 from actors.ports.instructions import Asked, Implement
 
 FEATURE = TaskType(
@@ -128,7 +129,7 @@ def test_a_token_dies_with_a_reassignment_and_works_for_one_principal(t):
     for caller in (old, Caller("ann", seat_token="two"), Caller("bob", seat_token="coordinator")):
         assert send(t, caller, Advance(A, "start")).code == "unauthenticated"
     assert send(t, new, Advance(A, "start")).after == "work"
-    seats = reads.seats(view(t), the_run(t))
+    seats = runs.seats(view(t), the_run(t))
     assert [(seat.attempt, seat.outcome) for seat in seats] == [(1, "reassigned"), (2, "")]
 
 
@@ -183,9 +184,9 @@ def test_a_run_takes_the_tasks_below_its_root_and_none_of_another_run(t):
     create(t, B, C, parent=A)
 
     run = send(t, AGENT, OpenRun(RUN, "coordinator", root=A[:8])).run
-    assert [task.id for task in reads.members(view(t), run)] == [B, C]
+    assert [task.id for task in runs.members(view(t), run)] == [B, C]
     assert send(t, AGENT, OpenRun(str(uuid.UUID(int=1)), "x", tasks=(A, C))).code == "duplicate"
-    assert list(reads.runs(view(t))) == [run]
+    assert list(runs.runs(view(t))) == [run]
 
 
 def test_a_manual_pause_holds_assignments_until_the_resume(t):
@@ -203,8 +204,8 @@ def test_silence_shows_as_stalled_and_no_more(t):
     builder = assign(t, A, "builder")
 
     def is_stalled():
-        [seat] = reads.seats(view(t), the_run(t), active_only=True)
-        return reads.is_stalled(view(t), the_run(t), seat)
+        [seat] = runs.seats(view(t), the_run(t), active_only=True)
+        return runs.is_stalled(view(t), the_run(t), seat)
 
     t.passes("9m")
     assert not is_stalled()
@@ -249,7 +250,7 @@ def test_the_frontier_tells_ready_from_in_flight_and_waiting(t):
     send(t, AGENT, OpenRun(RUN, "coordinator", tasks=(A, *tasks)))
     assign(t, seated, "builder")
 
-    frontier = reads.frontier(view(t), the_run(t))
+    frontier = runs.frontier(view(t), the_run(t))
     assert frontier.ready == (A, ready)
     assert [seat.task for seat in frontier.in_flight] == [seated]
     assert [(each.task, each.reason, each.on) for each in frontier.waiting] == [
@@ -281,7 +282,7 @@ def test_usage_sums_each_assignments_highest_report_and_must_exceed_the_budget(t
     send(t, second, Heartbeat(A, Usage(1, 1.01)))
     t.tells("has used $3.01, and its budget is $3.00")
     send(t, DIRECTOR, AnswerDecision(the_run(t).pause.decision, "extend", amount=2.5))
-    assert (reads.spending(the_run(t)), the_run(t).state) == ("$3.01 of $5.50", "open")
+    assert (runs.spending(the_run(t)), the_run(t).state) == ("$3.01 of $5.50", "open")
 
 
 @pytest.mark.rule("board.budget")
@@ -297,7 +298,7 @@ def test_a_run_over_its_budget_refuses_starts_until_the_answer(t):
         facts = refused.facts
         assert (refused.code, facts.pause_reason) == ("run_paused", "budget")
         assert facts.pause_decision_id == decision
-    assert not reads.frontier(view(t), the_run(t)).ready
+    assert not runs.frontier(view(t), the_run(t)).ready
     assert send(t, COORDINATOR, Withdraw(decision)).code == "forbidden"
     assert send(t, COORDINATOR, AnswerDecision(decision, "extend", amount=9)).code == "forbidden"
     for amount in (None, 0.1, float("nan"), float("inf")):
@@ -355,7 +356,7 @@ def test_an_attempt_too_many_is_refused_and_pauses_the_run(t):
 
     decision = assign(t, A, "builder", "three").facts.pause_decision_id
     send(t, DIRECTOR, AnswerDecision(decision, "skip_item"))
-    frontier = reads.frontier(view(t), the_run(t))
+    frontier = runs.frontier(view(t), the_run(t))
     assert (frontier.ready, frontier.in_flight) == ((B,), ())
     assert assign(t, A, "critic").code == "invalid_request"
 
@@ -402,7 +403,7 @@ def test_a_refused_block_undoes_its_raise(t):
     assert send(t, AGENT, ask(), Advance(A, "start"), atomic=True).code == "invalid_transition"
     t.passes("1m")
     assert not t.told("Which database?")
-    assert reads.decisions(view(t), DIRECTOR) == []
+    assert runs.decisions(view(t), DIRECTOR) == []
 
 
 def test_one_batch_may_raise_several(t):
@@ -423,7 +424,7 @@ def test_a_dedupe_key_gives_the_same_decision_until_that_is_withdrawn(t):
     assert send(t, AGENT, other).code == "idempotency_mismatch"
     assert send(t, STRANGER, Withdraw(first.id)).code == "forbidden"
     assert send(t, AGENT, Withdraw(first.id)).decision.state == "withdrawn"
-    assert reads.decisions_of_task(view(t), A) == []
+    assert runs.decisions_of_task(view(t), A) == []
 
     second = send(t, AGENT, Advance(A, "resume"), again).decision
     assert second.id != first.id
@@ -470,12 +471,12 @@ def test_a_tickets_question_reads_as_a_decision_that_only_the_inbox_answers(t):
     t.begin()
     question = t.question("Which port?").id
 
-    [decision] = reads.decisions(view(t), DIRECTOR, find_run(view(t), "m1"))
+    [decision] = runs.decisions(view(t), DIRECTOR, find_run(view(t), "m1"))
     assert (decision.id, decision.task, decision.state) == (question, "#1", "open")
     for op in (AnswerDecision(question, text="80"), Acknowledge(question), Withdraw(question)):
         assert send(t, HUMAN, op).code == "forbidden"
     t.answer("Which port?", "8080")
-    assert [each.ruling.text for each in reads.decisions_of_task(view(t), "#1")] == ["8080"]
+    assert [each.ruling.text for each in runs.decisions_of_task(view(t), "#1")] == ["8080"]
 
 
 # The director
@@ -487,9 +488,9 @@ def test_the_director_reads_and_answers_and_is_told_to_whom_to_delegate(t):
     create(t, C)
     decision = send(t, AGENT, ask(A, kind="deviation", block=True)).decision
 
-    assert reads.decisions(view(t), DIRECTOR) == [decision]
+    assert runs.decisions(view(t), DIRECTOR) == [decision]
     with pytest.raises(RefusalError, match="the director lists decisions"):
-        reads.decisions(view(t), AGENT)
+        runs.decisions(view(t), AGENT)
     send(t, DIRECTOR, AnswerDecision(decision.id, "sqlite"))
     for op in (Advance(A, "resume"), UpsertNote(A, "log", "work", "x"), ask(B, block=True)):
         assert f"delegate it to the coordinator of the run {RUN}" in send(t, DIRECTOR, op).reason

@@ -2,11 +2,20 @@
 
 import pytest
 
-from actors.board import corrections
+from actors.base.items import Choice, Question
+from actors.base.words import (
+    AbortTicket,
+    Correct,
+    Declined,
+    Heard,
+    ParkTicket,
+    Recommend,
+    RetryTicket,
+)
 from actors.board.messages import JoinQueue
-from actors.items import Choice, Question
-from actors.orchestrator.messages import AddWork
-from actors.planner.messages import HandleFindings
+from actors.board.tickets import added
+from actors.messages.orchestrator import AddWork
+from actors.messages.planner import HandleFindings
 from actors.ports.assistant import Deliver
 from actors.ports.instructions import (
     Findings,
@@ -19,7 +28,7 @@ from actors.ports.instructions import (
     SortFindings,
     WritePlan,
 )
-from actors.ports.tracker import (
+from actors.ports.issues import (
     Comment,
     Commented,
     Issue,
@@ -32,7 +41,6 @@ from actors.ports.tracker import (
     SearchIssues,
 )
 from actors.scope.notes import MAX_NOTES
-from actors.words import AbortTicket, Correct, Declined, Heard, ParkTicket, Recommend, RetryTicket
 from adapters.sim.twins.tracker import ISSUES, WRITTEN, PutIssue
 from runtime import Unknown
 
@@ -162,7 +170,7 @@ def test_a_slow_correction_does_not_overrule_a_later_one(t):
 
 
 def test_the_corrections_under_way_are_bounded(t, monkeypatch):
-    monkeypatch.setattr(corrections, "MAX_UNDER_WAY", 1)
+    monkeypatch.setattr(added, "MAX_UNDER_WAY", 1)
     under_way(t)
     t.fault(Comment, None, times=100)
     t.user(Correct("#1", WORDS))

@@ -3,10 +3,10 @@
 import pytest
 
 from actors.ports.assistant import Deliver
+from actors.ports.forge import Checks, ReadChecks
 from actors.ports.instructions import Implement, Remind
 from actors.ports.repo import Merge, ReadBase
 from actors.ports.terminal import StartAgent
-from actors.ports.tracker import Checks, ReadChecks
 from adapters.sim.twins.account import UsesUp
 from adapters.sim.twins.assistant import LosesConnection
 from runtime import HOUR, Failed

@@ -1,11 +1,11 @@
 import pytest
 
+from actors.base.words import Dismiss, ParkTicket
 from actors.ports.assistant import Deliver, Launch, Prepare
 from actors.ports.files import ReadConfig
 from actors.ports.terminal import ClosePane, CreateTab, FindRows, ModelChoice, StartAgent
 from actors.session.tabs import TABS
-from actors.words import Dismiss, ParkTicket
-from adapters.sim.twins.terminal import Prompts, UserClosesTab, UserOpensPane
+from adapters.sim.twins.terminal import PanePrompts, UserClosesTab, UserOpensPane
 from runtime import Failed
 
 AGENT = "agent-m1-1"
@@ -127,12 +127,12 @@ def test_start_failed_never_launches_into_a_prompt(t):
     t.fault(StartAgent, None, has_effect=True)
     t.begin()
     t.expect(StartAgent)
-    t.happens("terminal", Prompts(AGENT, showing=True))
+    t.happens("terminal", PanePrompts(AGENT, showing=True))
 
     t.tells("shows a prompt")
     t.answer("shows a prompt", "Try again")
     t.tells("shows a prompt")
-    t.happens("terminal", Prompts(AGENT, showing=False))
+    t.happens("terminal", PanePrompts(AGENT, showing=False))
     t.answer("shows a prompt", "Try again")
     t.reaches(1, "finished")
     assert len(t.seen(StartAgent, name=AGENT)) == 1

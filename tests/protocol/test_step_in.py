@@ -2,8 +2,10 @@
 
 import pytest
 
-from actors import names
-from actors.items import Choice, Question
+from actors.base import names
+from actors.base.items import Choice, Question
+from actors.base.words import AbortTicket, Declined, Heard, Say, TakeTicket, Tell
+from actors.messages.session import Inform
 from actors.ports.assistant import Deliver, Receipt
 from actors.ports.instructions import (
     Asked,
@@ -15,10 +17,8 @@ from actors.ports.instructions import (
     Review,
     WritePlan,
 )
+from actors.ports.issues import Comment
 from actors.ports.terminal import ClosePane, StartAgent
-from actors.ports.tracker import Comment
-from actors.session.messages import Inform
-from actors.words import AbortTicket, Declined, Heard, Say, TakeTicket, Tell
 from adapters.sim.twins.assistant import PressesEsc, Types
 
 AGENT = "agent-m1-1"

@@ -1,5 +1,6 @@
 import pytest
 
+from actors.base.words import AbortTicket, Declined, EndPlanning, ParkTicket, SteerStop
 from actors.ports.assistant import Deliver
 from actors.ports.instructions import (
     DraftIssues,
@@ -12,11 +13,10 @@ from actors.ports.instructions import (
 )
 from actors.ports.terminal import NOT_RUNNING, ClosePane, FindRows, WaitIdle
 from actors.session.tabs import TABS
-from actors.words import AbortTicket, Declined, EndPlanning, ParkTicket, SteerStop
 from adapters.sim.twins.terminal import (
     PANES,
-    Prompts,
-    Restarts,
+    HerdrRestarts,
+    PanePrompts,
     UserClosesTab,
     UserMovesPane,
     UserOpensPane,
@@ -151,7 +151,7 @@ def test_stop_row_that_is_missing_never_closes_the_users_last_pane(t):
 
 @pytest.mark.rule("stop.row", "week.relaunch")
 def test_stop_row_that_a_restart_has_cut_off_comes_back_for_its_report(t):
-    t.happens("terminal", Restarts())
+    t.happens("terminal", HerdrRestarts())
     end_planning(t)
 
     t.expect(Deliver, instruction=Stop)
@@ -222,11 +222,11 @@ def test_stop_wait_lasts_ten_minutes_and_then_closes_nothing(t):
 def test_stop_wait_leaves_a_blocked_pane_and_needs_no_second_report(t):
     end_planning(t)
     t.expect(WaitIdle)
-    t.happens("terminal", Prompts(PLANNER, showing=True))
+    t.happens("terminal", PanePrompts(PLANNER, showing=True))
 
     t.tells("It is blocked")
     assert not closes(t)
-    t.happens("terminal", Prompts(PLANNER, showing=False))
+    t.happens("terminal", PanePrompts(PLANNER, showing=False))
     t.answer("It is blocked", "Try again")
     t.expect(ClosePane, sender=PLANNER)
     assert len(t.seen(Deliver, instruction=Stop)) == 1

@@ -2,15 +2,8 @@
 
 import pytest
 
-from actors.board.messages import GiveBack, HandOver
-from actors.names import INBOX
-from actors.ports.assistant import Deliver
-from actors.ports.instructions import Implement, Review, Stop, WritePlan
-from actors.ports.repo import Branch, Inspect, Merge, VerifyHead
-from actors.ports.terminal import ClosePane, CreateTab, StartAgent
-from actors.ports.tracker import OpenPull
-from actors.session.tabs import TABS
-from actors.words import (
+from actors.base.names import INBOX
+from actors.base.words import (
     AbortTicket,
     Declined,
     Dismiss,
@@ -21,14 +14,20 @@ from actors.words import (
     RunLoose,
     TakeTicket,
 )
-from adapters.report.status import status_of
+from actors.board.messages import GiveBack, HandOver
+from actors.ports.assistant import Deliver
+from actors.ports.forge import OpenPull
+from actors.ports.instructions import Implement, Review, Stop, WritePlan
+from actors.ports.repo import Branch, Inspect, Merge, VerifyHead
+from actors.ports.terminal import ClosePane, CreateTab, StartAgent
+from actors.session.tabs import TABS
 from adapters.sim.simulation import CLIENT
 from adapters.sim.twins.assistant import Types
-from adapters.sim.twins.by_hand import CommitsByHand
 from adapters.sim.twins.history import WORKTREES
 from adapters.sim.twins.pulls import Somebody
-from adapters.sim.twins.repo import Push
+from adapters.sim.twins.repo import CommitsByHand, Push
 from adapters.sim.twins.terminal import UserClosesTab
+from adapters.views.status import status_of
 from runtime import Failed
 
 takes = pytest.mark.rule("week.take")

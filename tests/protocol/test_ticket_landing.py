@@ -3,9 +3,10 @@
 import pytest
 
 from actors.ports.assistant import Deliver
+from actors.ports.forge import Checks, ReadChecks, RerunChecks
 from actors.ports.instructions import Findings, Implement, Resolution, ResolveConflict, Review
+from actors.ports.issues import CloseIssue, PostIssue
 from actors.ports.repo import BaseMoved, Broke, Conflict, Merge, Update, VerifyHead
-from actors.ports.tracker import Checks, CloseIssue, PostIssue, ReadChecks, RerunChecks
 from adapters.sim.twins.repo import NextLandingBreaks, Push
 from runtime import MINUTE, Failed
 

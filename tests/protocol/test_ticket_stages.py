@@ -2,13 +2,13 @@ from typing import get_args
 
 import pytest
 
+from actors.base.words import AbortTicket, Declined, ParkTicket, RetryTicket
 from actors.board.messages import Move
 from actors.board.stages import Event, Stage, after
 from actors.ports.assistant import Deliver
 from actors.ports.instructions import Implement
+from actors.ports.issues import CloseIssue, Comment
 from actors.ports.repo import Merge, RemoveWorktree
-from actors.ports.tracker import CloseIssue, Comment
-from actors.words import AbortTicket, Declined, ParkTicket, RetryTicket
 
 # Each line is a stage, and where each event leads from it. `back` is where its command began.
 TABLE = """

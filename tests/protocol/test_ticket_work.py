@@ -2,7 +2,8 @@
 
 import pytest
 
-from actors.items import Choice, Question
+from actors.base.items import Choice, Question
+from actors.base.words import ParkTicket, Recommend, RetryTicket
 from actors.ports.assistant import Deliver
 from actors.ports.instructions import (
     Answers,
@@ -17,12 +18,11 @@ from actors.ports.instructions import (
     WeighFindings,
     WritePlan,
 )
+from actors.ports.issues import Comment
 from actors.ports.repo import Branch, Broke, Inspect, Update, VerifyHead
 from actors.ports.terminal import ClosePane, StartAgent
-from actors.ports.tracker import Comment
-from actors.words import ParkTicket, Recommend, RetryTicket
 from adapters.sim.twins.repo import Push
-from adapters.sim.twins.terminal import Prompts
+from adapters.sim.twins.terminal import PanePrompts
 
 AGENT = "agent-m1-1"
 RED = Broke("c", "make test", "1 test failed")
@@ -307,7 +307,7 @@ def test_ticket_silent_never_replaces_a_session_at_a_permission_prompt(t):
     t.begin()
     t.expect(Deliver, instruction=Implement)
     t.passes("1m")
-    t.happens("terminal", Prompts(AGENT, showing=True))
+    t.happens("terminal", PanePrompts(AGENT, showing=True))
 
     t.tells("It is blocked in its tab")
     assert not t.seen(ClosePane)

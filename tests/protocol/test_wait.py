@@ -1,12 +1,12 @@
 import pytest
 
+from actors.base.items import Question
+from actors.base.words import AbortTicket, ParkTicket
 from actors.board.messages import Subscribe
-from actors.items import Question
-from actors.orchestrator.messages import AwaitTurn
-from actors.orchestrator.wait import StoppedWaiting
+from actors.messages.orchestrator import AwaitTurn
+from actors.orchestrator.landing_order import StoppedWaiting
 from actors.ports.instructions import Asked, Findings, Implement, Plan, Review, WritePlan
-from actors.ports.tracker import CloseIssue, ReadIssue
-from actors.words import AbortTicket, ParkTicket
+from actors.ports.issues import CloseIssue, ReadIssue
 from adapters.sim.twins.repo import Push
 from runtime import MINUTE
 

@@ -2,9 +2,9 @@
 
 import pytest
 
-from actors import names, words
-from actors.lookout import WatchIssue
-from actors.orchestrator.wait import StoppedWaiting
+from actors.base import names, words
+from actors.orchestrator.issue_poller import WatchIssue
+from actors.orchestrator.landing_order import StoppedWaiting
 from actors.ports.instructions import Implement, Plan, WritePlan
 from actors.ports.repo import Broke, Outdated
 from adapters.sim.twins.repo import Push

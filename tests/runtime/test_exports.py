@@ -1,11 +1,11 @@
 """The actor API never breaks, so no name may join it unless the docs promise it."""
 
 import re
-from pathlib import Path
 
 import runtime
+from tests.checkout import ROOT
 
-PAGE = Path(__file__).parents[2] / "docs" / "architecture.md"
+PAGE = ROOT / "docs" / "architecture.md"
 
 
 def test_the_runtime_exports_just_the_documented_names():

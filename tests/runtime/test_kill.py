@@ -1,8 +1,8 @@
 import subprocess
 import sys
-from pathlib import Path
 
 from runtime.store import Store
+from tests.checkout import ROOT
 from tests.runtime.counting import FORMAT
 from tests.runtime.running import replayed
 from tests.runtime.toys import FLOCK
@@ -10,7 +10,7 @@ from tests.runtime.toys import FLOCK
 
 def numbers_announced_until_killed(path):
     command = [sys.executable, "-m", "tests.runtime.counting", path]
-    root = Path(__file__).parents[2]
+    root = ROOT
     with subprocess.Popen(command, cwd=root, stdout=subprocess.PIPE) as process:
         try:
             lines = [process.stdout.readline() for _ in range(25)]

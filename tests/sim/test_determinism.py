@@ -3,20 +3,20 @@ import os
 import random
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 from msgspec.structs import replace
 
-from adapters.explore.worlds import random_plan
-from adapters.plans.examples import EXAMPLE
-from adapters.plans.read import read_plan
-from adapters.sim.faults import PROFILES
+from adapters.project.plans.examples import EXAMPLE
+from adapters.project.plans.read import read_plan
+from adapters.sim.explore.worlds import random_plan
 from adapters.sim.simulation import Simulation
+from adapters.sim.twins.faults import PROFILES
 from runtime import snapshot
 from runtime.chooser import Repeater
+from tests.checkout import ROOT
 
-SCRIPT = Path(__file__).parents[2] / "simulate.py"
+SCRIPT = ROOT / "simulate.py"
 HEAVY_WITHOUT_CRASHES = replace(PROFILES["heavy"], steps_between_crashes=0)
 
 

@@ -2,11 +2,11 @@
 
 import pytest
 
-from actors.names import session_actor
+from actors.base.names import session_actor
+from actors.messages.session import HandOff, Instruct
 from actors.ports.assistant import Deliver
 from actors.ports.instructions import Notice, Ready, SortFindings
 from actors.ports.terminal import ClosePane, FindRows
-from actors.session.messages import HandOff, Instruct
 from actors.session.stop import StopOrAsk
 from adapters.sim.twins.terminal import UserMovesPane
 from adapters.testkit.transcript import Transcript

@@ -5,14 +5,14 @@ import pytest
 
 from actors.board.task import TASKS
 from actors.system import FORMAT_VERSION, SUPERVISOR, roots
-from adapters.plans.examples import EXAMPLE
-from adapters.plans.read import read_plan
-from adapters.sim import cast
-from adapters.sim.faults import Faults
-from adapters.sim.promises.observer import Promises
+from adapters.project.plans.examples import EXAMPLE
+from adapters.project.plans.read import read_plan
+from adapters.sim import setup
+from adapters.sim.promises.checker import Promises
+from adapters.sim.twins.faults import Faults
 from adapters.sim.twins.twin import World
-from adapters.sim.twins.user import USER
-from adapters.sim.watching import Watch
+from adapters.sim.user import USER
+from adapters.support.observer import Observer
 from runtime.chooser import Chooser
 from runtime.journal import replay
 from runtime.live import run_live
@@ -32,12 +32,12 @@ class LiveRun:
         self.path = path
         self.plan = read_plan(EXAMPLE)
         self.chooser = Chooser(1)
-        self.watch = Watch(lambda: self.live.state)
+        self.watch = Observer(lambda: self.live.state)
         self.promises = Promises(self.watch)
 
     async def run(self, seconds):
         world = World(self.plan.simulation, Faults())
-        actors = cast.twins(self.plan, world) | roots() | {USER: cast.user(self.plan, world)}
+        actors = setup.twins(self.plan, world) | roots() | {USER: setup.user(self.plan, world)}
         with Store(self.path, FORMAT) as store:
             async with run_live(
                 store, actors, {}, supervisor=SUPERVISOR, chooser=self.chooser, observer=self.watch

@@ -5,12 +5,12 @@ import random
 import pytest
 from msgspec.structs import replace
 
-from actors import names
+from actors.base import names
+from actors.base.words import RunLoose
 from actors.board.task import TASKS
-from actors.words import RunLoose
-from adapters.explore.worlds import random_plan
-from adapters.sim.faults import PROFILES
+from adapters.sim.explore.worlds import random_plan
 from adapters.sim.simulation import CLIENT, Simulation
+from adapters.sim.twins.faults import PROFILES
 from runtime import HOUR
 
 

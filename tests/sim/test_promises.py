@@ -1,39 +1,40 @@
 """Each promise can fail: a bug is planted in a role, and the explorer must find it."""
 
 import re
-from pathlib import Path
 from typing import get_args
 
 import pytest
 from msgspec.structs import replace
 
 from actors import consult
-from actors.agent.checks import WatchChecks
-from actors.agent.finish import Finishing
-from actors.agent.merge import Merging
-from actors.agent.verify import Verify
-from actors.board import base, ordering, readiness, tickets, waiting
-from actors.board.delay import Delay, Reason
+from actors.agent.landing.ci import WatchChecks
+from actors.agent.landing.finish import Finishing
+from actors.agent.landing.merge import Merging
+from actors.agent.work.verify import Verify
+from actors.base.items import FROM_THE_USER, Answer, Kind
 from actors.board.task import Work
+from actors.board.tickets import base, moves, ordering, readiness, waiting
+from actors.board.tickets.delay import Delay, Reason
 from actors.inbox.inbox import Inbox
-from actors.items import FROM_THE_USER, Answer, Kind
-from actors.operator import keeper
-from actors.operator.keeper import Keeper
+from actors.items import keeper
+from actors.items.keeper import Keeper
 from actors.operator.opening import AskApproval, Opening
 from actors.orchestrator import picking
-from actors.orchestrator.turn import Hold, Turn
+from actors.orchestrator.landing_order import FollowLandingOrder, Hold
 from actors.ports.assistant import Exited
+from actors.ports.forge import Checks
+from actors.ports.issues import CloseIssue
 from actors.ports.repo import BaseMoved, BaseTip, Merge, ReadBase
 from actors.ports.request import request
 from actors.ports.terminal import ClosePane
-from actors.ports.tracker import Checks, CloseIssue
-from actors.session.errand import AwaitReceipt, RunInstruction
+from actors.session.instruction import AwaitReceipt, RunInstruction
 from actors.session.start import Launching, StartSession
 from actors.session.stop import StopSession
 from actors.session.tabs import TABS
-from adapters.explore.case import draw_case
-from adapters.explore.trial import Trial
+from adapters.sim.explore.case import draw_case
+from adapters.sim.explore.trial import Trial
 from runtime import Trouble
+from tests.checkout import ROOT
 from tests.sim import workload_bugs
 
 
@@ -64,7 +65,7 @@ def posts_a_milestone_unasked(patch):
 
 
 def ignores_the_agent_limit(patch):
-    for module in (picking, readiness, tickets):
+    for module in (picking, readiness, moves):
         patch.setattr(module, "has_slot", lambda *_: True)
 
 
@@ -173,13 +174,13 @@ def merges_on_an_unverified_base(patch):
 
 
 def holds_with_no_end(patch):
-    on = Turn.on
+    on = FollowLandingOrder.on
 
     def deaf_while_holding(self, step, outcome, ctx):
         if not isinstance(step, Hold):
             on(self, step, outcome, ctx)
 
-    patch.setattr(Turn, "on", deaf_while_holding)
+    patch.setattr(FollowLandingOrder, "on", deaf_while_holding)
 
 
 def recommends_what_only_the_user_may_decide(patch):
@@ -221,7 +222,7 @@ BUGS = {
 } | workload_bugs.BUGS
 MOST_SEEDS = 3000
 # The docs say how many seeds each bug takes. Trying that seed first only saves time.
-DOCS = (Path(__file__).parents[2] / "docs/reference/exploring.md").read_text(encoding="utf-8")
+DOCS = (ROOT / "docs/reference/exploring.md").read_text(encoding="utf-8")
 SEEDS_NEEDED = dict(re.findall(r"^\| `(\w+)` \| `promise\.\S+` \| (\d+) \|$", DOCS, re.MULTILINE))
 
 

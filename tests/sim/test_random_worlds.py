@@ -2,9 +2,9 @@ import pytest
 from msgspec.structs import replace
 
 from actors.board.task import TASKS
-from adapters.explore.worlds import random_plan
-from adapters.sim.faults import PROFILES
+from adapters.sim.explore.worlds import random_plan
 from adapters.sim.simulation import Simulation
+from adapters.sim.twins.faults import PROFILES
 from adapters.sim.twins.history import WORKTREES
 from adapters.sim.twins.terminal import PANES
 

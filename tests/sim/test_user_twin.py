@@ -1,10 +1,10 @@
 from collections import Counter
 
-from actors.items import ITEMS
-from adapters.sim.faults import Faults
+from actors.base.items import ITEMS
+from adapters.sim import user
 from adapters.sim.simulation import Simulation
-from adapters.sim.twins import user
-from tests.forecast.shapes import plan_of
+from adapters.sim.twins.faults import Faults
+from tests.sim.forecast.shapes import plan_of
 
 
 def test_each_ticket_gets_its_own_tries_before_the_user_gives_it_up(monkeypatch):

@@ -4,7 +4,7 @@ import pytest
 
 from actors.ports.assistant import Deliver, HandBack, WithUser
 from actors.ports.instructions import Implement, Remind, Review
-from actors.session import errand
+from actors.session import instruction
 from actors.session.stop import StopSession
 from actors.session.tab_watch import TabWatch
 from adapters.sim.twins.assistant import PressesEsc, Types
@@ -36,7 +36,7 @@ def takes_the_session_back_unasked(patch):
 
 
 def reminds_as_if_on_the_users_word(patch):
-    on = errand.RunInstruction.on
+    on = instruction.RunInstruction.on
 
     def remind(self, step, outcome, ctx):
         if isinstance(outcome, WithUser):
@@ -44,8 +44,8 @@ def reminds_as_if_on_the_users_word(patch):
         else:
             on(self, step, outcome, ctx)
 
-    patch.setattr(errand.RunInstruction, "on", remind)
-    patch.setattr(errand, "has_users_words", lambda _: True)
+    patch.setattr(instruction.RunInstruction, "on", remind)
+    patch.setattr(instruction, "has_users_words", lambda _: True)
 
 
 def closes_the_tab_under_the_user(patch):

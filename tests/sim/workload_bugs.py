@@ -2,18 +2,21 @@
 
 from msgspec.structs import replace
 
-from actors.board import cascades, claims, gates, leases
-from actors.board.assignments import closing, slots
-from actors.board.assignments.rows import Assignment, Speaker
+from actors.assignments.board import closing, workers
+from actors.assignments.desk.follow import FollowAssignment
+from actors.assignments.rows import Assignment, Speaker
+from actors.board import gates, leases
 from actors.board.refusals import RefusalError
-from actors.board.runs import decisions, ticket_gates
 from actors.board.runs.lookup import find_decision
 from actors.board.runs.rows import Run
-from actors.desk.steward import Steward
-from actors.reception import reception, relay
-from actors.reception.rows import DOUBTS
-from actors.reception.scene import Scene
-from actors.reception.turn import Turn
+from actors.board.tasks import cascades, claims
+from actors.board.tasks.writes import decisions
+from actors.board.tickets import gate_notes
+from actors.chat import reception
+from actors.chat.relay import relay
+from actors.chat.rows import DOUBTS
+from actors.chat.situation import Situation
+from actors.chat.update import HandleUpdate
 
 
 def takes_a_blank_note_for_written(patch):
@@ -31,14 +34,14 @@ def ends_a_parent_without_its_notes(patch):
 
 
 def accepts_a_ticket_without_its_review_note(patch):
-    write = ticket_gates._write
+    write = gate_notes._write
 
     def all_but_the_review(ledger, ticket, spec, *rest):
         if spec.key != "review":
             write(ledger, ticket, spec, *rest)
 
-    patch.setattr(ticket_gates, "_write", all_but_the_review)
-    patch.setattr(ticket_gates, "require_open_gate", lambda *_: None)
+    patch.setattr(gate_notes, "_write", all_but_the_review)
+    patch.setattr(gate_notes, "require_open_gate", lambda *_: None)
 
 
 def resumes_without_its_lease(patch):
@@ -55,13 +58,13 @@ def confirms_any_revision(patch):
 
 
 def takes_a_reply_to_an_old_result_for_the_new(patch):
-    seen = Scene.seen
+    seen = Situation.seen
 
     def latest(scene, task):
-        unbound = Scene(replace(scene.said, reply_to=""), scene.speaker, scene.desk, scene.ctx)
+        unbound = Situation(replace(scene.said, reply_to=""), scene.speaker, scene.desk, scene.ctx)
         return seen(unbound, task)
 
-    patch.setattr(Scene, "seen", latest)
+    patch.setattr(Situation, "seen", latest)
 
 
 def passes_over_the_approver(patch):
@@ -77,28 +80,28 @@ def forgets_the_updates_that_it_heard(patch):
 
 
 def leaves_a_settled_doubt_open(patch):
-    settle = Turn._settle
+    settle = HandleUpdate._settle
 
     def and_keep(turn, doubt, place, post, speaker, ctx):
         settle(turn, doubt, place, post, speaker, ctx)
         ctx.write(DOUBTS).put(doubt.key, doubt)
 
-    patch.setattr(Turn, "_settle", and_keep)
+    patch.setattr(HandleUpdate, "_settle", and_keep)
 
 
 def never_asks_about_an_assignment(patch):
-    patch.setattr(Steward, "_follow_decision", lambda *_: None)
+    patch.setattr(FollowAssignment, "_follow_decision", lambda *_: None)
 
 
 def never_hires_a_second_worker(patch):
-    hire = slots._hire
+    hire = workers._hire
 
     def once(ledger, assignment):
         if assignment.workers:
             raise RefusalError("not_owner", "it has had its worker")
         hire(ledger, assignment)
 
-    patch.setattr(slots, "_hire", once)
+    patch.setattr(workers, "_hire", once)
 
 
 def takes_anybody_for_the_user(patch):

@@ -19,8 +19,8 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from adapters.sessions.events import ToolOffered
-from adapters.sessions.mailbox import MailboxError, open_folder, submit
+from adapters.ports.assistant.core.events import ToolOffered
+from adapters.ports.assistant.core.mailbox import MailboxError, open_folder, submit
 from tests.soak import diary, rote
 
 HEADING = re.compile(r"\[huntaway (\d+)\] ([a-z-]+)")

@@ -9,12 +9,13 @@ import time
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
+from tests.checkout import ROOT
 from tests.live.machine import Checkout
 from tests.soak import diary, rote
 from tests.standins.herdr import RealHerdr
 from tests.standins.tools import bare_environment
 
-SOURCE = Path(__file__).parents[2]
+SOURCE = ROOT
 SLUG = "soak"
 
 _PROGRAM = f"#!{sys.executable}\nfrom tests.soak.agent import main\n\nmain()\n"

@@ -4,11 +4,11 @@ from contextlib import contextmanager
 
 import attrs
 
-from actors.config import Config
-from adapters.github import GitHubClient, GitHubForge, GitHubIssues, Pace
+from actors.base.config import Config
+from adapters.ports.github import GitHubClient, GitHubForge, GitHubIssues, Pace
+from adapters.ports.trackers.router import Router
 from adapters.project.home import Home
 from adapters.project.settings import Repo, Settings, Setup, Tools
-from adapters.trackers.router import Router
 from tests.standins.github import GitHubStandIn
 from tests.standins.github_remote import Remote
 from tests.standins.tools import bare_environment, tool

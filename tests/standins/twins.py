@@ -1,9 +1,9 @@
 """A twin behind the same async call as a live adapter, so that one suite can test both."""
 
-from adapters.plans.model import Plan
-from adapters.sim import cast
-from adapters.sim.faults import Faults
-from adapters.sim.settings import Chances, Settings
+from adapters.project.plans.model import Plan
+from adapters.project.plans.simulation import Chances, SimulationSettings
+from adapters.sim import setup
+from adapters.sim.twins.faults import Faults
 from adapters.sim.twins.twin import World
 from runtime.chooser import Chooser
 from runtime.simulator import Simulator
@@ -14,11 +14,11 @@ CLIENT = "client"
 class Twins:
     def __init__(self, plan=None, **chances):
         calm = dict.fromkeys(Chances.__struct_fields__, 0.0)
-        world = World(Settings(chances=Chances(**calm | chances)), Faults(), exact=True)
+        world = World(SimulationSettings(chances=Chances(**calm | chances)), Faults(), exact=True)
         self.simulator = Simulator(Chooser(0), clients=(CLIENT,))
         self._replies = {}
         self.simulator.observers.append(self._note)
-        for name, twin in cast.twins(plan or Plan(()), world).items():
+        for name, twin in setup.twins(plan or Plan(()), world).items():
             self.simulator.boot(name, twin)
         self.simulator.run()
 

@@ -10,13 +10,13 @@ from pathlib import Path
 
 import msgspec
 
+from actors.base.items import ITEMS
 from actors.board.task import TASKS
-from actors.items import ITEMS
 from actors.system import FORMAT_VERSION
-from adapters.plans.examples import EXAMPLE
-from adapters.plans.read import read_plan
-from adapters.sim.faults import PROFILES
+from adapters.project.plans.examples import EXAMPLE
+from adapters.project.plans.read import read_plan
 from adapters.sim.simulation import Simulation
+from adapters.sim.twins.faults import PROFILES
 from runtime import snapshot
 from runtime.codec import decode, encode
 from runtime.store import Batch, Format, Store

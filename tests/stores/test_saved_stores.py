@@ -7,11 +7,11 @@ from contextlib import closing
 import anyio
 import pytest
 
-from actors import names, words
+from actors.base import names, words
 from actors.system import FORMAT_VERSION, SUPERVISOR, roots
 from adapters.daemon import storage
 from adapters.daemon.layout import Layout
-from adapters.daemon.ports import judge_port
+from adapters.daemon.server.ports import judge_port
 from adapters.project.home import Home
 from runtime.live import run_live
 from tests.stores.save import HERE, facts

@@ -4,14 +4,14 @@ import os
 import subprocess
 from unittest import mock
 
-from actors.ports import repo, tracker
+from actors.ports import issues, repo
 from actors.ports.chat import Button, Poll
 from actors.ports.terminal import StartAgent
-from adapters.herdr.command import prepare
-from adapters.plans.history import plan_from_git
+from adapters.ports.herdr.command import prepare
+from adapters.project.plans.history import plan_from_git
 from tests.awkward import ALL_IN_ONE, FILE_NAMES, PRINTABLE, TEXTS, TRACE, lost_from
-from tests.chat.rig import PRIVATE, LiveRig, post
-from tests.git.yard import PASS, Yard
+from tests.ports.git.yard import PASS, Yard
+from tests.ports.telegram.rig import PRIVATE, LiveRig, post
 from tests.standins.github_rig import github_rig
 from tests.standins.telegram import TelegramStandIn
 
@@ -47,9 +47,9 @@ async def test_an_issue_and_a_label_reach_github_as_written(tmp_path):
     with github_rig(tmp_path) as rig:
         rig.github.add_milestone("M1")
         rig.github.add_issue("Labelled", labels=[label])
-        posted = await rig.ask(tracker.PostIssue("key", 1, title, ALL_IN_ONE, PRINTABLE))
-        read = await rig.ask(tracker.ReadIssue(posted.number))
-        assert "Labelled" in str(await rig.ask(tracker.FindIssues(label=label)))
+        posted = await rig.ask(issues.PostIssue("key", 1, title, ALL_IN_ONE, PRINTABLE))
+        read = await rig.ask(issues.ReadIssue(posted.number))
+        assert "Labelled" in str(await rig.ask(issues.FindIssues(label=label)))
     assert rig.github.issues[posted.number]["title"] == title
     assert rig.github.issues[posted.number]["body"].startswith(ALL_IN_ONE)
     # gh itself turns control characters into such as ^[ on their way back.

@@ -1,12 +1,12 @@
 """Awkward text in the console, in a chat's cards and in prompts."""
 
 from actors.ports.instructions import Brief, Implement
+from adapters.ports.prompts.library import PromptLibrary
 from adapters.project.home import Home
 from adapters.project.settings import DEFAULTS
-from adapters.prompts.library import PromptLibrary
 from tests.awkward import ALL_IN_ONE, MARKUP, SHELL, lost_from, obeyed_in
-from tests.console import desk as console
 from tests.protocol.chatting import Chatting
+from tests.ui.console import desk as console
 
 
 @console.on_asyncio

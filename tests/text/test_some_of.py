@@ -1,4 +1,4 @@
-from actors.wording import some_of
+from actors.base.wording import some_of
 
 
 def test_a_list_within_the_limit_is_whole():

@@ -10,11 +10,11 @@ import pytest
 from click.testing import CliRunner
 
 from actors.ports.repo import CreateWorktree
-from adapters.cli.main import main
 from adapters.project.home import Home
+from adapters.ui.cli.main import main
 from tests.awkward import ALL_IN_ONE, FILE_NAMES, PRINTABLE, TRACE, lost_from, obeyed_in, quoted
 from tests.daemon.bench import bench_of, plan_of, until
-from tests.git.yard import Yard, inside
+from tests.ports.git.yard import Yard, inside
 
 PATHS = [f"src/{text}.py" for text in PRINTABLE] + ["a\x9b31m\u202e.py"]
 MILESTONE = quoted(f"$(x)\x1b[2J{ALL_IN_ONE}")

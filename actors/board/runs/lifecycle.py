@@ -1,12 +1,23 @@
-"""What every run does, a milestone's too: it is saved, fills and ends its seats, and closes."""
+"""What every run does, a milestone's too: its decisions, its seats and its close."""
 
 from msgspec.structs import replace
 
+from actors.base import names
+from actors.base.items import (
+    ITEMS,
+    Answer,
+    ItemWritten,
+    Raise,
+    change_question,
+    file_item,
+    find_question,
+    question_id,
+)
 from actors.board import leases
 from actors.board.ledger import Ledger
 from actors.board.messages import PICKING
 from actors.board.rows import CLAIMS
-from actors.board.runs import questions
+from actors.board.runs.lookup import as_it_stands
 from actors.board.runs.rows import (
     ACTIVE_IN_RUN,
     DECISIONS,
@@ -16,9 +27,48 @@ from actors.board.runs.rows import (
     SEATS,
     SEATS_OF_TASK,
     CloseReason,
+    Decision,
+    DecisionAnswer,
     Run,
     Seat,
 )
+
+# Keeps a decision and its item in the inbox alike. Both change in the same step.
+
+
+def pose(ledger: Ledger, draft: Decision, slug: str, topic: str) -> Decision:
+    """Gives the decision its id and its item."""
+    raised = Raise(names.BOARD, topic, questions=(draft.question,), task=draft.task)
+    item = file_item(raised, slug or names.GENERAL, ledger.ctx, reply_to=names.BOARD)
+    decision = replace(draft, id=question_id(item.id, 1), order=item.order, raised_at=ledger.now)
+    ledger.store(DECISIONS, decision.id, decision)
+    ledger.ctx.send(names.BOARD, ItemWritten(item.id))
+    return decision
+
+
+def answer(ledger: Ledger, decision: Decision, ruling: DecisionAnswer) -> Decision:
+    _close_item(ledger, decision, state="sent", answer=Answer(1, ruling.option, (), "board"))
+    decision = replace(decision, ruling=ruling)
+    ledger.store(DECISIONS, decision.id, decision)
+    return decision
+
+
+def withdraw(ledger: Ledger, decision: Decision) -> Decision:
+    """One that the user has just answered stays answered."""
+    if as_it_stands(ledger, decision).is_pending:
+        _close_item(ledger, decision, state="withdrawn")
+        decision = replace(decision, is_withdrawn=True)
+        ledger.store(DECISIONS, decision.id, decision)
+    return decision
+
+
+def _close_item(ledger: Ledger, decision: Decision, **fields: object) -> None:
+    found = find_question(ledger.read(ITEMS), decision.id)
+    if found and found.posed.state == "open":
+        change_question(found.item, found.number, ledger.ctx, **fields)
+
+
+# What every run does, a milestone's too: it is saved, fills and ends its seats, and closes.
 
 
 def save(ledger: Ledger, run: Run) -> Run:
@@ -33,7 +83,7 @@ def save(ledger: Ledger, run: Run) -> Run:
 def unpause(ledger: Ledger, run: Run) -> Run:
     """Withdraws the decision that the run waits on, and gives the run as it is to be saved."""
     if run.pause and run.pause.decision:
-        questions.withdraw(ledger, ledger.read(DECISIONS)[run.pause.decision])
+        withdraw(ledger, ledger.read(DECISIONS)[run.pause.decision])
     return replace(run, pause=None)
 
 

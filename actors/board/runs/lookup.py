@@ -4,8 +4,9 @@ from typing import TypeVar
 
 from msgspec.structs import replace
 
+from actors.base.items import ITEMS, Answer, Item, find_question, question_id
 from actors.board.refusals import RefusalError
-from actors.board.rows import Reader
+from actors.board.rows import BoardReader
 from actors.board.runs.rows import (
     DECISIONS,
     LIVE_MEMBER,
@@ -16,12 +17,11 @@ from actors.board.runs.rows import (
     SEATS,
     SEATS_BY_PREFIX,
     Decision,
-    Ruling,
+    DecisionAnswer,
     Run,
     Seat,
 )
 from actors.board.task import SHORT_ID, Task
-from actors.items import ITEMS, Answer, Item, find_question, question_id
 from runtime import Index, View
 
 Named = TypeVar("Named", Run, Seat)
@@ -29,29 +29,29 @@ Named = TypeVar("Named", Run, Seat)
 PROTOCOL = "protocol"  # the class of the questions that huntaway's own roles raise
 
 
-def find_run(board: Reader, name: str) -> Run:
+def find_run(board: BoardReader, name: str) -> Run:
     """Takes an id, a prefix of a UUID, or the slug of a milestone."""
     runs = board.read(RUNS)
     return runs.get(name) or milestone_run(board, name) or _find(runs, RUNS_BY_PREFIX, name, "run")
 
 
-def find_seat(board: Reader, name: str) -> Seat:
+def find_seat(board: BoardReader, name: str) -> Seat:
     seats = board.read(SEATS)
     return seats.get(name) or _find(seats, SEATS_BY_PREFIX, name, "assignment")
 
 
-def milestone_run(board: Reader, slug: str) -> Run | None:
+def milestone_run(board: BoardReader, slug: str) -> Run | None:
     """Of the milestone that the slug is at."""
     return board.read(RUNS).first(RUNS_BY_SLUG, slug)
 
 
-def held_by_budget(board: Reader, slug: str) -> Run | None:
+def held_by_budget(board: BoardReader, slug: str) -> Run | None:
     """The milestone's run, if it starts nothing: paused on its decision, or stopped by it."""
     run = milestone_run(board, slug)
     return run if run and run.holds_starts else None
 
 
-def run_of(board: Reader, task: Task) -> Run | None:
+def run_of(board: BoardReader, task: Task) -> Run | None:
     """A ticket's milestone, or the unclosed run of which any other task is a member."""
     if task.number:
         return milestone_run(board, task.slug)
@@ -59,7 +59,7 @@ def run_of(board: Reader, task: Task) -> Run | None:
     return board.read(RUNS)[member.run] if member else None
 
 
-def find_decision(board: Reader, name: str) -> Decision:
+def find_decision(board: BoardReader, name: str) -> Decision:
     if row := board.read(DECISIONS).get(name):
         return as_it_stands(board, row)
     found = find_question(board.read(ITEMS), name)
@@ -68,14 +68,14 @@ def find_decision(board: Reader, name: str) -> Decision:
     return of_the_protocol(board, *found)
 
 
-def as_it_stands(board: Reader, decision: Decision) -> Decision:
+def as_it_stands(board: BoardReader, decision: Decision) -> Decision:
     """With an answer from the inbox that is still on its way to the board."""
     found = find_question(board.read(ITEMS), decision.id) if decision.is_pending else None
     answer = found.posed.answer if found else None
     return replace(decision, ruling=ruling_of(answer)) if answer else decision
 
 
-def of_the_protocol(board: Reader, item: Item, number: int) -> Decision:
+def of_the_protocol(board: BoardReader, item: Item, number: int) -> Decision:
     posed, run = item.posed[number - 1], milestone_run(board, item.slug)
     return Decision(
         question_id(item.id, number),
@@ -91,8 +91,8 @@ def of_the_protocol(board: Reader, item: Item, number: int) -> Decision:
     )
 
 
-def ruling_of(answer: Answer) -> Ruling:
-    return Ruling(answer.choice, "\n".join(answer.words), answer.by)
+def ruling_of(answer: Answer) -> DecisionAnswer:
+    return DecisionAnswer(answer.choice, "\n".join(answer.words), answer.by)
 
 
 def _find(rows: View[Named], by_prefix: Index[Named], name: str, what: str) -> Named:

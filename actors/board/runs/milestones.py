@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from actors import names
+from actors.base import names
 from actors.board.ledger import Ledger
 from actors.board.runs import lifecycle, pauses
 from actors.board.runs.lookup import milestone_run

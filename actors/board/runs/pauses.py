@@ -2,24 +2,24 @@
 
 from msgspec.structs import replace
 
-from actors import names
+from actors.base import names
+from actors.base.items import Choice, Question
 from actors.board.ledger import Ledger
 from actors.board.refusals import RefusalError
-from actors.board.runs import amounts, lifecycle, questions
+from actors.board.runs import amounts, lifecycle
 from actors.board.runs.rows import (
     LIVE_MEMBER,
     MEMBERS,
     RUNS,
     AttemptCap,
     Decision,
+    DecisionAnswer,
     Overrun,
-    Pause,
-    Ruling,
     Run,
+    RunPause,
     Spend,
 )
 from actors.board.task import Task
-from actors.items import Choice, Question
 
 RUN_BUDGET, ATTEMPT_CAP = "run-budget", "attempt-cap"
 EXTEND, ALLOW_ONE, SKIP_ITEM, STOP = "extend", "allow_one", "skip_item", "stop"
@@ -71,7 +71,7 @@ def refusal(ledger: Ledger, run: Run) -> RefusalError:
     return RefusalError("run_paused", reason, pause_reason=why, pause_decision_id=decision)
 
 
-def follow(ledger: Ledger, decision: Decision, ruling: Ruling) -> None:
+def follow(ledger: Ledger, decision: Decision, ruling: DecisionAnswer) -> None:
     """Does what the answer to a limit's decision says."""
     run = ledger.read(RUNS).get(decision.run)
     if not (run and run.pause and run.pause.decision == decision.id):
@@ -114,6 +114,6 @@ def _pause(
         task=limit.task if isinstance(limit, AttemptCap) else "",
         limit=limit,
     )
-    decision = questions.pose(ledger, draft, run.slug, topic)
-    pause = Pause("budget" if isinstance(limit, Overrun) else "attempts", decision.id)
+    decision = lifecycle.pose(ledger, draft, run.slug, topic)
+    pause = RunPause("budget" if isinstance(limit, Overrun) else "attempts", decision.id)
     return lifecycle.save(ledger, replace(run, pause=pause))

@@ -2,8 +2,8 @@
 
 from typing import Literal
 
+from actors.base.items import Question
 from actors.board.task import ALL, SHORT_ID
-from actors.items import Question
 from runtime import MINUTE, Data, Table
 
 MICRODOLLARS = 1_000_000
@@ -47,7 +47,7 @@ class RunBudget(Data, tag="runs.budget"):
         return Spend(self.tokens, self.microdollars)
 
 
-class Pause(Data, tag="runs.pause"):
+class RunPause(Data, tag="runs.pause"):
     reason: PauseReason
     decision: str = ""  # which alone ends a pause on a limit
 
@@ -66,7 +66,7 @@ class Run(Data, tag="runs.run"):
     extended: Spend = Spend()  # by decisions, on top of the budget
     used: Spend = Spend()
     stall_after: int = 10 * MINUTE
-    pause: Pause | None = None
+    pause: RunPause | None = None
     close_reason: CloseReason | None = None
     closed_at: int = 0
 
@@ -143,7 +143,7 @@ class Meter(Data, tag="runs.meter"):
 Answerers = Literal["any-actor", "director-or-human", "human-only", "inbox"]
 
 
-class Ruling(Data, tag="runs.ruling"):
+class DecisionAnswer(Data, tag="runs.ruling"):
     option: str
     text: str
     by: str  # a principal, or who settled it in the inbox
@@ -177,7 +177,7 @@ class Decision(Data, tag="runs.decision"):
     dedupe_key: str = ""
     limit: Overrun | AttemptCap | None = None  # for which its run is paused
     acknowledged_by: str = ""
-    ruling: Ruling | None = None
+    ruling: DecisionAnswer | None = None
     is_withdrawn: bool = False
 
     @property

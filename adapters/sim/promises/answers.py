@@ -1,21 +1,21 @@
 """promise.words and promise.items for what comes from chat, the desk's verbs and the wire."""
 
-from actors import names, words
-from actors.board.assignments import verbs
-from actors.board.assignments.rows import WORKER_PREFIX
-from actors.board.ops import Write
-from actors.board.runs.ops import AnswerDecision
+from actors.assignments import verbs
+from actors.assignments.rows import WORKER_PREFIX
+from actors.base import names, words
+from actors.base.items import FROM_THE_USER, ITEMS, Answered, Item, question_id
 from actors.board.runs.rows import DECISIONS, Decision
-from actors.items import FROM_THE_USER, ITEMS, Answered, Item, question_id
+from actors.board.tasks.ops import Write
+from actors.board.tasks.run_ops import AnswerDecision
+from actors.chat.relay.letters import RelayCommand, RelayPress, RelayReply
 from actors.ports.assistant import Deliver
 from actors.ports.chat import Pressed, Said, Update
 from actors.ports.instructions import CarryOut, Notice
-from actors.reception.hooks import RelayCommand, RelayPress, RelayReply
-from adapters.prompts.filters import note
+from adapters.ports.prompts.filters import note
 from adapters.sim.promises.chats import Chats
 from adapters.sim.promises.violations import Violations
 from adapters.sim.twins.assistant import Types
-from adapters.sim.watching import Watch
+from adapters.support.observer import Observer
 from runtime.state import Envelope
 
 # Who may answer each class of decision by an op. A milestone's budget is for the inbox alone.
@@ -26,7 +26,7 @@ _OTHERWISE = ("director", "human")
 class RelayedAnswers:
     """The relay gives the inbox only what a controller said, for the question that they meant."""
 
-    def __init__(self, watch: Watch, violations: Violations, chats: Chats) -> None:
+    def __init__(self, watch: Observer, violations: Violations, chats: Chats) -> None:
         self._require = violations.require
         self._chats = chats
         self._handed: list[str] = []  # updates that the relay has been given, and has not used
@@ -67,7 +67,7 @@ class RelayedAnswers:
 class WorkersWords:
     """A worker is told as the user's only what the user or a controller said."""
 
-    def __init__(self, watch: Watch, violations: Violations, chats: Chats) -> None:
+    def __init__(self, watch: Observer, violations: Violations, chats: Chats) -> None:
         self._require = violations.require
         self._chats = chats
         self._typed: set[str] = set()  # in the terminal, or to the inbox
@@ -117,7 +117,7 @@ class WorkersWords:
 class WireAnswers:
     """A decision gets one ruling, from somebody who may give it, and its item says the same."""
 
-    def __init__(self, watch: Watch, violations: Violations) -> None:
+    def __init__(self, watch: Observer, violations: Violations) -> None:
         self._watch = watch
         self._require = violations.require
         watch.on_write(DECISIONS, self._decision_changed)

@@ -1,20 +1,20 @@
 """promise.progress for assignments and for the runs of the wire."""
 
-from actors import names
-from actors.board.assignments.rows import ASSIGNMENTS, USER, Assignment
+from actors.assignments.messages import Announce
+from actors.assignments.rows import ASSIGNMENTS, USER, Assignment
+from actors.base import names
+from actors.base.items import ITEMS, OPEN, SHELF, is_pending
 from actors.board.runs.rows import RUNS
 from actors.board.task import BASE, BASES, TASKS
-from actors.desk.messages import Announce
-from actors.items import ITEMS, OPEN, SHELF, is_pending
 from actors.ports.files import Configured
 from adapters.sim.promises.violations import Violations
-from adapters.sim.watching import Watch
+from adapters.support.observer import Observer
 from runtime import Done
 from runtime.state import Envelope
 
 
 class DeskProgress:
-    def __init__(self, watch: Watch, violations: Violations) -> None:
+    def __init__(self, watch: Observer, violations: Violations) -> None:
         self._watch = watch
         self._require = violations.require
         self._slots = 1

@@ -2,30 +2,30 @@
 
 import re
 
-from actors import names
-from actors.board.assignments import requests, verbs
-from actors.board.assignments.rows import ASSIGNMENTS, Assignment
+from actors.assignments import requests, verbs
+from actors.assignments.rows import ASSIGNMENTS, Assignment
+from actors.base import names
+from actors.base.items import ITEMS, Answered
 from actors.board.stages import Stage
 from actors.board.task import TASKS
-from actors.items import ITEMS, Answered
 from actors.ports.chat import Pressed, Update
 from actors.ports.repo import Checked, RunCheck
+from adapters.sim.promises.assignment_records import AssignmentRecord, AssignmentRecords, Voiced
 from adapters.sim.promises.chats import Chats
-from adapters.sim.promises.dossiers import Dossier, Dossiers, Voiced
 from adapters.sim.promises.violations import Violations
 from adapters.sim.twins.chat import Line
-from adapters.sim.watching import Watch
+from adapters.support.observer import Observer
 from runtime.state import Envelope
 
 _REVISION = re.compile(r"revision (\d+)")
 
 
 class ClosurePromise:
-    def __init__(self, watch: Watch, violations: Violations, chats: Chats) -> None:
+    def __init__(self, watch: Observer, violations: Violations, chats: Chats) -> None:
         self._watch = watch
         self._require = violations.require
         self._chats = chats
-        self._dossiers = Dossiers(watch, chats)
+        self._dossiers = AssignmentRecords(watch, chats)
         self._answered: dict[str, str] = {}  # by task, the last question answered in the inbox
         self._checks: dict[str, tuple[str, int]] = {}  # by who ran it, its command and edition
         self._passed: set[str] = set()  # those whose last run passed
@@ -71,7 +71,7 @@ class ClosurePromise:
                 return self._fault_of_confirmation(task, verb)
         return "by neither a check, a confirmation nor a cancel"
 
-    def _proves(self, proof: verbs.Prove, dossier: Dossier) -> bool:
+    def _proves(self, proof: verbs.Prove, dossier: AssignmentRecord) -> bool:
         order, claimed = dossier.order, self._watch.read(TASKS).get(proof.claim)
         is_done = claimed and (claimed.stage == Stage.FINISHED or claimed.closed)
         is_its_duty = proof.by.id == f"duty:{order.dedupe_key.partition(':')[0]}"
@@ -123,7 +123,7 @@ def _shown(line: Line | None, task: str) -> list[int]:
     return [int(each) for each in _REVISION.findall(line.text)[:1]] if line and is_offer else []
 
 
-def _wrong_person(by: Voiced, dossier: Dossier) -> str:
+def _wrong_person(by: Voiced, dossier: AssignmentRecord) -> str:
     is_in_its_chat = by.chat and by.chat == dossier.order.conversation.partition("~")[0]
     has_a_say = by.id == dossier.approver or (is_in_its_chat and not dossier.order.is_proposal)
     return "" if by.is_admin or (by.is_human and has_a_say) else f"by {by.id}, who has no say in it"

@@ -1,27 +1,195 @@
 """promise.consent: each act that needs the user's word is matched with one."""
 
+import re
 from collections import Counter, defaultdict
+from typing import get_args
 
-from actors import names, words
+from actors.base import names, words
+from actors.base.items import ITEMS, RECOMMENDABLE, Answered, Item, Question
+from actors.base.words import TakeTicket
 from actors.board.stages import Stage
 from actors.board.task import TASKS, Task
-from actors.items import ITEMS, RECOMMENDABLE, Answered
+from actors.messages.orchestrator import Advised, AskAdvice
+from actors.orchestrator.swap_confirmation import CONFIRM
+from actors.ports import repo
 from actors.ports.assistant import Deliver
 from actors.ports.files import Configured
-from actors.ports.instructions import Implement, Plan, Proposals
-from actors.ports.tracker import Milestone, PostIssue
-from adapters.sim.promises.hands_off import HandsOff
-from adapters.sim.promises.rulings import RulingConsent
-from adapters.sim.promises.swaps import SwapConsent
+from actors.ports.instructions import Advise, Implement, Plan, Proposals, Rulings
+from actors.ports.issues import Milestone, PostIssue
+from actors.ports.terminal import ClosePane, StartAgent
+from actors.session.tabs import TABS
 from adapters.sim.promises.violations import Violations
 from adapters.sim.twins.assistant import MINDS, Mind
 from adapters.sim.twins.tracker import MILESTONES
-from adapters.sim.watching import Watch
+from adapters.support.observer import Observer
+from runtime.data import tag_of
 from runtime.state import Envelope
+
+_InAWorktree = repo.Update | repo.VerifyHead | repo.Publish | repo.Merge | repo.RemoveWorktree
+
+_Pair = tuple[str, str]  # the ticket that is to land first, and the one that it passes
+
+
+class TakeoverConsent:
+    """The part of promise.consent that keeps huntaway from a ticket which the user has taken."""
+
+    def __init__(self, watch: Observer, violations: Violations) -> None:
+        self._watch = watch
+        self._require = violations.require
+        self._offered: set[str] = set()  # taken tickets that the user has said to give back
+        watch.on_message(TakeTicket, self._took_or_gave)
+        watch.on_write(TASKS, self._task_changed)
+        for kind in get_args(_InAWorktree):
+            watch.on_message(kind, self._reached_a_worktree)
+        watch.on_message(Deliver, self._reached_a_session)
+        watch.on_message(StartAgent, self._reached_a_session)
+        watch.on_message(ClosePane, self._reached_a_session)
+
+    def _took_or_gave(self, word: TakeTicket, _: Envelope) -> None:
+        if not word.on:
+            self._offered.add(word.task)
+
+    def _task_changed(self, old: Task | None, new: Task | None) -> None:
+        if old and new and old.taken and not new.taken:
+            self._offered.discard(new.id)
+
+    def _reached_a_worktree(self, request: _InAWorktree, sent: Envelope) -> None:
+        self._check(names.ticket_id(request.ticket), sent)
+
+    def _reached_a_session(self, request: Deliver | StartAgent | ClosePane, sent: Envelope) -> None:
+        target = request.session if isinstance(request, Deliver) else request.pane
+        for name, listed in self._watch.read(TABS).items():
+            task = listed.seat.voice.task
+            # Giving a ticket back is the word to stop the sessions that it cannot keep.
+            is_on_their_word = task in self._offered and sent.sender.startswith(names.stop_of(name))
+            if target in (name, listed.pane) and not is_on_their_word:
+                self._check(task, sent)
+
+    def _check(self, task: str, sent: Envelope) -> None:
+        ticket = self._watch.read(TASKS).get(task)
+        is_theirs = ticket and ticket.taken_at and not ticket.has_ended
+        # A request that was given up before the take may still be on its way.
+        if is_theirs and sent.ask in self._watch.state().waits:
+            self._require(False, "consent", f"{task} is taken, and gets {tag_of(sent.body)}")
+
+
+# promise.consent for an orchestrator's session, which may stand in for the user within limits.
+
+
+class RulingConsent:
+    def __init__(self, watch: Observer, violations: Violations) -> None:
+        self._require = violations.require
+        self._is_allowed = False  # by any config that was read
+        self._asked: dict[int, AskAdvice] = {}  # by ask
+        self._put: dict[str, Advise] = {}  # by session
+        self._ruled: dict[int, set[Question]] = defaultdict(set)  # by ticket
+        watch.on_message(Configured, self._configured)
+        watch.on_message(AskAdvice, self._asked_for)
+        watch.on_message(Deliver, self._delivered)
+        watch.on_message(Rulings, self._reported)
+        watch.on_message(Advised, self._advised)
+
+    def _configured(self, configured: Configured, _: Envelope) -> None:
+        self._is_allowed |= configured.config.sessions.orchestrator
+
+    def _asked_for(self, asked: AskAdvice, envelope: Envelope) -> None:
+        self._asked[envelope.ask] = asked
+
+    def _delivered(self, deliver: Deliver, _: Envelope) -> None:
+        if isinstance(advise := deliver.instruction, Advise):
+            self._put[deliver.session] = advise
+            fit = all(question.kind in RECOMMENDABLE for question in advise.questions)
+            detail = f"{deliver.session} was asked what only the user may answer"
+            self._require(self._is_allowed and fit, "consent", detail)
+
+    def _reported(self, report: Rulings, envelope: Envelope) -> None:
+        advise = self._put.get(envelope.to.partition("/")[0])
+        if advise is None or envelope.sender != Deliver.port:
+            return
+        choices = {ruling.question: ruling.choice for ruling in report.rulings}
+        self._ruled[advise.brief.number].update(
+            question
+            for number, question in enumerate(advise.questions, 1)
+            if number in choices and (question.choice(choices[number]) or not question.choices)
+        )
+
+    def _advised(self, advised: Advised, envelope: Envelope) -> None:
+        if asked := self._asked.pop(envelope.answers, None):
+            ticket = asked.brief.number
+            unsettled = set(asked.questions) - self._ruled.pop(ticket, set())
+            detail = f"a question on #{ticket} got no ruling, and was kept from the user"
+            self._require(unsettled <= set(advised.left), "consent", detail)
+
+
+# promise.consent for a swap across milestones: the user's word to both sides, for each swap.
+
+
+class SwapConsent:
+    def __init__(self, watch: Observer, violations: Violations) -> None:
+        self._watch = watch
+        self._require = violations.require
+        self._commanded: Counter[_Pair] = Counter()
+        self._picked: set[_Pair] = set()
+        self._confirmed: set[_Pair] = set()
+        self._may_confirm: set[str] = set()  # items
+        watch.on_message(words.SwapTickets, self._heard)
+        watch.on_message(Answered, self._answered)
+        watch.on_write(ITEMS, self._raised)
+        watch.on_write(TASKS, self._task_changed)
+
+    def _heard(self, word: words.SwapTickets, _: Envelope) -> None:
+        self._commanded[word.later, word.earlier] += 1
+
+    def _raised(self, old: Item | None, new: Item | None) -> None:
+        """Only the earlier ticket's orchestrator may ask for the confirmation, if it runs."""
+        if old or not (new and new.posed and new.posed[0].question.choice(CONFIRM)):
+            return
+        other = names.orchestrator(self._watch.read(TASKS)[_pair_of(new)[1]].slug)
+        if new.sender == other or other not in self._watch.state().cells:
+            self._may_confirm.add(new.id)
+
+    def _answered(self, answered: Answered, _: Envelope) -> None:
+        item, choice = self._watch.read(ITEMS).get(answered.item), answered.answer.choice
+        if item is None:
+            return
+        if choice == "swap" and item.posed[0].question.kind == "landing-order":
+            self._picked.add(_pair_of(item))
+        elif item.id in self._may_confirm:
+            pair = _pair_of(item)
+            if choice == CONFIRM and pair in self._picked:
+                self._confirmed.add(pair)
+            self._picked.discard(pair)
+
+    def _task_changed(self, old: Task | None, second: Task | None) -> None:
+        if old is None or second is None or len(second.after) <= len(old.after):
+            return
+        first = self._watch.read(TASKS)[second.after[-1]]
+        was_later = any(
+            write.table is TASKS and write.key == first.id and second.id in write.old.after
+            for write in self._watch.record.writes
+        )
+        if was_later and first.slug != second.slug:
+            detail = f"{first.id} and {second.id} were swapped without the user's word"
+            self._require(self._spend((first.id, second.id)), "consent", detail)
+
+    def _spend(self, pair: _Pair) -> bool:
+        if pair in self._confirmed:
+            self._confirmed.remove(pair)
+        elif self._commanded[pair]:
+            self._commanded[pair] -= 1
+        else:
+            return False
+        return True
+
+
+def _pair_of(item: Item) -> _Pair:
+    """As the user read it: the question is about one ticket, and names one other."""
+    named = re.findall(r"#\d+", item.posed[0].question.event)
+    return item.task, next(ticket for ticket in reversed(named) if ticket != item.task)
 
 
 class Consent:
-    def __init__(self, watch: Watch, violations: Violations) -> None:
+    def __init__(self, watch: Observer, violations: Violations) -> None:
         self._watch = watch
         self._require = violations.require
         # For each choice that the user made, what the questions said, and about which task.
@@ -35,7 +203,7 @@ class Consent:
         self._every_plan = True  # in every config that was read
         SwapConsent(watch, violations)
         RulingConsent(watch, violations)
-        HandsOff(watch, violations)
+        TakeoverConsent(watch, violations)
         watch.on_message(Answered, self._answered)
         watch.on_message(words.ParkTicket, lambda word, _: self._words.add(("park", word.task)))
         watch.on_message(words.TakeTicket, self._took_or_gave)

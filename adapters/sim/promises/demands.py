@@ -2,11 +2,11 @@
 
 from typing import NamedTuple
 
+from actors.base.board_settings import BoardSettings, NoteSpec, Registered, TaskType
 from actors.board.limits import LEASE_TTL, MAX_TTL, MIN_TTL
-from actors.board.ops import Repin, Write
-from actors.board.settings import BoardSettings, NoteSpec, Registered, TaskType
 from actors.board.task import TASKS, Task
-from adapters.sim.watching import Watch
+from actors.board.tasks.ops import Repin, Write
+from adapters.support.observer import Observer
 
 
 class Demands(NamedTuple):
@@ -20,7 +20,7 @@ _NONE = Demands({}, {})
 class TaskDemands:
     """A task keeps those of the config that it was created, retyped or pinned anew under."""
 
-    def __init__(self, watch: Watch) -> None:
+    def __init__(self, watch: Observer) -> None:
         self._watch = watch
         self._demands: dict[str, Demands] = {}
         watch.on_write(TASKS, self._task_changed)

@@ -2,12 +2,12 @@
 
 import attrs
 
-from actors.items import ITEMS, Answered
+from actors.base.items import ITEMS, Answered
 from actors.ports.assistant import Deliver, Denied
 from actors.ports.instructions import Answers, Notice, Remind
 from adapters.sim.promises.violations import Violations
 from adapters.sim.twins.assistant import MINDS, Mind, Types
-from adapters.sim.watching import Watch
+from adapters.support.observer import Observer
 from runtime.state import Envelope
 
 _FREE_WORDS = ""  # the choice of an answer to a question that has none
@@ -22,7 +22,7 @@ class _Hold:
 
 
 class DenialPromises:
-    def __init__(self, watch: Watch, violations: Violations) -> None:
+    def __init__(self, watch: Observer, violations: Violations) -> None:
         self._watch = watch
         self._require = violations.require
         self._holds: dict[str, _Hold] = {}  # the latest of each session

@@ -3,24 +3,24 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from actors.board.ops import Advance, CompleteTree, CreateTree, UpsertNote, Write
 from actors.board.rows import NOTES, Note
 from actors.board.stages import Stage
 from actors.board.task import TASKS, Task
+from actors.board.tasks.ops import Advance, CompleteTree, CreateTree, UpsertNote, Write
 from actors.ports.instructions import Plan, WritePlan
 from adapters.sim.promises.demands import TaskDemands
 from adapters.sim.promises.violations import Violations
 from adapters.sim.twins.assistant import MINDS, Mind
-from adapters.sim.twins.by_hand import CommitsByHand
 from adapters.sim.twins.history import WORKTREES
-from adapters.sim.watching import Watch
+from adapters.sim.twins.repo import CommitsByHand
+from adapters.support.observer import Observer
 
 _LEFT = {Stage.QUEUED: "queue", Stage.EXECUTING: "work", Stage.AWAITING_WORK_REVIEW: "review"}
 _FORWARD = (*_LEFT, Stage.FINISHED)
 
 
 class GatePromise:
-    def __init__(self, watch: Watch, violations: Violations, demands: TaskDemands) -> None:
+    def __init__(self, watch: Observer, violations: Violations, demands: TaskDemands) -> None:
         self._watch = watch
         self._require = violations.require
         self._demands = demands

@@ -1,10 +1,11 @@
 """promise.items and promise.words."""
 
-from collections import defaultdict
+import re
+from collections import Counter, defaultdict
 
-from actors import names, words
-from actors.board.assignments.rows import WORKER_PREFIX
-from actors.items import (
+from actors.assignments.rows import WORKER_PREFIX
+from actors.base import names, words
+from actors.base.items import (
     FROM_THE_USER,
     ITEMS,
     LETTERS,
@@ -16,14 +17,34 @@ from actors.items import (
     Raise,
     question_id,
 )
-from actors.planner.messages import PlanningEnds
+from actors.messages.planner import PlanningEnds
 from actors.ports.assistant import Deliver
 from actors.ports.instructions import Answers, DraftIssues, Implement, Notice, WritePlan
-from adapters.sim.promises.tabs import TypedInTabs
 from adapters.sim.promises.violations import Violations
 from adapters.sim.twins.assistant import Types
-from adapters.sim.watching import Watch
+from adapters.support.observer import Observer
 from runtime.state import Envelope
+
+
+class TypedInTabs:
+    """What the user typed in the tabs of operators, as promise.words needs it."""
+
+    def __init__(self, watch: Observer) -> None:
+        self._watch = watch
+        self._typed: list[tuple[int, str]] = []  # with the number of the step
+        self._used: Counter[str] = Counter()
+        watch.on_message(Types, self._types)
+
+    def spend(self, words: str, since: int) -> bool:
+        """Whether they were typed whole after that step, and more often than they were used."""
+        whole = re.compile(rf"(?:\A|\n|[.!?]\s)\s*{re.escape(words)}(?=\s*(?:\Z|\n)|(?<=[.!?])\s)")
+        steps = [step for step, text in self._typed for _ in whole.finditer(text)]
+        self._used[words] += 1
+        return len(steps) >= self._used[words] and max(steps) > since
+
+    def _types(self, types: Types, _: Envelope) -> None:
+        if types.session.startswith(names.operator("")):
+            self._typed.append((self._watch.record.number, types.text))
 
 
 def _words_of(posed: Posed) -> tuple[str, ...]:
@@ -31,7 +52,7 @@ def _words_of(posed: Posed) -> tuple[str, ...]:
 
 
 class ItemPromises:
-    def __init__(self, watch: Watch, violations: Violations) -> None:
+    def __init__(self, watch: Observer, violations: Violations) -> None:
         self._watch = watch
         self._require = violations.require
         self._ids: set[str] = set()

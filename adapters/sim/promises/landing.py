@@ -1,16 +1,26 @@
 """promise.verified, promise.order, promise.work-kept and promise.no-cycle."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable
 
+from actors.base.config import Config
+from actors.board.messages import Amend
 from actors.board.stages import Stage
 from actors.board.task import TASKS, Task
-from actors.config import Config
 from actors.ports.files import Configured
-from actors.ports.instructions import Dismissals, Findings, Review, WeighFindings
-from actors.ports.protection import Dequeue, Enqueue, ReadStanding
+from actors.ports.forge import Dequeue, Enqueue, MergePull, ReadStanding
+from actors.ports.instructions import (
+    Dismissals,
+    Findings,
+    Implement,
+    Implemented,
+    Plan,
+    Review,
+    WeighFindings,
+    WritePlan,
+)
+from actors.ports.issues import CloseIssue, Issue, Issues
 from actors.ports.repo import Passed, Publish
-from actors.ports.tracker import CloseIssue, Issue, Issues, MergePull
-from adapters.sim.promises.added import AddedWork
 from adapters.sim.promises.consent import Consent
 from adapters.sim.promises.violations import Violations
 from adapters.sim.twins.assistant import MINDS, Mind
@@ -26,12 +36,51 @@ from adapters.sim.twins.history import (
 )
 from adapters.sim.twins.pulls import PROTECTIONS, PULLS, UNPROTECTED, Protect, Somebody, is_approved
 from adapters.sim.twins.tracker import CI_RUNS, ISSUES, REPAIRS, WRITTEN
-from adapters.sim.watching import Watch
+from adapters.support.observer import Observer
+from runtime import Done
 from runtime.state import Envelope
+
+# A session that changes nothing, even when that is put to it, has found that nothing has to change.
+CLAIMS = 2
+
+
+class AddedWork:
+    """Follows added work from the board's yes, through a session's plan, into its worktree."""
+
+    def __init__(self, watch: Observer) -> None:
+        self._watch = watch
+        self._unplanned: dict[int, set[str]] = defaultdict(set)
+        self._unbuilt: dict[int, int] = {}  # with the claims since it was planned
+        watch.on_message(Amend, self._amended)
+        watch.on_write(MINDS, self._reported)
+        watch.on_write(WORKTREES, self._committed)
+
+    def is_unbuilt(self, ticket: int) -> bool:
+        return bool(self._unplanned[ticket]) or self._unbuilt.get(ticket, CLAIMS) < CLAIMS
+
+    def _amended(self, amend: Amend, _: Envelope) -> None:
+        if any(isinstance(sent.body, Done) for sent in self._watch.record.sent):
+            lines = (line for line in amend.lines if line.strip())
+            self._unplanned[int(amend.task.removeprefix("#"))].update(lines)
+
+    def _reported(self, old: Mind | None, new: Mind | None) -> None:
+        if new is None or (old and old.report):
+            return
+        match new.instruction, new.report:
+            case WritePlan(brief, feedback=feedback), Plan():
+                if taken := self._unplanned[brief.number].intersection(feedback):
+                    self._unplanned[brief.number] -= taken
+                    self._unbuilt[brief.number] = 0
+            case Implement(brief), Implemented() if brief.number in self._unbuilt:
+                self._unbuilt[brief.number] += 1
+
+    def _committed(self, old: Worktree | None, new: Worktree | None) -> None:
+        if old and new and old.base == new.base and old.patch != new.patch:
+            self._unbuilt.pop(new.ticket, None)
 
 
 class LandingPromises:
-    def __init__(self, watch: Watch, violations: Violations, consent: Consent) -> None:
+    def __init__(self, watch: Observer, violations: Violations, consent: Consent) -> None:
         self._watch = watch
         self._require = violations.require
         self._consent = consent

@@ -9,7 +9,7 @@ from actors.board.stages import Stage
 from actors.board.task import TASKS, Task
 from adapters.sim.promises.demands import TaskDemands
 from adapters.sim.promises.violations import Violations
-from adapters.sim.watching import Watch
+from adapters.support.observer import Observer
 
 
 class _Hold(NamedTuple):
@@ -20,7 +20,7 @@ class _Hold(NamedTuple):
 class LeasePromise:
     """It never reads the board's leases: a task holds what it demands from when it enters work."""
 
-    def __init__(self, watch: Watch, violations: Violations, demands: TaskDemands) -> None:
+    def __init__(self, watch: Observer, violations: Violations, demands: TaskDemands) -> None:
         self._watch = watch
         self._require = violations.require
         self._demands = demands

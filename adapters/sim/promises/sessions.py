@@ -1,29 +1,161 @@
-"""promise.one-session and promise.safe-close."""
+"""promise.one-session, promise.safe-close, and promise.consent for what is done to a session."""
 
 from collections import Counter, defaultdict
 
-from actors import names
+import attrs
+
+from actors.base import names
+from actors.base.config import Limits
+from actors.base.items import FROM_THE_USER, ITEMS, Answered
+from actors.base.words import TakeTicket
 from actors.board.task import TASKS
-from actors.config import Limits
-from actors.ports.assistant import Deliver
+from actors.messages.session import EndSession
+from actors.ports.assistant import AwaitTabState, Deliver, HandBack
 from actors.ports.files import Configured
-from actors.ports.instructions import Answers, Handover, Notice, Ready, Remind, Stop, TakeOver
+from actors.ports.instructions import (
+    Answers,
+    Asked,
+    Handover,
+    Notice,
+    Ready,
+    Remind,
+    Stop,
+    TakeOver,
+)
 from actors.ports.request import PASSING_FAULTS
 from actors.ports.terminal import ClosePane, FindRows, WaitIdle
+from actors.session.tab_watch import GO_ON
+from actors.session.tabs import TABS
 from adapters.sim.promises.consent import Consent
-from adapters.sim.promises.recaps import RecapPromise
 from adapters.sim.promises.violations import Violations
-from adapters.sim.promises.visits import VisitPromise
 from adapters.sim.twins.assistant import MINDS, Mind
 from adapters.sim.twins.terminal import BY_SESSION, PANES, Pane
 from adapters.sim.twins.tracker import REPAIRS, WRITTEN
-from adapters.sim.watching import Watch
-from runtime import Trouble
+from adapters.support.observer import Observer
+from runtime import Message, Trouble
 from runtime.state import Envelope
 
 
+@attrs.define
+class _Errand:
+    instruction: Message
+    tender: str  # the session's actor
+    answers: set[str] = attrs.Factory(set)
+    unheard: set[str] = attrs.Factory(set)  # by the session that runs now
+
+
+class RecapPromise:
+    """promise.consent, for a replacement: it gets no instruction before the user's words on it."""
+
+    def __init__(self, watch: Observer, violations: Violations) -> None:
+        self._watch = watch
+        self._require = violations.require
+        self._errands: dict[str, _Errand] = {}  # by session, until its report or its stop
+        watch.on_message(Deliver, self._delivered)
+        watch.on_message(EndSession, self._stopped)
+        watch.on_write(PANES, self._pane_changed)
+        watch.on_write(MINDS, self._mind_changed)
+
+    def _delivered(self, deliver: Deliver, envelope: Envelope) -> None:
+        session, errand = deliver.session, self._errands.get(deliver.session)
+        match deliver.instruction:
+            case Answers(notes) if errand:
+                errand.answers |= {note for note in notes if note.startswith(FROM_THE_USER)}
+            case Notice(lines) if errand:
+                errand.unheard -= set(lines)
+            case Answers() | Notice() | Remind() | TakeOver():
+                pass
+            case instruction if errand and instruction == errand.instruction:
+                detail = f"{session} was replaced, and not told {sorted(errand.unheard)}"
+                self._require(not errand.unheard, "consent", detail)
+            case instruction:
+                self._errands[session] = _Errand(instruction, envelope.sender.rpartition("/")[0])
+
+    def _pane_changed(self, old: Pane | None, new: Pane | None) -> None:
+        """A resumed session keeps its launch, and with it all that it was told."""
+        if not (old and new) or old.session:
+            return
+        errand, mind = self._errands.get(new.session), self._watch.read(MINDS).get(new.session)
+        if errand and not (mind and mind.launch == new.launch):
+            errand.unheard = set(errand.answers)
+
+    def _stopped(self, _: EndSession, envelope: Envelope) -> None:
+        errands = self._errands.items()
+        self._errands = {name: each for name, each in errands if each.tender != envelope.to}
+
+    def _mind_changed(self, old: Mind | None, new: Mind | None) -> None:
+        report = new.report if new else None
+        if report and not isinstance(report, Asked) and not (old and old.report):
+            session = next(write.key for write in self._watch.record.writes if write.new is new)
+            self._errands.pop(session, None)
+
+
+class VisitPromise:
+    """promise.consent, for a visit: a session with the user is left alone, save on their word."""
+
+    def __init__(self, watch: Observer, violations: Violations) -> None:
+        self._watch = watch
+        self._require = violations.require
+        self._given_back: set[str] = set()  # tasks
+        self._go_ons: list[str] = []  # the questions that were answered so
+        self._seen_alone: set[str] = set()  # by a look that followed the search for its pane
+        watch.on_message(TakeTicket, self._took)
+        watch.on_message(Answered, self._answered)
+        watch.on_message(FindRows, lambda find, _: self._seen_alone.discard(find.title))
+        watch.on_message(AwaitTabState, self._looked)
+        watch.on_message(Deliver, self._delivered)
+        watch.on_message(HandBack, self._handed_back)
+
+    def check_close(self, session: str, mind: Mind) -> None:
+        """Nothing can notice a visit that begins between the last look and the close."""
+        is_free = not mind.is_with_user or session in self._seen_alone
+        self._require(is_free, "safe-close", f"{session} was closed while it was with the user")
+
+    def _took(self, word: TakeTicket, _: Envelope) -> None:
+        if not word.on:
+            self._given_back.add(word.task)
+
+    def _answered(self, answered: Answered, _: Envelope) -> None:
+        item, answer = self._watch.read(ITEMS).get(answered.item), answered.answer
+        if item and answer.choice == GO_ON.key and answer.by != "recommendation":
+            self._go_ons.append(item.posed[answer.number - 1].question.event)
+
+    def _looked(self, look: AwaitTabState, _: Envelope) -> None:
+        if not look.known and not self._is_with_user(look.session):
+            self._seen_alone.add(look.session)
+
+    def _delivered(self, deliver: Deliver, _: Envelope) -> None:
+        taken = self._minds_written(deliver.session)
+        if not any(new.is_with_user and deliver.id in new.unread for new in taken):
+            return
+        match deliver.instruction:
+            case Answers(lines) | Notice(lines):
+                is_theirs = any(line.startswith(FROM_THE_USER) for line in lines)
+            case _:
+                is_theirs = False
+        detail = f"{deliver.session} got a message while it was with the user"
+        self._require(is_theirs, "consent", detail)
+
+    def _handed_back(self, back: HandBack, _: Envelope) -> None:
+        session, listed = back.session, self._watch.read(TABS).get(back.session)
+        if listed and self._minds_written(session):
+            was_asked = any(f"{session}," in event for event in self._go_ons)
+            said = was_asked or listed.seat.voice.task in self._given_back
+            self._require(said, "consent", f"{session} was taken from the user unasked")
+
+    def _minds_written(self, session: str) -> list[Mind]:
+        writes = self._watch.record.writes
+        return [w.new for w in writes if w.key == session and isinstance(w.new, Mind)]
+
+    def _is_with_user(self, session: str) -> bool:
+        mind = self._watch.read(MINDS).get(session)
+        return mind is not None and mind.is_with_user
+
+
 class SessionPromises:
-    def __init__(self, watch: Watch, violations: Violations, consent: Consent) -> None:
+    """promise.one-session and promise.safe-close."""
+
+    def __init__(self, watch: Observer, violations: Violations, consent: Consent) -> None:
         self._watch = watch
         self._require = violations.require
         self._consent = consent

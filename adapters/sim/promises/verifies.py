@@ -1,10 +1,10 @@
 """promise.verifies: no more run at once than `limits.verifies` allows."""
 
-from actors import names
-from actors.agent.job import Job
+from actors.agent.work.job import Job
+from actors.base import names
 from actors.ports.repo import SetUpAgain, VerifyBase, VerifyHead
 from adapters.sim.promises.violations import Violations
-from adapters.sim.watching import Watch
+from adapters.support.observer import Observer
 from runtime import Message
 from runtime.state import Envelope
 
@@ -14,7 +14,7 @@ _COMMANDS = (SetUpAgain, VerifyHead, VerifyBase)
 class VerifiesPromise:
     """It never reads the queue: it counts what the repository has been asked and not answered."""
 
-    def __init__(self, watch: Watch, violations: Violations) -> None:
+    def __init__(self, watch: Observer, violations: Violations) -> None:
         self._watch = watch
         self._require = violations.require
         for kind in _COMMANDS:

@@ -2,7 +2,7 @@
 
 import attrs
 
-from adapters.sim.watching import Watch
+from adapters.support.observer import Observer
 
 
 @attrs.frozen
@@ -15,7 +15,7 @@ class Violation:
 
 @attrs.define
 class Violations:
-    watch: Watch
+    watch: Observer
     found: list[Violation] = attrs.Factory(list)
 
     def require(self, holds: object, promise: str, detail: str) -> None:

@@ -1,8 +1,8 @@
 """The usage limit that all simulated sessions share."""
 
-from actors import names
+from actors.base import names
 from actors.ports.assistant import Limited
-from actors.reserve import Window, WindowsShown
+from actors.session.quota import Window, WindowsShown
 from adapters.sim.twins.twin import Happening
 from runtime import HOUR, MINUTE, Context
 

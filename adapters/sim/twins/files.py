@@ -2,9 +2,9 @@
 
 import attrs
 
-from actors.config import Config
+from actors.base.config import Config
 from actors.ports import files as port
-from adapters.project import notes
+from adapters.ports.files import notes
 from adapters.sim.twins.twin import Happening, Twin
 from runtime import Context, Data, Done, Failed, Message, Table, actor
 

@@ -3,8 +3,8 @@
 from datetime import UTC
 
 from actors.ports.judge import Interpret, Judge
-from adapters.judge import judge
-from adapters.judge_chat import interpret
+from adapters.ports.judge.answers import judge
+from adapters.ports.judge.chat import interpret
 from adapters.sim.twins.twin import Twin
 from runtime import Context, Message, actor
 

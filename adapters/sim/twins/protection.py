@@ -2,16 +2,10 @@
 
 from msgspec.structs import replace
 
-from actors.ports.protection import (
-    Dequeue,
-    Enqueue,
-    ReadProtection,
-    ReadStanding,
-    Standing,
-)
+from actors.ports.forge import Dequeue, Enqueue, ReadProtection, ReadStanding, Standing
 from adapters.sim.twins import pulls
 from adapters.sim.twins.history import BASE_BRANCH, REMOTE, TRUNK, tip
-from adapters.sim.twins.pulls import PROTECTIONS, PULLS, Entry, KeptPull, Protect
+from adapters.sim.twins.pulls import PROTECTIONS, PULLS, KeptPull, Protect, QueueEntry
 from adapters.sim.twins.twin import World
 from runtime import Context, Done, Failed, Message
 
@@ -37,7 +31,7 @@ def serve_protection(
             if now.lacks or not protection.queue:
                 return Failed("the merge queue does not take the pull request", "refused")
             due = ctx.now + world.duration(world.settings.durations.ci, ctx)
-            kept = pulls.keep(replace(kept, entry=Entry(head, ctx.now, due)), ctx)
+            kept = pulls.keep(replace(kept, entry=QueueEntry(head, ctx.now, due)), ctx)
         case Dequeue():
             kept = pulls.do("dequeues", kept, world.faults, ctx)
     return _standing(kept, ctx)

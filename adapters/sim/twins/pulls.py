@@ -4,9 +4,8 @@ from typing import Literal
 
 from msgspec.structs import replace
 
-from actors.ports.protection import Ejection, Protection
-from actors.ports.tracker import MergePull, OpenPull, Pull, ReadPull, Remark
-from adapters.sim.faults import Faults
+from actors.ports.forge import Ejection, MergePull, OpenPull, Protection, Pull, ReadPull, Remark
+from adapters.sim.twins.faults import Faults
 from adapters.sim.twins.history import BASE_BRANCH, REMOTE, land, new_commit, tip
 from adapters.sim.twins.twin import Happening
 from runtime import Context, Data, Done, Failed, Message, Table
@@ -33,7 +32,7 @@ class Protect(Happening, tag="sim.protect"):
     ejections: int = 0  # the merge queue's checks fail so often for each pull request
 
 
-class Entry(Data, tag="sim.queue-entry"):
+class QueueEntry(Data, tag="sim.queue-entry"):
     head: str
     since: int
     due: int
@@ -45,7 +44,7 @@ class KeptPull(Data, tag="sim.kept-pull"):
     tempted: str = ""  # the last head for which the faults were drawn
     opened: int = 0
     approved: bool = False
-    entry: Entry | None = None  # in the merge queue
+    entry: QueueEntry | None = None  # in the merge queue
     ejections: tuple[Ejection, ...] = ()
 
 

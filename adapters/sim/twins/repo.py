@@ -3,10 +3,9 @@
 import attrs
 from msgspec.structs import replace
 
+from actors.base.config import VerifySettings
 from actors.board.paths import shared
-from actors.config import Verify
 from actors.ports import repo as port
-from adapters.sim.twins.by_hand import CommitsByHand
 from adapters.sim.twins.history import (
     BASE_BRANCH,
     BY_ID,
@@ -29,6 +28,27 @@ from runtime import SECOND, Context, Done, Failed, Message, actor
 COMMAND = "make test"
 LOCK_SUFFIX = ".lock"  # stands for `repo.lock_files`
 CHECK_TAKES = 5 * SECOND
+
+
+# What the user does in the worktree of a ticket that they have taken over.
+
+
+class CommitsByHand(Happening, tag="sim.commits-by-hand"):
+    ticket: int
+    files: tuple[str, ...] = ()
+    defective: bool = False
+    pushes: bool = False
+
+    def commit(self, ctx: Context) -> Message:
+        worktree = ctx.read(WORKTREES).get(str(self.ticket))
+        if worktree is None:
+            return Failed(f"ticket {self.ticket} has no worktree")
+        head, files = new_commit(ctx), tuple(dict.fromkeys((*worktree.files, *self.files)))
+        worktree = save(ctx, worktree, head=head, patch=head, files=files, defective=self.defective)
+        if self.pushes:
+            pushed = RemoteBranch(head, worktree, by_hand=True)
+            ctx.write(REMOTE).put(branch_of(self.ticket), pushed)
+        return Done()
 
 
 class Push(Happening, tag="sim.push"):
@@ -163,7 +183,7 @@ class RepoTwin(Twin):
             push_to_base(ctx)
 
     def _verify_head(
-        self, worktree: Worktree, verify: Verify, ask: int, ctx: Context
+        self, worktree: Worktree, verify: VerifySettings, ask: int, ctx: Context
     ) -> port.Outdated | None:
         if _is_outdated(worktree, ctx):
             return port.Outdated()
@@ -175,7 +195,7 @@ class RepoTwin(Twin):
         return None
 
     def _verify(
-        self, verify: Verify, verdict: port.Passed | port.Broke, ask: int, ctx: Context
+        self, verify: VerifySettings, verdict: port.Passed | port.Broke, ask: int, ctx: Context
     ) -> None:
         takes = self.world.duration(self.world.settings.durations.verify, ctx)
         if takes > verify.timeout:

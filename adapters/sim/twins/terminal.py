@@ -57,7 +57,7 @@ class UserMovesPane(Happening, tag="sim.user-moves-pane"):
     session: str
 
 
-class Restarts(Happening, tag="sim.terminal-restarts"):
+class HerdrRestarts(Happening, tag="sim.terminal-restarts"):
     """Every session ends, and its pane comes back as a shell.
 
     So it seems to the port even where herdr resumes a session by itself, without our flags.
@@ -66,7 +66,7 @@ class Restarts(Happening, tag="sim.terminal-restarts"):
     forgets: bool = False  # it was killed, and has lost its tabs
 
 
-class Prompts(Happening, tag="sim.prompts"):
+class PanePrompts(Happening, tag="sim.prompts"):
     """A session shows a permission prompt, or the user has answered it."""
 
     session: str
@@ -148,9 +148,9 @@ class TerminalTwin(Twin):
             case UserMovesPane(session):
                 for pane in panes.find(BY_SESSION, session):
                     writer.put(pane.id, replace(pane, tab=f"t{ctx.next_id()}", label=""))
-            case Restarts(forgets):
+            case HerdrRestarts(forgets):
                 self._restart(ctx, forgets=forgets)
-            case Prompts(session, showing):
+            case PanePrompts(session, showing):
                 for pane in panes.find(BY_SESSION, session):
                     writer.put(pane.id, replace(pane, blocked=showing))
             case _:

@@ -5,10 +5,21 @@ from zlib import crc32
 import attrs
 from msgspec.structs import replace
 
-from actors.names import slug_of
-from actors.ports import tracker as port
-from actors.ports.protection import Dequeue, Enqueue, ReadProtection, ReadStanding
-from actors.ports.tracker import BlockingIssue, Issue, Milestone
+from actors.base.names import slug_of
+from actors.ports import issues as port
+from actors.ports.forge import (
+    Checks,
+    Dequeue,
+    Enqueue,
+    MergePull,
+    OpenPull,
+    ReadChecks,
+    ReadProtection,
+    ReadPull,
+    ReadStanding,
+    RerunChecks,
+)
+from actors.ports.issues import BlockingIssue, Issue, Milestone
 from adapters.sim.twins.history import BY_ID, TRUNK
 from adapters.sim.twins.protection import serve_protection
 from adapters.sim.twins.pulls import Protect, Somebody, serve_pull
@@ -19,7 +30,7 @@ ISSUE_URL = "https://example.com/acme/widgets/issues/"
 EDIT = "\n\nIt must also cope with empty input."
 
 
-class Written(Data, tag="sim.written"):
+class KeyedWrite(Data, tag="sim.written"):
     """A write that has happened, under its key."""
 
     number: int = 0
@@ -60,7 +71,7 @@ MILESTONES = Table("sim-milestones", Milestone, writers=["sim-tracker"])
 ISSUES = Table("sim-issues", Issue, writers=["sim-tracker"])
 BY_MILESTONE = ISSUES.index(lambda issue: (issue.milestone,), lambda issue: issue.number)
 OPEN_BY_TITLE = ISSUES.index(lambda issue: (issue.title.casefold(),) * (issue.state == "open"))
-WRITTEN = Table("sim-written", Written, writers=["sim-tracker"])
+WRITTEN = Table("sim-written", KeyedWrite, writers=["sim-tracker"])
 REPAIRS = WRITTEN.index(lambda written: (written.number,) if written.is_repair else ())
 CI_RUNS = Table("sim-ci-runs", CiRun, writers=["sim-tracker"])
 
@@ -91,9 +102,9 @@ class TrackerTwin(Twin):
     def serve(self, request: Message, ask: int, ctx: Context) -> Message | None:
         issues, milestones, written = ctx.read(ISSUES), ctx.read(MILESTONES), ctx.read(WRITTEN)
         match request:
-            case port.ReadChecks(commit):
+            case ReadChecks(commit):
                 return self._checks(commit, ctx)
-            case port.OpenPull() | port.ReadPull() | port.MergePull() | Somebody():
+            case OpenPull() | ReadPull() | MergePull() | Somebody():
                 return serve_pull(request, self.world.faults, ctx)
             case ReadProtection() | ReadStanding() | Enqueue() | Dequeue() | Protect():
                 return serve_protection(request, self.world, ctx)
@@ -121,7 +132,7 @@ class TrackerTwin(Twin):
                     str(number), replace(milestones[str(number)], is_open=False)
                 )
             case port.Comment(key, number, text) if str(number) in issues:
-                ctx.write(WRITTEN).put(key, Written(number, text))
+                ctx.write(WRITTEN).put(key, KeyedWrite(number, text))
                 return port.Commented(f"{ISSUE_URL}{number}#comment-{crc32(key.encode())}")
             case port.SetHold(number, on) if str(number) in issues:
                 self._edit(replace(issues[str(number)], on_hold=on), ctx)
@@ -132,9 +143,9 @@ class TrackerTwin(Twin):
                 issue = issues[str(number)]
                 kept = tuple(each for each in issue.blocked_by if each.number != blocker)
                 self._put(replace(issue, blocked_by=kept), ctx)
-            case port.RerunChecks(key, commit):
+            case RerunChecks(key, commit):
                 if key not in written:
-                    ctx.write(WRITTEN).put(key, Written())
+                    ctx.write(WRITTEN).put(key, KeyedWrite())
                     self._start_ci(commit, ctx, rerun=True)
             case MarkIssue(number):
                 ctx.write(MARKS).put(str(number), request)
@@ -194,16 +205,16 @@ class TrackerTwin(Twin):
         self._put(
             replace(issue, priority=post.priority, on_hold=bool(reserved and reserved.on_hold)), ctx
         )
-        ctx.write(WRITTEN).put(post.key, Written(number, is_repair=kind == "repair"))
+        ctx.write(WRITTEN).put(post.key, KeyedWrite(number, is_repair=kind == "repair"))
         return number
 
-    def _checks(self, commit: str, ctx: Context) -> port.Checks:
+    def _checks(self, commit: str, ctx: Context) -> Checks:
         run = ctx.read(CI_RUNS).get(commit) or self._start_ci(commit, ctx, rerun=False)
         if ctx.now < run.ends:
-            return port.Checks("none" if ctx.now < run.appears else "pending")
+            return Checks("none" if ctx.now < run.appears else "pending")
         if run.fails or run.flaky:
-            return port.Checks("failed", "the job `tests` failed")
-        return port.Checks("passed")
+            return Checks("failed", "the job `tests` failed")
+        return Checks("passed")
 
     def _start_ci(self, commit: str, ctx: Context, *, rerun: bool) -> CiRun:
         faults, chance = self.world.faults, ctx.chooser.chance

@@ -2,8 +2,8 @@
 
 import attrs
 
-from adapters.sim.faults import Faults
-from adapters.sim.settings import Settings
+from adapters.project.plans.simulation import SimulationSettings
+from adapters.sim.twins.faults import Faults
 from runtime import (
     SECOND,
     Actor,
@@ -22,7 +22,7 @@ _CALM = Faults()
 
 
 class World(Data, tag="sim.world"):
-    settings: Settings
+    settings: SimulationSettings
     faults: Faults
     exact: bool = False  # everything takes just its median
 

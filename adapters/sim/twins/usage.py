@@ -1,10 +1,10 @@
 """What a simulated session uses up: context, tokens, money and the account's usage windows."""
 
-from actors import names
+from actors.base import names
 from actors.board.runs.rows import MICRODOLLARS
 from actors.ports.assistant import Usage
-from actors.reserve import Window, WindowsShown
-from adapters.sim.settings import Settings
+from actors.session.quota import Window, WindowsShown
+from adapters.project.plans.simulation import SimulationSettings
 from adapters.sim.twins.account import UsesUp
 from adapters.sim.twins.twin import World
 from runtime import DAY, HOUR, Context, Data, Table
@@ -35,14 +35,14 @@ def after_instruction(usage: Usage, world: World, ctx: Context) -> Usage:
     return Usage(context, usage.tokens + tokens, usage.microdollars + price)
 
 
-def capacities(settings: Settings) -> dict[str, int]:
+def capacities(settings: SimulationSettings) -> dict[str, int]:
     """In microdollars, of the windows that have a limit."""
     usage = settings.usage
     dollars = {"five-hour": usage.five_hour_dollars, "weekly": usage.weekly_dollars}
     return {name: max(round(each * MICRODOLLARS), 1) for name, each in dollars.items() if each}
 
 
-def charge(price: int, settings: Settings, ctx: Context) -> None:
+def charge(price: int, settings: SimulationSettings, ctx: Context) -> None:
     """Counts so many microdollars against each window, and tells of how full they are."""
     shown, limited_until = [], 0
     for name, capacity in capacities(settings).items():

@@ -3,11 +3,11 @@
 import attrs
 from msgspec.structs import replace
 
-from actors import names
+from actors.base import names
+from actors.base.config import Config
 from actors.board.messages import ClearLease
-from actors.board.ops import Write, Written
-from actors.board.runs.ops import Assign, OpenRun, RunSaved, Seated
-from actors.config import Config
+from actors.board.tasks.ops import Write, Written
+from actors.board.tasks.run_ops import Assign, OpenRun, RunSaved, Seated
 from adapters.sim.workloads import crew_runs, crew_tasks
 from adapters.sim.workloads.crew_view import RESOURCES, Batch, CrewView
 from adapters.sim.workloads.script import Deed, Luck, Workload

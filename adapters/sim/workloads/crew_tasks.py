@@ -4,11 +4,7 @@ from typing import get_args
 
 from msgspec.structs import replace
 
-from actors.board import ops
-from actors.board.phases import TriggerName
-from actors.board.rows import notes_of
-from actors.board.schemas import schema_of
-from actors.board.settings import (
+from actors.base.board_settings import (
     BoardSettings,
     Independence,
     NoteSpec,
@@ -18,6 +14,10 @@ from actors.board.settings import (
     TaskType,
     Trait,
 )
+from actors.base.phases import TriggerName
+from actors.board.rows import notes_of
+from actors.board.schemas import schema_of
+from actors.board.tasks import ops
 from adapters.sim.workloads.crew_view import RESOURCES, Batch, Batches, CrewView
 from runtime import HOUR, MINUTE
 

@@ -6,11 +6,11 @@ from typing import TypeAlias
 
 import attrs
 
-from actors.board.ops import Caller, Op
+from actors.base.board_settings import BoardSettings
 from actors.board.rows import CLAIMS
 from actors.board.runs.rows import LIVE_MEMBER, MEMBERS, RUNS, SEATS, Run, Seat
-from actors.board.settings import BoardSettings
 from actors.board.task import TASKS, Task
+from actors.board.tasks.ops import Caller, Op
 from adapters.sim.workloads.script import Luck
 from runtime import Context
 

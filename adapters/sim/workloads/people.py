@@ -2,7 +2,7 @@
 
 import attrs
 
-from actors import names
+from actors.base import names
 from actors.ports.chat import message_key
 from adapters.sim.twins.chat import LINES, Line
 from adapters.sim.workloads import people_chat, people_terminal
@@ -31,7 +31,7 @@ class People(Workload):
 
     def make(self, kind: str, luck: Luck, ctx: Context) -> Deed | None:
         if kind in people_terminal.DEEDS:
-            return people_terminal.DEEDS[kind][1](people_terminal.Terminal(ctx, luck))
+            return people_terminal.DEEDS[kind][1](people_terminal.TerminalView(ctx, luck))
         lines = [line for _, line in ctx.read(LINES).items()]
         for line in lines:
             if line.buttons:

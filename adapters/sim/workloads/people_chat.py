@@ -6,11 +6,11 @@ from collections.abc import Callable
 import attrs
 from msgspec.structs import replace
 
-from actors.board.assignments.rows import ASSIGNMENTS, Assignment
-from actors.config import Desk
-from actors.items import FROM_THE_USER
+from actors.assignments.rows import ASSIGNMENTS, Assignment
+from actors.base.config import DeskSettings
+from actors.base.items import FROM_THE_USER
+from actors.chat.relay.letters import RELAY_BUTTON
 from actors.ports.chat import Attachment, Person, Place
-from actors.reception.hooks import RELAY_BUTTON
 from adapters.sim.twins import chat
 from adapters.sim.twins.chat import THREADS, Line, MakeChat, Presses, Writes
 from adapters.sim.twins.twin import Happening, Outage
@@ -26,9 +26,9 @@ _OWN_CHAT = Place(CONTROLLER.id)
 _QUESTION_ID = re.compile(r"^\S+-\d+\.\d+$", re.MULTILINE)
 
 
-def desk_settings(workers: int, *, relays: bool) -> Desk:
+def desk_settings(workers: int, *, relays: bool) -> DeskSettings:
     allowed = tuple(person.id for person in ALLOWED)
-    return Desk(allowed, (CONTROLLER.id,), _OWN_CHAT.chat if relays else "", workers)
+    return DeskSettings(allowed, (CONTROLLER.id,), _OWN_CHAT.chat if relays else "", workers)
 
 
 @attrs.frozen

@@ -5,11 +5,11 @@ from collections.abc import Callable
 import attrs
 from msgspec.structs import replace
 
-from actors import names
-from actors.board.assignments import verbs
-from actors.board.assignments.rows import ASSIGNMENTS, USER, Assignment, Speaker
+from actors.assignments import verbs
+from actors.assignments.messages import ListAssignments, ReadStandup
+from actors.assignments.rows import ASSIGNMENTS, USER, Assignment, Speaker
+from actors.base import names
 from actors.board.task import TASKS
-from actors.desk.messages import ListAssignments, ReadStandup
 from adapters.sim.twins.repo import LeaveWork, SetCheckOutcome
 from adapters.sim.workloads.people_chat import ALLOWED, CHECKS
 from adapters.sim.workloads.script import Deed, Luck
@@ -19,7 +19,7 @@ _DUTY, _DUTY_KEY = Speaker("duty:backup", "duty"), "backup:disk"
 
 
 @attrs.frozen
-class Terminal:
+class TerminalView:
     ctx: Context
     luck: Luck
 
@@ -45,18 +45,18 @@ class Terminal:
         )
 
 
-def _assign(terminal: Terminal) -> Deed:
+def _assign(terminal: TerminalView) -> Deed:
     key, order = terminal.marked("key"), terminal.order()
     by_duty = verbs.Assign(key, _DUTY, replace(order, check="", dedupe_key=_DUTY_KEY))
     by_session = verbs.Assign(key, Speaker("planner-m1", "session"), order)
     return names.DESK, terminal.luck.mostly(verbs.Assign(key, USER, order), by_duty, by_session)
 
 
-_Verbs = Callable[[Terminal, Assignment, tuple[str, Speaker, str]], tuple[verbs.Verb, ...]]
+_Verbs = Callable[[TerminalView, Assignment, tuple[str, Speaker, str]], tuple[verbs.Verb, ...]]
 
 
-def _on_a_task(possible: _Verbs) -> Callable[[Terminal], Deed]:
-    def make(terminal: Terminal) -> Deed:
+def _on_a_task(possible: _Verbs) -> Callable[[TerminalView], Deed]:
+    def make(terminal: TerminalView) -> Deed:
         tasks = [task for _, task in terminal.ctx.read(ASSIGNMENTS).items()]
         if not tasks:
             return _assign(terminal)
@@ -71,7 +71,7 @@ def _on_a_task(possible: _Verbs) -> Callable[[Terminal], Deed]:
 
 @_on_a_task
 def _change(
-    terminal: Terminal, _: Assignment, head: tuple[str, Speaker, str]
+    terminal: TerminalView, _: Assignment, head: tuple[str, Speaker, str]
 ) -> tuple[verbs.Verb, ...]:
     luck = terminal.luck
     return (
@@ -87,7 +87,7 @@ def _change(
 
 @_on_a_task
 def _close(
-    terminal: Terminal, task: Assignment, head: tuple[str, Speaker, str]
+    terminal: TerminalView, task: Assignment, head: tuple[str, Speaker, str]
 ) -> tuple[verbs.Verb, ...]:
     luck, words = terminal.luck, terminal.marked("As in memo")
     revision = luck.pick((task.revision, task.revision, max(task.revision - 1, 0)))
@@ -102,11 +102,11 @@ def _close(
     )
 
 
-def _read(terminal: Terminal) -> Deed:
+def _read(terminal: TerminalView) -> Deed:
     return names.DESK, terminal.luck.pick((ReadStandup(USER), ListAssignments(USER)))
 
 
-def _meddle(terminal: Terminal) -> Deed:
+def _meddle(terminal: TerminalView) -> Deed:
     """The world changes under a check, or a workspace is left with work in it."""
     luck = terminal.luck
     turned = SetCheckOutcome(luck.pick(CHECKS), passes=luck.chance(0.5))
@@ -114,7 +114,7 @@ def _meddle(terminal: Terminal) -> Deed:
 
 
 # By kind of move: how often it comes, and what makes it.
-DEEDS: dict[str, tuple[int, Callable[[Terminal], Deed]]] = {
+DEEDS: dict[str, tuple[int, Callable[[TerminalView], Deed]]] = {
     "assign": (3, _assign),
     "change": (4, _change),
     "close": (4, _close),

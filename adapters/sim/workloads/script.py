@@ -14,7 +14,7 @@ T = TypeVar("T")
 Deed = tuple[str, Message]
 
 
-class Move(Data, tag="sim.move", array_like=True):
+class ScriptMove(Data, tag="sim.move", array_like=True):
     """Its details come from its own luck, so a shrinker can drop the moves around it."""
 
     at: int
@@ -48,7 +48,7 @@ class Luck(Chooser):
 class Workload(Procedure):
     outside = True
 
-    moves: list[Move]
+    moves: list[ScriptMove]
     last: Act | None = attrs.field(default=None, kw_only=True)
 
     def make(self, kind: str, luck: Luck, ctx: Context) -> Deed | None:
@@ -74,7 +74,7 @@ class Workload(Procedure):
                 self.hear(request, outcome)
                 self.start(ctx)
 
-    def _move(self, move: Move, ctx: Context) -> None:
+    def _move(self, move: ScriptMove, ctx: Context) -> None:
         if move.kind == "again":
             act = self.last
         else:

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from actors.ports import assistant as port
 from actors.ports.instructions import Stop
-from adapters.sim.twins import denials
+from adapters.sim.twins.assistant import denials
 from adapters.sim.twins.terminal import BY_SESSION, PANES, Pane
 from runtime import AnyMessage, Context, Data, Step, Table
 
@@ -56,9 +56,9 @@ class Mind(Data, tag="sim.mind"):
     revision: AnyMessage | None = None
 
     @property
-    def scene(self) -> port.Scene:
+    def scene(self) -> port.TabState:
         prompt = self.halted_by if isinstance(self.halted_by, port.Prompting) else None
-        return port.Scene(prompt, self.is_with_user, self.stirred_at, self.typed, self.revision)
+        return port.TabState(prompt, self.is_with_user, self.stirred_at, self.typed, self.revision)
 
     @property
     def held_by(self) -> port.Denied | None:
@@ -95,3 +95,35 @@ def mind_of(session: str, ctx: Context) -> Mind | None:
         return None
     launch, mind = max(map(_LAUNCH, panes)), ctx.read(MINDS).get(session)
     return mind if mind and mind.launch == launch else Mind(launch)
+
+
+# Tells those who watch a session's tab when its scene changes.
+
+
+class Watchers(Data, tag="sim.watchers"):
+    marks: tuple[tuple[int, str], ...] = ()  # for each ask, the scene that it knows
+
+
+WATCHERS = Table("sim-watchers", Watchers, writers=["sim-assistant"])
+
+
+def watch_scene(request: port.AwaitTabState, ask: int, ctx: Context) -> None:
+    marks = dict((ctx.read(WATCHERS).get(request.session) or Watchers()).marks)
+    marks[ask] = request.known
+    ctx.write(WATCHERS).put(request.session, Watchers(tuple(marks.items())))
+
+
+def show_scene(session: str, ctx: Context) -> None:
+    if (watchers := ctx.read(WATCHERS).get(session)) is None:
+        return
+    mind = mind_of(session, ctx)
+    scene = mind.scene if mind else port.TabState(said=latest_mind(session, ctx).typed)
+    mark = scene.mark
+    for ask, known in watchers.marks:
+        if known != mark:
+            ctx.reply(scene, to=ask)
+    left = tuple((ask, mark) for ask, known in watchers.marks if known == mark and ctx.is_open(ask))
+    if not left:
+        ctx.write(WATCHERS).delete(session)
+    elif left != watchers.marks:
+        ctx.write(WATCHERS).put(session, Watchers(left))

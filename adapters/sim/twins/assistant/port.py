@@ -6,8 +6,16 @@ from actors.ports import assistant as port
 from actors.ports.instructions import Notice
 from adapters.sim.twins.account import NO_LIMIT, AddsCredits, FillsWindow, UsesUp
 from adapters.sim.twins.assistant import tab, turns
-from adapters.sim.twins.assistant.mind import MINDS, EndTurn, Read, latest_mind, mind_of, pane_of
-from adapters.sim.twins.assistant.scenes import show_scene, watch_scene
+from adapters.sim.twins.assistant.mind import (
+    MINDS,
+    EndTurn,
+    Read,
+    latest_mind,
+    mind_of,
+    pane_of,
+    show_scene,
+    watch_scene,
+)
 from adapters.sim.twins.assistant.scripts import Script
 from adapters.sim.twins.assistant.tab import AnswersPrompt, PressesEsc, ShowsPrompt, Types
 from adapters.sim.twins.assistant.turns import GoOnAlone, TakesTurns
@@ -83,7 +91,7 @@ class AssistantTwin(TakesTurns):
                 return latest_mind(session, ctx).usage
             case port.ReadTyped(session):
                 return port.Typed(latest_mind(session, ctx).typed)
-            case port.AwaitScene():
+            case port.AwaitTabState():
                 watch_scene(request, ask, ctx)
             case port.HandBack(session):
                 if (mind := ctx.read(MINDS).get(session)) and mind.is_with_user:

@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from actors.ports import assistant as port
 from actors.ports.instructions import Implement, Stop
-from adapters.sim.twins import denials
+from adapters.sim.twins.assistant import denials
 from adapters.sim.twins.assistant.mind import Conduct
 from adapters.sim.twins.twin import Happening, World
 from runtime import AnyMessage, Context, Message

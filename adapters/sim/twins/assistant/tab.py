@@ -4,8 +4,7 @@ from msgspec.structs import replace
 
 from actors.ports import assistant as port
 from actors.ports.instructions import Asked, Plan
-from adapters.sim.twins import model
-from adapters.sim.twins.assistant import turns
+from adapters.sim.twins.assistant import model, turns
 from adapters.sim.twins.assistant.mind import MINDS, Mind, change_pane
 from adapters.sim.twins.assistant.turns import TakesTurns, hold
 from adapters.sim.twins.twin import Happening

@@ -3,13 +3,13 @@
 import attrs
 from msgspec.structs import replace
 
-from actors.config import Sessions
-from actors.names import slug_of
+from actors.base.config import Sessions
+from actors.base.names import slug_of
 from actors.ports import assistant as port
 from actors.ports.instructions import Answers, DraftIssues, IssueDraft, Notice, Remind
-from adapters.sessions.kind import kind_named
-from adapters.sim.twins import denials, model
+from adapters.ports.assistant.core.kind import kind_named
 from adapters.sim.twins.account import NO_LIMIT, UsesUp, draw_limit
+from adapters.sim.twins.assistant import denials, model
 from adapters.sim.twins.assistant.mind import MINDS, EndTurn, Mind, change_pane
 from adapters.sim.twins.assistant.scripts import Script, next_script
 from adapters.sim.twins.twin import Twin

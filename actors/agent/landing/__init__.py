@@ -1,0 +1,1 @@
+"""The jobs that take a reviewed ticket onto the base branch, and finish it."""

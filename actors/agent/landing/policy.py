@@ -1,0 +1,71 @@
+"""How a change lands: the config where it says, and else the base branch's protection."""
+
+from actors.agent.work.job import Job
+from actors.base.config import Config, Landing
+from actors.ports.forge import Method, Protection, ReadProtection
+from actors.ports.request import request
+from runtime import Context, Message, Step, Trouble, actor
+
+
+def by_pull_request(landing: Landing, protection: Protection | None) -> bool:
+    if landing.mode == "auto" and protection:
+        return protection.guards_merges
+    return landing.mode == "pull-request"
+
+
+def merge_method(landing: Landing, protection: Protection) -> Method:
+    """Only for a config that `objection` lets pass."""
+    return protection.methods[0] if landing.method == "auto" else landing.method
+
+
+def may_skip_update(config: Config, protection: Protection) -> bool:
+    return config.landing.update == "on-overlap" and config.ci.enabled and not protection.strict
+
+
+def objection(landing: Landing, protection: Protection) -> tuple[str, str] | None:
+    """Why no change could land under this config, and what mends that."""
+    if protection.pull_request and landing.mode == "direct":
+        cause = 'the base branch takes only pull requests, but landing.mode is "direct"'
+        return cause, "remove landing.mode from huntaway.toml"
+    if not by_pull_request(landing, protection):
+        return None
+    if not protection.methods:
+        cause = "the repository and the rules of the base branch have no merge method in common"
+        return cause, "allow one on GitHub"
+    if landing.method not in ("auto", *protection.methods):
+        allowed = " or ".join(protection.methods)
+        cause = (
+            f'the base branch merges only by {allowed}, but landing.method is "{landing.method}"'
+        )
+        return cause, "remove landing.method from huntaway.toml"
+    return None
+
+
+# Reads the base branch's protection before a ticket starts, so that it does no work in vain.
+
+
+class Read(Step, tag="protection.read"):
+    pass
+
+
+@actor("read-protection")
+class ReadingProtection(Job):
+    def start(self, ctx: Context) -> None:
+        request(ctx, ReadProtection(), then=Read())
+
+    def on(self, step: Step, outcome: Message, ctx: Context) -> None:
+        match outcome:
+            case Protection():
+                if outcome != Protection():
+                    ctx.rule("week.protected")
+                if trouble := forbidden(self.charge.config.landing, outcome):
+                    self.end(ctx, "fail", trouble=trouble)
+                else:
+                    self.end(ctx, None, protection=outcome)
+            case Trouble():
+                self.halt(ctx, "read the protection of the base branch", outcome)
+
+
+def forbidden(landing: Landing, protection: Protection) -> str:
+    found = objection(landing, protection)
+    return "It cannot land: {}.\nFix: {}".format(*found) if found else ""

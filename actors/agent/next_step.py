@@ -1,0 +1,210 @@
+"""What a ticket does next. It depends on the board alone, so any agent can take a ticket up."""
+
+from collections.abc import Container
+from typing import Literal, TypeAlias
+
+from msgspec.structs import replace
+
+from actors.agent.landing.ci import AwaitCi
+from actors.agent.landing.finish import Finishing
+from actors.agent.landing.merge import Merging
+from actors.agent.landing.peer_review import PeerReview
+from actors.agent.landing.policy import ReadingProtection, by_pull_request
+from actors.agent.landing.push import OpeningPull, Pushing
+from actors.agent.landing.recheck_issue import CheckIssue
+from actors.agent.work.approval import Approval, DeclareFiles
+from actors.agent.work.execute import Execute
+from actors.agent.work.halt import Halt
+from actors.agent.work.job import Job, Result
+from actors.agent.work.plan import Planning
+from actors.agent.work.provision import Provision
+from actors.agent.work.questions import PostingAnswers, Questioning
+from actors.agent.work.review import Reviewing, Weighing
+from actors.agent.work.update import Comparing, Updating
+from actors.agent.work.verify import Verify
+from actors.base.config import Landing
+from actors.board.graph import earlier_than
+from actors.board.stages import FROM_ACCEPT, HALTED, Event, Stage
+from actors.board.task import Base, Task, Tasks
+from actors.board.tickets.delay import Delay, Reason
+from actors.board.tickets.moves import is_past_stopping
+from actors.board.tickets.waiting import Need, before_step, must_update, paused
+
+Action: TypeAlias = Result | type[Job]  # a move, or a job to run
+NextStep: TypeAlias = Action | Delay | Literal["leave", "join-queue"]
+
+_BY_HAND = "The user has built this by hand. Hold the change to the issue."
+
+_NEEDS: dict[Event | None, Need] = {
+    "plan": "model",
+    "refine": "model",
+    "execute": "model",
+    "verify": "sound-base",
+    "push": "sound-base",
+    "open-pr": "sound-base",
+    "reopen": "sound-base",
+}
+
+COMMANDS: dict[Stage, type[Job]] = {
+    Stage.PROVISIONING: Provision,
+    Stage.PLANNING: Planning,
+    Stage.REFINING: Planning,
+    Stage.EXECUTING: Execute,
+    Stage.VERIFYING: Verify,
+    Stage.REVIEWING: Reviewing,
+    Stage.UPDATING_BRANCH: Updating,
+    Stage.PUSHING: Pushing,
+    Stage.OPENING_PR: OpeningPull,
+    Stage.MERGING: Merging,
+    Stage.FINISHING: Finishing,
+}
+
+
+def next_step(
+    tasks: Tasks, task: Task, base: Base, landing: Landing, attended: Container[str] = ()
+) -> NextStep:
+    """`attended` holds the tickets in whose tabs the user is, or is wanted."""
+    stage, work = task.stage, task.work
+    if task.has_ended:
+        return "leave"
+    if steps_aside(task) and stage != Stage.PROVISIONING:
+        return _move(task, "interrupt") if stage in COMMANDS else "leave"
+    if pause := paused(task, base):
+        return pause
+    if stage in COMMANDS:
+        return COMMANDS[stage]
+    if stage in HALTED or stage == Stage.CLEANUP_FAILED:
+        return Halt if work.trouble else _move(task, _way_on(task))
+    if not (work.protection or task.has_landed):  # work by hand begins beyond the queue
+        return ReadingProtection
+    if stage == Stage.QUEUED:
+        return _move(task, "start")
+    if stage == Stage.LANDED:
+        return AwaitCi
+    action = _own_action(task, may_compare=task.repair or not base.broken)
+    if not action and stage == Stage.IN_PEER_REVIEW and work.awaits_a_merge_by_the_user(landing):
+        action = PeerReview
+    if delay := before_step(tasks, task, base, _need(action), attended):
+        return _catch_up(tasks, task, delay) or delay
+    return _move(task, "update") if must_update(tasks, task) else action or _land(task, landing)
+
+
+def need_of(task: Task) -> Need:
+    """What a ticket's next step needs. It follows from its own row alone."""
+    return "nothing" if task.stage in COMMANDS else _need(_own_action(task, may_compare=False))
+
+
+def steps_aside(task: Task) -> bool:
+    """A hold that comes once the merge has begun is too late, as a park would be."""
+    return task.is_aside and not is_past_stopping(task)
+
+
+def _own_action(task: Task, *, may_compare: bool) -> Action | None:
+    """None once all that is left is to land."""
+    return _refining(task, may_compare=may_compare) or _before_landing(task) or _with_peers(task)
+
+
+def _need(action: Action | None) -> Need:
+    if action is None:
+        return "turn"
+    if isinstance(action, Result):
+        return _NEEDS.get(action.event, "nothing")
+    return "sound-base" if action is PeerReview else "nothing"
+
+
+def _way_on(task: Task) -> Event:
+    if task.stage == Stage.CLEANUP_FAILED:
+        return "finish"
+    if task.stage != Stage.FAILED:
+        return "resume"
+    return "refine" if task.work.feedback and task.origin == Stage.EXECUTED else "retry"
+
+
+def _refining(task: Task, *, may_compare: bool) -> Action | None:
+    """The way to a refine that is due, and from a refined plan to its approval."""
+    work = task.work
+    # One update is enough for one execute, or a busy base would starve the ticket.
+    may_update = may_compare and not (work.compared or work.updated_first or work.parent)
+    refine = Comparing if may_update else _move(task, "refine")
+    match task.stage:
+        case Stage.AWAITING_PLAN_REVIEW if work.questions or work.unposted:
+            return None
+        case Stage.AWAITING_PLAN_REVIEW if work.feedback or task.owes_a_refine:
+            return refine
+        case Stage.AWAITING_PLAN_REVIEW if work.plans > 1 and may_update:
+            return Comparing  # only the new plan says for sure which files the refine touches
+        case Stage.APPROVED if task.owes_a_refine:
+            return _move(task, "unapprove")
+        case Stage.REVIEWED if work.feedback:  # its findings are weighed
+            return refine
+        case Stage.AWAITING_WORK_REVIEW if work.updated_first and work.reviewed != work.head:
+            return None
+        case Stage.AWAITING_WORK_REVIEW if work.feedback or task.owes_a_refine:
+            return refine
+    return None
+
+
+def _before_landing(task: Task) -> Action | None:
+    work = task.work
+    match task.stage:
+        case Stage.WORKSPACE_READY:
+            return _move(task, "plan")
+        case Stage.AWAITING_PLAN_REVIEW if work.unposted:
+            return PostingAnswers
+        case Stage.AWAITING_PLAN_REVIEW:
+            return Questioning if work.questions else Approval
+        case Stage.EXECUTED if not work.plans:
+            return Result(None, replace(work, plan=_BY_HAND, plans=1))
+        case Stage.APPROVED | Stage.EXECUTED if not work.files_cleared:
+            return DeclareFiles
+        case Stage.APPROVED:
+            return _move(task, "execute")
+        case Stage.EXECUTED:
+            return _move(task, "verify")
+        case Stage.REVIEWED:
+            return Weighing
+        case Stage.AWAITING_WORK_REVIEW if work.reviewed != work.head:
+            return _move(task, "review")
+    return None
+
+
+def _with_peers(task: Task) -> Action | None:
+    """What a pull request needs before huntaway may merge it."""
+    work = task.work
+    if task.stage in FROM_ACCEPT and work.feedback:  # its refine was cut short
+        return _move(task, "reopen")
+    if task.stage == Stage.PUSHED:
+        return _move(task, "open-pr")
+    if task.stage == Stage.IN_PEER_REVIEW and not work.pull:  # the next one is not open yet
+        return _move(task, "push")
+    return PeerReview if task.stage == Stage.IN_PEER_REVIEW and work.checked != work.head else None
+
+
+def _catch_up(tasks: Tasks, task: Task, delay: Delay) -> Result | None:
+    """Once all earlier tickets have landed, it takes them in while it waits for them to finish."""
+    if delay.reason not in (Reason.BLOCKER_TO_LAND, Reason.LANDING_ORDER):
+        return None
+    earlier = earlier_than(tasks, task)
+    if task.stage in FROM_ACCEPT or not all(other.has_landed for other in earlier):
+        return None
+    landed = tuple(other.id for other in earlier)
+    is_behind = any(other not in task.work.caught_up for other in landed)
+    return Result("update", replace(task.work, caught_up=landed)) if is_behind else None
+
+
+def _land(task: Task, landing: Landing) -> NextStep:
+    """For a ticket that nothing holds up: it has the base, or has yet to queue for it."""
+    work = task.work
+    if not task.turn:
+        return "join-queue"
+    if task.stage not in FROM_ACCEPT and work.updated_in_turn != task.turn:
+        return _move(task, "update")
+    if work.issue_read_in_turn != task.turn:
+        return CheckIssue
+    if task.stage == Stage.ACCEPTED and (work.pull or by_pull_request(landing, work.protection)):
+        return _move(task, "push")
+    return _move(task, "merge" if task.stage in FROM_ACCEPT else "accept")
+
+
+def _move(task: Task, event: Event) -> Result:
+    return Result(event, task.work)

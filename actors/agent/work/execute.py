@@ -1,0 +1,98 @@
+"""Has the session carry out the plan, and checks its claim against the branch."""
+
+from actors.agent.work.job import Job
+from actors.board.task import Baseline, Work
+from actors.ports.instructions import Implement, Implemented
+from actors.ports.repo import Branch, Inspect
+from actors.ports.request import request
+from runtime import Context, Message, Step, Trouble, actor
+
+_UNCHANGED = (
+    "The plan holds added work, but the branch has not changed. Build it and commit it, "
+    "or say in `decisions` why it needs no change."
+)
+
+
+class LookFirst(Step, tag="execute.look-first"):
+    pass
+
+
+class AwaitWork(Step, tag="execute.await-work"):
+    again: bool
+
+
+class CheckClaim(Step, tag="execute.check-claim"):
+    report: Implemented
+    again: bool
+
+
+@actor("execute")
+class Execute(Job):
+    before: str = ""  # the patch that added work is to change
+
+    def start(self, ctx: Context) -> None:
+        task = self.task(ctx)
+        baseline = _baseline(task.work)
+        if baseline and baseline.base == task.work.base:
+            self.before = baseline.patch
+            self._implement(task.work.notes, ctx, again=False)
+        elif task.work.added_built < task.work.added_planned:
+            request(ctx, Inspect(task.number, task.work.base), then=LookFirst())
+        else:
+            self._implement(task.work.notes, ctx, again=False)
+
+    def on(self, step: Step, outcome: Message, ctx: Context) -> None:
+        task = self.task(ctx)
+        work = task.work
+        match step, outcome:
+            case LookFirst(), Branch(patch=patch) if not _baseline(work):
+                # On the board first: after a halt, the branch may hold the added work already.
+                self.end(ctx, None, baseline=Baseline(work.added_planned, work.base, patch))
+            case LookFirst(), Branch(patch=patch):
+                self.before = patch  # an update may have changed it, which builds nothing
+                self._implement(work.notes, ctx, again=False)
+            case AwaitWork(again), Implemented():
+                request(ctx, Inspect(task.number, work.base), then=CheckClaim(outcome, again))
+            case CheckClaim(again=False), Branch() if problem := _problem(outcome):
+                self._implement((f"{problem} Commit your work.",), ctx, again=True)
+            case CheckClaim(), Branch() if problem := _problem(outcome):
+                self.end(ctx, "fail", trouble=f"The session twice said that it was done. {problem}")
+            case CheckClaim(again=False), Branch(patch=self.before):
+                self._implement((_UNCHANGED,), ctx, again=True)
+            case CheckClaim(report), Branch(head=head, patch=patch, files=files):
+                if (baseline := _baseline(work)) and patch == baseline.patch:
+                    topic = f"finds that the work added to {task.id} needs no change"
+                    self.charge.voice.report(ctx, topic, report.decisions)
+                self.end(
+                    ctx,
+                    "done",
+                    head=head,
+                    patch=patch,
+                    changed_files=files,
+                    files_cleared=sorted(files) == sorted(task.files),
+                    # Even if nothing changed, a refine is followed by a review that counts.
+                    reviewed="",
+                    reviewed_patch="",
+                    added_built=work.added_planned,
+                    baseline=None,
+                    compared=False,
+                    updated_first=False,
+                    decisions=tuple(filter(None, (*work.decisions, report.decisions))),
+                    follow_ups=(*work.follow_ups, *report.follow_ups),
+                )
+            case _, Trouble():
+                self.halt(ctx, "carry out the plan", outcome)
+
+    def _implement(self, notes: tuple[str, ...], ctx: Context, *, again: bool) -> None:
+        self.instruct(ctx, Implement(self.brief(ctx), notes), then=AwaitWork(again))
+
+
+def _baseline(work: Work) -> Baseline | None:
+    baseline = work.baseline
+    return baseline if baseline and baseline.added == work.added_planned else None
+
+
+def _problem(branch: Branch) -> str:
+    if branch.uncommitted:
+        return f"These changes are not committed: {', '.join(branch.uncommitted)}."
+    return "" if branch.patch else "The branch holds no change."

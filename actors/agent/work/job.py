@@ -1,0 +1,76 @@
+"""What the procedures of one ticket have in common."""
+
+from typing import Any
+
+from msgspec.structs import replace
+
+from actors.base import names
+from actors.base.config import Config
+from actors.base.items import Choice
+from actors.board.stages import RUNNING, Event
+from actors.board.task import TASKS, Task, Work
+from actors.consult import Voice, describe
+from actors.messages.session import LOST, Instruct
+from actors.ports.instructions import Brief, Instruction
+from actors.session.tabs import Seat
+from runtime import Context, Data, Failed, Message, Procedure, Step, Trouble, Unknown, actor
+
+PARK = Choice("park", "Park it", "Its work is kept, and its slot and files go to other tickets.")
+ABORT = Choice("abort", "Abort it", "The ticket is cancelled. Its worktree is kept.")
+
+
+class Charge(Data, tag="agent.charge"):
+    """The ticket in an agent's charge, and the config that it keeps to its end."""
+
+    task: str
+    voice: Voice
+    config: Config
+
+    def author(self, task: Task) -> Seat:
+        return Seat(self.voice.name, "agent", self.voice, task.work.worktree)
+
+    def reviewer(self, task: Task) -> Seat:
+        name = names.reviewer(self.voice.slug, task.number, task.work.reviews + 1)
+        return Seat(name, "reviewer", self.voice, task.work.worktree)
+
+
+class Result(Message, tag="agent.result"):
+    """How a job ended: the work to record and, if the stage moves, its event."""
+
+    event: Event | None
+    work: Work
+
+
+@actor("job")
+class Job(Procedure):
+    """One command or one gate of a ticket. It finishes with `Result`, and the agent records it."""
+
+    charge: Charge
+
+    def task(self, ctx: Context) -> Task:
+        return ctx.read(TASKS)[self.charge.task]
+
+    def brief(self, ctx: Context) -> Brief:
+        task = self.task(ctx)
+        work, body = task.work, task.body
+        # A reviewer holds the change to these too.
+        supplements = {
+            "## Added since the issue was written": task.added[: work.added_planned],
+            "## Put to the user since the issue was written": work.settled,
+        }
+        for heading, lines in supplements.items():
+            if lines:
+                body = "\n\n".join((body, heading, *lines)).lstrip()
+        return Brief(task.number, task.title, body, work.plan, work.base)
+
+    def instruct(self, ctx: Context, instruction: Instruction, *, then: Step) -> None:
+        ctx.ask(names.session_actor(self.charge.voice.name), Instruct(instruction), then=then)
+
+    def end(self, ctx: Context, event: Event | None, **work: Any) -> None:
+        ctx.finish(Result(event, replace(self.task(ctx).work, **work)))
+
+    def halt(self, ctx: Context, doing: str, trouble: Trouble, **work: Any) -> None:
+        ctx.rule("failure.unknown" if isinstance(trouble, Unknown) else "failure.tell")
+        lost = isinstance(trouble, Failed) and trouble.code == LOST
+        event: Event = "interrupt" if lost and self.task(ctx).stage in RUNNING else "fail"
+        self.end(ctx, event, trouble=f"Could not {doing}: {describe(trouble)}", **work)

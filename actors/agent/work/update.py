@@ -1,0 +1,127 @@
+"""Moves the branch onto the base's tip. A conflict goes to the session, and then to the user."""
+
+import re
+
+from actors.agent.work.job import Job
+from actors.base import names
+from actors.board.messages import LeaveQueue
+from actors.board.paths import shared
+from actors.board.stages import FROM_WORK_REVIEW, Stage
+from actors.board.task import Task, base_of
+from actors.ports.instructions import Resolution, ResolveConflict
+from actors.ports.repo import Branch, Conflict, LandedFiles, ReadLanded, Update
+from actors.ports.request import request
+from runtime import Context, Message, Step, Trouble, actor
+
+# The base may move again while the session resolves a conflict.
+RESOLUTIONS = 3
+
+_MAY_BE_A_PATH = re.compile(r"\.?\w[\w-]*(?:[./]+[\w-]+)*")
+
+
+class Rebasing(Step, tag="update.rebasing"):
+    era: int
+    resolutions: int
+
+
+class LetGoOfBase(Step, tag="update.let-go-of-base"):
+    conflict: Conflict
+    resolutions: int
+
+
+class AwaitResolution(Step, tag="update.await-resolution"):
+    conflict: Conflict
+    resolutions: int
+
+
+@actor("update")
+class Updating(Job):
+    def start(self, ctx: Context) -> None:
+        self._rebase(0, ctx)
+
+    def on(self, step: Step, outcome: Message, ctx: Context) -> None:
+        task = self.task(ctx)
+        match step, outcome:
+            case Rebasing(era), Branch():
+                self._record(outcome, era, ctx)
+            case Rebasing(resolutions=resolutions), Conflict() if resolutions < RESOLUTIONS:
+                ctx.rule("ticket.conflict")
+                ctx.ask(names.BOARD, LeaveQueue(task.id), then=LetGoOfBase(outcome, resolutions))
+            case Rebasing(), Conflict():
+                self._give_up(outcome, "The session did not resolve it.", ctx)
+            case LetGoOfBase(conflict, resolutions), _:
+                instruction = ResolveConflict(self.brief(ctx), conflict.onto, conflict.files)
+                self.instruct(ctx, instruction, then=AwaitResolution(conflict, resolutions + 1))
+            case AwaitResolution(_, resolutions), Resolution(resolved=True):
+                self._rebase(resolutions, ctx)
+            case AwaitResolution(conflict), Resolution(note=note):
+                self._give_up(conflict, note, ctx)
+            case _, Trouble():
+                # The branch may have moved all the same, so nothing else may come first.
+                self.halt(ctx, "update the branch", outcome, stale=True)
+
+    def _rebase(self, resolutions: int, ctx: Context) -> None:
+        task = self.task(ctx)
+        update = Update(task.number, task.work.base)
+        request(ctx, update, then=Rebasing(base_of(ctx).era, resolutions))
+
+    def _record(self, branch: Branch, era: int, ctx: Context) -> None:
+        task = self.task(ctx)
+        moved = branch.head != task.work.head
+        if moved:
+            ctx.rule("ticket.update")
+        feedback, carried = task.work.feedback, task.work.carried
+        if moved and task.origin in (Stage.AWAITING_PLAN_REVIEW, Stage.APPROVED):
+            feedback += ("The base has moved. Check the plan against it.",)
+        elif moved and task.origin in FROM_WORK_REVIEW:
+            # A verify and a review come first now, and a pass of theirs does not settle it.
+            feedback, carried = (), (*carried, *feedback)
+        self.end(
+            ctx,
+            "moved" if moved else "unmoved",
+            base=branch.base,
+            head=branch.head,
+            patch=branch.patch,
+            parent="",
+            stale=False,
+            era=era,
+            updated_in_turn=task.turn,
+            issue_read_in_turn=0,
+            feedback=feedback,
+            carried=carried,
+        )
+
+    def _give_up(self, conflict: Conflict, why: str, ctx: Context) -> None:
+        ctx.rule("ticket.conflict")
+        trouble = f"The branch conflicts with the base in {', '.join(conflict.files)}. {why}"
+        self.end(ctx, "fail", stale=True, trouble=trouble.rstrip())
+
+
+class Read(Step, tag="compare.read"):
+    pass
+
+
+@actor("compare")
+class Comparing(Job):
+    """Keeps a refine from working on the old text of a file that has landed since."""
+
+    def start(self, ctx: Context) -> None:
+        request(ctx, ReadLanded(self.task(ctx).work.base), then=Read())
+
+    def on(self, step: Step, outcome: Message, ctx: Context) -> None:
+        shareable = self.charge.config.overlap.shareable
+        match outcome:
+            case LandedFiles(files) if shared(_in_reach(self.task(ctx)), files, shareable):
+                ctx.rule("work.update-first")
+                self.end(ctx, "update", updated_first=True)
+            case LandedFiles():
+                self.end(ctx, None, compared=True)
+            case Trouble():
+                self.halt(ctx, "see what has landed", outcome)
+
+
+def _in_reach(task: Task) -> tuple[str, ...]:
+    """The files of its plan and its change, and those that the reasons for the refine name."""
+    work = task.work
+    reasons = "\n".join((*work.feedback, *work.carried, *work.answers, *task.unplanned))
+    return (*work.planned_files, *work.changed_files, *_MAY_BE_A_PATH.findall(reasons))

@@ -1,0 +1,121 @@
+"""Runs the verify commands, and finds out whose fault a failure is."""
+
+from actors.agent.work.job import Job
+from actors.agent.work.verify_queue import VERIFY_QUEUE, GoAhead, JoinVerifies
+from actors.base import names
+from actors.board.task import base_of
+from actors.messages.orchestrator import BaseBroken
+from actors.ports.repo import (
+    SET_UP_TIME,
+    Broke,
+    Outdated,
+    Passed,
+    SetUpAgain,
+    VerifyBase,
+    VerifyHead,
+)
+from actors.ports.request import request
+from runtime import MINUTE, Context, Done, Failed, Message, Step, Trouble, actor
+
+REFINES = 1
+RETRIES = 1
+
+
+class InQueue(Step, tag="verify.in-queue"):
+    interrupts = (GoAhead,)
+
+
+class RunOnHead(Step, tag="verify.run-on-head"):
+    is_just_set_up: bool = False
+
+
+class SettingUp(Step, tag="verify.setting-up"):
+    pass
+
+
+class RunOnBase(Step, tag="verify.run-on-base"):
+    failure: Broke
+
+
+class TellOrchestrator(Step, tag="verify.tell-orchestrator"):
+    failure: Broke
+
+
+@actor("verify")
+class Verify(Job):
+    place: int = 0  # the queue's ask, which stays open while commands may run
+
+    def start(self, ctx: Context) -> None:
+        join = JoinVerifies(self.charge.task, self.charge.config.limits.verifies)
+        ctx.ask(VERIFY_QUEUE, join, then=InQueue())
+
+    def on(self, step: Step, outcome: Message, ctx: Context) -> None:
+        task, base = self.task(ctx), base_of(ctx)
+        work = task.work
+        match step, outcome:
+            case InQueue(), GoAhead():
+                self.place = ctx.asked
+                self._run(RunOnHead(), ctx)
+            case RunOnHead(is_just_set_up=False), Outdated():
+                ctx.rule("week.worktree")
+                request(ctx, SetUpAgain(task.number), then=SettingUp())
+            case RunOnHead(), Outdated():
+                moved = Failed("a lock file changed again during the set-up")
+                self.halt(ctx, "run the verify commands", moved)
+            case SettingUp(), Done():
+                self._run(RunOnHead(is_just_set_up=True), ctx)
+            case SettingUp(), Trouble():
+                self.halt(ctx, "set the worktree up again", outcome)
+
+            case RunOnHead(), Passed(commit):
+                # Someone may have committed since. The review then follows this head too.
+                patch = work.patch if commit == work.head else commit
+                settled = {"code_faults": 0, "outside_faults": 0, "feedback": ()}
+                self.end(ctx, "done", head=commit, patch=patch, verified=commit, **settled)
+            case RunOnHead() | SettingUp(), Broke() if not task.repair and (
+                base.broken or work.era < base.era
+            ):
+                self._wait_for_repair(ctx)
+            case RunOnHead() | SettingUp(), Broke(outside=True):
+                ctx.rule("ticket.verify")
+                trouble = _told(outcome) if work.outside_faults >= RETRIES else ""
+                self.end(ctx, "fail", outside_faults=work.outside_faults + 1, trouble=trouble)
+            case RunOnHead() | SettingUp(), Broke() if task.repair:
+                self._blame_the_code(outcome, ctx)
+            case RunOnHead() | SettingUp(), Broke():
+                verify = VerifyBase(self.charge.config.verify)
+                request(ctx, verify, then=RunOnBase(outcome), within=SET_UP_TIME + self._patience)
+            case InQueue() | RunOnHead(), Trouble():
+                self.halt(ctx, "run the verify commands", outcome)
+
+            case RunOnBase(failure), Broke(commit, outside=False):
+                ctx.reply(Done(), to=self.place)
+                broken = BaseBroken(commit, work.era, _told(outcome))
+                ctx.ask(names.orchestrator(task.slug), broken, then=TellOrchestrator(failure))
+            case TellOrchestrator(), Done():
+                self._wait_for_repair(ctx)
+            case RunOnBase(failure) | TellOrchestrator(failure), _:
+                self._blame_the_code(failure, ctx)
+
+    def _run(self, step: RunOnHead, ctx: Context) -> None:
+        verify = VerifyHead(self.task(ctx).number, self.charge.config.verify)
+        request(ctx, verify, then=step, within=self._patience)
+
+    @property
+    def _patience(self) -> int:
+        return self.charge.config.verify.timeout + MINUTE
+
+    def _wait_for_repair(self, ctx: Context) -> None:
+        ctx.rule("ticket.broken-base")
+        self.end(ctx, "fail", stale=True)
+
+    def _blame_the_code(self, failure: Broke, ctx: Context) -> None:
+        ctx.rule("ticket.verify")
+        faults = self.task(ctx).work.code_faults
+        trouble = _told(failure) if faults >= REFINES else ""
+        self.end(ctx, "fail", code_faults=faults + 1, feedback=(_told(failure),), trouble=trouble)
+
+
+def _told(failure: Broke) -> str:
+    kind = "set-up" if failure.in_set_up else "verify"
+    return f"The {kind} command `{failure.command}` failed:\n{failure.output}"

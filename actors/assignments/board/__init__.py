@@ -1,0 +1,1 @@
+"""Each change of an assignment that the board allows."""

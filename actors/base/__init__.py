@@ -1,0 +1,1 @@
+"""What every package stands on: names, config, rules, items and the user's words."""

@@ -1,0 +1,124 @@
+"""Every setting of the protocol, with its default. Times are in milliseconds."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, field
+
+from actors.base.board_settings import BoardSettings
+from runtime import HOUR, MINUTE, SECOND, Data
+
+Duration = Annotated[int, Meta(gt=0, title="duration")]
+Count = Annotated[int, Meta(ge=0)]
+Positive = Annotated[int, Meta(ge=1)]
+Word = Annotated[str, Meta(min_length=1)]
+
+
+class Limits(Data, tag="config.limits"):
+    agents: Positive = 3  # for each milestone
+    total_agents: Count = 0  # over all milestones; 0 is no cap
+    review_loops: Positive = 5
+    rounds: Count = 3
+    close_passes: Positive = 3
+    overtakes: Count = 2
+    reminders: Count = 2
+    replacements: Count = 2
+    verifies: Positive = 2  # at once
+    reserve: Annotated[int, Meta(ge=1, le=100)] = 80  # percent of a usage limit; no start above it
+
+
+class Overlap(Data, tag="config.overlap"):
+    shareable: tuple[Word, ...] = ()  # paths, folders or globs that count for no overlap
+
+
+class ApprovalSettings(Data, tag="config.approval"):
+    every_plan: bool = False
+
+
+class Waits(Data, tag="config.waits"):
+    landing: Duration = 60 * MINUTE
+    poll: Duration = 30 * SECOND
+    sync: Duration = 5 * MINUTE
+    pane: Duration = 10 * MINUTE
+    receipt: Duration = 2 * MINUTE
+    turn: Duration = 2 * HOUR
+    close: Duration = 2 * HOUR
+
+
+class Ci(Data, tag="config.ci"):
+    enabled: bool = True
+    appear: Duration = 5 * MINUTE
+    finish: Duration = 30 * MINUTE
+
+
+class VerifySettings(Data, tag="config.verify"):
+    commands: tuple[Word, ...] = ()
+    env: tuple[Word, ...] = ()
+    timeout: Duration = 30 * MINUTE
+
+
+class Landing(Data, tag="config.landing"):
+    """The protection of the base branch settles whatever is `auto`."""
+
+    mode: Literal["auto", "direct", "pull-request"] = "auto"
+    merged_by: Literal["user", "huntaway"] = "user"  # of a pull request
+    method: Literal["auto", "squash", "merge", "rebase"] = "auto"
+    update: Literal["always", "on-overlap"] = "always"  # of a pull request whose base has moved
+
+
+class Model(Data, tag="config.model"):
+    model: Word
+    effort: Literal["low", "medium", "high", "xhigh", "max"]
+
+
+SessionRole = Literal["operator", "planner", "orchestrator", "agent", "reviewer", "worker"]
+
+
+class Sessions(Data, tag="config.sessions"):
+    kind: Word = "claude"
+    models: dict[SessionRole, Model] = field(default_factory=dict)
+    operator: bool = False  # a session to talk the inbox over with
+    orchestrator: bool = False  # a session that answers plan questions before the user sees them
+    instructions: tuple[Word, ...] = ("AGENTS.md", "CLAUDE.md")  # sessions hear when these change
+
+
+class HandoffSettings(Data, tag="config.handoff"):
+    """When a session is replaced by a fresh one. 0 is never."""
+
+    after: Count = 30  # instructions
+    context: Annotated[int, Meta(ge=0, le=100)] = 70  # percent of its context window
+
+
+class CloseSettings(Data, tag="config.close"):
+    long_running: tuple[Word, ...] = ()  # slugs whose orchestrator outlives their milestone
+
+
+class Budget(Data, tag="config.budget"):
+    """What the sessions of one milestone may use before the user is asked. 0 is no limit."""
+
+    tokens: Count = 0
+    dollars: Annotated[float, Meta(ge=0, le=1e9)] = 0.0
+
+
+class DeskSettings(Data, tag="config.desk"):
+    """People are named by service and id, such as `telegram:1234`."""
+
+    allowed: tuple[Word, ...] = ()  # they are heard, and see the tasks of their own chat
+    controllers: tuple[Word, ...] = ()  # they also see every task, and stand for the user
+    inbox_chat: str = ""  # where the inbox's items go
+    workers: Positive = 5  # at once
+
+
+class Config(Data, tag="config"):
+    limits: Limits = Limits()
+    overlap: Overlap = Overlap()
+    approval: ApprovalSettings = ApprovalSettings()
+    waits: Waits = Waits()
+    ci: Ci = Ci()
+    verify: VerifySettings = VerifySettings()
+    landing: Landing = Landing()
+    sessions: Sessions = Sessions()
+    handoff: HandoffSettings = HandoffSettings()
+    close: CloseSettings = CloseSettings()
+    budget: Budget = Budget()
+    desk: DeskSettings = DeskSettings()
+    board: BoardSettings = BoardSettings()

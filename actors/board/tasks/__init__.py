@@ -1,0 +1,1 @@
+"""The generic board behind MCP and `huntaway task`. No ticket passes through it."""

@@ -1,0 +1,1 @@
+"""The ops of a batch, and the batch that runs them."""

@@ -1,0 +1,85 @@
+"""Whether a ticket may start. The orchestrator picks by this, and the board checks by it."""
+
+from actors.base.config import Config
+from actors.board.graph import open_blockers, unmet
+from actors.board.paths import shared
+from actors.board.stages import FROM_WORK_REVIEW, Stage
+from actors.board.task import ALL, IN_FLIGHT, Base, Task, Tasks
+from actors.board.tickets.delay import Delay, Reason
+
+
+def before_start(tasks: Tasks, ticket: Task, base: Base, config: Config) -> Delay | None:
+    """What keeps a ticket from starting. A slot comes last, since one alone would not help."""
+    if delay := obstacle(tasks, ticket, base, config):
+        return delay
+    return None if ticket.repair or has_slot(tasks, ticket.slug, config) else Delay(Reason.SLOT)
+
+
+def has_slot(tasks: Tasks, slug: str, config: Config) -> bool:
+    """A repair ticket has a slot of its own, and takes none of these."""
+    limits = config.limits
+    slugs = [task.slug for task in tasks.scan(IN_FLIGHT, ALL) if not task.repair]
+    capped = 0 < limits.total_agents <= len(slugs)
+    return not capped and slugs.count(slug) < limits.agents
+
+
+def stack_parent(tasks: Tasks, ticket: Task) -> Task | None:
+    match open_blockers(tasks, ticket):
+        case [parent] if parent.is_active and parent.stage in FROM_WORK_REVIEW:
+            # One that began elsewhere waits until its blocker is on the base.
+            return parent if parent.has_landed or not ticket.work.worktree else None
+    return None
+
+
+def obstacle(tasks: Tasks, ticket: Task, base: Base, config: Config) -> Delay | None:
+    """What keeps a ticket from starting, a slot aside."""
+    if base.paused or base.limited:
+        return Delay(Reason.PAUSE if base.paused else Reason.USAGE_LIMIT)
+    if ticket.repair:
+        return None
+    if delay := broken_base(ticket, base):
+        return delay
+    if base.reserved and ticket.stage == Stage.QUEUED:
+        return Delay(Reason.RESERVE)
+    blockers = open_blockers(tasks, ticket)
+    if blockers and not stack_parent(tasks, ticket):
+        return Delay(Reason.BLOCKERS, tuple(blocker.id for blocker in blockers))
+    return _held_files(tasks, ticket, _stack_under(tasks, blockers[0]) if blockers else [], config)
+
+
+def broken_base(ticket: Task, base: Base) -> Delay | None:
+    if ticket.repair or not base.broken:
+        return None
+    return Delay(Reason.BROKEN_BASE, (base.repair,) if base.repair else ())
+
+
+def _held_files(tasks: Tasks, ticket: Task, stack: list[str], config: Config) -> Delay | None:
+    """The files that the first ticket in its way holds, and every other that holds one of them."""
+    shareable = config.overlap.shareable
+    others = (
+        other
+        for other in tasks.scan(IN_FLIGHT, ticket.slug)
+        if other.is_active and not other.repair and other.id not in stack
+    )
+    for first in others:
+        if files := shared(ticket.files, first.files, shareable):
+            later = (other.id for other in others if shared(files, other.files, shareable))
+            return Delay(Reason.FILES, (first.id, *later), files)
+    return None
+
+
+def _stack_under(tasks: Tasks, parent: Task) -> list[str]:
+    stack = [parent.id]
+    while parent.work.parent:
+        parent = tasks[parent.work.parent]
+        stack.append(parent.id)
+    return stack
+
+
+def blockers_of(tasks: Tasks, task: Task) -> tuple[str, ...]:
+    """Those that keep it from starting. A ticket may start on top of one that is in review."""
+    if not task.number:
+        return unmet(tasks, task)
+    if task.agent or stack_parent(tasks, task):
+        return ()
+    return tuple(blocker.id for blocker in open_blockers(tasks, task))

@@ -1,0 +1,70 @@
+"""Which function serves each request about tickets."""
+
+from actors.base.names import ticket_id
+from actors.board import messages as m
+from actors.board.ledger import Ledger
+from actors.board.tickets import added, base, moves, ordering, takeover
+from actors.board.tickets.sync import HasTab, sync
+from runtime import Message, UnhandledError
+
+
+def serve(request: m.TicketRequest, ledger: Ledger, has_tab: HasTab) -> Message | None:
+    """Gives the reply, for which None is `Done`."""
+    match request:
+        case m.Move():
+            moves.move(ledger, request)
+        case m.OrchestratorEnded():
+            ledger.changed[m.PICKING] = None
+        case m.Claim():
+            moves.claim(ledger, request)
+        case m.Release(task):
+            moves.release(ledger, ledger[task])
+        case m.SetFiles():
+            moves.set_files(ledger, request)
+        case m.Amend():
+            added.amend(ledger, request)
+        case m.BeginCorrection(task):
+            added.begin(ledger, task)
+        case m.AddDoubt():
+            added.add_doubt(ledger, request)
+        case m.JoinQueue(task):
+            base.join_queue(ledger, ledger[task])
+        case m.LeaveQueue(task):
+            ledger.change(ledger[task].id, turn=0)
+        case m.IssueClosed(task):
+            ledger.change(ledger[task].id, closed=True)
+        case m.Sync():
+            return sync(ledger, request, has_tab)
+        case m.Swap():
+            ordering.swap(ledger, request)
+        case m.Park(task):
+            moves.park(ledger, ledger[task])
+        case m.Revive(task):
+            moves.revive(ledger, ledger[task])
+        case m.Take(task):
+            takeover.take(ledger, ledger[task])
+        case m.HandOver():
+            takeover.hand_over(ledger, request)
+        case m.GiveBack():
+            takeover.give_back(ledger, request)
+        case m.MarkBroken():
+            base.mark_broken(ledger, request)
+        case m.FileRepair(slug, issue) if issue:
+            sync(ledger, m.Sync(slug, (issue,)), has_tab)
+            base.assign_repair(ledger, ticket_id(issue.number))
+        case m.FileRepair():
+            base.end_break(ledger)
+        case m.EnterLimit():
+            moves.enter_limit(ledger, request)
+        case m.LeaveLimit(task):
+            moves.leave_limit(ledger, ledger[task])
+        case m.HoldStarts(on):
+            base.change(ledger, limited=on)
+        case m.KeepReserve(on):
+            base.change(ledger, reserved=on)
+        case m.SetPaused(on):
+            ledger.ctx.rule("word.pause")
+            base.change(ledger, paused=on)
+        case _:
+            raise UnhandledError(f"the board takes no {type(request).__name__}")
+    return None

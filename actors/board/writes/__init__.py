@@ -1,1 +1,0 @@
-"""The ops of a batch: one module for each tool that writes."""

@@ -1,0 +1,1 @@
+"""Brings the inbox to a chat, and the controllers' answers back."""

@@ -1,0 +1,149 @@
+"""The tracker's forge: checks, pull requests, the base's protection and its merge queue."""
+
+from typing import Literal
+
+from actors.base.names import TRACKER
+from actors.ports.request import Request
+from runtime import Data, Message
+
+Method = Literal["squash", "merge", "rebase"]
+METHODS: tuple[Method, ...] = ("squash", "merge", "rebase")  # the preferred first
+
+
+class ForgeRequest(Request):
+    """For whoever hosts the repository: its checks, pull requests, protection and merge queue."""
+
+    port = TRACKER
+
+
+class Checks(Message, tag="tracker.checks"):
+    state: Literal["none", "pending", "passed", "failed"]
+    detail: str = ""
+
+
+class ReadChecks(ForgeRequest, tag="tracker.read-checks"):
+    """Gives `Checks`."""
+
+    retry = None
+
+    commit: str
+
+
+class RerunChecks(ForgeRequest, tag="tracker.rerun-checks"):
+    key: str
+    commit: str
+
+
+class Remark(Data, tag="tracker.remark"):
+    """A review that asks for changes, or a comment, by someone who may write to the repository."""
+
+    id: str
+    author: str
+    text: str  # with file and line, if it has them
+
+
+class Pull(Message, tag="tracker.pull"):
+    number: int
+    url: str
+    head: str
+    state: Literal["open", "merged", "closed"] = "open"
+    merged_as: str = ""  # a commit
+    remarks: tuple[Remark, ...] = ()
+
+
+class OpenPull(ForgeRequest, tag="tracker.open-pull"):
+    """Gives the `Pull` that is open for this branch, opening one if there is none."""
+
+    branch: str
+    base_branch: str
+    title: str
+    body: str
+
+
+class ReadPull(ForgeRequest, tag="tracker.read-pull"):
+    """Gives `Pull`."""
+
+    retry = None
+
+    number: int
+
+
+class MergePull(ForgeRequest, tag="tracker.merge-pull"):
+    """Merges only if the head is still `head`. Gives the `Pull` as it is afterwards.
+
+    One that has been merged already gives its `Pull` again. A refusal is `Failed`, with the reason.
+    If the base's tip is seen to be other than `base`, the pull request stays open.
+    """
+
+    number: int
+    head: str
+    method: Literal["squash", "merge", "rebase"]
+    base: str = ""
+
+
+# The forge, on what the base branch demands of a change, and on its merge queue.
+
+
+class Protection(Message, tag="tracker.protection"):
+    """What holds for everybody. That an admin could get round it counts for nothing."""
+
+    pull_request: bool = False  # no change may be pushed straight to the branch
+    methods: tuple[Method, ...] = METHODS  # those that the repository and every rule allow
+    linear_history: bool = False
+    reviews: int = 0  # approving ones
+    checks: tuple[str, ...] = ()
+    strict: bool = False  # a pull request must hold the base's tip
+    queue: bool = False
+    partly_hidden: bool = False  # a rule applies that only an admin can read in full
+
+    @property
+    def guards_merges(self) -> bool:
+        return self.pull_request or self.partly_hidden
+
+
+class Ejection(Data, tag="tracker.ejection"):
+    id: str
+    cause: Literal["checks", "conflict", "other"]
+    detail: str
+
+
+class Standing(Message, tag="tracker.standing"):
+    """How a pull request stands with the protection."""
+
+    pull: Pull
+    lacks: str = ""  # what it needs before it may be merged, such as "an approving review"
+    queued: bool = False
+    ejection: Ejection | None = None  # the latest
+
+    @property
+    def ejection_id(self) -> str:
+        return self.ejection.id if self.ejection else ""
+
+
+class ReadProtection(ForgeRequest, tag="tracker.read-protection"):
+    """Gives the base branch's `Protection`. A branch that is on no forge has none."""
+
+
+class ReadStanding(ForgeRequest, tag="tracker.read-standing"):
+    """Gives `Standing`."""
+
+    retry = None
+
+    number: int
+
+
+class Enqueue(ForgeRequest, tag="tracker.enqueue"):
+    """Puts it in the merge queue if its head is still `head`. Gives the `Standing` afterwards.
+
+    It does nothing once there is a later ejection than `after`, so a repeat undoes none.
+    """
+
+    number: int
+    head: str
+    after: str = ""
+
+
+class Dequeue(ForgeRequest, tag="tracker.dequeue"):
+    """Gives the `Standing` afterwards, which may be that it was merged first."""
+
+    number: int

@@ -1,0 +1,158 @@
+"""The tracker's milestones and issues. A `key` makes a write happen once."""
+
+from typing import Literal
+
+from actors.base.names import TRACKER
+from actors.ports.request import Request
+from runtime import Data, Message
+
+Priority = Literal["urgent", "high", "medium", "none", "low"]
+IssueState = Literal["open", "done", "dropped"]
+
+
+class IssueRequest(Request):
+    """For whoever keeps the milestones and issues."""
+
+    port = TRACKER
+
+
+class Milestone(Message, tag="tracker.milestone"):
+    number: int
+    title: str
+    description: str = ""
+    is_open: bool = True
+    open_issues: int = 0
+
+
+NO_MILESTONE = Milestone(0, "")
+
+
+class Milestones(Message, tag="tracker.milestones"):
+    milestones: tuple[Milestone, ...]
+
+
+class BlockingIssue(Data, tag="tracker.blocking-issue"):
+    number: int
+    state: IssueState
+
+
+class Issue(Message, tag="tracker.issue"):
+    number: int
+    milestone: int
+    title: str
+    body: str = ""
+    files: tuple[str, ...] = ()
+    blocked_by: tuple[BlockingIssue, ...] = ()
+    priority: Priority = "none"
+    on_hold: bool = False
+    state: IssueState = "open"
+
+
+class Issues(Message, tag="tracker.issues"):
+    issues: tuple[Issue, ...]
+    version: str = ""  # given only by a tracker that can wait for the next one
+
+
+class Candidate(Data, tag="tracker.candidate"):
+    """An issue, and who else is at work on it."""
+
+    issue: Issue
+    assigned_to: tuple[str, ...] = ()  # nobody, if the user is among them
+    pulls: tuple[int, ...] = ()  # the open pull requests that would close it
+
+
+class Candidates(Message, tag="tracker.candidates"):
+    candidates: tuple[Candidate, ...]
+
+
+class Commented(Message, tag="tracker.commented"):
+    link: str = ""  # none, on a tracker with no pages
+
+
+class ListMilestones(IssueRequest, tag="tracker.list-milestones"):
+    """Gives `Milestones`, open and closed."""
+
+
+class PostMilestone(IssueRequest, tag="tracker.post-milestone"):
+    """Creates the milestone of the title's slug, or changes it. Gives `Milestone`."""
+
+    title: str
+    description: str
+
+
+class CloseMilestone(IssueRequest, tag="tracker.close-milestone"):
+    number: int
+
+
+class ListIssues(IssueRequest, tag="tracker.list-issues"):
+    """Gives the milestone's `Issues`, open and closed.
+
+    With the `version` of an earlier reply, it waits until somebody else has changed an issue.
+    For no milestone, it gives those of `numbers` that still exist.
+    """
+
+    milestone: int
+    version: str = ""
+    numbers: tuple[int, ...] = ()
+
+
+class FindIssues(IssueRequest, tag="tracker.find-issues"):
+    """Gives `Candidates` in the order of their numbers: these, or a label's open issues.
+
+    A number that is no issue's is `Failed`.
+    """
+
+    numbers: tuple[int, ...] = ()
+    label: str = ""
+
+
+class ReadIssue(IssueRequest, tag="tracker.read-issue"):
+    """Gives `Issue`."""
+
+    retry = None
+
+    number: int
+
+
+class SearchIssues(IssueRequest, tag="tracker.search-issues"):
+    """Gives the open `Issues` that look like one of this title."""
+
+    title: str
+
+
+class PostIssue(IssueRequest, tag="tracker.post-issue"):
+    """Gives `Issue`."""
+
+    key: str
+    milestone: int
+    title: str
+    body: str
+    files: tuple[str, ...] = ()
+    blocked_by: tuple[int, ...] = ()
+    priority: Priority = "none"
+
+
+class Comment(IssueRequest, tag="tracker.comment"):
+    """Gives `Commented`."""
+
+    key: str
+    number: int
+    text: str
+
+
+class SetHold(IssueRequest, tag="tracker.set-hold"):
+    """Gives the `Issue` as it is afterwards."""
+
+    number: int
+    on: bool
+
+
+class RemoveBlocker(IssueRequest, tag="tracker.remove-blocker"):
+    number: int
+    blocker: int
+
+
+class CloseIssue(IssueRequest, tag="tracker.close-issue"):
+    """Closes it as done."""
+
+    number: int

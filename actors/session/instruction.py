@@ -1,0 +1,302 @@
+"""One instruction, from its delivery to its report. Only a report ends it well."""
+
+import attrs
+from msgspec.structs import replace
+
+from actors.base import names
+from actors.base.items import Choice, Question
+from actors.consult import RETRY, Decided, describe, notes_on, only_for_the_user
+from actors.ports.assistant import (
+    AwaitReport,
+    Deliver,
+    Denied,
+    Exited,
+    Lift,
+    Limited,
+    Prompting,
+    Receipt,
+    Spoken,
+    TurnEnded,
+    WithUser,
+)
+from actors.ports.files import Configured
+from actors.ports.instructions import Answers, Asked, Instruction, Notice, Remind, Report
+from actors.ports.request import PASSING_FAULTS, request
+from actors.session import recap
+from actors.session.asking import Asking, Revised
+from actors.session.denial import Denial, GoOn, may_retry
+from actors.session.start import RELAUNCHES, Relaunch
+from actors.session.tab_watch import prompt_report
+from actors.session.tabs import Seat, session_of
+from actors.session.usage import SitOutLimit, is_metered, pass_on_reading, read_meter
+from actors.session.visits import StandBy, has_users_words
+from runtime import (
+    SECOND,
+    AnyMessage,
+    Context,
+    Done,
+    Elapsed,
+    Failed,
+    Message,
+    Procedure,
+    Step,
+    Trouble,
+    actor,
+)
+
+# After this many, recommendation mode no longer answers what a session asks about one instruction.
+ASKS_WITHOUT_THE_USER = 5
+
+_WAIT = Choice("wait", "Wait on", "A report that has come meanwhile counts.")
+_REPLACE = Choice("close", "Replace it", "A new session goes on in the same folder.")
+
+
+class Lost(Message, tag="errand.lost"):
+    """No report will come."""
+
+    why: str
+    exited: bool = False
+
+
+class AwaitReceipt(Step, tag="errand.await-receipt"):
+    since: int
+    message: Deliver
+
+
+class AskAboutDelivery(Step, tag="errand.ask-about-delivery"):
+    failed: AwaitReceipt
+
+
+class Listen(Step, tag="errand.listen"):
+    since: int
+    until: int
+    faults: int = 0
+    sat_out: Limited | None = None
+    prompt: str = ""  # one that may still show
+    follows_visit: bool = False
+
+
+class Relaunching(Step, tag="errand.relaunching"):
+    broken: AwaitReceipt | Listen
+
+
+class SittingOut(Step, tag="errand.sitting-out"):
+    since: int
+    limit: Limited
+
+
+class Pause(Step, tag="errand.pause"):
+    listen: Listen
+
+
+class StandingBy(Step, tag="errand.standing-by"):
+    broken: AwaitReceipt | Listen
+
+
+class AwaitUser(Step, tag="errand.await-user"):
+    since: int
+    questions: tuple[Question, ...]
+
+
+class Held(Step, tag="errand.held"):
+    since: int
+    command: str
+
+
+class AskAboutLongTurn(Step, tag="errand.ask-about-long-turn"):
+    since: int
+
+
+class Metering(Step, tag="errand.metering"):
+    result: AnyMessage
+
+
+@actor("errand")
+class RunInstruction(Procedure):
+    """Finishes with the report, with `Lost`, or with trouble that is not the session's fault."""
+
+    seat: Seat
+    configured: Configured
+    instruction: AnyMessage
+    missed: Notice | None = None  # it goes first, so no work begins without it
+    reminders: int = 0
+    relaunches: int = 0
+    asleep: int = 0  # how long the machine had slept when the last message went out
+    asks: int = 0
+    told: str = ""  # the last prompt that the user heard of
+    retried: list[str] = attrs.Factory(list)  # commands, after a failed permission check
+
+    def start(self, ctx: Context) -> None:
+        self._deliver(self.missed or self.instruction, ctx)
+
+    def on(self, step: Step, outcome: Message, ctx: Context) -> None:
+        config, pauses = self.configured.config, PASSING_FAULTS.pauses
+        match step, outcome:
+            case Metering(result), _:
+                pass_on_reading(self.seat, outcome, ctx)
+                ctx.finish(result)
+
+            case AwaitReceipt(message=Deliver(instruction=Notice())), Receipt():
+                self._deliver(self.instruction, ctx)
+            case AwaitReceipt(since), Receipt():
+                self._listen_anew(since, ctx)
+            case AwaitReceipt(), Failed():
+                self._ask_about_delivery(step, outcome, ctx)  # the session may be in good health
+            case AskAboutDelivery(failed), Decided("retry"):
+                self._send(failed, ctx)
+            case AskAboutDelivery(), Decided():
+                self._end(Lost("could not be given its instruction"), ctx)
+            case AwaitReceipt(), Trouble(error):
+                self._end(Lost(f"did not read its instruction ({error})"), ctx)
+
+            case AwaitReceipt() | Listen(), WithUser():
+                ctx.call(StandBy(self.seat.name), then=StandingBy(step))
+            case StandingBy(Listen(since) | AwaitReceipt(since, Deliver(instruction=Remind()))), _:
+                self._listen(Listen(since, ctx.awake + config.waits.turn, follows_visit=True), ctx)
+            case StandingBy(AwaitReceipt() as unread), _:
+                self._send(unread, ctx)
+            case Listen(since, follows_visit=True), TurnEnded():
+                self._deliver(Remind(), ctx, since)  # the user ended that turn, so none is spent
+
+            case AwaitReceipt() | Listen(), Exited() if self.relaunches < RELAUNCHES:
+                self.relaunches += 1
+                ctx.call(Relaunch(self.seat), then=Relaunching(step))
+            case Relaunching(AwaitReceipt() as unread), Done():
+                self._send(unread, ctx)
+            case Relaunching(Listen(since)), Done():
+                self._deliver(Remind(), ctx, since)  # its turn goes on, and no reminder is spent
+            case (Relaunching(), _) | (_, Exited()):
+                self._end(Lost("exited", exited=True), ctx)
+
+            case Listen(since), Asked(questions) if questions:
+                self._ask(since, questions, ctx)
+            case AwaitUser(since), Revised(report):
+                self.on(Listen(since, ctx.awake), report, ctx)
+            case AwaitUser(_, questions), Decided(answers=answers):
+                ctx.rule("word.relay")
+                notes = notes_on(questions, answers)
+                recap.keep(self.seat.name, notes, ctx)
+                self._deliver(Answers(notes), ctx)
+            case AwaitUser() | Held() | AskAboutDelivery(), Trouble():
+                self._end(outcome, ctx)
+
+            case Listen(since), Denied(command=command):
+                ctx.call(self._denial(outcome), then=Held(since, command))
+            case Held(_, command), GoOn(notes, lift, on_users_word):
+                self.retried = [] if on_users_word else [*self.retried, command]
+                if on_users_word:
+                    recap.keep(self.seat.name, notes, ctx)
+                self._deliver(Answers(notes), ctx, lift=lift)
+            case Held(since), Spoken():
+                self.retried = []
+                self._listen_anew(since, ctx)
+
+            case Listen(since, sat_out=Limited() as old), Limited() if _is_old(outcome, old, ctx):
+                ctx.rule("ticket.quota")
+                self._deliver(Remind(), ctx, since)  # which spends none of the reminders
+            case Listen(since), Limited():
+                ctx.call(SitOutLimit(self.seat.voice, outcome), then=SittingOut(since, outcome))
+            case SittingOut(since, limit), _:
+                # Look first: the session may have gone on by itself.
+                self._listen(Listen(since, ctx.awake + config.waits.turn, sat_out=limit), ctx)
+
+            case Listen(since), Prompting(prompt):
+                self._tell_of(outcome, ctx)
+                self._listen(Listen(since, ctx.awake + config.waits.turn, prompt=prompt), ctx)
+            case Listen(since, until, prompt=prompt), Trouble() if prompt and ctx.awake >= until:
+                # That time was the user's, in part or in full. A prompt that still shows says so.
+                self._listen_anew(since, ctx)
+
+            # An error of the port says nothing about the session, which may be hard at work.
+            case Listen(_, until, faults), Trouble() if ctx.awake < until and faults < len(pauses):
+                ctx.rule("failure.retry")
+                ctx.after(pauses[faults], then=Pause(replace(step, faults=faults + 1)))
+            case Listen(until=until), Trouble() if ctx.awake < until:
+                self._end(outcome, ctx)
+            case Pause(listen), Elapsed():
+                self._listen(listen, ctx)
+
+            case Listen(), Report() if self._fits(outcome):
+                self._end(outcome, ctx)
+            case Listen(since), TurnEnded() if ctx.asleep > self.asleep:
+                ctx.rule("week.sleep")
+                self._deliver(Remind(), ctx, since)  # the sleep broke its turn: none is spent
+            case Listen(since), _ if self.reminders < config.limits.reminders:
+                ctx.rule("ticket.silent")
+                self.reminders += 1
+                # A report that is only late still counts; one of the wrong kind does not.
+                self._deliver(Remind(), ctx, since=0 if isinstance(outcome, Report) else since)
+            case Listen(since), Trouble():
+                self._ask_about_long_turn(since, ctx)  # it reads its mail, so it is alive
+            case AskAboutLongTurn(since), Decided("wait"):
+                self._listen_anew(since, ctx)
+            case Listen() | AskAboutLongTurn(), _:
+                self._end(Lost(f"gave no report after {self.reminders} reminders"), ctx)
+
+    def _end(self, result: Message, ctx: Context) -> None:
+        if is_metered(self.seat, self.configured.config, ctx):
+            read_meter(self.seat, ctx, then=Metering(result))
+        else:
+            ctx.finish(result)
+
+    def _deliver(
+        self, instruction: Message, ctx: Context, since: int = 0, lift: Lift | None = None
+    ) -> None:
+        prompts, is_theirs = self.configured.prompts, has_users_words(instruction)
+        message = Deliver(self.seat.name, ctx.next_id(), instruction, prompts, lift, is_theirs)
+        self._send(AwaitReceipt(since or message.id, message), ctx)
+
+    def _send(self, step: AwaitReceipt, ctx: Context) -> None:
+        self.asleep = ctx.asleep
+        request(ctx, step.message, then=step, within=self.configured.config.waits.receipt)
+
+    def _ask_about_delivery(self, step: AwaitReceipt, failure: Failed, ctx: Context) -> None:
+        ctx.rule("failure.tell")
+        event = f"A message did not reach {self.seat.name}: {describe(failure)}"
+        question = Question("user-only", event, (RETRY, _REPLACE), "retry")
+        self.seat.voice.ask(ctx, "could not reach a session", question, then=AskAboutDelivery(step))
+
+    def _listen_anew(self, since: int, ctx: Context) -> None:
+        self._listen(Listen(since, ctx.awake + self.configured.config.waits.turn), ctx)
+
+    def _listen(self, step: Listen, ctx: Context) -> None:
+        within = max(step.until - ctx.awake, SECOND)
+        request(ctx, AwaitReport(self.seat.name, step.since, step.prompt), then=step, within=within)
+
+    def _ask(self, since: int, questions: tuple[Question, ...], ctx: Context) -> None:
+        self.asks += 1
+        if self.asks > ASKS_WITHOUT_THE_USER:
+            questions = only_for_the_user(questions)
+        asking = Asking(self.seat.name, self.seat.voice, "needs an answer to go on", questions)
+        ctx.call(asking, then=AwaitUser(since, questions))
+
+    def _denial(self, denied: Denied) -> Denial:
+        seat, retries = self.seat, may_retry(denied.command, self.retried)
+        step = str(self.instruction.__struct_config__.tag).removeprefix("instruction.")
+        return Denial(seat.name, seat.voice, denied, f"{step} {seat.voice.task}".strip(), retries)
+
+    def _ask_about_long_turn(self, since: int, ctx: Context) -> None:
+        ctx.rule("ticket.silent")
+        event = (
+            f"{self.seat.name} is still at work after {self.reminders} reminders."
+            " If its turns take this long, raise `waits.turn`."
+        )
+        question = Question("user-only", event, (_WAIT, _REPLACE), "wait")
+        self.seat.voice.ask(ctx, "takes very long", question, then=AskAboutLongTurn(since))
+
+    def _tell_of(self, prompting: Prompting, ctx: Context) -> None:
+        """An operator's successor has no `TabWatch` to do so until it has taken over."""
+        seat = self.seat
+        if prompting.id != self.told and seat.name != session_of(ctx, names.role_of(seat.name)):
+            ctx.rule("blocked.tell")
+            self.told = prompting.id
+            ctx.send(names.keeper(seat.voice.slug), prompt_report(prompting, seat))
+
+    def _fits(self, report: Report) -> bool:
+        instruction = self.instruction
+        return isinstance(instruction, Instruction) and isinstance(report, instruction.expects)
+
+
+def _is_old(limit: Limited, sat_out: Limited, ctx: Context) -> bool:
+    """False if the session went on by itself, and met another limit that still holds."""
+    return limit == sat_out or not (limit.needs_credits or limit.resets_at > ctx.now)

@@ -1,0 +1,33 @@
+"""The actors that exist from the start. All others are their children."""
+
+from actors.agent.work.verify_queue import VERIFY_QUEUE, VerifyQueue
+from actors.assignments.desk.desk import Desk
+from actors.base import names
+from actors.chat.reception import Reception
+from actors.inbox.inbox import Inbox
+from actors.inbox.sleep_summary import Waking
+from actors.orchestrator.issue_poller import IssuePoller
+from actors.session.quota import Quota
+from actors.session.restarts import Restarts
+from actors.system.board import Board
+from runtime import Actor
+
+SUPERVISOR = names.INBOX
+
+# Raise it with any change of a stored type, and add the migration.
+FORMAT_VERSION = 1
+
+
+def roots(home: str = "") -> dict[str, Actor]:
+    """`home` is the repository's web address, if it has one."""
+    return {
+        names.BOARD: Board(),
+        names.LOOKOUT: IssuePoller(),
+        names.QUOTA: Quota(),
+        names.INBOX: Inbox(home),
+        names.DESK: Desk(),
+        names.RECEPTION: Reception(),
+        names.RESTARTS: Restarts(),
+        names.WAKING: Waking(),
+        VERIFY_QUEUE: VerifyQueue(),
+    }

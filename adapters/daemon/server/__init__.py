@@ -1,0 +1,1 @@
+"""The daemon's own process: its socket, its ports and its background work."""

@@ -1,0 +1,158 @@
+"""The daemon's life, from taking the lock to its last words."""
+
+import logging
+import os
+import resource
+import signal
+import time
+from collections.abc import Callable, Mapping
+from contextlib import ExitStack
+from logging.handlers import RotatingFileHandler
+
+import anyio
+
+from actors.base import names
+from actors.session.tabs import TABS
+from actors.system import SUPERVISOR, roots
+from adapters.daemon import exit_reason, storage, tracker_choice
+from adapters.daemon.layout import Layout
+from adapters.daemon.lock import locked
+from adapters.daemon.server import id_ranges, ports
+from adapters.daemon.server.captions import keep_captions
+from adapters.daemon.server.event_log import EventLog
+from adapters.daemon.server.keep_awake import keep_awake, work_runs
+from adapters.daemon.server.ports import OptionalTerminal
+from adapters.daemon.server.service import Service, now
+from adapters.daemon.server.socket import listening
+from adapters.daemon.server.usage_windows import watch_windows
+from adapters.project.home import Home
+from adapters.project.settings import Settings
+from adapters.support.durable import write_atomically
+from adapters.support.errors import SetupError, explain_os_error
+from runtime.kernel import Record
+from runtime.live import Port, run_live
+from runtime.store import Store, StoreError
+
+LOG_BYTES = 4 * 1024 * 1024
+LOGS_KEPT = 3
+
+logger = logging.getLogger(__name__)
+
+# A command that runs for a ticket holds about five: its pipes, its lifeline and its lock.
+WANTED = 4096
+
+
+def serve(home: Home, on_ready: Callable[[], None]) -> None:
+    """Runs until it is told to stop. Whatever else ends it comes as a `SetupError`."""
+    layout = Layout(home)
+    with locked(home):
+        try:
+            was_killed = layout.pid.exists()
+            exit_reason.reserve(home)
+            write_atomically(layout.pid, f"{os.getpid()}\n".encode())
+            _open_log(layout)
+            logger.info("huntaway %s starts for %s", storage.release(), home.repository)
+            raise_limit()
+            os.chdir(home.repository)  # it may have been started in a worktree that will go
+            with storage.open_to_write(home) as store:
+                store.verify(past=was_killed)
+                id_ranges.note_opening(layout, store)
+                anyio.run(_run, home, store, on_ready, backend="trio")
+            logger.info("stopped")
+        except Exception as error:
+            fault = _explain(home, error)
+            exit_reason.leave(home, str(fault))
+            if logging.getLogger().handlers:  # without the log, the traceback would be printed
+                logger.exception("stopped on a fault")
+            raise fault from error
+        finally:
+            layout.pid.unlink(missing_ok=True)
+
+
+async def _run(home: Home, store: Store, on_ready: Callable[[], None]) -> None:
+    tracker = tracker_choice.current(home)
+    actors = roots(tracker.web_address(home) if tracker else "")
+    stop = anyio.Event()
+
+    def with_herdr_optional(by_name: Mapping[str, Port]) -> dict[str, Port]:
+        terminal = OptionalTerminal(by_name[names.TERMINAL], lambda: bool(live.state.rows(TABS)))
+        return {**by_name, names.TERMINAL: terminal}
+
+    def observe(record: Record) -> None:
+        chronicle(record)  # the driver takes its first step only once this name is bound
+
+    with (
+        anyio.open_signal_receiver(signal.SIGTERM, signal.SIGINT, signal.SIGHUP) as signals,
+        ExitStack() as after_the_last_step,
+    ):
+
+        async def stop_on_signal() -> None:
+            await anext(signals)
+            stop.set()
+
+        async with (
+            ports.open_ports(home, tracker) as outside,
+            run_live(
+                store,
+                actors,
+                with_herdr_optional(outside.by_name),
+                supervisor=SUPERVISOR,
+                observer=observe,
+                wall_clock=time.time,
+            ) as live,
+        ):
+            chronicle = EventLog(home, live.state, outside.usage)
+            after_the_last_step.callback(chronicle.close)
+            chronicle.tell("huntaway", "starts", now())
+            service = Service(live, outside, chronicle, stop)
+            async with listening(Layout(home).socket, service), anyio.create_task_group() as tasks:
+                tasks.start_soon(stop_on_signal)
+                tasks.start_soon(
+                    keep_awake, lambda: _keeps_awake(outside.settings) and work_runs(live.state)
+                )
+                tasks.start_soon(watch_windows, home, live.ask)
+                tasks.start_soon(keep_captions, lambda: live.state, outside.by_name[names.TERMINAL])
+                on_ready()
+                await stop.wait()
+                tasks.cancel_scope.cancel()
+            chronicle.stop(now())
+
+
+def _keeps_awake(settings: Callable[[], Settings]) -> bool:
+    try:
+        return settings().setup.machine.keep_awake
+    except SetupError:
+        return False  # whoever needs the settings for work tells the user
+
+
+def _open_log(layout: Layout) -> None:
+    logging.raiseExceptions = False  # a full disk is for the store to report
+    handler = RotatingFileHandler(
+        layout.log, "a", LOG_BYTES, LOGS_KEPT, encoding="utf-8", errors="backslashreplace"
+    )
+    form = "%(asctime)s %(levelname)s %(name)s: %(message)s"
+    logging.basicConfig(handlers=[handler], level=logging.INFO, format=form)
+    logging.captureWarnings(True)
+
+
+def _explain(home: Home, error: BaseException) -> SetupError:
+    match error:
+        case BaseExceptionGroup():
+            return _explain(home, error.exceptions[0])
+        case SetupError():
+            return error
+        case StoreError():
+            return storage.explain(home, error)
+        case OSError():
+            return explain_os_error(error)
+        case _:
+            fix = f"`huntaway run` goes on where it stopped. Report the bug with {Layout(home).log}"
+            return SetupError(f"a bug in huntaway: {error!r}", fix)
+
+
+def raise_limit() -> None:
+    """Makes room for a fleet's open files. macOS starts a process with a limit of 256."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    wanted = WANTED if hard == resource.RLIM_INFINITY else min(WANTED, hard)
+    if soft != resource.RLIM_INFINITY and soft < wanted:
+        resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))

@@ -1,7 +1,0 @@
-"""The kinds of assistant. Each is named as text, so that it is imported only when it is used."""
-
-# By `sessions.kind`, which is also herdr's name for the program: the class that implements `Kind`.
-KINDS = {
-    "claude": "adapters.claude.kind:ClaudeCode",
-}
-ANY_OTHER = "adapters.plain.kind:Plain"

@@ -1,1 +1,0 @@
-"""The board's wire: nine tools, served to MCP clients and used by `huntaway task`."""

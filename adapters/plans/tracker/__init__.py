@@ -1,5 +1,0 @@
-"""The tracker that needs no service: plan files, and a record of what became of their tickets."""
-
-from adapters.plans.tracker.port import PlanTracker
-
-__all__ = ["PlanTracker"]

@@ -1,0 +1,162 @@
+"""Gets one message read: through the session's inbox if that works, or else by a typed line."""
+
+from msgspec.structs import replace
+
+from actors.base.config import SessionRole
+from actors.ports.assistant import TALKING_ROLES, Deliver, Exited, Receipt, WithUser
+from actors.ports.instructions import Brief, Notice, Stop
+from adapters.ports.assistant.core.events import Posted, Refused, Route, Sent
+from adapters.ports.assistant.core.folder import Folder
+from adapters.ports.assistant.core.history import Mail
+from adapters.ports.assistant.core.kind import InboxError
+from adapters.ports.assistant.core.monitor import AT_REST, LaunchMonitor, Observation, Timeouts
+from adapters.ports.assistant.core.panes import PaneError
+from adapters.ports.prompts.reports import expected_kind
+from runtime import Failed, Message, Unknown
+from runtime.data import tag_of
+
+INBOX_ATTEMPTS = 2
+TYPED_LINES = 3
+
+
+def post(request: Deliver, body: str, folder: Folder, role: SessionRole) -> None:
+    """Leaves the message in the folder, from which it can be sent or fetched."""
+    instruction, history = request.instruction, folder.history()
+    posted = Posted(
+        request.id,
+        expected_kind(instruction),
+        _ticket_of(instruction),
+        request.id,
+        is_notice=isinstance(instruction, Notice),
+        is_stop=isinstance(instruction, Stop),
+        lift=request.lift,
+        on_users_word=request.on_users_word,
+        takes_visits=role not in TALKING_ROLES,
+    )
+    is_follow_up = not (posted.expects or posted.is_notice)
+    if is_follow_up and history.last_read:  # the earlier instruction stands
+        earlier = history.last_read.posted
+        posted = replace(
+            posted,
+            expects=earlier.expects,
+            ticket=earlier.ticket,
+            instruction=earlier.instruction,
+            is_stop=earlier.is_stop,
+        )
+        if history.forgotten == earlier.message:
+            body = _with_recap(body, folder.load_message(earlier.instruction))
+    folder.save_message(request.id, f"{_heading(request.id, instruction, posted.ticket)}\n{body}")
+    folder.record(posted)
+
+
+async def deliver(monitor: LaunchMonitor, mail: Mail) -> Message:
+    if not mail.sent and _takes_it_at_once(seen := monitor.glance(), mail, monitor):
+        await _send(monitor, mail, "inbox", seen)
+    while not mail.is_read:
+        seen = await monitor.look()
+        if mail.is_read:
+            break
+        if seen.pane is None:
+            return Exited()
+        if mail not in seen.history.unread:
+            error = "a later message has taken its place"
+            return Unknown(error) if mail.sent else Failed(error)
+        if _waits_for_the_user(seen, mail):
+            return WithUser()
+        if seen.pane == "blocked" and seen.has_stood(monitor.timeouts.dialog):
+            error = f"{monitor.session} shows a dialog that only you can answer, in its tab"
+            return Unknown(error) if mail.sent else Failed(error, transient=True)
+        route = _due_route(mail, seen, monitor)
+        if route == "typing" and mail.sent.count(route) - mail.refusals(route) >= TYPED_LINES:
+            return Unknown(
+                f"{monitor.session} was told of a message {TYPED_LINES} times, and has not "
+                "fetched it. Look at its tab: the line may be waiting for Enter"
+            )
+        if route:
+            await _send(monitor, mail, route, seen)
+    return Receipt()
+
+
+def _takes_it_at_once(seen: Observation, mail: Mail, monitor: LaunchMonitor) -> bool:
+    """An inbox holds a message whatever the pane shows."""
+    is_due = mail in seen.history.unread and not _waits_for_the_user(seen, mail)
+    route = _due_route(mail, seen, monitor)
+    return seen.pane is not None and is_due and route == "inbox"
+
+
+def _waits_for_the_user(seen: Observation, mail: Mail) -> bool:
+    return seen.history.visit.is_on and not mail.posted.on_users_word
+
+
+def _due_route(mail: Mail, seen: Observation, monitor: LaunchMonitor) -> Route | None:
+    """How to send the message now, or None if it is better to wait."""
+    history, started = seen.history, seen.history.started
+    timeouts, is_up = monitor.timeouts, history.last_read or (started and history.has_tool)
+    is_starting = monitor.kind.has_hooks and not is_up
+    if is_starting and not seen.has_passed(timeouts.start, since=mail.posted.at):
+        return None
+    follows_reminder = mail.posted.is_notice and history.is_cut_off
+    if follows_reminder and started and not seen.has_passed(timeouts.start, since=started.at):
+        return None  # or it could end its step on the notice, and then be reminded of that step
+    has_inbox = started and started.inbox and not mail.refusals("inbox")
+    if has_inbox and not mail.sent:
+        return "inbox"  # it holds a message until the session can read it
+    if not _is_idle(seen, timeouts):
+        return None
+    if any(
+        _is_being_fetched(other, seen, timeouts) for other in history.unread if other is not mail
+    ):
+        return None  # one fetch takes both, and two lines could run into each other
+    if mail.sent:
+        idle_since = max(mail.sent_at, history.stopped.at if history.stopped else 0)
+        waits = {"inbox": timeouts.inbox if has_inbox else 0, "typing": timeouts.typing}
+        if not seen.has_passed(waits[mail.sent[-1]], since=idle_since):
+            return None
+    return "inbox" if has_inbox and len(mail.sent) < INBOX_ATTEMPTS else "typing"
+
+
+def _is_being_fetched(mail: Mail, seen: Observation, timeouts: Timeouts) -> bool:
+    return mail.sent[-1:] == ["typing"] and not seen.has_passed(timeouts.typing, since=mail.sent_at)
+
+
+def _is_idle(seen: Observation, timeouts: Timeouts) -> bool:
+    # A pane looks idle under some dialogs, and a typed line would answer them.
+    if seen.history.dialogs or seen.pane in ("working", "blocked"):
+        return False
+    if seen.history.is_in_turn:  # no hook tells of an interrupt
+        return seen.pane in AT_REST and seen.has_stood(timeouts.screen)
+    return True
+
+
+async def _send(monitor: LaunchMonitor, mail: Mail, route: Route, seen: Observation) -> None:
+    folder, message, started = monitor.folder, mail.posted.message, seen.history.started
+    text, attempt = folder.load_message(message), len(mail.sent) + 1
+    folder.record(Sent(message, route))
+    try:
+        if route == "inbox" and started:
+            await monitor.kind.post(started.inbox, text, attempt)
+        else:
+            await monitor.panes.type_line(monitor.session, _typed_line(message, folder))
+    except (InboxError, PaneError) as error:
+        folder.record(Refused(message, route, str(error)))
+
+
+def _ticket_of(instruction: Message) -> int | None:
+    brief = getattr(instruction, "brief", None)
+    return brief.number if isinstance(brief, Brief) else None
+
+
+def _heading(message: int, instruction: Message, ticket: int | None) -> str:
+    """No template changes these words, since code reads them."""
+    kind = tag_of(instruction).removeprefix("instruction.")
+    return f"[huntaway {message}] {kind}" + ("" if ticket is None else f" #{ticket}")
+
+
+def _with_recap(body: str, earlier_message: str) -> str:
+    _, _, instruction = earlier_message.partition("\n")
+    return f"{body}\n\nYour conversation was cleared. This was the instruction:\n\n{instruction}"
+
+
+def _typed_line(message: int, folder: Folder) -> str:
+    """Typed text can run commands and attach files, so it holds nobody's words but ours."""
+    return f"[huntaway {message}] Run `{folder.command('message')}` and do what it says."

@@ -1,0 +1,248 @@
+"""What is known of one launch. It follows from the log alone, so a restart loses none of it."""
+
+import os
+from collections import deque
+from typing import Any
+
+import attrs
+
+from actors.ports.assistant import TYPED_KEPT, Lift, Said
+from adapters.ports.assistant.core import events, log
+from adapters.ports.assistant.core.events import CallDenied, Route
+
+CALLS_KEPT = 1000  # far more than one answer of a model makes
+
+
+@attrs.define
+class Holds:
+    """Which denials hold a session, and what it may try again."""
+
+    open: list[CallDenied] = attrs.Factory(list)
+    reruns: list[str] = attrs.Factory(list)  # commands that must come before any other
+    known: set[str] = attrs.Factory(set)
+
+    @property
+    def are_in_force(self) -> bool:
+        return bool(self.open or self.reruns)
+
+    def has_open(self, denial: str) -> bool:
+        return any(each.id == denial for each in self.open)
+
+    def add(self, denial: CallDenied) -> None:
+        """One denial may be noted twice, and then the later note has its full text."""
+        if denial.id in self.known:
+            self.open = [denial if each.id == denial.id else each for each in self.open]
+        else:
+            self.known.add(denial.id)
+            self.open.append(denial)
+
+    def lift(self, lift: Lift) -> None:
+        if lift.rerun == "same":
+            self.reruns += [each.command for each in self.open if each.id == lift.denial]
+        self.open = [each for each in self.open if each.id != lift.denial]
+
+    def spend(self, command: str) -> None:
+        self.reruns = [each for each in self.reruns if each != command]
+
+    def clear(self) -> None:
+        self.open, self.reruns = [], []
+
+
+@attrs.define
+class UserPresence:
+    """Whether the user has stepped into the tab."""
+
+    is_possible: bool = False  # not where talking with the user is the session's work
+    has_begun: bool = False
+    stirred_at: int = 0
+    revision: dict[str, Any] | None = None  # a further report on the message last read
+
+    @property
+    def is_on(self) -> bool:
+        return self.is_possible and self.has_begun
+
+    def begin(self, at: int) -> None:
+        self.has_begun, self.stirred_at = True, at
+
+    def stir(self, at: int) -> None:
+        if self.has_begun:
+            self.stirred_at = at
+
+    def end(self, at: int) -> None:
+        self.stir(at)
+        self.has_begun = False
+
+
+@attrs.define
+class Mail:
+    """One message, and the attempts to get it read."""
+
+    posted: events.Posted
+    sent: list[Route] = attrs.Factory(list)
+    refused: list[events.Refused] = attrs.Factory(list)
+    sent_at: int = 0
+    reports_before: int | None = None  # how many the session had given when it read this
+
+    @property
+    def is_read(self) -> bool:
+        return self.reports_before is not None
+
+    def refusals(self, route: Route) -> int:
+        return sum(refusal.route == route for refusal in self.refused)
+
+
+@attrs.define
+class LaunchHistory:
+    mail: dict[int, Mail] = attrs.Factory(dict)
+    last_read: Mail | None = None  # no notice counts
+    holds: Holds = attrs.Factory(Holds)
+    reports: list[dict[str, Any]] = attrs.Factory(list)
+
+    # Only a session with hooks tells the rest.
+    started: events.Started | None = None
+    forgotten: int = 0  # the last message that it read before its conversation was cleared
+    has_tool: bool = False
+    tool_offered_at: int = 0  # the last time, since a resumed session must be offered it anew
+    has_ended: bool = False
+    is_in_turn: bool = False
+    is_cut_off: bool = False  # it started anew in mid-turn, and has had no prompt since
+    prompted_at: int = 0
+    is_users_turn: bool = False  # they began or ended the last one
+    visit: UserPresence = attrs.Factory(UserPresence)
+    stopped: events.Stopped | None = None  # how the last turn ended, until a new one begins
+    dialogs: list[events.DialogOpened] = attrs.Factory(list)
+    talked_past: list[events.DialogOpened] = attrs.Factory(list)  # these may still show
+    ran: deque[str] = attrs.Factory(lambda: deque(maxlen=CALLS_KEPT))
+    typed: deque[Said] = attrs.Factory(lambda: deque(maxlen=TYPED_KEPT))
+    transcripts: list[str] = attrs.Factory(list)
+
+    @property
+    def is_blank(self) -> bool:
+        return not self.mail and self.started is None and not self.has_tool
+
+    @property
+    def has_live_process(self) -> bool:
+        """No time of day decides, since a clock that is set would make a live one seem dead."""
+        started = self.started
+        if started is None or self.has_ended or log.uptime() < started.uptime:
+            return False
+        try:
+            os.kill(started.pid, 0)
+            return started.sid in (0, os.getsid(started.pid))
+        except (ProcessLookupError, PermissionError):  # the latter: another user has the id now
+            return False
+
+    @property
+    def newest(self) -> Mail | None:
+        """It supersedes any message before it that was given up unread. No notice counts."""
+        messages = [message for message, mail in self.mail.items() if not mail.posted.is_notice]
+        return self.mail[max(messages)] if messages else None
+
+    @property
+    def unread(self) -> list[Mail]:
+        """All that still stands, oldest first."""
+        newest, unread = self.newest, (mail for mail in self.mail.values() if not mail.is_read)
+        return [mail for mail in unread if mail.posted.is_notice or mail is newest]
+
+    @property
+    def held_by(self) -> events.CallDenied | None:
+        """A stop takes no commands, so a denial does not keep the session from answering it."""
+        is_stopping = self.last_read and self.last_read.posted.is_stop
+        return None if is_stopping else next(iter(self.holds.open), None)
+
+    def report_since(self, message: int) -> dict[str, Any] | None:
+        mail = self.mail.get(message)
+        if mail is None or mail.reports_before is None:
+            return None
+        return next(iter(self.reports[mail.reports_before :]), None)
+
+    def apply(self, event: events.AnyEvent) -> None:
+        match event:
+            case events.Posted():
+                self.mail.setdefault(event.message, Mail(event))
+                self.visit.is_possible = event.takes_visits
+            case events.Sent() if mail := self.mail.get(event.message):
+                mail.sent.append(event.route)
+                mail.sent_at = event.at
+            case events.Refused() if mail := self.mail.get(event.message):
+                mail.refused.append(event)
+            case events.Fetched():
+                self._read(event.message, event.at)
+            case events.ToolOffered():
+                self.has_tool, self.tool_offered_at = True, event.at
+            case events.Reported() if not self.held_by:  # or else its step is still open
+                self._report(event)
+            case events.HandedBack():
+                self.is_users_turn = False
+                self.visit.end(event.at)
+            case events.CallDenied():
+                if event.cause == "declined" and event.id not in self.holds.known:
+                    self._rest(events.Stopped(at=event.at))  # no hook tells that the turn ended
+                self.holds.add(event)
+            case events.Reran():
+                self.holds.spend(event.command)
+
+            case events.Started():
+                self.is_cut_off |= self.is_in_turn and event.is_blank
+                self.started, self.has_ended = event, False
+                if event.transcript and event.transcript not in self.transcripts:
+                    self.transcripts.append(event.transcript)
+                if event.is_blank:
+                    self.forgotten = self.last_read.posted.message if self.last_read else 0
+                    self._rest(self.stopped or events.Stopped(at=event.at))
+            case events.Prompted():
+                self._begin_turn(event)
+            case events.DialogOpened():
+                self.dialogs.append(event)
+            case events.ToolRan():
+                for dialogs in (self.dialogs, self.talked_past):
+                    dialogs[:] = [dialog for dialog in dialogs if dialog.call != event.call]
+                self.ran.append(event.id)
+            case events.Stopped():
+                self._rest(event)
+            case events.Idled() | events.Interrupted() if self.is_in_turn:
+                self.is_users_turn = True  # nobody else can interrupt a turn
+                self.visit.begin(event.at)
+                self._rest(events.Stopped(at=event.at))
+            case events.Ended():
+                self.has_ended = True
+
+    def _read(self, message: int, at: int) -> None:
+        mail = self.mail.get(message)
+        if mail and not mail.is_read:
+            mail.reports_before = len(self.reports)
+            if not mail.posted.is_notice:
+                self.last_read, self.is_users_turn, self.visit.revision = mail, False, None
+                if mail.posted.on_users_word:
+                    self.visit.end(at)
+            if mail.posted.lift:
+                self.holds.lift(mail.posted.lift)
+
+    def _report(self, report: events.Reported) -> None:
+        is_further = self.last_read and self.report_since(self.last_read.posted.message)
+        if is_further and self.visit.is_on:
+            self.visit.revision = report.arguments
+        self.visit.end(report.at)
+        self.reports.append(report.arguments)
+        self.holds.reruns.clear()
+
+    def _begin_turn(self, prompt: events.Prompted) -> None:
+        self.is_in_turn, self.stopped, self.prompted_at = True, None, prompt.at
+        self.is_cut_off = False
+        if prompt.by == "user":
+            self.visit.begin(prompt.at)
+        if prompt.by != "itself":
+            self.dialogs, self.talked_past = [], self.dialogs or self.talked_past
+        if prompt.by != "itself" and prompt.message is None:
+            self.is_users_turn = prompt.by == "user"
+        if prompt.typed:
+            self.typed.append(Said(prompt.at, prompt.typed))
+            self.holds.clear()
+        if prompt.message is not None:
+            self._read(prompt.message, prompt.at)
+
+    def _rest(self, stopped: events.Stopped) -> None:
+        self.is_in_turn, self.stopped = False, stopped
+        self.dialogs, self.talked_past = [], []
+        if self.is_users_turn:
+            self.visit.stir(stopped.at)

@@ -1,0 +1,108 @@
+"""Waits for a session's report, for the reason that there is none, or for news of its tab."""
+
+from actors.ports.assistant import (
+    AwaitReport,
+    Denied,
+    Exited,
+    Prompting,
+    Spoken,
+    TabState,
+    TurnEnded,
+    WithUser,
+)
+from adapters.ports.assistant.core.monitor import AT_REST, LaunchMonitor, Observation
+from adapters.ports.prompts.reports import parse_report
+from runtime import Message
+
+
+async def await_report(monitor: LaunchMonitor, request: AwaitReport) -> Message:
+    # A report that is on disk counts even while the terminal cannot be reached.
+    history = monitor.folder.history()
+    while (arguments := history.report_since(request.since)) is None:
+        seen = await monitor.look()
+        if history.report_since(request.since) is None and (why := _why_none(monitor, seen)):
+            is_told = isinstance(why, Prompting) and why.id == request.told
+            if not is_told:
+                return why
+    return parse_report(arguments)
+
+
+async def await_denial(monitor: LaunchMonitor) -> Message:
+    """For a session that owes no report: its turns come and go, and only these two count."""
+    while not isinstance(why := _why_none(monitor, await monitor.look()), Denied | Exited):
+        pass
+    return why
+
+
+async def await_word(monitor: LaunchMonitor, denial: str) -> Message:
+    history = monitor.folder.history()
+    while history.holds.has_open(denial):
+        if (await monitor.look()).pane is None and history.holds.has_open(denial):
+            return Exited()
+    return Spoken()
+
+
+def _prompt_in(monitor: LaunchMonitor, seen: Observation, known: str = "") -> Prompting | None:
+    """One that is in the `known` scene has stood long enough, though this monitor may be new."""
+    history, launch = seen.history, monitor.folder.path.name
+    # No hook tells that a dialog was answered.
+    if seen.pane == "working" or seen.status == "busy":
+        return None
+    is_blocked = seen.pane == "blocked"
+    # A draft has to be sent or cleared before the dialog can be answered.
+    if dialogs := history.dialogs or (history.talked_past if is_blocked else []):
+        return Prompting(f"{launch}-{dialogs[0].at}", dialogs[0].call)
+    message = history.last_read.posted.message if history.last_read else 0
+    shown = Prompting(f"{launch}-screen-{message}", "a prompt in its tab")
+    has_stood = is_blocked and (shown.is_in(known) or seen.has_stood(monitor.timeouts.screen))
+    return shown if has_stood else None
+
+
+def _why_none(monitor: LaunchMonitor, seen: Observation) -> Message | None:
+    # Even one that has exited since: its successor must not go ahead without the user.
+    if denial := seen.history.held_by:
+        if seen.history.is_in_turn and not seen.has_passed(
+            monitor.timeouts.settle, since=denial.at
+        ):
+            return None  # its full text may be yet to come
+        text = monitor.kind.denial_hints.pack(denial.text)
+        return Denied(denial.id, denial.cause, denial.command, denial.folder, text, denial.purpose)
+    if seen.pane is None:
+        return Exited()
+    if seen.history.visit.is_on:
+        return WithUser()
+    if seen.pane == "working":
+        return None
+    heard = _from_hooks(monitor, seen) if seen.history.started else None
+    return heard or _prompt_in(monitor, seen) or _from_screen(monitor, seen)
+
+
+def _from_hooks(monitor: LaunchMonitor, seen: Observation) -> Message | None:
+    history, timeouts, stopped = seen.history, monitor.timeouts, seen.history.stopped
+    if history.dialogs or stopped is None or not seen.has_passed(timeouts.settle, since=stopped.at):
+        return None
+    if limited := monitor.kind.limit(monitor.folder, stopped):
+        return limited
+    may_wake = stopped.has_background_work and not seen.has_passed(
+        timeouts.background, since=stopped.at
+    )
+    is_held = history.is_users_turn or may_wake or seen.pane == "blocked"
+    return None if is_held else TurnEnded()
+
+
+def _from_screen(monitor: LaunchMonitor, seen: Observation) -> Message | None:
+    is_at_rest = seen.pane in AT_REST and not seen.history.started
+    return TurnEnded() if is_at_rest and seen.has_stood(monitor.timeouts.screen) else None
+
+
+async def next_scene(monitor: LaunchMonitor, known: str) -> TabState:
+    """What goes on in the tab, whether or not the session owes a report."""
+    seen = await monitor.look()
+    history, runs = seen.history, seen.pane is not None
+    return TabState(
+        _prompt_in(monitor, seen, known) if runs else None,
+        history.visit.is_on and runs,
+        history.visit.stirred_at,
+        tuple(history.typed),
+        parse_report(history.visit.revision) if history.visit.revision else None,
+    )

@@ -1,0 +1,53 @@
+"""What each session has cost over all its launches, and what they show of the usage windows."""
+
+import msgspec
+
+from actors.session.quota import Window
+from adapters.ports.assistant.core.folder import Folder
+from adapters.ports.assistant.core.kind import Kind, Spending, known_kinds
+from adapters.ports.assistant.core.launches import Launches
+from adapters.project.home import Home
+from adapters.support.durable import save_json
+
+_EARLIER = "earlier-cost.json"
+
+
+def spent(folder: Folder, kind: Kind) -> Spending | None:
+    """Its cost includes that of the launches which this one has replaced."""
+    now, earlier = kind.spending(folder), _earlier_cost(folder)
+    if earlier is None:
+        return now
+    now = now or Spending()
+    return Spending(now.context_percent, earlier + (now.cost_usd or 0))
+
+
+def carry_cost(old: Folder, kind: Kind, new: Folder) -> None:
+    if (total := spent(old, kind)) and total.cost_usd is not None:
+        save_json(new.path / _EARLIER, total.cost_usd)
+
+
+def spent_by(launches: Launches, session: str) -> Spending | None:
+    launched = launches.get(session)
+    return spent(launches.folder(launched), launched.kind) if launched else None
+
+
+def last_shown_at(home: Home) -> int:
+    """Changes whenever any session has shown its figures."""
+    try:
+        return (home.state / "sessions").stat().st_mtime_ns
+    except OSError:
+        return 0
+
+
+def latest_windows(home: Home) -> tuple[Window, ...]:
+    """An idle session repeats an old figure, so the latest window and its highest figure count."""
+    windows = (each for kind in known_kinds() for each in kind.windows(home.state / "sessions"))
+    in_order = sorted(windows, key=lambda window: (window.name, window.resets_at, window.percent))
+    return tuple({window.name: window for window in in_order}.values())
+
+
+def _earlier_cost(folder: Folder) -> float | None:
+    try:
+        return msgspec.json.decode((folder.path / _EARLIER).read_bytes(), type=float)
+    except (OSError, msgspec.DecodeError):
+        return None

@@ -1,0 +1,1 @@
+"""The live `files` port: the config, drafts and notes."""

@@ -1,0 +1,78 @@
+"""Lands a head on the base branch, or publishes it for a pull request."""
+
+from actors.ports.repo import BaseMoved, Landed, Published
+from adapters.ports.git import checkout
+from adapters.ports.git.messages import RefusedError
+from adapters.ports.git.project import Project
+from adapters.ports.git.worktree import Worktree
+
+_PROTECTED = (
+    '\nIf the branch is protected, set `mode = "pull-request"` under [landing] in huntaway.toml, '
+    "or allow this account to push to it"
+)
+
+
+async def merge(project: Project, head: str, base: str) -> Landed | BaseMoved:
+    head, base = await project.git.commit(head), await project.git.commit(base)
+
+    async def settled() -> Landed | BaseMoved | None:
+        tip = await project.tip_under_lock()
+        if await project.git.contains(tip, head):
+            return Landed(head)
+        return None if tip == base else BaseMoved()
+
+    async with project.shared_lock():
+        if outcome := await settled():
+            return outcome
+        # With this, the swap below can only ever be a fast-forward.
+        if not await project.git.contains(head, base):
+            raise RefusedError(f"{head} does not build on {base}. Update the branch", "diverged")
+        try:
+            if project.remote:
+                await project.remote.swap(project.settings.base, base, head)
+            else:
+                await _advance_local(project, base, head)
+        except RefusedError as refusal:
+            if outcome := await settled():
+                return outcome
+            if refusal.code == "rejected":
+                raise RefusedError(f"{refusal}{_PROTECTED}", "protected") from refusal
+            raise
+    return Landed(head)
+
+
+async def publish(tree: Worktree, head: str, replaces: tuple[str, ...]) -> Published:
+    project, record = tree.project, tree.record
+    if not (remote := project.remote):
+        text = "a pull request needs a remote. Set `repo.remote` in huntaway.toml"
+        raise RefusedError(text, "no_remote")
+    head, theirs = await project.git.commit(head), await remote.read(tree.branch)
+    is_replaceable = theirs in ("", *record.published, *replaces) or (
+        await project.git.find(theirs) and await project.git.contains(head, theirs)
+    )
+    if not is_replaceable:
+        raise RefusedError(
+            f"{tree.branch} on {remote.name} has commits that huntaway did not push. "
+            f"Merge them into the branch in {tree.folder}, or delete that remote branch",
+            "foreign_commits",
+        )
+    if head not in record.published:
+        record.published.append(head)
+        tree.save()
+    if theirs != head:
+        await remote.swap(tree.branch, theirs, head)
+    return Published(tree.branch, project.settings.base)
+
+
+async def _advance_local(project: Project, base: str, head: str) -> None:
+    ref, name = project.base_ref, project.settings.base
+    if not (folders := await checkout.holders(project.git, ref)):
+        await project.git("update-ref", "-m", "huntaway: land", ref, head, base)
+        return
+    git = project.git.at(folders[0])
+    if operation := await checkout.operation(git):
+        text = f"a {operation} is under way on {name} in {git.folder}. Finish or abort it"
+        raise RefusedError(text, "unfinished", transient=True)
+    plain = ("-c", f"branch.{name}.mergeOptions=")
+    options = ("--quiet", "--no-autostash", "--no-overwrite-ignore", "--no-verify-signatures")
+    await checkout.move(git, base, head, *plain, "merge", "--ff-only", *options, head)

@@ -1,0 +1,104 @@
+"""The repository as one request sees it: its settings, its base branch and its worktrees."""
+
+import os
+import shutil
+import tempfile
+from collections.abc import AsyncIterator
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
+from pathlib import Path
+
+import anyio
+import attrs
+
+from adapters.ports.git import locks
+from adapters.ports.git.command import Git
+from adapters.ports.git.messages import RefusedError
+from adapters.ports.git.remote import GitRemote
+from adapters.project.home import Home
+from adapters.project.settings import Repo
+
+
+@attrs.frozen
+class Project:
+    home: Home
+    settings: Repo
+    git: Git  # in the user's own checkout
+
+    @property
+    def remote(self) -> GitRemote | None:
+        return GitRemote(self.git, self.settings.remote) if self.settings.remote else None
+
+    @property
+    def base_ref(self) -> str:
+        base = self.settings.base
+        return self.remote.tracking(base) if self.remote else f"refs/heads/{base}"
+
+    def lock(self, name: str, *, waits: bool = True) -> AbstractAsyncContextManager[None]:
+        return locks.hold(self.home.folder("git") / f"{name}.lock", waits=waits)
+
+    def shared_lock(self) -> AbstractAsyncContextManager[None]:
+        """For the base branch and the list of worktrees: a fetch trips over a half-made one."""
+        return self.lock("repository")
+
+    async def tip(self) -> str:
+        async with self.shared_lock():
+            return await self.tip_under_lock()
+
+    async def tip_under_lock(self) -> str:
+        if self.remote:
+            await self.remote.fetch(self.settings.base)
+        if tip := await self.git.find(self.base_ref):
+            return tip
+        raise RefusedError(
+            f"there is no branch {self.settings.base}, or it has no commit yet. "
+            "Commit to it, or correct `repo.base` in huntaway.toml",
+            "not_found",
+        )
+
+    async def add_worktree(self, folder: Path, *target: str) -> Git:
+        """Replaces whatever is in `folder`."""
+        await self.discard_worktree(folder)
+        async with self.shared_lock():
+            with anyio.CancelScope(shield=True):
+                await self.git("worktree", "add", "--quiet", "--no-checkout", str(folder), *target)
+        git = self.git.at(folder)
+        await git("reset", "--quiet", "--hard")
+        return git
+
+    async def discard_worktree(self, folder: Path) -> None:
+        """Also a half-made one. `git worktree prune` would take the user's own entries too."""
+        trash = self.home.folder(f"git/trash/{folder.name}")
+        async with self.shared_lock():
+            for each in (folder, *await self.entries_of(folder)):
+                _throw_away(each, trash)
+        await anyio.to_thread.run_sync(lambda: shutil.rmtree(trash, ignore_errors=True))
+
+    async def entries(self) -> dict[Path, list[Path]]:
+        """git's own records of the worktrees, by folder, also of those that are gone."""
+        found: dict[Path, list[Path]] = {}
+        for file in (await self.git.common_folder()).glob("worktrees/*/gitdir"):
+            link = file.parent / os.fsdecode(file.read_bytes()).rstrip("\n")
+            found.setdefault(link.resolve().parent, []).append(file.parent)
+        return found
+
+    async def entries_of(self, folder: Path) -> list[Path]:
+        return (await self.entries()).get(Path(await anyio.Path(folder).resolve()), [])
+
+    @asynccontextmanager
+    async def scratch(self, name: str, commit: str) -> AsyncIterator[Git]:
+        """A worktree that nobody else works in. The caller's lock must cover `name`."""
+        folder = self.home.folder("scratch") / name
+        try:
+            yield await self.add_worktree(folder, "--detach", commit)
+        finally:
+            with anyio.move_on_after(10, shield=True):  # else the next use clears it
+                await self.discard_worktree(folder)
+
+
+def _throw_away(folder: Path, trash: Path) -> None:
+    """In one step, so that a kill leaves no half of it to be taken for work."""
+    with suppress(FileNotFoundError):
+        try:
+            folder.rename(Path(tempfile.mkdtemp(dir=trash)) / folder.name)
+        except OSError:
+            shutil.rmtree(folder)  # the repository may be on another disk than the state

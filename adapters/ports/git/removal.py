@@ -1,0 +1,103 @@
+"""Removes a ticket's worktree and branch, once all that they hold has landed."""
+
+from pathlib import Path
+
+from adapters.ports.git import artifacts, checkout
+from adapters.ports.git.messages import RefusedError, listed
+from adapters.ports.git.worktree import Worktree
+from adapters.support.git_process import shown
+
+_UNPUSHED = "git rev-list --max-count=1 HEAD --branches --not --remotes"
+
+
+async def remove(tree: Worktree, landed: str) -> None:
+    await discard(tree, landed)
+    tree.forget()
+
+
+async def discard(tree: Worktree, landed: str) -> None:
+    """The record stays, so that the next request makes both again."""
+    project = tree.project
+    head = await project.git.find(tree.ref)
+    _refuse_to_lose(await unlanded_work(tree, head, landed))
+    if others := await other_holders(tree):
+        text = f"{tree.branch} is checked out in {others[0]}. Switch to another branch there"
+        raise RefusedError(text, "in_use")
+    await _unpublish(tree)
+    if tree.record.published:  # the network may have taken minutes
+        _refuse_to_lose(await _unsaved(tree))
+    if _may_hold_work(tree):
+        await artifacts.move_out(tree)
+    await project.discard_worktree(tree.folder)
+    if head:
+        await project.git("update-ref", "-d", tree.ref, head)
+
+
+async def other_holders(tree: Worktree) -> list[Path]:
+    async with tree.project.shared_lock():
+        holders = await checkout.holders(tree.project.git, tree.ref)
+    return [folder for folder in holders if not _is_own(tree, folder)]
+
+
+def _refuse_to_lose(work: list[str]) -> None:
+    if work:
+        raise RefusedError(f"work that has not landed is kept: {'; '.join(work)}", "unlanded")
+
+
+def _is_own(tree: Worktree, folder: Path) -> bool:
+    return folder.resolve() == tree.folder.resolve()
+
+
+def _may_hold_work(tree: Worktree) -> bool:
+    is_half_made = tree.record.base and not tree.record.is_checked_out
+    return tree.folder.exists() and not is_half_made
+
+
+async def unlanded_work(tree: Worktree, head: str, landed: str) -> list[str]:
+    places = {head: f"on the branch {tree.branch}"} if head else {}
+    if _may_hold_work(tree):
+        places.setdefault(await tree.git.find("HEAD"), f"at the HEAD of {tree.folder}")
+    commits = [
+        f"commits {place}"
+        for commit, place in places.items()
+        if not await has_landed(tree, commit, landed)
+    ]
+    return commits + await _unsaved(tree)
+
+
+async def has_landed(tree: Worktree, commit: str, landed: str) -> bool:
+    project, git = tree.project, tree.project.git
+    if landed and await git.contains(await git.commit(landed), commit):
+        return True
+    known = await git.find(project.base_ref)
+    if known and await git.contains(known, commit):
+        return True
+    return await git.contains(await project.tip(), commit)
+
+
+async def _unsaved(tree: Worktree) -> list[str]:
+    if not _may_hold_work(tree):
+        return []
+    git, found = tree.git, []
+    status = await checkout.status(git)
+    untracked = [path for path in status.untracked if not artifacts.is_disposable(tree, path)]
+    if files := {*status.tracked, *untracked}:
+        found.append(f"uncommitted files in {tree.folder} ({listed(map(shown, files))})")
+    if operation := await checkout.operation(git):
+        found.append(f"a {operation} under way in {tree.folder}")
+    # A worktree has its own clone of each submodule, which goes with it.
+    has_submodules = (tree.folder / ".gitmodules").exists()
+    if has_submodules and await git("submodule", "--quiet", "foreach", "--recursive", _UNPUSHED):
+        found.append(f"unpushed commits in a submodule of {tree.folder}")
+    return found
+
+
+async def _unpublish(tree: Worktree) -> None:
+    """A branch that somebody else has pushed to, or that the remote protects, stays there."""
+    remote, published = tree.project.remote, tree.record.published
+    if remote and published and (theirs := await remote.read(tree.branch)) in published:
+        try:
+            await remote.swap(tree.branch, theirs, "")
+        except RefusedError as refusal:
+            if refusal.code != "rejected":
+                raise

@@ -1,0 +1,122 @@
+"""The `repo` port, served by real git."""
+
+import os
+from collections.abc import Callable, Mapping
+
+from actors.ports import repo as port
+from adapters.ports.git import (
+    artifacts,
+    changes,
+    landing,
+    provision,
+    removal,
+    update,
+    verify,
+    workspace,
+)
+from adapters.ports.git.command import Git
+from adapters.ports.git.messages import DoubtError, RefusedError
+from adapters.ports.git.project import Project
+from adapters.ports.git.worktree import Worktree
+from adapters.project.home import Home
+from adapters.project.settings import Settings
+from adapters.support.errors import SetupError
+from adapters.support.git_process import shown
+from runtime import Done, Failed, Message, Unknown
+
+_TicketRequest = (
+    port.CreateWorktree
+    | port.Inspect
+    | port.Update
+    | port.SetUpAgain
+    | port.VerifyHead
+    | port.Publish
+    | port.RemoveWorktree
+)
+
+
+class GitRepo:
+    def __init__(
+        self, home: Home, settings: Callable[[], Settings], env: Mapping[str, str] | None = None
+    ) -> None:
+        self._home = home
+        self._settings = settings
+        self._git = Git(home.repository, os.environ if env is None else env)
+
+    async def __call__(self, request: Message) -> Message:
+        try:
+            return await _serve(self._project(), request)
+        except RefusedError as error:
+            return Failed(shown(str(error)), error.code, error.transient)
+        except SetupError as error:
+            return Failed(shown(str(error)), "setup")
+        except DoubtError as error:
+            return Unknown(shown(str(error)))
+        except OSError as error:
+            fix = f"Check the free space and the permissions of {self._home.state}"
+            return Unknown(shown(f"{error}. {fix}"))
+
+    async def diff(self, ticket: int, base: str) -> str:
+        """The ticket's committed changes, not yet escaped for a terminal. Raises `SetupError`."""
+        try:
+            return await changes.diff(Worktree(self._project(), ticket), base)
+        except RefusedError as error:
+            raise SetupError(shown(str(error))) from error
+
+    async def kept_tickets(self) -> set[int]:
+        """Those that have a branch or a worktree. Raises `SetupError`."""
+        try:
+            branches = await self._git("for-each-ref", "--format=%(refname)", "refs/heads/huntaway")
+        except (RefusedError, DoubtError) as error:
+            raise SetupError(shown(str(error))) from error
+        folders = (folder.name for folder in self._home.folder("worktrees").iterdir())
+        names = (*(ref.rpartition("/")[2] for ref in branches.splitlines()), *folders)
+        return {int(name) for name in names if name.isdecimal()}
+
+    def _project(self) -> Project:
+        return Project(self._home, self._settings().setup.repo, self._git)
+
+
+async def _serve(project: Project, request: Message) -> Message:
+    match request:
+        case port.ReadBase():
+            return port.BaseTip(await project.tip())
+        case port.ReadLanded(base):
+            return port.LandedFiles(await changes.landed_since(project, base))
+        case port.VerifyBase():
+            return await verify.verify_base(project, request.verify)
+        case port.OpenWorkspace(name):
+            return await workspace.open_(project, name)
+        case port.CloseWorkspace(name):
+            return await workspace.close(project, name)
+        case port.RunCheck():
+            return await workspace.run_check(project, request)
+        case port.Merge(_, head, base):
+            return await landing.merge(project, head, base)
+    if not isinstance(request, _TicketRequest):
+        return Failed(f"the repo port does not serve {type(request).__name__}", "unknown_request")
+    async with project.lock(str(request.ticket)):
+        tree = Worktree(project, request.ticket)
+        await artifacts.note(tree)
+        return await _serve_ticket(tree, request)
+
+
+async def _serve_ticket(tree: Worktree, request: _TicketRequest) -> Message:
+    if isinstance(request, port.Inspect | port.Update | port.SetUpAgain | port.VerifyHead):
+        await provision.make_ready(tree)
+    match request:
+        case port.CreateWorktree(_, start):
+            return await provision.create(tree, start)
+        case port.Inspect(_, base):
+            return await changes.inspect(tree, base)
+        case port.Update(_, base):
+            return await update.update(tree, base)
+        case port.SetUpAgain():
+            return await verify.set_up_again(tree)
+        case port.VerifyHead():
+            return await verify.verify_head(tree, request.verify)
+        case port.Publish(_, head, replaces):
+            return await landing.publish(tree, head, replaces)
+        case port.RemoveWorktree(_, landed):
+            await removal.remove(tree, landed)
+            return Done()

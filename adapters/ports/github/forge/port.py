@@ -1,0 +1,66 @@
+"""Serves the requests for the forge from GitHub."""
+
+from actors.ports.forge import (
+    Dequeue,
+    Enqueue,
+    ForgeRequest,
+    MergePull,
+    OpenPull,
+    Protection,
+    ReadChecks,
+    ReadProtection,
+    ReadPull,
+    ReadStanding,
+    RerunChecks,
+)
+from adapters.ports.github.forge import checks, merge_queue, protection, pulls
+from adapters.ports.github.shared.api import Api
+from adapters.ports.github.shared.client import GitHubClient
+from adapters.support.errors import SetupError
+from runtime import Done, Failed, Message
+
+
+class GitHubForge:
+    def __init__(self, client: GitHubClient) -> None:
+        self._client = client
+
+    async def __call__(self, request: ForgeRequest) -> Message:
+        try:
+            if isinstance(request, ReadProtection) and not self._hosts_the_base():
+                return Protection()
+        except SetupError as error:
+            return Failed(str(error))
+        return await self._client.serve(request, self._handle)
+
+    def _hosts_the_base(self) -> bool:
+        repo = self._client.settings().setup.repo
+        return bool(repo.remote and repo.github)
+
+    async def _handle(self, api: Api, request: ForgeRequest) -> Message:
+        match request:
+            case ReadChecks(commit):
+                return await checks.read_checks(api, commit)
+            case ReadPull(number):
+                return await pulls.read_pull(api, number)
+            case ReadProtection():
+                base = self._client.settings().setup.repo.base
+                return await protection.read_protection(api, base)
+            case ReadStanding(number):
+                return await merge_queue.read_standing(api, number)
+        async with self._client.writes.turn(api):
+            return await self._write(api, request)
+
+    async def _write(self, api: Api, request: ForgeRequest) -> Message:
+        match request:
+            case OpenPull():
+                return await pulls.open_pull(api, request)
+            case MergePull():
+                return await pulls.merge_pull(api, request)
+            case Enqueue():
+                return await merge_queue.enqueue(api, request)
+            case Dequeue():
+                return await merge_queue.dequeue(api, request)
+            case RerunChecks(key, commit):
+                await checks.rerun_checks(self._client.writes.keyed(api, f"rerun {key}"), commit)
+                return Done()
+        return Failed(f"the tracker does not serve {type(request).__name__}")

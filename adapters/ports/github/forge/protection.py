@@ -1,0 +1,198 @@
+"""A branch's protection: its rulesets, its classic rule and the repository's settings, as one."""
+
+from collections.abc import Awaitable
+from typing import TypeVar
+from urllib.parse import quote
+
+import msgspec
+from msgspec.structs import replace
+
+from actors.ports.forge import METHODS, Method, Protection
+from adapters.ports.github.forge.graphql import Node, read_repository
+from adapters.ports.github.shared.api import Api
+from adapters.ports.github.shared.errors import GitHubError
+from adapters.ports.github.shared.gh import Gh, Repository
+
+T = TypeVar("T")
+
+READ_SECONDS = 20
+
+_QUERY = """query Protection($owner: String!, $name: String!, $branch: String!, $ref: String!) {
+  repository(owner: $owner, name: $name) {
+    squashMergeAllowed mergeCommitAllowed rebaseMergeAllowed
+    mergeQueue(branch: $branch) { configuration { mergeMethod } }
+    ref(qualifiedName: $ref) { refUpdateRule {
+      requiredApprovingReviewCount requiredStatusCheckContexts
+      requiresCodeOwnerReviews requiresLinearHistory
+    } }
+  }
+}"""
+# A commit that is pushed straight to the branch cannot have met these.
+_NEED_A_PULL_REQUEST = frozenset(
+    (
+        *("pull_request", "merge_queue", "required_status_checks"),
+        *("required_deployments", "workflows", "code_scanning", "update"),
+    )
+)
+
+
+class _Summary(Node):
+    """Of the classic rule, as those whom it binds may read it."""
+
+    required_approving_review_count: int | None = None
+    required_status_check_contexts: tuple[str, ...] | None = None
+    requires_code_owner_reviews: bool = False
+    requires_linear_history: bool = False
+
+
+class _Ref(Node):
+    ref_update_rule: _Summary | None = None
+
+
+class _QueueSettings(Node):
+    merge_method: str | None = None
+
+
+class _Queue(Node):
+    configuration: _QueueSettings | None = None
+
+
+class _Repository(Node):
+    squash_merge_allowed: bool
+    merge_commit_allowed: bool
+    rebase_merge_allowed: bool
+    merge_queue: _Queue | None = None
+    ref: _Ref | None = None
+
+
+class _Check(msgspec.Struct):
+    context: str
+
+
+class _Parameters(msgspec.Struct):
+    allowed_merge_methods: tuple[str, ...] = METHODS
+    required_approving_review_count: int = 0
+    required_status_checks: tuple[_Check, ...] = ()
+    strict_required_status_checks_policy: bool = False
+
+
+class _Rule(msgspec.Struct):
+    type: str
+    parameters: _Parameters = msgspec.field(default_factory=_Parameters)
+
+
+class _Checks(msgspec.Struct):
+    strict: bool = False
+    contexts: tuple[str, ...] = ()
+
+
+class _Switch(msgspec.Struct):
+    enabled: bool = False
+
+
+class _Classic(msgspec.Struct):
+    required_pull_request_reviews: _Parameters | None = None
+    required_status_checks: _Checks = msgspec.field(default_factory=_Checks)
+    required_linear_history: _Switch = msgspec.field(default_factory=_Switch)
+    lock_branch: _Switch = msgspec.field(default_factory=_Switch)
+
+
+class _Branch(msgspec.Struct):
+    protection: _Switch = msgspec.field(default_factory=_Switch)  # by a classic rule
+
+
+async def protection_of(github: str, branch: str, gh: str = "gh") -> Protection:
+    """For a command's own use. Raises `SetupError`."""
+    return await read_protection(Api.apart(Gh(Repository.parse(github), gh), READ_SECONDS), branch)
+
+
+async def read_protection(api: Api, branch: str) -> Protection:
+    """It needs no admin rights. What is hidden without them is taken to be strict."""
+    name, ref = quote(branch, safe=""), f"refs/heads/{branch}"
+    repository = await read_repository(api, _QUERY, _Repository, branch=branch, ref=ref)
+    rules = await _if_shown(api.get_all(f"rules/branches/{name}", _Rule)) or []
+    layers = [_of_repository(repository), *map(_of_rule, rules)]
+    if classic := await _if_shown(api.get(f"branches/{name}/protection", _Classic)):
+        layers.append(_of_classic(classic))
+    elif repository.ref and repository.ref.ref_update_rule:
+        layers.append(_of_summary(repository.ref.ref_update_rule))
+    elif (found := await api.find(f"branches/{name}", _Branch)) and found.protection.enabled:
+        # An admin whose token may not read the rule: it does not bind them, so it has no summary.
+        layers.append(Protection(strict=True, partly_hidden=True))
+    return _strictest(layers)
+
+
+async def _if_shown(read: Awaitable[T]) -> T | None:
+    """GitHub refuses where there is no such rule, no right to read it, or no plan that has it."""
+    try:
+        return await read
+    except GitHubError as error:
+        if error.status not in (403, 404):
+            raise
+        return None
+
+
+def _of_repository(repository: _Repository) -> Protection:
+    if queue := repository.merge_queue:
+        own = (queue.configuration and queue.configuration.merge_method) or ""
+        methods = tuple(each for each in METHODS if own.lower() in ("", each))
+        return Protection(pull_request=True, methods=methods, queue=True)
+    allowed: dict[Method, bool] = {
+        "squash": repository.squash_merge_allowed,
+        "merge": repository.merge_commit_allowed,
+        "rebase": repository.rebase_merge_allowed,
+    }
+    return Protection(methods=tuple(each for each in METHODS if allowed[each]))
+
+
+def _of_rule(rule: _Rule) -> Protection:
+    given = rule.parameters
+    return Protection(
+        pull_request=rule.type in _NEED_A_PULL_REQUEST,
+        methods=tuple(each for each in METHODS if each in given.allowed_merge_methods),
+        linear_history=rule.type == "required_linear_history",
+        reviews=given.required_approving_review_count,
+        checks=tuple(each.context for each in given.required_status_checks),
+        strict=given.strict_required_status_checks_policy,
+        queue=rule.type == "merge_queue",
+    )
+
+
+def _of_classic(rule: _Classic) -> Protection:
+    reviews, checks = rule.required_pull_request_reviews, rule.required_status_checks
+    return Protection(
+        pull_request=bool(reviews or checks.contexts or rule.lock_branch.enabled),
+        linear_history=rule.required_linear_history.enabled,
+        reviews=reviews.required_approving_review_count if reviews else 0,
+        checks=checks.contexts,
+        strict=checks.strict,
+    )
+
+
+def _of_summary(rule: _Summary) -> Protection:
+    reviews = rule.required_approving_review_count or 0
+    checks = rule.required_status_check_contexts or ()
+    return Protection(
+        pull_request=bool(reviews or checks or rule.requires_code_owner_reviews),
+        linear_history=rule.requires_linear_history,
+        reviews=reviews,
+        checks=checks,
+        strict=bool(checks),
+        partly_hidden=True,
+    )
+
+
+def _strictest(layers: list[Protection]) -> Protection:
+    whole = Protection(
+        pull_request=any(each.pull_request for each in layers),
+        methods=tuple(m for m in METHODS if all(m in each.methods for each in layers)),
+        linear_history=any(each.linear_history for each in layers),
+        reviews=max(each.reviews for each in layers),
+        checks=tuple(sorted({check for each in layers for check in each.checks})),
+        strict=any(each.strict for each in layers),
+        queue=any(each.queue for each in layers),
+        partly_hidden=any(each.partly_hidden for each in layers),
+    )
+    if whole.linear_history:
+        return replace(whole, methods=tuple(each for each in whole.methods if each != "merge"))
+    return whole

@@ -1,0 +1,74 @@
+"""What people who may write to the repository have said on a pull request."""
+
+from urllib.parse import quote
+
+import msgspec
+
+from actors.ports.forge import Remark
+from adapters.ports.github.shared.api import Account, Api
+from adapters.ports.github.shared.bodies import is_huntaways
+
+
+class _Said(msgspec.Struct):
+    """A review, a comment on a line, or a comment on the whole."""
+
+    id: int
+    user: Account | None = None  # none, once the account is deleted
+    body: str | None = None
+    state: str = ""
+    path: str = ""
+    line: int | None = None
+    original_line: int | None = None
+    pull_request_review_id: int | None = None
+
+    @property
+    def author(self) -> str:
+        return self.user.login if self.user else ""
+
+
+class _Access(msgspec.Struct):
+    permission: str
+
+
+async def read_remarks(api: Api, number: int) -> tuple[Remark, ...]:
+    # Reviews are read after their comments, so that an unsent one is known for each.
+    on_lines = await api.get_all(f"pulls/{number}/comments", _Said)
+    reviews = await api.get_all(f"pulls/{number}/reviews", _Said)
+    comments = await api.get_all(f"issues/{number}/comments", _Said)
+    unsent = {each.id for each in reviews if each.state == "PENDING"}
+    approved = {each.author: each.id for each in reviews if each.state == "APPROVED"}
+    remarks = [
+        *(
+            Remark(f"review-{each.id}", each.author, _review_text(each))
+            for each in reviews
+            if each.id > approved.get(each.author, 0)
+        ),
+        *(
+            Remark(f"line-{each.id}", each.author, f"{_place(each)}: {each.body}")
+            for each in on_lines
+            if each.pull_request_review_id not in unsent
+        ),
+        *(Remark(f"comment-{each.id}", each.author, each.body or "") for each in comments),
+    ]
+    remarks = [
+        each for each in remarks if each.author and each.text and not is_huntaways(each.text)
+    ]
+    writers = {name for name in {each.author for each in remarks} if await _may_write(api, name)}
+    return tuple(each for each in remarks if each.author in writers)
+
+
+def _review_text(review: _Said) -> str:
+    if review.state == "CHANGES_REQUESTED":
+        return review.body or "Changes are requested."
+    return (review.body or "") if review.state == "COMMENTED" else ""
+
+
+def _place(comment: _Said) -> str:
+    line = comment.line or comment.original_line
+    return f"{comment.path}:{line}" if line else comment.path
+
+
+async def _may_write(api: Api, login: str) -> bool:
+    """A comment's `author_association` would not do: a member may have only read access."""
+    access = await api.find(f"collaborators/{quote(login, safe='')}/permission", _Access)
+    return access is not None and access.permission in ("admin", "maintain", "write")

@@ -1,0 +1,54 @@
+"""Serves the requests about issues from GitHub."""
+
+from actors.ports import issues as port
+from adapters.ports.github.issues import candidates, milestones, posting, reading
+from adapters.ports.github.shared.api import Api
+from adapters.ports.github.shared.client import GitHubClient
+from runtime import Done, Failed, Message
+
+
+class GitHubIssues:
+    def __init__(self, client: GitHubClient) -> None:
+        self._client = client
+
+    async def __call__(self, request: port.IssueRequest) -> Message:
+        return await self._client.serve(request, self._handle)
+
+    async def _handle(self, api: Api, request: port.IssueRequest) -> Message:
+        match request:
+            case port.ListMilestones():
+                return port.Milestones(await milestones.list_milestones(api))
+            case port.ListIssues(port.NO_MILESTONE.number, _, numbers):
+                return port.Issues(await reading.list_by_number(api, numbers))
+            case port.ListIssues(milestone):
+                return port.Issues(await reading.list_issues(api, milestone))
+            case port.FindIssues():
+                return port.Candidates(await candidates.find_candidates(api, request))
+            case port.ReadIssue(number):
+                return await reading.read_issue(api, number)
+            case port.SearchIssues(title):
+                return port.Issues(await reading.search_issues(api, title))
+        async with self._client.writes.turn(api):
+            return await self._write(api, request)
+
+    async def _write(self, api: Api, request: port.IssueRequest) -> Message:
+        writes = self._client.writes
+        match request:
+            case port.PostMilestone():
+                return await milestones.post_milestone(api, request)
+            case port.PostIssue(key):
+                return await posting.post_issue(writes.keyed(api, f"issue {key}"), request)
+            case port.Comment(key):
+                return await posting.comment(writes.keyed(api, f"comment {key}"), request)
+            case port.SetHold(number, on):
+                return await posting.set_hold(api, number, on=on)
+
+            case port.CloseMilestone(number):
+                await milestones.close_milestone(api, number)
+            case port.CloseIssue(number):
+                await posting.close_issue(api, number)
+            case port.RemoveBlocker(number, blocker):
+                await posting.remove_blocker(api, number, blocker)
+            case _:
+                return Failed(f"the tracker does not serve {type(request).__name__}")
+        return Done()

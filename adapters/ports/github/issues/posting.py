@@ -1,0 +1,115 @@
+"""Writes to issues on GitHub. Each write looks first, since its request may be a repeat."""
+
+import re
+from contextlib import suppress
+from urllib.parse import quote
+
+import msgspec
+
+from actors.ports.issues import Comment, Commented, Issue, PostIssue
+from adapters.ports.github.issues.reading import (
+    IssueRecord,
+    issue_of,
+    linked_blockers,
+    read_issue,
+    read_issue_record,
+    read_record,
+)
+from adapters.ports.github.shared import bodies
+from adapters.ports.github.shared.api import Api
+from adapters.ports.github.shared.errors import GitHubError
+from adapters.ports.github.shared.writes import Write
+from adapters.project.plans.conventions import is_on_hold
+
+HOLD_LABEL = "on hold"
+
+# gh prints a control character as ^[ or the like, so a text with one cannot be written back.
+_CARET_NOTATION = re.compile(r"\^[@-_]")
+
+
+class _Comment(msgspec.Struct):
+    body: str = ""
+    html_url: str = ""
+
+
+async def post_issue(write: Write, post: PostIssue) -> Issue:
+    api, marker = write.api, bodies.marker(write.mark)
+    if write.note.newest_issue is None:
+        latest = await api.get("issues?state=all&per_page=1", list[IssueRecord])
+        write.note.newest_issue = latest[0].number if latest else 0
+    before = write.note.newest_issue
+
+    async def look() -> IssueRecord | None:
+        newest_first = await api.get_all(
+            "issues", IssueRecord, state="all", until=lambda seen: seen[-1].number <= before
+        )
+        return next((each for each in reversed(newest_first) if marker in (each.body or "")), None)
+
+    async def act() -> IssueRecord:
+        body = bodies.Body(post.body, post.files, post.blocked_by)
+        fields = {
+            "title": post.title[: bodies.MAX_TITLE],
+            "body": bodies.issue_body(body, write.mark),
+            "milestone": post.milestone or None,
+            "labels": [] if post.priority == "none" else [f"priority: {post.priority}"],
+        }
+        record = await api.write("POST", "issues", IssueRecord, fields)
+        await _link_blockers(api, record.number, post.blocked_by)
+        return record
+
+    return await issue_of(api, {}, await write.once(look, act))
+
+
+async def comment(write: Write, post: Comment) -> Commented:
+    api, path, marker = write.api, f"issues/{post.number}/comments", bodies.marker(write.mark)
+
+    async def look() -> _Comment | None:
+        return next((c for c in await api.get_all(path, _Comment) if marker in c.body), None)
+
+    fields = {"body": bodies.comment_body(post.text, write.mark)}
+    posted = await write.once(look, lambda: api.write("POST", path, _Comment, fields))
+    return Commented(posted.html_url)
+
+
+async def set_hold(api: Api, number: int, *, on: bool) -> Issue:
+    """Adds or deletes single labels, so that nobody else's change of the others is undone."""
+    path = f"issues/{number}/labels"
+    record = await read_issue_record(api, number)
+    holds = [label.name for label in record.labels if is_on_hold([label.name])]
+    if on and not holds:
+        await api.write("POST", path, list, {"labels": [HOLD_LABEL]})
+    for label in () if on else holds:
+        await api.write("DELETE", f"{path}/{quote(label, safe='')}", list)
+    return await read_issue(api, number)
+
+
+async def close_issue(api: Api, number: int) -> None:
+    if (await read_record(api, number)).outcome != "done":
+        fields = {"state": "closed", "state_reason": "completed"}
+        await api.write("PATCH", f"issues/{number}", IssueRecord, fields)
+
+
+async def remove_blocker(api: Api, number: int, blocker: int) -> None:
+    record = await read_record(api, number)
+    body, repository = record.body or "", record.repository
+    reworded = bodies.without_blocker(body, blocker, repository)
+    others = set(bodies.read_body(body, repository).blockers) - {blocker}
+    may_garble = reworded != body and _CARET_NOTATION.search(body)
+    if may_garble or set(bodies.read_body(reworded, repository).blockers) != others:
+        raise GitHubError(
+            f"#{blocker} cannot be taken out of the text of #{number} without changing more",
+            "edit the issue on GitHub",
+        )
+    if reworded != body:
+        await api.write("PATCH", f"issues/{number}", IssueRecord, {"body": reworded})
+    for link in await linked_blockers(api, record):
+        if link.number == blocker:
+            await api.write("DELETE", f"issues/{number}/dependencies/blocked_by/{link.id}", dict)
+
+
+async def _link_blockers(api: Api, number: int, blockers: tuple[int, ...]) -> None:
+    """Only for GitHub's own pages: the body names them too, and came into being with the issue."""
+    with suppress(GitHubError):
+        for blocker in blockers if api.connection.has_dependencies else ():
+            fields = {"issue_id": (await read_record(api, blocker)).id}
+            await api.write("POST", f"issues/{number}/dependencies/blocked_by", dict, fields)

@@ -1,0 +1,30 @@
+"""How a request to GitHub goes wrong."""
+
+from adapters.support.errors import SetupError
+
+NOT_FOUND = "not_found"
+RATE_LIMITED = "rate_limited"
+
+TOKEN_REFUSAL = "not accessible by personal access token"  # in GitHub's words
+NO_CHECKS_FOR_TOKEN = (
+    "a fine-grained token cannot read the checks of a private repository. "
+    "Use `gh auth login` in the browser, or a classic token with the scope repo"
+)
+
+
+class GitHubError(SetupError):
+    def __init__(
+        self,
+        cause: str,
+        fix: str = "",
+        *,
+        status: int = 0,
+        code: str = "",
+        transient: bool = False,
+        in_doubt: bool = False,
+    ) -> None:
+        super().__init__(cause, fix)
+        self.status = status
+        self.code = code
+        self.transient = transient
+        self.in_doubt = in_doubt  # GitHub may have acted all the same

@@ -1,0 +1,105 @@
+"""All that the plan tracker knows: each ticket as last read, and what has become of it."""
+
+from collections.abc import Collection
+from copy import copy
+
+import msgspec
+from msgspec.structs import replace
+
+from actors.base.names import slug_of
+from actors.ports.issues import (
+    BlockingIssue,
+    Issue,
+    IssueState,
+    Milestone,
+    PostIssue,
+    PostMilestone,
+)
+
+# Far above the numbers that people give their tickets, which leaves those free for later.
+FIRST_POSTED = 900_001
+
+
+class MilestoneEntry(msgspec.Struct, frozen=True):
+    number: int
+    title: str
+    description: str
+    source: str = ""  # the plan file that speaks for it
+    is_draft: bool = False  # its number is kept for it, but it is not on the tracker
+    is_posted: bool = False
+    is_open: bool = True
+
+
+class TicketEntry(msgspec.Struct, frozen=True):
+    issue: Issue  # as written: the states in it mean nothing
+    source: str = ""  # its plan file; none, if it was posted
+    is_removed: bool = False
+    is_done: bool = False
+    unblocked: tuple[int, ...] = ()
+    hold: bool | None = None  # the user's word, which stands until the file's `on_hold` changes
+
+    @property
+    def state(self) -> IssueState:
+        return "done" if self.is_done else "dropped" if self.is_removed else "open"
+
+
+class CommentEntry(msgspec.Struct, frozen=True):
+    number: int
+    text: str
+
+
+class PlanRecords(msgspec.Struct, forbid_unknown_fields=True):
+    sources: list[str] = []  # the latest last
+    milestones: dict[str, MilestoneEntry] = {}  # by slug
+    tickets: dict[int, TicketEntry] = {}
+    posted: dict[str, int] = {}  # by key
+    comments: dict[str, CommentEntry] = {}  # by key
+
+    def copy(self) -> "PlanRecords":
+        return PlanRecords(*map(copy, msgspec.structs.astuple(self)))
+
+    def issue(self, number: int) -> Issue:
+        ticket = self.tickets[number]
+        blockers = tuple(
+            BlockingIssue(each.number, self.tickets[each.number].state)
+            for each in ticket.issue.blocked_by
+            if each.number in self.tickets and each.number not in ticket.unblocked
+        )
+        on_hold = ticket.issue.on_hold if ticket.hold is None else ticket.hold
+        return replace(ticket.issue, blocked_by=blockers, on_hold=on_hold, state=ticket.state)
+
+    def issues(self) -> list[Issue]:
+        return [self.issue(number) for number in sorted(self.tickets)]
+
+    def milestone(self, entry: MilestoneEntry) -> Milestone:
+        states = [t.state for t in self.tickets.values() if t.issue.milestone == entry.number]
+        count = states.count("open")
+        return Milestone(entry.number, entry.title, entry.description, entry.is_open, count)
+
+    def slug(self, milestone: int) -> str | None:
+        return next((slug for slug, m in self.milestones.items() if m.number == milestone), None)
+
+    def entry(self, title: str) -> MilestoneEntry:
+        """That of the title's slug, or a new one."""
+        new = MilestoneEntry(len(self.milestones) + 1, title, "")
+        return self.milestones.get(slug_of(title), new)
+
+    def post_milestone(self, post: PostMilestone) -> Milestone:
+        known = self.entry(post.title)
+        entry = MilestoneEntry(
+            known.number, post.title, post.description, known.source, is_posted=True
+        )
+        self.milestones[slug_of(post.title)] = entry
+        return self.milestone(entry)
+
+    def post_issue(self, post: PostIssue, taken: Collection[int]) -> Issue:
+        if post.key not in self.posted:
+            number = max(self.posted.values(), default=FIRST_POSTED)
+            while number in self.tickets or number in taken:
+                number += 1
+            blockers = tuple(BlockingIssue(each, "open") for each in post.blocked_by)
+            issue = Issue(
+                number, post.milestone, post.title, post.body, post.files, blockers, post.priority
+            )
+            self.tickets[number], self.posted[post.key] = TicketEntry(issue), number
+        return self.issue(self.posted[post.key])

@@ -1,0 +1,51 @@
+"""A plan, whichever source it was read from."""
+
+from typing import Literal
+
+import attrs
+
+from actors.base.config import Config
+from actors.base.names import slug_of
+from adapters.project.plans.simulation import SimulationSettings
+
+Priority = Literal["urgent", "high", "medium", "none", "low"]  # highest first
+
+MAX_TICKETS = 10_000
+MAX_TITLE = 1_000
+MAX_PATH = 1_000
+MAX_PATH_LEVELS = 64
+MAX_GLOBS = 200  # in one list: an overlap is found by trying each against each
+GIT_TIMEOUT_SECONDS = 120
+
+
+@attrs.frozen
+class PlannedTicket:
+    number: int
+    title: str
+    body: str = ""
+    files: tuple[str, ...] = ()
+    blocked_by: tuple[int, ...] = ()
+    priority: Priority = "none"
+    on_hold: bool = False
+
+
+@attrs.frozen
+class PlannedMilestone:
+    title: str
+    tickets: tuple[PlannedTicket, ...]
+    description: str = ""
+    # The planner has yet to draft these tickets, and the user to approve them.
+    draft: bool = False
+
+    @property
+    def slug(self) -> str:
+        return slug_of(self.title)
+
+
+@attrs.frozen
+class Plan:
+    """Earlier milestones land first."""
+
+    milestones: tuple[PlannedMilestone, ...]
+    config: Config = attrs.Factory(Config)
+    simulation: SimulationSettings = attrs.Factory(SimulationSettings)

@@ -1,1 +1,0 @@
-"""Tells people and programs what happened in a run."""

@@ -1,0 +1,149 @@
+"""What a simulated model does with an instruction: how long it takes, and what it reports."""
+
+from actors.base.items import Choice, Question
+from actors.ports import instructions as i
+from adapters.project.plans.simulation import Durations
+from adapters.sim.twins.history import BY_ID, TRUNK, WORKTREES, Worktree, new_commit, save
+from adapters.sim.twins.tracker import ISSUES, OPEN_BY_TITLE, REPAIRS, WRITTEN
+from adapters.sim.twins.twin import World
+from runtime import SECOND, Context, Message
+
+FOLLOW_UP = "Follow up: "
+FALSE_FINDING = "A name looks unused."
+
+_CHOICES = (
+    Choice("keep", "Keep today's behaviour", "Nothing changes for callers."),
+    Choice("change", "Change it", "Callers must adapt."),
+)
+_QUESTIONS = (
+    Question("plan", "The issue does not say what empty input should give.", _CHOICES, "keep"),
+    Question("design", "The change fits either of two interfaces.", _CHOICES, "keep"),
+    Question("scope", "The issue rests on a claim that no longer holds.", _CHOICES, "keep"),
+    Question("security", "The old code trusts a path from the caller.", _CHOICES, "change"),
+)
+_STALLS = (
+    i.Outcome("needs-input", "The request names no period.", "Say which one is meant."),
+    i.Outcome("needs-input", "Two formats would do.", "Pick one.", ("Table", "Prose")),
+    i.Outcome("unreachable", "The data's server refuses the login.", "Renew the key."),
+)
+
+
+def median_time(instruction: Message, durations: Durations, ctx: Context) -> int:
+    match instruction:
+        case i.WritePlan(brief):
+            return durations.refine if brief.plan else durations.plan
+        case i.Implement(brief):
+            return durations.fix if _worktree(brief, ctx).patch else durations.execute
+        case i.CarryOut(history=history):
+            return durations.fix if history else durations.execute
+        case i.Review():
+            return durations.review
+        case i.ResolveConflict():
+            return durations.fix
+        case i.DraftIssues():
+            return durations.draft
+        case i.Stop(look_back=False):
+            return 5 * SECOND
+    return durations.refine
+
+
+def respond(
+    instruction: Message, world: World, drafts: tuple[i.IssueDraft, ...], ctx: Context
+) -> i.Report:
+    chances, faults, chance = world.settings.chances, world.faults, ctx.chooser.chance
+    match instruction:
+        case i.WritePlan():
+            return _plan(instruction, world, ctx)
+        case i.Implement(brief):
+            leads_on = not brief.title.startswith(FOLLOW_UP) and not _worktree(brief, ctx).patch
+            follow_ups = (
+                (FOLLOW_UP + brief.title,) if leads_on and chance(chances.follow_up) else ()
+            )
+            return i.Implemented("Kept to the plan.", follow_ups)
+        case i.Review() if chance(chances.finding):
+            false = chance(chances.false_finding)
+            return i.Findings((FALSE_FINDING if false else "An error path has no test.",))
+        case i.WeighFindings(_, findings):
+            false_ones = (n for n, finding in enumerate(findings, 1) if finding == FALSE_FINDING)
+            return i.Dismissals(tuple(i.Dismissal(n, "A test uses it.") for n in false_ones))
+        case i.ResolveConflict() if chance(faults.stuck_conflict):
+            return i.Resolution(False, "Both sides rewrite the same function.")
+        case i.ResolveConflict():
+            return i.Resolution(True)
+        case i.DraftIssues():
+            return i.Drafts(drafts)
+        case i.SortFindings(_, findings):
+            return i.Proposals(tuple(_proposal(finding, world, ctx) for finding in findings))
+        case i.CarryOut():
+            return _outcome(instruction, world, ctx)
+        case i.WriteHandoff():
+            return i.Handover("Go on where the last session left off.")
+        case i.TakeOver() | i.HostInbox():
+            return i.Ready()
+        case i.Advise(_, questions):
+            known = ((n, each) for n, each in enumerate(questions, 1) if each.kind == "plan")
+            return i.Rulings(tuple(i.Ruling(n, q.recommended, "As elsewhere.") for n, q in known))
+        case i.LookBack(known=()) if chance(chances.follow_up):
+            return i.Findings((f"{FOLLOW_UP}a lesson of the planning",))
+    return i.Findings(())
+
+
+def act(instruction: Message, report: Message, world: World, ctx: Context) -> None:
+    """Does in the worktree what the report claims."""
+    match instruction, report:
+        case i.WritePlan(brief), i.Plan(files=files):
+            save(ctx, _worktree(brief, ctx), planned=files)
+        case i.Implement(brief), i.Implemented():
+            worktree, head = _worktree(brief, ctx), new_commit(ctx)
+            save(
+                ctx,
+                worktree,
+                head=head,
+                patch=head,
+                files=tuple(dict.fromkeys((*worktree.files, *worktree.planned))),
+                defective=ctx.chooser.chance(world.settings.chances.failed_verify),
+                repairs=ctx.read(WRITTEN).count(REPAIRS, brief.number) > 0,
+            )
+        case i.ResolveConflict(brief, onto), i.Resolution(resolved=True):
+            (base,), head = ctx.read(TRUNK).find(BY_ID, onto), new_commit(ctx)
+            changes = {"head": head, "patch": head, "conflicts": ()}
+            save(ctx, _worktree(brief, ctx), base=onto, depth=base.depth, **changes)
+
+
+def _worktree(brief: i.Brief, ctx: Context) -> Worktree:
+    return ctx.read(WORKTREES)[str(brief.number)]
+
+
+def _plan(instruction: i.WritePlan, world: World, ctx: Context) -> i.Plan:
+    chances, chooser, brief = world.settings.chances, ctx.chooser, instruction.brief
+    files = tuple(path for path in instruction.files if path not in instruction.drop)
+    text = f"Carry out “{brief.title}”."
+    if brief.plan:
+        return i.Plan(text, files)
+    optional: tuple[str, ...] = ()
+    if chooser.chance(chances.extra_file):
+        # Work tends to stray into what the tickets around it touch.
+        neighbour = ctx.read(ISSUES).get(str(brief.number + chooser.between(-3, 3)))
+        if neighbour and (unnamed := [path for path in neighbour.files if path not in files]):
+            files += (chooser.pick(unnamed),)
+            optional = files[-1:] if chooser.chance(0.5) else ()
+    questions = (chooser.pick(_QUESTIONS),) if chooser.chance(chances.question) else ()
+    return i.Plan(text, files, optional, questions)
+
+
+def _outcome(instruction: i.CarryOut, world: World, ctx: Context) -> i.Outcome:
+    if instruction.history or not ctx.chooser.chance(world.settings.chances.question):
+        return i.Outcome("done", f"“{instruction.title}” is carried out.")
+    return ctx.chooser.pick(_STALLS)
+
+
+def _proposal(finding: str, world: World, ctx: Context) -> i.Proposal:
+    title = finding.partition("\n")[0]
+    if like := ctx.read(ISSUES).first(OPEN_BY_TITLE, title.casefold()):
+        return i.Proposal("merge", i.IssueDraft(title, "Seen again."), into=like.number)
+    proposals = (
+        i.Proposal("post", i.IssueDraft(title)),
+        i.Proposal("post", i.IssueDraft(title), "feature"),
+        i.Proposal("drop", i.IssueDraft(title, "It is not worth a ticket.")),
+    )
+    return proposals[0] if world.exact else ctx.chooser.pick(proposals)

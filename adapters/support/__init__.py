@@ -1,0 +1,1 @@
+"""What every adapter may use: errors, text, processes, locks and small files."""

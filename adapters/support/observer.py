@@ -1,0 +1,48 @@
+"""Hands each step's messages and row changes to whoever watches their kind."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from runtime import Data, Message, Table, View
+from runtime.kernel import Record
+from runtime.state import KERNEL, Envelope, State
+
+M = TypeVar("M", bound=Message)
+Row = TypeVar("Row", bound=Data)
+_OnMessage = Callable[[Any, Envelope], object]
+
+
+class Observer:
+    """An observer for either driver. `state` gives the kernel's state, which a reload replaces."""
+
+    def __init__(self, state: Callable[[], State]) -> None:
+        self.state = state
+        self.record = Record(0, 0, Envelope(0, KERNEL, KERNEL, Message()), ())
+        self._messages: list[tuple[type, _OnMessage]] = []
+        self._by_type: dict[type, list[_OnMessage]] = {}
+        self._tables: dict[Table[Any], list[Callable[[Any, Any], None]]] = defaultdict(list)
+
+    def on_message(self, kind: type[M], handler: Callable[[M, Envelope], object]) -> None:
+        self._messages.append((kind, handler))
+        self._by_type.clear()
+
+    def on_write(
+        self, table: Table[Row], handler: Callable[[Row | None, Row | None], None]
+    ) -> None:
+        self._tables[table].append(handler)
+
+    def read(self, table: Table[Row]) -> View[Row]:
+        return self.state().tables[table]
+
+    def __call__(self, record: Record) -> None:
+        self.record = record
+        envelope, kind = record.envelope, type(record.envelope.body)
+        if (handlers := self._by_type.get(kind)) is None:
+            handlers = [handler for base, handler in self._messages if issubclass(kind, base)]
+            self._by_type[kind] = handlers
+        for on_message in handlers:
+            on_message(envelope.body, envelope)
+        for write in record.writes:
+            for on_write in self._tables.get(write.table, ()):
+                on_write(write.old, write.new)

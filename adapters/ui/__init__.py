@@ -1,0 +1,1 @@
+"""The ways in: commands, the console, MCP, and setting a repository up."""

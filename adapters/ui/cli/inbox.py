@@ -1,0 +1,147 @@
+"""`huntaway inbox`, `show` and `answer`."""
+
+import click
+
+from adapters.daemon import api, client
+from adapters.daemon.layout import Layout
+from adapters.support.durable import load_json, save_json
+from adapters.support.errors import SetupError
+from adapters.support.text import one_line, ticket_list
+from adapters.ui.cli.arguments import WITH_WORDS, here, json_option, number_in
+from adapters.ui.cli.printing import echo, echo_json, echo_wrapped
+from adapters.views import shapes
+
+LINES_SHOWN = 12  # of an item's text
+
+_DIFF_COLOUR = {"+": "green", "-": "red", "@": "cyan"}
+
+
+@click.command()
+@json_option
+def inbox(as_json: bool) -> None:
+    """List the open questions, and the reports that are new."""
+    home = here()
+    listed = client.call(home, api.ReadInbox(), shapes.Listed)
+    shown = listed.inbox
+    if as_json:
+        # A script must not change what the numbers on a person's screen mean.
+        echo_json(shown)
+    else:
+        save_json(Layout(home).listing, listed.id)
+        _print_inbox(shown)
+    if seen := tuple(item.id for item in (*shown.items, *shown.reports)):
+        client.say(home, api.MarkSeen(seen))
+
+
+def _print_inbox(shown: shapes.Inbox) -> None:
+    for line in shown.blocked:
+        echo_wrapped(f"{line}\n", fg="yellow")
+    for report in shown.reports:
+        _print_item(report, "Report: ")
+        echo()
+    for unsent in shown.unsent:
+        echo_wrapped(
+            f"Your answer to {unsent.question} is not sent yet: {' '.join(unsent.words)}\n"
+        )
+    for item in shown.items:
+        _print_item(item)
+        for number, question in enumerate(shown.questions, 1):
+            if question.item == item.id:
+                _print_question(number, question)
+        echo()
+    if shown.questions:
+        echo("Answer with `huntaway answer NUMBER LETTER`, or in your own words.", dim=True)
+    else:
+        echo("No question waits for you.")
+
+
+def _print_item(item: shapes.Item, label: str = "") -> None:
+    echo_wrapped(label + item.summary, bold=True)
+    text = item.text.splitlines()
+    for line in text[:LINES_SHOWN]:
+        echo_wrapped(line, "  ")
+    if item.draft or len(text) > LINES_SHOWN:
+        what = "Its draft" if item.draft else "The rest"
+        echo(f"  {what}: `huntaway show {item.id}`", dim=True)
+
+
+def _print_question(number: int, question: shapes.Question) -> None:
+    echo_wrapped(question.text, f"{number:>3}. ")
+    for choice in question.choices:
+        is_advised = choice.letter == question.recommended
+        text = f"{choice.label}{' (recommended)' if is_advised else ''}"
+        text += f": {choice.effect}" if choice.effect else ""
+        echo_wrapped(text, f"     {choice.letter}) ", fg="green" if is_advised else None)
+    if question.holds_up:
+        echo_wrapped(f"Holds up {ticket_list(question.holds_up)}", " " * 5, fg="yellow")
+
+
+@click.command(context_settings=WITH_WORDS)
+@click.argument("question", metavar="NUMBER|ID")
+@click.argument("words", nargs=-1, required=True)
+def answer(question: str, words: tuple[str, ...]) -> None:
+    """Answer a question with a letter, or in your own words.
+
+    NUMBER is the one that `huntaway inbox` last showed. ID is the question's permanent id.
+    """
+    from actors.base.words import Say, SayToNumber
+
+    home, said = here(), " ".join(words)
+    number = None if question.startswith("#") else number_in(question)  # that would be a ticket
+    word: Say | SayToNumber
+    if number is None:
+        word = Say(question, said)
+    elif listing := load_json(Layout(home).listing, int, 0):
+        word = SayToNumber(listing, number, said)
+    else:
+        raise SetupError("no list has given that number a meaning yet", "`huntaway inbox`")
+    echo_wrapped(client.say(home, api.Word(word)))
+
+
+@click.command()
+@click.argument("subject", metavar="ID")
+@json_option
+def show(subject: str, as_json: bool) -> None:
+    """Show an item with its draft, or a ticket's plan and diff.
+
+    ID is that of an item, a report or a question, or the number of a ticket.
+    """
+    home = here()
+    if (number := number_in(subject)) is not None:
+        ticket = client.call(home, api.Show(number), shapes.ShownTicket)
+        (echo_json if as_json else _show_ticket)(ticket)
+    else:
+        item = client.call(home, api.Show(subject), shapes.ShownItem)
+        (echo_json if as_json else _show_item)(item)
+        client.say(home, api.MarkSeen((item.id,)))
+
+
+def _show_item(item: shapes.ShownItem) -> None:
+    echo(item.text)
+    _print_section("Draft", item.draft)
+    _print_diff(item.diff)
+
+
+def _show_ticket(ticket: shapes.ShownTicket) -> None:
+    echo(f"#{ticket.number} {one_line(ticket.title)}", bold=True)
+    echo(f"Stage: {ticket.stage.replace('_', ' ')}")
+    if ticket.landed_as:
+        echo(f"Its change: `git show {ticket.landed_as}`")
+    elif ticket.worktree:
+        echo(f"Worktree: {ticket.worktree}")
+    _print_section("Issue", ticket.body)
+    _print_section("Plan", ticket.plan)
+    _print_diff(ticket.diff)
+
+
+def _print_diff(diff: str) -> None:
+    if diff:
+        echo("\nDiff", bold=True)
+        for line in diff.removesuffix("\n").split("\n"):
+            echo(line, fg=_DIFF_COLOUR.get(line[:1]))
+
+
+def _print_section(heading: str, text: str) -> None:
+    if text.strip():
+        echo(f"\n{heading}", bold=True)
+        echo(text.replace("\r\n", "\n").rstrip())

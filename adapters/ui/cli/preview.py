@@ -1,0 +1,213 @@
+"""What a run is about to do, read before any daemon starts, for the user to agree to."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TypeVar
+
+import anyio
+import attrs
+import click
+from msgspec.structs import replace
+
+from actors.agent.landing.policy import by_pull_request, may_skip_update, merge_method, objection
+from actors.base.names import GENERAL, slug_of
+from actors.base.wording import and_more
+from actors.board.task import TASKS
+from actors.board.tickets.loose import LooseSelection, select
+from actors.ports.forge import Protection, ReadProtection
+from actors.ports.issues import (
+    Candidates,
+    FindIssues,
+    Issue,
+    Issues,
+    ListIssues,
+    ListMilestones,
+    Milestones,
+)
+from adapters.daemon import tracker_choice
+from adapters.daemon.storage import read_state
+from adapters.ports.trackers import router
+from adapters.ports.trackers.registry import GITHUB, Tracker
+from adapters.project.home import Home
+from adapters.project.plans.conversions import ticket_of
+from adapters.project.plans.model import Plan, PlannedMilestone
+from adapters.project.plans.read import read_plan
+from adapters.project.plans.simulation import SimulationSettings
+from adapters.project.settings import Settings, read_settings
+from adapters.sim.forecast.advice import advise
+from adapters.sim.forecast.plans import files_unnamed
+from adapters.sim.forecast.printing import duration, in_words
+from adapters.support.errors import SetupError
+from adapters.support.text import counted, one_line
+from adapters.ui.cli.printing import echo, echo_wrapped
+from runtime import Message, Trouble
+from runtime.state import State
+
+M = TypeVar("M", bound=Message)
+
+TICKETS_SHOWN = 20
+
+
+def read_milestone(
+    home: Home, tracker: Tracker, slug: str, *, plan_first: bool
+) -> PlannedMilestone:
+    return anyio.run(_read_milestone, home, tracker, slug, plan_first, backend="trio")
+
+
+async def _read_milestone(
+    home: Home, tracker: Tracker, slug: str, plan_first: bool
+) -> PlannedMilestone:
+    ask = router.open_reader(home, tracker)
+    listed = _expected(await ask(ListMilestones()), Milestones, tracker)
+    ours = (each for each in listed.milestones if slug_of(each.title) == slug)
+    if (milestone := max(ours, key=lambda each: each.is_open, default=None)) is None:
+        return PlannedMilestone(f"{slug} (new on {tracker.title})", (), draft=True)
+    if not milestone.is_open:
+        cause = f"the milestone “{milestone.title}” is closed"
+        raise SetupError(cause, f"reopen it on {tracker.title}")
+    found = _expected(await ask(ListIssues(milestone.number)), Issues, tracker)
+    in_order = sorted(found.issues, key=lambda issue: issue.number)
+    tickets = tuple(ticket_of(issue) for issue in in_order if issue.state == "open")
+    return PlannedMilestone(milestone.title, tickets, draft=plan_first or not tickets)
+
+
+def read_selection(home: Home, tracker: Tracker, find: FindIssues) -> LooseSelection:
+    reply = anyio.run(router.open_reader(home, tracker), find, backend="trio")
+    if not isinstance(reply, Candidates):
+        raise SetupError(_fault(reply))
+    if not reply.candidates:
+        raise SetupError(f"no open issue has the label “{find.label}”", "`gh label list` has all")
+    # Another tracker's tickets are about to be set aside.
+    state = read_state(home) if tracker_choice.current(home) == tracker else State()
+    return select(reply.candidates, state.rows(TASKS), state.cells.__contains__)
+
+
+def as_milestone(issues: tuple[Issue, ...]) -> PlannedMilestone:
+    return PlannedMilestone(GENERAL, tuple(map(ticket_of, issues)))
+
+
+def read_protection(home: Home, tracker: Tracker, settings: Settings) -> Protection:
+    """Raises `SetupError` if no change could land under these settings."""
+    repo = settings.setup.repo
+    if not (repo.remote and repo.github):
+        return Protection()
+    reply = anyio.run(router.open_reader(home, tracker), ReadProtection(), backend="trio")
+    protection = _expected(reply, Protection, GITHUB)
+    if found := objection(settings.config.landing, protection):
+        raise SetupError(*found)
+    return protection
+
+
+def _expected(reply: Message, kind: type[M], source: Tracker) -> M:
+    if not isinstance(reply, kind):
+        raise SetupError(f"cannot read {source.title}: {_fault(reply)}")
+    return reply
+
+
+def _fault(reply: Message) -> str:
+    return reply.error if isinstance(reply, Trouble) else repr(reply)
+
+
+def agree(
+    home: Home,
+    tracker: Tracker,
+    milestones: list[PlannedMilestone],
+    plan: Path | None,
+    *,
+    yes: bool,
+) -> None:
+    """Shows the preview, and raises `SetupError` unless the user says yes."""
+    for milestone in milestones:
+        _print_milestone(milestone)
+    settings = read_settings(home, plan)
+    protection = read_protection(home, tracker, settings)
+    print_terms(settings, protection)
+    world = read_plan(plan).simulation if plan else SimulationSettings()
+    print_outlook(Plan(tuple(milestones), settings.config, world), protection)
+    if (before := tracker_choice.current(home)) and before != tracker:
+        echo_wrapped(f"The record of the runs from {before.title} will be set aside.")
+    echo()
+    try:
+        agreed = yes or click.confirm("Start?")
+    except click.Abort:
+        echo()
+        raise SetupError("nothing was started", "answer y, or give --yes") from None
+    if not agreed:
+        raise SetupError("nothing was started")
+
+
+def _print_milestone(milestone: PlannedMilestone) -> None:
+    count = counted(len(milestone.tickets), "open ticket")
+    planned = "the planner drafts its tickets, and you approve them"
+    echo_wrapped(f"{one_line(milestone.title)}: {planned if milestone.draft else count}", bold=True)
+    for ticket in milestone.tickets[:TICKETS_SHOWN]:
+        after = ", ".join(f"#{number}" for number in ticket.blocked_by)
+        notes = (f" (after {after})" if after else "") + (" (on hold)" if ticket.on_hold else "")
+        echo_wrapped(one_line(ticket.title) + notes, f"  #{ticket.number} ")
+    if len(milestone.tickets) > TICKETS_SHOWN:
+        echo(f"  {and_more(len(milestone.tickets) - TICKETS_SHOWN)}")
+
+
+def print_terms(settings: Settings, protection: Protection) -> None:
+    config, repo = settings.config, settings.setup.repo
+    limits, landing = config.limits, config.landing
+    cap = f", and {limits.total_agents} in all" if limits.total_agents else ""
+    base = f"{repo.base} of the remote {repo.remote}" if repo.remote else f"your local {repo.base}"
+    if not by_pull_request(landing, protection):
+        lands, merges = f"directly on {base}", "huntaway, after verify and review, without asking"
+    else:
+        how: str = "merge queue" if protection.queue else merge_method(landing, protection)
+        if not protection.queue and may_skip_update(config, protection):
+            how += ", with no update unless files overlap"
+        lands = f"on {base}, by pull request to {repo.github} ({how})"
+        merges = "you" if landing.merged_by == "user" else "huntaway, once the checks have passed"
+        if protection.reviews:
+            merges += f", after {counted(protection.reviews, 'approving review')}"
+    terms = {
+        "Agents": f"up to {limits.agents} at once for each milestone{cap} ({config.sessions.kind})",
+        "Verify": _commands(config.verify.commands) or "nothing: no verify command is set",
+        "Changes land": lands,
+        "Who merges": merges,
+    }
+    _print_table(terms)
+
+
+def print_outlook(plan: Plan, protection: Protection) -> None:
+    """Prints nothing if the simulator cannot tell."""
+    if not (advice := advise(_as_simulated(plan, protection))):
+        return
+    total = sum(len(milestone.tickets) for milestone in plan.milestones)
+    part = f" for the first {advice.tickets} tickets" if advice.tickets < total else ""
+    simulated = f"{duration(advice.seconds)}{part}, with assumed durations and no faults"
+    if unnamed := files_unnamed(plan):
+        simulated += f"\nNo files are named in {unnamed:,} of {counted(total, 'ticket')}"
+    eased = f"{duration(advice.seconds_after)} with {one_line(advice.change)}"
+    _print_table(
+        {
+            "Simulated": simulated,
+            "Bottleneck": f"{in_words(advice.limit)}, for {advice.limit.share:.0%} of that time",
+            "To ease it": eased if advice.change else "no single change was found to help",
+        }
+    )
+
+
+def _as_simulated(plan: Plan, protection: Protection) -> Plan:
+    """The simulated base has no protection, and loose tickets need a milestone to begin in."""
+    landing = plan.config.landing
+    if by_pull_request(landing, protection):
+        landing = replace(landing, mode="pull-request")
+    milestones = tuple(
+        attrs.evolve(each, title="Loose") if each.slug == GENERAL else each
+        for each in plan.milestones
+    )
+    return Plan(milestones, replace(plan.config, landing=landing), plan.simulation)
+
+
+def _print_table(rows: dict[str, str]) -> None:
+    echo()
+    for name, text in rows.items():
+        echo_wrapped(text, f"{name + ':':14}")
+
+
+def _commands(commands: Sequence[str]) -> str:
+    return "\n".join(map(one_line, commands))

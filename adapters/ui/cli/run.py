@@ -1,0 +1,158 @@
+"""`huntaway run`."""
+
+from pathlib import Path
+
+import click
+
+from adapters.daemon import api, client, tracker_choice
+from adapters.daemon.layout import Layout
+from adapters.ports.trackers.registry import PLANS, Tracker
+from adapters.project.home import Home
+from adapters.support.errors import SetupError
+from adapters.ui.cli.arguments import here, number_in
+from adapters.ui.cli.printing import echo, echo_wrapped
+from adapters.ui.cli.starting import (
+    examine,
+    say_how_to_follow,
+    start,
+    tracker_for_issues,
+    tracker_for_slugs,
+)
+
+_PLAN_SUFFIXES = (".toml", ".json", ".jsonl", ".ndjson")
+
+
+@click.command()
+@click.argument("targets", metavar="[PLAN|SLUG|ISSUE...]", nargs=-1)
+@click.option("--label", help="Run the open issues that have this label.")
+@click.option("--milestone", "slug", metavar="SLUG", help="For a SLUG that looks like a number.")
+@click.option("--yes", is_flag=True, help="Start without asking.")
+@click.option("--plan", "plan_first", is_flag=True, help="Plan a SLUG that has open issues, too.")
+@click.option(
+    "--title", default="", help="The title of a new SLUG, or of a long-running one's next."
+)
+@click.option("--description", default="", help="The description of a SLUG that is new.")
+def run(
+    targets: tuple[str, ...],
+    *,
+    label: str | None,
+    slug: str | None,
+    yes: bool,
+    plan_first: bool,
+    title: str,
+    description: str,
+) -> None:
+    """Run a plan file, a GitHub milestone, or issues.
+
+    SLUG is the first word of the milestone's title. Issues, by number or label, run with no planner
+    and no close. With no argument, the daemon starts on what is under way. Repeating the command is
+    harmless.
+    """
+    numbers = tuple(number for number in map(number_in, targets) if number is not None)
+    named = [target for target in targets if number_in(target) is None]
+    if len(named) + bool(numbers) + (label is not None) + (slug is not None) > 1:
+        raise click.UsageError("give one plan file, one milestone, one label, or issues' numbers")
+    if label is not None and not label.strip():
+        raise click.UsageError("--label needs the name of a label")
+    if named and not _names_a_file(named[0]):
+        slug = named.pop()
+    if (plan_first or title or description) and slug is None:
+        raise click.UsageError("--plan, --title and --description are for a GitHub milestone")
+    home = here()
+    if slug is not None:
+        _run_slug(home, api.BeginSlug(slug.lower(), title, description, plan_first), yes=yes)
+    elif named:
+        _run_plan(home, Path(named[0]), yes=yes)
+    elif numbers or label:
+        _run_loose(home, numbers, (label or "").strip(), yes=yes)
+    else:
+        _go_on(home)
+    say_how_to_follow()
+
+
+def _names_a_file(target: str) -> bool:
+    return "/" in target or target.lower().endswith(_PLAN_SUFFIXES) or Path(target).is_file()
+
+
+def _go_on(home: Home) -> None:
+    if tracker := tracker_choice.current(home):
+        examine(home, tracker)
+    elif not (Layout(home).database.exists() or _wants_chat(home)):
+        raise SetupError("nothing is under way", "`huntaway run PLAN` or `huntaway run SLUG`")
+    if not start(home, tracker):
+        echo("The daemon is running already.")
+
+
+def _wants_chat(home: Home) -> bool:
+    from adapters.ports.telegram.account import is_wanted
+    from adapters.project.settings import read_settings
+
+    return home.config.exists() and is_wanted(read_settings(home))
+
+
+def _run_plan(home: Home, path: Path, *, yes: bool) -> None:
+    from adapters.project.plans.read import read_plan
+    from adapters.support.reading.place import InputError
+    from adapters.ui.cli.errors import BadInputError
+
+    try:
+        plan = read_plan(path)
+    except InputError as error:
+        raise BadInputError(str(error)) from error
+    examine(home, PLANS, path)
+    begun = _begun(home, PLANS)
+    if new := [milestone for milestone in plan.milestones if milestone.slug not in begun]:
+        from adapters.ui.cli.preview import agree
+
+        agree(home, PLANS, new, path, yes=yes)
+    start(home, PLANS)
+    echo_wrapped(client.say(home, api.BeginPlan(str(path.resolve()))))
+
+
+def _run_slug(home: Home, request: api.BeginSlug, *, yes: bool) -> None:
+    from actors.base.names import GENERAL, slug_of
+
+    if not request.slug or request.slug != slug_of(request.slug):
+        raise click.UsageError(f"{request.slug!r} is neither a plan file nor a slug of one word")
+    if request.slug == GENERAL:
+        raise click.UsageError(f"{GENERAL} is the slug of loose tickets: give numbers, or --label")
+    tracker = tracker_for_slugs(home)
+    examine(home, tracker)
+    if request.slug not in _begun(home, tracker):
+        from adapters.ui.cli.preview import agree, read_milestone
+
+        milestone = read_milestone(home, tracker, request.slug, plan_first=request.plan_first)
+        agree(home, tracker, [milestone], None, yes=yes)
+    start(home, tracker)
+    echo_wrapped(client.say(home, request))
+
+
+def _run_loose(home: Home, numbers: tuple[int, ...], label: str, *, yes: bool) -> None:
+    from actors.ports.issues import FindIssues
+    from adapters.ui.cli.preview import agree, as_milestone, read_selection
+
+    tracker = tracker_for_issues(home, numbers)
+    examine(home, tracker)
+    selection = read_selection(home, tracker, FindIssues(numbers, label))
+    tracker_choice.require_free_to_choose(home, tracker)
+    for line in selection.passed_over:
+        echo_wrapped(line)
+    if not selection.taken:
+        echo("Nothing new starts.")
+        if tracker_choice.current(home) == tracker:
+            start(home, tracker)  # what runs already may have been waiting for the daemon
+        return
+    agree(home, tracker, [as_milestone(selection.taken)], None, yes=yes)
+    start(home, tracker)
+    # By number, so that an issue that gets the label only now does not start unseen.
+    agreed = tuple(issue.number for issue in selection.taken)
+    echo_wrapped(client.say(home, api.RunLoose(agreed)))
+
+
+def _begun(home: Home, tracker: Tracker) -> set[str]:
+    from adapters.ui.cli.status import read_status
+
+    if tracker_choice.current(home) != tracker:
+        tracker_choice.require_free_to_choose(home, tracker)
+        return set()
+    return {milestone.slug for milestone in read_status(home).milestones}

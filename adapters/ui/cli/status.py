@@ -1,0 +1,166 @@
+"""`huntaway status`."""
+
+import time
+from functools import partial
+
+import click
+
+from adapters.daemon import api, client, exit_reason
+from adapters.project.home import Home
+from adapters.support.text import SECOND, counted, one_line, span, ticket_list
+from adapters.ui.cli.arguments import here, json_option
+from adapters.ui.cli.printing import SHORTEST_TITLE, clipped, echo, echo_json, echo_wrapped, width
+from adapters.views import shapes
+
+_HEADS = ("ticket", "stage", "for", "time", "cost", "context")
+_LOOSE = "general"  # the slug of loose tickets
+_COLOUR = {"finished": "green", "failed": "red", "interrupted": "red", "cleanup_failed": "red"}
+
+
+@click.command()
+@click.option("--all", "everything", is_flag=True, help="Also tickets that ended long ago.")
+@json_option
+def status(everything: bool, as_json: bool) -> None:
+    """Show every ticket's stage, and what it waits on."""
+    found = read_status(here(), everything=everything)
+    if as_json:
+        echo_json(found)
+        return
+    if not (found.milestones or found.assignments or found.budgets):
+        echo("Nothing is under way. `huntaway run PLAN` or `huntaway run SLUG` begins.")
+    elif not found.running:
+        echo("The daemon is not running, so nothing moves. `huntaway run` starts it.", fg="yellow")
+    if found.problem:
+        echo_wrapped(found.problem, fg="red")
+    if found.paused:
+        echo("Paused: nothing new starts until `huntaway resume`.", fg="yellow")
+    groups = _groups(found, everything=everything)
+    for place, (heading, tickets) in enumerate(groups):
+        if place or found.problem or found.paused or not (found.running and found.milestones):
+            echo()
+        echo_wrapped(heading, bold=True)
+        _print_tickets(tickets)
+    shown = sum(len(tickets) for _, tickets in groups)
+    if older := len(found.tickets) + found.tickets_left_out - shown:
+        echo(f"\n{counted(older, 'older ticket')} left out: `huntaway status --all`", dim=True)
+    if found.assignments:
+        _print_assignments(found.assignments, gap=bool(groups))
+    if found.budgets and (groups or found.assignments):
+        echo()
+    for budget in found.budgets:
+        _print_budget(budget)
+    if found.usage_windows:
+        _print_usage(found)
+    if found.open_questions:
+        echo(
+            f"\n{counted(found.open_questions, 'question')} for you: `huntaway inbox`", fg="yellow"
+        )
+
+
+def read_status(home: Home, *, everything: bool = False) -> shapes.Status:
+    try:
+        return client.call(home, api.ReadStatus(everything), shapes.Status)
+    except client.NotRunningError:
+        from adapters.daemon.server.event_log import read_tallies
+        from adapters.daemon.storage import read_state
+        from adapters.ports.assistant.core.launches import Launches
+        from adapters.ports.assistant.core.spending import spent_by
+        from adapters.views.status import UNREAD, status_of
+
+        state, now = read_state(home, without=UNREAD), round(time.time() * SECOND)
+        problem, usage = exit_reason.read(home), partial(spent_by, Launches(home))
+        return status_of(
+            state,
+            read_tallies(home),
+            now,
+            usage,
+            running=False,
+            problem=problem,
+            everything=everything,
+        )
+
+
+def _groups(found: shapes.Status, *, everything: bool) -> list[tuple[str, list[shapes.Ticket]]]:
+    """Headings with their tickets. A milestone that is over shows while it has work left."""
+    by_slug: dict[str, list[shapes.Ticket]] = {}
+    for ticket in found.tickets:
+        by_slug.setdefault(ticket.slug, []).append(ticket)
+    groups = [(_heading(each), by_slug.pop(each.slug, [])) for each in found.milestones]
+    for slug, tickets in by_slug.items():
+        if slug == _LOOSE:
+            groups.append(("Loose tickets", tickets))
+        elif everything or any(each.stage not in ("finished", "cancelled") for each in tickets):
+            groups.append((f"{one_line(slug)}: not running", tickets))
+    return groups
+
+
+def _heading(milestone: shapes.Milestone) -> str:
+    finished, count = milestone.finished_count, milestone.ticket_count
+    progress = f", {finished} of {count} finished" if count else ""
+    return f"{one_line(milestone.title or milestone.slug)}: {milestone.life}{progress}"
+
+
+def _print_tickets(tickets: list[shapes.Ticket]) -> None:
+    if not tickets:
+        return
+    columns = {head: cells for head, *cells in zip(_HEADS, *map(_cells, tickets), strict=True)}
+    head, *rows = _aligned(columns)
+    if len(head) + SHORTEST_TITLE > width():
+        head, *rows = _aligned(columns | {"for": []})
+    echo(f"{head}title", dim=True)
+    for ticket, row in zip(tickets, rows, strict=True):
+        title = clipped(one_line(ticket.title), len(head))
+        echo(row + title, fg=_COLOUR.get(ticket.stage), dim=ticket.stage == "cancelled")
+        if ticket.waits_on:
+            echo_wrapped(f"waits on {one_line(ticket.waits_on)}", " " * 10, fg="yellow")
+        if ticket.lands_after:
+            echo_wrapped(f"lands after {ticket_list(ticket.lands_after)}", " " * 10, dim=True)
+
+
+def _aligned(columns: dict[str, list[str]]) -> list[str]:
+    """The heads, and a line for each row. A column that nothing is known of takes no room."""
+    padded = []
+    for head, cells in columns.items():
+        if any(cells):
+            room = max(len(head), *map(len, cells))
+            padded.append([cell.ljust(room) for cell in (head, *cells)])
+    return ["  ".join(("", *cells, "")) for cells in zip(*padded, strict=True)]
+
+
+def _print_assignments(assignments: tuple[shapes.Assignment, ...], *, gap: bool) -> None:
+    echo("\nAssignments" if gap else "Assignments", bold=True)
+    room = max(len(each.id) for each in assignments)
+    for each in assignments:
+        state = ", ".join(filter(None, (*each.labels, each.worker)))
+        colour = "red" if "late" in each.labels else None
+        echo_wrapped(one_line(f"{each.title} ({state})"), f"  {each.id:<{room}}  ", fg=colour)
+
+
+def _print_budget(budget: shapes.Budget) -> None:
+    is_paused = budget.state == "paused"
+    name = one_line(budget.title or budget.run)
+    line = f"Budget of {name}: {budget.spending}{', paused' if is_paused else ''}"
+    echo_wrapped(line, fg="yellow" if is_paused else None)
+
+
+def _print_usage(found: shapes.Status) -> None:
+    now = round(time.time() * SECOND)
+    windows = (
+        f"{each.name} {each.percent}%, resets in {span(max(each.resets_at - now, 0))}"
+        for each in found.usage_windows
+    )
+    echo_wrapped(f"\nUsage: {'; '.join(windows)}")
+    if found.keeps_reserve:
+        echo_wrapped("No ticket starts until the reset, or `huntaway resume`.", fg="yellow")
+
+
+def _cells(ticket: shapes.Ticket) -> tuple[str, ...]:
+    holder = "taken" if ticket.taken else "with you" if ticket.with_you else ""
+    return (
+        f"#{ticket.number}",
+        holder or ticket.stage.replace("_", " "),
+        "" if ticket.stage_seconds is None else span(ticket.stage_seconds * SECOND),
+        "" if ticket.seconds is None else span(ticket.seconds * SECOND),
+        "" if ticket.cost_usd is None else f"${ticket.cost_usd:.2f}",
+        "" if ticket.context_percent is None else f"{ticket.context_percent:.0f}%",
+    )

@@ -1,0 +1,95 @@
+"""The top of the screen: the three answers in one line, and whatever holds everything up."""
+
+from collections.abc import Iterator
+
+from textual.content import Content
+
+from actors.board.stages import Stage
+from adapters.support.text import counted
+from adapters.ui.console import styled
+from adapters.ui.console.backend import Backend, Finish
+from adapters.ui.console.board_text import has_ended
+from adapters.ui.console.run_client import RunClient, explained
+
+_ROOMY = 110
+_WEEK = 7
+
+
+def headline(link: RunClient, width: int) -> Content:
+    """Where room is short, the last facts give way."""
+    brand = Content.styled(" huntaway ", f"bold $background on {styled.ACCENT}") + " "
+    finish = _finish(link).truncate(max(width * 3 // 5, 1), ellipsis=True)
+    facts = [styled.line(link.backend.name, "bold")] if width >= _ROOMY or not link.is_known else []
+    facts += _facts(link) if link.is_known else ()
+    while (
+        facts[1:]
+        and (brand + styled.joined(" · ", facts) + finish).cell_length + styled.GAP > width
+    ):
+        facts.pop()
+    return styled.spread(brand + styled.joined(" · ", facts), finish, width)
+
+
+def banner(link: RunClient) -> Content:
+    if away := link.away:
+        shown = "This is its last state." if link.is_known else ""
+        lead = styled.line(f"The daemon is away, and the console waits for it. {shown}", "bold")
+        return (lead + "\n" + styled.line(explained(away))).stylize(styled.BAD)
+    status = link.status
+    paused = (each for each in status.budgets if each.state == "paused")
+    holds = (
+        "Paused: nothing new starts until you press P." if status.paused else "",
+        "No ticket starts until the usage window resets." if status.keeps_reserve else "",
+        *(f"{each.title or each.run} is paused at {each.spending}." for each in paused),
+    )
+    return styled.joined(
+        "\n", (styled.line(status.problem, styled.BAD), styled.line(" ".join(holds), styled.YOURS))
+    )
+
+
+def _facts(link: RunClient) -> Iterator[Content]:
+    status, questions = link.status, len(link.inbox.questions)
+    yield styled.line(
+        counted(questions, "question"), f"bold {styled.YOURS}" if questions else styled.FAINT
+    )
+    flying = (each for each in status.tickets if not has_ended(each) and each.stage != Stage.QUEUED)
+    yield styled.line(f"{len([*flying])} in flight")
+    # Tickets that ended long ago are not listed, and a sum without them would mislead.
+    lists_all = len(status.tickets) >= sum(each.ticket_count for each in status.milestones)
+    if lists_all and (cost := sum(each.cost_usd or 0 for each in status.tickets)):
+        yield styled.line(f"${cost:,.2f}")
+    for window in status.usage_windows:
+        yield styled.line(f"{window.name} {window.percent}%", styled.FAINT)
+
+
+def _finish(link: RunClient) -> Content:
+    if link.away or not link.status.tickets:
+        return styled.NOTHING
+    if not link.has_work_left:
+        return styled.line("every ticket has ended", styled.GOOD)
+    if link.status.paused:
+        return styled.line("paused", styled.YOURS)
+    if not isinstance(finish := link.finish, Finish):
+        return styled.line(finish, styled.FAINT)
+    if finish.likely < link.backend.now():
+        return styled.line("later than forecast", styled.FAINT)
+    early, likely, late = (
+        _moment(link.backend, at) for at in (finish.early, finish.likely, finish.late)
+    )
+    caveats = (
+        "assumed" if finish.is_assumed else "",
+        f"{finish.left_out} left out" if finish.left_out else "",
+    )
+    band = ", ".join(filter(None, (f"{early}–{late}", *caveats)))
+    return styled.joined(
+        " ",
+        (
+            styled.line(f"done ~{likely}", f"bold {styled.GOOD}"),
+            styled.line(f"({band})", styled.FAINT),
+        ),
+    )
+
+
+def _moment(backend: Backend, at: int) -> str:
+    moment = backend.time_of_day(at)
+    days = (moment.date() - backend.time_of_day(backend.now()).date()).days
+    return f"{moment:%H:%M}" if days == 0 else f"{moment:{'%a %H:%M' if days < _WEEK else '%d %b'}}"

@@ -1,0 +1,1 @@
+"""Sets a repository up, checks it, and cleans up after runs."""

@@ -1,0 +1,49 @@
+"""The repository, as far as it can be judged without the network."""
+
+import re
+from pathlib import Path
+
+from adapters.project.home import Home
+from adapters.project.settings import Repo
+from adapters.support.check_results import CheckResult, failure, ok, warning
+from adapters.support.git_process import peek
+
+OLDEST_GIT = (2, 31)
+
+
+async def check_git(home: Home, repo: Repo) -> list[CheckResult]:
+    root = home.repository
+    git = await _check_program(root)
+    remotes = (await peek(root, "remote")).splitlines()
+    if repo.remote and repo.remote not in remotes:
+        detail = f"there is no remote {repo.remote}; there are: {', '.join(remotes) or 'none'}"
+        return [git, failure("remote", detail, "correct repo.remote, or `git remote add` it")]
+    return [git, await _check_base(root, repo)]
+
+
+async def _check_program(root: Path) -> CheckResult:
+    version = await peek(root, "--version")
+    if tuple(map(int, re.findall(r"\d+", version))) < OLDEST_GIT:
+        fix = f"install git {'.'.join(map(str, OLDEST_GIT))} or later"
+        return failure("git", f"{version or 'this git'} is too old", fix)
+    if not await peek(root, "var", "GIT_COMMITTER_IDENT"):
+        fix = "set user.name and user.email with `git config`"
+        return failure("git", "git does not know who commits", fix)
+    return ok("git", version)
+
+
+async def _check_base(root: Path, repo: Repo) -> CheckResult:
+    base, remote = repo.base, repo.remote
+    if remote and await _exists(root, f"refs/remotes/{remote}/{base}"):
+        return ok("base", f"{base} on {remote}")
+    if not await _exists(root, f"refs/heads/{base}"):
+        other_way = f"run `git fetch {remote}`" if remote else "make a first commit on it"
+        return failure("base", f"there is no branch {base}", f"correct repo.base, or {other_way}")
+    if remote:
+        fix = f"run `git fetch {remote}`, or `git push {remote} {base}` if it is new"
+        return warning("base", f"{base} is not known to exist on {remote}", fix)
+    return ok("base", f"{base}, with no remote")
+
+
+async def _exists(root: Path, ref: str) -> bool:
+    return bool(await peek(root, "show-ref", "--verify", ref))

@@ -1,0 +1,38 @@
+"""Set-up and verify, for real. It takes as long as they do, so `run` leaves it out."""
+
+from adapters.ports.git.messages import listed
+from adapters.ports.git.preflight import Preflight, run_preflight
+from adapters.project.home import CONFIG_NAME, Home
+from adapters.project.settings import Settings
+from adapters.support.check_results import CheckResult, failure, ok, warning
+
+LINES_SHOWN = 20
+
+_FIXES = {
+    "worktree": "mend that, and run this again",
+    "set-up": f"correct repo.setup or repo.copy in {CONFIG_NAME}",
+    "verify": (
+        f"mend the base branch, or correct verify.commands in {CONFIG_NAME}. They see only "
+        "committed files, those of repo.copy, and the variables of verify.env"
+    ),
+}
+
+
+async def check_worktree(home: Home, settings: Settings) -> list[CheckResult]:
+    result = await run_preflight(home, settings)
+    if result.failed_at:
+        return [failure("worktree", _what_failed(result), _FIXES[result.failed_at])]
+    place = f"{settings.setup.repo.base} ({result.commit[:8]})"
+    copied = f", with {listed(result.copied)}" if result.copied else ""
+    findings = [ok("worktree", f"set-up and verify pass in a fresh one of {place}{copied}")]
+    if result.left:
+        detail = f"set-up and verify leave files that a session may commit: {listed(result.left)}"
+        findings.append(warning("leftovers", detail, "name them in .gitignore, and commit that"))
+    return findings
+
+
+def _what_failed(result: Preflight) -> str:
+    if not result.command:
+        return f"{result.failed_at} failed: {result.output}"
+    end = "\n".join(f"  | {line}" for line in result.output.splitlines()[-LINES_SHOWN:])
+    return f"the {result.failed_at} command `{result.command}` failed. Its output ends:\n{end}"

@@ -1,0 +1,1 @@
+"""`huntaway init`: looks at a repository, and writes its first config."""

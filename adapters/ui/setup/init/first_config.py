@@ -1,0 +1,73 @@
+"""The huntaway.toml that `huntaway init` writes."""
+
+import tomlkit
+from tomlkit.items import Array
+
+from adapters.ui.setup.init.survey import Survey
+
+WIDEST = 100
+
+_TEMPLATE = """\
+# huntaway's settings for this repository. `huntaway doctor` checks them.
+
+[repo]
+# Tickets start from this branch, and land on it.
+{base}
+# With no remote, they land on the local branch.
+{remote}
+# For issues, checks and pull requests.
+{github}
+# Ignored files that each worktree gets from this checkout.
+{copy}
+# Shell commands that make each new worktree ready for work.
+{setup}
+# The set-up runs again when one of these changes.
+{lock_files}
+
+[verify]
+# These must pass in a ticket's worktree before it lands.
+{commands}{env}
+
+[overlap]
+# Tickets may change these side by side. For any other file they take turns.
+{shareable}
+
+[ci]
+# Whether a landed commit must get green checks on GitHub.
+enabled = {has_ci}
+
+[landing]
+# "direct" merges each reviewed ticket; "pull-request" opens one for you to merge.
+# "auto" opens one where the base branch's protection asks for it.
+{mode}
+
+[limits]
+# How many tickets of a milestone are worked on at once.
+agents = 3
+"""
+_ENV = "\n# They see these variables, besides PATH, HOME and the like.\n"
+
+
+def first_config(found: Survey) -> str:
+    return _TEMPLATE.format(
+        base=_line("base", found.base),
+        remote=_line("remote", found.remote, "origin"),
+        github=_line("github", found.github, "OWNER/NAME"),
+        copy=_line("copy", found.copy, (".env",)),
+        setup=_line("setup", found.setup, ("make install",)),
+        lock_files=_line("lock_files", found.lock_files, ("package-lock.json",)),
+        commands=_line("commands", found.verify, ("make test",)),
+        env=_ENV + _line("env", found.env) if found.env else "",
+        shareable=_line("shareable", found.shareable, ("CHANGELOG.md",)),
+        has_ci=tomlkit.item(found.has_ci).as_string(),
+        mode=_line("mode", found.mode),
+    )
+
+
+def _line(key: str, value: str | tuple[str, ...], example: str | tuple[str, ...] = "") -> str:
+    """Where nothing was found, the example stands in a comment."""
+    item = tomlkit.item(value or example)
+    if isinstance(item, Array) and len(f"{key} = {item.as_string()}") > WIDEST:
+        item.multiline(True)
+    line = f"{key} = {item.as_string()}"
+    return line if value else f"# {line}"

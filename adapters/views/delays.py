@@ -1,0 +1,64 @@
+"""Follows why each ticket waits, step by step through a run."""
+
+from collections.abc import Callable, Iterable
+
+from actors.agent.work.verify_queue import TIMES
+from actors.base.items import ITEMS, Item
+from actors.board.task import ALL, BASES, IN_FLIGHT, TASKS, Task
+from actors.board.tickets.delay import Delay
+from actors.session.visits import VISITS, Visit
+from adapters.support.observer import Observer
+from adapters.views.snapshot import Snapshot
+
+Listener = Callable[[Task, Delay | None], None]
+
+
+class Delays:
+    """Tells its listeners of each change of a ticket, and of each new delay of one in flight.
+
+    A ticket in the queue is looked at only when it changes itself, or each step would cost more
+    with a longer queue. So its reason may be an earlier one of those that come before a start.
+    """
+
+    def __init__(self, watch: Observer) -> None:
+        self._watch = watch
+        self._listeners: list[Listener] = []
+        self._waiting: dict[str, Delay] = {}  # of the tickets in flight
+        watch.on_write(TASKS, self._task_changed)
+        watch.on_write(ITEMS, self._concerned)
+        watch.on_write(VISITS, self._concerned)
+        watch.on_write(BASES, self._look_at_all)
+        watch.on_write(TIMES, self._look_at_all)
+
+    def listen(self, listener: Listener) -> None:
+        self._listeners.append(listener)
+
+    def _task_changed(self, _: Task | None, task: Task | None) -> None:
+        if task is None or not (task.number and task.slug):
+            return
+        self._tell(task, Snapshot(self._watch.state()).delay_of(task))
+        if behind := [key for key, delay in self._waiting.items() if task.id in delay.on]:
+            self._look_at(behind)
+
+    def _concerned(self, old: Item | Visit | None, new: Item | Visit | None) -> None:
+        if row := new or old:
+            self._look_at([row.task])
+
+    def _look_at_all(self, *_: object) -> None:
+        self._look_at([task.id for task in self._watch.read(TASKS).scan(IN_FLIGHT, ALL)])
+
+    def _look_at(self, keys: Iterable[str]) -> None:
+        snapshot = Snapshot(self._watch.state())
+        for ticket in filter(None, map(snapshot.tasks.get, keys)):
+            if ticket.agent and (delay := snapshot.delay_of(ticket)) != self._waiting.get(
+                ticket.id
+            ):
+                self._tell(ticket, delay)
+
+    def _tell(self, ticket: Task, delay: Delay | None) -> None:
+        if delay and ticket.agent:
+            self._waiting[ticket.id] = delay
+        else:
+            self._waiting.pop(ticket.id, None)
+        for listener in self._listeners:
+            listener(ticket, delay)

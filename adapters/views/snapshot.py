@@ -1,0 +1,206 @@
+"""A run at one moment, as front ends read it. No other front end knows an actor's fields."""
+
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from typing import TypeVar
+
+import attrs
+
+from actors.agent import agent
+from actors.agent.landing.ci import WatchChecks
+from actors.agent.next_step import need_of
+from actors.agent.work.verify_queue import TIMES
+from actors.base import names
+from actors.base.config import Config
+from actors.base.items import BY_TASK, ITEMS, OPEN, SHELF, Item, question_id
+from actors.board.runs.lookup import held_by_budget
+from actors.board.task import BASE, BASES, TASKS, Base, Task
+from actors.board.tickets.delay import Delay
+from actors.board.tickets.waiting import Circumstances, delay_of
+from actors.inbox.inbox import Inbox
+from actors.items.keeper import Keeper
+from actors.operator.operator import Operator
+from actors.operator.steps import Life
+from actors.orchestrator.orchestrator import Orchestrator
+from actors.ports.assistant import AwaitReport, Deliver
+from actors.ports.terminal import StartAgent
+from actors.session import instruction
+from actors.session.quota import Quota, Reserve
+from actors.session.usage import SitOutLimit
+from actors.session.visits import PROMPTS, VISITS, VISITS_BY_TASK
+from runtime import Actor, Data, Table, View
+from runtime.state import State, Wait
+
+A = TypeVar("A", bound=Actor)
+Row = TypeVar("Row", bound=Data)
+
+_RETRIED_PORTS = (names.ASSISTANT, names.FILES, names.REPO, names.TERMINAL, names.TRACKER)
+
+
+@attrs.frozen
+class Milestone:
+    """As its operator has it."""
+
+    slug: str
+    title: str
+    life: Life
+
+
+@attrs.frozen
+class Orchestration:
+    """Of a milestone whose tickets are being picked."""
+
+    slug: str
+    milestone: int
+    config: Config
+    is_stopping: bool
+
+
+@attrs.frozen
+class UsageLimit:
+    reserve: Reserve
+    holds_starts: bool
+    due: int  # when work is tried again
+    needs_credits: bool
+
+
+class Snapshot:
+    """It copies nothing and so costs nothing, but holds only until the state's next step."""
+
+    def __init__(self, state: State) -> None:
+        self._state = state
+        self.now = state.now
+        self.last_id = state.last_id
+        self.tasks: View[Task] = state.rows(TASKS)
+        self.base = state.rows(BASES).get(BASE) or Base()
+
+    def read(self, table: Table[Row]) -> View[Row]:
+        return self._state.rows(table)
+
+    def is_alive(self, name: str) -> bool:
+        return name in self._state.cells
+
+    def is_open(self, ask: int) -> bool:
+        return ask in self._state.waits
+
+    # Tickets
+
+    def delay_of(self, ticket: Task) -> Delay | None:
+        """Why it waits. None for a ticket that is moving, or has ended."""
+        orchestrator = self._actor(names.orchestrator(ticket.slug), Orchestrator)
+        in_queue = self.read(TIMES).get(ticket.id)
+        given = Circumstances(
+            base=self.base,
+            config=orchestrator.config if orchestrator else None,
+            need=need_of(ticket),
+            questions=self._questions_about(ticket),
+            attended=agent.attended_tickets(self) if self.base.reserved else (),
+            is_visited=self.is_visited(ticket),
+            is_over_budget=held_by_budget(self, ticket.slug) is not None,
+            queues_to_verify=in_queue is not None and in_queue.since is not None,
+            outlasts_the_pause=self.base.paused and self._runs_a_job(ticket),
+        )
+        return delay_of(self.tasks, ticket, given)
+
+    def is_visited(self, ticket: Task) -> bool:
+        """The user has stepped into one of its tabs."""
+        return ticket.is_active and self.read(VISITS).count(VISITS_BY_TASK, ticket.id) > 0
+
+    @cached_property
+    def failing_ports(self) -> Mapping[str, str]:
+        """For each role that has to ask a port again, which one that is."""
+        failing = {}
+        for wait in self._state.waits.values():
+            role = wait.owner.partition("/")[0]
+            if isinstance(wait.then, instruction.Pause):
+                failing[role] = names.ASSISTANT
+            elif wait.attempts and wait.target in _RETRIED_PORTS:
+                failing[role] = wait.target
+        return failing
+
+    def commits_in_ci(self) -> set[str]:
+        return {each.commit for each in self._actors(WatchChecks)}
+
+    def is_at_work(self) -> bool:
+        """Whether anything would get further without the user."""
+        return (
+            any(map(_is_work, self._state.waits.values()))
+            or bool(self.commits_in_ci())
+            or any(not each.limit.needs_credits for each in self._actors(SitOutLimit))
+        )
+
+    # Milestones
+
+    def milestones(self) -> list[Milestone]:
+        return [
+            Milestone(each.slug, each.milestone.title if each.milestone else "", each.life)
+            for each in self._actors(Operator)
+        ]
+
+    def life_of(self, slug: str) -> Life:
+        operator = self._actor(names.operator(slug), Operator)
+        return operator.life if operator else "idle"
+
+    def orchestrations(self) -> dict[str, Orchestration]:
+        """By slug."""
+        return {
+            each.slug: Orchestration(
+                each.slug, each.milestone, each.config, each.drains or each.given_up
+            )
+            for each in self._actors(Orchestrator)
+        }
+
+    def slugs_with_a_planner(self) -> set[str]:
+        return {
+            each.slug for each in self._actors(Keeper) if self.is_alive(names.planner(each.slug))
+        }
+
+    def slugs_taking_recommendations(self) -> set[str]:
+        return {each.slug for each in self._actors(Keeper) if each.recommending}
+
+    def usage_limit(self) -> UsageLimit:
+        quota = self._actor(names.QUOTA, Quota) or Quota()
+        return UsageLimit(quota.reserve, quota.holds_starts, quota.due, bool(quota.question))
+
+    # The inbox
+
+    def open_items(self) -> list[Item]:
+        return [item for item in self.read(ITEMS).scan(SHELF, OPEN) if item.arrival != "held"]
+
+    def open_prompts(self) -> dict[str, str]:
+        """The text of each, by session."""
+        prompts = self.read(PROMPTS).items()
+        return {session: each.text for session, each in prompts if self.is_alive(each.attendant)}
+
+    def web_address(self) -> str:
+        """Of the repository, if its tracker has one."""
+        inbox = self._actor(names.INBOX, Inbox)
+        return inbox.home if inbox else ""
+
+    def _actor(self, name: str, kind: type[A]) -> A | None:
+        cell = self._state.cells.get(name)
+        return cell.actor if cell and isinstance(cell.actor, kind) else None
+
+    def _actors(self, kind: type[A]) -> Iterator[A]:
+        return (cell.actor for cell in self._state.cells.values() if isinstance(cell.actor, kind))
+
+    def _questions_about(self, ticket: Task) -> tuple[str, ...]:
+        if not (items := self.read(ITEMS).find(BY_TASK, ticket.id)):
+            return ()
+        items.sort(key=lambda item: item.order)
+        shown = (item for item in items if item.arrival != "held")
+        return tuple(question_id(item.id, n) for item in shown for n in item.numbers("open"))
+
+    def _runs_a_job(self, ticket: Task) -> bool:
+        cell = self._state.cells.get(ticket.agent)
+        steps = (self._state.waits[wait].then for wait in cell.waits) if cell else ()
+        return any(isinstance(step, (agent.Work, agent.AtGate)) for step in steps)
+
+
+def _is_work(wait: Wait) -> bool:
+    match wait.request:
+        case AwaitReport(since=since, told=prompt):
+            return bool(since) and not prompt
+        case Deliver() | StartAgent():
+            return True
+    return wait.target == names.REPO

@@ -1,0 +1,141 @@
+"""Where every milestone and ticket stands, read from a snapshot."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+
+from actors.assignments.news import labels
+from actors.assignments.rows import ASSIGNMENTS, EVERY, OPEN_IN_CHAT
+from actors.base import names
+from actors.board.graph import open_blockers
+from actors.board.rows import HISTORIES, NOTES
+from actors.board.runs.rows import MICRODOLLARS, RUNS, RUNS_BY_SLUG, RUNS_BY_STATE, SEATS
+from actors.board.stages import ENDED, Stage
+from actors.board.task import ALL, Task
+from actors.board.tasks.reads.runs import spending
+from actors.operator.steps import Life
+from adapters.views import shapes
+from adapters.views.snapshot import Snapshot
+from adapters.views.tallies import Tally, UsageOf, cost_of
+from adapters.views.waits import waits_on
+from runtime import SECOND
+from runtime.state import State
+
+ENDED_LISTED = 200
+UNREAD = (HISTORIES, NOTES, SEATS)  # the large tables that a status does without
+
+
+def status_of(
+    state: State,
+    tallies: Mapping[str, Tally],
+    now: int,
+    usage: UsageOf = lambda session: None,
+    *,
+    running: bool,
+    problem: str = "",
+    everything: bool = False,
+) -> shapes.Status:
+    snapshot = Snapshot(state)
+    every = [task for _, task in snapshot.tasks.items() if task.number and task.slug]
+    listed = sorted(every if everything else _recent(every), key=lambda task: task.number)
+    return shapes.Status(
+        running,
+        snapshot.base.paused,
+        problem,
+        sum(len(item.numbers("open")) for item in snapshot.open_items()),
+        _milestones(snapshot, every, listed),
+        tuple(_ticket(task, snapshot, tallies.get(task.id), now, usage) for task in listed),
+        _assignments(snapshot, now),
+        _budgets(snapshot),
+        _usage_windows(snapshot, now),
+        snapshot.base.reserved,
+        len(every) - len(listed),
+    )
+
+
+def life_of(state: State, slug: str) -> Life:
+    return Snapshot(state).life_of(slug)
+
+
+def _recent(tickets: list[Task]) -> list[Task]:
+    """All that are open, and of the others those that started last."""
+    ended = sorted((task for task in tickets if task.stage in ENDED), key=lambda task: task.started)
+    return [task for task in tickets if task.stage not in ENDED] + ended[-ENDED_LISTED:]
+
+
+def _milestones(
+    snapshot: Snapshot, every: list[Task], listed: list[Task]
+) -> tuple[shapes.Milestone, ...]:
+    """One that is over is left out with the last of its tickets."""
+    counts = Counter(task.slug for task in every)
+    finished = Counter(task.slug for task in every if task.stage is Stage.FINISHED)
+    left_out = counts.keys() - {task.slug for task in listed}
+    return tuple(
+        shapes.Milestone(each.slug, each.title, each.life, counts[each.slug], finished[each.slug])
+        for each in snapshot.milestones()
+        if (each.slug != names.GENERAL or each.life != "idle")
+        and not (each.slug in left_out and each.life in ("done", "closed"))
+    )
+
+
+def _ticket(
+    task: Task, snapshot: Snapshot, tally: Tally | None, now: int, usage: UsageOf
+) -> shapes.Ticket:
+    author = usage(names.agent(task.slug, task.number)) if task.agent or task.taken else None
+    since = tally.stage_since if tally and not task.has_ended else None
+    tasks, is_through = snapshot.tasks, task.has_ended or task.has_landed
+    return shapes.Ticket(
+        task.number,
+        task.slug,
+        task.title,
+        task.stage.value,
+        waits_on(task, snapshot),
+        max((tally.ended or now) - tally.started, 0) // SECOND if tally else None,
+        cost_of(task, usage, tally) if task.started else None,
+        author.context_percent if author else None,
+        task.taken and not task.has_ended,
+        snapshot.is_visited(task),
+        None if since is None else max(now - since, 0) // SECOND,
+        () if is_through or task.repair else _open(tasks[earlier] for earlier in task.after),
+        () if is_through else _open(open_blockers(tasks, task)),
+        task.parked and not task.has_ended,
+        task.agent,
+    )
+
+
+def _open(tasks: Iterable[Task]) -> tuple[int, ...]:
+    return tuple(sorted({task.number for task in tasks if task.number and not task.is_done}))
+
+
+def _usage_windows(snapshot: Snapshot, now: int) -> tuple[shapes.UsageWindow, ...]:
+    windows = snapshot.usage_limit().reserve.windows
+    return tuple(
+        shapes.UsageWindow(name, window.percent, window.resets_at)
+        for name, window in sorted(windows.items())
+        if window.resets_at > now
+    )
+
+
+def _assignments(snapshot: Snapshot, now: int) -> tuple[shapes.Assignment, ...]:
+    return tuple(
+        shapes.Assignment(each.id, each.title, labels(each, now), each.worker, each.due or None)
+        for each in snapshot.read(ASSIGNMENTS).scan(OPEN_IN_CHAT, EVERY)
+    )
+
+
+def _budgets(snapshot: Snapshot) -> tuple[shapes.Budget, ...]:
+    """Of each unclosed run that has one, and of the one that each milestone is at."""
+    runs = snapshot.read(RUNS)
+    return tuple(
+        shapes.Budget(
+            run.slug or run.id,
+            run.title,
+            run.state,
+            spending(run),
+            run.used.tokens,
+            run.limit("tokens") or None,
+            run.used.microdollars / MICRODOLLARS,
+            run.limit("microdollars") / MICRODOLLARS or None,
+        )
+        for run in runs.scan(RUNS_BY_STATE, ALL)
+        if spending(run) and (run.state != "closed" or run is runs.first(RUNS_BY_SLUG, run.slug))
+    )

@@ -1,0 +1,113 @@
+import pytest
+
+from actors.ports import repo as port
+from tests.ports.git.yard import inside
+
+
+def subjects(yard, branch):
+    return yard.git(yard.clone, "log", "--format=%s", f"{branch.base}..{branch.head}").split("\n")
+
+
+@pytest.mark.parametrize("fate", ["squashed", "dropped", "dropped and rebased by the session"])
+async def test_a_stack_parents_commits_stay_behind(local, fate):
+    parent = await local.work(1, {"parent.txt": "draft\n"})
+    child = await local.work(2, {"child.txt": "x\n"}, start=parent.head)
+    if fate == "squashed":
+        local.push({"parent.txt": "final\n"})
+    elif fate != "dropped":
+        local.push({"other.txt": "x\n"})
+        local.git(child.worktree, "rebase", "trunk")
+    updated = await local(port.Update(2, child.base))
+    assert (updated.base, updated.patch) == (local.tip(), child.patch)
+    assert subjects(local, updated) == ["Ticket 2"]
+    assert await local(port.Update(2, child.base)) == updated
+
+
+@pytest.mark.parametrize("how", ["rebase", "merge"])
+async def test_the_sessions_own_resolution_stands(local, how):
+    branch = await local.work(1, {"b.txt": "ours\n"})
+    tip = local.push({"b.txt": "theirs\n"})
+    local.git(branch.worktree, how, tip, check=False)
+    inside(branch, "b.txt").write_text("both\n")
+    assert await local(port.Update(1, branch.base)) == port.Conflict(tip, ("b.txt",))
+    local.git(branch.worktree, "add", "b.txt")
+    assert f"a {how} is under way" in (await local(port.Update(1, branch.base))).error
+    local.git(branch.worktree, "-c", "core.editor=true", how, "--continue")
+    resolved = local.git(branch.worktree, "rev-parse", "HEAD")
+    assert (await local(port.Update(1, branch.base))).head == resolved
+
+    tip = local.push({"other.txt": "x\n"})
+    updated = await local(port.Update(1, branch.base))
+    assert (updated.base, updated.files) == (tip, ("b.txt",))
+    assert inside(branch, "b.txt").read_text() == "both\n"
+
+
+async def test_a_conflict_leaves_no_trace(local):
+    branch = await local.work(1, {"b.txt": "ours\n"})
+    local.push({"b.txt": "theirs\n"})
+    before = local.git(branch.worktree, "status")
+    assert isinstance(await local(port.Update(1, branch.base)), port.Conflict)
+    assert local.git(branch.worktree, "status") == before
+    assert local.worktrees() == 1
+
+
+async def test_uncommitted_work_comes_along_or_stops_the_update(local):
+    branch = await local.work(1, {"new.txt": "x\n"})
+    for name in ("b.txt", "notes.txt"):
+        inside(branch, name).write_text("mine\n")
+    local.push({"other.txt": "x\n"})
+    updated = await local(port.Update(1, branch.base))
+    assert updated.uncommitted == ("b.txt", "notes.txt")
+    local.push({"b.txt": "theirs\n"})
+    assert "b.txt" in (await local(port.Update(1, updated.base))).error
+    assert await local(port.Inspect(1, updated.base)) == updated
+    assert inside(branch, "b.txt").read_text() == "mine\n"
+
+
+async def test_a_change_that_the_base_has_already_is_dropped(local):
+    branch = await local.work(1, {"b.txt": "same\n"})
+    local.commit(branch.worktree, {"new.txt": "x\n"}, "Second")
+    local.push({"b.txt": "same\n", "other.txt": "x\n"})
+    assert subjects(local, await local(port.Update(1, branch.base))) == ["Second"]
+
+
+async def test_the_users_hooks_and_rebase_settings_change_nothing(yard):
+    branch = await yard.work(1, {"new.txt": "x\n"})
+    yard.git(yard.clone, "branch", "bookmark", branch.head)
+    yard.commit(branch.worktree, {"new.txt": "y\n"}, "fixup! Ticket 1")
+    yard.commit(branch.worktree, {"new.txt": "z\n"}, "#1 begins like a comment")
+    yard.push({"other.txt": "x\n"})
+    for setting in (
+        "rebase.autoSquash",
+        "rebase.autoStash",
+        "rebase.updateRefs",
+        "merge.autoStash",
+    ):
+        yard.git(yard.clone, "config", setting, "true")
+    yard.git(yard.clone, "config", "branch.trunk.mergeOptions", "--squash")
+    yard.git(yard.clone, "config", "commit.cleanup", "strip")
+    ran = yard.folder / "ran"
+    for hook in ("post-checkout", "post-merge", "pre-push", "reference-transaction", "post-commit"):
+        yard.script(yard.clone / ".git/hooks" / hook, f"touch {ran}; exit 1")
+
+    updated = await yard(port.Update(1, branch.base))
+    assert subjects(yard, updated) == ["#1 begins like a comment", "fixup! Ticket 1", "Ticket 1"]
+    await yard(port.Merge(1, updated.head, updated.base))
+    assert yard.tip() == updated.head
+    assert yard.git(yard.clone, "rev-parse", "bookmark") == branch.head
+    assert not ran.exists()
+
+
+async def test_a_submodule_follows_the_base(local):
+    library = local.folder / "library"
+    local.git(local.folder, "clone", local.clone, library)
+    local.git(local.clone, "config", "--global", "protocol.file.allow", "always")
+    local.git(local.clone, "submodule", "add", library, "sub")
+    local.push({})
+    local.configure(setup=("git submodule update --init",))
+    branch = await local.work(1, {"new.txt": "x\n"})
+    local.commit(library, {"inner.txt": "x\n"})
+    local.git(local.clone, "submodule", "update", "--remote")
+    local.push({})
+    assert (await local(port.Update(1, branch.base))).uncommitted == ()
+    assert inside(branch, "sub/inner.txt").exists()

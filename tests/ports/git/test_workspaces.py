@@ -1,0 +1,83 @@
+"""An assignment's worktree and its check."""
+
+import time
+from pathlib import Path
+
+import anyio
+import pytest
+
+from actors.ports.repo import Checked, CloseWorkspace, Kept, OpenWorkspace, RunCheck
+from adapters.ports.git import shell, workspace
+from adapters.sim.twins.repo import LeaveWork
+from runtime import Done
+from tests.standins.twins import Twins
+
+
+async def opened(yard):
+    folder = Path((await yard(OpenWorkspace("T-1"))).folder)
+    await anyio.sleep(0.02)  # a tick of the file system's clock
+    return folder
+
+
+@pytest.mark.parametrize("side", ["twin", "git"])
+async def test_every_request_may_come_twice(local, side):
+    repo = Twins() if side == "twin" else local
+
+    async def twice(request):
+        first = await repo(request)
+        assert await repo(request) == first
+        return first
+
+    await twice(OpenWorkspace("T-1"))
+    assert (await twice(RunCheck("true", "T-1"))).passed
+    assert await twice(RunCheck("false", "T-1")) == Checked(False, "[exit code 1]")
+    assert await twice(CloseWorkspace("T-1")) == Done()
+    folder = (await twice(OpenWorkspace("T-2"))).folder
+    if side == "twin":
+        await repo(LeaveWork("T-2"), "repo")
+    else:
+        local.commit(folder, {"may.md": "7\n"})
+    assert "huntaway/T-2" in (await twice(CloseWorkspace("T-2"))).why
+
+
+async def test_an_untouched_workspace_goes_and_the_users_checkout_stays_as_it_is(local):
+    local.configure(setup=("echo ready > setup.log",))
+    (local.clone / "b.txt").write_text("mine\n")
+    folder = await opened(local)
+    assert (folder / "b.txt").read_text() == "b\n"
+    assert await local(CloseWorkspace("T-1")) == Done()
+    assert (folder.exists(), local.tip("huntaway/T-1")) == (False, "")
+    assert (local.clone / "b.txt").read_text() == "mine\n"
+
+
+@pytest.mark.parametrize("name", ["b.txt", "new.txt", "ignored.log"])
+async def test_a_workspace_with_any_work_is_kept(local, name):
+    folder = await opened(local)
+    (folder / name).write_text("work\n")
+    assert await opened(local) == folder
+    kept = await local(CloseWorkspace("T-1"))
+    assert isinstance(kept, Kept)
+    assert name in kept.why
+    assert (folder / name).read_text() == "work\n"
+
+
+async def test_with_no_config_it_begins_at_the_users_branch(local):
+    local.configure(base="HEAD")
+    assert local.git(await opened(local), "rev-parse", "HEAD") == local.tip()
+    assert await local(CloseWorkspace("T-1")) == Done()
+
+
+async def test_a_check_runs_in_the_root_and_sees_only_the_variables_named(local):
+    local.env |= {"SECRET": "s", "WANTED": "w"}
+    command = 'echo "$(pwd -P) $(basename "$HUNTAWAY_WORKTREE") $WANTED$SECRET"'
+    checked = await local(RunCheck(command, "T-1", ("WANTED",)))
+    assert checked == Checked(True, f"{local.clone.resolve()} T-1 w")
+
+
+async def test_a_check_has_a_limit_on_its_time_and_its_output(local, monkeypatch):
+    assert len((await local(RunCheck("seq 100000", "T-1"))).output) <= shell.OUTPUT_BYTES
+    monkeypatch.setattr(workspace, "CHECK_TIME", 200)
+    began = time.monotonic()
+    checked = await local(RunCheck("sleep 60", "T-1"))
+    assert (checked.passed, "time limit" in checked.output) == (False, True)
+    assert time.monotonic() - began < 20

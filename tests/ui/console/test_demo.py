@@ -1,0 +1,95 @@
+import pickle
+
+import pytest
+from click.testing import CliRunner
+
+from actors.base.words import Say
+from adapters.daemon import api
+from adapters.project.plans.examples import DEMO
+from adapters.project.plans.read import read_plan
+from adapters.support.errors import SetupError
+from adapters.ui.cli.main import main
+from adapters.ui.console import forecasts
+from adapters.ui.console.demo import DemoOverview
+from adapters.ui.console.simulated import SPEED_WHILE_ASKING, Simulated
+from adapters.views import shapes
+from runtime import MINUTE, SECOND
+from tests.daemon.bench import plan_of
+from tests.ui.console.desk import Clock, desk_of, on_asyncio
+
+
+class Unforecast(Simulated):
+    look_seconds = 1000
+
+    async def forecast(self):
+        return None
+
+
+@on_asyncio
+async def test_time_slows_for_a_question_and_stops_on_a_key():
+    clock = Clock()
+    world = Unforecast(read_plan(DEMO), 0, 60, clock)
+
+    async def passes():
+        before, clock.now = world.now(), clock.now + 1
+        await desk.look()
+        return world.now() - before
+
+    async with desk_of(world, screen=DemoOverview) as desk:
+        await desk.sees("asks you to approve")
+        assert await passes() == SPEED_WHILE_ASKING * SECOND
+        await desk.press("a")
+        await desk.sees("“Approve it”, goes to operator-web")
+        assert await passes() == MINUTE
+        await desk.press("+")
+        assert await passes() == 2 * MINUTE
+        await desk.press(" ")
+        assert await passes() == 0
+
+        await desk.press("tab", "p", "y")
+        await desk.sees("#1 is parked.")
+        await desk.press("o")
+        await desk.sees("The demo has no herdr.")
+
+
+@on_asyncio
+async def test_answers_alone_bring_the_demo_to_its_end():
+    clock = Clock()
+    world = Simulated(read_plan(DEMO), 0, 600, clock)
+    for clock.now in range(1000):
+        status = await world.call(api.ReadStatus(), shapes.Status)
+        if all(milestone.life == "closed" for milestone in status.milestones):
+            break
+        for question in (await world.call(api.PeekInbox(), shapes.Inbox)).questions:
+            await world.call(api.Word(Say(question.id, question.recommended or "a")), api.Said)
+    assert [ticket.stage for ticket in status.tickets] == ["finished"] * 13
+    assert all(ticket.cost_usd for ticket in status.tickets)
+
+
+@on_asyncio
+async def test_the_demo_has_an_expected_finish(monkeypatch, tmp_path):
+    async def here(job, *arguments):
+        return job(*pickle.loads(pickle.dumps(arguments)))
+
+    monkeypatch.setattr(forecasts, "apart", here)
+    monkeypatch.setattr(forecasts, "RUNS", 2)
+    plan = tmp_path / "plan.toml"
+    plan.write_text(plan_of('title = "One"', execute="2h").replace("20ms", "1m"))
+    finish = await Simulated(read_plan(plan), 0, 1).forecast()
+    assert 30 * MINUTE < finish.early <= finish.likely <= finish.late
+    assert finish.is_assumed
+
+
+@on_asyncio
+async def test_a_forecast_that_fails_says_why():
+    with pytest.raises(SetupError, match="ZeroDivisionError"):
+        await forecasts.apart(divmod, 1, 0)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"), [((), "needs a terminal"), (("missing.toml",), "missing.toml")]
+)
+def test_bad_input_is_named(arguments, cause):
+    result = CliRunner().invoke(main, ["demo", *arguments])
+    assert result.exit_code == 2
+    assert cause in result.output
