@@ -54,13 +54,6 @@ class BeginSlug(Request, frozen=True):
     plan_first: bool
 
 
-class RunLoose(Request, frozen=True):
-    """Gives `Said`. It has numbers or a text."""
-
-    numbers: tuple[int, ...] = ()
-    text: str = ""
-
-
 class ReadInbox(Request, frozen=True):
     """Gives `Listed`."""
 
@@ -79,13 +72,6 @@ class Show(Request, frozen=True):
     """Gives `ShownItem` for an id, and `ShownTicket` for a number."""
 
     subject: str | int
-
-
-class Steer(Request, frozen=True):
-    """Gives `Said`."""
-
-    verb: Literal["retry"]
-    ticket: int
 
 
 class Focus(Request, frozen=True):
@@ -147,12 +133,10 @@ AnyRequest = (
     | ReadStatus
     | BeginPlan
     | BeginSlug
-    | RunLoose
     | ReadInbox
     | PeekInbox
     | MarkSeen
     | Show
-    | Steer
     | Focus
     | PassOn
     | UseBoard

@@ -61,7 +61,7 @@ async def open_ports(home, chosen):
 
 def open_reader(home, chosen):
     async def ask(request):
-        async with the_world("preview") as twins:
+        async with the_world(f"preview-{os.getpid()}") as twins:
             return await twins[names.TRACKER](request)
 
     return router.Router(PlanTracker(home).peek if chosen is PLANS else ask, ask)

@@ -86,8 +86,6 @@ class Service:
             case api.BeginSlug(slug, title, description, plan_first):
                 begin = words.Begin(slug, title, description, skip_planning=not plan_first)
                 return api.Said(await self._begin(begin, again=plan_first))
-            case api.RunLoose(numbers, text):
-                return await self._say(words.RunLoose(numbers, text=text))
             case api.ReadInbox():
                 listing = await self._ask(words.ReadInbox(), words.Listing)
                 return shapes.Listed(listing.id, inbox_view(listing, self.live.state))
@@ -99,8 +97,6 @@ class Service:
                 if isinstance(subject, int):
                     return await self._show_ticket(subject)
                 return await self._show_item(subject)
-            case api.Steer(ticket=ticket):
-                return await self._say(words.RetryTicket(names.ticket_id(ticket)))
             case api.Focus(ticket):
                 return await self._focus(self._ticket(names.ticket_id(ticket)))
             case api.PassOn(slug, question, said):

@@ -2,6 +2,7 @@
 
 import click
 
+from actors.base.words import RunLoose
 from adapters.daemon import api, client, tracker_choice
 from adapters.ui.cli.arguments import WITH_WORDS, here, words_argument
 from adapters.ui.cli.printing import echo, echo_wrapped
@@ -27,5 +28,5 @@ def add(words: str) -> None:
         print_terms(settings, read_protection(home, tracker, settings))
         echo()
     start(home, tracker)
-    echo_wrapped(client.say(home, api.RunLoose(text=words)))
+    echo_wrapped(client.say(home, api.Word(RunLoose(text=words))))
     say_how_to_follow()

@@ -128,6 +128,7 @@ def _run_slug(home: Home, request: api.BeginSlug, *, yes: bool) -> None:
 
 
 def _run_loose(home: Home, numbers: tuple[int, ...], label: str, *, yes: bool) -> None:
+    from actors.base.words import RunLoose
     from actors.ports.issues import FindIssues
     from adapters.ui.cli.preview import agree, as_milestone, read_selection
 
@@ -146,7 +147,7 @@ def _run_loose(home: Home, numbers: tuple[int, ...], label: str, *, yes: bool) -
     start(home, tracker)
     # By number, so that an issue that gets the label only now does not start unseen.
     agreed = tuple(issue.number for issue in selection.taken)
-    echo_wrapped(client.say(home, api.RunLoose(agreed)))
+    echo_wrapped(client.say(home, api.Word(RunLoose(agreed))))
 
 
 def _begun(home: Home, tracker: Tracker) -> set[str]:

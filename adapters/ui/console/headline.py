@@ -15,12 +15,14 @@ _ROOMY = 110
 _WEEK = 7
 
 
-def headline(link: RunClient, width: int) -> Content:
+def headline(client: RunClient, width: int) -> Content:
     """Where room is short, the last facts give way."""
     brand = Content.styled(" huntaway ", f"bold $background on {styled.ACCENT}") + " "
-    finish = _finish(link).truncate(max(width * 3 // 5, 1), ellipsis=True)
-    facts = [styled.line(link.backend.name, "bold")] if width >= _ROOMY or not link.is_known else []
-    facts += _facts(link) if link.is_known else ()
+    finish = _finish(client).truncate(max(width * 3 // 5, 1), ellipsis=True)
+    facts = (
+        [styled.line(client.backend.name, "bold")] if width >= _ROOMY or not client.is_known else []
+    )
+    facts += _facts(client) if client.is_known else ()
     while (
         facts[1:]
         and (brand + styled.joined(" · ", facts) + finish).cell_length + styled.GAP > width
@@ -29,12 +31,12 @@ def headline(link: RunClient, width: int) -> Content:
     return styled.spread(brand + styled.joined(" · ", facts), finish, width)
 
 
-def banner(link: RunClient) -> Content:
-    if away := link.away:
-        shown = "This is its last state." if link.is_known else ""
+def banner(client: RunClient) -> Content:
+    if away := client.away:
+        shown = "This is its last state." if client.is_known else ""
         lead = styled.line(f"The daemon is away, and the console waits for it. {shown}", "bold")
         return (lead + "\n" + styled.line(explained(away))).stylize(styled.BAD)
-    status = link.status
+    status = client.status
     paused = (each for each in status.budgets if each.state == "paused")
     holds = (
         "Paused: nothing new starts until you press P." if status.paused else "",
@@ -46,8 +48,8 @@ def banner(link: RunClient) -> Content:
     )
 
 
-def _facts(link: RunClient) -> Iterator[Content]:
-    status, questions = link.status, len(link.inbox.questions)
+def _facts(client: RunClient) -> Iterator[Content]:
+    status, questions = client.status, len(client.inbox.questions)
     yield styled.line(
         counted(questions, "question"), f"bold {styled.YOURS}" if questions else styled.FAINT
     )
@@ -61,19 +63,19 @@ def _facts(link: RunClient) -> Iterator[Content]:
         yield styled.line(f"{window.name} {window.percent}%", styled.FAINT)
 
 
-def _finish(link: RunClient) -> Content:
-    if link.away or not link.status.tickets:
+def _finish(client: RunClient) -> Content:
+    if client.away or not client.status.tickets:
         return styled.NOTHING
-    if not link.has_work_left:
+    if not client.has_work_left:
         return styled.line("every ticket has ended", styled.GOOD)
-    if link.status.paused:
+    if client.status.paused:
         return styled.line("paused", styled.YOURS)
-    if not isinstance(finish := link.finish, Finish):
+    if not isinstance(finish := client.finish, Finish):
         return styled.line(finish, styled.FAINT)
-    if finish.likely < link.backend.now():
+    if finish.likely < client.backend.now():
         return styled.line("later than forecast", styled.FAINT)
     early, likely, late = (
-        _moment(link.backend, at) for at in (finish.early, finish.likely, finish.late)
+        _moment(client.backend, at) for at in (finish.early, finish.likely, finish.late)
     )
     caveats = (
         "assumed" if finish.is_assumed else "",

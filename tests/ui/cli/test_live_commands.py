@@ -169,7 +169,7 @@ def test_a_finished_plan_is_not_run_again_and_makes_way_for_github():
 )
 def test_quick_commands_import_nothing_heavy(commands, needed):
     probe = (
-        "import sys\nfrom adapters.cli.main import main\n"
+        "import sys\nfrom adapters.ui.cli.main import main\n"
         "assert all(main.get_command(None, name) for name in sys.argv[1:])\nprint(*sys.modules)"
     )
     imported = subprocess.check_output([sys.executable, "-c", probe, *commands.split()], text=True)

@@ -9,6 +9,8 @@ from contextlib import contextmanager
 import attrs
 import msgspec
 
+from actors import names
+from actors.base.words import RetryTicket
 from actors.board.stages import Stage
 from adapters.daemon import api, client, control, tracker_choice
 from adapters.ports.herdr.client import HerdrError
@@ -176,7 +178,7 @@ class _Trial:
             raise SetupError(asked)
         if not self._waits_for_the_user():
             self._restarts += 1
-            client.say(home, api.Steer("retry", TICKET))
+            client.say(home, api.Word(RetryTicket(names.ticket_id(TICKET))))
 
 
 @contextmanager

@@ -65,5 +65,7 @@ def test_no_kind_is_loaded_before_it_is_used(rig):
 
 
 def test_a_kind_loads_nothing_slow_for_a_status(rig):
-    loaded = modules_after("from adapters.sessions.kind import known_kinds; known_kinds()", rig)
+    loaded = modules_after(
+        "from adapters.ports.assistant.core.kind import known_kinds; known_kinds()", rig
+    )
     assert not {"anyio", "adapters.project.settings"} & loaded
