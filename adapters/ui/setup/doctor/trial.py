@@ -9,7 +9,7 @@ from contextlib import contextmanager
 import attrs
 import msgspec
 
-from actors import names
+from actors.base import names
 from actors.base.words import RetryTicket
 from actors.board.stages import Stage
 from adapters.daemon import api, client, control, tracker_choice
