@@ -29,7 +29,7 @@ print(Home.of(pathlib.Path("repo")).state.parent)
 def test_the_limit_on_open_files_is_raised_as_far_as_it_may_be(before, after):
     code = f"""
 import resource
-from adapters.daemon.open_files import raise_limit
+from adapters.daemon.server.process import raise_limit
 resource.setrlimit(resource.RLIMIT_NOFILE, {before})
 raise_limit()
 print(resource.getrlimit(resource.RLIMIT_NOFILE)[0])

@@ -40,7 +40,7 @@ def test_the_longest_body_takes_no_long_time(piece):
 
 def test_the_parser_is_loaded_only_for_a_fence():
     probe = (
-        "import sys; from actors.inbox.links import link_issues, unlink_issues;"
+        "import sys; from actors.items.links import link_issues, unlink_issues;"
         "unlink_issues(link_issues('`#1` #2', 'https://a/b/c'));"
         "print('markdown_it' in sys.modules)"
     )

@@ -17,7 +17,7 @@ from adapters.daemon.server.keep_awake import HOLDERS, keep_awake, work_runs
 LOOK = 0.02
 DAEMON = """
 import anyio
-from adapters.daemon.keep_awake import keep_awake
+from adapters.daemon.server.keep_awake import keep_awake
 anyio.run(keep_awake, lambda: True, backend="trio")
 """
 

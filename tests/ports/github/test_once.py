@@ -21,7 +21,7 @@ WRITES = {
 }
 DAEMON = """
 import json, pathlib, sys, trio
-from actors.ports.tracker import Comment
+from actors.ports.issues import Comment
 from tests.standins.github_rig import tracker_in
 trio.run(tracker_in(pathlib.Path(sys.argv[1]), json.loads(sys.argv[2])), Comment("key", 1, "Hello"))
 """

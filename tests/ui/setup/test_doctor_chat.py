@@ -6,9 +6,7 @@ from click.testing import CliRunner
 from adapters.support.secrets import TELEGRAM_TOKEN
 from adapters.ui.cli.doctor import doctor
 from tests.standins.telegram import SECRET, TOKEN, TelegramStandIn
-from tests.ui.setup.test_doctor import (
-    findings,
-)
+from tests.ui.setup.test_doctor import configure, findings  # noqa: F401 (a fixture)
 
 NAMES = ("chat", "allow list", "privacy mode", "inbox chat")
 ANN, GROUP = "telegram:11", "telegram:-5"
@@ -23,7 +21,7 @@ def telegram(folder):
 
 
 @pytest.fixture
-def examine(telegram, configure):
+def examine(telegram, configure):  # noqa: F811
     def run(**keys):
         configure(telegram_api=telegram.address, **keys)
         found = findings()
