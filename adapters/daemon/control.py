@@ -9,7 +9,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import TypeVar
 
-from adapters.daemon import api, client
+from adapters.daemon import api, build, client
 from adapters.daemon.lock import POLL_SECONDS, LockedError, holder, is_locked, locked, stuck
 from adapters.project.home import Home
 from adapters.support.errors import SetupError
@@ -43,6 +43,11 @@ def start(home: Home) -> bool:
         child.communicate()
         return False
     return child is not None
+
+
+def refuse_another_build(home: Home) -> None:
+    if _answers(home) and build.differs(home):
+        raise build.OtherBuildError
 
 
 def call(home: Home, request: api.Request, kind: type[R], *, may_start: bool = True) -> R:

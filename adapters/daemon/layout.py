@@ -18,6 +18,10 @@ class Layout:
         return self.home.state / "daemon.pid"
 
     @property
+    def build(self) -> Path:
+        return self.home.state / "daemon.build"
+
+    @property
     def log(self) -> Path:
         return self.home.state / "daemon.log"
 

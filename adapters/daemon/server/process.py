@@ -14,7 +14,7 @@ import anyio
 from actors.base import names
 from actors.session.tabs import TABS
 from actors.system import SUPERVISOR, roots
-from adapters.daemon import exit_reason, storage, tracker_choice
+from adapters.daemon import build, exit_reason, storage, tracker_choice
 from adapters.daemon.layout import Layout
 from adapters.daemon.lock import locked
 from adapters.daemon.server import id_ranges, ports
@@ -50,6 +50,7 @@ def serve(home: Home, on_ready: Callable[[], None]) -> None:
             was_killed = layout.pid.exists()
             exit_reason.reserve(home)
             write_atomically(layout.pid, f"{os.getpid()}\n".encode())
+            write_atomically(layout.build, build.record())
             _open_log(layout)
             logger.info("huntaway %s starts for %s", storage.release(), home.repository)
             raise_limit()

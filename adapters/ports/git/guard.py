@@ -1,6 +1,6 @@
 """A script that runs one command, and ends it if the daemon dies.
 
-    guard.py LIFELINE STAMP COMMAND...
+    python -c THIS_TEXT LIFELINE STAMP COMMAND...
 
 LIFELINE is a pipe that only the daemon holds open. The file STAMP, if named, is touched when the
 command is over. The guard holds the daemon's locks, and keeps them from the command, whose

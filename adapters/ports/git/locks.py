@@ -13,7 +13,8 @@ import anyio
 from adapters.support.file_lock import try_lock
 
 _POLL_SECONDS = 0.02
-_GUARD = Path(__file__).with_name("guard.py")
+# Its text, since an upgrade may move or change the file under a running daemon.
+_GUARD = Path(__file__).with_name("guard.py").read_text(encoding="utf-8")
 _held: ContextVar[tuple[int, ...]] = ContextVar("held", default=())
 
 
@@ -47,7 +48,7 @@ def guarded(stamp: Path | None = None) -> Iterator[tuple[list[str], tuple[int, .
     """What to put before a command that may run long, and the descriptors to pass to it."""
     lifeline, ours = os.pipe()
     try:
-        prefix = [sys.executable, "-I", "-S", str(_GUARD), str(lifeline), str(stamp or "")]
+        prefix = [sys.executable, "-I", "-S", "-c", _GUARD, str(lifeline), str(stamp or "")]
         yield prefix, (lifeline, *held())
     finally:
         os.close(lifeline)

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from adapters.daemon import api, client, tracker_choice
+from adapters.daemon import api, client, control, tracker_choice
 from adapters.daemon.layout import Layout
 from adapters.ports.trackers.registry import PLANS, Tracker
 from adapters.project.home import Home
@@ -59,6 +59,7 @@ def run(
     if (plan_first or title or description) and slug is None:
         raise click.UsageError("--plan, --title and --description are for a GitHub milestone")
     home = here()
+    control.refuse_another_build(home)
     if slug is not None:
         _run_slug(home, api.BeginSlug(slug.lower(), title, description, plan_first), yes=yes)
     elif named:

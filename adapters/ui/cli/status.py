@@ -4,8 +4,9 @@ import time
 from functools import partial
 
 import click
+from msgspec.structs import replace
 
-from adapters.daemon import api, client, exit_reason
+from adapters.daemon import api, build, client, exit_reason
 from adapters.project.home import Home
 from adapters.support.text import SECOND, counted, one_line, span, ticket_list
 from adapters.ui.cli.arguments import here, json_option
@@ -22,7 +23,10 @@ _COLOUR = {"finished": "green", "failed": "red", "interrupted": "red", "cleanup_
 @json_option
 def status(everything: bool, as_json: bool) -> None:
     """Show every ticket's stage, and what it waits on."""
-    found = read_status(here(), everything=everything)
+    home = here()
+    found = read_status(home, everything=everything)
+    if found.running and build.differs(home, quickly=True):
+        found = replace(found, problem=f"{build.OtherBuildError()}\n{found.problem}".strip())
     if as_json:
         echo_json(found)
         return
