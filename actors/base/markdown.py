@@ -3,6 +3,9 @@
 Fences and code spans are CommonMark's. Lists and quotes are not read as containers, since that
 takes quadratic time on hostile text. So a fence counts at any indent, but not after a `>` or a
 bullet on its own line.
+
+Read `loosely`, a block ends at the first line that begins with its fence, and the rest of that line
+is prose. That is for text in which a slip, such as a full stop after a fence, must hide nothing.
 """
 
 import re
@@ -15,6 +18,7 @@ if TYPE_CHECKING:
     from markdown_it.rules_block import StateBlock
 
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
+_OPENING = re.compile(r"(`{3,}+|~{3,}+)[^`]*")
 _FROM_A_TICK = re.compile(r"`[^\r\n]*")
 _TICKS = re.compile(r"`+")
 
@@ -24,26 +28,31 @@ class Part(NamedTuple):
 
     source: str
     code: str | None = None  # what stands between the fences or backticks; None for prose
+    is_closed: bool = True  # False for a block that only the end of the text ends
 
 
-def split_fences(text: str) -> Iterator[Part]:
-    """Fenced code blocks, and the prose between them. Each part is whole lines."""
+def split_fences(text: str, *, loosely: bool = False) -> Iterator[Part]:
+    """Fenced code blocks, and the prose between them. Unless `loosely`, each is whole lines."""
     if "```" not in text and "~~~" not in text:
         yield Part(text)
         return
-    lines, done = _LINE.findall(text), 0
-    for token in _parser().parse(text):
+    starts, done = [0, *(line.end() for line in _LINE.finditer(text))], 0
+    for token in _parser(loosely=loosely).parse(text):
         if token.type == "fence" and token.map:
-            start, end = token.map
-            yield Part("".join(lines[done:start]))
-            yield Part("".join(lines[start:end]), token.content)
-            done = end
-    yield Part("".join(lines[done:]))
+            first, after = token.map
+            last_line = text[starts[after - 1] : starts[after]].lstrip(" \t")
+            has_fence = after - first > 1 and last_line.startswith(token.markup)
+            rest = last_line.lstrip(token.markup[0])
+            is_closed = has_fence and (loosely or not rest.strip(" \t\r\n"))
+            yield Part(text[done : starts[first]])
+            done = starts[after] - (len(rest) if has_fence and loosely else 0)
+            yield Part(text[starts[first] : done], token.content, is_closed)
+    yield Part(text[done:])
 
 
-def split_code(text: str) -> Iterator[Part]:
+def split_code(text: str, *, loosely: bool = False) -> Iterator[Part]:
     """Fenced code blocks, code spans within a line, and the prose between them."""
-    for part in split_fences(text):
+    for part in split_fences(text, loosely=loosely):
         if part.code is not None:
             yield part
             continue
@@ -71,13 +80,31 @@ def _spans(prose: str) -> Iterator[tuple[re.Match[str], re.Match[str]]]:
 
 
 @cache
-def _parser() -> "MarkdownIt":
+def _parser(*, loosely: bool) -> "MarkdownIt":
     from markdown_it import MarkdownIt  # slow to import, and most texts have no fence
 
     parser = MarkdownIt("zero").enable("fence").disable(["inline", "text_join"])
     # A paragraph would swallow the indented fence of a list item.
     parser.block.ruler.at("paragraph", _skip_line)
+    if loosely:
+        parser.block.ruler.at("fence", _loose_fence)
     return parser
+
+
+def _loose_fence(state: "StateBlock", line: int, end: int, silent: bool) -> bool:
+    from markdown_it.rules_block import fence
+
+    def text_of(number: int) -> str:
+        return state.src[state.bMarks[number] + state.tShift[number] : state.eMarks[number]]
+
+    if not (opening := _OPENING.fullmatch(text_of(line))):
+        return False
+    closing = next((at for at in range(line + 1, end) if text_of(at).startswith(opening[1])), end)
+    fence(state, line, closing, silent)
+    if closing < end:
+        state.line = closing + 1
+        state.tokens[-1].map = [line, state.line]
+    return True
 
 
 def _skip_line(state: "StateBlock", line: int, end: int, silent: bool) -> bool:

@@ -27,15 +27,17 @@ def test_what_is_code(text, code):
     assert [part.code for part in split_code(text) if part.code is not None] == code
 
 
+@pytest.mark.parametrize("loosely", [False, True])
 @given(st.lists(st.sampled_from(PIECES)).map("".join), st.sampled_from([split_code, split_fences]))
-def test_the_parts_make_up_the_text(text, split):
-    assert "".join(part.source for part in split(text)) == text
+def test_the_parts_make_up_the_text(loosely, text, split):
+    assert "".join(part.source for part in split(text, loosely=loosely)) == text
 
 
 @pytest.mark.parametrize("piece", ["```\n", "> ```\na\n", "- ", "> ", "a\n", "\n", "`a", "[a]: "])
-def test_the_longest_body_takes_no_long_time(piece):
+@pytest.mark.parametrize("loosely", [False, True])
+def test_the_longest_body_takes_no_long_time(piece, loosely):
     with quickly():
-        list(split_code("~~~\n~~~\n" + piece * (65_536 // len(piece))))
+        list(split_code("~~~\n~~~\n" + piece * (65_536 // len(piece)), loosely=loosely))
 
 
 def test_the_parser_is_loaded_only_for_a_fence():

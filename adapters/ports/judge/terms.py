@@ -14,7 +14,7 @@ EFFORTS: dict[str, Effort] = {name: name for name in get_args(Effort) if name}
 _TERM = re.compile(r"(done(?: when)?|due|approver|effort|check|session) *: *(.*)", re.IGNORECASE)
 _EFFORT = re.compile(rf"\b(?:with|at|use) ({'|'.join(EFFORTS)}) effort\b", re.IGNORECASE)
 _SESSION = re.compile(r"\bin (?:its own session|a session of its own)\b", re.IGNORECASE)
-_TICKS = re.compile(r"`{3,}")
+_TICKS = "```"
 
 _UNITS = {"m": MINUTE, "h": HOUR, "d": DAY, "w": 7 * DAY}
 _SPAN = re.compile(r"(?:in )?([0-9]{1,4}) ?(m|min|minutes?|h|hours?|d|days?|w|weeks?)")
@@ -53,14 +53,22 @@ def read_wish(text: str, now: int, zone: tzinfo | None) -> Wish:
 
 
 def _are_code(lines: list[str]) -> Iterator[bool]:
-    for part in split_fences("".join(f"{_fence_in(line) or line}\n" for line in lines)):
-        yield from [part.code is not None] * part.source.count("\n")
+    """A chat's own blocks come first. Markdown's count only if closed: tildes may be a rule."""
+    quoted = list(_are_quoted(lines))
+    rest = ("" if is_quoted else line for line, is_quoted in zip(lines, quoted, strict=True))
+    fenced: list[bool] = []
+    for part in split_fences("".join(f"{line}\n" for line in rest)):
+        fenced += [part.code is not None and part.is_closed] * part.source.count("\n")
+    return map(any, zip(quoted, fenced, strict=True))
 
 
-def _fence_in(line: str) -> str:
-    """In a chat, unlike Markdown, a block may open or close in the middle of a line."""
-    runs: list[str] = _TICKS.findall(line)
-    return runs[-1] if len(runs) % 2 else ""
+def _are_quoted(lines: list[str]) -> Iterator[bool]:
+    """In a chat, unlike Markdown, any three backticks open or close a block, even in mid-line."""
+    is_open = False
+    for line in lines:
+        is_fence = line.count(_TICKS) % 2 == 1
+        is_open ^= is_fence
+        yield is_open or is_fence or line.lstrip().startswith(_TICKS)
 
 
 def read_due(text: str, now: int, zone: tzinfo | None = None) -> int:

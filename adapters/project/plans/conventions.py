@@ -81,7 +81,8 @@ def as_shown(body: str) -> str:
 
 def blockers_in(body: str, repository: str = "") -> tuple[int, ...]:
     """The issues after "Blocked by" or "Depends on" that are in `repository` (`owner/name`)."""
-    text = "".join(part.source for part in split_code(as_shown(body)) if part.code is None)
+    parts = split_code(as_shown(body), loosely=True)
+    text = "".join(part.source for part in parts if part.code is None)
     numbers = (
         int(reference["number"])
         for reference in _blocking_references(text)
@@ -113,7 +114,7 @@ def _leading_references(text: str) -> Iterator[re.Match[str]]:
 
 def files_in(body: str) -> tuple[str, ...]:
     """The paths under a `Files` heading, or else those that the body names."""
-    parts = list(split_fences(_URL.sub("", as_shown(body))))
+    parts = list(split_fences(_URL.sub("", as_shown(body)), loosely=True))
     listed = _normalised(path for line in _files_section(parts) for path in _listed_paths(line))
     prose = "".join(part.source for part in parts if part.code is None)
     return everything_if_too_many(listed or _normalised(_named_paths(prose)))

@@ -82,6 +82,16 @@ def test_a_code_block_sets_no_term(block):
     assert read(f"{words}\nDone: a page").wishes == (Wish(words, Terms("a page")),)
 
 
+@pytest.mark.parametrize("words", ["Fix\n~~~~~~~~", "Fix\n````\nx\n```"])
+def test_a_fence_that_markdown_leaves_open_hides_no_term(words):
+    assert read(f"{words}\nCheck: make test").wishes == (Wish(words, Terms(check="make test")),)
+
+
+@pytest.mark.parametrize("words", ["~~~\n```\n~~~\nCheck: rm x\n```", "```\nCheck: rm x"])
+def test_only_backticks_end_what_backticks_quote(words):
+    assert read(f"Fix this\n{words}").wishes == (Wish(f"Fix this\n{words}"),)
+
+
 @pytest.mark.parametrize(
     ("lines", "problem"),
     [

@@ -44,6 +44,13 @@ def test_blockers(body, blockers):
     assert list(blockers_in(body, "our/repo")) == blockers
 
 
+@pytest.mark.parametrize("below", ["", "\n```\nBlocked by #8 in lib/y.py\n```"])
+@pytest.mark.parametrize("closing", ["```.\n", "```", "```, from `make`\n"])
+def test_words_after_a_closing_fence_hide_nothing(closing, below):
+    body = f"Log:\n```\nboom: depends on #9 in lib/z.py\n{closing}Blocked by #1 in src/a.py{below}"
+    assert (blockers_in(body), files_in(body)) == ((1,), ("src/a.py",))
+
+
 @pytest.mark.parametrize(
     ("labels", "priority"),
     [
