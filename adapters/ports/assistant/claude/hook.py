@@ -5,6 +5,7 @@ It writes the records of the core's `events` by hand, since that module is slow 
 
 # ruff: noqa: PTH105, PTH111, PTH123 (pathlib alone takes as long to import as Python to start)
 
+import gc
 import json
 import os
 import sys
@@ -40,6 +41,7 @@ _FIELD_TYPES = {"hook_event_name": str, "prompt": str, "transcript_path": str, "
 
 def main() -> int:
     """Never exits with 2, which would block what the session is about to do."""
+    gc.freeze()  # or the exit searches all that was imported for garbage
     try:
         match sys.argv[1:]:
             case ["event", folder]:

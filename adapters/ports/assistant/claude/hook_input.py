@@ -15,10 +15,10 @@ TEXT_CHARACTERS = 20_000
 TYPED_CHARACTERS = 100_000
 TAIL_BYTES = 64 * 1024
 
-# What Claude Code says to itself when a usage limit is over.
-_AUTO_RESUME = re.compile(
-    r"(Your claude\.ai usage [^\n]{0,80}|You can continue now)\. Continue the task you were working"
-)
+# What Claude Code says to itself when a usage limit is over. Compiling a pattern costs a hook
+# more than importing a module, so it waits until the plain words are found.
+_CONTINUE = " Continue the task you were working"
+_AUTO_RESUME = rf"(Your claude\.ai usage [^\n]{{0,80}}|You can continue now)\.{_CONTINUE}"
 
 # No hook tells of a rule's denial, so Claude Code's words to the model have to. A test holds them.
 _REFUSALS = {
@@ -40,7 +40,7 @@ def author_of(prompt: str) -> dict[str, object]:
     # Such as <task-notification> and <cross-session-message>.
     if re.match(r"<([a-z]+(-[a-z]+)+|channel)[ >]", prompt):
         return {"by": "itself"}
-    if _AUTO_RESUME.match(prompt):
+    if _CONTINUE in prompt and re.match(_AUTO_RESUME, prompt):
         return {"by": "huntaway"}
     if re.search(r"\[huntaway \d+\] Run `", prompt):
         return {"by": "user"}  # our line has sent their draft, which they had not meant to say yet
