@@ -22,14 +22,12 @@ from actors.session.handoff import (
     CALLED_OFF,
     HANDOVERS,
     CallOff,
-    CheckWear,
     Handoff,
     HandoffOutcome,
     Replaced,
     Stayed,
     StopSurplus,
     SurplusStopped,
-    WearChecked,
 )
 from actors.session.instruction import Lost, RunInstruction
 from actors.session.notices import NoticeOutcome, NoticeQueue
@@ -40,6 +38,7 @@ from actors.session.stop import NotStopped, StopOrAsk, StopSession, Terms
 from actors.session.tab_watch import TabWatchSlot
 from actors.session.tabs import TABS, Seat, mark_tab, session_of
 from actors.session.visits import talk_about
+from actors.session.wear import CheckWear, WearChecked
 from runtime import Abandoned, Context, Failed, Message, Procedure, Step, Trouble, actor
 
 

@@ -7,9 +7,10 @@ from actors.messages.session import EndSession, HandOff, RoundsReport
 from actors.ports.files import Configured
 from actors.ports.instructions import Notice
 from actors.session import recap
-from actors.session.handoff import CALLED_OFF, HANDOVERS, Replaced, Wear
+from actors.session.handoff import CALLED_OFF, HANDOVERS, Replaced
 from actors.session.tabs import Seat
 from actors.session.visits import has_users_words
+from actors.session.wear import Wear
 from runtime import AnyMessage, Context, Data, Done, Failed
 
 _SUGGESTED = -1  # in place of an ask, for the handoff that the actor has suggested itself
