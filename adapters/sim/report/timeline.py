@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from actors.base.wording import some_of
 from adapters.sim.bill import Bill
 from adapters.sim.simulation import Simulation
 from adapters.views.timeline.content import Content, content_of
@@ -36,7 +37,6 @@ def record(simulation: Simulation) -> Past:
 
 def content_after(simulation: Simulation, past: Past, terms: str) -> Content:
     titles = [milestone.title for milestone in simulation.plan.milestones]
-    more = [f"{len(titles) - MILESTONES_NAMED} more"] if len(titles) > MILESTONES_NAMED else []
-    title = Scrubber(os.environ)(" · ".join((*titles[:MILESTONES_NAMED], *more)), 300)
+    title = Scrubber(os.environ)(some_of(titles, MILESTONES_NAMED, " · "), 300)
     now = simulation.simulator.state.now
     return content_of(past, title, f"Simulated: {terms}", now, is_live=False)
