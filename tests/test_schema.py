@@ -13,7 +13,7 @@ SNAPSHOT = f"tests/schema/format-{FORMAT_VERSION}.txt"
 
 ADVICE = f"""\
 The stored types differ from those of format {FORMAT_VERSION}. A change needs a new format version
-(FORMAT_VERSION in actors/system.py) and a migration. With both in place, write the snapshot:
+(FORMAT_VERSION in actors.system) and a migration. With both in place, write the snapshot:
 
     .venv/bin/python -m runtime.schema {" ".join(PACKAGES)} > {SNAPSHOT}
 """

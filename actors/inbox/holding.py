@@ -85,8 +85,8 @@ class Holding(Procedure):
                 ctx.ask(orchestrator, TicketsChanged(), then=TellOrchestrator(to_run))
             case TellBoard(Milestone() as to_run) | TellOrchestrator(Milestone() as to_run), _:
                 ctx.ask(names.INBOX, HoldEnded(ticket.slug, to_run), then=TellOperator())
-            case TellOperator(), Heard(sequel):
-                self._confirm(sequel, ctx)
+            case TellOperator(), Heard(reply):
+                self._confirm(reply, ctx)
             case TellOperator(), Trouble():
                 self._confirm(f"No orchestrator starts: {describe(outcome)}", ctx)
             case _:
@@ -99,6 +99,6 @@ class Holding(Procedure):
         step = TellBoard(to_run, ctx.is_alive(names.orchestrator(self.ticket.slug)))
         ctx.ask(names.BOARD, Sync(slug, (issue,)), then=step)
 
-    def _confirm(self, sequel: str, ctx: Context) -> None:
+    def _confirm(self, reply: str, ctx: Context) -> None:
         state = "on hold" if self.hold else "no longer on hold"
-        ctx.finish(Heard(f"{self.ticket.id} is {state}. {sequel}".rstrip()))
+        ctx.finish(Heard(f"{self.ticket.id} is {state}. {reply}".rstrip()))

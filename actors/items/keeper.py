@@ -316,8 +316,8 @@ def hear(found: Found, words: str, verdict: Verdict, ctx: Context) -> tuple[Answ
     if posed.said and not leaves_it:
         return None, _inform(Found(item, number), ctx)
     ctx.rule("item.unsettled")
-    sequel = f"Does {item.sender} decide?" if question.reads_words else "Pick one yourself."
-    return None, Heard(f"That picks no choice, so {name} stays open. {sequel}")
+    advice = f"Does {item.sender} decide?" if question.reads_words else "Pick one yourself."
+    return None, Heard(f"That picks no choice, so {name} stays open. {advice}")
 
 
 def _inform(found: Found, ctx: Context) -> Heard:

@@ -261,8 +261,8 @@ class MilestoneOperator(Operator):
             ctx.reply(Declined(f"{self.slug} has moved on meanwhile. Say it again."), to=step.ask)
         elif self._is_another(found):
             self.next_begin = step.begin
-            sequel = f"“{found.title}” begins after it."
-            ctx.reply(Heard(f"{self.picking.move_on(self.slug, ctx)} {sequel}"), to=step.ask)
+            next_up = f"“{found.title}” begins after it."
+            ctx.reply(Heard(f"{self.picking.move_on(self.slug, ctx)} {next_up}"), to=step.ask)
         else:
             self._look_for_tickets(step.ask, ctx)
 

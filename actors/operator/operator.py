@@ -65,8 +65,8 @@ class Operator(Actor):
                 ctx.reply(Declined(f"{why}."), to=ask)
             case s.Reviving(task, ask), _:
                 self.revivals -= 1
-                sequel = " It is with you until you give it back." * ctx.read(TASKS)[task].taken
-                ctx.reply(Heard(f"{task} is taken up again.{sequel}"), to=ask)
+                reminder = " It is with you until you give it back." * ctx.read(TASKS)[task].taken
+                ctx.reply(Heard(f"{task} is taken up again.{reminder}"), to=ask)
                 self._run_again_if_needed(ctx)
             case s.GivingGo(ask), _:
                 ctx.reply(outcome, to=ask)

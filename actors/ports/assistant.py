@@ -13,7 +13,7 @@ _BEFORE_A_HINT = "\0"
 # Talking with the user is what these are for, so the user never steps in on them.
 TALKING_ROLES: tuple[SessionRole, ...] = ("operator", "planner")
 
-# By the user at a prompt; by a rule or by auto mode's check; or that check itself broke down.
+# By the user at a prompt; by a rule or the assistant's own check; or that check broke down.
 Cause = Literal["declined", "denied", "check-failed"]
 
 

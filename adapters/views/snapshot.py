@@ -38,7 +38,7 @@ _RETRIED_PORTS = (names.ASSISTANT, names.FILES, names.REPO, names.TERMINAL, name
 
 
 @attrs.frozen
-class Milestone:
+class OperatedMilestone:
     """As its operator has it."""
 
     slug: str
@@ -131,9 +131,9 @@ class Snapshot:
 
     # Milestones
 
-    def milestones(self) -> list[Milestone]:
+    def milestones(self) -> list[OperatedMilestone]:
         return [
-            Milestone(each.slug, each.milestone.title if each.milestone else "", each.life)
+            OperatedMilestone(each.slug, each.milestone.title if each.milestone else "", each.life)
             for each in self._actors(Operator)
         ]
 

@@ -26,7 +26,7 @@ def steer(ledger: Ledger, assignment: Assignment, verb: verbs.Steer) -> Recorded
     for path in verb.attachments:
         assignment = noted(ledger, assignment, "steer", f"A file was attached: {path}")
     assignment = save(ledger, _resumed(ledger, assignment, verb.by))
-    return recorded(ledger, assignment, f"Noted. {_sequel(assignment)}")
+    return recorded(ledger, assignment, f"Noted. {_outlook(assignment)}")
 
 
 def redefine(ledger: Ledger, assignment: Assignment, verb: verbs.Redefine) -> Recorded:
@@ -42,7 +42,7 @@ def redefine(ledger: Ledger, assignment: Assignment, verb: verbs.Redefine) -> Re
         assignment = waits.for_consent(ledger, assignment)
     assignment = save(ledger, _resumed(ledger, assignment, verb.by))
     cleared = ", and its check is cleared" if lost_its_check else ""
-    text = f"{assignment.id} is at revision {assignment.revision}{cleared}. {_sequel(assignment)}"
+    text = f"{assignment.id} is at revision {assignment.revision}{cleared}. {_outlook(assignment)}"
     return recorded(ledger, assignment, text)
 
 
@@ -93,7 +93,7 @@ def add_entry(ledger: Ledger, assignment: Assignment, verb: verbs.AddEntry) -> R
 def park(ledger: Ledger, assignment: Assignment, words: str, by: Speaker) -> Recorded:
     require_text(words, "words", optional=True)
     if assignment.decision or assignment.result:
-        return recorded(ledger, assignment, f"Nobody works on it. {_sequel(assignment)}")
+        return recorded(ledger, assignment, f"Nobody works on it. {_outlook(assignment)}")
     status = f"It was parked by {by.shown}" + (f": “{words}”" if words.strip() else ".")
     next_step = "Any word on it takes it up again."
     assignment = save(ledger, waits.for_input(ledger, assignment, "chat", status, next_step))
@@ -159,7 +159,7 @@ def _with_approver(
     return waits.for_verdict(ledger, assignment) if awaits_verdict else assignment
 
 
-def _sequel(assignment: Assignment) -> str:
+def _outlook(assignment: Assignment) -> str:
     if decision := assignment.decision:
         return f"{assignment.id} waits on {awaited(assignment, decision.waiting_on)}."
     if assignment.result:

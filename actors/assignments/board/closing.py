@@ -76,8 +76,8 @@ def close(ledger: Ledger, assignment: Assignment, by: ClosedBy, actor: str, why:
         ledger.ctx.rule("desk.queue")
         if save(ledger, replace(follower, after=ahead)).is_runnable:
             next_queued = next_queued or follower.id
-    sequel = f" {next_queued} is next." if next_queued else ""
-    return replace(recorded(ledger, assignment, text + sequel), next_queued=next_queued)
+    next_up = f" {next_queued} is next." if next_queued else ""
+    return replace(recorded(ledger, assignment, text + next_up), next_queued=next_queued)
 
 
 def require_approver(assignment: Assignment, actor: str) -> None:

@@ -32,8 +32,8 @@ def _note_failure(ledger: Ledger, assignment: Assignment, output: str) -> None:
     assignment = noted(ledger, assignment, "progress", f"{text}: {output}")
     assignment = replace(assignment, failed_checks=failures)
     if failures == 1:
-        sequel = "The result stays unconfirmed, and the check runs again each day."
-        tell_desk(ledger, news.notice(assignment, f"{text}: {output}\n{sequel}"))
+        effect = "The result stays unconfirmed, and the check runs again each day."
+        tell_desk(ledger, news.notice(assignment, f"{text}: {output}\n{effect}"))
     elif failures == MAX_CHECKS:
         tell_desk(ledger, news.notice(assignment, f"{text} in {failures} runs, and runs no more."))
     save(ledger, assignment if assignment.decision else waits.for_verdict(ledger, assignment))

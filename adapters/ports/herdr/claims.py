@@ -6,7 +6,7 @@ import secrets
 
 import msgspec
 
-from adapters.ports.herdr.server import Pane, Snapshot
+from adapters.ports.herdr.server import Inventory, Pane
 from adapters.project.home import Home
 from adapters.support.durable import load_json, save_json
 
@@ -36,7 +36,7 @@ class Claim(msgspec.Struct, frozen=True):
         """The id by which the actors know it."""
         return f"{self.mark}:pane"
 
-    def find(self, snapshot: Snapshot) -> Pane | None:
+    def find(self, snapshot: Inventory) -> Pane | None:
         """By the best proof that there is. Ids recur, so an id alone is none."""
         panes, label = snapshot.panes, self.label
         if same := [pane for pane in panes if pane.terminal_id == self.terminal_id]:

@@ -63,7 +63,7 @@ class Agent(msgspec.Struct):
         return cast("PaneState", self.agent_status) if is_known else "unknown"
 
 
-class Snapshot(msgspec.Struct):
+class Inventory(msgspec.Struct):
     workspaces: list[Workspace] = []
     tabs: list[Tab] = []
     panes: list[Pane] = []
@@ -99,8 +99,8 @@ class Server:
     socket: Path
     _turn: anyio.Lock = attrs.field(init=False, factory=lambda: anyio.Lock(fast_acquire=True))
     _snapshots_begun: int = attrs.field(init=False, default=0)
-    _latest: tuple[int, Snapshot | client.HerdrError] = attrs.field(
-        init=False, factory=lambda: (0, Snapshot())
+    _latest: tuple[int, Inventory | client.HerdrError] = attrs.field(
+        init=False, factory=lambda: (0, Inventory())
     )
 
     async def call(self, method: str, **params: object) -> dict[str, Any]:
@@ -113,7 +113,7 @@ class Server:
             cause = f"herdr's reply to {method} has an unknown shape: {error}"
             raise client.HerdrError(client.NO_REPLY, f"{cause}\nFix: update huntaway") from error
 
-    async def snapshot(self) -> Snapshot:
+    async def snapshot(self) -> Inventory:
         """Callers share one, but never one begun before they asked. Many at once swamp herdr."""
         too_old = self._snapshots_begun
         async with self._turn:
@@ -125,9 +125,9 @@ class Server:
             raise client.HerdrError(outcome.code, str(outcome))
         return outcome
 
-    async def _snapshot_or_error(self) -> Snapshot | client.HerdrError:
+    async def _snapshot_or_error(self) -> Inventory | client.HerdrError:
         try:
-            return await self.get("snapshot", Snapshot, "session.snapshot")
+            return await self.get("snapshot", Inventory, "session.snapshot")
         except client.HerdrError as error:
             return error
 

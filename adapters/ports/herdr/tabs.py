@@ -9,7 +9,7 @@ import attrs
 from actors.ports import terminal as port
 from adapters.ports.herdr.claims import Claim, PaneClaims
 from adapters.ports.herdr.client import HerdrError
-from adapters.ports.herdr.server import Agent, Pane, Server, Snapshot, incarnation
+from adapters.ports.herdr.server import Agent, Inventory, Pane, Server, incarnation
 from adapters.project.home import Home
 from adapters.support.errors import SetupError
 
@@ -23,7 +23,7 @@ class OwnPane:
 
     claim: Claim
     pane: Pane
-    snapshot: Snapshot
+    snapshot: Inventory
 
     @property
     def id(self) -> str:
@@ -134,7 +134,7 @@ class Tabs:
                 with suppress(OSError):  # at worst, a shell comes back and stays
                     self._ledger.release(claim)
 
-    async def _tidy(self, server: Server) -> Snapshot:
+    async def _tidy(self, server: Server) -> Inventory:
         """Completes what a kill of huntaway left half done, and what a kill of herdr undid."""
         snapshot = await server.snapshot()
         for claim in self._ledger.claims.values():
@@ -169,7 +169,7 @@ class Tabs:
                         raise
         return await server.get("root_pane", Pane, "workspace.create", **params)
 
-    async def _label(self, server: Server, claim: Claim, pane: Pane, snapshot: Snapshot) -> None:
+    async def _label(self, server: Server, claim: Claim, pane: Pane, snapshot: Inventory) -> None:
         if pane.label != claim.label:
             await server.call("pane.rename", pane_id=pane.pane_id, label=claim.label)
         if any(space.label == claim.label for space in snapshot.workspaces):

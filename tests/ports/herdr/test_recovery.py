@@ -81,8 +81,8 @@ async def test_a_tab_that_comes_back_as_a_shell_is_still_ours(bench):
 
 
 @pytest.mark.parametrize("heir", ["user", "session"])
-@pytest.mark.parametrize("sequel", ["close", "start"])
-async def test_an_id_that_recurs_after_a_kill_of_herdr_is_not_ours(bench, heir, sequel):
+@pytest.mark.parametrize("next_call", ["close", "start"])
+async def test_an_id_that_recurs_after_a_kill_of_herdr_is_not_ours(bench, heir, next_call):
     terminal, users = bench.terminal(), bench.users_workspace()
     bench.herdr.restart()
     tab = await terminal(CreateTab(NAME, ""))
@@ -94,12 +94,12 @@ async def test_an_id_that_recurs_after_a_kill_of_herdr_is_not_ours(bench, heir, 
         await terminal(CreateTab("heir", ""))
 
     assert (await terminal(GetTab(tab.tab))).code == NOT_FOUND
-    if sequel == "close":
+    if next_call == "close":
         assert (await terminal(ClosePane(tab.pane))).code == NOT_FOUND
     theirs = [users["pane_id"], lost["pane_id"]]
     assert [pane["pane_id"] for pane in bench.all("panes")] == theirs
 
-    if sequel == "close":
+    if next_call == "close":
         tab = await terminal(CreateTab(NAME, ""))
     assert await terminal(StartAgent(tab.pane, NAME, "claude", ())) == Done()
     assert [agent["pane_id"] for agent in bench.all("agents")] == [bench.pane()["pane_id"]]
