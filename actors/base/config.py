@@ -62,7 +62,9 @@ class Landing(Data, tag="config.landing"):
     mode: Literal["auto", "direct", "pull-request"] = "auto"
     merged_by: Literal["user", "huntaway"] = "user"  # of a pull request
     method: Literal["auto", "squash", "merge", "rebase"] = "auto"
-    update: Literal["always", "on-overlap"] = "always"  # of a pull request whose base has moved
+    update: Literal["auto", "always", "on-overlap"] = "auto"  # of a pull request, on a moved base
+    # Files in which the lines that two changes add at one place are all kept.
+    join: tuple[Word, ...] = ("**/CHANGELOG*", "**/CHANGES*", "**/HISTORY*", "**/NEWS*")
 
 
 class Model(Data, tag="config.model"):

@@ -1,9 +1,11 @@
 """The repository: a worktree and a branch for each ticket or assignment, and the base."""
 
+from typing import Literal
+
 from actors.base.config import VerifySettings
 from actors.base.names import REPO
 from actors.ports.request import Request
-from runtime import HOUR, MINUTE, SECOND, Message
+from runtime import HOUR, MINUTE, SECOND, Data, Message
 
 CHECK_TIME = 30 * SECOND
 SET_UP_TIME = HOUR  # the set-up commands have a limit of their own, below this
@@ -21,6 +23,8 @@ class Branch(Message, tag="repo.branch"):
     patch: str = ""  # equal for equal changes, whatever their base; empty for none
     files: tuple[str, ...] = ()
     uncommitted: tuple[str, ...] = ()
+    flaws: tuple[str, ...] = ()  # why it must not land as it is: a sentence each, for its agent
+    ignored: tuple[str, ...] = ()  # by git, and no cache, copy or output of set-up or verify
 
 
 class Conflict(Message, tag="repo.conflict"):
@@ -46,6 +50,12 @@ class Outdated(Message, tag="repo.outdated"):
     """Nothing was verified, since a lock file has changed since the worktree's set-up."""
 
 
+class Flawed(Message, tag="repo.flawed"):
+    """Nothing was verified, since the branch has these `Branch.flaws`."""
+
+    flaws: tuple[str, ...]
+
+
 class Landed(Message, tag="repo.landed"):
     commit: str
 
@@ -64,10 +74,11 @@ class CreateWorktree(RepoRequest, tag="repo.create-worktree"):
 
 
 class Inspect(RepoRequest, tag="repo.inspect"):
-    """Gives `Branch`."""
+    """Gives `Branch`. `by_commit` is for commits that land as they are: each counts for itself."""
 
     ticket: int
     base: str
+    by_commit: bool = False
 
 
 class Update(RepoRequest, tag="repo.update"):
@@ -75,6 +86,19 @@ class Update(RepoRequest, tag="repo.update"):
 
     ticket: int
     base: str
+    by_commit: bool = False
+    join: tuple[str, ...] = ()  # files in which the lines that both sides add are all kept
+
+
+class Revert(RepoRequest, tag="repo.revert"):
+    """Commits to the ticket's branch the opposite of the change from `before` to `after`.
+
+    Gives `Branch` or `Conflict`. A branch that holds a change already is left as it is.
+    """
+
+    ticket: int
+    before: str
+    after: str
 
 
 class SetUpAgain(RepoRequest, tag="repo.set-up-again"):
@@ -86,25 +110,85 @@ class SetUpAgain(RepoRequest, tag="repo.set-up-again"):
 
 
 class VerifyHead(RepoRequest, tag="repo.verify-head"):
-    """Gives `Passed` or `Broke`, each with the commit that it really ran on, or `Outdated`.
+    """Gives `Passed` or `Broke`, each with the commit that it really ran on.
 
-    It fails on uncommitted changes, since a pass would then say nothing about that commit.
+    Or `Outdated`, or `Flawed`. It fails on uncommitted changes, since a pass would then say nothing
+    about that commit.
     """
 
     ticket: int
     verify: VerifySettings
 
 
-class VerifyBase(RepoRequest, tag="repo.verify-base"):
-    """Gives `Passed` or `Broke` for the base's tip."""
+class VerifyCommit(RepoRequest, tag="repo.verify-commit"):
+    """Gives `Passed` or `Broke`, from a full checkout that holds only the commit and its set-up.
 
-    verify: VerifySettings
+    The commands really run each time, since a failure may not repeat.
+    """
+
+    commit: str
+    verify: Verify
+
+
+class VerifyBase(RepoRequest, tag="repo.verify-base"):
+    """As `VerifyCommit`, for the base's tip. Only a pass may be given again without a run."""
+
+    verify: Verify
+
+
+class ReviewedChange(Data, tag="repo.reviewed-change"):
+    """What differs between `base` and `head`, whatever has become of the branch since."""
+
+    ticket: int
+    base: str
+    head: str
+    message: str  # of its one commit, to which a trailer with the ticket is added
+    by_commit: bool = False  # its commits are kept, in place of that one
+
+
+class Car(Data, tag="repo.car"):
+    """One ticket's part of a train: from the commit `onto` to `commit`."""
+
+    ticket: int
+    onto: str
+    commit: str
+
+
+class LeftOut(Data, tag="repo.left-out"):
+    ticket: int
+    # "differs": it applies, but as another patch than was reviewed. "empty": as none at all
+    why: Literal["conflict", "differs", "empty"]
+
+
+class BuiltTrain(Message, tag="repo.built-train"):
+    tip: str  # that it was built on
+    cars: tuple[Car, ...] = ()
+    left_out: tuple[LeftOut, ...] = ()
+    landed: tuple[Car, ...] = ()  # those whose head, or an earlier train's car of it, is in `tip`
+
+
+class BuildTrain(RepoRequest, tag="repo.build-train"):
+    """Replays the changes in order, on `onto` or the base's tip as it is now. Gives `BuiltTrain`.
+
+    No branch and no worktree changes.
+    """
+
+    changes: tuple[ReviewedChange, ...]
+    join: tuple[str, ...] = ()
+    onto: str = ""
+
+
+class PushRefused(Message, tag="repo.push-refused"):
+    """The user's `pre-push` hook or the remote objects to the content. Nothing was pushed."""
+
+    text: str
 
 
 class Merge(RepoRequest, tag="repo.merge"):
-    """Lands `head` if the base's tip is still `base`. Gives `Landed` or `BaseMoved`.
+    """Moves the base from `base` to `head`, a train's last commit, which is that of `ticket`.
 
-    A head that has landed already gives `Landed` again, however far the base has moved since.
+    Gives `Landed`, `BaseMoved` or `PushRefused`. A head that has landed already gives `Landed`
+    again, however far the base has moved since.
     """
 
     ticket: int
@@ -112,8 +196,49 @@ class Merge(RepoRequest, tag="repo.merge"):
     base: str
 
 
+class NotOnBase(Message, tag="repo.not-on-base"):
+    pass
+
+
+class FindLanded(RepoRequest, tag="repo.find-landed"):
+    """Reads the base afresh. Gives `Landed` if it holds the commit or a rewritten copy of it.
+
+    Else it gives `NotOnBase`.
+    """
+
+    ticket: int
+    commit: str
+
+
+class TreesDiffer(Message, tag="repo.trees-differ"):
+    pass
+
+
+class CompareTrees(RepoRequest, tag="repo.compare-trees"):
+    """Gives `Done` if a commit that the forge made on the base has the tree of `verified`."""
+
+    verified: str
+    merged: str
+
+
+class LandedCommits(Message, tag="repo.landed-commits"):
+    commits: tuple[str, ...]
+
+
+class ListLanded(RepoRequest, tag="repo.list-landed"):
+    """Gives the `LandedCommits`: `tip` and its first parents since `base`, oldest first."""
+
+    base: str
+    tip: str
+
+
+class Removed(Message, tag="repo.removed"):
+    kept: tuple[str, ...] = ()  # its files that git did not hold, and that may be somebody's work
+    kept_in: str = ""  # a folder
+
+
 class RemoveWorktree(RepoRequest, tag="repo.remove-worktree"):
-    """Removes worktree and branch, and fails if they hold anything that has not landed.
+    """Removes worktree and branch, and gives `Removed`. It fails if they hold unlanded work.
 
     `landed` is a head that landed as another commit, such as by a squash.
     """
@@ -122,13 +247,28 @@ class RemoveWorktree(RepoRequest, tag="repo.remove-worktree"):
     landed: str = ""
 
 
+class Packed(Message, tag="repo.packed"):
+    commit: str
+
+
+class Pack(RepoRequest, tag="repo.pack"):
+    """Gives the commit for a pull request, with the tree of the change's head, as `Packed`.
+
+    It has one commit for each round since the change's base, of which `previous` was the last.
+    A change that goes `by_commit` gives its own head.
+    """
+
+    change: ReviewedChange
+    previous: str = ""
+
+
 class Published(Message, tag="repo.published"):
     branch: str
     base_branch: str
 
 
 class Publish(RepoRequest, tag="repo.publish"):
-    """Pushes `head` as the ticket's branch, and gives `Published`.
+    """Pushes `head` as the ticket's branch, and gives `Published` or `PushRefused`.
 
     It replaces only what huntaway itself pushed there, and the heads in `replaces`. It fails on
     anybody else's commits.
@@ -136,7 +276,7 @@ class Publish(RepoRequest, tag="repo.publish"):
 
     ticket: int
     head: str
-    replaces: tuple[str, ...] = ()  # earlier heads of the worktree, which the user may have pushed
+    replaces: tuple[str, ...] = ()  # earlier ones, and those that the user may have pushed
 
 
 class BaseTip(Message, tag="repo.base-tip"):
