@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from actors.ports.repo import Removed
 from adapters.ports.git import artifacts, checkout
 from adapters.ports.git.messages import RefusedError, listed
 from adapters.ports.git.worktree import Worktree
@@ -10,12 +11,13 @@ from adapters.support.git_process import shown
 _UNPUSHED = "git rev-list --max-count=1 HEAD --branches --not --remotes"
 
 
-async def remove(tree: Worktree, landed: str) -> None:
-    await discard(tree, landed)
+async def remove(tree: Worktree, landed: str) -> Removed:
+    removed = await discard(tree, landed)
     tree.forget()
+    return removed
 
 
-async def discard(tree: Worktree, landed: str) -> None:
+async def discard(tree: Worktree, landed: str) -> Removed:
     """The record stays, so that the next request makes both again."""
     project = tree.project
     head = await project.git.find(tree.ref)
@@ -31,6 +33,7 @@ async def discard(tree: Worktree, landed: str) -> None:
     await project.discard_worktree(tree.folder)
     if head:
         await project.git("update-ref", "-d", tree.ref, head)
+    return Removed()
 
 
 async def other_holders(tree: Worktree) -> list[Path]:

@@ -65,6 +65,10 @@ class Worktree:
         self.ready_mark.unlink(missing_ok=True)
         self._file.unlink(missing_ok=True)
 
+    async def keep(self, commit: str) -> None:
+        """Holds a commit of this ticket under a ref, whatever becomes of its branch."""
+        await self.project.git("update-ref", f"refs/huntaway/kept/{self.name}/{commit}", commit)
+
     async def head(self) -> str:
         """Refuses while the worktree is not at rest on its branch."""
         if operation := await checkout.operation(self.git):
