@@ -127,13 +127,13 @@ class VerifyCommit(RepoRequest, tag="repo.verify-commit"):
     """
 
     commit: str
-    verify: Verify
+    verify: VerifySettings
 
 
 class VerifyBase(RepoRequest, tag="repo.verify-base"):
     """As `VerifyCommit`, for the base's tip. Only a pass may be given again without a run."""
 
-    verify: Verify
+    verify: VerifySettings
 
 
 class ReviewedChange(Data, tag="repo.reviewed-change"):
