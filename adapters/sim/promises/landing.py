@@ -26,8 +26,8 @@ from adapters.sim.promises.violations import Violations
 from adapters.sim.twins.assistant import MINDS, Mind
 from adapters.sim.twins.history import (
     BASE_BRANCH,
-    BY_HEAD,
     BY_ID,
+    BY_PATCH,
     BY_TICKET,
     TRUNK,
     WORKTREES,
@@ -226,7 +226,7 @@ class LandingPromises:
 
     def _worktree_changed(self, old: Worktree | None, new: Worktree | None) -> None:
         if old and new is None and old.patch:
-            landed = self._watch.read(TRUNK).count(BY_HEAD, old.head)
+            landed = self._watch.read(TRUNK).count(BY_PATCH, old.patch)
             self._require(landed, "work-kept", f"the unlanded work of #{old.ticket} was deleted")
 
     def _issue_changed(self, _: Issue | None, issue: Issue | None) -> None:

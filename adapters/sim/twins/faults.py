@@ -28,10 +28,23 @@ class Faults(Data, tag="sim.faults"):
     # The repository, CI and the tracker
     outside_push: float = 0.0
     broken_base: float = 0.0
-    flaky_verify: float = 0.0
+    force_push: float = 0.0  # drops the newest commits of the base, or rewrites them
+    flaky_verify: float = 0.0  # a signal kills it
+    flaky_test: float = 0.0  # a verify fails just as it would for a fault of the code
+    deleted_worktree: float = 0.0
     flaky_ci: float = 0.0
     late_ci: float = 0.0
     edited_issue: float = 0.0  # while its ticket is under way
+
+    # Each ticket
+    done_already: float = 0.0  # its sessions find nothing to change
+    clash: float = 0.0  # its change fails beside that of another ticket under way
+    stray_file: float = 0.0  # an ignored file is left in its worktree
+
+    # Each commit of a session
+    ignored_file: float = 0.0  # passes verify only beside a file that git ignores
+    refused_push: float = 0.0  # by a hook, for its content
+    flawed_change: float = 0.0  # holds conflict markers
 
     # Each head of a pull request
     red_pull: float = 0.0  # fails its checks, and their rerun
@@ -72,7 +85,16 @@ PROFILES = {
         full_context=0.005,
         outside_push=0.02,
         broken_base=0.01,
+        force_push=0.001,
         flaky_verify=0.02,
+        flaky_test=0.01,
+        deleted_worktree=0.001,
+        done_already=0.005,
+        clash=0.02,
+        stray_file=0.02,
+        ignored_file=0.01,
+        refused_push=0.003,
+        flawed_change=0.005,
         flaky_ci=0.03,
         late_ci=0.01,
         edited_issue=0.005,
@@ -103,7 +125,16 @@ PROFILES = {
         full_context=0.05,
         outside_push=0.1,
         broken_base=0.04,
+        force_push=0.02,
         flaky_verify=0.1,
+        flaky_test=0.05,
+        deleted_worktree=0.02,
+        done_already=0.04,
+        clash=0.2,
+        stray_file=0.1,
+        ignored_file=0.06,
+        refused_push=0.04,
+        flawed_change=0.04,
         flaky_ci=0.15,
         late_ci=0.05,
         edited_issue=0.08,

@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from actors.ports.forge import Dequeue, Enqueue, ReadProtection, ReadStanding, Standing
 from adapters.sim.twins import pulls
-from adapters.sim.twins.history import BASE_BRANCH, REMOTE, TRUNK, tip
+from adapters.sim.twins.history import BASE_BRANCH, REMOTE, fails_on, tip
 from adapters.sim.twins.pulls import PROTECTIONS, PULLS, KeptPull, Protect, QueueEntry
 from adapters.sim.twins.twin import World
 from runtime import Context, Done, Failed, Message
@@ -41,12 +41,10 @@ def _run_queue(kept: KeptPull, world: World, ctx: Context) -> KeptPull:
     """An entry that is due is settled at the next look, so the queue needs no timer."""
     if kept.pull.state != "open" or kept.entry is None or ctx.now < kept.entry.due:
         return kept
-    work, base, trunk = ctx.read(REMOTE)[kept.branch].published, tip(ctx), ctx.read(TRUNK)
-    landed = (trunk[str(depth)] for depth in range(work.depth + 1, base.depth + 1))
-    if any(file in work.files for commit in landed for file in commit.files):
+    if pulls.has_conflict(kept, world, ctx):
         return pulls.keep(pulls.eject(kept, "conflict", "merge conflict"), ctx)
     is_doomed = len(kept.ejections) < pulls.protection_of_base(ctx).ejections
-    is_broken = base.broken and not work.repairs
+    is_broken = fails_on(ctx.read(REMOTE)[kept.branch].published, tip(ctx), ctx)
     if is_doomed or is_broken or ctx.chooser.chance(world.faults.flaky_ci):
         return pulls.keep(pulls.eject(kept, "checks", "the job `tests` failed"), ctx)
     return pulls.do("merges", kept, world.faults, ctx)

@@ -5,9 +5,10 @@ from typing import Literal
 from msgspec.structs import replace
 
 from actors.ports.forge import Ejection, MergePull, OpenPull, Protection, Pull, ReadPull, Remark
+from adapters.sim.twins import history
 from adapters.sim.twins.faults import Faults
-from adapters.sim.twins.history import BASE_BRANCH, REMOTE, land, new_commit, tip
-from adapters.sim.twins.twin import Happening
+from adapters.sim.twins.history import BASE_BRANCH, REMOTE, new_commit, tip
+from adapters.sim.twins.twin import Happening, World
 from runtime import Context, Data, Done, Failed, Message, Table
 
 PULL_URL = "https://example.com/acme/widgets/pull/"
@@ -69,8 +70,9 @@ def eject(kept: KeptPull, cause: Literal["checks", "conflict", "other"], detail:
 
 
 def serve_pull(
-    request: OpenPull | ReadPull | MergePull | Somebody, faults: Faults, ctx: Context
+    request: OpenPull | ReadPull | MergePull | Somebody, world: World, ctx: Context
 ) -> Message:
+    faults = world.faults
     if isinstance(request, OpenPull):
         return _open(request.branch, ctx)
     number = request.pull if isinstance(request, Somebody) else request.number
@@ -81,7 +83,7 @@ def serve_pull(
         case ReadPull():
             return current(_tempt(kept, faults, ctx), ctx)
         case MergePull():
-            return _merge_if_unchanged(request, kept, faults, ctx)
+            return _merge_if_unchanged(request, kept, world, ctx)
         case Somebody(does, _, text):
             do(does, kept, faults, ctx, text)
             return Done()
@@ -98,16 +100,24 @@ def _open(branch: str, ctx: Context) -> Message:
     return current(kept, ctx)
 
 
-def _merge_if_unchanged(merge: MergePull, kept: KeptPull, faults: Faults, ctx: Context) -> Message:
+def _merge_if_unchanged(merge: MergePull, kept: KeptPull, world: World, ctx: Context) -> Message:
     pull = current(kept, ctx)
     if pull.state == "closed":
         return Failed("the pull request is closed", "refused")
     if pull.state == "open" and pull.head != merge.head:
         return Failed("the head of the pull request has changed", "refused")
+    if pull.state == "merged" or merge.base not in ("", tip(ctx).id):
+        return pull
+    if has_conflict(kept, world, ctx):
+        return Failed("the pull request has a merge conflict", "refused")
     # Like GitHub for an admin, this enforces no protection. A promise does.
-    if merge.base in ("", tip(ctx).id):
-        kept = do("merges", kept, faults, ctx)
-    return current(kept, ctx)
+    return current(do("merges", kept, world.faults, ctx), ctx)
+
+
+def has_conflict(kept: KeptPull, world: World, ctx: Context) -> bool:
+    """The forge joins no files. Somebody who merges by hand resolves what conflicts."""
+    work, chance = ctx.read(REMOTE)[kept.branch].published, world.settings.chances.conflict
+    return bool(history.conflicts(work, tip(ctx), (), chance, ctx))
 
 
 def _tempt(kept: KeptPull, faults: Faults, ctx: Context) -> KeptPull:
@@ -130,7 +140,8 @@ def do(deed: Deed, kept: KeptPull, faults: Faults, ctx: Context, text: str = REM
         case "merges", "open":
             pull = replace(pull, state="merged", merged_as=new_commit(ctx))
             breaks = ctx.chooser.chance(faults.broken_base)
-            land(ctx, remote.published, pull.merged_as, breaks=breaks)
+            merged = history.replay(remote.published, tip(ctx), pull.merged_as, ctx)
+            history.land(replace(merged, by_forge=True), ctx, breaks=breaks)
         case "closes", "open":
             pull = replace(pull, state="closed")
         case "reopens", "closed":

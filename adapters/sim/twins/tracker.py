@@ -105,7 +105,7 @@ class TrackerTwin(Twin):
             case ReadChecks(commit):
                 return self._checks(commit, ctx)
             case OpenPull() | ReadPull() | MergePull() | Somebody():
-                return serve_pull(request, self.world.faults, ctx)
+                return serve_pull(request, self.world, ctx)
             case ReadProtection() | ReadStanding() | Enqueue() | Dequeue() | Protect():
                 return serve_protection(request, self.world, ctx)
             case port.ReadIssue(number) if str(number) in issues:
@@ -209,6 +209,9 @@ class TrackerTwin(Twin):
         return number
 
     def _checks(self, commit: str, ctx: Context) -> Checks:
+        landed = ctx.read(TRUNK).first(BY_ID, commit)
+        if landed and not landed.has_ci:
+            return Checks("none")
         run = ctx.read(CI_RUNS).get(commit) or self._start_ci(commit, ctx, rerun=False)
         if ctx.now < run.ends:
             return Checks("none" if ctx.now < run.appears else "pending")

@@ -3,13 +3,16 @@
 from actors.base.items import Choice, Question
 from actors.ports import instructions as i
 from adapters.project.plans.simulation import Durations
-from adapters.sim.twins.history import BY_ID, TRUNK, WORKTREES, Worktree, new_commit, save
+from adapters.sim.twins.defects import fate_of, reworked
+from adapters.sim.twins.history import WORKTREES, Worktree, new_commit, save
 from adapters.sim.twins.tracker import ISSUES, OPEN_BY_TITLE, REPAIRS, WRITTEN
+from adapters.sim.twins.trains import commit_named
 from adapters.sim.twins.twin import World
 from runtime import SECOND, Context, Message
 
 FOLLOW_UP = "Follow up: "
 FALSE_FINDING = "A name looks unused."
+DONE_ALREADY = "The base does all of this already."
 
 _CHOICES = (
     Choice("keep", "Keep today's behaviour", "Nothing changes for callers."),
@@ -54,6 +57,8 @@ def respond(
     match instruction:
         case i.WritePlan():
             return _plan(instruction, world, ctx)
+        case i.Implement(brief) if _finds_it_done(brief, ctx):
+            return i.Implemented(DONE_ALREADY)
         case i.Implement(brief):
             leads_on = not brief.title.startswith(FOLLOW_UP) and not _worktree(brief, ctx).patch
             follow_ups = (
@@ -93,21 +98,29 @@ def act(instruction: Message, report: Message, world: World, ctx: Context) -> No
     match instruction, report:
         case i.WritePlan(brief), i.Plan(files=files):
             save(ctx, _worktree(brief, ctx), planned=files)
-        case i.Implement(brief), i.Implemented():
+        case i.Implement(brief), i.Implemented() if not _finds_it_done(brief, ctx):
             worktree, head = _worktree(brief, ctx), new_commit(ctx)
+            cured = reworked(worktree, world.faults, ctx)
             save(
                 ctx,
                 worktree,
                 head=head,
                 patch=head,
                 files=tuple(dict.fromkeys((*worktree.files, *worktree.planned))),
+                defects=cured.defects,
+                ignored=cured.ignored,
                 defective=ctx.chooser.chance(world.settings.chances.failed_verify),
                 repairs=ctx.read(WRITTEN).count(REPAIRS, brief.number) > 0,
             )
         case i.ResolveConflict(brief, onto), i.Resolution(resolved=True):
-            (base,), head = ctx.read(TRUNK).find(BY_ID, onto), new_commit(ctx)
-            changes = {"head": head, "patch": head, "conflicts": ()}
-            save(ctx, _worktree(brief, ctx), base=onto, depth=base.depth, **changes)
+            worktree, head = _worktree(brief, ctx), new_commit(ctx)
+            files = worktree.files or worktree.planned  # a revert that conflicts has none yet
+            changes = {"head": head, "patch": head, "files": files, "conflicts": ()}
+            save(ctx, worktree, base=onto, depth=commit_named(onto, ctx).depth, **changes)
+
+
+def _finds_it_done(brief: i.Brief, ctx: Context) -> bool:
+    return fate_of(brief.number, ctx).is_done_already and not _worktree(brief, ctx).patch
 
 
 def _worktree(brief: i.Brief, ctx: Context) -> Worktree:
