@@ -228,11 +228,11 @@ def land(commit: Commit, ctx: Context, *, breaks: bool) -> None:
 
 def rewrite_base(count: int, ctx: Context, *, keeps_changes: bool) -> None:
     """Replaces the newest commits by one from outside, and then perhaps by copies of them."""
-    trunk, top = ctx.write(TRUNK), tip(ctx).depth
+    trunk, top = ctx.read(TRUNK), tip(ctx).depth
     dropped = [trunk[str(depth)] for depth in range(max(top - count, 0) + 1, top + 1)]
     for commit in reversed(dropped):
         ctx.write(OFF_TRUNK).put(commit.id, commit)
-        trunk.delete(str(commit.depth))
+        ctx.write(TRUNK).delete(str(commit.depth))
     push_to_base(ctx)
     for commit in dropped if keeps_changes else ():
         copy = _child(tip(ctx), new_commit(ctx), commit.patch, commit.files)
