@@ -118,6 +118,7 @@ class VerifyHead(RepoRequest, tag="repo.verify-head"):
 
     ticket: int
     verify: VerifySettings
+    by_commit: bool = False
 
 
 class VerifyCommit(RepoRequest, tag="repo.verify-commit"):
