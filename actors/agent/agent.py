@@ -13,7 +13,6 @@ from actors.base import names
 from actors.board.messages import (
     BASE_HEALTH,
     Changed,
-    JoinQueue,
     Move,
     Park,
     Refused,
@@ -25,6 +24,7 @@ from actors.board.stages import LIMITED, Stage
 from actors.board.task import TASKS, Task, base_of
 from actors.board.tickets.delay import Delay, Reason
 from actors.consult import Decided, describe
+from actors.messages.lander import Offer
 from actors.messages.orchestrator import AwaitTurn, TurnOver
 from actors.messages.session import EndSession
 from actors.ports.files import Configured, ReadConfig
@@ -35,7 +35,7 @@ from actors.session.visits import PROMPTS, VISITS
 from runtime import MINUTE, SECOND, Context, Done, Elapsed, Message, Procedure, Step, Trouble, actor
 
 # The board's refusals of a landing that something has got ahead of.
-_NOT_YET = ("dependency_unmet", "resource_unavailable", "base_broken", "work_added")
+_NOT_YET = ("dependency_unmet", "base_broken", "work_added")
 # These gates gather or post answers, and are not cut short by a change of the ticket.
 _WITH_ANSWERS = (Questioning, PostingAnswers, Approval, Weighing)
 # A take waits for these to end, or what they have made would be on no record.
@@ -185,8 +185,11 @@ class Agent(Procedure):
                 self._record(move, task.stage, task, ctx)
             case Delay() as delay:
                 self._wait(delay, task, ctx)
-            case "join-queue":
-                ctx.ask(names.BOARD, JoinQueue(task.id), then=AskBoard())
+            case "offer":
+                ctx.send(names.LANDER, Offer(task.id, self.charge.config.landing))
+                ctx.listen(then=Wait())
+            case "merging":
+                ctx.listen(then=Wait())
             case "leave":
                 self._wind_down(task, ctx)
             case job:

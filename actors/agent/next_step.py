@@ -1,4 +1,4 @@
-"""What a ticket does next. It depends on the board alone, so any agent can take a ticket up."""
+"""What a ticket does next. It keeps nothing, so any agent can take a ticket up."""
 
 from collections.abc import Container
 from typing import Literal, TypeAlias
@@ -6,11 +6,12 @@ from typing import Literal, TypeAlias
 from msgspec.structs import replace
 
 from actors.agent.landing.ci import AwaitCi
+from actors.agent.landing.config_change import AskAboutConfig, changes_config
 from actors.agent.landing.finish import Finishing
-from actors.agent.landing.merge import Merging
+from actors.agent.landing.nothing import NothingToLand
 from actors.agent.landing.peer_review import PeerReview
 from actors.agent.landing.policy import ReadingProtection, by_pull_request
-from actors.agent.landing.push import OpeningPull, Pushing
+from actors.agent.landing.push import OpeningPull, Proving, Pushing
 from actors.agent.landing.recheck_issue import CheckIssue
 from actors.agent.work.approval import Approval, DeclareFiles
 from actors.agent.work.execute import Execute
@@ -19,19 +20,21 @@ from actors.agent.work.job import Job, Result
 from actors.agent.work.plan import Planning
 from actors.agent.work.provision import Provision
 from actors.agent.work.questions import PostingAnswers, Questioning
+from actors.agent.work.revert import Reverting
 from actors.agent.work.review import Reviewing, Weighing
 from actors.agent.work.update import Comparing, Updating
 from actors.agent.work.verify import Verify
 from actors.base.config import Landing
 from actors.board.graph import earlier_than
-from actors.board.stages import FROM_ACCEPT, HALTED, Event, Stage
+from actors.board.stages import FROM_ACCEPT, HALTED, RUNNING, Event, Stage
 from actors.board.task import Base, Task, Tasks
 from actors.board.tickets.delay import Delay, Reason
 from actors.board.tickets.moves import is_past_stopping
 from actors.board.tickets.waiting import Need, before_step, must_update, paused
 
 Action: TypeAlias = Result | type[Job]  # a move, or a job to run
-NextStep: TypeAlias = Action | Delay | Literal["leave", "join-queue"]
+# With "offer" the ticket is the lander's to take, and with "merging" the lander has it.
+NextStep: TypeAlias = Action | Delay | Literal["leave", "offer", "merging"]
 
 _BY_HAND = "The user has built this by hand. Hold the change to the issue."
 
@@ -55,7 +58,6 @@ COMMANDS: dict[Stage, type[Job]] = {
     Stage.UPDATING_BRANCH: Updating,
     Stage.PUSHING: Pushing,
     Stage.OPENING_PR: OpeningPull,
-    Stage.MERGING: Merging,
     Stage.FINISHING: Finishing,
 }
 
@@ -67,6 +69,8 @@ def next_step(
     stage, work = task.stage, task.work
     if task.has_ended:
         return "leave"
+    if stage == Stage.MERGING:
+        return "merging"
     if steps_aside(task) and stage != Stage.PROVISIONING:
         return _move(task, "interrupt") if stage in COMMANDS else "leave"
     if pause := paused(task, base):
@@ -91,7 +95,7 @@ def next_step(
 
 def need_of(task: Task) -> Need:
     """What a ticket's next step needs. It follows from its own row alone."""
-    return "nothing" if task.stage in COMMANDS else _need(_own_action(task, may_compare=False))
+    return "nothing" if task.stage in RUNNING else _need(_own_action(task, may_compare=False))
 
 
 def steps_aside(task: Task) -> bool:
@@ -137,7 +141,7 @@ def _refining(task: Task, *, may_compare: bool) -> Action | None:
             return _move(task, "unapprove")
         case Stage.REVIEWED if work.feedback:  # its findings are weighed
             return refine
-        case Stage.AWAITING_WORK_REVIEW if work.updated_first and work.reviewed != work.head:
+        case Stage.AWAITING_WORK_REVIEW if work.updated_first and work.patch != work.reviewed_patch:
             return None
         case Stage.AWAITING_WORK_REVIEW if work.feedback or task.owes_a_refine:
             return refine
@@ -148,11 +152,13 @@ def _before_landing(task: Task) -> Action | None:
     work = task.work
     match task.stage:
         case Stage.WORKSPACE_READY:
-            return _move(task, "plan")
+            return Reverting if task.reverts and not work.feedback else _move(task, "plan")
         case Stage.AWAITING_PLAN_REVIEW if work.unposted:
             return PostingAnswers
         case Stage.AWAITING_PLAN_REVIEW:
             return Questioning if work.questions else Approval
+        case Stage.EXECUTED if not work.patch:
+            return NothingToLand
         case Stage.EXECUTED if not work.plans:
             return Result(None, replace(work, plan=_BY_HAND, plans=1))
         case Stage.APPROVED | Stage.EXECUTED if not work.files_cleared:
@@ -163,6 +169,8 @@ def _before_landing(task: Task) -> Action | None:
             return _move(task, "verify")
         case Stage.REVIEWED:
             return Weighing
+        case Stage.AWAITING_WORK_REVIEW if work.findings and work.patch == work.reviewed_patch:
+            return _move(task, "findings")  # an update came between the review and its weighing
         case Stage.AWAITING_WORK_REVIEW if work.reviewed != work.head:
             return _move(task, "review")
     return None
@@ -193,17 +201,19 @@ def _catch_up(tasks: Tasks, task: Task, delay: Delay) -> Result | None:
 
 
 def _land(task: Task, landing: Landing) -> NextStep:
-    """For a ticket that nothing holds up: it has the base, or has yet to queue for it."""
+    """For a reviewed ticket that nothing holds up."""
     work = task.work
-    if not task.turn:
-        return "join-queue"
-    if task.stage not in FROM_ACCEPT and work.updated_in_turn != task.turn:
-        return _move(task, "update")
-    if work.issue_read_in_turn != task.turn:
+    by_pull = bool(work.pull) or by_pull_request(landing, work.protection)
+    if task.stage not in FROM_ACCEPT:
+        if by_pull and not work.updated_to_push:  # one that conflicts would get no checks
+            return Result("update", replace(work, updated_to_push=True))
+        has_their_word = by_pull and work.awaits_a_merge_by_the_user(landing)
+        return AskAboutConfig if changes_config(work) and not has_their_word else CheckIssue
+    if work.issue_changed:
         return CheckIssue
-    if task.stage == Stage.ACCEPTED and (work.pull or by_pull_request(landing, work.protection)):
-        return _move(task, "push")
-    return _move(task, "merge" if task.stage in FROM_ACCEPT else "accept")
+    if task.stage == Stage.ACCEPTED and by_pull:
+        return _move(task, "push") if work.proved == work.head else Proving
+    return "offer"
 
 
 def _move(task: Task, event: Event) -> Result:

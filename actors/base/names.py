@@ -7,6 +7,7 @@ from actors.base import names
 BOARD = "board"
 DESK = "desk"
 INBOX = "inbox"
+LANDER = "lander"
 LOOKOUT = "lookout"
 QUOTA = "quota"
 RECEPTION = "reception"

@@ -135,6 +135,12 @@ class RunLoose(Message, tag="word.run-loose"):
     text: str = ""
 
 
+class Undo(Message, tag="word.undo"):
+    """Reverts a landed ticket, by a loose ticket that goes through the lander."""
+
+    task: str
+
+
 class HoldTicket(Message, tag="word.hold"):
     """Puts a ticket's issue on hold, or ends its hold."""
 
@@ -175,6 +181,7 @@ UserWord = (
     Say
     | SayToNumber
     | RunLoose
+    | Undo
     | Pause
     | Tell
     | Correct

@@ -11,7 +11,7 @@ from actors.board.messages import PICKING
 from actors.board.refusals import RefusalError
 from actors.board.rows import HISTORIES, Change, Row, TaskHistory
 from actors.board.stages import FROM_WORK_REVIEW, HALTED
-from actors.board.task import ALL, BASE_QUEUE, TASKS, Task
+from actors.board.task import TASKS, Task
 from runtime import Context, Table, View
 
 
@@ -86,8 +86,6 @@ class Ledger:
         self.changed[task.id] = None
         if task.number and (old is None or _for_picking(old) != _for_picking(task)):
             self.changed[PICKING] = None
-        if old and old.turn and not task.turn and (first := self.tasks.first(BASE_QUEUE, ALL)):
-            self.changed[first.id] = None
         return task
 
     def record_event(self, task_id: str, event: str, summary: str = "") -> None:

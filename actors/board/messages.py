@@ -1,11 +1,14 @@
 """What the board can be asked. Each request gives `Done` or `Refused`, unless it says otherwise."""
 
+from typing import Literal
+
 from actors.base.config import Config
 from actors.base.phases import BlockReason, Phase, TriggerName
 from actors.board.refusals import GateViolation, MissingNote
 from actors.board.refusals import Refused as Refused
 from actors.board.stages import Event
 from actors.board.task import Work
+from actors.ports.forge import Protection
 from actors.ports.issues import Issue
 from actors.ports.repo import Branch
 from runtime import Cue, Data, Message
@@ -98,12 +101,44 @@ class AddDoubt(TicketRequest, tag="board.add-doubt"):
     doubt: str
 
 
-class JoinQueue(TicketRequest, tag="board.join-queue"):
-    task: str
+class BeginMerge(TicketRequest, tag="board.begin-merge"):
+    """Moves all of a train's tickets to `merging`, or none. From there on nothing stops them."""
+
+    revisions: dict[str, int]  # by ticket
 
 
-class LeaveQueue(TicketRequest, tag="board.leave-queue"):
+class Merged(Data, tag="board.merged"):
     task: str
+    commit: str
+    onto: str = ""
+    checks_on: str = ""
+    pull_head: str = ""
+
+
+class Returned(Data, tag="board.returned"):
+    """A ticket that has not landed, and why. With no reason it only waits for the next train."""
+
+    task: str
+    head: str
+    stale: bool = False
+    feedback: str = ""  # for its agent
+    trouble: str = ""  # for the user
+    look_at: Literal["", "issue", "pull"] = ""
+    protection: Protection | None = None
+    heard: str = ""
+
+
+class Settle(TicketRequest, tag="board.settle"):
+    """The lander's verdicts. A return counts for nothing if its ticket has moved on meanwhile."""
+
+    verdicts: tuple[Merged | Returned, ...]
+
+
+class FileUndo(TicketRequest, tag="board.file-undo"):
+    """Takes in a loose ticket that reverts another."""
+
+    issue: Issue
+    reverts: str
 
 
 class Swap(TicketRequest, tag="board.swap"):

@@ -45,7 +45,7 @@ Event = Literal[
     "start", "plan", "refine", "approve", "unapprove", "execute", "verify", "review", "dismiss",
     "update", "accept", "push", "open-pr", "reopen", "merge", "mark-landed", "finish", "abort",
     "retry", "resume", "done", "findings", "moved", "unmoved", "fail", "interrupt", "quota",
-    "ask-credits",
+    "ask-credits", "revert", "close", "dropped",
 ]  # fmt: skip
 
 ASSISTANT_STAGES = (S.PLANNING, S.REFINING, S.EXECUTING, S.REVIEWING)
@@ -75,6 +75,7 @@ _RULES: tuple[tuple[Event, tuple[Stage, ...], Stage | None], ...] = (
     ("start", (S.QUEUED,), S.PROVISIONING),
     ("done", (S.PROVISIONING,), S.WORKSPACE_READY),
     ("plan", (S.WORKSPACE_READY,), S.PLANNING),
+    ("revert", (S.WORKSPACE_READY,), S.EXECUTED),
     ("refine", (S.AWAITING_PLAN_REVIEW, S.AWAITING_WORK_REVIEW, S.REVIEWED, S.FAILED), S.REFINING),
     ("reopen", (S.ACCEPTED, S.PUSHED, S.IN_PEER_REVIEW), S.REFINING),
     ("done", (S.PLANNING, S.REFINING), S.AWAITING_PLAN_REVIEW),
@@ -85,7 +86,7 @@ _RULES: tuple[tuple[Event, tuple[Stage, ...], Stage | None], ...] = (
     ("verify", (S.EXECUTED,), S.VERIFYING),
     ("done", (S.VERIFYING, S.REVIEWING), S.AWAITING_WORK_REVIEW),
     ("review", (S.AWAITING_WORK_REVIEW,), S.REVIEWING),
-    ("findings", (S.REVIEWING,), S.REVIEWED),
+    ("findings", (S.REVIEWING, S.AWAITING_WORK_REVIEW), S.REVIEWED),
     ("dismiss", (S.REVIEWED,), S.AWAITING_WORK_REVIEW),
     ("update", _UPDATABLE, S.UPDATING_BRANCH),
     ("unmoved", (S.UPDATING_BRANCH,), ORIGIN),
@@ -98,7 +99,9 @@ _RULES: tuple[tuple[Event, tuple[Stage, ...], Stage | None], ...] = (
     ("merge", (S.ACCEPTED, S.IN_PEER_REVIEW), S.MERGING),
     ("done", (S.MERGING,), S.LANDED),
     ("moved", (S.MERGING,), ORIGIN),
-    ("mark-landed", (S.ACCEPTED, S.PUSHED, S.IN_PEER_REVIEW), S.LANDED),
+    ("mark-landed", (S.EXECUTED, S.ACCEPTED, S.PUSHED, S.IN_PEER_REVIEW), S.LANDED),
+    ("dropped", (S.LANDED, S.FINISHING), S.FAILED),
+    ("close", (S.EXECUTED,), S.FINISHING),
     ("finish", (S.LANDED, S.CLEANUP_FAILED), S.FINISHING),
     ("done", (S.FINISHING, S.CLEANUP_FAILED), S.FINISHED),
     ("abort", tuple(s for s in _UNLANDED if s != S.MERGING), S.CANCELLED),
@@ -112,7 +115,7 @@ _RULES: tuple[tuple[Event, tuple[Stage, ...], Stage | None], ...] = (
 )
 MOVES = {(stage, event): target for event, stages, target in _RULES for stage in stages}
 
-# An approval, or a verify and a review, hold only for the head that they were given for.
+# An approval and a verify hold only for the head that they were given for.
 _AFTER_NEW_HEAD = {S.APPROVED: S.AWAITING_PLAN_REVIEW} | dict.fromkeys(_REVIEWED_WORK, S.EXECUTED)
 
 
@@ -120,7 +123,9 @@ def after(stage: Stage, origin: Stage, event: Event) -> tuple[Stage, Stage] | No
     """The next stage and origin, or None for a move that the table refuses."""
     if (stage, event) not in MOVES:
         return None
-    if stage not in RUNNING and stage not in HALTED:
+    if event == "dropped":
+        origin = S.ACCEPTED
+    elif stage not in RUNNING and stage not in HALTED:
         origin = stage
     elif (stage, event) == (S.FAILED, "refine"):
         origin = S.AWAITING_PLAN_REVIEW

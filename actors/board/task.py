@@ -13,6 +13,7 @@ from runtime import Context, Data, Table, View
 
 ALL = ""  # in an index, the group of every row that it files
 SHORT_ID = 8  # hex digits
+_CATCHING_UP = frozenset((Stage.UPDATING_BRANCH, Stage.EXECUTED, Stage.VERIFYING))
 
 
 class Mandate(Data, tag="mandate"):
@@ -40,6 +41,13 @@ class Baseline(Data, tag="baseline"):
     patch: str
 
 
+class Reviewed(Data, tag="reviewed"):
+    """What a reviewer was given."""
+
+    base: str
+    head: str
+
+
 class Work(Data, tag="work"):
     """What a ticket's agent has found and done. A later agent goes on from here."""
 
@@ -47,12 +55,14 @@ class Work(Data, tag="work"):
     base: str = ""
     head: str = ""
     patch: str = ""
+    by_commit: bool = False  # its commits land as they are, so a reviewer reads each one
+    ignored: tuple[str, ...] = ()  # files that its worktree has, and no commit will
     parent: str = ""  # the ticket that it is stacked on
     stale: bool = False  # the branch needs an update before anything else
     era: int = 0  # the base's era at the last update
 
     mandate: Mandate | None = None  # as it was first planned, or as the user last saw it
-    issue_read_in_turn: int = 0
+    issue_changed: bool = False  # since its accept, as the lander found
 
     plan: str = ""
     plans: int = 0
@@ -82,6 +92,7 @@ class Work(Data, tag="work"):
 
     reviewed: str = ""  # a head
     reviewed_patch: str = ""
+    last_review: Reviewed | None = None
     reviews: int = 0
     loops: int = 0
     findings: tuple[str, ...] = ()
@@ -89,26 +100,34 @@ class Work(Data, tag="work"):
     dismissed: tuple[str, ...] = ()
 
     caught_up: tuple[str, ...] = ()  # the earlier tickets whose landing the branch holds
-    updated_in_turn: int = 0
-    lost_races: int = 0
+    may_change_config: str = ""  # the patch that the user let change huntaway's settings
     merged: str = ""  # a commit
+    merged_onto: str = ""  # the commit before its change, if it landed directly
+    checks_on: str = ""  # the last commit of its train, if it landed directly
     merged_head: str = ""  # the head with which its pull request was merged
 
     protection: Protection | None = None  # of the base branch, as last read
     branch: str = ""
     base_branch: str = ""
+    updated_to_push: bool = False  # since the last execute
+    proved: str = ""  # a head that passed in a clean checkout, and so may be pushed
     published: str = ""  # a head
+    pull_head: str = ""  # the commit that stands for it in the pull request
     own_heads: tuple[str, ...] = ()  # all that huntaway may have pushed, or was given back
     pull: int = 0
     pull_url: str = ""
     checked: str = ""  # a head
     heard: tuple[str, ...] = ()  # remarks, heads with failed checks, and ejections: all dealt with
-    returns: int = 0  # how often the pull request came back to the agent
+    returns: int = 0  # how often it came back from the lander or its pull request
     may_merge: str = ""  # the patch that the user told huntaway to merge
 
     decisions: tuple[str, ...] = ()
     follow_ups: tuple[str, ...] = ()
     trouble: str = ""  # why it halted. Without one, it goes on by itself
+
+    @property
+    def holds_review(self) -> bool:
+        return self.reviewed == self.head != ""
 
     def awaits_a_merge_by_the_user(self, landing: Landing) -> bool:
         return landing.merged_by == "user" and self.may_merge != self.patch
@@ -159,7 +178,6 @@ class Task(Data, tag="task"):
     started: int = 0  # its place among all starts
     after: tuple[str, ...] = ()  # landing orders
     overtaken: int = 0
-    turn: int = 0  # its place in the queue for the base
     closed: bool = False  # on the tracker
     on_hold: bool = False
     parked: bool = False
@@ -167,6 +185,7 @@ class Task(Data, tag="task"):
     taken_at: str = ""  # the head that they were handed
     yields: bool = False  # to a blocker that is not in flight
     repair: bool = False
+    reverts: str = ""  # the ticket that it undoes
 
     @property
     def phase(self) -> Phase:
@@ -231,8 +250,10 @@ class Task(Data, tag="task"):
 
     @property
     def is_near_landing(self) -> bool:
-        """In work review or beyond. The update and verify of its turn are no step back."""
-        return self.stage in FROM_WORK_REVIEW or bool(self.turn)
+        """In work review or beyond. An update that keeps its review is no step back."""
+        return self.stage in FROM_WORK_REVIEW or (
+            self.stage in _CATCHING_UP and self.work.holds_review and not self.owes_a_refine
+        )
 
     @property
     def is_ready_to_land(self) -> bool:
@@ -312,7 +333,6 @@ GIVEN_UP = TASKS.index(
     lambda task: (ALL,) if task.parked or task.taken or task.stage == Stage.CANCELLED else ()
 )
 TAKEN = TASKS.index(lambda task: (task.slug,) if task.is_with_the_user else ())
-BASE_QUEUE = TASKS.index(lambda task: (ALL,) if task.turn else (), lambda task: task.turn)
 CHILDREN = TASKS.index(_as_child, lambda task: task.serial)
 PINNING = TASKS.index(lambda task: (task.schema,) if task.schema else ())
 DEPENDENTS = TASKS.index(lambda task: [each.task for each in task.blocked_by])
@@ -333,8 +353,3 @@ _SOUND = Base()
 
 def base_of(ctx: Context) -> Base:
     return ctx.read(BASES).get(BASE) or _SOUND
-
-
-def holds_base(tasks: Tasks, task: Task) -> bool:
-    first = tasks.first(BASE_QUEUE, ALL)
-    return first is not None and first.id == task.id

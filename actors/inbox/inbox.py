@@ -111,7 +111,7 @@ class Inbox(Actor):
                 self._follow(PassingOn(message), _voice_of(slug, ctx), subject, ctx)
             case words.Begin(slug) | HoldEnded(slug):
                 ctx.forward(self._operator(slug, ctx), message)
-            case words.RunLoose():
+            case words.RunLoose() | words.Undo():
                 ctx.forward(self._operator(names.GENERAL, ctx), message)
             case words.MilestoneWord(slug=slug):
                 self._pass_on(message, names.operator(slug), f"{slug} has not begun.", ctx)

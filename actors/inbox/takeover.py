@@ -152,7 +152,7 @@ class Taking(Procedure):
         elif task.agent:
             ctx.listen(then=AwaitAgent())
         elif task.work.worktree:
-            request(ctx, Inspect(task.number, task.work.base), then=ReadBranch())
+            request(ctx, Inspect(task.number, task.work.base, by_commit=True), then=ReadBranch())
         elif self.takes:
             request(ctx, CreateWorktree(task.number, task.work.base), then=ReadBranch())
         else:

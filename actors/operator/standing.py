@@ -9,6 +9,7 @@ from actors.operator.dismissal import dismissal_of
 from actors.operator.loose import Admission
 from actors.operator.operator import Operator
 from actors.operator.stops import StopInTurn
+from actors.operator.undo import FilingUndo
 from actors.orchestrator.orchestrator import Orchestrator
 from actors.ports.issues import NO_MILESTONE
 from runtime import Context, Done, Message, Step, Trouble, actor
@@ -38,6 +39,8 @@ class StandingOperator(Operator):
         match message:
             case words.RunLoose():
                 ctx.call(Admission(message), then=Admitting(ctx.asked))
+            case words.Undo(task):
+                ctx.call(FilingUndo(task), then=Admitting(ctx.asked))
             case words.Begin() | words.EndPlanning() | words.BeginClose() | words.CloseOnTracker():
                 why = "is the slug of loose tickets, and has no milestone, planning or close"
                 ctx.reply(Declined(f"{self.slug} {why}."))

@@ -3,7 +3,7 @@
 from actors.agent.work.job import PARK
 from actors.base import names
 from actors.base.items import Question
-from actors.board.messages import Changed, LeaveQueue, Park, Refused, Subscribe
+from actors.board.messages import Changed, Park, Refused, Subscribe
 from actors.board.task import TASKS
 from actors.consult import RETRY, Decided, Voice
 from runtime import AnyMessage, Context, Message, Procedure, Step, Trouble, actor
@@ -30,7 +30,6 @@ class Recover(Procedure):
 
     def start(self, ctx: Context) -> None:
         ctx.rule("failure.tell")
-        ctx.send(names.BOARD, LeaveQueue(self.voice.task))
         ctx.ask(names.BOARD, Subscribe((self.voice.task,)), then=Subscribing())
 
     def on(self, step: Step, outcome: Message, ctx: Context) -> None:

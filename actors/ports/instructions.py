@@ -142,6 +142,9 @@ class Review(Instruction, tag="instruction.review"):
     head: str
     dismissed: tuple[str, ...] = ()
     said: tuple[str, ...] = ()  # by the user, in the ticket's tabs
+    by_commit: bool = False  # the commits land as they are, so each one counts
+    earlier_base: str = ""  # with `earlier_head`, what the last review was given
+    earlier_head: str = ""
 
 
 class WeighFindings(Instruction, tag="instruction.weigh-findings"):

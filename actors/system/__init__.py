@@ -6,6 +6,7 @@ from actors.base import names
 from actors.chat.reception import Reception
 from actors.inbox.inbox import Inbox
 from actors.inbox.sleep_summary import Waking
+from actors.lander.lander import Lander
 from actors.orchestrator.issue_poller import IssuePoller
 from actors.session.quota import Quota
 from actors.session.restarts import Restarts
@@ -22,6 +23,7 @@ def roots(home: str = "") -> dict[str, Actor]:
     """`home` is the repository's web address, if it has one."""
     return {
         names.BOARD: Board(),
+        names.LANDER: Lander(),
         names.LOOKOUT: IssuePoller(),
         names.QUOTA: Quota(),
         names.INBOX: Inbox(home),

@@ -1,5 +1,6 @@
 """Waits for the checks of a commit: a pull request's head, or what has landed."""
 
+from actors.agent.landing.finish import dropped
 from actors.agent.work.job import Job
 from actors.base import names
 from actors.base.config import Config
@@ -7,6 +8,7 @@ from actors.base.items import Choice, Question
 from actors.consult import Decided
 from actors.messages.orchestrator import BaseBroken
 from actors.ports.forge import Checks, ReadChecks, RerunChecks
+from actors.ports.repo import FindLanded, NotOnBase
 from actors.ports.request import request
 from runtime import Context, Data, Done, Elapsed, Message, Procedure, Step, Trouble, actor
 
@@ -43,7 +45,6 @@ class Rerun(Step, tag="ci.rerun"):
 class WatchChecks(Procedure):
     """Finishes with `Checks` that passed or failed twice, or with `NoVerdict`."""
 
-    task: str
     commit: str
     config: Config
 
@@ -57,7 +58,8 @@ class WatchChecks(Procedure):
         match step, outcome:
             case Read(ChecksToWatch(rerun=False)), Checks("failed", detail):
                 ctx.rule("ticket.ci")
-                rerun = RerunChecks(f"{self.task} {self.commit}", self.commit)
+                # The tickets of one train watch one commit, and share its one rerun.
+                rerun = RerunChecks(f"rerun {self.commit}", self.commit)
                 request(ctx, rerun, then=Rerun(detail))
             case Read(), Checks("passed" | "failed"):
                 self._end(outcome, ctx)
@@ -95,6 +97,10 @@ class Watching(Step, tag="ci.watching"):
     pass
 
 
+class LookAtBase(Step, tag="ci.look-at-base"):
+    verdict: Checks | NoVerdict
+
+
 class TellOrchestrator(Step, tag="ci.tell-orchestrator"):
     pass
 
@@ -108,14 +114,20 @@ class AwaitCi(Job):
     """Waits for the checks of the landed commit. The ticket stays `landed` meanwhile."""
 
     def start(self, ctx: Context) -> None:
-        task = self.task(ctx)
-        ctx.call(WatchChecks(task.id, task.work.merged, self.charge.config), then=Watching())
+        work = self.task(ctx).work
+        ctx.call(WatchChecks(work.checks_on or work.merged, self.charge.config), then=Watching())
 
     def on(self, step: Step, outcome: Message, ctx: Context) -> None:
         match step, outcome:
-            case Watching(), Checks("failed", detail):
+            case Watching(), Checks("failed") | NoVerdict():
+                # A commit that was forced away gets no checks, and breaks nothing.
+                task = self.task(ctx)
+                request(ctx, FindLanded(task.number, task.work.merged), then=LookAtBase(outcome))
+            case LookAtBase(), NotOnBase():
+                ctx.finish(dropped(self.task(ctx), ctx))
+            case LookAtBase(Checks(detail=detail)), _:
                 self._broken(detail, ctx)
-            case Watching(), NoVerdict(problem):
+            case LookAtBase(NoVerdict(problem)), _:
                 self._ask(problem, ctx)
             case (Watching(), Checks()) | (TellOrchestrator(), _) | (AskUser(), Decided("finish")):
                 self.end(ctx, "finish")
@@ -130,7 +142,7 @@ class AwaitCi(Job):
             self._ask(f"still fail after this repair: {detail}", ctx)
         else:
             evidence = f"The checks failed twice after {task.id} landed: {detail}"
-            broken = BaseBroken(task.work.merged, task.work.era, evidence)
+            broken = BaseBroken(task.work.checks_on or task.work.merged, task.work.era, evidence)
             ctx.ask(names.orchestrator(task.slug), broken, then=TellOrchestrator())
 
     def _ask(self, problem: str, ctx: Context) -> None:

@@ -65,7 +65,7 @@ class PeerReview(Job):
             case _, PullChanged(pull):
                 self._consider(pull, ctx)
             case AwaitHead(), Elapsed():
-                late = Failed(f"{work.pull_url} does not show {work.head}")
+                late = Failed(f"{work.pull_url} does not show {work.pull_head}")
                 self.halt(ctx, "find the pushed head", late, published="")
 
             case AwaitChecks(), Checks("failed", detail):
@@ -110,7 +110,7 @@ class PeerReview(Job):
             self._ask("has somebody else's commits", event, ctx, _LOOK_AGAIN)
         elif work.published != work.head:
             self.end(ctx, "push")
-        elif pull.head != work.head:  # it shows a push only after a moment
+        elif pull.head != work.pull_head:  # it shows a push only after a moment
             ctx.after(config.ci.appear, then=AwaitHead())
         elif remarks := unheard(pull, work):
             said = tuple(
@@ -119,7 +119,7 @@ class PeerReview(Job):
             heard = tuple(each.id for each in remarks)
             self._return_or_ask(AskUser(said, heard), _PASS_OVER, ctx)
         elif work.checked != work.head:
-            ctx.call(WatchChecks(task.id, work.head, config), then=AwaitChecks())
+            ctx.call(WatchChecks(work.pull_head, config), then=AwaitChecks())
         else:
             ctx.rule("week.protected")
             self._ask("is ready to merge", _summary(task), ctx, _MERGE, _CHANGE)
@@ -133,7 +133,7 @@ class PeerReview(Job):
             self._clear(ctx)
 
     def _clear(self, ctx: Context) -> None:
-        self.end(ctx, None, checked=self.task(ctx).work.head, issue_read_in_turn=0)
+        self.end(ctx, None, checked=self.task(ctx).work.head)
 
     def _await_others(self, lacks: str, ctx: Context) -> None:
         ctx.rule("week.protected")

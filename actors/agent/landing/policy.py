@@ -1,7 +1,7 @@
 """How a change lands: the config where it says, and else the base branch's protection."""
 
 from actors.agent.work.job import Job
-from actors.base.config import Config, Landing
+from actors.base.config import Landing
 from actors.ports.forge import Method, Protection, ReadProtection
 from actors.ports.request import request
 from runtime import Context, Message, Step, Trouble, actor
@@ -16,10 +16,6 @@ def by_pull_request(landing: Landing, protection: Protection | None) -> bool:
 def merge_method(landing: Landing, protection: Protection) -> Method:
     """Only for a config that `objection` lets pass."""
     return protection.methods[0] if landing.method == "auto" else landing.method
-
-
-def may_skip_update(config: Config, protection: Protection) -> bool:
-    return config.landing.update == "on-overlap" and config.ci.enabled and not protection.strict
 
 
 def objection(landing: Landing, protection: Protection) -> tuple[str, str] | None:
@@ -58,10 +54,13 @@ class ReadingProtection(Job):
             case Protection():
                 if outcome != Protection():
                     ctx.rule("week.protected")
-                if trouble := forbidden(self.charge.config.landing, outcome):
+                landing = self.charge.config.landing
+                if trouble := forbidden(landing, outcome):
                     self.end(ctx, "fail", trouble=trouble)
                 else:
-                    self.end(ctx, None, protection=outcome)
+                    keeps = landing.method == "rebase" and not by_pull_request(landing, outcome)
+                    by_commit = keeps or self.task(ctx).work.by_commit
+                    self.end(ctx, None, protection=outcome, by_commit=by_commit)
             case Trouble():
                 self.halt(ctx, "read the protection of the base branch", outcome)
 

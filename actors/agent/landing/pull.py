@@ -17,7 +17,7 @@ def unheard(pull: Pull, work: Work) -> tuple[Remark, ...]:
 
 def needs_a_look(pull: Pull, work: Work) -> bool:
     """Somebody has closed it, pushed to it or remarked on it since its checks passed."""
-    return pull.state == "closed" or pull.head != work.head or bool(unheard(pull, work))
+    return pull.state == "closed" or pull.head != work.pull_head or bool(unheard(pull, work))
 
 
 class PullChanged(Cue, tag="pull.changed"):

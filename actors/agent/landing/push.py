@@ -1,30 +1,72 @@
-"""Pushes the accepted head, and opens its pull request."""
+"""Proves the accepted head in a clean checkout, pushes it, and opens its pull request."""
 
-import re
-
-from actors.agent.landing.policy import may_skip_update
+from actors.agent.landing.change import change_of, description_of
 from actors.agent.landing.pull import is_ours
+from actors.agent.work.clean_verify import VerifyTwice, about_ignored, told_of
 from actors.agent.work.job import Job
-from actors.base import names
-from actors.board.messages import LeaveQueue
-from actors.board.task import Work
-from actors.ports.forge import OpenPull, Protection, Pull, ReadPull
-from actors.ports.repo import Publish, Published
+from actors.agent.work.verify_queue import VERIFY_QUEUE, GoAhead, JoinVerifies
+from actors.ports.forge import OpenPull, Pull, ReadPull
+from actors.ports.repo import (
+    Broke,
+    Pack,
+    Packed,
+    Passed,
+    Publish,
+    Published,
+    PushRefused,
+    VerifyCommit,
+)
 from actors.ports.request import read_once, request
 from runtime import Context, Message, Step, Trouble, actor
 
-# GitHub closes an issue that such a word points at, as soon as the pull request is merged.
-_CLOSING_KEYWORD = re.compile(
-    r"\b(close[sd]?|fix(?:e[sd])?|resolve[sd]?):?\s+(?=[\w./-]*#[0-9]|https?://)", re.IGNORECASE
-)
+
+class InQueue(Step, tag="prove.in-queue"):
+    interrupts = (GoAhead,)
+
+
+class AwaitVerdict(Step, tag="prove.await-verdict"):
+    pass
+
+
+@actor("prove")
+class Proving(Job):
+    """Anybody may merge a pull request, so no train can be counted on to verify it first."""
+
+    def start(self, ctx: Context) -> None:
+        join = JoinVerifies(self.charge.task, self.charge.config.limits.verifies)
+        ctx.ask(VERIFY_QUEUE, join, then=InQueue())
+
+    def on(self, step: Step, outcome: Message, ctx: Context) -> None:
+        work, config = self.task(ctx).work, self.charge.config
+        match outcome:
+            case GoAhead():
+                ctx.rule("land.clean")
+                ctx.call(VerifyTwice(VerifyCommit(work.head, config.verify)), then=AwaitVerdict())
+            case Passed():
+                self.end(ctx, None, proved=work.head)
+            case Broke(outside=True):
+                self.end(ctx, "fail", trouble=told_of(outcome))
+            case Broke():
+                fault = f"It fails in a clean checkout. {about_ignored(work.ignored)}"
+                fault = f"{fault}\n{told_of(outcome)}"
+                if work.returns < config.limits.review_loops:
+                    self.end(ctx, "reopen", feedback=(fault,), returns=work.returns + 1)
+                else:
+                    self.end(ctx, "fail", feedback=(fault,), trouble=fault)
+            case Trouble():
+                self.halt(ctx, "verify it in a clean checkout", outcome)
 
 
 class Look(Step, tag="push.look"):
     pass
 
 
-class Publishing(Step, tag="push.publishing"):
+class Packing(Step, tag="push.packing"):
     pass
+
+
+class Publishing(Step, tag="push.publishing"):
+    commit: str
 
 
 class Opening(Step, tag="push.opening"):
@@ -35,41 +77,51 @@ class Opening(Step, tag="push.opening"):
 class Pushing(Job):
     def start(self, ctx: Context) -> None:
         ctx.rule("ticket.pull-request")
-        task = self.task(ctx)
-        if not self._needs_a_still_base(task.work):
-            ctx.send(names.BOARD, LeaveQueue(task.id))
-        if task.work.pull:
-            read_once(ctx, ReadPull(task.work.pull), then=Look())
+        if pull := self.task(ctx).work.pull:
+            read_once(ctx, ReadPull(pull), then=Look())
         else:
-            self._publish(ctx)
+            self._pack(ctx)
 
     def on(self, step: Step, outcome: Message, ctx: Context) -> None:
-        work = self.task(ctx).work
-        heads = tuple(dict.fromkeys((*work.own_heads, work.head)))
+        task = self.task(ctx)
+        work = task.work
         match step, outcome:
             case Look(), Pull() if is_ours(outcome, work):
-                self._publish(ctx)
+                self._pack(ctx)
             case Look(), Pull():
                 self.end(ctx, "done")  # the peer review deals with what somebody did to it
             case Look(), Trouble():
                 self.halt(ctx, "read the pull request", outcome)
-            case Publishing(), Published(branch, base_branch):
-                where = {"branch": branch, "base_branch": base_branch}
-                self.end(ctx, "done", published=work.head, own_heads=heads, **where)
-            case Publishing(), Trouble():
-                self.halt(ctx, "push the branch", outcome, own_heads=heads)
+            case Packing(), Packed(commit):
+                publish = Publish(task.number, commit, work.own_heads)
+                request(ctx, publish, then=Publishing(commit))
+            case Packing(), Trouble():
+                self.halt(ctx, "make the commit for the pull request", outcome)
+            case Publishing(commit), Published(branch, base_branch):
+                self.end(
+                    ctx,
+                    "done",
+                    published=work.head,
+                    pull_head=commit,
+                    own_heads=_with(commit, work.own_heads),
+                    branch=branch,
+                    base_branch=base_branch,
+                )
+            case Publishing(), PushRefused(text):
+                ctx.rule("land.refused")
+                refusal = f"The push of {task.id} was refused: {text}"
+                self.end(ctx, "fail", feedback=(refusal,), trouble=refusal)
+            case Publishing(commit), Trouble():
+                self.halt(ctx, "push the branch", outcome, own_heads=_with(commit, work.own_heads))
 
-    def _needs_a_still_base(self, work: Work) -> bool:
-        """Whether other tickets must wait while the checks of this one run."""
-        config, protection = self.charge.config, work.protection or Protection()
-        if protection.queue or work.awaits_a_merge_by_the_user(config.landing):
-            return False
-        # One that was overtaken all the same is not overtaken twice.
-        return bool(work.lost_races) or not may_skip_update(config, protection)
-
-    def _publish(self, ctx: Context) -> None:
+    def _pack(self, ctx: Context) -> None:
+        ctx.rule("land.own")
         task = self.task(ctx)
-        request(ctx, Publish(task.number, task.work.head, task.work.own_heads), then=Publishing())
+        request(ctx, Pack(change_of(task), task.work.pull_head), then=Packing())
+
+
+def _with(commit: str, heads: tuple[str, ...]) -> tuple[str, ...]:
+    return heads if commit in heads else (*heads, commit)
 
 
 @actor("open-pull")
@@ -80,7 +132,7 @@ class OpeningPull(Job):
         if work.pull:
             self.end(ctx, "done")
         else:
-            pull = OpenPull(work.branch, work.base_branch, task.title, _description(work))
+            pull = OpenPull(work.branch, work.base_branch, task.title, description_of(work))
             request(ctx, pull, then=Opening())
 
     def on(self, step: Step, outcome: Message, ctx: Context) -> None:
@@ -89,10 +141,3 @@ class OpeningPull(Job):
                 self.end(ctx, "done", pull=number, pull_url=url)
             case Trouble():
                 self.halt(ctx, "open the pull request", outcome)
-
-
-def _description(work: Work) -> str:
-    """It has no closing keyword: the issue closes only after the checks of the base."""
-    dismissed = (f"Dismissed in review: {finding}" for finding in work.dismissed)
-    text = "\n\n".join((work.plan, *work.decisions, *dismissed))
-    return _CLOSING_KEYWORD.sub(r"\1 issue ", text)

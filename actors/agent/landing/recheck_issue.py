@@ -1,4 +1,4 @@
-"""Reads the issue just before its change lands, and puts what others did to it to the user."""
+"""Reads the issue before its change lands, and puts what others did to it to the user."""
 
 from actors.agent.work.job import ABORT, PARK, Job
 from actors.base import names
@@ -51,10 +51,10 @@ class CheckIssue(Job):
                 ctx.finish(outcome)
             case _, Trouble():
                 self.halt(ctx, "read the issue before the landing", outcome)
-            case TellBoard(now), _ if (changes := _changes(task, now)) and not task.is_aside:
+            case TellBoard(now), _ if (changes := changes_to(task, now)) and not task.is_aside:
                 self._ask(changes, now, ctx)
             case TellBoard(), _:
-                self.end(ctx, None, issue_read_in_turn=task.turn)
+                self.end(ctx, None if task.stage in FROM_ACCEPT else "accept", issue_changed=False)
 
     def _ask(self, changes: list[str], now: Mandate, ctx: Context) -> None:
         task = self.task(ctx)
@@ -71,7 +71,7 @@ class CheckIssue(Job):
         self.charge.voice.ask(ctx, f"asks whether {task.id} lands", question, then=AskUser(now))
 
 
-def _changes(task: Task, now: Mandate) -> list[str]:
+def changes_to(task: Task, now: Mandate) -> list[str]:
     known = task.work.mandate or now
     has_happened = {
         "edited": (now.title, now.body) != (known.title, known.body),

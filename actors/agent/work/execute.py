@@ -7,6 +7,9 @@ from actors.ports.repo import Branch, Inspect
 from actors.ports.request import request
 from runtime import Context, Message, Step, Trouble, actor
 
+_EMPTY = (
+    "The branch holds no change. Commit your work, or say in `decisions` why the ticket needs none."
+)
 _UNCHANGED = (
     "The plan holds added work, but the branch has not changed. Build it and commit it, "
     "or say in `decisions` why it needs no change."
@@ -37,7 +40,7 @@ class Execute(Job):
             self.before = baseline.patch
             self._implement(task.work.notes, ctx, again=False)
         elif task.work.added_built < task.work.added_planned:
-            request(ctx, Inspect(task.number, task.work.base), then=LookFirst())
+            self._inspect(LookFirst(), ctx)
         else:
             self._implement(task.work.notes, ctx, again=False)
 
@@ -52,23 +55,31 @@ class Execute(Job):
                 self.before = patch  # an update may have changed it, which builds nothing
                 self._implement(work.notes, ctx, again=False)
             case AwaitWork(again), Implemented():
-                request(ctx, Inspect(task.number, work.base), then=CheckClaim(outcome, again))
-            case CheckClaim(again=False), Branch() if problem := _problem(outcome):
-                self._implement((f"{problem} Commit your work.",), ctx, again=True)
-            case CheckClaim(), Branch() if problem := _problem(outcome):
-                self.end(ctx, "fail", trouble=f"The session twice said that it was done. {problem}")
+                self._inspect(CheckClaim(outcome, again), ctx)
+            case CheckClaim(again=again), Branch() if problem := _problem(outcome):
+                if outcome.flaws:
+                    ctx.rule("land.own")
+                if again:
+                    trouble = f"The session twice said that it was done. {problem}"
+                    self.end(ctx, "fail", trouble=trouble)
+                else:
+                    self._implement((f"{problem} Commit your work.",), ctx, again=True)
+            case CheckClaim(again=False), Branch(patch=""):
+                self._implement((_EMPTY,), ctx, again=True)
             case CheckClaim(again=False), Branch(patch=self.before):
                 self._implement((_UNCHANGED,), ctx, again=True)
-            case CheckClaim(report), Branch(head=head, patch=patch, files=files):
-                if (baseline := _baseline(work)) and patch == baseline.patch:
+            case CheckClaim(report), Branch(base=base, head=head, patch=patch, files=files):
+                if patch and (baseline := _baseline(work)) and patch == baseline.patch:
                     topic = f"finds that the work added to {task.id} needs no change"
                     self.charge.voice.report(ctx, topic, report.decisions)
                 self.end(
                     ctx,
                     "done",
+                    base=base,  # the session may have taken in a newer one
                     head=head,
                     patch=patch,
                     changed_files=files,
+                    ignored=outcome.ignored,
                     files_cleared=sorted(files) == sorted(task.files),
                     # Even if nothing changed, a refine is followed by a review that counts.
                     reviewed="",
@@ -77,11 +88,16 @@ class Execute(Job):
                     baseline=None,
                     compared=False,
                     updated_first=False,
+                    updated_to_push=False,
                     decisions=tuple(filter(None, (*work.decisions, report.decisions))),
                     follow_ups=(*work.follow_ups, *report.follow_ups),
                 )
             case _, Trouble():
                 self.halt(ctx, "carry out the plan", outcome)
+
+    def _inspect(self, then: Step, ctx: Context) -> None:
+        task = self.task(ctx)
+        request(ctx, Inspect(task.number, task.work.base, task.work.by_commit), then=then)
 
     def _implement(self, notes: tuple[str, ...], ctx: Context, *, again: bool) -> None:
         self.instruct(ctx, Implement(self.brief(ctx), notes), then=AwaitWork(again))
@@ -95,4 +111,4 @@ def _baseline(work: Work) -> Baseline | None:
 def _problem(branch: Branch) -> str:
     if branch.uncommitted:
         return f"These changes are not committed: {', '.join(branch.uncommitted)}."
-    return "" if branch.patch else "The branch holds no change."
+    return " ".join(branch.flaws)

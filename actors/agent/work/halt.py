@@ -19,13 +19,15 @@ class Halt(Job):
     def start(self, ctx: Context) -> None:
         task = self.task(ctx)
         work = task.work
-        can_refine = work.plan and not work.stale and task.origin not in FROM_ACCEPT
+        # After its accept, only what somebody has refused: any other push may have got through.
+        is_open = task.origin not in FROM_ACCEPT or work.feedback
+        can_refine = work.plan and not work.stale and is_open
         choices: tuple[Choice, ...]
         if task.stage == Stage.CLEANUP_FAILED:
             choices = (RETRY, _LEAVE)
         elif task.stage != Stage.FAILED or not can_refine:
             choices = (RETRY, PARK, ABORT)
-        elif work.feedback and task.origin == Stage.EXECUTED:
+        elif work.feedback and task.origin in (Stage.EXECUTED, *FROM_ACCEPT):
             choices = (_REFINE, RETRY, PARK, ABORT)
         else:
             choices = (RETRY, _REFINE, PARK, ABORT)
@@ -40,6 +42,8 @@ class Halt(Job):
             case Decided("retry") if task.origin == Stage.EXECUTED:
                 # A failed verify only runs again, on the newest base, which may hold the cure.
                 self.end(ctx, None, trouble="", feedback=(), stale=work.stale or not work.parent)
+            case Decided("retry") if task.origin in FROM_ACCEPT:
+                self.end(ctx, None, trouble="", feedback=())
             case Decided("retry"):
                 self.end(ctx, None, trouble="")
             case Decided("refine", [answer]):

@@ -1,8 +1,11 @@
 """A fresh session reviews the change, and the author weighs what it found."""
 
+from msgspec.structs import replace
+
 from actors.agent.work.job import ABORT, PARK, Job
 from actors.base import names
 from actors.base.items import Choice, Question
+from actors.board.task import Reviewed
 from actors.consult import Decided
 from actors.messages.session import EndSession, Instruct
 from actors.ports.instructions import Dismissals, Findings, Review, WeighFindings
@@ -34,7 +37,11 @@ class Reviewing(Job):
     def start(self, ctx: Context) -> None:
         task = self.task(ctx)
         session = names.session_actor(self.charge.reviewer(task).name)
-        review = Review(self.brief(ctx), task.work.head, task.work.dismissed)
+        work, last = task.work, task.work.last_review
+        review = Review(self.brief(ctx), work.head, work.dismissed, by_commit=work.by_commit)
+        if last and last.head != work.head:
+            ctx.rule("land.carry")
+            review = replace(review, earlier_base=last.base, earlier_head=last.head)
         ctx.ask(session, Instruct(review), then=AwaitFindings(session))
 
     def on(self, step: Step, outcome: Message, ctx: Context) -> None:
@@ -54,6 +61,7 @@ class Reviewing(Job):
                     found=tuple(dict.fromkeys((*work.found, *findings))),
                     reviewed="" if findings else work.head,
                     reviewed_patch=work.patch,
+                    last_review=Reviewed(work.base, work.head),
                     reviews=work.reviews + 1,
                     loops=work.loops + (work.patch != work.reviewed_patch and not repeats),
                 )

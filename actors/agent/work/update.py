@@ -3,8 +3,6 @@
 import re
 
 from actors.agent.work.job import Job
-from actors.base import names
-from actors.board.messages import LeaveQueue
 from actors.board.paths import shared
 from actors.board.stages import FROM_WORK_REVIEW, Stage
 from actors.board.task import Task, base_of
@@ -24,11 +22,6 @@ class Rebasing(Step, tag="update.rebasing"):
     resolutions: int
 
 
-class LetGoOfBase(Step, tag="update.let-go-of-base"):
-    conflict: Conflict
-    resolutions: int
-
-
 class AwaitResolution(Step, tag="update.await-resolution"):
     conflict: Conflict
     resolutions: int
@@ -40,18 +33,15 @@ class Updating(Job):
         self._rebase(0, ctx)
 
     def on(self, step: Step, outcome: Message, ctx: Context) -> None:
-        task = self.task(ctx)
         match step, outcome:
             case Rebasing(era), Branch():
                 self._record(outcome, era, ctx)
             case Rebasing(resolutions=resolutions), Conflict() if resolutions < RESOLUTIONS:
                 ctx.rule("ticket.conflict")
-                ctx.ask(names.BOARD, LeaveQueue(task.id), then=LetGoOfBase(outcome, resolutions))
+                instruction = ResolveConflict(self.brief(ctx), outcome.onto, outcome.files)
+                self.instruct(ctx, instruction, then=AwaitResolution(outcome, resolutions + 1))
             case Rebasing(), Conflict():
                 self._give_up(outcome, "The session did not resolve it.", ctx)
-            case LetGoOfBase(conflict, resolutions), _:
-                instruction = ResolveConflict(self.brief(ctx), conflict.onto, conflict.files)
-                self.instruct(ctx, instruction, then=AwaitResolution(conflict, resolutions + 1))
             case AwaitResolution(_, resolutions), Resolution(resolved=True):
                 self._rebase(resolutions, ctx)
             case AwaitResolution(conflict), Resolution(note=note):
@@ -62,7 +52,8 @@ class Updating(Job):
 
     def _rebase(self, resolutions: int, ctx: Context) -> None:
         task = self.task(ctx)
-        update = Update(task.number, task.work.base)
+        join = self.charge.config.landing.join
+        update = Update(task.number, task.work.base, task.work.by_commit, join)
         request(ctx, update, then=Rebasing(base_of(ctx).era, resolutions))
 
     def _record(self, branch: Branch, era: int, ctx: Context) -> None:
@@ -70,11 +61,14 @@ class Updating(Job):
         moved = branch.head != task.work.head
         if moved:
             ctx.rule("ticket.update")
+        keeps_review = moved and task.work.holds_review and branch.patch == task.work.patch
+        if keeps_review:
+            ctx.rule("land.carry")
         feedback, carried = task.work.feedback, task.work.carried
         if moved and task.origin in (Stage.AWAITING_PLAN_REVIEW, Stage.APPROVED):
             feedback += ("The base has moved. Check the plan against it.",)
         elif moved and task.origin in FROM_WORK_REVIEW:
-            # A verify and a review come first now, and a pass of theirs does not settle it.
+            # A verify comes first now, and perhaps a review. A pass does not settle it.
             feedback, carried = (), (*carried, *feedback)
         self.end(
             ctx,
@@ -85,8 +79,7 @@ class Updating(Job):
             parent="",
             stale=False,
             era=era,
-            updated_in_turn=task.turn,
-            issue_read_in_turn=0,
+            reviewed=branch.head if keeps_review else task.work.reviewed,
             feedback=feedback,
             carried=carried,
         )

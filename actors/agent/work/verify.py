@@ -1,13 +1,14 @@
 """Runs the verify commands, and finds out whose fault a failure is."""
 
+from actors.agent.work.clean_verify import VerifyTwice, told_of
 from actors.agent.work.job import Job
 from actors.agent.work.verify_queue import VERIFY_QUEUE, GoAhead, JoinVerifies
 from actors.base import names
 from actors.board.task import base_of
 from actors.messages.orchestrator import BaseBroken
 from actors.ports.repo import (
-    SET_UP_TIME,
     Broke,
+    Flawed,
     Outdated,
     Passed,
     SetUpAgain,
@@ -67,6 +68,9 @@ class Verify(Job):
             case SettingUp(), Trouble():
                 self.halt(ctx, "set the worktree up again", outcome)
 
+            case RunOnHead(), Flawed(flaws):
+                ctx.rule("land.own")
+                self._blame_the_code("\n".join(flaws), ctx)
             case RunOnHead(), Passed(commit):
                 # Someone may have committed since. The review then follows this head too.
                 patch = work.patch if commit == work.head else commit
@@ -78,44 +82,36 @@ class Verify(Job):
                 self._wait_for_repair(ctx)
             case RunOnHead() | SettingUp(), Broke(outside=True):
                 ctx.rule("ticket.verify")
-                trouble = _told(outcome) if work.outside_faults >= RETRIES else ""
+                trouble = told_of(outcome) if work.outside_faults >= RETRIES else ""
                 self.end(ctx, "fail", outside_faults=work.outside_faults + 1, trouble=trouble)
             case RunOnHead() | SettingUp(), Broke() if task.repair:
-                self._blame_the_code(outcome, ctx)
+                self._blame_the_code(told_of(outcome), ctx)
             case RunOnHead() | SettingUp(), Broke():
-                verify = VerifyBase(self.charge.config.verify)
-                request(ctx, verify, then=RunOnBase(outcome), within=SET_UP_TIME + self._patience)
+                twice = VerifyTwice(VerifyBase(self.charge.config.verify))
+                ctx.call(twice, then=RunOnBase(outcome))
             case InQueue() | RunOnHead(), Trouble():
                 self.halt(ctx, "run the verify commands", outcome)
 
             case RunOnBase(failure), Broke(commit, outside=False):
                 ctx.reply(Done(), to=self.place)
-                broken = BaseBroken(commit, work.era, _told(outcome))
+                broken = BaseBroken(commit, work.era, told_of(outcome))
                 ctx.ask(names.orchestrator(task.slug), broken, then=TellOrchestrator(failure))
             case TellOrchestrator(), Done():
                 self._wait_for_repair(ctx)
             case RunOnBase(failure) | TellOrchestrator(failure), _:
-                self._blame_the_code(failure, ctx)
+                self._blame_the_code(told_of(failure), ctx)
 
     def _run(self, step: RunOnHead, ctx: Context) -> None:
-        verify = VerifyHead(self.task(ctx).number, self.charge.config.verify)
-        request(ctx, verify, then=step, within=self._patience)
-
-    @property
-    def _patience(self) -> int:
-        return self.charge.config.verify.timeout + MINUTE
+        task, settings = self.task(ctx), self.charge.config.verify
+        verify = VerifyHead(task.number, settings, task.work.by_commit)
+        request(ctx, verify, then=step, within=settings.timeout + MINUTE)
 
     def _wait_for_repair(self, ctx: Context) -> None:
         ctx.rule("ticket.broken-base")
         self.end(ctx, "fail", stale=True)
 
-    def _blame_the_code(self, failure: Broke, ctx: Context) -> None:
+    def _blame_the_code(self, fault: str, ctx: Context) -> None:
         ctx.rule("ticket.verify")
         faults = self.task(ctx).work.code_faults
-        trouble = _told(failure) if faults >= REFINES else ""
-        self.end(ctx, "fail", code_faults=faults + 1, feedback=(_told(failure),), trouble=trouble)
-
-
-def _told(failure: Broke) -> str:
-    kind = "set-up" if failure.in_set_up else "verify"
-    return f"The {kind} command `{failure.command}` failed:\n{failure.output}"
+        trouble = fault if faults >= REFINES else ""
+        self.end(ctx, "fail", code_faults=faults + 1, feedback=(fault,), trouble=trouble)

@@ -1,8 +1,8 @@
-"""Lets only so many verifies run at once: the holder of the base first, then as they came."""
+"""Lets only so many verifies run at once: the lander's first, then as they came."""
 
 import attrs
 
-from actors.board.task import TASKS, holds_base
+from actors.base import names
 from runtime import Actor, Context, Data, Message, Step, Table, actor
 
 VERIFY_QUEUE = "verify-queue"
@@ -11,7 +11,7 @@ VERIFY_QUEUE = "verify-queue"
 class JoinVerifies(Message, tag="verify-queue.join"):
     """It gets no reply: `GoAhead` interrupts the wait for one."""
 
-    task: str
+    task: str  # or the lander's name
     limit: int
 
 
@@ -63,12 +63,11 @@ class VerifyQueue(Actor):
         self._admit(ctx)
 
     def _admit(self, ctx: Context) -> None:
-        tasks = ctx.read(TASKS)
         for gone in [waiter for waiter in self.waiting if not ctx.is_open(waiter.ask)]:
             self._leave(gone, ctx)
         while self.waiting:
-            holders = (each for each in self.waiting if holds_base(tasks, tasks[each.join.task]))
-            first = next(holders, self.waiting[0])
+            trains = (each for each in self.waiting if each.join.task == names.LANDER)
+            first = next(trains, self.waiting[0])
             if self.running >= first.join.limit:
                 return
             self._leave(first, ctx)

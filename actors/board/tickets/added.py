@@ -32,7 +32,7 @@ def amend(ledger: Ledger, request: Amend) -> None:
     added = (*ticket.added, *lines)
     _require_room(ticket, added, "added work")
     ledger.put(ticket)
-    ledger.change(ticket.id, added=added, turn=0)
+    ledger.change(ticket.id, added=added)
 
 
 def add_doubt(ledger: Ledger, request: AddDoubt) -> None:
@@ -116,6 +116,4 @@ def _store(ledger: Ledger, task: str, queue: tuple[Correction, ...]) -> None:
     else:
         ledger.ctx.write(CORRECTIONS).delete(task)
     if task in ledger.tasks:  # or else its claim marks it
-        ticket = ledger.change(task, being_corrected=bool(queue))
-        if awaits_a_correction(ticket):
-            ledger.change(task, turn=0)
+        ledger.change(task, being_corrected=bool(queue))

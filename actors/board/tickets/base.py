@@ -1,4 +1,4 @@
-"""The base branch: the queue for it, and its health."""
+"""The health of the base branch, and who may land on it."""
 
 from msgspec.structs import replace
 
@@ -6,17 +6,7 @@ from actors.board.graph import earlier_than
 from actors.board.ledger import Ledger
 from actors.board.messages import BASE_HEALTH, PICKING, MarkBroken
 from actors.board.refusals import RefusalError
-from actors.board.task import ALL, BASE, BASE_QUEUE, BASES, Task, base_of
-from actors.board.tickets.added import require_nothing_owed
-
-
-def join_queue(ledger: Ledger, ticket: Task) -> None:
-    require_nothing_owed(ticket)
-    require_clear_way(ledger, ticket)
-    if not ticket.is_active:
-        raise RefusalError("invalid_transition", f"{ticket.id} is not in flight")
-    ledger.ctx.rule("ticket.lease")
-    ledger.change(ticket.id, turn=ticket.turn or ledger.ctx.next_id())
+from actors.board.task import BASE, BASES, Task, base_of
 
 
 def require_clear_way(ledger: Ledger, ticket: Task) -> None:
@@ -35,8 +25,6 @@ def mark_broken(ledger: Ledger, request: MarkBroken) -> None:
         raise RefusalError("waived", "the user gave up the repair of that break")
     ledger.ctx.rule("ticket.broken-base")
     change(ledger, broken=True, commit=request.commit, repair="")
-    for ticket in ledger.tasks.find(BASE_QUEUE, ALL):
-        ledger.change(ticket.id, turn=0)
 
 
 def assign_repair(ledger: Ledger, ticket_id: str) -> None:

@@ -26,9 +26,7 @@ def write_notes(ledger: Ledger, ticket: Task, work: Work) -> None:
             ledger, ticket, VERIFY_NOTE, AGENT, _about(work.verified, "passes the verify commands.")
         )
     if work.reviewed != old.reviewed:
-        seat = REVIEWER if ticket.stage in (Stage.REVIEWING, Stage.REVIEWED) else AGENT
-        lines = ("has no finding left.", *(f"Dismissed: {each}" for each in work.dismissed))
-        _write(ledger, ticket, REVIEW_NOTE, seat, _about(work.reviewed, "\n".join(lines)))
+        _write_review(ledger, ticket, work)
 
 
 def gate_of(ticket: Task, notes: gates.Notes) -> gates.Gate:
@@ -49,6 +47,27 @@ def next_gate(board: BoardReader, ticket: Task) -> gates.Gate:
 
 def require_open_gate(ledger: Ledger, ticket: Task) -> None:
     gates.require_open(ledger.ctx, ticket.id, gate_of(ticket, notes_of(ledger, ticket.id)))
+
+
+def _write_review(ledger: Ledger, ticket: Task, work: Work) -> None:
+    old, earlier = ticket.work, notes_of(ledger, ticket.id).get(REVIEW_NOTE.key)
+    lines = ("has no finding left.", *(f"Dismissed: {each}" for each in work.dismissed))
+    body = _about(work.reviewed, "\n".join(lines))
+    if body and earlier and old.holds_review and work.patch == old.patch:
+        put(ledger, ticket.id, REVIEW_NOTE.key, REVIEW_NOTE.role, body, earlier.author)
+    elif body and ticket.reverts and ticket.stage == Stage.WORKSPACE_READY:
+        body = _about(work.reviewed, f"is a clean revert of {ticket.reverts}.")
+        put(
+            ledger,
+            ticket.id,
+            REVIEW_NOTE.key,
+            REVIEW_NOTE.role,
+            body,
+            Author(names.LANDER, REVIEWER),
+        )
+    else:
+        seat = REVIEWER if ticket.stage in (Stage.REVIEWING, Stage.REVIEWED) else AGENT
+        _write(ledger, ticket, REVIEW_NOTE, seat, body)
 
 
 def _about(commit: str, text: str) -> str:

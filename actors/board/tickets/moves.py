@@ -10,15 +10,13 @@ from actors.board.messages import Claim, EnterLimit, Move, SetFiles, Transition,
 from actors.board.refusals import RefusalError
 from actors.board.runs import lifecycle, pauses
 from actors.board.runs.lookup import held_by_budget
-from actors.board.stages import FROM_ACCEPT, HALTED, LIMITED, Event, Stage
-from actors.board.task import CORRECTIONS, FOLLOWERS, Task, base_of, holds_base
+from actors.board.stages import FROM_ACCEPT, LIMITED, Event, Stage
+from actors.board.task import CORRECTIONS, FOLLOWERS, Task, base_of
 from actors.board.tickets import gate_notes
 from actors.board.tickets.added import require_nothing_owed
 from actors.board.tickets.base import require_clear_way
 from actors.board.tickets.ordering import drop_orders, order_overlaps
 from actors.board.tickets.readiness import has_slot, obstacle, stack_parent
-
-_LETS_GO_OF_BASE = HALTED | {Stage.REFINING, Stage.REVIEWED, Stage.LANDED}
 
 
 def claim(ledger: Ledger, request: Claim) -> None:
@@ -54,7 +52,7 @@ def release(ledger: Ledger, ticket: Task) -> None:
     lifecycle.end_seats_of(
         ledger, ticket.id, ticket.stage.value if ticket.has_ended else "set-aside"
     )
-    ledger.change(ticket.id, agent="", turn=0, block=None)
+    ledger.change(ticket.id, agent="", block=None)
 
 
 def move(ledger: Ledger, request: Move) -> None:
@@ -76,8 +74,7 @@ def move(ledger: Ledger, request: Move) -> None:
         _require_right_to_land(ledger, replace(ticket, work=work))
     if event == "mark-landed":  # somebody merged it, so a park or a take comes too late
         ledger.change(ticket.id, parked=False, taken=False, yields=False)
-    turn = 0 if stage in _LETS_GO_OF_BASE else ticket.turn
-    ledger.change(ticket.id, stage=stage, origin=origin, work=work, turn=turn, block=None)
+    ledger.change(ticket.id, stage=stage, origin=origin, work=work, block=None)
 
 
 def trigger(ledger: Ledger, request: Trigger) -> Transition:
@@ -89,7 +86,7 @@ def trigger(ledger: Ledger, request: Trigger) -> Transition:
     waiting = held_up_by(ledger.tasks, ticket)
     if block:
         ledger.ctx.rule("board.block")
-        ledger.put(replace(ticket, block=block, turn=0), name)
+        ledger.put(replace(ticket, block=block), name)
     elif name == "cancel":
         cancel(ledger, ticket)
     else:
@@ -113,7 +110,7 @@ def enter_limit(ledger: Ledger, request: EnterLimit) -> None:
     event: Event = "ask-credits" if request.needs_credits else "quota"
     if moved := stages.after(ticket.stage, ticket.origin, event):
         stage, origin = moved
-        ledger.change(ticket.id, stage=stage, origin=origin, limited_in=ticket.stage, turn=0)
+        ledger.change(ticket.id, stage=stage, origin=origin, limited_in=ticket.stage)
 
 
 def leave_limit(ledger: Ledger, ticket: Task) -> None:
@@ -161,7 +158,7 @@ def step_aside(ledger: Ledger, ticket_id: str) -> None:
     """Frees whatever waited for a ticket that will not land soon."""
     leaving = [ticket_id]
     while leaving:
-        ticket = ledger.change(leaving.pop(), turn=0)
+        ticket = ledger[leaving.pop()]
         drop_orders(ledger, ticket.id)
         for follower in ledger.tasks.find(FOLLOWERS, ticket.id):
             if is_blocked_by(follower, ticket.id) and can_yield(follower):
@@ -187,8 +184,6 @@ def require_stoppable(ticket: Task) -> None:
 def _require_right_to_land(ledger: Ledger, ticket: Task) -> None:
     require_nothing_owed(ticket)
     require_clear_way(ledger, ticket)
-    if not holds_base(ledger.tasks, ticket):
-        raise RefusalError("resource_unavailable", f"{ticket.id} does not hold the base")
     if parent := ticket.work.parent:
         raise RefusalError("gate_blocked", f"{ticket.id} is still stacked on {parent}")
     gate_notes.require_open_gate(ledger, ticket)

@@ -7,8 +7,8 @@ from actors.board.ledger import Ledger
 from actors.board.messages import Refused, Swap
 from actors.board.paths import shared
 from actors.board.refusals import Facts, RefusalError
-from actors.board.stages import FROM_ACCEPT, HALTED
-from actors.board.task import ALL, FOLLOWERS, IN_FLIGHT, Task, Tasks, holds_base
+from actors.board.stages import FROM_ACCEPT, HALTED, Stage
+from actors.board.task import ALL, FOLLOWERS, IN_FLIGHT, Task, Tasks
 from actors.messages.orchestrator import Swapped
 
 
@@ -53,7 +53,7 @@ def why_no_swap(tasks: Tasks, swap: Swap) -> Refused | None:
         cycle = (*chain, later.id)
         reason = f"that would close the cycle {arrows(cycle)}"
         return Refused("cycle_detected", reason, facts=Facts(path=cycle))
-    if reason := _may_not_be_overtaken(tasks, earlier, later, swap.overtakes):
+    if reason := _may_not_be_overtaken(earlier, later, swap.overtakes):
         return Refused("too_late", f"{earlier.id} {reason}")
     return None
 
@@ -87,8 +87,8 @@ def _set_order(ledger: Ledger, ticket: Task, other: Task, overtakes: int) -> Non
     by = _precedence if ticket.milestone and other.milestone else _progress  # a loose one has none
     first, second = sorted((ticket, other), key=by)
     # A ticket that was parked after its accept may come back to meet another that is as far.
-    stays_first = holds_base(tasks, first) or (_is_accepted(first) and not second.turn)
-    if not stays_first and _may_not_be_overtaken(tasks, second, first, overtakes):
+    stays_first = _is_accepted(first) and second.stage != Stage.MERGING
+    if not stays_first and _may_not_be_overtaken(second, first, overtakes):
         ctx.rule("order.overtake")
         first, second = second, first
     if path(tasks, first.id, second.id):
@@ -109,11 +109,9 @@ def _progress(ticket: Task) -> tuple[bool, int]:
     return not ticket.is_near_landing, ticket.started
 
 
-def _may_not_be_overtaken(tasks: Tasks, ticket: Task, by: Task, limit: int | None) -> str:
+def _may_not_be_overtaken(ticket: Task, by: Task, limit: int | None) -> str:
     if _is_accepted(ticket):
         return "is accepted"
-    if holds_base(tasks, ticket):
-        return "holds the base"
     if limit is not None and _is_overtaking(by, ticket) and ticket.overtaken >= limit:
         return f"has been overtaken {ticket.overtaken} times"
     return ""
@@ -127,4 +125,4 @@ def _is_overtaking(first: Task, second: Task) -> bool:
 
 def _put_ahead(ledger: Ledger, first: Task, second: Task) -> None:
     overtaken = second.overtaken + _is_overtaking(first, second)
-    ledger.change(second.id, after=(*second.after, first.id), overtaken=overtaken, turn=0)
+    ledger.change(second.id, after=(*second.after, first.id), overtaken=overtaken)

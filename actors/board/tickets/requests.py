@@ -1,9 +1,9 @@
 """Which function serves each request about tickets."""
 
-from actors.base.names import ticket_id
+from actors.base.names import GENERAL, ticket_id
 from actors.board import messages as m
 from actors.board.ledger import Ledger
-from actors.board.tickets import added, base, moves, ordering, takeover
+from actors.board.tickets import added, base, landing, moves, ordering, takeover
 from actors.board.tickets.sync import HasTab, sync
 from runtime import Message, UnhandledError
 
@@ -27,10 +27,13 @@ def serve(request: m.TicketRequest, ledger: Ledger, has_tab: HasTab) -> Message 
             added.begin(ledger, task)
         case m.AddDoubt():
             added.add_doubt(ledger, request)
-        case m.JoinQueue(task):
-            base.join_queue(ledger, ledger[task])
-        case m.LeaveQueue(task):
-            ledger.change(ledger[task].id, turn=0)
+        case m.BeginMerge():
+            landing.begin_merge(ledger, request)
+        case m.Settle(verdicts):
+            landing.settle(ledger, verdicts)
+        case m.FileUndo(issue, reverts):
+            sync(ledger, m.Sync(GENERAL, (issue,)), has_tab)
+            landing.mark_undo(ledger, ticket_id(issue.number), reverts)
         case m.IssueClosed(task):
             ledger.change(ledger[task].id, closed=True)
         case m.Sync():

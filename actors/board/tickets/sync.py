@@ -153,7 +153,6 @@ def _give_way_to_blockers(ledger: Ledger, ticket: Task) -> None:
     blockers = open_blockers(ledger.tasks, ticket)
     if not blockers or ticket.repair:
         return
-    ledger.change(ticket.id, turn=0)
     if can_yield(ticket) and not all(blocker.is_active for blocker in blockers):
         ledger.ctx.rule("pick.late-blocker")
         ledger.change(ticket.id, yields=True)

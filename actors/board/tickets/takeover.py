@@ -82,6 +82,8 @@ def _as_built(ticket: Task, work: Work, branch: Branch) -> Work:
         base=branch.base,
         head=branch.head,
         patch=branch.patch,
+        by_commit=True,
+        ignored=branch.ignored,
         own_heads=(*work.own_heads, branch.head),  # the user may have pushed it
         changed_files=branch.files,
         files_cleared=False,
@@ -92,6 +94,7 @@ def _as_built(ticket: Task, work: Work, branch: Branch) -> Work:
         baseline=None,
         compared=False,
         updated_first=False,
+        updated_to_push=False,
         verified="",
         code_faults=0,
         outside_faults=0,

@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 from actors.base.config import Config
 from actors.board.graph import earlier_than, is_blocked_by
 from actors.board.stages import FROM_WORK_REVIEW, HALTED, RUNNING, Stage
-from actors.board.task import ALL, BASE_QUEUE, IN_FLIGHT, Base, Task, Tasks
+from actors.board.task import ALL, IN_FLIGHT, Base, Task, Tasks
 from actors.board.tickets.added import awaits_a_correction
 from actors.board.tickets.delay import Delay, Reason
 from actors.board.tickets.readiness import before_start, broken_base
@@ -118,8 +118,9 @@ def _in_flight(tasks: Tasks, ticket: Task, given: Circumstances) -> Delay | None
         return None
     if delay := before_step(tasks, ticket, given.base, given.need, given.attended):
         return delay
-    is_merging = given.need == "turn" and ticket.turn
-    return Delay(Reason.PULL_REQUEST) if stage == Stage.IN_PEER_REVIEW and not is_merging else None
+    if stage == Stage.IN_PEER_REVIEW:
+        return Delay(Reason.PULL_REQUEST)
+    return Delay(Reason.BASE_QUEUE) if stage == Stage.ACCEPTED else None
 
 
 def _behind_parent(ticket: Task) -> Delay | None:
@@ -135,8 +136,6 @@ def _in_line(tasks: Tasks, ticket: Task) -> Delay | None:
         return Delay(Reason.BLOCKER_TO_LAND if is_blocker else Reason.LANDING_ORDER, (first.id,))
     if awaits_a_correction(ticket):
         return Delay(Reason.CORRECTION)
-    if ticket.turn and (holder := tasks.first(BASE_QUEUE, ALL)) and holder.id != ticket.id:
-        return Delay(Reason.BASE_QUEUE, (holder.id,))
     return None
 
 

@@ -124,7 +124,10 @@ class CriticalPath:
             return
         old, now = was.task, self._progress(task, delay, was.path)
         advances = _stride(old) != _stride(task)
-        departs, yields_base = old.is_active and not task.is_active, old.turn and not task.turn
+        departs, yields_base = (
+            old.is_active and not task.is_active,
+            task.has_landed and not old.has_landed,
+        )
         if now.standing == was.standing and not (advances or departs or yields_base):
             self._tickets[task.id] = now._replace(behind=was.behind)
             return

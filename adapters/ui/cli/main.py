@@ -30,6 +30,7 @@ _COMMANDS = {
     "park": ("verbs", "user"),
     "retry": ("verbs", "user"),
     "abort": ("verbs", "user"),
+    "undo": ("verbs", "user"),
     "hold": ("verbs", "user"),
     "release": ("verbs", "user"),
     "swap": ("verbs", "user"),

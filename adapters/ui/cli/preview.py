@@ -9,7 +9,7 @@ import attrs
 import click
 from msgspec.structs import replace
 
-from actors.agent.landing.policy import by_pull_request, may_skip_update, merge_method, objection
+from actors.agent.landing.policy import by_pull_request, merge_method, objection
 from actors.base.names import GENERAL, slug_of
 from actors.base.wording import and_more
 from actors.board.task import TASKS
@@ -157,7 +157,7 @@ def print_terms(settings: Settings, protection: Protection) -> None:
         lands, merges = f"directly on {base}", "huntaway, after verify and review, without asking"
     else:
         how: str = "merge queue" if protection.queue else merge_method(landing, protection)
-        if not protection.queue and may_skip_update(config, protection):
+        if landing.update == "on-overlap" and not (protection.queue or protection.strict):
             how += ", with no update unless files overlap"
         lands = f"on {base}, by pull request to {repo.github} ({how})"
         merges = "you" if landing.merged_by == "user" else "huntaway, once the checks have passed"

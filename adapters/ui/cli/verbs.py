@@ -20,6 +20,7 @@ from actors.base.words import (
     SwapTickets,
     TakeTicket,
     Tell,
+    Undo,
     UserWord,
 )
 from adapters.daemon import api, client
@@ -62,6 +63,13 @@ def correct(ticket: str, words: str, is_new: bool) -> None:
     if not is_new and "--new" in (words.split()[0], words.split()[-1]):
         raise click.UsageError("--new goes before the ticket, or it would be taken for your words")
     _say(Correct(ticket, words, is_new))
+
+
+@click.command()
+@_ticket
+def undo(ticket: str) -> None:
+    """Revert TICKET, which has landed. The revert is verified, and lands as a ticket of its own."""
+    _say(Undo(ticket))
 
 
 @click.command()

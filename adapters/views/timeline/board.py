@@ -97,7 +97,6 @@ class Board:
             work=work,
             being_corrected=fact.is_being_corrected,
             after=self._known(fact.after),
-            turn=fact.turn,
             closed=fact.closed,
             on_hold=fact.on_hold,
             parked=fact.parked,

@@ -157,7 +157,7 @@ class Player:
 def _bearing(task: Task) -> object:
     """What of a ticket bears on the others."""
     standing = task.agent, task.is_active, task.is_done, task.has_landed
-    return *standing, task.stage in FROM_WORK_REVIEW, task.files, task.turn
+    return *standing, task.stage in FROM_WORK_REVIEW, task.files
 
 
 def _tidied(spans: list[Span], blink: int) -> list[Span]:

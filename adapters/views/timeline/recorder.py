@@ -222,7 +222,6 @@ def _moved(at: int, task: Task) -> facts.Moved:
         is_ready=task.is_ready_to_land or task.stage == Stage.ACCEPTED or is_checked,
         after=task.after,
         stacked_on=work.parent,
-        turn=task.turn,
         has_worktree=bool(work.worktree),
         closed=task.closed,
         blocked=task.block is not None,

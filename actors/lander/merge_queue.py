@@ -1,10 +1,11 @@
 """Puts the checked head in the merge queue, and follows it until it is out again."""
 
+from msgspec.structs import replace
+
 from actors.agent.landing.pull import needs_a_look
-from actors.base import names
 from actors.base.config import Waits
-from actors.board.messages import LeaveQueue
-from actors.board.task import TASKS
+from actors.board.messages import Merged, Returned
+from actors.board.task import TASKS, Task, base_of
 from actors.consult import describe
 from actors.ports.forge import Dequeue, Ejection, Enqueue, Pull, ReadStanding, Standing
 from actors.ports.request import request
@@ -45,7 +46,7 @@ class FollowQueue(Procedure):
     def start(self, ctx: Context) -> None:
         ctx.rule("week.protected")
         work = ctx.read(TASKS)[self.task].work
-        request(ctx, Enqueue(work.pull, work.head, self.after), then=Enter())
+        request(ctx, Enqueue(work.pull, work.pull_head, self.after), then=Enter())
 
     def on(self, step: Step, outcome: Message, ctx: Context) -> None:
         work = ctx.read(TASKS)[self.task].work
@@ -62,7 +63,6 @@ class FollowQueue(Procedure):
             case _, Standing(queued=False, ejection=Ejection() as last) if last.id != self.after:
                 ctx.finish(Ejected(last))
             case Enter(), Standing():
-                ctx.send(names.BOARD, LeaveQueue(self.task))  # the merge queue keeps the order now
                 ctx.poll(self.waits.poll, then=Pause(ctx.awake + self.waits.landing))
             case Enter(), Trouble():
                 self._withdraw(describe(outcome), ctx)
@@ -76,3 +76,33 @@ class FollowQueue(Procedure):
 
     def _withdraw(self, why: str, ctx: Context) -> None:
         request(ctx, Dequeue(ctx.read(TASKS)[self.task].work.pull), then=Withdraw(why))
+
+
+def verdict_of(outcome: Message, task: Task, tries: int, ctx: Context) -> Merged | Returned:
+    """What the end of `FollowQueue` means for its ticket."""
+    work = task.work
+    match outcome:
+        case Pull(state="merged", head=head, merged_as=commit):
+            return Merged(task.id, commit, pull_head=head)
+        case Ejected(ejection):
+            return _after_ejection(ejection, task, tries, ctx)
+        case Trouble():
+            return Returned(task.id, work.head, trouble=f"Could not merge: {describe(outcome)}")
+    return Returned(task.id, work.head, look_at="pull")
+
+
+def _after_ejection(ejection: Ejection, task: Task, tries: int, ctx: Context) -> Returned:
+    ctx.rule("week.protected")
+    work, back = task.work, Returned(task.id, task.work.head)
+    news = f"The merge queue put the pull request out: {ejection.detail}"
+    if ejection.cause == "other":  # perhaps on somebody's word, which stands
+        return replace(back, trouble=f"{news}\n{work.pull_url}")
+    if base_of(ctx).broken and not task.repair:
+        return replace(back, stale=True)
+    # A verify on the newest base shows a clash, and another try shows a flaky check.
+    mark = f"ejected {work.head if ejection.cause == 'conflict' else work.patch}"
+    if mark not in work.heard:
+        return replace(back, stale=True, heard=mark)
+    if ejection.cause == "checks" and work.returns < tries:
+        return replace(back, feedback=news)
+    return replace(back, trouble=f"{news}\nThe agent has had its tries: {work.pull_url}")

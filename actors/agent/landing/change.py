@@ -1,0 +1,27 @@
+"""A ticket's change as it is published: its commits, and the words that go with them."""
+
+import re
+
+from actors.board.task import Task, Work
+from actors.ports.repo import ReviewedChange
+
+# GitHub closes an issue that such a word points at, as soon as it reaches the default branch.
+_CLOSING_KEYWORD = re.compile(
+    r"\b(close[sd]?|fix(?:e[sd])?|resolve[sd]?):?\s+(?=[\w./-]*#[0-9]|https?://)", re.IGNORECASE
+)
+
+
+def change_of(task: Task) -> ReviewedChange:
+    work = task.work
+    message = _closing_nothing(" ".join(task.title.split()), *work.decisions)
+    return ReviewedChange(task.number, work.base, work.head, message, work.by_commit)
+
+
+def description_of(work: Work) -> str:
+    dismissed = (f"Dismissed in review: {finding}" for finding in work.dismissed)
+    return _closing_nothing(work.plan, *work.decisions, *dismissed)
+
+
+def _closing_nothing(*paragraphs: str) -> str:
+    """An issue closes only after the checks of the base."""
+    return _CLOSING_KEYWORD.sub(r"\1 issue ", "\n\n".join(paragraphs))
