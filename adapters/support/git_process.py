@@ -1,9 +1,9 @@
 """How git is run: its command line, its environment, and the text of what it prints.
 
-The daemon's git is unattended: it runs no hooks, and gets only those of git's variables that say
-who the user is. What a command asks for the user (`locate`, `ask`, `peek`) changes nothing, and
-sees all of the user's settings, such as a helper for passwords. It must also work with a git that
-is too old, so that `doctor` can say so.
+The daemon's git is unattended: it runs no hook but `pre-push`, and gets only those of git's
+variables that say who the user is. What a command asks for the user (`locate`, `ask`, `peek`)
+changes nothing, and sees all of the user's settings, such as a helper for passwords. It must also
+work with a git that is too old, so that `doctor` can say so.
 
 Every quick command starts here, so this module is lean.
 """
@@ -28,6 +28,7 @@ _SETTINGS = (
     *(f"hook.{event}.enabled=false" for event in _HOOK_EVENTS),
     "core.fsmonitor=",
     "core.quotePath=false",
+    "core.useReplaceRefs=false",  # others get the commit, and not what stands in for it here
     "gc.auto=0",
     "log.showSignature=false",
     "maintenance.auto=false",

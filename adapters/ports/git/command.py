@@ -10,11 +10,12 @@ import attrs
 from adapters.ports.git import locks
 from adapters.ports.git.messages import RefusedError
 from adapters.support import process
-from adapters.support.git_process import unattended_command, unattended_in
+from adapters.support.git_process import unattended, unattended_command, unattended_in
 from adapters.support.process import Ran
 
 LOCAL_SECONDS = 300
 REMOTE_SECONDS = 180
+HOOK_SECONDS = 420
 
 _COMMIT_ID = re.compile(r"[0-9a-f]{7,64}")
 
@@ -23,15 +24,19 @@ _COMMIT_ID = re.compile(r"[0-9a-f]{7,64}")
 class Git:
     folder: Path
     env: Mapping[str, str]
+    variables: Mapping[str, str] = attrs.Factory(dict)  # git's own, which `env` cannot set
 
     def at(self, folder: Path) -> "Git":
         return Git(folder, self.env)
+
+    def with_variables(self, **variables: str) -> "Git":
+        return Git(self.folder, self.env, {**self.variables, **variables})
 
     async def __call__(self, *arguments: str, stdin: bytes = b"") -> str:
         """The output of a command that must work."""
         ran = await self.attempt(*arguments, stdin=stdin)
         if ran.code != 0:
-            raise self.refusal(arguments[0], ran)
+            raise self.refusal(_name(arguments), ran)
         return os.fsdecode(ran.stdout).removesuffix("\n")
 
     async def attempt(self, *arguments: str, stdin: bytes = b"") -> Ran:
@@ -40,20 +45,25 @@ class Git:
             unattended_command(*arguments),
             seconds=LOCAL_SECONDS,
             cwd=self.folder,
-            env=unattended_in(self.folder, self.env),
+            env={**unattended_in(self.folder, self.env), **self.variables},
             stdin=stdin,
             pass_fds=locks.held(),
         )
 
     async def over_network(self, *arguments: str) -> Ran:
+        command, env = unattended_command(*arguments), unattended_in(self.folder, self.env)
+        return await self._guarded(command, env, REMOTE_SECONDS)
+
+    async def with_hooks(self, *arguments: str) -> Ran:
+        """With none of huntaway's settings, which a hook would hand on to its own git."""
+        env = unattended(self.env) | {"LANGUAGE": "en"}
+        return await self._guarded(["git", *arguments], env, HOOK_SECONDS)
+
+    async def _guarded(self, command: list[str], env: Mapping[str, str], seconds: int) -> Ran:
         """It ends with the daemon, since nobody else would end it if it hung."""
         with locks.guarded() as (guard, descriptors):
             return await process.run(
-                [*guard, *unattended_command(*arguments)],
-                seconds=REMOTE_SECONDS,
-                cwd=self.folder,
-                env=unattended_in(self.folder, self.env),
-                pass_fds=descriptors,
+                [*guard, *command], seconds=seconds, cwd=self.folder, env=env, pass_fds=descriptors
             )
 
     async def find(self, name: str) -> str:
@@ -91,3 +101,7 @@ class Git:
         may_pass = ran.code is None or ".lock" in ran.complaint
         text = f"git {command} failed in {self.folder}: {ran.complaint}"
         return RefusedError(text, transient=may_pass)
+
+
+def _name(arguments: tuple[str, ...]) -> str:
+    return _name(arguments[2:]) if arguments[0] == "-c" else arguments[0]

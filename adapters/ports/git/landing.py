@@ -1,10 +1,12 @@
 """Lands a head on the base branch, or publishes it for a pull request."""
 
-from actors.ports.repo import BaseMoved, Landed, Published
-from adapters.ports.git import checkout
+from actors.ports.repo import BaseMoved, Landed, Published, PushRefused
+from adapters.ports.git import checkout, ledger
 from adapters.ports.git.messages import RefusedError
 from adapters.ports.git.project import Project
+from adapters.ports.git.remote import ContentRefusedError
 from adapters.ports.git.worktree import Worktree
+from adapters.support.git_process import shown
 
 _PROTECTED = (
     '\nIf the branch is protected, set `mode = "pull-request"` under [landing] in huntaway.toml, '
@@ -12,36 +14,44 @@ _PROTECTED = (
 )
 
 
-async def merge(project: Project, head: str, base: str) -> Landed | BaseMoved:
-    head, base = await project.git.commit(head), await project.git.commit(base)
+async def merge(
+    project: Project, ticket: int, head: str, base: str
+) -> Landed | BaseMoved | PushRefused:
+    git, remote, branch = project.git, project.remote, project.settings.base
+    head, base = await git.commit(head), await git.commit(base)
 
     async def settled() -> Landed | BaseMoved | None:
-        tip = await project.tip_under_lock()
-        if await project.git.contains(tip, head):
+        tip = await project.tip()
+        if await git.contains(tip, head):
             return Landed(head)
         return None if tip == base else BaseMoved()
 
-    async with project.shared_lock():
-        if outcome := await settled():
-            return outcome
-        # With this, the swap below can only ever be a fast-forward.
-        if not await project.git.contains(head, base):
-            raise RefusedError(f"{head} does not build on {base}. Update the branch", "diverged")
-        try:
-            if project.remote:
-                await project.remote.swap(project.settings.base, base, head)
+    if outcome := await settled():
+        return outcome
+    # With this, the swap below can only ever be a fast-forward.
+    if not await git.contains(head, base):
+        raise RefusedError(f"{head} does not build on {base}. Update the branch", "diverged")
+    await Worktree(project, ticket).keep(head)
+    try:
+        if remote:  # it may take minutes, so not under the lock
+            await remote.ask_hook(branch, base, head)
+        async with project.shared_lock():
+            if remote:
+                await remote.swap(branch, base, head)
             else:
                 await _advance_local(project, base, head)
-        except RefusedError as refusal:
-            if outcome := await settled():
-                return outcome
-            if refusal.code == "rejected":
-                raise RefusedError(f"{refusal}{_PROTECTED}", "protected") from refusal
-            raise
+    except RefusedError as refusal:
+        if outcome := await settled():
+            return outcome
+        if isinstance(refusal, ContentRefusedError):
+            return PushRefused(shown(str(refusal)))
+        if refusal.code == "rejected":
+            raise RefusedError(f"{refusal}{_PROTECTED}", "protected") from refusal
+        raise
     return Landed(head)
 
 
-async def publish(tree: Worktree, head: str, replaces: tuple[str, ...]) -> Published:
+async def publish(tree: Worktree, head: str, replaces: tuple[str, ...]) -> Published | PushRefused:
     project, record = tree.project, tree.record
     if not (remote := project.remote):
         text = "a pull request needs a remote. Set `repo.remote` in huntaway.toml"
@@ -56,11 +66,22 @@ async def publish(tree: Worktree, head: str, replaces: tuple[str, ...]) -> Publi
             f"Merge them into the branch in {tree.folder}, or delete that remote branch",
             "foreign_commits",
         )
-    if head not in record.published:
-        record.published.append(head)
+    try:
+        if theirs != head:
+            await remote.ask_hook(tree.branch, theirs, head)
+        if head not in record.published:
+            record.published.append(head)
+            tree.save()
+        if theirs != head:
+            await remote.swap(tree.branch, theirs, head)
+    except ContentRefusedError as refusal:
+        record.published = [each for each in record.published if each != head]
         tree.save()
-    if theirs != head:
-        await remote.swap(tree.branch, theirs, head)
+        async with ledger.edit(project, int(tree.name)) as made:
+            made.refused.add(head)
+        return PushRefused(shown(str(refusal)))
+    async with ledger.edit(project, int(tree.name)) as made:
+        made.refused.discard(head)
     return Published(tree.branch, project.settings.base)
 
 
@@ -73,6 +94,8 @@ async def _advance_local(project: Project, base: str, head: str) -> None:
     if operation := await checkout.operation(git):
         text = f"a {operation} is under way on {name} in {git.folder}. Finish or abort it"
         raise RefusedError(text, "unfinished", transient=True)
+    if await git.find(ref) != base:  # a fast-forward from further back would undo a reset
+        raise RefusedError(f"{name} moved during the landing", "raced", transient=True)
     plain = ("-c", f"branch.{name}.mergeOptions=")
     options = ("--quiet", "--no-autostash", "--no-overwrite-ignore", "--no-verify-signatures")
     await checkout.move(git, base, head, *plain, "merge", "--ff-only", *options, head)

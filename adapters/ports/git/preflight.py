@@ -6,7 +6,7 @@ from typing import Literal
 
 import attrs
 
-from adapters.ports.git import checkout, copies, provision, verify
+from adapters.ports.git import checkout, clean_checkouts, copies, provision, verify
 from adapters.ports.git.command import Git
 from adapters.ports.git.messages import DoubtError, RefusedError, listed
 from adapters.ports.git.project import Project
@@ -37,6 +37,7 @@ async def run_preflight(
         async with project.lock(SCRATCH):
             tip = await project.tip()
             async with project.scratch(SCRATCH, tip) as scratch:
+                await clean_checkouts.fill(scratch)
                 return await _run(project, settings, scratch, tip)
     except (RefusedError, DoubtError, OSError) as error:
         return Preflight(failed_at="worktree", output=shown(str(error)))

@@ -1,8 +1,12 @@
 """Reads and moves branches of the remote."""
 
+import os
+import re
+
+import anyio
 import attrs
 
-from adapters.ports.git.command import Git
+from adapters.ports.git.command import HOOK_SECONDS, Git
 from adapters.ports.git.messages import DoubtError, RefusedError
 from adapters.support.process import Ran
 
@@ -12,6 +16,24 @@ _RACES = (
     *("reference already exists", "reference does not exist"),
 )
 _OWN_FAULTS = ("(Internal Server Error)", "(failure)")
+# A host refuses a branch and refuses content in the same way. Only its words tell them apart.
+_OF_CONTENT = re.compile(
+    r"GH00[189]\b|push protection|cannot contain secrets|file (size|path|extension)", re.IGNORECASE
+)
+_OF_BRANCH = re.compile(
+    r"GH0(06|13)\b|protected|protection|(pull|merge) request|not (allowed|permitted) to push"
+    r"|direct push|permission|access denied|read.only",
+    re.IGNORECASE,
+)
+_BY_A_CHECK = re.compile(r"declined|unpacker error|fsck")
+_OUTPUT_CHARACTERS = 16 * 1024
+
+
+class ContentRefusedError(RefusedError):
+    """The user's hook or the remote objects to what the commits hold."""
+
+    def __init__(self, text: str) -> None:
+        super().__init__(text, "rejected")
 
 
 @attrs.frozen
@@ -41,23 +63,30 @@ class GitRemote:
         rows = (line.partition("\t") for line in ran.text.splitlines())
         return next((commit for commit, _, name in rows if name == ref), "")
 
+    async def ask_hook(self, branch: str, old: str, new: str) -> None:
+        """Runs the user's `pre-push` hook for a `swap`, by a push that sends nothing."""
+        if not await self._has_hook():
+            return
+        ran = await self.git.with_hooks("push", "--dry-run", *self._push(branch, old, new))
+        if ran.code == 0:
+            return
+        if ran.code is None:
+            text = f"the pre-push hook took more than {HOOK_SECONDS} s"
+            raise RefusedError(f"{text}. Move its slow checks to `verify.commands`", "hook")
+        self._raise_rejection(branch, ran)
+        if ran.code != 1:
+            raise self._unreachable(ran)
+        said = f"{ran.text}{ran.complaint if ran.stderr else ''}"[-_OUTPUT_CHARACTERS:]
+        raise ContentRefusedError(f"the pre-push hook refused the push to {branch}:\n{said}")
+
     async def swap(self, branch: str, old: str, new: str) -> None:
         """Moves the branch only if it is at `old`. An empty commit stands for no branch."""
         if new:
             await self._upload_large_files(new)
-        ref = f"refs/heads/{branch}"
-        options = ("--porcelain", "--no-follow-tags", "--recurse-submodules=no")
-        lease = f"--force-with-lease={ref}:{old}"
-        ran = await self.git.over_network("push", *options, lease, "--", self.name, f"{new}:{ref}")
+        ran = await self.git.over_network("push", *self._push(branch, old, new))
         if ran.code == 0:
             return
-        verdict = next((line for line in ran.text.splitlines() if line.startswith("!")), "")
-        if "rejected]" in verdict and not verdict.endswith(_OWN_FAULTS):
-            summary = verdict.rpartition("\t")[2]
-            said = f"{summary}\n{ran.complaint}"
-            raced = any(words in said for words in _RACES)
-            text = f"{self.name} refused the push to {branch}: {said}"
-            raise RefusedError(text, "raced" if raced else "rejected", transient=raced)
+        self._raise_rejection(branch, ran)
         # The connection may have broken after the remote took it.
         doubt = DoubtError(f"the push to {branch} on {self.name} broke off: {ran.complaint}")
         try:
@@ -69,8 +98,37 @@ class GitRemote:
         if now != new:
             raise doubt
 
+    def _push(self, branch: str, old: str, new: str) -> tuple[str, ...]:
+        ref = f"refs/heads/{branch}"
+        options = ("--porcelain", "--no-follow-tags", "--recurse-submodules=no")
+        return (*options, f"--force-with-lease={ref}:{old}", "--", self.name, f"{new}:{ref}")
+
+    def _raise_rejection(self, branch: str, ran: Ran) -> None:
+        verdict = next((line for line in ran.text.splitlines() if line.startswith("!\t")), "")
+        if "rejected]" not in verdict or verdict.endswith(_OWN_FAULTS):
+            return
+        summary = verdict.rpartition("\t")[2]
+        said = f"{summary}\n{ran.complaint[-_OUTPUT_CHARACTERS:]}"
+        text = f"{self.name} refused the push to {branch}: {said}"
+        if any(words in said for words in _RACES):
+            raise RefusedError(text, "raced", transient=True)
+        if _OF_CONTENT.search(said) or (
+            _BY_A_CHECK.search(summary) and not _OF_BRANCH.search(said)
+        ):
+            raise ContentRefusedError(text)
+        raise RefusedError(text, "rejected")
+
+    async def _has_hook(self) -> bool:
+        """Asking costs a connection."""
+        found = await self.git.with_hooks("rev-parse", "--git-path", "hooks/pre-push")
+        file = anyio.Path(self.git.folder, os.fsdecode(found.stdout).removesuffix("\n"))
+        if found.code != 0 or await file.exists():
+            return True
+        defined = await self.git.attempt("config", "--get-regexp", r"^hook\..*\.event$", "pre-push")
+        return defined.code == 0
+
     async def _upload_large_files(self, commit: str) -> None:
-        """Git LFS does this in a hook, and hooks are off."""
+        """Git LFS does this in the `pre-push` hook, but a clone may lack that."""
         store = await self.git.common_folder() / "lfs" / "objects"
         if store.is_dir() and any(store.iterdir()):
             ran = await self.git.over_network("lfs", "push", "--", self.name, commit)

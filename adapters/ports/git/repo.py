@@ -7,9 +7,13 @@ from actors.ports import repo as port
 from adapters.ports.git import (
     artifacts,
     changes,
+    landed,
     landing,
+    ledger,
     provision,
     removal,
+    rounds,
+    train,
     update,
     verify,
     workspace,
@@ -22,12 +26,13 @@ from adapters.project.home import Home
 from adapters.project.settings import Settings
 from adapters.support.errors import SetupError
 from adapters.support.git_process import shown
-from runtime import Done, Failed, Message, Unknown
+from runtime import Failed, Message, Unknown
 
 _TicketRequest = (
     port.CreateWorktree
     | port.Inspect
     | port.Update
+    | port.Revert
     | port.SetUpAgain
     | port.VerifyHead
     | port.Publish
@@ -45,7 +50,7 @@ class GitRepo:
 
     async def __call__(self, request: Message) -> Message:
         try:
-            return await _serve(self._project(), request)
+            return await _serve(self._project(), request, self._checkouts())
         except RefusedError as error:
             return Failed(shown(str(error)), error.code, error.transient)
         except SetupError as error:
@@ -76,23 +81,40 @@ class GitRepo:
     def _project(self) -> Project:
         return Project(self._home, self._settings().setup.repo, self._git)
 
+    def _checkouts(self) -> int:
+        """One for each verify that may run at once, and one for a train."""
+        return self._settings().config.limits.verifies + 1
 
-async def _serve(project: Project, request: Message) -> Message:
+
+async def _serve(project: Project, request: Message, checkouts: int) -> Message:
     match request:
         case port.ReadBase():
             return port.BaseTip(await project.tip())
         case port.ReadLanded(base):
             return port.LandedFiles(await changes.landed_since(project, base))
         case port.VerifyBase():
-            return await verify.verify_base(project, request.verify)
+            return await verify.verify_base(project, request.verify, checkouts)
+        case port.VerifyCommit(commit):
+            return await verify.verify_commit(project, commit, request.verify, checkouts)
+        case port.BuildTrain():
+            return await train.build(project, request)
+        case port.Merge(ticket, head, base):
+            return await landing.merge(project, ticket, head, base)
+        case port.FindLanded(ticket, commit):
+            return await landed.find(project, ticket, commit)
+        case port.CompareTrees(verified, merged):
+            return await landed.compare_trees(project, verified, merged)
+        case port.ListLanded(base, tip):
+            return await landed.since(project, base, tip)
+        case port.Pack(change, previous):
+            async with project.lock(str(change.ticket)):
+                return await rounds.pack(Worktree(project, change.ticket), change, previous)
         case port.OpenWorkspace(name):
             return await workspace.open_(project, name)
         case port.CloseWorkspace(name):
             return await workspace.close(project, name)
         case port.RunCheck():
             return await workspace.run_check(project, request)
-        case port.Merge(_, head, base):
-            return await landing.merge(project, head, base)
     if not isinstance(request, _TicketRequest):
         return Failed(f"the repo port does not serve {type(request).__name__}", "unknown_request")
     async with project.lock(str(request.ticket)):
@@ -102,21 +124,23 @@ async def _serve(project: Project, request: Message) -> Message:
 
 
 async def _serve_ticket(tree: Worktree, request: _TicketRequest) -> Message:
-    if isinstance(request, port.Inspect | port.Update | port.SetUpAgain | port.VerifyHead):
+    if not isinstance(request, port.CreateWorktree | port.Publish | port.RemoveWorktree):
         await provision.make_ready(tree)
     match request:
         case port.CreateWorktree(_, start):
             return await provision.create(tree, start)
-        case port.Inspect(_, base):
-            return await changes.inspect(tree, base)
-        case port.Update(_, base):
-            return await update.update(tree, base)
+        case port.Inspect(_, base, by_commit):
+            return await changes.inspect(tree, base, by_commit)
+        case port.Update():
+            return await update.update(tree, request)
+        case port.Revert(_, before, after):
+            return await update.revert(tree, before, after)
         case port.SetUpAgain():
             return await verify.set_up_again(tree)
         case port.VerifyHead():
-            return await verify.verify_head(tree, request.verify)
+            return await verify.verify_head(tree, request.verify, request.by_commit)
         case port.Publish(_, head, replaces):
             return await landing.publish(tree, head, replaces)
-        case port.RemoveWorktree(_, landed):
-            await removal.remove(tree, landed)
-            return Done()
+        case port.RemoveWorktree():
+            ledger.forget_old(tree.project)
+            return await removal.remove(tree, request.landed)

@@ -1,80 +1,80 @@
-"""Moves a ticket's own commits onto the base's tip.
+"""Moves a ticket's branch: onto the base's tip, or to a revert.
 
-The new commits are made in a scratch worktree, and the ticket's own then moves in one step. So
+The new commits are made outside any working tree, and the ticket's own then moves in one step. So
 neither a conflict nor a kill leaves half a rebase, and any rebase there is the session's.
 """
 
-from actors.ports.repo import Branch, Conflict
-from adapters.ports.git import artifacts, changes, checkout, copies
-from adapters.ports.git.command import Git
+from actors.ports.repo import Branch, Conflict, Update
+from adapters.ports.git import artifacts, changes, checkout, commits, copies, trees
 from adapters.ports.git.messages import DoubtError, RefusedError
+from adapters.ports.git.replay import Line
 from adapters.ports.git.worktree import Worktree
 from adapters.support.git_process import shown
 
 
-async def update(tree: Worktree, base: str) -> Branch | Conflict:
-    base, tip = await tree.git.commit(base), await tree.project.tip()
+async def update(tree: Worktree, request: Update) -> Branch | Conflict:
+    base, tip = await tree.git.commit(request.base), await tree.project.tip()
     if unresolved := await checkout.unmerged(tree.git):
         return Conflict(tip, tuple(map(shown, unresolved)))
-    head = await tree.head()
-    moved = await _rebuild(tree, base, head, tip)
-    if isinstance(moved, Conflict):
-        return moved
-    if moved != head:
-        await _switch(tree, head, moved)
-    tree.record.base = tip
-    tree.save()
+    head = moved = await tree.head()
+    line = await _own_line(tree, base, head, tip)
+    # Commits that land as they are must not bring a merge along.
+    if not await line.sits_on(tip) or (request.by_commit and not await line.is_straight()):
+        replayed = await line.replay(tip, request.join)
+        if replayed.conflicts:
+            return Conflict(tip, tuple(map(shown, replayed.conflicts)))
+        moved = replayed.commit
+    await _move(tree, head, moved, tip)
+    return await changes.describe(tree, tip, moved, request.by_commit)
+
+
+async def revert(tree: Worktree, before: str, after: str) -> Branch | Conflict:
+    git, branch = tree.git, await changes.inspect(tree, tree.record.base)
+    if branch.files:
+        return branch
+    tip = moved = await tree.project.tip()
+    before, after = await git.commit(before), await git.commit(after)
+    merged = await trees.merge(git, after, tip, before)
+    if merged.conflicts:
+        return Conflict(tip, tuple(map(shown, merged.conflicts)))
+    if merged.tree != await trees.tree_of(git, tip):
+        (last,) = await commits.read(git, "--max-count=1", after)
+        subject = last.message.partition("\n")[0]
+        message = f'Revert "{subject}"\n\nThis reverts {before}..{after}.\n'
+        moved = await commits.write(git, merged.tree, tip, message)
+    await _move(tree, branch.head, moved, tip)
     return await changes.describe(tree, tip, moved)
 
 
-async def _rebuild(tree: Worktree, base: str, head: str, tip: str) -> str | Conflict:
-    async def commits(*selection: str) -> list[str]:
-        order = ("--reverse", "--topo-order")
-        return (await tree.git("rev-list", *order, *selection, f"^{tip}", "--")).split()
+async def _own_line(tree: Worktree, base: str, head: str, tip: str) -> Line:
+    """Leaves out a stack parent's commits, and those that the base has dropped.
 
-    unlanded = await commits(head)
-    merges = await commits("--merges", head)
-    # This leaves out a stack parent's commits, and the copies that a session's rebase made of them.
-    own = await commits("--no-merges", "--right-only", "--cherry-pick", f"{base}...{head}")
-    is_all_own = {*unlanded} == {*own, *merges}
-    if is_all_own and await tree.git.contains(head, tip):
-        return head
-    if not own and not merges:
-        return tip
-    # A merge may hold the resolution of a conflict, which a replay would lose.
-    keeps_merges = is_all_own and bool(merges)
-    name = f"update-{tree.name}"
-    async with tree.project.scratch(name, head if keeps_merges else tip) as scratch:
-        if keeps_merges:
-            conflicts = await _merge(scratch, tip, tree.project.settings.base)
-        else:
-            conflicts = await _replay(scratch, own)
-        return (
-            Conflict(tip, tuple(map(shown, conflicts))) if conflicts else await scratch.find("HEAD")
-        )
+    Also the copies of them that a session's rebase has put below its own.
+    """
+    git, fork = tree.git, await changes.fork_point(tree, base, head)
+    line = Line(git, head, (tip, fork, base))
+    left_behind = await commits.read(git, "--no-merges", base, "--not", head, tip)
+    patches = [await _patch(tree, commit) for commit in left_behind]
+    for commit in await line.read() if patches else ():
+        if (patch := await _patch(tree, commit)) not in patches:
+            break
+        patches.remove(patch)
+        line = Line(git, head, (tip, fork, base, commit.id))
+    return line
 
 
-async def _replay(git: Git, commits: list[str]) -> list[str]:
-    """Gives the files in conflict. Unlike a rebase, a cherry-pick has no settings to surprise."""
-    options = ("--allow-empty", "--allow-empty-message", "--cleanup=verbatim")
-    for commit in commits:
-        ran = await git.attempt("cherry-pick", *options, commit)
-        if ran.code == 0:
-            continue
-        if conflicts := await checkout.unmerged(git):
-            return conflicts
-        if ran.code != 1 or (await checkout.status(git)).tracked:
-            raise git.refusal("cherry-pick", ran)
-        await git("cherry-pick", "--skip")  # the base has this change already
-    return []
+async def _patch(tree: Worktree, commit: commits.Commit) -> str:
+    if len(commit.parents) != 1:
+        return commit.id
+    return await changes.identity(tree.git, commit.parents[0], commit.id)
 
 
-async def _merge(git: Git, tip: str, name: str) -> list[str]:
-    ran = await git.attempt("merge", "--ff", "--no-verify-signatures", "-m", f"Merge {name}", tip)
-    conflicts = await checkout.unmerged(git)
-    if ran.code != 0 and not conflicts:
-        raise git.refusal("merge", ran)
-    return conflicts
+async def _move(tree: Worktree, old: str, new: str, base: str) -> None:
+    if new != old:
+        await tree.keep(old)
+        await _switch(tree, old, new)
+    tree.record.base = base
+    tree.save()
 
 
 async def _switch(tree: Worktree, old: str, new: str) -> None:

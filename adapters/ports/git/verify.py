@@ -1,32 +1,46 @@
-"""Runs the verify commands on a ticket's head, or on the base's tip."""
+"""Runs the verify commands in a ticket's worktree, or on a commit alone."""
 
+import re
 from pathlib import Path
 
 import msgspec
 
 from actors.base.config import VerifySettings
-from actors.ports.repo import Broke, Outdated, Passed
-from adapters.ports.git import artifacts, checkout, copies, provision, shell
+from actors.ports.repo import Broke, Flawed, Outdated, Passed
+from adapters.ports.git import (
+    artifacts,
+    changes,
+    checkout,
+    clean_checkouts,
+    copies,
+    provision,
+    shell,
+)
 from adapters.ports.git.messages import RefusedError, listed
 from adapters.ports.git.port_offsets import port_variables
 from adapters.ports.git.project import Project
 from adapters.ports.git.worktree import Worktree
 from adapters.support.durable import load_json, save_json
+from adapters.support.git_process import shown
 from runtime import Done
 
 NO_COMMANDS = (
     "there is no verify command, and nothing lands unverified. "
     'Set `commands` under [verify] in huntaway.toml, such as ["make test"]'
 )
+# A shell's words for a program in the checkout that it cannot start.
+_NOT_IN_THE_COMMIT = re.compile(
+    r"(^|: |open )(?!/)[^\s:]+/[^\s:]+: (not found|No such file|Permission denied)", re.MULTILINE
+)
 
 
-class _Known(msgspec.Struct):
-    """The latest verdict on the base, with all that it depends on besides the commit."""
+class _Pass(msgspec.Struct):
+    """The base's latest pass, with all that it depends on."""
 
+    commit: str = ""
     setup: tuple[str, ...] = ()
     verify: VerifySettings = VerifySettings()
     copies: dict[str, str] = {}
-    verdict: Passed | Broke = Passed("")
 
 
 async def set_up_again(tree: Worktree) -> Done | Broke:
@@ -36,10 +50,14 @@ async def set_up_again(tree: Worktree) -> Done | Broke:
     return Done()
 
 
-async def verify_head(tree: Worktree, verify: VerifySettings) -> Passed | Broke | Outdated:
+async def verify_head(
+    tree: Worktree, verify: VerifySettings, by_commit: bool
+) -> Passed | Broke | Outdated | Flawed:
     _require_commands(verify)
     head = await _committed_head(tree)
-    await copies.refuse_committed(tree, head)
+    base = await changes.fork_point(tree, tree.record.base, head)
+    if flaws := await changes.flaws(tree, base, head, by_commit):
+        return Flawed(flaws)
     if await provision.is_outdated(tree):
         return Outdated()
     await copies.refresh(tree)
@@ -56,22 +74,29 @@ async def verify_head(tree: Worktree, verify: VerifySettings) -> Passed | Broke 
     return verdict
 
 
-async def verify_base(project: Project, verify: VerifySettings) -> Passed | Broke:
+async def verify_commit(
+    project: Project, commit: str, verify: VerifySettings, checkouts: int
+) -> Passed | Broke:
     _require_commands(verify)
-    file, setup = project.home.folder("git") / "base.json", project.settings.setup
+    commit = await project.git.commit(commit)
+    async with clean_checkouts.borrow(project, checkouts) as clean:
+        verdict = await _verify_in(clean, commit, verify)
+    file = _pass_file(project)
+    if isinstance(verdict, Broke) and load_json(file, _Pass, _Pass()).commit == commit:
+        file.unlink(missing_ok=True)
+    return verdict
+
+
+async def verify_base(project: Project, verify: VerifySettings, checkouts: int) -> Passed | Broke:
+    _require_commands(verify)
     async with project.lock("base"):
-        tip, known = await project.tip(), load_json(file, _Known, _Known())
-        copied = await copies.originals(project)
-        if known == _Known(setup, verify, copied, known.verdict) and known.verdict.commit == tip:
-            return known.verdict
-        async with project.scratch("base", tip) as scratch:
-            await copies.copy_into(project, scratch, {})
-            if failure := await provision.set_up(project, scratch.folder):
-                return Broke(tip, failure.command, failure.output, outside=True, in_set_up=True)
-            await scratch("reset", "--quiet", "--hard")  # as in a ticket's worktree
-            verdict = _verdict(tip, await run(project, scratch.folder, verify))
-        if isinstance(verdict, Passed) or not verdict.outside:
-            save_json(file, _Known(setup, verify, copied, verdict))
+        tip = await project.tip()
+        this = _Pass(tip, project.settings.setup, verify, await copies.originals(project))
+        if load_json(_pass_file(project), _Pass, _Pass()) == this:
+            return Passed(tip)
+        verdict = await verify_commit(project, tip, verify, checkouts)
+        if isinstance(verdict, Passed):
+            save_json(_pass_file(project), this)
         return verdict
 
 
@@ -80,6 +105,23 @@ async def run(
 ) -> shell.FailedCommand | None:
     env = shell.minimal_env(project.git.env, verify.env) | port_variables(project.home, folder)
     return await shell.run_in_order(verify.commands, folder, env, verify.timeout, stamp)
+
+
+async def _verify_in(
+    clean: clean_checkouts.CleanCheckout, commit: str, verify: VerifySettings
+) -> Passed | Broke:
+    unready = await clean.prepare(commit)
+    if failure := unready or await run(clean.project, clean.git.folder, verify):
+        outside = failure.outside and not _NOT_IN_THE_COMMIT.search(failure.output)
+        return Broke(commit, failure.command, failure.output, outside, in_set_up=bool(unready))
+    if edited := await clean.rewritten():
+        output = f"[it rewrote tracked files, so it did not test the commit: {listed(edited)}]"
+        return Broke(commit, " && ".join(verify.commands), shown(output))
+    return Passed(commit)
+
+
+def _pass_file(project: Project) -> Path:
+    return project.home.folder("git") / "base-passed.json"
 
 
 async def _committed_head(tree: Worktree) -> str:

@@ -1,0 +1,167 @@
+"""Merges three trees, with no working tree and none of the user's merge settings.
+
+git's own merge obeys drivers, attributes and recorded resolutions, any of which can drop one side
+and report success. This one gives the same answer in every clone.
+"""
+
+import os
+import re
+import tempfile
+from collections.abc import Mapping
+from pathlib import Path, PurePosixPath
+from typing import NamedTuple
+
+import attrs
+
+from actors.board.paths import covers
+from adapters.ports.git.command import Git
+
+_FILE_MODES = frozenset({"100644", "100755"})
+_PLAIN_INDEX = ("-c", "core.sparseCheckout=false", "-c", "core.splitIndex=false")
+_MOST_CONFLICTS = 127  # that merge-file's exit code counts. A higher one is an error
+_LFS_POINTER = b"version https://git-lfs"
+_MARKER = 61  # a length that no text has by chance
+_BOTH_ADD = re.compile(
+    rb"^<{%d} .*\n((?:(?!\|{%d} ).*\n)*)\|{%d} .*\n={%d}\r?\n((?:.*\n)*?)>{%d} .*\n"
+    % ((_MARKER,) * 5),
+    re.MULTILINE,
+)
+
+
+class _Entry(NamedTuple):
+    mode: str
+    id: str
+
+    @property
+    def is_absent(self) -> bool:
+        return self.mode == "000000"
+
+
+class _Edit(NamedTuple):
+    old: _Entry
+    new: _Entry
+
+
+@attrs.frozen
+class Merged:
+    tree: str  # where there is a conflict, it has our side
+    conflicts: tuple[str, ...] = ()
+    overlaps: bool = False  # both sides changed one file, so that the patch may have changed
+
+
+async def tree_of(git: Git, commit: str) -> str:
+    return await git("rev-parse", "--verify", f"{commit}^{{tree}}")
+
+
+async def merge(git: Git, base: str, ours: str, theirs: str, join: tuple[str, ...] = ()) -> Merged:
+    """Makes in `ours` the change from `base` to `theirs`. Each is a commit or a tree.
+
+    In the files of `join`, lines that both add at one place are all kept, ours first.
+    """
+    ours_did, theirs_did = await _edits(git, base, ours), await _edits(git, base, theirs)
+    wanted = {path: edit.new for path, edit in theirs_did.items() if path not in ours_did}
+    both = [path for path in theirs_did if path in ours_did]
+    conflicts = _clashing(wanted, ours_did)
+    for path in both:
+        old, our, their = ours_did[path].old, ours_did[path].new, theirs_did[path].new
+        if our == their:
+            if our.is_absent and await _moved_apart(git, base, ours, theirs, path):
+                conflicts.add(path)
+            continue
+        place = path
+        if our.is_absent:
+            place = await _new_name(git, base, ours, path)
+            if place and place not in theirs_did:
+                our = ours_did[place].new
+        elif their.is_absent:
+            place = await _new_name(git, base, theirs, path)
+            if place and place not in ours_did:
+                wanted[path], their = their, wanted[place]
+        if merged := await _merge_file(git, old, our, their, may_join=covers(join, place)):
+            wanted[place] = merged
+        else:
+            conflicts.add(path)
+    clean = {path: entry for path, entry in wanted.items() if path not in conflicts}
+    return Merged(await _write(git, ours, clean), tuple(sorted(conflicts)), bool(both))
+
+
+async def _edits(git: Git, old: str, new: str) -> dict[str, _Edit]:
+    options = ("-r", "--raw", "--no-abbrev", "--no-renames", "--ignore-submodules=none")
+    fields = await git.fields("diff-tree", *options, old, new)
+    edits = {}
+    for facts, path in zip(fields[::2], fields[1::2], strict=True):
+        old_mode, new_mode, old_id, new_id, _ = facts.removeprefix(":").split()
+        edits[path] = _Edit(_Entry(old_mode, old_id), _Entry(new_mode, new_id))
+    return edits
+
+
+def _clashing(wanted: Mapping[str, _Entry], ours_did: Mapping[str, _Edit]) -> set[str]:
+    """The wanted files that would lie below one of ours, or in the place of one of our folders."""
+    files = {PurePosixPath(path) for path, edit in ours_did.items() if not edit.new.is_absent}
+    folders = {folder for file in files for folder in file.parents}
+    places = {path: PurePosixPath(path) for path, entry in wanted.items() if not entry.is_absent}
+    return {
+        path
+        for path, place in places.items()
+        if place in folders or not files.isdisjoint(place.parents)
+    }
+
+
+async def _new_name(git: Git, old: str, new: str, path: str) -> str:
+    """Where a file has moved, or "" if it was deleted."""
+    options = ("-r", "--name-status", "--find-renames", "-l1000", "--diff-filter=R")
+    fields = await git.fields("diff-tree", *options, old, new)
+    return dict(zip(fields[1::3], fields[2::3], strict=True)).get(path, "")
+
+
+async def _moved_apart(git: Git, base: str, ours: str, theirs: str, path: str) -> bool:
+    return await _new_name(git, base, ours, path) != await _new_name(git, base, theirs, path)
+
+
+async def _merge_file(
+    git: Git, old: _Entry, our: _Entry, their: _Entry, *, may_join: bool
+) -> _Entry | None:
+    if not {old.mode, our.mode, their.mode} <= _FILE_MODES:
+        return None
+    mode = their.mode if our.mode == old.mode else our.mode
+    if our.id in (old.id, their.id):
+        return _Entry(mode, their.id)
+    if their.id == old.id:
+        return _Entry(mode, our.id)
+    blobs = [await git.attempt("cat-file", "blob", entry.id) for entry in (our, old, their)]
+    for blob in blobs:
+        if blob.code != 0:
+            raise git.refusal("cat-file", blob)
+        if blob.is_cut or b"\0" in blob.stdout or blob.stdout.startswith(_LFS_POINTER):
+            return None
+    text = await _merge_text(git, [blob.stdout for blob in blobs], may_join=may_join)
+    if text is None:
+        return None
+    return _Entry(mode, await git("hash-object", "-w", "--no-filters", "--stdin", stdin=text))
+
+
+async def _merge_text(git: Git, texts: list[bytes], *, may_join: bool) -> bytes | None:
+    # This style shows the lines that a conflict replaces: none, if both sides only add.
+    style = ("--diff3",) if may_join else ()
+    with tempfile.TemporaryDirectory() as folder:
+        files = [Path(folder, name) for name in ("ours", "base", "theirs")]
+        for file, text in zip(files, texts, strict=True):
+            file.write_bytes(text)
+        options = ("--stdout", f"--marker-size={_MARKER}", *style)
+        ran = await git.attempt("merge-file", *options, *map(str, files))
+    if ran.code is None or not 0 <= ran.code <= _MOST_CONFLICTS:
+        raise git.refusal("merge-file", ran)
+    text, joins = _BOTH_ADD.subn(rb"\1\2", ran.stdout) if may_join else (ran.stdout, 0)
+    return text if joins == ran.code < _MOST_CONFLICTS and not ran.is_cut else None
+
+
+async def _write(git: Git, start: str, entries: Mapping[str, _Entry]) -> str:
+    if not entries:
+        return await tree_of(git, start)
+    in_order = sorted(entries.items(), key=lambda item: not item[1].is_absent)  # to make room
+    lines = "".join(f"{entry.mode} {entry.id}\t{path}\0" for path, entry in in_order)
+    with tempfile.TemporaryDirectory() as folder:
+        index = git.with_variables(GIT_INDEX_FILE=str(Path(folder, "index")))
+        await index(*_PLAIN_INDEX, "read-tree", start)
+        await index(*_PLAIN_INDEX, "update-index", "-z", "--index-info", stdin=os.fsencode(lines))
+        return await index(*_PLAIN_INDEX, "write-tree", "--missing-ok")  # as in a partial clone
