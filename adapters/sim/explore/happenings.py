@@ -1,19 +1,22 @@
 """What the user, their colleagues and their machine can do outside huntaway at any moment."""
 
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 from typing import Literal, TypeAlias
 
 from msgspec.structs import replace
 
 from actors.base import names
+from actors.board.stages import Stage
 from actors.board.task import ALL, IN_FLIGHT, TASKS
+from actors.lander.queue import QUEUE
 from actors.ports.issues import BlockingIssue
 from actors.session.tabs import TABS
 from adapters.sim.simulation import Simulation
-from adapters.sim.twins import assistant, terminal
+from adapters.sim.twins import assistant, repo, terminal
 from adapters.sim.twins.account import FillsWindow
+from adapters.sim.twins.history import WORKTREES
 from adapters.sim.twins.pulls import PULLS, Somebody
-from adapters.sim.twins.repo import CommitsByHand, Push
 from adapters.sim.twins.tracker import ISSUES, MarkIssue, PutIssue
 from adapters.sim.twins.twin import Happening, Outage
 from runtime import HOUR, MINUTE
@@ -29,6 +32,11 @@ Mishap = Literal[
     "full-window",
     "dequeue",
     "mark-issue",
+    "force-push",
+    "spoil-change",
+    "meddle-in-worktree",
+    "flake",
+    "merge-by-hand",
 ]
 
 # What could happen at this moment, each with the port at which it would.
@@ -84,9 +92,39 @@ def _commits_by_hand(simulation: Simulation) -> _Possible:
     tasks = (task for _, task in simulation.watch.read(TASKS).items())
     taken = (task for task in tasks if task.taken and task.taken_at)
     return [
-        (names.REPO, CommitsByHand(task.number, ("a.py",), pushes=pushes))
+        (names.REPO, repo.CommitsByHand(task.number, ("a.py",), pushes=pushes))
         for task in taken
         for pushes in ((False, True) if task.work.pull else (False,))
+    ]
+
+
+def _with_worktrees(simulation: Simulation) -> list[int]:
+    return [work.ticket for _, work in simulation.watch.read(WORKTREES).items()]
+
+
+def _spoilt_changes(simulation: Simulation) -> _Possible:
+    """Only what may come to light at any time. Other defects come with a commit, as faults."""
+    tickets = _with_worktrees(simulation)
+    return [
+        *((names.REPO, deed(n)) for n in tickets for deed in (repo.AlreadyDone, repo.HookRefuses)),
+        *((names.REPO, repo.FailTogether(*pair)) for pair in pairwise(tickets)),
+    ]
+
+
+def _meddlings(simulation: Simulation) -> _Possible:
+    deeds = (repo.DeleteWorktree, repo.LeaveFiles)
+    return [(names.REPO, deed(ticket)) for ticket in _with_worktrees(simulation) for deed in deeds]
+
+
+def _merges_by_hand(simulation: Simulation) -> _Possible:
+    """Of the pull requests that huntaway is about to merge itself."""
+    offered = (
+        simulation.watch.read(TASKS)[task] for task, _ in simulation.watch.read(QUEUE).items()
+    )
+    return [
+        (names.TRACKER, Somebody("merges", task.work.pull))
+        for task in offered
+        if task.work.pull and task.stage == Stage.MERGING
     ]
 
 
@@ -121,8 +159,21 @@ MISHAPS: dict[Mishap, Callable[[Simulation], _Possible]] = {
     "late-blocker": _late_blockers,
     "step-in": _steps_in,
     "by-hand": _commits_by_hand,
-    "push": lambda _: [(names.REPO, Push(files=(path,))) for path in ("a.py", "z.py", "deps.lock")],
+    "push": lambda _: [
+        (names.REPO, repo.Push(files=(path,))) for path in ("a.py", "z.py", "deps.lock")
+    ],
     "full-window": _full_windows,
     "dequeue": _dequeuings,
     "mark-issue": _marks,
+    "force-push": lambda _: [
+        (names.REPO, repo.ForcePush(drops, keeps)) for drops in (1, 3) for keeps in (False, True)
+    ],
+    "spoil-change": _spoilt_changes,
+    "meddle-in-worktree": _meddlings,
+    "flake": lambda _: [
+        (names.REPO, repo.CleanVerifiesFail(times, outside))
+        for times in (1, 2, 4)
+        for outside in (False, True)
+    ],
+    "merge-by-hand": _merges_by_hand,
 }

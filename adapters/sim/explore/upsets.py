@@ -35,6 +35,7 @@ Word = Literal[
     "tell",
     "take",
     "loose",
+    "undo",
 ]
 Upset = Literal["crash", "sleep", "talk", Mishap, Word]
 
@@ -141,9 +142,18 @@ def _loose_work(simulation: Simulation) -> list[Message]:
     numbers = [issue.number for _, issue in simulation.watch.read(ISSUES).items()]
     text = f"Mend the flaky test of step {simulation.simulator.state.steps}"
     said: list[Message] = [words.RunLoose(tuple(numbers[-2:]) or (1,)), words.RunLoose(label=LABEL)]
-    # A new issue could take a number that the plan keeps for a draft.
-    is_drafting = any(milestone.draft for milestone in simulation.plan.milestones)
-    return said if is_drafting else [*said, words.RunLoose(text=text)]
+    return said if _is_drafting(simulation) else [*said, words.RunLoose(text=text)]
+
+
+def _undoings(simulation: Simulation) -> list[Message]:
+    tasks = simulation.watch.read(TASKS).items()
+    landed = [] if _is_drafting(simulation) else [task for _, task in tasks if task.work.merged]
+    return [words.Undo(task.id) for task in landed]
+
+
+def _is_drafting(simulation: Simulation) -> bool:
+    """Then a new issue could take a number that the plan keeps for a draft."""
+    return any(milestone.draft for milestone in simulation.plan.milestones)
 
 
 _WORDS: dict[Upset, _Words] = {
@@ -163,6 +173,7 @@ _WORDS: dict[Upset, _Words] = {
     "hold": _holds,
     "take": lambda run: [words.TakeTicket(task.id, not task.taken) for task in _open_tickets(run)],
     "loose": _loose_work,
+    "undo": _undoings,
     "correct": _corrections,
     "tell": _tellings,
     "dismiss": _dismissals,

@@ -24,7 +24,8 @@ from adapters.sim.twins.pulls import Protect
 from runtime import MINUTE
 
 FILES = ["a.py", "b.py", "c.py", "d.py", "src", "src/e.py", "src/*.py", "README.md"]
-_UPDATES: list[Literal["always", "on-overlap"]] = ["always", "on-overlap"]
+_UPDATES: list[Literal["auto", "always", "on-overlap"]] = ["auto", "auto", "always", "on-overlap"]
+_METHODS: list[Literal["auto", "squash", "merge", "rebase"]] = ["auto", "squash", "merge", "rebase"]
 PRIORITIES: list[Priority] = ["high", "none", "none", "low"]
 BUDGETS = [Budget(tokens=5_000_000), Budget(dollars=30.0)]  # a ticket or two
 
@@ -91,7 +92,9 @@ def quick_world(seed: int) -> Plan:
     budget = draw.choice(BUDGETS) if draw.random() < 0.15 else Budget()
     limits = replace(plan.config.limits, verifies=draw.randint(1, 2))
     config = replace(plan.config, waits=waits, sessions=sessions, handoff=handoff, close=close)
-    config = replace(config, budget=budget, limits=limits)
+    landing = replace(config.landing, update=draw.choice(_UPDATES), method=draw.choice(_METHODS))
+    landing = replace(landing, join=draw.choice([landing.join, ("README.md", "a.py")]))
+    config = replace(config, budget=budget, limits=limits, landing=landing)
     return attrs.evolve(plan, config=config)
 
 
@@ -107,7 +110,7 @@ def with_protection(plan: Plan, seed: int) -> tuple[Plan, Protect | None]:
         strict=draw.random() < 0.4,
         queue=draw.random() < 0.4,
     )
-    landing = replace(plan.config.landing, mode="auto", update=draw.choice(_UPDATES))
+    landing = replace(plan.config.landing, mode="auto", method="auto")
     protect = Protect(rules, approves_after=20 * MINUTE, ejections=draw.randint(0, 2))
     return attrs.evolve(plan, config=replace(plan.config, landing=landing)), protect
 

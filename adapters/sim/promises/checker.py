@@ -11,10 +11,14 @@ from adapters.sim.promises.gates import GatePromise
 from adapters.sim.promises.items import ItemPromises
 from adapters.sim.promises.landing import LandingPromises
 from adapters.sim.promises.leases import LeasePromise
+from adapters.sim.promises.order import OrderPromises
 from adapters.sim.promises.progress import ProgressPromises
+from adapters.sim.promises.reviews import Reviews
 from adapters.sim.promises.sessions import SessionPromises
 from adapters.sim.promises.verifies import VerifiesPromise
 from adapters.sim.promises.violations import Violations
+from adapters.sim.promises.waste import NoWastePromise
+from adapters.sim.promises.work_kept import WorkKeptPromise
 from adapters.support.observer import Observer
 
 
@@ -26,7 +30,11 @@ class Promises:
         self._progress = ProgressPromises(watch, self.violations, consent)
         SessionPromises(watch, self.violations, consent)
         DenialPromises(watch, self.violations)
-        LandingPromises(watch, self.violations, consent)
+        reviews = Reviews(watch)
+        LandingPromises(watch, self.violations, consent, reviews)
+        OrderPromises(watch, self.violations)
+        WorkKeptPromise(watch, self.violations, consent)
+        NoWastePromise(watch, self.violations, reviews)
         demands, chats = TaskDemands(watch), Chats(watch)
         VerifiesPromise(watch, self.violations)
         GatePromise(watch, self.violations, demands)

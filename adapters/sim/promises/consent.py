@@ -20,12 +20,13 @@ from actors.ports.terminal import ClosePane, StartAgent
 from actors.session.tabs import TABS
 from adapters.sim.promises.violations import Violations
 from adapters.sim.twins.assistant import MINDS, Mind
+from adapters.sim.twins.history import TRUNK
 from adapters.sim.twins.tracker import MILESTONES
 from adapters.support.observer import Observer
 from runtime.data import tag_of
 from runtime.state import Envelope
 
-_InAWorktree = repo.Update | repo.VerifyHead | repo.Publish | repo.Merge | repo.RemoveWorktree
+_InAWorktree = repo.Update | repo.Revert | repo.VerifyHead | repo.Publish | repo.RemoveWorktree
 
 _Pair = tuple[str, str]  # the ticket that is to land first, and the one that it passes
 
@@ -41,6 +42,7 @@ class TakeoverConsent:
         watch.on_write(TASKS, self._task_changed)
         for kind in get_args(_InAWorktree):
             watch.on_message(kind, self._reached_a_worktree)
+        watch.on_message(repo.Merge, self._merged)
         watch.on_message(Deliver, self._reached_a_session)
         watch.on_message(StartAgent, self._reached_a_session)
         watch.on_message(ClosePane, self._reached_a_session)
@@ -55,6 +57,12 @@ class TakeoverConsent:
 
     def _reached_a_worktree(self, request: _InAWorktree, sent: Envelope) -> None:
         self._check(names.ticket_id(request.ticket), sent)
+
+    def _merged(self, _: repo.Merge, sent: Envelope) -> None:
+        landed = (write.new for write in self._watch.record.writes if write.table is TRUNK)
+        for commit in landed:
+            if commit and commit.ticket and not commit.is_copy:
+                self._check(names.ticket_id(commit.ticket), sent)
 
     def _reached_a_session(self, request: Deliver | StartAgent | ClosePane, sent: Envelope) -> None:
         target = request.session if isinstance(request, Deliver) else request.pane

@@ -1,14 +1,14 @@
 """promise.verifies: no more run at once than `limits.verifies` allows."""
 
-from actors.agent.work.job import Job
 from actors.base import names
-from actors.ports.repo import SetUpAgain, VerifyBase, VerifyHead
+from actors.ports.files import Configured
+from actors.ports.repo import SetUpAgain, VerifyBase, VerifyCommit, VerifyHead
 from adapters.sim.promises.violations import Violations
 from adapters.support.observer import Observer
 from runtime import Message
 from runtime.state import Envelope
 
-_COMMANDS = (SetUpAgain, VerifyHead, VerifyBase)
+_COMMANDS = (SetUpAgain, VerifyHead, VerifyBase, VerifyCommit)
 
 
 class VerifiesPromise:
@@ -17,18 +17,19 @@ class VerifiesPromise:
     def __init__(self, watch: Observer, violations: Violations) -> None:
         self._watch = watch
         self._require = violations.require
+        self._limit = 0  # the highest that was read, since an agent keeps the one it started with
+        watch.on_message(Configured, self._configured)
         for kind in _COMMANDS:
             watch.on_message(kind, self._count)
+
+    def _configured(self, configured: Configured, _: Envelope) -> None:
+        self._limit = max(self._limit, configured.config.limits.verifies)
 
     def _count(self, request: Message, envelope: Envelope) -> None:
         state = self._watch.state()
         waits = (state.waits[ask] for ask in state.asked.get(names.REPO, ()))
-        owners = (state.cells.get(wait.owner) for wait in waits if type(wait.request) in _COMMANDS)
-        # Each agent keeps the limit that it started with.
-        limits = [
-            cell.actor.charge.config.limits.verifies
-            for cell in owners
-            if cell and isinstance(cell.actor, Job)
-        ]
-        detail = f"{envelope.sender} makes it {len(limits)} verifies at once"
-        self._require(len(limits) <= max(limits, default=0), "verifies", detail)
+        running = sum(
+            type(wait.request) in _COMMANDS and wait.owner in state.cells for wait in waits
+        )
+        detail = f"{envelope.sender} makes it {running} verifies at once"
+        self._require(running <= self._limit, "verifies", detail)

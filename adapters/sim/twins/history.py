@@ -4,12 +4,12 @@ A change has no lines. It is a patch's name, the files that it touches, and what
 """
 
 from hashlib import blake2b
-from typing import Literal
+from typing import Literal, Protocol, TypeVar
 
 from msgspec.structs import replace
 
 from actors.board.paths import shared
-from runtime import Context, Data, Index, Table
+from runtime import Context, Data, Index, Table, View
 
 # It passes verify only beside a file that git ignores; a hook refuses it; it has conflict markers.
 Defect = Literal["needs-ignored-file", "refused", "flawed"]
@@ -27,6 +27,7 @@ class Commit(Data, tag="sim.commit"):
     parent: str = ""
     tree: int = 0  # equal for the same patches in any order
     by_forge: bool = False
+    is_copy: bool = False  # of one that a force-push replaced
     has_ci: bool = True  # a push ended in it
 
 
@@ -102,38 +103,46 @@ def digest(*parts: str) -> str:
 
 # Reading
 
+Row = TypeVar("Row", bound=Data)
 
-def tip(ctx: Context) -> Commit:
+
+class Reader(Protocol):
+    """A twin's context, or the observer of the promises."""
+
+    def read(self, table: Table[Row], /) -> View[Row]: ...
+
+
+def tip(ctx: Reader) -> Commit:
     trunk = ctx.read(TRUNK)
     return trunk[str(len(trunk) - 1)]
 
 
-def is_on_trunk(commit: str, ctx: Context) -> bool:
+def is_on_trunk(commit: str, ctx: Reader) -> bool:
     return ctx.read(TRUNK).count(BY_ID, commit) > 0
 
 
-def work_at(head: str, ctx: Context) -> Worktree | None:
+def work_at(head: str, ctx: Reader) -> Worktree | None:
     """The branch as it was at that head, if it held a change."""
     return ctx.read(WORKTREES).first(AT_HEAD, head) or ctx.read(OTHER_HEADS).get(head)
 
 
-def find_commit(name: str, ctx: Context) -> Commit | None:
+def find_commit(name: str, ctx: Reader) -> Commit | None:
     if commit := ctx.read(TRUNK).first(BY_ID, name) or ctx.read(OFF_TRUNK).get(name):
         return commit
     work = work_at(name, ctx)
     return replay(work, base_of(work, ctx), name, ctx) if work else None
 
 
-def base_of(work: Worktree, ctx: Context) -> Commit:
+def base_of(work: Worktree, ctx: Reader) -> Commit:
     """A forecast's copy of a stacked branch may sit on a head that nobody has any more."""
     return find_commit(work.base, ctx) or ctx.read(TRUNK)[str(min(work.depth, tip(ctx).depth))]
 
 
-def parent_of(commit: Commit, ctx: Context) -> Commit:
+def parent_of(commit: Commit, ctx: Reader) -> Commit:
     return find_commit(commit.parent, ctx) or ctx.read(TRUNK)[str(commit.depth - 1)]
 
 
-def since(old: Commit, new: Commit, ctx: Context) -> list[Commit]:
+def since(old: Commit, new: Commit, ctx: Reader) -> list[Commit]:
     """The commits that `new` holds and `old` does not, oldest first."""
     commits = []
     while old.id != new.id:
@@ -145,12 +154,12 @@ def since(old: Commit, new: Commit, ctx: Context) -> list[Commit]:
     return commits[::-1]
 
 
-def with_patch(patch: str, newest: Commit, ctx: Context) -> Commit | None:
+def with_patch(patch: str, newest: Commit, ctx: Reader) -> Commit | None:
     """The commit with that patch, among `newest` and its ancestors."""
     return _ancestor(newest, BY_PATCH, patch, ctx)
 
 
-def _ancestor(commit: Commit, index: Index[Commit], key: str | int, ctx: Context) -> Commit | None:
+def _ancestor(commit: Commit, index: Index[Commit], key: str | int, ctx: Reader) -> Commit | None:
     while not is_on_trunk(commit.id, ctx):
         if key in index.groups(commit):
             return commit
@@ -158,7 +167,7 @@ def _ancestor(commit: Commit, index: Index[Commit], key: str | int, ctx: Context
     return next((c for c in ctx.read(TRUNK).scan(index, key) if c.depth <= commit.depth), None)
 
 
-def fails_on(work: Worktree, onto: Commit, ctx: Context) -> bool:
+def fails_on(work: Worktree, onto: Commit, ctx: Reader) -> bool:
     """Whether verify fails for the change on that commit, even in the change's own folder."""
     others = (
         clash.other_than(work.ticket) for clash in ctx.read(CLASHES).scan(OF_TICKET, work.ticket)
@@ -167,7 +176,7 @@ def fails_on(work: Worktree, onto: Commit, ctx: Context) -> bool:
     return work.defective or clashes or (onto.broken and not work.repairs)
 
 
-def replay(work: Worktree, onto: Commit, name: str, ctx: Context) -> Commit:
+def replay(work: Worktree, onto: Commit, name: str, ctx: Reader) -> Commit:
     """The commit that holds the change on top of `onto`. It is not stored."""
     broken = fails_on(work, onto, ctx) or "needs-ignored-file" in work.defects
     commit = _child(onto, name, work.patch, work.files)
@@ -237,4 +246,4 @@ def rewrite_base(count: int, ctx: Context, *, keeps_changes: bool) -> None:
     for commit in dropped if keeps_changes else ():
         copy = _child(tip(ctx), new_commit(ctx), commit.patch, commit.files)
         copy = replace(copy, ticket=commit.ticket, head=commit.head, broken=commit.broken)
-        land(copy, ctx, breaks=False)
+        land(replace(copy, is_copy=True), ctx, breaks=False)

@@ -1,0 +1,30 @@
+"""Which patches reviewers were given, and what became of their findings."""
+
+from actors.ports.instructions import Dismissals, Findings, Review, WeighFindings
+from adapters.sim.twins.assistant import MINDS, Mind
+from adapters.sim.twins.history import work_at
+from adapters.support.observer import Observer
+
+
+class Reviews:
+    def __init__(self, watch: Observer) -> None:
+        self._watch = watch
+        self.passed: set[str] = set()  # patches with no finding left
+        self.latest: dict[int, str] = {}  # by ticket, the patch that was last reviewed
+        watch.on_write(MINDS, self._reported)
+
+    def patch_given(self, review: Review) -> str:
+        """Empty unless the two commits that the reviewer is to compare enclose a whole change."""
+        work = work_at(review.head, self._watch)
+        return work.patch if work and work.base == review.brief.base else ""
+
+    def _reported(self, old: Mind | None, mind: Mind | None) -> None:
+        if mind is None or (old and (old.turn, old.report) == (mind.turn, mind.report)):
+            return  # it only read a notice
+        match mind.instruction, mind.report:
+            case Review(brief) as review, Findings(findings):
+                patch = self.latest[brief.number] = self.patch_given(review)
+                (self.passed.discard if findings else self.passed.add)(patch)
+            case WeighFindings(brief, findings), Dismissals(dismissals):
+                if {each.finding for each in dismissals} >= set(range(1, len(findings) + 1)):
+                    self.passed.add(self.latest[brief.number])

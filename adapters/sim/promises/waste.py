@@ -1,0 +1,130 @@
+"""promise.no-waste."""
+
+from collections import defaultdict
+from typing import get_args
+
+import attrs
+
+from actors.base import names, words
+from actors.base.config import Limits
+from actors.base.items import ITEMS, Answered
+from actors.board.messages import Amend
+from actors.board.task import TASKS
+from actors.ports.assistant import Deliver
+from actors.ports.files import Configured
+from actors.ports.instructions import Findings, Implement, Review
+from actors.ports.issues import Issue
+from actors.ports.repo import Broke, Passed, VerifyHead
+from actors.ports.terminal import StartAgent
+from actors.session.tabs import TABS
+from adapters.sim.promises.reviews import Reviews
+from adapters.sim.promises.violations import Violations
+from adapters.sim.twins.history import work_at
+from adapters.support.observer import Observer
+from runtime.state import Envelope
+
+REFINES_FOR_A_FAILED_VERIFY = 1
+
+_FreshStart = words.RetryTicket | words.TakeTicket | words.Correct | Amend
+
+
+@attrs.define
+class _Spent:
+    """On one ticket, since the user's last word on it."""
+
+    passed: dict[str, tuple[object, ...]] = attrs.Factory(dict)  # by patch, what it was judged by
+    faulted: set[str] = attrs.Factory(set)  # the patches that have had findings, in a row
+    red: set[str] = attrs.Factory(set)  # those that have failed verify, in a row
+    is_closed: bool = False  # its own agent has read that on the issue
+
+
+class NoWastePromise:
+    def __init__(self, watch: Observer, violations: Violations, reviews: Reviews) -> None:
+        self._watch = watch
+        self._require = violations.require
+        self._reviews = reviews
+        self._spent: dict[str, _Spent] = defaultdict(_Spent)
+        self._review_loops = 0  # the most that any config allowed
+        self._given: dict[str, Deliver] = {}  # by session, its latest instruction
+        self._verifying: dict[int, int] = {}  # by ask, the ticket
+        watch.on_message(Configured, self._configured)
+        watch.on_message(Answered, self._answered)
+        for word in get_args(_FreshStart):
+            watch.on_message(word, self._started_afresh)
+        watch.on_message(Deliver, self._delivered)
+        watch.on_message(Findings, self._reviewed)
+        watch.on_message(VerifyHead, self._verifies)
+        watch.on_message(Passed, self._verified)
+        watch.on_message(Broke, self._verified)
+        watch.on_message(Issue, self._read_issue)
+        watch.on_message(StartAgent, self._started)
+
+    def _configured(self, configured: Configured, _: Envelope) -> None:
+        self._review_loops = max(self._review_loops, configured.config.limits.review_loops)
+
+    def _started_afresh(self, word: _FreshStart, _: Envelope) -> None:
+        self._spent.pop(word.task, None)
+
+    def _answered(self, answered: Answered, _: Envelope) -> None:
+        if item := self._watch.read(ITEMS).get(answered.item):
+            self._spent.pop(item.task, None)
+
+    def _delivered(self, deliver: Deliver, _: Envelope) -> None:
+        instruction, last = deliver.instruction, self._given.get(deliver.session)
+        if not isinstance(instruction, Review | Implement) or (last and last.id == deliver.id):
+            return
+        self._given[deliver.session] = deliver
+        task = names.ticket_id(instruction.brief.number)
+        spent = self._spent[task]
+        if isinstance(instruction, Review):
+            is_new = spent.passed.get(self._reviews.patch_given(instruction)) != _terms(instruction)
+            self._require(is_new, "no-waste", f"{task} is reviewed again for the same patch")
+            return
+        loops = self._review_loops or Limits().review_loops
+        self._require(len(spent.faulted) <= loops, "no-waste", f"{task} passes its review loops")
+        is_in_limit = len(spent.red) <= REFINES_FOR_A_FAILED_VERIFY
+        self._require(is_in_limit, "no-waste", f"{task} is refined again for a failed verify")
+
+    def _reviewed(self, report: Findings, envelope: Envelope) -> None:
+        given = self._given.get(envelope.to.partition("/")[0])
+        if not (given and isinstance(given.instruction, Review) and envelope.sender == given.port):
+            return
+        review = given.instruction
+        spent = self._spent[names.ticket_id(review.brief.number)]
+        patch = self._reviews.patch_given(review)
+        if report.findings:
+            spent.faulted.add(patch)
+        else:
+            spent.passed[patch], spent.faulted = _terms(review), set()
+
+    def _verifies(self, verify: VerifyHead, envelope: Envelope) -> None:
+        self._verifying[envelope.ask] = verify.ticket
+
+    def _verified(self, verdict: Passed | Broke, envelope: Envelope) -> None:
+        if not (ticket := self._verifying.pop(envelope.answers, 0)):
+            return
+        red, work = self._spent[names.ticket_id(ticket)].red, work_at(verdict.commit, self._watch)
+        if isinstance(verdict, Passed):
+            red.clear()
+        elif work and work.defective and not verdict.outside:
+            red.add(work.patch)
+
+    def _read_issue(self, issue: Issue, envelope: Envelope) -> None:
+        task = self._watch.read(TASKS).get(names.ticket_id(issue.number))
+        if task and task.agent and envelope.to.partition("/")[0] == task.agent:
+            self._spent[task.id].is_closed = issue.state != "open"
+
+    def _started(self, start: StartAgent, envelope: Envelope) -> None:
+        listed = self._watch.read(TABS).get(start.name)
+        task = self._watch.read(TASKS).get(listed.seat.voice.task) if listed else None
+        # A start that was given up may still be on its way.
+        if task and task.number and envelope.ask in self._watch.state().waits:
+            has_ended = task.has_ended or self._spent[task.id].is_closed
+            self._require(
+                not has_ended, "no-waste", f"{start.name} starts, and {task.id} has ended"
+            )
+
+
+def _terms(review: Review) -> tuple[object, ...]:
+    """If these change, the same patch may deserve another verdict."""
+    return review.brief.title, review.brief.body, review.said
