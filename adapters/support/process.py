@@ -35,6 +35,14 @@ class Ran:
         return "it ran out of time" if self.code is None else said or f"exit code {self.code}"
 
 
+@attrs.frozen
+class Sweeper:
+    """A program that ends its descendants by itself, within `seconds` of the signal `stop`."""
+
+    stop: signal.Signals
+    seconds: float
+
+
 def as_text(output: bytes) -> str:
     """Another program may print anything, and a long output is cut at any byte."""
     return output.decode(errors="replace")
@@ -50,8 +58,12 @@ async def run(
     keep: int = OUTPUT_BYTES,
     merge_output: bool = False,
     pass_fds: Sequence[int] = (),
+    sweeper: Sweeper | None = None,
 ) -> Ran:
-    """Raises `SetupError` if the program cannot start. A cancel ends its whole process group."""
+    """Raises `SetupError` if the program cannot start. A cancel ends its whole process group.
+
+    The group of a `sweeper` always ends with it.
+    """
     try:
         process = await anyio.open_process(
             command,
@@ -78,7 +90,9 @@ async def run(
                     # What it left running may hold the pipes open for ever.
                     pipes.cancel_scope.deadline = anyio.current_time() + GRACE_SECONDS
         finally:
-            if code is None or not (stdout.has_ended and stderr.has_ended):
+            if sweeper and code is None:
+                await _stop(process, sweeper)
+            if sweeper or code is None or not (stdout.has_ended and stderr.has_ended):
                 await _end_group(process)
     return Ran(code, bytes(stdout.data), bytes(stderr.data), stdout.is_cut)
 
@@ -104,6 +118,12 @@ async def _feed(process: Process, content: bytes) -> None:
         with suppress(anyio.BrokenResourceError):
             async with process.stdin:
                 await process.stdin.send(content)
+
+
+async def _stop(process: Process, sweeper: Sweeper) -> None:
+    with anyio.move_on_after(sweeper.seconds, shield=True), suppress(ProcessLookupError):
+        process.send_signal(sweeper.stop)
+        await process.wait()
 
 
 async def _end_group(process: Process) -> None:

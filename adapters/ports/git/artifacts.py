@@ -7,24 +7,26 @@ start, and the guard touches it at their end, even if the daemon has died by the
 import os
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from itertools import chain, count
 from pathlib import Path
 
 import anyio
 
-from adapters.ports.git import checkout, copies
-from adapters.ports.git.worktree import Worktree
+from adapters.ports.git import checkout, copies, leftovers
+from adapters.ports.git.worktree import Worktree, fingerprint
 from adapters.support.git_process import shown
-
-LEFTOVERS = "leftovers"
 
 
 @asynccontextmanager
 async def watch(tree: Worktree) -> AsyncIterator[Path]:
-    tree.stamp.touch()
+    # A command that rewrites somebody's file has not made it.
+    tree.record.handmade = {*map(shown, await leftovers.find(tree))}
+    tree.save()
+    await _next_tick(tree.stamp)
     tree.stamp.write_text(str(tree.stamp.stat().st_mtime_ns))  # by the file system's clock
     yield tree.stamp
     await note(tree)
+    await _next_tick(tree.stamp)
+    tree.stamp.unlink()
 
 
 async def note(tree: Worktree) -> None:
@@ -33,7 +35,7 @@ async def note(tree: Worktree) -> None:
     if not await stamp.exists():
         return
     began = await stamp.read_text()
-    if began.isdigit() and tree.record.is_checked_out and tree.folder.exists():
+    if began.isdigit() and tree.record.is_checked_out and tree.entry:
         await _note_between(tree, int(began), (await stamp.stat()).st_mtime_ns)
     await stamp.unlink()
 
@@ -48,25 +50,17 @@ async def uncommitted(tree: Worktree) -> tuple[str, ...]:
 
 def is_disposable(tree: Worktree, path: str) -> bool:
     """An artifact that is just as the commands left it does not hold up a removal."""
-    found = _stat(tree.folder / path)
-    is_artifact = found and tree.record.droppings.get(shown(path)) == _fingerprint(found)
-    return is_artifact or copies.is_untouched(tree, path)
+    return tree.is_artifact(path) or copies.is_untouched(tree, path)
 
 
-async def move_out(tree: Worktree) -> None:
-    """Moves out the edited copies, and the artifacts, of which a person may have written one."""
-    untracked = (await checkout.status(tree.git)).untracked
-    paths = {path for path in untracked if not copies.is_untouched(tree, path)}
-    kept = _unused(tree.project.home.state / LEFTOVERS, f"{tree.name}-{tree.record.base[:8]}")
-    for path in {*paths, *copies.edited(tree)}:
-        (kept / path).parent.mkdir(parents=True, exist_ok=True)
-        (tree.folder / path).replace(kept / path)
-
-
-def _unused(parent: Path, name: str) -> Path:
-    """A ticket that is taken up again must not replace what it left the first time."""
-    names = chain([name], (f"{name}-{number}" for number in count(2)))
-    return next(parent / each for each in names if not (parent / each).exists())
+async def _next_tick(path: Path) -> None:
+    """A file system's clock is coarse, and must tell the commands' files from those around."""
+    file = anyio.Path(path)
+    await file.touch()
+    before = (await file.stat()).st_mtime_ns
+    while (await file.stat()).st_mtime_ns == before:
+        await anyio.sleep(0.001)
+        await file.touch()
 
 
 async def _note_between(tree: Worktree, began: int, ended: int) -> None:
@@ -76,7 +70,10 @@ async def _note_between(tree: Worktree, began: int, ended: int) -> None:
     status = await checkout.status(tree.git)
     for path in status.untracked:
         if (found := _stat(tree.folder / path)) and is_theirs(found):
-            tree.record.droppings[shown(path)] = _fingerprint(found)
+            tree.record.droppings[shown(path)] = fingerprint(tree.folder / path)
+    tree.record.runs.append((began, ended))
+    if not tree.record.is_set_up:
+        tree.record.ready_at = ended
     tree.save()
     restorable = await _restorable(tree, status.tracked)
     if rewritten := [path for path in restorable if is_theirs(_stat(tree.folder / path))]:
@@ -100,7 +97,3 @@ def _stat(path: Path) -> os.stat_result | None:
         return path.lstat()
     except (FileNotFoundError, NotADirectoryError):
         return None
-
-
-def _fingerprint(found: os.stat_result) -> str:
-    return f"{found.st_size}:{found.st_mtime_ns}"

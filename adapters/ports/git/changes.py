@@ -4,15 +4,19 @@ import hashlib
 import re
 
 from actors.ports.repo import Branch
-from adapters.ports.git import artifacts, checkout
+from adapters.ports.git import artifacts, checkout, dropped, leftovers
 from adapters.ports.git.command import Git
-from adapters.ports.git.messages import RefusedError, listed
+from adapters.ports.git.flaws import find as find_flaws
+from adapters.ports.git.messages import RefusedError
 from adapters.ports.git.project import Project
 from adapters.ports.git.worktree import Worktree
 from adapters.support.git_process import shown
 
-# Line numbers and blob ids depend on the base. Of a binary file, the ids are all that is shown.
-_PLACES = re.compile(rb"^(?:@@ .*|index .*(?=\n--- ))$", re.MULTILINE)
+# Line numbers and blob ids depend on the base.
+_PLACES = re.compile(rb"^(?:@@+ .*|index .*)$", re.MULTILINE)
+_EXACT = ("-r", "--no-commit-id", "--no-renames", "--ignore-submodules=none")
+# Attributes differ from one checkout to the next, so none may have a say.
+_LINES = ("--unified=0", "--text", "--diff-algorithm=myers")
 
 
 async def inspect(worktree: Worktree, base: str, by_commit: bool = False) -> Branch:
@@ -21,7 +25,9 @@ async def inspect(worktree: Worktree, base: str, by_commit: bool = False) -> Bra
 
 
 async def describe(worktree: Worktree, base: str, head: str, by_commit: bool = False) -> Branch:
-    await worktree.keep(head)
+    """`head` is the branch's, which comes back there if it is deleted."""
+    await worktree.remember(head)
+    await dropped.claim_the_rest(worktree, base, head)
     return Branch(
         str(worktree.folder),
         base,
@@ -30,34 +36,46 @@ async def describe(worktree: Worktree, base: str, head: str, by_commit: bool = F
         files=tuple(map(shown, await checkout.changed(worktree.git, base, head))),
         uncommitted=await artifacts.uncommitted(worktree),
         flaws=await flaws(worktree, base, head, by_commit),
+        ignored=await leftovers.unseen_by_git(worktree),
     )
 
 
 async def flaws(
     worktree: Worktree, base: str, head: str, by_commit: bool = False
 ) -> tuple[str, ...]:
-    """Why the change must not land as it is: a sentence each, for its agent."""
-    paths: set[str] = set()
-    for old, new in await _steps(worktree.git, base, head, by_commit):
-        paths.update(map(shown, await checkout.changed(worktree.git, old, new)))
-    if committed := paths & worktree.record.copies.keys():
-        return (f"Files from `repo.copy` must not land. Take them out: {listed(committed)}.",)
-    return ()
+    return await find_flaws(worktree, base, head, by_commit) if base != head else ()
 
 
 async def identity(git: Git, base: str, head: str, by_commit: bool = False) -> str:
-    """Equal for equal changes, wherever their hunks sit. Empty for no change."""
-    if not await checkout.changed(git, base, head):
-        return ""
-    each = [await _identity(git, *step) for step in await _steps(git, base, head, by_commit)]
-    return hashlib.sha256(" ".join(each).encode()).hexdigest()[:40] if each[1:] else each[0]
+    """Equal for equal changes, wherever their hunks sit. Empty for no change.
+
+    `git patch-id` would overlook a change of indentation, and count the lines around.
+    """
+    whole = await _digest(git, base, head)
+    if not (whole and by_commit):
+        return whole
+    commits = await git("rev-list", "--reverse", "--topo-order", f"{base}..{head}", "--")
+    # Of a merge, only what neither parent has counts.
+    digests = [await _digest(git, "--root", "--cc", commit) for commit in commits.split()]
+    steps = [each for each in digests if each]
+    return whole if steps == [whole] else _hash(" ".join([whole, *steps]).encode())
 
 
-async def _steps(git: Git, base: str, head: str, by_commit: bool) -> list[tuple[str, str]]:
-    if not by_commit:
-        return [(base, head)]
-    commits = await git("rev-list", "--reverse", "--no-merges", f"{base}..{head}", "--")
-    return [(f"{commit}^", commit) for commit in commits.split()] or [(base, head)]
+async def fork_point(worktree: Worktree, base: str, head: str) -> str:
+    """`base`, unless the session has by itself taken in a newer commit that the base branch has.
+
+    Or had: what it has dropped since is no more the ticket's than what it has kept.
+    """
+    project, git = worktree.project, worktree.project.git
+    point = await git.commit(base)
+    tip = await git.find(project.base_ref) or await project.tip()
+    fork = (await git.attempt("merge-base", head, tip)).text.strip()
+    if fork and (await git.contains(fork, point) or not await git.contains(head, point)):
+        point = fork
+    for commit in await dropped.find(worktree, point, head):
+        if not commit.is_copy and await git.contains(commit.id, point):
+            return commit.id
+    return point
 
 
 async def landed_since(project: Project, base: str) -> tuple[str, ...]:
@@ -65,28 +83,23 @@ async def landed_since(project: Project, base: str) -> tuple[str, ...]:
     return tuple(map(shown, await checkout.changed(project.git, base, tip)))
 
 
-async def diff(tree: Worktree, base: str) -> str:
-    git = tree.project.git
-    if not (head := await git.find(tree.ref)):
-        raise RefusedError(f"ticket {tree.name} has no branch", "not_found")
-    start = await fork_point(tree, base or tree.record.base, head)
-    return shown(await git("diff-tree", "--patch", "--find-renames", start, head) + "\n").lstrip()
-
-
-async def fork_point(worktree: Worktree, base: str, head: str) -> str:
-    """`base`, unless the session has taken in a newer commit of the base branch by itself."""
+async def diff(worktree: Worktree, base: str) -> str:
     git = worktree.project.git
-    base = await git.commit(base)
-    fork = (await git.attempt("merge-base", head, worktree.project.base_ref)).text.strip()
-    if fork in ("", base):
-        return base
-    has_left = await git.contains(fork, base) or not await git.contains(head, base)
-    return fork if has_left else base
+    if not (head := await git.find(worktree.ref)):
+        raise RefusedError(f"ticket {worktree.name} has no branch", "not_found")
+    start = await fork_point(worktree, base or worktree.record.base, head)
+    options = ("--patch", "--find-renames", "--ignore-submodules=none")
+    return shown(await git("diff-tree", *options, start, head) + "\n").lstrip()
 
 
-async def _identity(git: Git, base: str, head: str) -> str:
-    """`git patch-id` would overlook a change of indentation, and count the lines around."""
-    ran = await git.attempt("diff-tree", "--unified=0", "--full-index", "--no-renames", base, head)
+async def _digest(git: Git, *what: str) -> str:
+    ran = await git.attempt("diff-tree", *_EXACT, *_LINES, *what)
+    if ran.is_cut:  # too long to hold, so the ids of the files stand for their lines
+        ran = await git.attempt("diff-tree", *_EXACT, *what, "--raw")
     if ran.code != 0:
         raise git.refusal("diff-tree", ran)
-    return head if ran.is_cut else hashlib.sha256(_PLACES.sub(b"@@", ran.stdout)).hexdigest()[:40]
+    return _hash(_PLACES.sub(b"@@", ran.stdout)) if ran.stdout.strip() else ""
+
+
+def _hash(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:40]

@@ -36,13 +36,37 @@ async def status(git: Git) -> Uncommitted:
     )
 
 
+async def ignored(git: Git) -> list[str]:
+    """A folder that is ignored as a whole is given by its name, and not entered."""
+    options = ("--porcelain", "--no-renames", "--untracked-files=all", "--ignored=matching")
+    entries = await git.fields("status", *options, "--ignore-submodules=all")
+    return [entry[3:].rstrip("/") for entry in entries if entry.startswith("!!")]
+
+
+async def hidden_edits(git: Git) -> list[str]:
+    """Changed files that `status` overlooks, being marked `assume-unchanged` or `skip-worktree`."""
+    rows = (row.partition("\t") for row in await git.fields("ls-files", "-v", "--stage"))
+    marked = {
+        path: facts.split()[2]
+        for facts, _, path in rows
+        if (facts[0] == "S" or facts[0].islower()) and (git.folder / path).is_file()
+    }
+    if not marked:
+        return []
+    quoted = ("".join(f"\\{byte:03o}" for byte in os.fsencode(path)) for path in marked)
+    names = "".join(f'"{path}"\n' for path in quoted)
+    blobs = (await git("hash-object", "--stdin-paths", stdin=names.encode())).split()
+    return [path for path, blob in zip(marked, blobs, strict=True) if blob != marked[path]]
+
+
 async def unmerged(git: Git) -> list[str]:
     entries = await git.fields("ls-files", "--unmerged")
     return sorted({entry.partition("\t")[2] for entry in entries})
 
 
 async def changed(git: Git, old: str, new: str) -> list[str]:
-    return await git.fields("diff-tree", "-r", "--name-only", "--no-renames", old, new)
+    options = ("-r", "--name-only", "--no-renames", "--ignore-submodules=none")
+    return await git.fields("diff-tree", *options, old, new)
 
 
 async def matching(git: Git, setting: str, patterns: Sequence[str], *options: str) -> list[str]:

@@ -10,7 +10,7 @@ from pathlib import Path
 import anyio
 import attrs
 
-from adapters.ports.git import locks
+from adapters.ports.git import kept, locks
 from adapters.ports.git.command import Git
 from adapters.ports.git.messages import RefusedError
 from adapters.ports.git.remote import GitRemote
@@ -40,14 +40,23 @@ class Project:
         """For the base branch and the list of worktrees: a fetch trips over a half-made one."""
         return self.lock("repository")
 
+    async def url(self) -> str:
+        """Where others get the repository."""
+        url = await self.git("remote", "get-url", "--", self.remote.name) if self.remote else ""
+        return url if ":" in url else os.fspath(await anyio.Path(self.git.folder, url).resolve())
+
     async def tip(self) -> str:
         async with self.shared_lock():
             return await self.tip_under_lock()
 
     async def tip_under_lock(self) -> str:
+        before = ""
         if self.remote:
+            before = await self.git.find(self.base_ref)
             await self.remote.fetch(self.settings.base)
         if tip := await self.git.find(self.base_ref):
+            if before and not await self.git.contains(tip, before):
+                await kept.keep(self.git, kept.BASE, [before])  # a clone may have no reflog
             return tip
         raise RefusedError(
             f"there is no branch {self.settings.base}, or it has no commit yet. "

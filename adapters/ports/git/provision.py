@@ -5,11 +5,11 @@ import os
 from pathlib import Path
 
 from actors.ports.repo import Branch
-from adapters.ports.git import artifacts, changes, checkout, copies, shell
+from adapters.ports.git import artifacts, changes, checkout, copies, leftovers, shell
 from adapters.ports.git.messages import RefusedError
 from adapters.ports.git.port_offsets import port_variables
 from adapters.ports.git.project import Project
-from adapters.ports.git.worktree import Worktree
+from adapters.ports.git.worktree import IN_THE_WAY, NAMESPACE, RENAME, Worktree
 from adapters.support.git_process import unattended
 
 
@@ -25,11 +25,13 @@ async def provide(tree: Worktree, start: str = "") -> None:
 
 
 async def make_ready(tree: Worktree) -> None:
-    """Also brings back, from its branch, a worktree that somebody has deleted."""
+    """Also brings back, at its known head, a worktree or a branch that somebody has deleted."""
     record = tree.record
     if not record.base:
         raise RefusedError(f"ticket {tree.name} has no worktree", "not_found")
-    if not (record.is_checked_out and tree.folder.exists()):
+    if not await tree.project.git.find(tree.ref):
+        await _make_branch(tree)
+    if not (record.is_checked_out and tree.entry):
         await _check_out(tree)
     if record.is_set_up:
         return
@@ -83,12 +85,23 @@ async def _begin(tree: Worktree, start: str) -> None:
     tree.save()
 
 
+async def _make_branch(tree: Worktree) -> None:
+    git = tree.project.git
+    if await git.find(f"refs/heads/{NAMESPACE}"):
+        raise RefusedError(f"{IN_THE_WAY}. To free the name, {RENAME}", "exists")
+    start = await tree.known_head() or tree.record.base
+    await git("update-ref", "-m", "huntaway: make the branch", tree.ref, start, "")
+
+
 async def _check_out(tree: Worktree) -> None:
     project, record = tree.project, tree.record
+    if record.is_checked_out:  # what the deletion has spared
+        await tree.keep_history()
+        await leftovers.move_out(tree)
+    leftovers.begin_anew(tree)
     record.is_checked_out = record.is_set_up = False
+    record.ready_at, record.runs, record.handmade = 0, [], set()
     tree.save()
-    if not await project.git.find(tree.ref):
-        await project.git("branch", "--no-track", tree.branch, record.base)
     await project.add_worktree(tree.folder, tree.branch)
     record.is_checked_out = True
     tree.save()

@@ -3,37 +3,50 @@
 from pathlib import Path
 
 from actors.ports.repo import Removed
-from adapters.ports.git import artifacts, checkout
+from adapters.ports.git import artifacts, checkout, kept, leftovers
 from adapters.ports.git.messages import RefusedError, listed
+from adapters.ports.git.project import Project
 from adapters.ports.git.worktree import Worktree
 from adapters.support.git_process import shown
-
-_UNPUSHED = "git rev-list --max-count=1 HEAD --branches --not --remotes"
 
 
 async def remove(tree: Worktree, landed: str) -> Removed:
     removed = await discard(tree, landed)
     tree.forget()
+    await kept.release(tree.project.git, await expired(tree.project))
     return removed
 
 
 async def discard(tree: Worktree, landed: str) -> Removed:
     """The record stays, so that the next request makes both again."""
     project = tree.project
+    if tree.entry and not await project.git.find(tree.ref) and (known := await tree.known_head()):
+        await project.git("update-ref", tree.ref, known, "")  # else every file would look new
     head = await project.git.find(tree.ref)
     _refuse_to_lose(await unlanded_work(tree, head, landed))
     if others := await other_holders(tree):
         text = f"{tree.branch} is checked out in {others[0]}. Switch to another branch there"
         raise RefusedError(text, "in_use")
+    await tree.keep_history()
     await _unpublish(tree)
     if tree.record.published:  # the network may have taken minutes
         _refuse_to_lose(await _unsaved(tree))
-    if _may_hold_work(tree):
-        await artifacts.move_out(tree)
+    if not _is_half_made(tree):
+        await leftovers.move_out(tree)
     await project.discard_worktree(tree.folder)
     if head:
         await project.git("update-ref", "-d", tree.ref, head)
-    return Removed()
+    return leftovers.receipt(tree)
+
+
+async def expired(project: Project) -> list[kept.KeptCommit]:
+    """A ticket may be parked for longer, and its branch can still come back."""
+
+    def is_needed(each: kept.KeptCommit) -> bool:
+        name = int(each.owner) if each.owner.isdecimal() else each.owner
+        return each.commit == Worktree(project, name).record.head
+
+    return [each for each in await kept.read(project.git) if each.is_old and not is_needed(each)]
 
 
 async def other_holders(tree: Worktree) -> list[Path]:
@@ -51,15 +64,18 @@ def _is_own(tree: Worktree, folder: Path) -> bool:
     return folder.resolve() == tree.folder.resolve()
 
 
+def _is_half_made(tree: Worktree) -> bool:
+    return bool(tree.record.base) and not tree.record.is_checked_out
+
+
 def _may_hold_work(tree: Worktree) -> bool:
-    is_half_made = tree.record.base and not tree.record.is_checked_out
-    return tree.folder.exists() and not is_half_made
+    return bool(tree.entry) and not _is_half_made(tree)
 
 
 async def unlanded_work(tree: Worktree, head: str, landed: str) -> list[str]:
     places = {head: f"on the branch {tree.branch}"} if head else {}
-    if _may_hold_work(tree):
-        places.setdefault(await tree.git.find("HEAD"), f"at the HEAD of {tree.folder}")
+    if _may_hold_work(tree) and (checked_out := await tree.git.find("HEAD")):
+        places.setdefault(checked_out, f"at the HEAD of {tree.folder}")
     commits = [
         f"commits {place}"
         for commit, place in places.items()
@@ -88,10 +104,6 @@ async def _unsaved(tree: Worktree) -> list[str]:
         found.append(f"uncommitted files in {tree.folder} ({listed(map(shown, files))})")
     if operation := await checkout.operation(git):
         found.append(f"a {operation} under way in {tree.folder}")
-    # A worktree has its own clone of each submodule, which goes with it.
-    has_submodules = (tree.folder / ".gitmodules").exists()
-    if has_submodules and await git("submodule", "--quiet", "foreach", "--recursive", _UNPUSHED):
-        found.append(f"unpushed commits in a submodule of {tree.folder}")
     return found
 
 

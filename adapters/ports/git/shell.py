@@ -1,14 +1,14 @@
-"""Runs the user's set-up, verify and check commands."""
+"""Runs the user's set-up, verify and check commands, and ends whatever they start."""
 
+import os
 import signal
-from collections.abc import Iterable, Mapping
+import tempfile
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
-import anyio
 import attrs
 
-from adapters.ports.git import locks
-from adapters.ports.git.guard import CANNOT_START, SIGNALLED
+from adapters.ports.git import guard, locks
 from adapters.support import process
 from adapters.support.text import span
 from runtime import SECOND
@@ -41,34 +41,50 @@ def minimal_env(env: Mapping[str, str], names: Iterable[str]) -> dict[str, str]:
 
 
 async def run_in_order(
-    commands: Iterable[str],
+    commands: Sequence[str],
     folder: Path,
     env: Mapping[str, str],
     limit: int,
     stamp: Path | None = None,
 ) -> FailedCommand | None:
-    """Stops at the first that fails. `limit` is in milliseconds, for all of them together."""
-    deadline = anyio.current_time() + limit / SECOND
-    for command in commands:
-        ran = await run(command, folder, env, max(0, deadline - anyio.current_time()), stamp)
-        if ran.code != 0:
-            return failure_of(command, ran, limit)
-    return None
+    """Stops at the first that fails. `limit` is in milliseconds, for all of them together.
+
+    A server that one of them starts is there for the next.
+    """
+    if not commands:
+        return None
+    last, ran = await _run(commands, folder, env, limit / SECOND, stamp)
+    return None if ran.code == 0 else failure_of(last, ran, limit)
 
 
-async def run(
-    command: str, folder: Path, env: Mapping[str, str], seconds: float, stamp: Path | None = None
-) -> process.Ran:
-    with locks.guarded(stamp) as (guard, descriptors):
-        return await process.run(
-            [*guard, "/bin/sh", "-c", command],
+async def run(command: str, folder: Path, env: Mapping[str, str], seconds: float) -> process.Ran:
+    _, ran = await _run([command], folder, env, seconds, None)
+    return ran
+
+
+async def _run(
+    commands: Sequence[str],
+    folder: Path,
+    env: Mapping[str, str],
+    seconds: float,
+    stamp: Path | None,
+) -> tuple[str, process.Ran]:
+    """Gives the last command that began, and its output alone."""
+    with locks.guarded(stamp) as (prefix, descriptors), tempfile.TemporaryFile() as progress:
+        ran = await process.run(
+            [*prefix, guard.SWEEP, str(progress.fileno()), *commands],
             seconds=seconds,
             cwd=folder,
             env=env,
             keep=OUTPUT_BYTES,
             merge_output=True,
-            pass_fds=descriptors,
+            pass_fds=(*descriptors, progress.fileno()),
+            sweeper=process.Sweeper(guard.STOP, 3 * guard.GRACE_SECONDS),
         )
+        begun = os.fstat(progress.fileno()).st_size
+    _, divider, output = ran.stdout.rpartition(guard.DIVIDER)
+    ran = attrs.evolve(ran, stdout=output, is_cut=ran.is_cut and not divider)
+    return commands[max(0, begun - 1)], ran
 
 
 def failure_of(command: str, ran: process.Ran, limit: int) -> FailedCommand:
@@ -81,7 +97,7 @@ def failure_of(command: str, ran: process.Ran, limit: int) -> FailedCommand:
 def _outside_cause(code: int | None, limit: int) -> str:
     if code is None:
         return f"stopped at the time limit of {span(limit)}"
-    if code in (_NOT_EXECUTABLE, CANNOT_START):
+    if code in (_NOT_EXECUTABLE, guard.CANNOT_START):
         return "a program could not start"
-    number = -code if code < 0 else code - SIGNALLED
+    number = -code if code < 0 else code - guard.SIGNALLED
     return f"ended by signal {number}" if number in signal.valid_signals() else ""

@@ -1,15 +1,22 @@
 """The branch and worktree of one ticket or assignment, and what huntaway remembers of them."""
 
+import os
+import re
 from pathlib import Path
 
 import attrs
 import msgspec
 
-from adapters.ports.git import checkout
+from adapters.ports.git import checkout, kept
 from adapters.ports.git.command import Git
 from adapters.ports.git.messages import RefusedError
 from adapters.ports.git.project import Project
 from adapters.support.durable import load_json, save_json
+from adapters.support.git_process import shown
+
+NAMESPACE = "huntaway"  # of the branches. git allows no branch of that very name beside them
+IN_THE_WAY = f"the local branch {NAMESPACE} keeps git from making branches such as {NAMESPACE}/1"
+RENAME = f"run `git branch -m {NAMESPACE} another-name`"
 
 
 class WorktreeRecord(msgspec.Struct):
@@ -20,6 +27,12 @@ class WorktreeRecord(msgspec.Struct):
     copies: dict[str, str] = {}  # a digest for each path, as it was copied
     lock_files: str = ""  # their digest at the last set-up that worked; empty while it runs again
     published: list[str] = []  # written before each push
+    head: str = ""  # as it was last seen
+    own_marks: set[str] = set()  # of the commits that the branch had before the base did
+    # The times are the file system's, in nanoseconds.
+    ready_at: int = 0  # the end of the first set-up, before which nobody worked here
+    runs: list[tuple[int, int]] = []  # from when to when set-up or verify commands ran
+    handmade: set[str] = set()  # files outside git that were somebody's before such a run
 
 
 @attrs.define
@@ -33,7 +46,7 @@ class Worktree:
 
     @property
     def branch(self) -> str:
-        return f"huntaway/{self.name}"
+        return f"{NAMESPACE}/{self.name}"
 
     @property
     def ref(self) -> str:
@@ -46,6 +59,16 @@ class Worktree:
     @property
     def git(self) -> Git:
         return self.project.git.at(self.folder)
+
+    @property
+    def entry(self) -> Path | None:
+        """git's own folder for the worktree, unless that or the link to it has been deleted."""
+        try:
+            link = os.fsdecode((self.folder / ".git").read_bytes())
+        except (FileNotFoundError, IsADirectoryError, NotADirectoryError):
+            return None
+        entry = self.folder / link.removeprefix("gitdir: ").rstrip("\n")
+        return entry if (entry / "HEAD").exists() else None
 
     @property
     def stamp(self) -> Path:
@@ -65,9 +88,40 @@ class Worktree:
         self.ready_mark.unlink(missing_ok=True)
         self._file.unlink(missing_ok=True)
 
-    async def keep(self, commit: str) -> None:
-        """Holds a commit of this ticket under a ref, whatever becomes of its branch."""
-        await self.project.git("update-ref", f"refs/huntaway/kept/{self.name}/{commit}", commit)
+    def is_artifact(self, path: str) -> bool:
+        """Whether an untracked file is just as the set-up or verify commands left it."""
+        known = self.record.droppings.get(shown(path))
+        return known is not None and known == fingerprint(self.folder / path)
+
+    async def keep(self, *commits: str) -> None:
+        """Holds commits under refs, whatever becomes of the branch."""
+        await kept.keep(self.project.git, str(self.name), commits)
+
+    async def remember(self, head: str) -> None:
+        if head != self.record.head:
+            await self.keep(head, await self.known_head())  # the month of that one begins now
+            self.record.head = head
+            self.save()
+
+    async def known_head(self) -> str:
+        return self.record.head and await self.project.git.find(self.record.head)
+
+    async def keep_history(self) -> None:
+        """Before the reflogs go, with the heads that came and went between two looks."""
+        project, git = self.project, self.project.git
+        heads = [self.record.head, *self.record.published]
+        logs = [self.ref]
+        for entry in await project.entries_of(self.folder):
+            logs.append(f"worktrees/{entry.name}/HEAD")
+            if (file := entry / "logs/HEAD").exists():  # git reads none whose branch is gone
+                heads += re.findall(r"^\w+ (\w+)", os.fsdecode(file.read_bytes()), re.MULTILINE)
+        for ref in logs:
+            logged = await git.attempt("rev-list", "--walk-reflogs", ref, "--")
+            heads += [await git.find(ref), *logged.text.split()]
+        wanted = {*heads} - {""}
+        revisions = "\n".join([*wanted, f"^{project.base_ref}", ""]).encode()
+        unlanded = await git("rev-list", "--ignore-missing", "--stdin", stdin=revisions)
+        await self.keep(await self.known_head(), *wanted.intersection(unlanded.split()))
 
     async def head(self) -> str:
         """Refuses while the worktree is not at rest on its branch."""
@@ -77,10 +131,21 @@ class Worktree:
         if await checkout.current_ref(self.git) != self.ref:
             text = f"{self.folder} has left its branch. Bring its work back onto {self.branch}"
             raise RefusedError(text, "unfinished")
-        return await self.git("rev-parse", "--verify", self.ref)
+        head = await self.git("rev-parse", "--verify", self.ref)
+        await self.remember(head)
+        return head
 
     @property
     def _file(self) -> Path:
         # A switch of tracker puts the tickets' records aside, and assignments outlast it.
         folder = "git" if isinstance(self.name, int) else "workspaces"
         return self.project.home.folder(folder) / f"{self.name}.json"
+
+
+def fingerprint(path: Path) -> str:
+    """Empty if there is no such file."""
+    try:
+        found = path.lstat()
+    except (FileNotFoundError, NotADirectoryError):
+        return ""
+    return f"{found.st_size}:{found.st_mtime_ns}"

@@ -77,7 +77,7 @@ async def test_what_has_landed_or_holds_nothing_goes_and_a_dry_run_only_says_so(
     shutil.rmtree((await local(port.CreateWorktree(3))).worktree)
     await local(port.OpenWorkspace("T-1"))
     ticket(local, 1)
-    ticket(local, 2, work=Work(merged_head=squashed.head))
+    ticket(local, 2, work=Work(head=squashed.head))
     assignment(local, 1, closure=CLOSED)
     local.git(local.clone, "worktree", "add", "--detach", local.home.state / "scratch/update-1")
     old_file(local, "git/trash/9/tmp1/file")

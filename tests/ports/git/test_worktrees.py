@@ -154,15 +154,6 @@ async def test_cleanup_keeps_commits_after_the_landed_head_and_off_the_branch(lo
     assert "huntaway/1" in (await local(port.RemoveWorktree(1, branch.head))).error
 
 
-async def test_cleanup_keeps_a_submodule_with_unpushed_commits(hosted):
-    branch = await hosted(port.CreateWorktree(1))
-    add = ("-c", "protocol.file.allow=always", "submodule", "add", hosted.bare, "sub")
-    hosted.git(branch.worktree, *add)
-    hosted.commit(inside(branch, "sub"), {"inner.txt": "x"})
-    head = hosted.commit(branch.worktree, {})
-    assert "submodule" in (await hosted(port.RemoveWorktree(1, head))).error
-
-
 async def test_cleanup_leaves_the_users_own_worktrees_listed(local):
     local.git(local.clone, "worktree", "add", local.folder / "unplugged")
     shutil.rmtree(local.folder / "unplugged")

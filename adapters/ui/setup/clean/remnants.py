@@ -9,13 +9,13 @@ import msgspec
 from adapters.support.git_process import shown
 
 Kind = Literal[
-    "worktree", "branch", "record", "scratch", "draft", "session", "attachment", "leftovers"
+    "worktree", "branch", "ref", "record", "scratch", "draft", "session", "attachment", "leftovers"
 ]
 
 
 class Remnant(msgspec.Struct, frozen=True):
     kind: Kind
-    where: str  # a path, or the name of a branch
+    where: str  # a path, or the name of a branch or a ref
     why: tuple[str, ...] = ()  # it stays
 
     @classmethod

@@ -10,7 +10,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from actors.base import names
-from adapters.ports.git.artifacts import LEFTOVERS
+from adapters.ports.git import kept, leftovers, removal
 from adapters.ports.git.command import Git
 from adapters.ports.git.messages import RefusedError, listed
 from adapters.ports.git.project import Project
@@ -38,6 +38,7 @@ async def sweep(home: Home, repo: Repo, env: Mapping[str, str], *, dry_run: bool
     try:
         project = await with_a_base(Project(home, repo, Git(home.repository, env)))
         await WorktreeSweep(project, cleaned).run()
+        await _release_old_commits(project, cleaned)
     except RefusedError as error:
         raise SetupError(shown(str(error)), "`huntaway doctor` checks git") from error
     async with project.shared_lock():  # under it, nothing is on its way into the trash
@@ -46,6 +47,13 @@ async def sweep(home: Home, repo: Repo, env: Mapping[str, str], *, dry_run: bool
         _remove(folder, "scratch", cleaned)
     _sweep_files(home, cleaned)
     return cleaned
+
+
+async def _release_old_commits(project: Project, cleaned: Cleaned) -> None:
+    expired = await removal.expired(project)
+    if not cleaned.dry_run:
+        await kept.release(project.git, expired)
+    cleaned.removed += [Remnant.at("ref", each.ref) for each in expired]
 
 
 def _sweep_files(home: Home, cleaned: Cleaned) -> None:
@@ -94,7 +102,7 @@ def _ended_sessions(home: Home, uses: Uses) -> Iterator[Path]:
 
 
 def _leftovers(home: Home) -> Iterator[Remnant]:
-    places = (f"{LEFTOVERS}/*", f"set-aside/*/{LEFTOVERS}/*")
+    places = (f"{leftovers.FOLDER}/*", f"set-aside/*/{leftovers.FOLDER}/*")
     for folder in sorted(path for place in places for path in home.state.glob(place)):
         files = [
             os.path.relpath(Path(parent, name), folder)

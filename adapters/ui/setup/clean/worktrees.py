@@ -68,7 +68,7 @@ class WorktreeSweep:
             cleaned.in_use.append(Remnant.at("worktree", tree.folder, why))
             return
         task = uses.ticket(name)
-        landed = task.work.merged_head if task and task.has_landed else ""
+        landed = task.work.head if task and task.has_landed else ""
         entries = await self.project.entries_of(tree.folder)
         parts = await _parts(tree, entries)
         if work := await _work_in(tree, entries, landed):
@@ -105,7 +105,8 @@ async def _work_in(tree: Worktree, entries: list[Path], landed: str) -> list[str
         return ["huntaway has no record of making it"] if tree.folder.exists() else found
     head = await tree.project.git.find(tree.ref)
     found += await removal.unlanded_work(tree, head, landed)
-    for pushed in tree.record.published[-1:]:
+    # What was pushed for a pull request is another commit than the head that has landed by it.
+    for pushed in () if landed else tree.record.published[-1:]:
         if pushed != head and not await removal.has_landed(tree, pushed, landed):
             found.append(f"commits that were pushed as {tree.branch}, up to {pushed}")
     if edited := copies.edited(tree):

@@ -3,6 +3,7 @@
 import re
 from pathlib import Path
 
+from adapters.ports.git.worktree import IN_THE_WAY, NAMESPACE, RENAME
 from adapters.project.home import Home
 from adapters.project.settings import Repo
 from adapters.support.check_results import CheckResult, failure, ok, warning
@@ -18,7 +19,10 @@ async def check_git(home: Home, repo: Repo) -> list[CheckResult]:
     if repo.remote and repo.remote not in remotes:
         detail = f"there is no remote {repo.remote}; there are: {', '.join(remotes) or 'none'}"
         return [git, failure("remote", detail, "correct repo.remote, or `git remote add` it")]
-    return [git, await _check_base(root, repo)]
+    results = [git, await _check_base(root, repo)]
+    if await _exists(root, f"refs/heads/{NAMESPACE}"):
+        results.append(failure("branches", IN_THE_WAY, RENAME))
+    return results
 
 
 async def _check_program(root: Path) -> CheckResult:

@@ -1,0 +1,77 @@
+"""Commits that the base branch once had and has lost, as by a teammate's force-push.
+
+A rebase copies a commit under a new id, so each is also known by a mark that its copies share. The
+ticket's own commits stay its own, even if they have been on the base and were dropped from it.
+"""
+
+import hashlib
+import os
+import re
+
+import attrs
+
+from adapters.ports.git import kept
+from adapters.ports.git.command import Git
+from adapters.ports.git.worktree import Worktree
+
+_LIMIT = "--max-count=1000"  # the whole of a long history may have been rewritten
+_FETCHED = re.compile(r"^(\w+)\t[\w-]*\tbranch '(.+)' of (.+)$", re.MULTILINE)
+
+
+@attrs.frozen
+class Commit:
+    id: str
+    mark: str  # of its author, date, subject and files
+    is_copy: bool = False
+
+
+async def find(worktree: Worktree, base: str, head: str) -> list[Commit]:
+    """Those between `base` and `head`, and copies of them, newest first."""
+    lost = [each for each in await _lost(worktree) if each.mark not in worktree.record.own_marks]
+    if not lost:
+        return []
+    ids, marks = {each.id for each in lost}, {each.mark for each in lost}
+    ours = await _commits(worktree.project.git, [head, f"^{base}"])
+    return [attrs.evolve(each, is_copy=each.id not in ids) for each in ours if each.mark in marks]
+
+
+async def claim_the_rest(worktree: Worktree, base: str, head: str) -> None:
+    """Notes all other commits between `base` and `head` as the ticket's own."""
+    record, project = worktree.record, worktree.project
+    ours = await _commits(project.git, [head, f"^{base}", f"^{project.base_ref}"])
+    if new := {each.mark for each in ours} - record.own_marks:
+        record.own_marks |= new - {each.mark for each in await _lost(worktree)}
+        worktree.save()
+
+
+async def _lost(worktree: Worktree) -> list[Commit]:
+    """A session's own fetch leaves its trace in the reflog, or else in FETCH_HEAD."""
+    git, ref = worktree.project.git, worktree.project.base_ref
+    logged = await git.attempt("rev-list", "--walk-reflogs", _LIMIT, ref, "--")
+    noted = [each.commit for each in await kept.read(git, kept.BASE)]
+    tips = [*logged.text.split(), *noted, *await _fetched_in(worktree)]
+    return await _commits(git, [*tips, f"^{ref}"])
+
+
+async def _fetched_in(worktree: Worktree) -> list[str]:
+    project, entry = worktree.project, worktree.entry
+    if not (project.remote and entry and (entry / "FETCH_HEAD").exists()):
+        return []
+    wanted = (project.settings.base, _place(await project.url()))
+    found = _FETCHED.findall(os.fsdecode((entry / "FETCH_HEAD").read_bytes()))
+    return [commit for commit, branch, url in found if (branch, _place(url)) == wanted]
+
+
+def _place(url: str) -> str:
+    """FETCH_HEAD leaves out the user's name and the ending."""
+    return re.sub(r"[^/]*@", "", url, count=1).rstrip("/").removesuffix(".git")
+
+
+async def _commits(git: Git, revisions: list[str]) -> list[Commit]:
+    shape = ("--format=%x00%H %at %ae %s", "--name-only", "--no-renames", "--no-color")
+    choice = ("--topo-order", _LIMIT, "--ignore-missing", "--stdin")
+    text = await git("log", *shape, *choice, stdin="\n".join([*revisions, ""]).encode())
+    rows = (row.strip().partition(" ") for row in text.split("\0")[1:])
+    return [
+        Commit(id_, hashlib.sha256(os.fsencode(rest)).hexdigest()[:16]) for id_, _, rest in rows
+    ]

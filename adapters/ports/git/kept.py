@@ -1,0 +1,52 @@
+"""Refs that hold commits for a month after huntaway last had a use for them."""
+
+import datetime
+from collections.abc import Iterable
+
+import attrs
+
+from adapters.ports.git.command import Git
+
+DAYS = 30
+BASE = "base"  # the owner of the tips that the base branch has lost
+
+_ROOT = "refs/huntaway/kept"
+
+
+@attrs.frozen
+class KeptCommit:
+    owner: str  # a ticket's number, an assignment's id, or `BASE`
+    day: str
+    commit: str
+
+    @property
+    def ref(self) -> str:
+        return f"{_ROOT}/{self.owner}/{self.day}/{self.commit}"
+
+    @property
+    def is_old(self) -> bool:
+        return self.day < (_today() - datetime.timedelta(DAYS)).isoformat()
+
+
+async def keep(git: Git, owner: str, commits: Iterable[str]) -> None:
+    wanted = {KeptCommit(owner, _today().isoformat(), commit) for commit in commits if commit}
+    await _update_refs(git, [f"update {each.ref} {each.commit}" for each in wanted])
+
+
+async def release(git: Git, commits: Iterable[KeptCommit]) -> None:
+    await _update_refs(git, [f"delete {each.ref}" for each in commits])
+
+
+async def read(git: Git, owner: str = "") -> list[KeptCommit]:
+    refs = await git("for-each-ref", "--format=%(refname)", f"{_ROOT}/{owner}")
+    names = (ref.removeprefix(f"{_ROOT}/").split("/") for ref in refs.splitlines())
+    return [KeptCommit(*name) for name in names if len(name) == len(attrs.fields(KeptCommit))]
+
+
+async def _update_refs(git: Git, orders: list[str]) -> None:
+    if orders:
+        await git("update-ref", "--stdin", stdin="".join(f"{each}\n" for each in orders).encode())
+
+
+def _today() -> datetime.date:
+    return datetime.datetime.now(datetime.UTC).date()
