@@ -8,6 +8,7 @@ from actors.board.stages import Stage
 from actors.board.task import TASKS, Task
 from actors.board.tasks.ops import Advance, CompleteTree, CreateTree, UpsertNote, Write
 from actors.ports.instructions import Plan, WritePlan
+from actors.ports.repo import Revert
 from adapters.sim.promises.demands import TaskDemands
 from adapters.sim.promises.violations import Violations
 from adapters.sim.twins.assistant import MINDS, Mind
@@ -26,8 +27,9 @@ class GatePromise:
         self._demands = demands
         self._notes: dict[str, dict[str, str]] = defaultdict(dict)  # bodies, by task and key
         self._planned: set[int] = set()  # the tickets for which a session gave a plan
-        # What the user has built by hand needs no plan from a session.
+        # What the user has built by hand, or git by a revert, needs no plan from a session.
         watch.on_message(CommitsByHand, lambda commit, _: self._planned.add(commit.ticket))
+        watch.on_message(Revert, lambda revert, _: self._planned.add(revert.ticket))
         watch.on_write(NOTES, self._note_changed)
         watch.on_write(TASKS, self._task_changed)
         watch.on_write(MINDS, self._reported)

@@ -97,8 +97,8 @@ class LandingPromises:
             case MergePull(number, method=method):
                 self._check_pull(commit, number, protect, commit.at)
                 keeps_the_rules = method in protection.methods and not protection.queue
-                is_verified = commit.tree in clean.in_green_trains or self._needs_no_train(commit)
-                is_current = not (protection.strict and self._landed_since_its_base(commit))
+                is_verified = commit.tree in clean.in_green_trains
+                is_current = not (protection.strict and self._is_behind(commit))
                 self._require(is_current, "consent", f"{name} was merged while it was behind")
             case ReadStanding(number) | Enqueue(number) | Dequeue(number):
                 # The merge queue has landed it, having checked it together with the base's tip.
@@ -131,19 +131,6 @@ class LandingPromises:
         run = self._watch.read(CI_RUNS).get(head)
         return run is not None and run.ends <= at and not (run.fails or run.flaky)
 
-    def _needs_no_train(self, commit: Commit) -> bool:
-        """The user chose that, its checks are green, and it shares no file with what came since."""
-        since = self._landed_since_its_base(commit)
-        return (
-            any(config.landing.update == "on-overlap" for config in self._configs)
-            and self._clean.has_passed(commit.head)
-            and self._was_green(commit.head, commit.at)
-            and all(set(each.files).isdisjoint(commit.files) for each in since)
-        )
-
-    def _landed_since_its_base(self, commit: Commit) -> list[Commit]:
-        watch = self._watch
-        head = history.find_commit(commit.head, watch) or commit
-        return history.since(
-            history.parent_of(head, watch), history.parent_of(commit, watch), watch
-        )
+    def _is_behind(self, commit: Commit) -> bool:
+        head = history.find_commit(commit.head, self._watch)
+        return head is None or head.parent != commit.parent

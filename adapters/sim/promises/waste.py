@@ -9,9 +9,9 @@ from actors.base import names, words
 from actors.base.config import Limits
 from actors.base.items import ITEMS, Answered
 from actors.board.messages import Amend
-from actors.board.task import TASKS
+from actors.board.task import TASKS, Task
 from actors.ports.assistant import Deliver
-from actors.ports.files import Configured
+from actors.ports.files import Configured, ReadConfig
 from actors.ports.instructions import Findings, Implement, Review
 from actors.ports.issues import Issue
 from actors.ports.repo import Broke, Passed, VerifyHead
@@ -21,9 +21,11 @@ from adapters.sim.promises.reviews import Reviews
 from adapters.sim.promises.violations import Violations
 from adapters.sim.twins.history import work_at
 from adapters.support.observer import Observer
+from runtime import MINUTE
 from runtime.state import Envelope
 
 REFINES_FOR_A_FAILED_VERIFY = 1
+NEWS_TAKES = MINUTE  # to reach a ticket's sessions, even across a restart
 
 _FreshStart = words.RetryTicket | words.TakeTicket | words.Correct | Amend
 
@@ -34,8 +36,9 @@ class _Spent:
 
     passed: dict[str, tuple[object, ...]] = attrs.Factory(dict)  # by patch, what it was judged by
     faulted: set[str] = attrs.Factory(set)  # the patches that have had findings, in a row
-    red: set[str] = attrs.Factory(set)  # those that have failed verify, in a row
-    is_closed: bool = False  # its own agent has read that on the issue
+    is_red: bool = False  # its code has failed verify, and no refine has followed
+    refines: int = 0  # for a failed verify, since the last one that passed
+    closed_at: int | None = None  # when its own agent read that on the issue
 
 
 class NoWastePromise:
@@ -47,6 +50,10 @@ class NoWastePromise:
         self._review_loops = 0  # the most that any config allowed
         self._given: dict[str, Deliver] = {}  # by session, its latest instruction
         self._verifying: dict[int, int] = {}  # by ask, the ticket
+        self._ended_at: dict[str, int] = {}  # by task
+        self._began_at: dict[
+            str, int
+        ] = {}  # by procedure. A session's start reads the config first
         watch.on_message(Configured, self._configured)
         watch.on_message(Answered, self._answered)
         for word in get_args(_FreshStart):
@@ -57,6 +64,8 @@ class NoWastePromise:
         watch.on_message(Passed, self._verified)
         watch.on_message(Broke, self._verified)
         watch.on_message(Issue, self._read_issue)
+        watch.on_write(TASKS, self._task_changed)
+        watch.on_message(ReadConfig, self._began)
         watch.on_message(StartAgent, self._started)
 
     def _configured(self, configured: Configured, _: Envelope) -> None:
@@ -82,7 +91,8 @@ class NoWastePromise:
             return
         loops = self._review_loops or Limits().review_loops
         self._require(len(spent.faulted) <= loops, "no-waste", f"{task} passes its review loops")
-        is_in_limit = len(spent.red) <= REFINES_FOR_A_FAILED_VERIFY
+        spent.refines, spent.is_red = spent.refines + spent.is_red, False
+        is_in_limit = spent.refines <= REFINES_FOR_A_FAILED_VERIFY
         self._require(is_in_limit, "no-waste", f"{task} is refined again for a failed verify")
 
     def _reviewed(self, report: Findings, envelope: Envelope) -> None:
@@ -103,26 +113,36 @@ class NoWastePromise:
     def _verified(self, verdict: Passed | Broke, envelope: Envelope) -> None:
         if not (ticket := self._verifying.pop(envelope.answers, 0)):
             return
-        red, work = self._spent[names.ticket_id(ticket)].red, work_at(verdict.commit, self._watch)
+        spent, work = self._spent[names.ticket_id(ticket)], work_at(verdict.commit, self._watch)
         if isinstance(verdict, Passed):
-            red.clear()
+            spent.refines, spent.is_red = 0, False
         elif work and work.defective and not verdict.outside:
-            red.add(work.patch)
+            spent.is_red = True
 
     def _read_issue(self, issue: Issue, envelope: Envelope) -> None:
         task = self._watch.read(TASKS).get(names.ticket_id(issue.number))
         if task and task.agent and envelope.to.partition("/")[0] == task.agent:
-            self._spent[task.id].is_closed = issue.state != "open"
+            self._spent[task.id].closed_at = (
+                None if issue.state == "open" else self._watch.record.at
+            )
+
+    def _task_changed(self, old: Task | None, new: Task | None) -> None:
+        if old and new and new.number and new.has_ended and not old.has_ended:
+            self._ended_at[new.id] = self._watch.record.at
+
+    def _began(self, _: ReadConfig, envelope: Envelope) -> None:
+        self._began_at[envelope.sender] = self._watch.record.at
 
     def _started(self, start: StartAgent, envelope: Envelope) -> None:
+        """A start that was under way runs to its end, so that its session can be stopped."""
         listed = self._watch.read(TABS).get(start.name)
         task = self._watch.read(TASKS).get(listed.seat.voice.task) if listed else None
-        # A start that was given up may still be on its way.
-        if task and task.number and envelope.ask in self._watch.state().waits:
-            has_ended = task.has_ended or self._spent[task.id].is_closed
-            self._require(
-                not has_ended, "no-waste", f"{start.name} starts, and {task.id} has ended"
-            )
+        if task is None:
+            return
+        ended = self._ended_at.get(task.id) if task.has_ended else self._spent[task.id].closed_at
+        began = self._began_at.pop(envelope.sender, 0)
+        is_in_time = ended is None or began <= ended + NEWS_TAKES
+        self._require(is_in_time, "no-waste", f"{start.name} starts, and {task.id} has ended")
 
 
 def _terms(review: Review) -> tuple[object, ...]:

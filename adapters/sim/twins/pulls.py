@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from actors.ports.forge import Ejection, MergePull, OpenPull, Protection, Pull, ReadPull, Remark
 from adapters.sim.twins import history
 from adapters.sim.twins.faults import Faults
-from adapters.sim.twins.history import BASE_BRANCH, REMOTE, new_commit, tip
+from adapters.sim.twins.history import BASE_BRANCH, REMOTE, Worktree, new_commit, tip
 from adapters.sim.twins.twin import Happening, World
 from runtime import Context, Data, Done, Failed, Message, Table
 
@@ -140,8 +140,7 @@ def do(deed: Deed, kept: KeptPull, faults: Faults, ctx: Context, text: str = REM
         case "merges", "open":
             pull = replace(pull, state="merged", merged_as=new_commit(ctx))
             breaks = ctx.chooser.chance(faults.broken_base)
-            merged = history.replay(remote.published, tip(ctx), pull.merged_as, ctx)
-            history.land(replace(merged, by_forge=True), ctx, breaks=breaks)
+            _merge(remote.published, pull.merged_as, ctx, breaks=breaks)
         case "closes", "open":
             pull = replace(pull, state="closed")
         case "reopens", "closed":
@@ -158,6 +157,15 @@ def do(deed: Deed, kept: KeptPull, faults: Faults, ctx: Context, text: str = REM
     if kept.entry and deed in ("closes", "pushes"):
         kept = eject(kept, "other", "the pull request has changed")
     return keep(replace(kept, pull=pull), ctx)
+
+
+def _merge(work: Worktree, name: str, ctx: Context, *, breaks: bool) -> None:
+    """The forge merges all that the branch holds, even commits that the base has dropped."""
+    for commit in history.since(tip(ctx), history.base_of(work, ctx), ctx):
+        if not history.with_patch(commit.patch, tip(ctx), ctx):
+            history.push_to_base(ctx, commit.files, patch=commit.patch)
+    merged = history.replay(work, tip(ctx), name, ctx)
+    history.land(replace(merged, by_forge=True), ctx, breaks=breaks)
 
 
 def current(kept: KeptPull, ctx: Context) -> Pull:
