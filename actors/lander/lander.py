@@ -101,8 +101,9 @@ class Lander(Actor):
         ready = [ticket.id for ticket in ready_tickets(ctx)]
         if self._holds_for_update(ready, ctx):
             return
-        for task in [task for task, _ in ctx.read(QUEUE).items() if task not in ready]:
-            ctx.write(QUEUE).delete(task)
+        if not (base_of(ctx).paused or base_of(ctx).broken):  # then all keep their places
+            for task in [task for task, _ in ctx.read(QUEUE).items() if task not in ready]:
+                ctx.write(QUEUE).delete(task)
         while self.parts and not any(task in ready for task in self.parts[0]):
             del self.parts[0]
         if not self.parts:

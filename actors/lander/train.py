@@ -253,10 +253,7 @@ class Train(Procedure):
         verdicts: list[Verdict] = [
             self._back(task, stale=True) for task in left_out if task in ahead
         ]
-        for car in built.landed:
-            task = names.ticket_id(car.ticket)
-            found = self._back(task, look_at="pull") if self.by_pull else _merged(car, built.tip)
-            verdicts.append(found)
+        verdicts += (_merged(car, built.tip) for car in built.landed)
         self._put_off(tuple(verdicts), ctx)
         self._keep(tuple(aboard))
         self.cars = built.cars

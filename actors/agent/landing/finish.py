@@ -26,7 +26,7 @@ def dropped(task: Task, ctx: Context) -> Result:
         f" Its work is kept in {task.work.worktree}. Trying again lands it anew."
     )
     landing = dict.fromkeys(("merged", "merged_onto", "checks_on", "merged_head"), "")
-    pull = dict.fromkeys(("pull_url", "published", "pull_head", "checked"), "")
+    pull = dict.fromkeys(("pull_url", "published", "pull_base", "pull_head", "checked"), "")
     # A new pull request must not bring back whatever else was dropped.
     stale = bool(task.work.pull)
     work = replace(task.work, trouble=trouble, stale=stale, pull=0, **landing, **pull)

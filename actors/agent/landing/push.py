@@ -102,6 +102,7 @@ class Pushing(Job):
                     ctx,
                     "done",
                     published=work.head,
+                    pull_base=work.base,
                     pull_head=commit,
                     own_heads=_with(commit, work.own_heads),
                     branch=branch,

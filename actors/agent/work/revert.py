@@ -17,11 +17,12 @@ class Reverting(Job):
         ctx.rule("land.undo")
         task = self.task(ctx)
         undone = ctx.read(TASKS)[task.reverts].work
-        # Where the forge merged it, only the ticket's own commits say what was its.
         if undone.merged_onto:
             revert = Revert(task.number, undone.merged_onto, undone.merged)
+        elif undone.pull_base:  # the forge may have made one commit of it, or several
+            revert = Revert(task.number, undone.pull_base, undone.published)
         else:
-            revert = Revert(task.number, undone.base, undone.published or undone.head)
+            revert = Revert(task.number, undone.base, undone.head)
         request(ctx, revert, then=AwaitRevert())
 
     def on(self, step: Step, outcome: Message, ctx: Context) -> None:
