@@ -145,6 +145,7 @@ class Review(Instruction, tag="instruction.review"):
     by_commit: bool = False  # the commits land as they are, so each one counts
     earlier_base: str = ""  # with `earlier_head`, what the last review was given
     earlier_head: str = ""
+    decisions: tuple[str, ...] = ()  # the author's, which land as the commit's message
 
 
 class WeighFindings(Instruction, tag="instruction.weigh-findings"):

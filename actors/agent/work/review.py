@@ -38,7 +38,13 @@ class Reviewing(Job):
         task = self.task(ctx)
         session = names.session_actor(self.charge.reviewer(task).name)
         work, last = task.work, task.work.last_review
-        review = Review(self.brief(ctx), work.head, work.dismissed, by_commit=work.by_commit)
+        review = Review(
+            self.brief(ctx),
+            work.head,
+            work.dismissed,
+            by_commit=work.by_commit,
+            decisions=work.decisions,
+        )
         if last and last.head != work.head:
             ctx.rule("land.carry")
             review = replace(review, earlier_base=last.base, earlier_head=last.head)

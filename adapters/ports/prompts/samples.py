@@ -19,7 +19,7 @@ SAMPLES: tuple[say.Instruction, ...] = (
     say.WritePlan(_BARE, ()),
     say.Implement(_FULL, _NOTES),
     say.Implement(_BARE),
-    say.Review(_FULL, "5d6e7f8", _NOTES[:1], _NOTES[1:], True, "0f1e2d3", "9a8b7c6"),
+    say.Review(_FULL, "5d6e7f8", _NOTES[:1], _NOTES[1:], True, "0f1e2d3", "9a8b7c6", _NOTES[:1]),
     say.Review(_FULL, "5d6e7f8", earlier_base=_FULL.base, earlier_head="9a8b7c6"),
     say.Review(_BARE, "5d6e7f8"),
     say.WeighFindings(_FULL, _NOTES[:1]),
