@@ -11,7 +11,7 @@ import anyio
 
 from adapters.ports.git import checkout
 from adapters.ports.git.command import Git
-from adapters.ports.git.messages import RefusedError, listed
+from adapters.ports.git.messages import RefusedError
 from adapters.ports.git.project import Project
 from adapters.ports.git.worktree import Worktree
 from adapters.support.git_process import shown
@@ -62,20 +62,6 @@ def is_untouched(tree: Worktree, path: str) -> bool:
 def edited(tree: Worktree) -> list[str]:
     present = (path for path in tree.record.copies if os.path.lexists(tree.folder / path))
     return [path for path in present if not is_untouched(tree, path)]
-
-
-async def refuse_committed(tree: Worktree, head: str) -> None:
-    """Also one that a later commit deleted, since it would land with the history."""
-    if not tree.record.copies:
-        return
-    options = ("--format=", "--name-only", "--no-renames", "--diff-merges=combined")
-    changed = await tree.git.fields("log", *options, head, f"^{tree.project.base_ref}", "--")
-    if committed := {*map(shown, changed)} & tree.record.copies.keys():
-        raise RefusedError(
-            f"commits on {tree.branch} hold files from `repo.copy`, which must not land: "
-            f"{listed(committed)}. Rewrite those commits without them",
-            "copy_committed",
-        )
 
 
 def make_way(tree: Worktree, paths: list[str]) -> None:

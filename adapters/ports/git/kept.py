@@ -25,11 +25,11 @@ class KeptCommit:
 
     @property
     def is_old(self) -> bool:
-        return self.day < (_today() - datetime.timedelta(DAYS)).isoformat()
+        return self.day < (today() - datetime.timedelta(DAYS)).isoformat()
 
 
 async def keep(git: Git, owner: str, commits: Iterable[str]) -> None:
-    wanted = {KeptCommit(owner, _today().isoformat(), commit) for commit in commits if commit}
+    wanted = {KeptCommit(owner, today().isoformat(), commit) for commit in commits if commit}
     await _update_refs(git, [f"update {each.ref} {each.commit}" for each in wanted])
 
 
@@ -48,5 +48,5 @@ async def _update_refs(git: Git, orders: list[str]) -> None:
         await git("update-ref", "--stdin", stdin="".join(f"{each}\n" for each in orders).encode())
 
 
-def _today() -> datetime.date:
+def today() -> datetime.date:
     return datetime.datetime.now(datetime.UTC).date()

@@ -55,6 +55,7 @@ async def set_up_worktree(tree: Worktree) -> shell.FailedCommand | None:
     tree.save()
     async with artifacts.watch(tree) as stamp:
         failure = await set_up(tree.project, tree.folder, stamp)
+    tree.require_folder()
     if not failure:
         record.is_set_up, record.lock_files = True, lock_files
         tree.save()

@@ -40,7 +40,7 @@ async def pointers(git: Git, commit: str) -> set[Pointer]:
 
 async def why_unfetchable(project: Project, pointer: Pointer) -> str:
     """Tries it from an empty repository, as a fresh clone would. Empty if that works."""
-    url = _resolved(pointer.url, await project.url())
+    url = resolve(pointer.url, await project.url())
     if url.removeprefix("file://").startswith(f"{project.home.state}/"):
         return "that folder goes with the ticket"
     with tempfile.TemporaryDirectory(dir=project.home.folder("git")) as folder:
@@ -82,7 +82,7 @@ async def has_unpushed(git: Git, clone: Path) -> bool:
     )
 
 
-def _resolved(url: str, parent: str) -> str:
+def resolve(url: str, parent: str) -> str:
     """A submodule's relative address starts from that of the repository around it."""
     if not url.startswith(("./", "../")):
         return url

@@ -123,8 +123,14 @@ class Worktree:
         unlanded = await git("rev-list", "--ignore-missing", "--stdin", stdin=revisions)
         await self.keep(await self.known_head(), *wanted.intersection(unlanded.split()))
 
+    def require_folder(self) -> None:
+        if not self.entry:
+            text = f"{self.folder} was deleted meanwhile. It comes back with the next try"
+            raise RefusedError(text, "deleted", transient=True)
+
     async def head(self) -> str:
         """Refuses while the worktree is not at rest on its branch."""
+        self.require_folder()
         if operation := await checkout.operation(self.git):
             text = f"a {operation} is under way in {self.folder}. Finish or abort it"
             raise RefusedError(text, "unfinished")

@@ -1,5 +1,6 @@
 """`huntaway clean`, on real git and a real store."""
 
+import datetime
 import json
 import os
 import shutil
@@ -19,6 +20,7 @@ from actors.ports.assistant import Prepare
 from actors.session.tabs import TABS, ListedTab, Seat
 from adapters.daemon import storage
 from adapters.ports.assistant.core.launches import Launched, Launches
+from adapters.ports.git import kept
 from adapters.project.home import Home
 from adapters.ui.cli.main import main
 from adapters.ui.setup.clean.sweep import sweep
@@ -129,6 +131,35 @@ async def test_commits_that_only_the_pushed_branch_holds_are_kept(hosted):
     hosted.git(branch.worktree, "reset", "--hard", branch.base)
     assert branch.head in (await clean(hosted)).kept[0].why[0]
     assert hosted.tip("huntaway/1") == branch.head
+
+
+async def test_a_ticket_that_landed_by_another_commit_goes_and_its_heads_a_month_later(
+    hosted, monkeypatch
+):
+    branch = await hosted.work(1, {"1.txt": "1", "notes.log": "mine"})
+    packed = await hosted(port.Pack(port.ReviewedChange(1, branch.base, branch.head, "One")))
+    await hosted(port.Publish(1, packed.commit))
+    hosted.push({"1.txt": "1"})
+    ticket(hosted, 1, work=Work(head=branch.head))
+    cleaned = await clean(hosted)
+    assert [each.kind for each in cleaned.removed] == ["worktree", "branch"]
+    assert "notes.log" in cleaned.kept[0].why[0]
+
+    later = kept.today() + datetime.timedelta(31)
+    monkeypatch.setattr(kept, "today", lambda: later)
+    foreseen = await clean(hosted, dry_run=True)
+    assert any(each.where.endswith(branch.head) for each in foreseen.removed)
+    assert (await clean(hosted)).removed == foreseen.removed
+    assert hosted.git(hosted.clone, "for-each-ref", "refs/huntaway") == ""
+
+
+async def test_an_idle_checkout_of_the_landers_goes_and_is_made_again(local):
+    local.configure(setup=("mkdir node_modules; touch node_modules/x",))
+    request = port.VerifyCommit(local.tip(), VerifySettings(("test -e node_modules/x",)))
+    assert await local(request) == port.Passed(local.tip())
+    assert named(local, (await clean(local)).removed) == {("scratch", "scratch/verify-1")}
+    assert local.worktrees() == 0
+    assert await local(request) == port.Passed(local.tip())
 
 
 async def test_what_is_live_stays_though_it_holds_nothing(local):

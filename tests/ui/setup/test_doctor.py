@@ -205,6 +205,13 @@ def test_a_base_that_was_never_pushed_is_a_warning(folder, git, configure):
     assert findings()["base"].state == "ok"
 
 
+def test_a_branch_called_huntaway_is_named_with_its_fix(git, configure):
+    configure()
+    git("branch", "huntaway")
+    finding = findings()["branches"]
+    assert (finding.state, "git branch -m huntaway" in finding.fix) == ("failure", True)
+
+
 def test_the_state_folder_must_be_private_and_have_room(home, configure, monkeypatch):
     home.folder().chmod(0o755)
     assert "chmod 700" in findings()["state"].fix

@@ -10,6 +10,7 @@ import attrs
 from actors.assignments.rows import ID_PREFIX
 from actors.board.stages import Stage
 from adapters.ports.git import artifacts, copies, removal, workspace
+from adapters.ports.git.clean_checkouts import PREFIX as CLEAN_CHECKOUT
 from adapters.ports.git.locks import BusyError
 from adapters.ports.git.messages import DoubtError, RefusedError, listed
 from adapters.ports.git.preflight import SCRATCH as PREFLIGHT
@@ -19,7 +20,7 @@ from adapters.ui.setup.clean.remnants import Cleaned, Kind, Remnant
 from adapters.ui.setup.clean.uses import Uses
 
 _NAME = re.compile(rf"[1-9][0-9]*|{ID_PREFIX}[\w-]+")
-_SCRATCH = re.compile(rf"base|{PREFLIGHT}|update-([0-9]+)")
+_SCRATCH = re.compile(rf"base|{PREFLIGHT}|{CLEAN_CHECKOUT}[0-9]+|update-([0-9]+)")
 
 
 @attrs.frozen
