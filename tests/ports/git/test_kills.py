@@ -10,9 +10,8 @@ import pytest
 from actors.base.config import VerifySettings
 from actors.ports import repo as port
 from adapters.support import process
-from runtime import Done
 from tests.checkout import ROOT
-from tests.ports.git.yard import appears, inside
+from tests.ports.git.yard import appears, inside, reviewed
 
 
 async def kill_at(mark, yard, request):
@@ -36,7 +35,7 @@ async def test_an_orphaned_verify_ends_before_the_next_and_its_artifacts_are_kno
     )
     await kill_at(begun, local, request)
     assert await local(request) == port.Passed(branch.head)
-    assert await local(port.RemoveWorktree(1)) == Done()
+    assert await local(port.RemoveWorktree(1)) == port.Removed()
 
 
 async def test_an_orphaned_checkout_is_waited_for(local):
@@ -55,10 +54,21 @@ async def test_an_orphaned_checkout_is_waited_for(local):
 async def test_a_push_that_went_through_is_not_repeated(hosted):
     branch, pushes = await hosted.work(1, {"new.txt": "x\n"}), hosted.folder / "pushes"
     hosted.script(hosted.bare / "hooks/post-receive", f"echo push >> {pushes}; sleep 60")
-    request = port.Merge(1, branch.head, branch.base)
+    (car,) = (await hosted.train(branch)).cars
+    request = port.Merge(1, car.commit, car.onto)
     await kill_at(pushes, hosted, request)
-    assert await hosted(request) == port.Landed(branch.head)
+    assert await hosted.train(branch) == port.BuiltTrain(car.commit, landed=(car,))
+    assert await hosted(request) == port.Landed(car.commit)
     assert pushes.read_text() == "push\n"
+
+
+async def test_half_a_set_up_is_not_taken_for_a_whole_one(local):
+    begun = local.folder / "begun"
+    rest = f"if test -e {begun}; then touch whole; else touch {begun}; sleep 60; fi"
+    local.configure(setup=(f"mkdir node_modules && {rest}",), lock_files=("b.txt",))
+    request = port.VerifyCommit(local.tip(), VerifySettings(("test -e whole",)))
+    await kill_at(begun, local, request)
+    assert await local(request) == port.Passed(local.tip())
 
 
 class Died(BaseException):
@@ -69,7 +79,7 @@ class Died(BaseException):
 def despite_deaths(monkeypatch):
     """Sends a request until it gets through. It dies after each command that changes something."""
     run, seen, is_dead = process.run, set(), False
-    changing = {"branch", "add", "reset", "cherry-pick", "checkout", "merge", "push", "update-ref"}
+    changing = {"branch", "add", "reset", "commit-tree", "checkout", "merge", "push", "update-ref"}
 
     async def mortal(command, **options):
         nonlocal is_dead
@@ -109,10 +119,14 @@ async def test_a_ticket_lands_though_every_step_is_cut_short(yard, despite_death
     branch = await despite_deaths(yard, port.Update(1, branch.base))
     assert (branch.base, branch.files, branch.uncommitted) == (tip, ("b.txt",), ())
     if yard.bare:
-        await despite_deaths(yard, port.Publish(1, branch.head))
-    assert await despite_deaths(yard, port.Merge(1, branch.head, tip)) == port.Landed(branch.head)
-    assert await despite_deaths(yard, port.RemoveWorktree(1)) == Done()
-    assert (yard.tip(), yard.tip("huntaway/1"), yard.worktrees()) == (branch.head, "", 0)
+        packed = await despite_deaths(yard, port.Pack(reviewed(branch)))
+        await despite_deaths(yard, port.Publish(1, packed.commit))
+    (car,) = (await despite_deaths(yard, port.BuildTrain((reviewed(branch),)))).cars
+    verify = port.VerifyCommit(car.commit, VerifySettings(("test -e artifact",)))
+    assert await despite_deaths(yard, verify) == port.Passed(car.commit)
+    assert await despite_deaths(yard, port.Merge(1, car.commit, tip)) == port.Landed(car.commit)
+    assert await despite_deaths(yard, port.RemoveWorktree(1, branch.head)) == port.Removed()
+    assert (yard.tip(), yard.tip("huntaway/1"), inside(branch).exists()) == (car.commit, "", False)
     assert yard.git(yard.clone, "status", "--short") == ""
 
 

@@ -5,7 +5,8 @@ import anyio
 import pytest
 
 from actors.ports import repo as port
-from runtime import Done, Failed
+from runtime import Failed
+from tests.ports.git.yard import inside
 
 
 async def land(yard, branch):
@@ -151,7 +152,7 @@ async def test_our_published_branch_goes_with_the_worktree(hosted):
     branch = await hosted.work(1, {"new.txt": "x\n"})
     assert await hosted(port.Publish(1, branch.head)) == port.Published("huntaway/1", "trunk")
     assert hosted.tip("huntaway/1") == branch.head
-    assert await hosted(port.RemoveWorktree(1, branch.head)) == Done()
+    assert await hosted(port.RemoveWorktree(1, branch.head)) == port.Removed()
     assert not hosted.tip("huntaway/1")
 
 
@@ -162,7 +163,7 @@ async def test_somebody_elses_commits_on_the_published_branch_stay(hosted):
     theirs = hosted.commit(hosted.clone, {"suggestion.txt": "x\n"})
     hosted.git(hosted.clone, "push", "origin", "HEAD:huntaway/1")
     assert (await hosted(port.Publish(1, branch.head))).code == "foreign_commits"
-    assert await hosted(port.RemoveWorktree(1, branch.head)) == Done()
+    assert await hosted(port.RemoveWorktree(1, branch.head)) == port.Removed()
     assert hosted.tip("huntaway/1") == theirs
 
 
@@ -180,3 +181,91 @@ async def test_publishing_needs_a_remote(local):
     failed = await local(port.Publish(1, local.tip()))
     assert isinstance(failed, Failed)
     assert "repo.remote" in failed.error
+
+
+@pytest.mark.parametrize("place", [".git/hooks", ".husky"])
+async def test_the_users_hook_sees_what_would_leave_and_may_refuse_it(hosted, place):
+    if place == ".husky":
+        hosted.git(hosted.clone, "config", "core.hooksPath", place)
+    scan = "read _ new _ old; ! git grep KEY $new -- '*.txt'"
+    hosted.script(hosted.clone / place / "pre-push", scan)
+    branch = await hosted.work(1, {"new.txt": "KEY\n"})
+    for request in (port.Merge(1, branch.head, branch.base), port.Publish(1, branch.head)):
+        refused = await hosted(request)
+        assert isinstance(refused, port.PushRefused)
+        assert "new.txt:KEY" in refused.text
+    assert (hosted.tip(), hosted.tip("huntaway/1")) == (branch.base, "")
+    await hosted.land(await hosted.more(branch, {"new.txt": "none\n"}))
+
+
+async def test_a_remote_that_is_away_is_not_taken_for_the_hooks_refusal(hosted):
+    hosted.script(hosted.clone / ".git/hooks/pre-push", "true")
+    hosted.git(hosted.clone, "config", "remote.origin.pushurl", hosted.folder / "nowhere")
+    assert (await land(hosted, await hosted.work(1, {"new.txt": "x\n"}))).transient
+
+
+@pytest.mark.parametrize(
+    ("words", "is_content"),
+    [
+        ("big.bin is too large", True),
+        ("GH001: Large files detected", True),
+        ("GH013: Repository rule violations found. Push cannot contain secrets", True),
+        ("GH013: Repository rule violations found. Required status check is expected", False),
+        ("GH006: Protected branch update failed", False),
+        ("GitLab: You are not allowed to push code to protected branches", False),
+    ],
+)
+async def test_a_remotes_refusal_of_content_is_told_from_protection(hosted, words, is_content):
+    hosted.script(hosted.bare / "hooks/pre-receive", f"echo '{words}'; exit 1")
+    reply = await land(hosted, await hosted.work(1, {"new.txt": "x\n"}))
+    assert words in (reply.text if is_content else reply.error)
+
+
+async def test_a_pointer_leaves_only_once_others_can_fetch_it(yard):
+    library = yard.folder / "library"
+    yard.git(yard.folder, "clone", yard.clone, library)
+    yard.git(yard.clone, "config", "--global", "protocol.file.allow", "always")
+    yard.git(yard.clone, "submodule", "add", library, "sub")
+    yard.push({})
+    yard.configure(setup=("git submodule update --init",))
+    branch = await yard(port.CreateWorktree(1))
+    yard.commit(inside(branch, "sub"), {"inner.txt": "x\n"})
+    branch = await yard.more(branch, {})
+    assert "sub" in (await land(yard, branch)).text
+    if yard.bare:
+        assert "sub" in (await yard(port.Publish(1, branch.head))).text
+    yard.git(inside(branch, "sub"), "push", "origin", "HEAD:refs/heads/more")
+    assert await land(yard, branch) == port.Landed(branch.head)
+
+
+async def test_a_repository_inside_the_worktree_does_not_land_as_a_pointer(local):
+    branch = await local(port.CreateWorktree(1))
+    local.git(branch.worktree, "init", "app")
+    local.commit(inside(branch, "app"), {"main.txt": "x\n"})
+    branch = await local.more(branch, {})
+    assert isinstance(await local.verify("true"), port.Flawed)
+    assert "app" in (await land(local, branch)).text
+    assert inside(branch, "app/main.txt").exists()
+
+
+async def test_a_landed_commit_that_is_forced_away_is_missed_and_kept(yard):
+    (car,) = (await yard.land(await yard.work(1, {"new.txt": "x\n"}))).cars
+    yard.reset_base(car.onto)
+    assert await yard(port.FindLanded(1, car.commit)) == port.NotOnBase()
+    assert yard.git(yard.clone, "for-each-ref", "--contains", car.commit, "refs/huntaway")
+    assert await yard(port.FindLanded(1, "0123456789" * 4)) == port.NotOnBase()
+
+
+async def test_a_rewritten_copy_counts_only_if_it_is_whole(local):
+    branch = await local.more(await local.work(1, {"one.txt": "x\n"}), {"two.txt": "x\n"})
+    await local.land(branch, by_commit=True)
+    local.reset_base(branch.base)
+    local.push({"two.txt": "x\n"})
+    copy = local.tip()
+    assert await local(port.FindLanded(1, branch.head)) == port.NotOnBase()
+    local.push({"one.txt": "x\n"})
+    local.push({"one.txt": "later\n"})
+    assert await local(port.FindLanded(1, branch.head)) == port.Landed(copy)
+    local.reset_base(branch.base)
+    squashed = local.push({"one.txt": "x\n", "two.txt": "x\n", "other.txt": "x\n"})
+    assert await local(port.FindLanded(1, branch.head)) == port.Landed(squashed)

@@ -1,7 +1,7 @@
 import pytest
 
 from actors.ports import repo as port
-from tests.ports.git.yard import inside
+from tests.ports.git.yard import LINES, inside
 
 
 def subjects(yard, branch):
@@ -87,7 +87,7 @@ async def test_the_users_hooks_and_rebase_settings_change_nothing(yard):
     yard.git(yard.clone, "config", "branch.trunk.mergeOptions", "--squash")
     yard.git(yard.clone, "config", "commit.cleanup", "strip")
     ran = yard.folder / "ran"
-    for hook in ("post-checkout", "post-merge", "pre-push", "reference-transaction", "post-commit"):
+    for hook in ("post-checkout", "post-merge", "reference-transaction", "post-commit"):
         yard.script(yard.clone / ".git/hooks" / hook, f"touch {ran}; exit 1")
 
     updated = await yard(port.Update(1, branch.base))
@@ -111,3 +111,80 @@ async def test_a_submodule_follows_the_base(local):
     local.push({})
     assert (await local(port.Update(1, branch.base))).uncommitted == ()
     assert inside(branch, "sub/inner.txt").exists()
+
+
+async def test_an_edit_that_only_a_merge_holds_comes_along(local):
+    parent = await local.work(1, {"parent.txt": "draft\n"})
+    child = await local.work(2, {"child.txt": "x\n"}, start=parent.head)
+    local.git(child.worktree, "merge", "--no-commit", local.push({"other.txt": "1\n"}))
+    local.commit(child.worktree, {"in-the-merge.txt": "x\n"})
+    local.push({"parent.txt": "final\n", "other.txt": "2\n"})
+    updated = await local(port.Update(2, child.base))
+    assert updated.files == ("child.txt", "in-the-merge.txt")
+    assert local.read(updated.head, "parent.txt") == "final"
+
+
+async def test_a_branch_that_was_reset_below_its_base_and_amended_keeps_its_work(local):
+    local.push({"other.txt": "x\n"})
+    branch = await local.work(1, {"gone.txt": "x\n"})
+    local.git(branch.worktree, "reset", "--hard", "HEAD~")
+    inside(branch, "new.txt").write_text("x\n")
+    local.git(branch.worktree, "add", "new.txt")
+    local.git(branch.worktree, "commit", "--amend", "--no-edit")
+    local.push({"later.txt": "x\n"})
+    assert (await local(port.Update(1, branch.base))).files == ("new.txt",)
+
+
+@pytest.mark.parametrize("then", ["stays", "rebases", "merges"])
+@pytest.mark.parametrize("how", ["rebase", "merge"])
+async def test_a_commit_that_the_base_dropped_stays_away(hosted, how, then):
+    branch = await hosted.work(1, {"new.txt": "x\n"})
+    hosted.git(branch.worktree, how, hosted.push({"secret.txt": "x\n"}))
+    hosted.reset_base(branch.base)
+    tip = hosted.push({"other.txt": "x\n"})
+    if then != "stays":
+        hosted.git(branch.worktree, then.removesuffix("s"), tip)
+    updated = await hosted(port.Update(1, branch.base))
+    assert (updated.base, updated.files, updated.flaws) == (tip, ("new.txt",), ())
+    assert subjects(hosted, updated) == ["Ticket 1"]
+
+
+async def test_work_follows_a_file_that_either_side_renamed(local):
+    local.push({"c.txt": LINES.upper()})
+    branch = await local.work(1, {"a.txt": f"first\n{LINES}"})
+    local.git(branch.worktree, "mv", "c.txt", "ours.txt")
+    local.commit(branch.worktree, {})
+    local.git(local.clone, "mv", "a.txt", "theirs.txt")
+    local.push({"c.txt": f"first\n{LINES.upper()}"})
+    head = (await local(port.Update(1, branch.base))).head
+    assert local.files(head) == {".gitignore", "b.txt", "ours.txt", "theirs.txt"}
+    assert {local.read(head, name)[:5] for name in ("ours.txt", "theirs.txt")} == {"first"}
+
+
+async def test_a_changelog_is_joined_only_when_asked(local):
+    branch = await local.work(1, {"b.txt": "b\nours\n"})
+    tip = local.push({"b.txt": "b\ntheirs\n"})
+    assert await local(port.Update(1, branch.base)) == port.Conflict(tip, ("b.txt",))
+    assert (await local(port.Update(1, branch.base, join=("*.txt",)))).patch == branch.patch
+    assert inside(branch, "b.txt").read_text() == "b\ntheirs\nours\n"
+
+
+async def test_commits_that_land_as_they_are_lose_their_merges_and_then_join_a_train(local):
+    branch = await local.work(1, {"b.txt": "ours\n"})
+    local.git(branch.worktree, "merge", local.push({"b.txt": "theirs\n"}), check=False)
+    local.commit(branch.worktree, {"b.txt": "both\n"}, "Resolve")
+    local.commit(branch.worktree, {"new.txt": "x\n"}, "Second")
+    updated = await local(port.Update(1, branch.base, by_commit=True))
+    assert subjects(local, updated) == ["Second", "Ticket 1"]
+    await local.land(updated, by_commit=True)
+    assert (local.tip(), local.read("trunk", "b.txt")) == (updated.head, "both")
+
+
+async def test_a_revert_is_made_once_and_spares_later_work(yard):
+    (car,) = (await yard.land(await yard.work(1, {"a.txt": f"first\n{LINES}", "c": "x"}))).cars
+    await yard(port.CreateWorktree(2))
+    yard.push({"a.txt": f"first\n{LINES}last\n"})
+    branch = await yard(port.Revert(2, car.onto, car.commit))
+    assert await yard(port.Revert(2, car.onto, car.commit)) == branch
+    assert (branch.files, subjects(yard, branch)) == (("a.txt", "c"), ['Revert "Change 1"'])
+    assert inside(branch, "a.txt").read_text() == f"{LINES}last\n"

@@ -48,20 +48,19 @@ async def test_no_commands_is_a_failure_with_its_fix(local, branch):
         assert "[verify]" in (await local(request)).error
 
 
-async def test_the_base_is_verified_apart_and_once_for_each_commit(local):
-    runs = local.folder / "runs"
-    local.configure(setup=("touch set-up",))
-    request = port.VerifyBase(
-        VerifySettings((f"echo run >> {runs}", "test -e set-up && test -e cure"))
-    )
-    (local.clone / "cure").touch()
+async def test_the_base_is_verified_apart_and_only_a_pass_is_remembered(local):
+    runs, outage = local.folder / "runs", local.folder / "outage"
+    verify = VerifySettings((f"echo >> {runs}", f"test ! -e {outage} && test ! -e mine"))
+    (local.clone / "mine").touch()
+    outage.touch()
+    assert (await local(port.VerifyBase(verify))).commit == local.tip()
+    outage.unlink()
     for _ in range(2):
-        broke = await local(request)
-        assert (broke.commit, broke.outside) == (local.tip(), False)
-    tip = local.push({"cure": "x"})
-    assert await local(request) == port.Passed(tip)
-    assert runs.read_text() == "run\nrun\n"
-    assert local.worktrees() == 0
+        assert await local(port.VerifyBase(verify)) == port.Passed(local.tip())
+    assert runs.read_text().count("\n") == 2
+    outage.touch()
+    for request in (port.VerifyCommit(local.tip(), verify), port.VerifyBase(verify)):
+        assert isinstance(await local(request), port.Broke)
 
 
 async def test_an_outside_fault_of_the_base_is_not_remembered(local):

@@ -56,12 +56,19 @@ async def test_hooks_that_the_config_defines_do_not_run(yard):
     yard.git(yard.clone, "config", "hook.mine.command", f"touch '{ran}'; false")
     for event in (
         *("post-checkout", "post-commit", "post-index-change", "post-merge"),
-        *("pre-push", "prepare-commit-msg", "reference-transaction"),
+        *("prepare-commit-msg", "reference-transaction"),
     ):
         yard.git(yard.clone, "config", "--add", "hook.mine.event", event)
     updated = await yard(port.Update(1, branch.base))
     assert await land(yard, updated) == port.Landed(updated.head)
     assert not ran.exists()
+
+
+@needs_git(2, 54)
+async def test_a_pre_push_hook_that_the_config_defines_runs(hosted):
+    hosted.git(hosted.clone, "config", "hook.mine.command", "echo a secret; false")
+    hosted.git(hosted.clone, "config", "hook.mine.event", "pre-push")
+    assert "a secret" in (await land(hosted, await hosted.work(1, {"new.txt": "x\n"}))).text
 
 
 @pytest.mark.parametrize("why", ["incorrect old value provided", "Internal Server Error"])
@@ -86,7 +93,7 @@ async def test_a_signature_that_the_log_shows_hides_no_committed_copy(local):
     folder = (await local(port.CreateWorktree(1))).worktree
     local.git(folder, "add", "--force", "key.log")
     local.commit(folder, {})
-    assert (await local.verify("true")).code == "copy_committed"
+    assert "key.log" in (await local.verify("true")).flaws[0]
 
 
 async def test_a_checkout_apart_from_its_git_folder_is_found_and_follows_a_landing(tmp_path):

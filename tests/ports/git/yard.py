@@ -7,7 +7,7 @@ import anyio
 from msgspec.structs import replace
 
 from actors.base.config import Config, VerifySettings
-from actors.ports.repo import Branch, CreateWorktree, Inspect, VerifyHead
+from actors.ports.repo import Branch, BuildTrain, CreateWorktree, Inspect, Landed, Merge, ReviewedChange, VerifyHead
 from adapters.ports.git.repo import GitRepo
 from adapters.project.home import Home
 from adapters.project.settings import Repo, Settings, Setup
@@ -49,6 +49,7 @@ class Yard:
 
     def commit(self, folder, files, message="Change"):
         for name, text in files.items():
+            (Path(folder) / name).parent.mkdir(parents=True, exist_ok=True)
             (Path(folder) / name).write_text(text)
         self.git(folder, "add", "--all")
         self.git(folder, "commit", "-m", message)
@@ -56,12 +57,31 @@ class Yard:
 
     def push(self, files):
         """Somebody else moves the base."""
+        if self.bare:
+            self.git(self.clone, "pull", "--ff-only", "origin", "trunk", check=False)
         head = self.commit(self.clone, files, "Elsewhere")
         if self.bare:
             self.git(self.clone, "pull", "--rebase", "origin", "trunk")
             self.git(self.clone, "push", "origin", "trunk")
             return self.tip()
         return head
+
+    def reset_base(self, commit):
+        """Somebody else rewrites the base."""
+        self.git(self.clone, "reset", "--hard", commit)
+        if self.bare:
+            self.git(self.clone, "push", "--force", str(self.bare), "trunk")
+
+    def read(self, commit, name):
+        return self.git(self.clone, "show", f"{commit}:{name}")
+
+    def files(self, commit):
+        return set(self.git(self.clone, "ls-tree", "-r", "--name-only", commit).splitlines())
+
+    def log(self, base, head, shape="%s"):
+        """Oldest first."""
+        selection = ("--reverse", f"--format={shape}", f"{base}..{head}")
+        return self.git(self.clone, "log", *selection).splitlines()
 
     def tip(self, branch="trunk"):
         return self.git(self.bare or self.clone, "rev-parse", "--verify", "-q", branch, check=False)
@@ -80,8 +100,27 @@ class Yard:
         self.commit(branch.worktree, files, f"Ticket {ticket}")
         return await self(Inspect(ticket, branch.base))
 
+    async def more(self, branch, files, message="More"):
+        self.commit(branch.worktree, files, message)
+        return await self(Inspect(reviewed(branch).ticket, branch.base))
+
+    async def train(self, *branches, by_commit=False, **options):
+        changes = tuple(reviewed(branch, by_commit=by_commit) for branch in branches)
+        return await self(BuildTrain(changes, **options))
+
+    async def land(self, *branches, **options):
+        train = await self.train(*branches, **options)
+        last = train.cars[-1]
+        assert await self(Merge(last.ticket, last.commit, train.tip)) == Landed(last.commit)
+        return train
+
     async def verify(self, *commands, **settings):
         return await self(VerifyHead(1, VerifySettings(commands, **settings)))
+
+
+def reviewed(branch, *, by_commit=False):
+    ticket = int(Path(branch.worktree).name)
+    return ReviewedChange(ticket, branch.base, branch.head, f"Change {ticket}", by_commit)
 
 
 def inside(branch, name=""):
