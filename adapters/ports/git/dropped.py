@@ -27,10 +27,10 @@ class Commit:
 
 async def find(worktree: Worktree, base: str, head: str) -> list[Commit]:
     """Those between `base` and `head`, and copies of them, newest first."""
-    lost = [each for each in await _lost(worktree) if each.mark not in worktree.record.own_marks]
-    if not lost:
+    gone = [each for each in await lost(worktree) if each.mark not in worktree.record.own_marks]
+    if not gone:
         return []
-    ids, marks = {each.id for each in lost}, {each.mark for each in lost}
+    ids, marks = {each.id for each in gone}, {each.mark for each in gone}
     ours = await _commits(worktree.project.git, [head, f"^{base}"])
     return [attrs.evolve(each, is_copy=each.id not in ids) for each in ours if each.mark in marks]
 
@@ -40,11 +40,11 @@ async def claim_the_rest(worktree: Worktree, base: str, head: str) -> None:
     record, project = worktree.record, worktree.project
     ours = await _commits(project.git, [head, f"^{base}", f"^{project.base_ref}"])
     if new := {each.mark for each in ours} - record.own_marks:
-        record.own_marks |= new - {each.mark for each in await _lost(worktree)}
+        record.own_marks |= new - {each.mark for each in await lost(worktree)}
         worktree.save()
 
 
-async def _lost(worktree: Worktree) -> list[Commit]:
+async def lost(worktree: Worktree) -> list[Commit]:
     """A session's own fetch leaves its trace in the reflog, or else in FETCH_HEAD."""
     git, ref = worktree.project.git, worktree.project.base_ref
     logged = await git.attempt("rev-list", "--walk-reflogs", _LIMIT, ref, "--")

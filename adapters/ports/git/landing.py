@@ -1,13 +1,16 @@
 """Lands a head on the base branch, or publishes it for a pull request."""
 
+import re
+
 from actors.ports.repo import BaseMoved, Landed, Published, PushRefused
-from adapters.ports.git import checkout, ledger
+from adapters.ports.git import checkout, ledger, submodules
 from adapters.ports.git.messages import RefusedError
 from adapters.ports.git.project import Project
 from adapters.ports.git.remote import ContentRefusedError
 from adapters.ports.git.worktree import Worktree
 from adapters.support.git_process import shown
 
+_POINTER_CHANGE = re.compile(rf"^:.*({submodules.MODE} |\t\{submodules.FILE}$)", re.MULTILINE)
 _PROTECTED = (
     '\nIf the branch is protected, set `mode = "pull-request"` under [landing] in huntaway.toml, '
     "or allow this account to push to it"
@@ -33,6 +36,7 @@ async def merge(
         raise RefusedError(f"{head} does not build on {base}. Update the branch", "diverged")
     await Worktree(project, ticket).keep(head)
     try:
+        await _check_pointers(project, base, head)
         if remote:  # it may take minutes, so not under the lock
             await remote.ask_hook(branch, base, head)
         async with project.shared_lock():
@@ -68,6 +72,7 @@ async def publish(tree: Worktree, head: str, replaces: tuple[str, ...]) -> Publi
         )
     try:
         if theirs != head:
+            await _check_pointers(project, await project.tip(), head)
             await remote.ask_hook(tree.branch, theirs, head)
         if head not in record.published:
             record.published.append(head)
@@ -83,6 +88,22 @@ async def publish(tree: Worktree, head: str, replaces: tuple[str, ...]) -> Publi
     async with ledger.edit(project, int(tree.name)) as made:
         made.refused.discard(head)
     return Published(tree.branch, project.settings.base)
+
+
+async def _check_pointers(project: Project, base: str, head: str) -> None:
+    """The review is long over, and a submodule's remote may have lost the commit since."""
+    git, commits = project.git, await project.git("rev-list", f"{base}..{head}", "--")
+    options = ("--stdin", "-r", "-c", "--raw", "--no-renames", "--ignore-submodules=none")
+    changed = await git("diff-tree", *options, stdin=f"{commits}\n".encode())
+    if not _POINTER_CHANGE.search(changed):
+        return
+    new = {each for commit in commits.split() for each in await submodules.pointers(git, commit)}
+    fork = (await git.attempt("merge-base", base, head)).text.strip() or base
+    for pointer in sorted(new - await submodules.pointers(git, fork)):
+        why = await submodules.why_unfetchable(project, pointer) if pointer.url else "no submodule"
+        if why:
+            text = f"{pointer.path} points at {pointer.commit[:12]}, which others cannot fetch"
+            raise ContentRefusedError(f"{text} ({why})")
 
 
 async def _advance_local(project: Project, base: str, head: str) -> None:

@@ -8,12 +8,12 @@ from pathlib import Path
 
 import msgspec
 
+from adapters.ports.git import kept
 from adapters.ports.git.project import Project
 from adapters.support.durable import load_json, save_json
 from runtime import DAY, SECOND
 
 _FOLDER = "git/made"
-_KEPT = 30 * DAY
 
 
 class Made(msgspec.Struct, frozen=True):
@@ -49,7 +49,7 @@ def key(*inputs: object) -> str:
 def forget_old(project: Project) -> None:
     """A ledger goes once its ticket has long had no worktree."""
     for file in project.home.folder(_FOLDER).glob("*.json"):
-        is_old = time.time() - file.stat().st_mtime > _KEPT / SECOND
+        is_old = time.time() - file.stat().st_mtime > kept.DAYS * DAY / SECOND
         if is_old and not (project.home.folder("worktrees") / file.stem).exists():
             file.unlink()
 

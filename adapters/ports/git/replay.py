@@ -24,13 +24,14 @@ class Line:
     git: Git
     head: str
     others: tuple[str, ...]  # where two that it took in disagree, the earlier counts
+    copies: tuple[commits.Commit, ...] = ()  # among its commits, of others' changes
 
     async def read(self) -> list[commits.Commit]:
         return await commits.read(self.git, "--first-parent", self.head, "--not", *self.others)
 
     async def sits_on(self, commit: str) -> bool:
         """Whether it adds to `commit` nothing but its own."""
-        return await self._roots(self.head) == [commit]
+        return not self.copies and await self._roots(self.head) == [commit]
 
     async def is_straight(self) -> bool:
         return all(len(commit.parents) == 1 for commit in await self.read())
@@ -62,6 +63,13 @@ class Line:
 
     async def _start(self, commit: str) -> str:
         """What `commit` would hold without the line's own change."""
+        git, start = self.git, await self._merged_roots(commit)
+        for copy in self.copies:
+            if await git.contains(commit, copy.id):
+                start = (await trees.merge(git, copy.parents[0], start, copy.id)).tree
+        return start
+
+    async def _merged_roots(self, commit: str) -> str:
         roots = await self._roots(commit) or [self.others[-1]]
         if len(roots) == 1:
             return roots[0]

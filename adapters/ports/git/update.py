@@ -4,8 +4,11 @@ The new commits are made outside any working tree, and the ticket's own then mov
 neither a conflict nor a kill leaves half a rebase, and any rebase there is the session's.
 """
 
+import attrs
+
 from actors.ports.repo import Branch, Conflict, Update
-from adapters.ports.git import artifacts, changes, checkout, commits, copies, trees
+from adapters.ports.git import artifacts, changes, checkout, commits, copies, dropped, trees
+from adapters.ports.git.command import Git
 from adapters.ports.git.messages import DoubtError, RefusedError
 from adapters.ports.git.replay import Line
 from adapters.ports.git.worktree import Worktree
@@ -49,29 +52,28 @@ async def revert(tree: Worktree, before: str, after: str) -> Branch | Conflict:
 async def _own_line(tree: Worktree, base: str, head: str, tip: str) -> Line:
     """Leaves out a stack parent's commits, and those that the base has dropped.
 
-    Also the copies of them that a session's rebase has put below its own.
+    Also the exact copies that a session's rebase has made of them. An edited one may hold work.
     """
     git, fork = tree.git, await changes.fork_point(tree, base, head)
-    line = Line(git, head, (tip, fork, base))
-    left_behind = await commits.read(git, "--no-merges", base, "--not", head, tip)
-    patches = [await _patch(tree, commit) for commit in left_behind]
-    for commit in await line.read() if patches else ():
-        if (patch := await _patch(tree, commit)) not in patches:
-            break
-        patches.remove(patch)
-        line = Line(git, head, (tip, fork, base, commit.id))
-    return line
+    unwanted = await dropped.find(tree, tip, head)
+    line = Line(git, head, (tip, fork, *(each.id for each in unwanted if not each.is_copy), base))
+    originals = await commits.read(git, base, "--not", head, tip)
+    if marks := {each.mark for each in unwanted if each.is_copy}:
+        ids = [each.id for each in await dropped.lost(tree) if each.mark in marks]
+        originals += await commits.read(git, "--no-walk", *ids)
+    if not (patches := {await _patch(git, commit) for commit in originals} - {""}):
+        return line
+    own = await commits.read(git, "--topo-order", head, "--not", *line.others)
+    return attrs.evolve(line, copies=tuple([c for c in own if await _patch(git, c) in patches]))
 
 
-async def _patch(tree: Worktree, commit: commits.Commit) -> str:
-    if len(commit.parents) != 1:
-        return commit.id
-    return await changes.identity(tree.git, commit.parents[0], commit.id)
+async def _patch(git: Git, commit: commits.Commit) -> str:
+    parents = commit.parents
+    return await changes.identity(git, parents[0], commit.id) if len(parents) == 1 else ""
 
 
 async def _move(tree: Worktree, old: str, new: str, base: str) -> None:
     if new != old:
-        await tree.keep(old)
         await _switch(tree, old, new)
     tree.record.base = base
     tree.save()

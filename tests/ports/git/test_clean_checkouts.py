@@ -102,5 +102,5 @@ async def test_the_checkout_is_full_in_a_sparse_partial_and_shallow_clone(hosted
 async def test_verifies_at_once_have_a_checkout_each(local):
     async with anyio.create_task_group() as group:
         for own, other in ("xy", "yx"):
-            meet = f"touch {local.folder}/{own}; until test -e {local.folder}/{other}; do sleep .05; done"
+            meet = f"cd {local.folder}; touch {own}; until test -e {other}; do sleep .05; done"
             group.start_soon(passes, local, local.push({"b.txt": own}), meet, f"grep {own} b.txt")

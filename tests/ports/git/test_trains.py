@@ -112,7 +112,9 @@ async def test_modes_links_odd_names_and_folders_that_were_files_come_through(lo
 @pytest.mark.parametrize("end", ["\n", "\r\n"])
 async def test_lines_that_all_add_to_a_changelog_are_all_kept(local, end):
     local.push({"CHANGELOG.md": LOG.replace("\n", end)})
-    branches = [await local.work(n, {"CHANGELOG.md": entry(n).replace("\n", end)}) for n in (1, 2, 3)]
+    branches = [
+        await local.work(n, {"CHANGELOG.md": entry(n).replace("\n", end)}) for n in (1, 2, 3)
+    ]
     await local.land(*branches, join=JOIN)
     expected = entry("1\n- 2\n- 3").replace("\n", end)
     assert (local.clone / "CHANGELOG.md").read_bytes() == expected.encode()

@@ -7,7 +7,16 @@ import anyio
 from msgspec.structs import replace
 
 from actors.base.config import Config, VerifySettings
-from actors.ports.repo import Branch, BuildTrain, CreateWorktree, Inspect, Landed, Merge, ReviewedChange, VerifyHead
+from actors.ports.repo import (
+    Branch,
+    BuildTrain,
+    CreateWorktree,
+    Inspect,
+    Landed,
+    Merge,
+    ReviewedChange,
+    VerifyHead,
+)
 from adapters.ports.git.repo import GitRepo
 from adapters.project.home import Home
 from adapters.project.settings import Repo, Settings, Setup
