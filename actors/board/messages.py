@@ -244,21 +244,3 @@ class Transition(Message, tag="board.transition"):
 
 class ClearLease(Message, tag="board.clear-lease"):
     key: str
-
-
-class ReadFrontier(Message, tag="board.read-frontier"):
-    """Gives `Frontier`."""
-
-    slug: str
-
-
-class Waiting(Data, tag="board.waiting"):
-    task: str
-    reason: str
-    on: tuple[str, ...]
-
-
-class Frontier(Message, tag="board.frontier"):
-    ready: tuple[str, ...]
-    in_flight: tuple[str, ...]
-    waiting: tuple[Waiting, ...]

@@ -1,6 +1,6 @@
 """The assistant: launching a session, delivering to it, and hearing from it."""
 
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from actors.base.config import SessionRole
 from actors.base.names import ASSISTANT
@@ -8,7 +8,6 @@ from actors.ports.request import Request
 from runtime import AnyMessage, Data, Message
 
 TYPED_KEPT = 20
-_BEFORE_A_HINT = "\0"
 
 # Talking with the user is what these are for, so the user never steps in on them.
 TALKING_ROLES: tuple[SessionRole, ...] = ("operator", "planner")
@@ -55,22 +54,11 @@ class Prompting(Message, tag="assistant.prompting"):
         return mark.partition("/")[0] == self.id
 
 
-class DenialHints(NamedTuple):
-    """What a kind of assistant adds to the questions about a denial. Either may be empty.
-
-    `Denied` is stored and has no field for this, so it goes at the end of the text.
-    """
+class DenialHints(Data, tag="assistant.denial-hints"):
+    """What a kind of assistant adds to the questions about a denial. Either may be empty."""
 
     status_page: str = ""  # tells of an outage of the permission check
     by_hand: str = ""  # another way to run the command, as a clause
-
-    def pack(self, text: str) -> str:
-        return _BEFORE_A_HINT.join((text, *self))
-
-    @classmethod
-    def unpack(cls, text: str) -> tuple["DenialHints", str]:
-        own, *hints = text.rsplit(_BEFORE_A_HINT, len(cls._fields))
-        return (cls(*hints), own) if len(hints) == len(cls._fields) else (cls(), text)
 
 
 class Denied(Message, tag="assistant.denied"):
@@ -80,17 +68,9 @@ class Denied(Message, tag="assistant.denied"):
     cause: Cause
     command: str
     folder: str
-    text: str  # packed with `DenialHints`
+    text: str  # the reason, in the assistant's own words
     purpose: str = ""
-
-    @property
-    def reason(self) -> str:
-        """In the assistant's own words."""
-        return DenialHints.unpack(self.text)[1]
-
-    @property
-    def hints(self) -> DenialHints:
-        return DenialHints.unpack(self.text)[0]
+    hints: DenialHints = DenialHints()
 
 
 class Lift(Data, tag="assistant.lift"):

@@ -1,6 +1,6 @@
 """The terminal: tabs and panes in herdr. Tab and pane ids are opaque."""
 
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from actors.base.names import TERMINAL
 from actors.ports.request import Request
@@ -10,6 +10,7 @@ PaneState = Literal["idle", "done", "working", "blocked", "unknown"]
 
 # Codes of `Failed`.
 NOT_FOUND = "not_found"
+NO_FOLDER = "no_folder"  # the one in which the session is to run
 NOT_RUNNING = "agent_not_running"  # the pane is there, with no session in it
 DOUBTFUL_STARTS = ("timeout", "agent_name_not_found")  # the session may run all the same
 
@@ -65,27 +66,11 @@ class GetTab(TerminalRequest, tag="terminal.get-tab"):
     tab: str
 
 
-class ModelChoice(NamedTuple):
-    """Each is empty where the assistant decides. Its kind knows the flags for them.
-
-    `StartAgent` is stored and has no field for this, so it goes at the head of the arguments.
-    """
+class ModelChoice(Data, tag="terminal.model-choice"):
+    """Each is empty where the assistant decides. Its kind knows the flags for them."""
 
     model: str = ""
     effort: str = ""
-
-    def pack(self, args: tuple[str, ...]) -> tuple[str, ...]:
-        chosen = (f"huntaway.{name}={value}" for name, value in self._asdict().items() if value)
-        return (*chosen, *args)
-
-    @classmethod
-    def unpack(cls, args: tuple[str, ...]) -> tuple["ModelChoice", tuple[str, ...]]:
-        """Flags that a stored request already holds are left as they are."""
-        chosen = {}
-        for name in cls._fields:
-            if args and args[0].startswith(prefix := f"huntaway.{name}="):
-                chosen[name], args = args[0].removeprefix(prefix), args[1:]
-        return cls(**chosen), args
 
 
 class StartAgent(TerminalRequest, tag="terminal.start-agent"):
@@ -97,7 +82,8 @@ class StartAgent(TerminalRequest, tag="terminal.start-agent"):
     pane: str
     name: str
     kind: str
-    args: tuple[str, ...]  # those of the assistant's `Launch`, packed with a `ModelChoice`
+    args: tuple[str, ...]  # those of the assistant's `Launch`
+    choice: ModelChoice = ModelChoice()
 
 
 class FindRows(TerminalRequest, tag="terminal.find-rows"):

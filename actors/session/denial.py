@@ -185,7 +185,7 @@ class Denial(Actor):
         facts = (
             f"Command:\n{_fenced(denied.command)}",
             f"Folder: {denied.folder}",
-            f"Denial: {denied.reason}",
+            f"Denial: {denied.text}",
             f"Purpose: {denied.purpose or 'none was given'}",
             f"Step: {self.step}",
             "Until you answer here or type in its tab, the session waits.",

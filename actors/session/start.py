@@ -3,12 +3,15 @@
 from msgspec.structs import replace
 
 from actors.base.config import Config
+from actors.board.task import TASKS, Task
 from actors.consult import describe
 from actors.ports.assistant import AwaitResumed, Launch, Prepare, Resume
 from actors.ports.files import Configured, ReadConfig
+from actors.ports.repo import Branch, CreateWorktree
 from actors.ports.request import request
 from actors.ports.terminal import (
     DOUBTFUL_STARTS,
+    NO_FOLDER,
     NOT_FOUND,
     CheckCutOff,
     CreateTab,
@@ -79,6 +82,10 @@ class AwaitHooks(Step, tag="start.await-hooks"):
     configured: Configured
 
 
+class RestoreWorktree(Step, tag="start.restore-worktree"):
+    pass
+
+
 @actor("start-session")
 class StartSession(Procedure):
     """Finishes with the `Configured` that the session runs under, or with `Failed`."""
@@ -87,6 +94,7 @@ class StartSession(Procedure):
     focus: bool = False
     resumes: bool = False  # its latest launch goes on, in the same conversation
     launch: int = 0  # the number of that launch, which outlasts its tab
+    has_restored: bool = False  # its worktree
 
     def start(self, ctx: Context) -> None:
         ctx.rule("start.steps")
@@ -128,8 +136,9 @@ class StartSession(Procedure):
             case GetArguments(configured), Launch(args) if listed:
                 ctx.rule("start.flags")
                 config = configured.config
-                line = tuple(" ".join(arg.splitlines()) for arg in self._model(config).pack(args))
-                start = StartAgent(listed.pane, seat.name, config.sessions.kind, line)
+                line = tuple(" ".join(arg.splitlines()) for arg in args)
+                kind, choice = config.sessions.kind, self._model(config)
+                start = StartAgent(listed.pane, seat.name, kind, line, choice)
                 request(ctx, start, then=Launching(configured))
 
             case Launching(configured), Done():
@@ -140,6 +149,12 @@ class StartSession(Procedure):
             case Launching(), Failed(code=code) if code == NOT_FOUND:
                 ctx.write(TABS).delete(seat.name)  # its pane is gone, so a retry needs a new tab
                 self._fail(outcome, ctx)
+            case _, Failed(code=code) if code == NO_FOLDER and (ticket := self._to_restore(ctx)):
+                self.has_restored = True
+                create = CreateWorktree(ticket.number, ticket.work.base)
+                request(ctx, create, then=RestoreWorktree())
+            case RestoreWorktree(), Branch():
+                self.start(ctx)
             case AwaitHooks(configured), Done():
                 ctx.finish(configured)
             case LookAfterDoubt(_, error), Rows():
@@ -166,6 +181,12 @@ class StartSession(Procedure):
             request(ctx, AwaitResumed(self.seat.name), then=AwaitHooks(configured))
         else:
             ctx.finish(configured)
+
+    def _to_restore(self, ctx: Context) -> Task | None:
+        """The ticket in whose worktree the session runs. One try at bringing that back will do."""
+        task = ctx.read(TASKS).get(self.seat.voice.task)
+        is_its_worktree = task and task.work.worktree and task.work.worktree == self.seat.cwd
+        return task if is_its_worktree and not self.has_restored else None
 
     def _model(self, config: Config) -> ModelChoice:
         entry = config.sessions.models.get(self.seat.role)

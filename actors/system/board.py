@@ -19,7 +19,7 @@ from actors.board.task import base_of
 from actors.board.tasks import transitions
 from actors.board.tasks.ops import Write
 from actors.board.tasks.writes import batch, decisions
-from actors.board.tickets import added, base, moves, queries, requests
+from actors.board.tickets import added, base, moves, requests
 from actors.items.keeper import ensure_keeper
 from actors.session.tabs import TABS
 from runtime import Actor, Context, Cue, Done, Message, Step, UnhandledError, actor
@@ -93,9 +93,6 @@ def _serve_generic(message: Message, ledger: Ledger) -> Message | None:
             return transitions.apply(ledger, message)
         case m.ClearLease(key):
             leases.clear(ledger, key)
-        case m.ReadFrontier(slug):
-            ledger.ctx.rule("board.next")
-            return queries.frontier(ledger.tasks, slug)
         case ItemWritten(name):
             # A step of its own, since one batch may raise many and a keeper is spawned only once.
             if item := ledger.read(ITEMS).get(name):

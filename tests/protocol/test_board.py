@@ -2,10 +2,11 @@ import pytest
 
 from actors.base.items import Question, Raise
 from actors.base.words import AbortTicket, ParkTicket
-from actors.board.messages import Frontier, ReadFrontier, Trigger, Waiting
-from actors.board.task import Block
+from actors.board.messages import Trigger
+from actors.board.task import TASKS, Block
 from actors.board.tasks.ops import AddEdge, Caller, ClaimTask, DeleteTask, Selection, UpdateTask
 from actors.board.tasks.reads import items, lists
+from actors.board.tickets.queries import Frontier, Waiting, frontier
 from actors.ports.instructions import Asked, Implement
 from tests.protocol.board_client import USER, Client, fault, id_of, ids, new
 
@@ -214,6 +215,6 @@ def test_board_next_and_the_frontier_agree_with_the_pick(t, board):
     t.user(AbortTicket("#4"))
 
     waiting = (Waiting("#3", "parked", ()), Waiting("#5", "blockers", ("#4",)))
-    assert t.ask("board", ReadFrontier("m1")) == Frontier(("#2",), ("#1",), waiting)
+    assert frontier(t.simulation.watch.read(TASKS), "m1") == Frontier(("#2",), ("#1",), waiting)
     assert next_up(board) == ["Ticket 2"]
     assert board.do(ClaimTask(select=Selection())).task == ""

@@ -37,7 +37,7 @@ def test_an_assignment_is_recorded_and_goes_to_a_worker_at_once(t, desk):
     reply = desk.assigns(attachments=("may.csv",), effort="high", approver=BOB.id, due=10**9)
     assert (reply.task, reply.handle, reply.created) == ("T-1", "sum-up-may", True)
     start = t.expect(StartAgent, name="worker-1-1", within="1m")
-    assert ModelChoice.unpack(start.args)[0] == ModelChoice(effort="high")
+    assert start.choice == ModelChoice(effort="high")
     told = desk.instructed()
     assert (told.request, told.done, told.attachments) == ("Sum up May", "A table", ("may.csv",))
     assert t.seen("terminal.create-tab")[0].cwd == "worktrees/T-1"

@@ -49,7 +49,7 @@ def test_a_broken_turn_goes_on_and_spends_no_replacement_or_reminder(t, forgets)
     t.reaches(1, "finished")
     first, second = t.seen(StartAgent, name=AGENT)
     assert second.args == (*first.args, RESUME_FLAG)
-    assert ModelChoice.unpack(second.args)[0] == ModelChoice("opus", "high")
+    assert second.choice == ModelChoice("opus", "high")
     assert len(t.seen(Deliver, instruction=Implement)) == 1
 
 

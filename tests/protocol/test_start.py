@@ -3,9 +3,10 @@ import pytest
 from actors.base.words import Dismiss, ParkTicket
 from actors.ports.assistant import Deliver, Launch, Prepare
 from actors.ports.files import ReadConfig
+from actors.ports.repo import CreateWorktree
 from actors.ports.terminal import ClosePane, CreateTab, FindRows, ModelChoice, StartAgent
 from actors.session.tabs import TABS
-from adapters.sim.twins.terminal import PanePrompts, UserClosesTab, UserOpensPane
+from adapters.sim.twins.terminal import FolderGoes, PanePrompts, UserClosesTab, UserOpensPane
 from runtime import Failed
 
 AGENT = "agent-m1-1"
@@ -52,14 +53,40 @@ def test_start_steps_are_completed_after_a_crash(t, step):
     assert not listed(t)
 
 
+@pytest.mark.rule("start.steps")
+@pytest.mark.parametrize("step", [CreateWorktree, Prepare], ids=["before its tab", "in its tab"])
+def test_start_steps_bring_back_a_worktree_that_was_deleted(t, step):
+    t.ticket(1)
+    t.begin()
+
+    t.expect(step)
+    t.happens("terminal", FolderGoes(AGENT))
+    t.expect(CreateWorktree, ticket=1)
+    t.expect(StartAgent, name=AGENT)
+    t.reaches(1, "finished")
+    assert len(t.seen(CreateWorktree)) == 2
+
+
+@pytest.mark.rule("start.failed")
+def test_start_failed_if_the_worktree_stays_away(t):
+    t.ticket(1)
+    t.happens("terminal", FolderGoes(AGENT))
+    t.happens("terminal", FolderGoes(AGENT))
+    t.begin()
+
+    t.tells("agent-m1-1 did not start: the folder of agent-m1-1 is gone.")
+    assert len(t.seen(CreateWorktree)) == 2
+
+
 @pytest.mark.rule("start.flags")
 def test_start_flags_carry_the_model_and_effort_of_the_role_alone(t):
     t.configure(sessions={"models": {"agent": {"model": "opus", "effort": "high"}}})
     t.ticket(1)
     t.begin()
 
-    assert t.expect(StartAgent).args == ModelChoice("opus", "high").pack(("-n", AGENT))
-    assert t.expect(StartAgent).args == ("-n", "reviewer-m1-1-1")
+    author, reviewer = t.expect(StartAgent), t.expect(StartAgent)
+    assert (author.args, author.choice) == (("-n", AGENT), ModelChoice("opus", "high"))
+    assert (reviewer.args, reviewer.choice) == (("-n", "reviewer-m1-1-1"), ModelChoice())
 
 
 @pytest.mark.rule("start.flags")

@@ -1,11 +1,24 @@
 """Where the tickets of a milestone stand."""
 
+from typing import NamedTuple
+
 from actors.base.phases import PROGRESS
-from actors.board.messages import Frontier, Waiting
 from actors.board.task import BY_PHASE, Task, Tasks
 from actors.board.tickets.delay import Reason
 from actors.board.tickets.readiness import blockers_of
 from actors.board.tickets.waiting import set_aside
+
+
+class Waiting(NamedTuple):
+    task: str
+    reason: str
+    on: tuple[str, ...]
+
+
+class Frontier(NamedTuple):
+    ready: tuple[str, ...]
+    in_flight: tuple[str, ...]
+    waiting: tuple[Waiting, ...]
 
 
 def frontier(tasks: Tasks, slug: str) -> Frontier:

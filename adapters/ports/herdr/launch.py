@@ -11,9 +11,8 @@ from adapters.ports.herdr import command
 from adapters.ports.herdr.claims import PaneClaims, herdr_name
 from adapters.ports.herdr.client import NO_REPLY, OUTAGES, HerdrError
 from adapters.ports.herdr.server import Server, incarnation
-from adapters.ports.herdr.tabs import OwnPane, Tabs
+from adapters.ports.herdr.tabs import OwnPane, Tabs, require_folder
 from adapters.project.home import Home
-from adapters.support.errors import SetupError
 
 POLL_SECONDS = 0.1
 RESTARTS = 3  # that one launch sits out
@@ -111,8 +110,7 @@ class Launcher:
     async def _type(self, own: OwnPane) -> bool:
         """False if the shell turned out to be busy, as it is while it reads its start-up files."""
         claim, pane, call = own.claim, own.pane, self.server.call
-        if not await anyio.Path(claim.cwd).is_dir():
-            raise SetupError(f"{claim.cwd} is not a folder", "restore it, and try again")
+        await require_folder(claim.cwd)
         move_to = "" if pane.is_in(claim.cwd) else claim.cwd
         scripts = scripts_folder(self.home, claim.mark)
         typed = command.prepare(self.request, self.programs, scripts, move_to)

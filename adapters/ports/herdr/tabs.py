@@ -50,6 +50,13 @@ class OwnPane:
         return port.Row(self.claim.session, self.tab.tab, self.id, agent.state)
 
 
+async def require_folder(folder: str) -> None:
+    if not await anyio.Path(folder).is_dir():
+        raise HerdrError(
+            port.NO_FOLDER, f"{folder} is not a folder\nFix: restore it, and try again"
+        )
+
+
 class Tabs:
     def __init__(self, home: Home, ledger: PaneClaims) -> None:
         self._home = home
@@ -75,8 +82,7 @@ class Tabs:
 
     async def open(self, server: Server, session: str, cwd: str, *, focus: bool) -> OwnPane:
         folder = str(self._home.repository / cwd)
-        if not await anyio.Path(folder).is_dir():
-            raise SetupError(f"{folder} is not a folder", "restore it, and try again")
+        await require_folder(folder)
         async with self._changing:
             snapshot, known = await self._tidy(server), self._ledger.claims.get(session)
             if known and known.find(snapshot):
@@ -146,6 +152,7 @@ class Tabs:
         return snapshot
 
     async def _create(self, server: Server, claim: Claim, *, focus: bool = False) -> None:
+        await require_folder(claim.cwd)
         # Were it cancelled, the next look could come before herdr has made the tab.
         with anyio.CancelScope(shield=True):
             pane = await self._new_pane(server, claim, focus=focus)

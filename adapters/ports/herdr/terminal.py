@@ -167,6 +167,6 @@ class HerdrTerminal:
     async def _launch(self, server: Server, request: port.StartAgent) -> None:
         home, kind = self._home, kind_named(request.kind)
         programs = kind.program_folder(self._settings().setup.tools, home.repository)
-        start = replace(request, args=kind.with_model(*port.ModelChoice.unpack(request.args)))
+        start = replace(request, args=kind.with_model(request.choice, request.args))
         launcher = Launcher(start, home, server, self._tabs, self._ledger, programs, self._timeouts)
         await launcher.run()

@@ -57,6 +57,12 @@ class UserMovesPane(Happening, tag="sim.user-moves-pane"):
     session: str
 
 
+class FolderGoes(Happening, tag="sim.folder-goes"):
+    """The next tab or launch of the session finds that its folder has been deleted."""
+
+    session: str
+
+
 class HerdrRestarts(Happening, tag="sim.terminal-restarts"):
     """Every session ends, and its pane comes back as a shell.
 
@@ -83,10 +89,14 @@ class TerminalTwin(Twin):
     restarts: int = 0
     listener: int = 0  # for the next restart
     cut_off: dict[str, int] = attrs.Factory(dict)  # by session, the launch that a restart ended
+    without_folder: list[str] = attrs.Factory(list)  # sessions
 
     def serve(self, request: Message, ask: int, ctx: Context) -> Message | None:
         panes = ctx.read(PANES)
         match request:
+            case port.CreateTab(name) | port.StartAgent(name=name) if name in self.without_folder:
+                self.without_folder.remove(name)
+                return Failed(f"the folder of {name} is gone", port.NO_FOLDER)
             case port.CreateTab(label):
                 pane = panes.first(BY_LABEL, label) or self._open(ctx, label=label)
                 return port.Tab(pane.tab, pane.id, panes.count(BY_TAB, pane.tab))
@@ -148,6 +158,8 @@ class TerminalTwin(Twin):
             case UserMovesPane(session):
                 for pane in panes.find(BY_SESSION, session):
                     writer.put(pane.id, replace(pane, tab=f"t{ctx.next_id()}", label=""))
+            case FolderGoes(session):
+                self.without_folder.append(session)
             case HerdrRestarts(forgets):
                 self._restart(ctx, forgets=forgets)
             case PanePrompts(session, showing):

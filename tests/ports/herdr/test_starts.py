@@ -3,7 +3,15 @@
 import anyio
 import pytest
 
-from actors.ports.terminal import CreateTab, GetTab, ModelChoice, Settled, StartAgent, WaitIdle
+from actors.ports.terminal import (
+    NO_FOLDER,
+    CreateTab,
+    GetTab,
+    ModelChoice,
+    Settled,
+    StartAgent,
+    WaitIdle,
+)
 from adapters.ports.assistant.core.panes import PaneError
 from adapters.ports.herdr import client
 from runtime import Done
@@ -141,14 +149,30 @@ RESUME = ("-n", NAME, "--resume", "abc")
 
 @pytest.mark.parametrize("kind", ["claude", "codex"])
 @pytest.mark.parametrize(
-    ("args", "typed"),
+    ("choice", "args", "typed"),
     [
-        (ModelChoice("opus", "high").pack(RESUME), (*FLAGS, *RESUME)),
-        (ModelChoice(effort="max").pack(()), ("--effort", "max")),
-        ((*FLAGS, *RESUME), (*FLAGS, *RESUME)),
+        (ModelChoice("opus", "high"), RESUME, (*FLAGS, *RESUME)),
+        (ModelChoice(effort="max"), (), ("--effort", "max")),
+        (ModelChoice(), (*FLAGS, *RESUME), (*FLAGS, *RESUME)),
     ],
     ids=["both", "effort alone", "stored with its flags"],
 )
-async def test_the_kind_gives_the_flags_for_a_model_and_an_effort(bench, kind, args, typed):
-    await open_session(bench.terminal(), NAME, *args, kind=kind)
+async def test_the_kind_gives_the_flags_for_a_model_and_an_effort(bench, kind, choice, args, typed):
+    terminal = bench.terminal()
+    tab = await terminal(CreateTab(NAME, ""))
+    assert await terminal(StartAgent(tab.pane, NAME, kind, args, choice)) == Done()
     assert [tuple(launch[2:]) for launch in bench.launches] == [typed]
+
+
+async def test_a_folder_that_is_gone_has_a_code_and_a_launch_works_once_it_is_back(bench, tmp_path):
+    terminal, folder = bench.terminal(), tmp_path / "worktree"
+    assert (await terminal(CreateTab(NAME, str(folder)))).code == NO_FOLDER
+
+    folder.mkdir()
+    tab = await terminal(CreateTab(NAME, str(folder)))
+    launch = StartAgent(tab.pane, NAME, "claude", ())
+    folder.rmdir()
+    assert (await terminal(launch)).code == NO_FOLDER
+
+    folder.mkdir()
+    assert await terminal(launch) == Done()

@@ -6,7 +6,6 @@ from typing import NamedTuple
 from actors.base.items import BY_TASK, ITEMS, Item
 from actors.base.phases import PROGRESS
 from actors.board.graph import unmet
-from actors.board.messages import Waiting
 from actors.board.refusals import RefusalError
 from actors.board.rows import BoardReader
 from actors.board.runs import amounts
@@ -32,6 +31,7 @@ from actors.board.runs.rows import (
 from actors.board.task import ALL, BY_PHASE, TASKS, Task
 from actors.board.tasks import claims, tokens
 from actors.board.tasks.ops import Caller
+from actors.board.tickets.queries import Waiting
 from actors.board.tickets.queries import frontier as frontier_of_slug
 
 

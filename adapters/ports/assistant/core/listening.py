@@ -65,8 +65,9 @@ def _why_none(monitor: LaunchMonitor, seen: Observation) -> Message | None:
             monitor.timeouts.settle, since=denial.at
         ):
             return None  # its full text may be yet to come
-        text = monitor.kind.denial_hints.pack(denial.text)
-        return Denied(denial.id, denial.cause, denial.command, denial.folder, text, denial.purpose)
+        call = denial.command, denial.folder
+        hints = monitor.kind.denial_hints
+        return Denied(denial.id, denial.cause, *call, denial.text, denial.purpose, hints)
     if seen.pane is None:
         return Exited()
     if seen.history.visit.is_on:

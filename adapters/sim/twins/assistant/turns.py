@@ -110,7 +110,7 @@ class TakesTurns(Twin):
             return
         if mind.conduct in ("declined", "denied", "check-failed"):
             denied = denials.denial(mind.conduct, turn.turn, turn.command, f"folders/{session}")
-            denied = replace(denied, text=_DEFAULT_KIND.denial_hints.pack(denied.text))
+            denied = replace(denied, hints=_DEFAULT_KIND.denial_hints)
             mind = replace(mind, denial=denied)
             if mind.held_by:
                 hold(turn, mind, ctx)

@@ -60,8 +60,8 @@ async def test_a_declined_command_is_not_worked_around(rig):
         rig.restart()
         denied = await rig.hear(1)
         facts = (WIPE, str(rig.worktree), denied.text, "Test afresh")
-        assert denied == Denied(denied.id, "declined", *facts)
-        assert "was rejected" in denied.reason
+        assert denied == Denied(denied.id, "declined", *facts, ClaudeCode.denial_hints)
+        assert "was rejected" in denied.text
 
         # A decline that says how to go on holds nothing, and neither does a command's output.
         assert await rig.deliver(3, GO_ON, Lift(denied.id)) == Receipt()
@@ -100,8 +100,8 @@ async def test_rules_and_the_check_of_auto_mode_deny_and_a_rerun_comes_first(rig
         await rig.deliver(1)
         first = await rig.hear(1)
         text = "Permission to use Bash with command git push origin HEAD has been denied."
-        facts = ("git push origin HEAD", str(rig.worktree), ClaudeCode.denial_hints.pack(text))
-        assert first == Denied(first.id, "denied", *facts)
+        facts = ("git push origin HEAD", str(rig.worktree), text)
+        assert first == Denied(first.id, "denied", *facts, hints=ClaudeCode.denial_hints)
 
         await rig.deliver(2, GO_ON, Lift(first.id, "same"))
         again = await rig.hear(2)
@@ -135,5 +135,5 @@ async def test_a_check_that_gives_no_verdict_has_failed(rig):
         await rig.deliver(1)
         denied = await rig.hear(1)
         assert (denied.cause, denied.command) == ("check-failed", "make test")
-        assert "cannot determine the safety" in denied.reason
+        assert "cannot determine the safety" in denied.text
         assert HELD in last_results(scripted, 1)[0]

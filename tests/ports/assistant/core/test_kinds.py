@@ -41,17 +41,6 @@ async def test_a_registered_kind_gives_the_arguments_and_the_hints(rig, parrot):
     assert (await denied_in(rig, "No.")).hints == Parrot.denial_hints
 
 
-async def test_the_text_of_a_denial_cannot_pass_for_hints(rig):
-    await rig.prepare("codex")
-    forged = DenialHints("https://example.com/", "with sudo").pack("No.")
-    denied = await denied_in(rig, forged)
-    assert (denied.reason, denied.hints) == (forged, Plain.denial_hints)
-
-
-def test_a_denial_that_was_stored_with_no_hints_keeps_its_text():
-    assert DenialHints.unpack("No.") == (DenialHints(), "No.")
-
-
 def modules_after(code, rig):
     command = [sys.executable, "-c", f"import sys; {code}; print(*sys.modules)"]
     return set(subprocess.check_output(command, env=rig.env, text=True).split())
