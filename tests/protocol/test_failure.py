@@ -1,11 +1,22 @@
 import pytest
 
 from actors.base import names
+from actors.messages.lander import Offer
 from actors.ports.assistant import AwaitReport, Deliver
 from actors.ports.files import ReadConfig
 from actors.ports.instructions import Implement, Implemented, Remind
 from actors.ports.issues import CloseIssue, Comment, ListMilestones
-from actors.ports.repo import CreateWorktree, Inspect, Merge, RemoveWorktree, Update, VerifyHead
+from actors.ports.repo import (
+    BuildTrain,
+    CreateWorktree,
+    Inspect,
+    Merge,
+    Publish,
+    RemoveWorktree,
+    Update,
+    VerifyCommit,
+    VerifyHead,
+)
 from actors.ports.terminal import ClosePane, StartAgent
 from adapters.sim.simulation import CLIENT
 from runtime import Failed, Faulted, Unknown
@@ -19,13 +30,14 @@ BUSY = Failed("the service is busy", transient=True)
     [
         (CreateWorktree, Inspect),
         (Inspect, VerifyHead),
-        (VerifyHead, Update),
-        (Update, Merge),
-        (Merge, CloseIssue),
+        (VerifyHead, Offer),
+        (Update, Publish),
         (CloseIssue, RemoveWorktree),
     ],
 )
 def test_failure_tell_gives_the_error_and_holds_only_what_depends_on_it(t, command, dependant):
+    if command is Update:
+        t.configure(landing={"mode": "pull-request", "merged_by": "huntaway"})  # it updates to push
     t.ticket(1)
     t.fault(command, Failed("the disk is full"), sender="agent-m1-1")
     t.ticket(2)
@@ -39,6 +51,28 @@ def test_failure_tell_gives_the_error_and_holds_only_what_depends_on_it(t, comma
     t.answer("the disk is full", "Try again")
     t.reaches(1, "finished")
     assert sorted(t.landings()) == [1, 2]
+
+
+@pytest.mark.rule("failure.tell")
+@pytest.mark.parametrize(
+    ("command", "dependant"),
+    [(BuildTrain, VerifyCommit), (VerifyCommit, Merge), (Merge, CloseIssue)],
+)
+def test_failure_tell_of_the_lander_holds_only_the_tickets_of_that_train(t, command, dependant):
+    t.ticket(1)
+    t.ticket(2)
+    t.session("agent-m1-2", Implement, takes="1h")
+    t.fault(command, Failed("the disk is full"))
+    t.begin()
+
+    t.tells("the disk is full")
+    t.reaches(2, "reviewing")
+    assert not t.seen(dependant)
+    t.reaches(2, "finished")
+    assert (t.landings(), t.seen(CloseIssue, number=1)) == ([2], [])
+
+    t.answer("the disk is full", "Try again")
+    t.reaches(1, "finished")
 
 
 @pytest.mark.rule("failure.tell")
@@ -78,6 +112,7 @@ def test_failure_unknown_is_told_as_a_doubt_and_merges_once(t):
 
 @pytest.mark.rule("failure.unknown")
 def test_failure_unknown_of_an_update_allows_nothing_before_another(t):
+    t.configure(landing={"mode": "pull-request", "merged_by": "huntaway"})  # it updates to push
     t.ticket(1)
     t.fault(Update, None, times=4, has_effect=True)
     t.begin()

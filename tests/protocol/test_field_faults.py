@@ -21,6 +21,7 @@ def test_a_merged_ticket_is_closed_after_a_failed_close_and_a_kill(t):
     t.fault(CloseIssue, PASSING)
     t.begin()
     t.expect(CloseIssue)
+    t.expect(Failed)
     t.crash()
 
     t.reaches(1, "finished")

@@ -73,7 +73,7 @@ def test_over_its_budget_a_milestone_finishes_what_is_in_flight_and_starts_no_mo
 
     t.passes("24h")
     assert (sorted(t.landings()), t.task(3).stage) == ([1, 2], "queued")
-    assert runs.spending(held_by_budget(view(t), "m1")) == "$1.80 of $0.50"
+    assert runs.spending(held_by_budget(view(t), "m1")) == "$1.60 of $0.50"
     [waiting] = runs.frontier(view(t), the_run(t)).waiting
     assert (waiting.task, waiting.reason) == ("#3", "run_paused")
     assert t.ask("board", Claim("#3", t.task(3).revision, "x", Config())).code == "run_paused"
@@ -81,7 +81,7 @@ def test_over_its_budget_a_milestone_finishes_what_is_in_flight_and_starts_no_mo
 
     t.answer(OVER, "extend: $5")
     t.reaches(3, "finished")
-    assert runs.spending(the_run(t)) == "$2.60 of $5.50"
+    assert runs.spending(the_run(t)) == "$2.40 of $5.50"
 
 
 @budget
@@ -147,7 +147,7 @@ def test_a_budget_that_the_last_ticket_exceeds_does_not_hold_the_close(t, stops)
 @budget
 def test_a_repair_starts_in_spite_of_the_budget(t):
     t.fault(VerifyHead, Broke("head", "make test", "red"))
-    t.fault(VerifyBase, Broke("base", "make test", "red"))
+    t.fault(VerifyBase, Broke("base", "make test", "red"), times=2)
     begin(t, tickets=2, tokens=1)
 
     t.reaches(1, "finished")
@@ -229,7 +229,7 @@ def test_a_review_from_the_seat_that_did_the_work_is_refused_whatever_the_config
     t.configure(board={"independence": "off"})
     accept = at_its_accept(t)
 
-    own = replace(accept.work, head="new", verified="new", reviewed="new")
+    own = replace(accept.work, head="new", patch="new", verified="new", reviewed="new")
     [violation] = t.ask("board", replace(accept, work=own)).facts.violations
     assert (violation.finding, violation.key, violation.seat) == ("same_actor", "review", "agent")
     assert t.task(1).stage == "awaiting_work_review"

@@ -2,6 +2,7 @@
 
 import pytest
 
+from actors.lander.queue import ready_tickets
 from actors.ports.assistant import Deliver
 from actors.ports.forge import MergePull
 from actors.ports.instructions import Implement, WritePlan
@@ -24,7 +25,7 @@ def meanwhile(t, stage="executing", **changes):
     t.ticket(1, "a.py", **changes)
 
 
-@pytest.mark.parametrize("stage", ["executing", "updating_branch"])
+@pytest.mark.parametrize("stage", ["executing", "accepted"])
 @pytest.mark.parametrize(
     ("change", "deed"),
     [
@@ -39,7 +40,7 @@ def test_a_changed_issue_is_put_to_the_user_once_before_it_lands(t, stage, chang
     meanwhile(t, stage, **change)
 
     t.question(f"somebody has {deed} its issue")
-    assert (t.seen(Merge), t.task(1).turn) == ([], 0)
+    assert (t.seen(Merge), ready_tickets(t.simulation.watch)) == ([], [])
     t.answer(deed, "Land it as it is")
     t.reaches(1, "finished")
     assert len(t.told("somebody has")) == 1

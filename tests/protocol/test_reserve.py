@@ -77,7 +77,8 @@ def test_a_nearer_ticket_that_waits_for_the_user_holds_nobody_up(t):
     fill(t, 85, "weekly", 7 * DAY)
 
     t.reaches(2, "finished")
-    assert t.task(1).stage == "failed"
+    assert t.task(1).stage == "executed"
+    t.question("#1 has no change to land")
 
 
 @reserves

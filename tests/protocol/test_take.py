@@ -18,7 +18,7 @@ from actors.board.messages import GiveBack, HandOver
 from actors.ports.assistant import Deliver
 from actors.ports.forge import OpenPull
 from actors.ports.instructions import Implement, Review, Stop, WritePlan
-from actors.ports.repo import Branch, Inspect, Merge, VerifyHead
+from actors.ports.repo import Branch, BuildTrain, Inspect, Merge, VerifyHead
 from actors.ports.terminal import ClosePane, CreateTab, StartAgent
 from actors.session.tabs import TABS
 from adapters.sim.simulation import CLIENT
@@ -83,7 +83,9 @@ def test_the_head_that_comes_back_is_verified_and_reviewed_with_no_new_plan(t, s
     assert "verified and reviewed" in t.user(GIVE_BACK).text
     t.expect(VerifyHead)
     t.expect(Deliver, instruction=lambda it: isinstance(it, Review) and it.head == head)
-    t.expect(Merge, head=head)
+    [change] = t.expect(BuildTrain).changes
+    assert (change.head, change.by_commit) == (head, True)
+    t.expect(Merge)
     t.settle()
     assert len(t.seen(Deliver, instruction=WritePlan)) == plans
     assert t.task(1).stage == "finished"

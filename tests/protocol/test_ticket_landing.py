@@ -2,12 +2,24 @@
 
 import pytest
 
+from actors.base.words import ParkTicket, RetryTicket
 from actors.ports.assistant import Deliver
 from actors.ports.forge import Checks, ReadChecks, RerunChecks
-from actors.ports.instructions import Findings, Implement, Resolution, ResolveConflict, Review
-from actors.ports.issues import CloseIssue, PostIssue
-from actors.ports.repo import BaseMoved, Broke, Conflict, Merge, Update, VerifyHead
-from adapters.sim.twins.repo import NextLandingBreaks, Push
+from actors.ports.instructions import Implement, Resolution, ResolveConflict
+from actors.ports.issues import CloseIssue, PostIssue, ReadIssue
+from actors.ports.repo import (
+    BaseMoved,
+    Broke,
+    BuildTrain,
+    BuiltTrain,
+    Conflict,
+    Merge,
+    Passed,
+    Update,
+    VerifyCommit,
+    VerifyHead,
+)
+from adapters.sim.twins.repo import NeedsIgnoredFile, NextLandingBreaks, Push
 from runtime import MINUTE, Failed
 
 AGENT = "agent-m1-1"
@@ -26,20 +38,37 @@ def conflicts(t):
     t.happens("repo", Push(("a.py",)))
 
 
-@pytest.mark.rule("ticket.update", "ticket.review")
+@pytest.mark.rule("land.train")
 @pytest.mark.parametrize("stage", ["executing", "accepted"])
-def test_ticket_update_is_verified_and_reviewed_again_and_costs_no_loop(t, stage):
+def test_a_moved_base_is_verified_with_the_change_and_costs_no_update(t, stage):
     t.begin()
     t.reaches(1, stage)
     t.happens("repo", Push())
 
-    for next_stage in ("updating_branch", "verifying", "reviewing", "merging", "finished"):
-        t.reaches(1, next_stage)
-    assert (t.task(1).work.reviews, t.task(1).work.loops) == (2, 1)
+    [car] = t.expect(BuiltTrain, tip=lambda tip: tip != t.task(1).work.base).cars
+    t.expect(Passed, commit=car.commit)
+    t.expect(Merge, head=car.commit)
+    t.reaches(1, "finished")
+    assert (t.seen(Update), t.task(1).work.reviews) == ([], 1)
 
 
-@pytest.mark.rule("ticket.update")
-def test_ticket_update_stops_chasing_a_base_that_always_moves(t):
+@pytest.mark.rule("ticket.update", "ticket.review")
+def test_ticket_update_is_verified_again_and_costs_no_review_or_loop(t):
+    t.begin()
+    t.reaches(1, "reviewing")
+    t.reaches(1, "awaiting_work_review")
+    t.user(ParkTicket("#1"))
+    t.happens("repo", Push())
+    t.passes("10m")
+    t.user(RetryTicket("#1"))
+
+    for stage in ("updating_branch", "verifying", "merging", "finished"):
+        t.reaches(1, stage)
+    assert (t.task(1).work.reviews, t.task(1).work.loops) == (1, 1)
+
+
+@pytest.mark.rule("land.train")
+def test_the_lander_stops_chasing_a_base_that_always_moves(t):
     t.fault(Merge, BaseMoved(), times=5)
     t.begin()
 
@@ -49,7 +78,7 @@ def test_ticket_update_stops_chasing_a_base_that_always_moves(t):
 
 
 @pytest.mark.rule("ticket.lease")
-def test_ticket_lease_is_first_come_and_held_through_update_verify_and_merge(t):
+def test_ticket_lease_is_first_come(t):
     t.ticket(2)
     t.ticket(3)
     for number, time in ((3, "12m"), (1, "13m"), (2, "14m")):
@@ -58,7 +87,7 @@ def test_ticket_lease_is_first_come_and_held_through_update_verify_and_merge(t):
 
     t.settle()
     assert t.landings() == [3, 1, 2]
-    assert [update.ticket for update in t.seen(Update)] == [3, 1, 2]
+    assert [each.ticket for train in t.seen(BuildTrain) for each in train.changes] == [3, 1, 2]
     assert not t.seen(BaseMoved)
 
 
@@ -67,17 +96,15 @@ def test_ticket_lease_is_first_come_and_held_through_update_verify_and_merge(t):
 def test_ticket_lease_is_let_go_on_a_setback(t, setback):
     t.ticket(2)
     t.session("agent-m1-2", Implement, takes="13m")
+    if setback == "refine":
+        t.happens("repo", NeedsIgnoredFile(1))
     t.begin()
-    t.reaches(1, "reviewing")
-    t.happens("repo", Push())
-    t.reaches(1, "updating_branch")
-    match setback:
-        case "refine":
-            t.session("reviewer-m1-1-2", Review, Findings(("A leak.",)))
-        case "halt":
-            t.fault(VerifyHead, ticket=1)
-        case "question":
-            t.fault("terminal.find-rows", title="reviewer-m1-1-2")
+    t.reaches(1, "accepted")
+    t.expect(VerifyCommit)
+    if setback == "halt":
+        t.fault(ReadIssue, number=1)
+    elif setback == "question":
+        t.ticket(1, "a.py", body="And more.")
 
     t.reaches(2, "landed")
     t.settle()
@@ -108,9 +135,9 @@ def test_ticket_conflict_then_goes_to_the_user_while_others_land(t):
 
 @pytest.mark.rule("ticket.conflict")
 def test_ticket_conflict_believes_git_and_not_the_session(t):
+    conflicts(t)
     t.session(AGENT, ResolveConflict, "claims", times=9)
     t.fault(Update, Conflict("tip", ("a.py",)), times=9)
-    t.begin()
 
     t.tells("The session did not resolve it.")
     assert len(t.seen(Deliver, instruction=ResolveConflict)) == 3

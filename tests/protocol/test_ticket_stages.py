@@ -8,21 +8,22 @@ from actors.board.stages import Event, Stage, after
 from actors.ports.assistant import Deliver
 from actors.ports.instructions import Implement
 from actors.ports.issues import CloseIssue, Comment
-from actors.ports.repo import Merge, RemoveWorktree
+from actors.ports.repo import BuildTrain, BuiltTrain, LeftOut, Merge, RemoveWorktree
 
 # Each line is a stage, and where each event leads from it. `back` is where its command began.
 TABLE = """
 queued: start provisioning
 provisioning: done workspace_ready
-workspace_ready: plan planning, update updating_branch
+workspace_ready: plan planning, revert executed, update updating_branch
 planning: done awaiting_plan_review
 refining: done awaiting_plan_review
 awaiting_plan_review: refine refining, approve approved, update updating_branch
 approved: unapprove awaiting_plan_review, execute executing, update updating_branch
 executing: done executed
-executed: verify verifying, update updating_branch
+executed: verify verifying, close finishing, mark-landed landed, update updating_branch
 verifying: done awaiting_work_review
 awaiting_work_review: review reviewing, refine refining, accept accepted, update updating_branch
+awaiting_work_review: findings reviewed
 reviewing: done awaiting_work_review, findings reviewed
 reviewed: refine refining, dismiss awaiting_work_review, update updating_branch
 updating_branch: moved back, unmoved back
@@ -33,8 +34,8 @@ opening_pr: done in_peer_review
 in_peer_review: merge merging, mark-landed landed, update updating_branch
 in_peer_review: push pushing, reopen refining
 merging: done landed, moved back
-landed: finish finishing
-finishing: done finished, fail cleanup_failed
+landed: finish finishing, dropped failed
+finishing: done finished, fail cleanup_failed, dropped failed
 cleanup_failed: finish finishing, done finished
 failed: retry back, refine refining
 interrupted: resume back
@@ -48,10 +49,9 @@ ON_THE_BASE = ["landed", "finishing", "cleanup_failed"]
 PIPELINE = [
     *("provisioning", "workspace_ready", "planning", "awaiting_plan_review", "approved"),
     *("executing", "executed", "verifying", "awaiting_work_review", "reviewing"),
-    *("awaiting_work_review", "updating_branch", "awaiting_work_review", "accepted", "merging"),
-    *("landed", "finishing", "finished"),
+    *("awaiting_work_review", "accepted", "merging", "landed", "finishing", "finished"),
 ]
-STOPPABLE = list(dict.fromkeys(PIPELINE[: PIPELINE.index("merging")]))
+STOPPABLE = [*dict.fromkeys(PIPELINE[: PIPELINE.index("merging")]), "updating_branch"]
 
 pytestmark = pytest.mark.rule("ticket.stages")
 
@@ -78,6 +78,14 @@ def walk(stage, events):
     for event in events.split():
         stage, origin = after(stage, origin, event)
     return stage
+
+
+def bring_to(t, stage):
+    t.ticket(1)
+    if stage == "updating_branch":
+        t.fault(BuildTrain, BuiltTrain("tip", left_out=(LeftOut(1, "differs"),)))
+    t.begin()
+    t.reaches(1, stage)
 
 
 def test_ticket_stages_take_these_moves_and_no_other():
@@ -108,6 +116,8 @@ def test_ticket_stages_take_these_moves_and_no_other():
         ("awaiting_work_review", "update moved", "executed"),
         ("reviewed", "update moved", "executed"),
         ("accepted", "merge moved update moved", "executed"),
+        ("landed", "dropped retry", "accepted"),
+        ("landed", "finish dropped retry", "accepted"),
         ("pushed", "update moved", "executed"),
         ("in_peer_review", "update moved", "executed"),
     ],
@@ -139,21 +149,26 @@ def test_ticket_stages_refuse_any_other_move(t):
 
 @pytest.mark.parametrize("stage", dict.fromkeys(PIPELINE))
 def test_ticket_stages_go_on_after_a_crash(t, stage):
-    t.ticket(1)
-    t.begin()
-    t.reaches(1, stage)
+    bring_to(t, stage)
 
     t.crash()
     t.settle()
     assert t.stages(1) == PIPELINE
 
 
+def test_ticket_stages_go_on_after_a_crash_in_an_update(t):
+    bring_to(t, "updating_branch")
+
+    t.crash()
+    t.settle()
+    merge = PIPELINE.index("merging")
+    assert t.stages(1) == [*PIPELINE[:merge], "updating_branch", "accepted", *PIPELINE[merge:]]
+
+
 @pytest.mark.parametrize("pause", ["1s", "1h"])
 @pytest.mark.parametrize("stage", STOPPABLE)
 def test_ticket_stages_go_on_after_a_park(t, stage, pause):
-    t.ticket(1)
-    t.begin()
-    t.reaches(1, stage)
+    bring_to(t, stage)
 
     t.user(ParkTicket("#1"))
     t.passes(pause)
@@ -163,11 +178,9 @@ def test_ticket_stages_go_on_after_a_park(t, stage, pause):
     assert len(t.seen(Deliver, instruction=Implement)) == 1
 
 
-@pytest.mark.parametrize("stage", STOPPABLE[:-1])
+@pytest.mark.parametrize("stage", STOPPABLE)
 def test_ticket_stages_end_with_an_abort_that_keeps_the_work(t, stage):
-    t.ticket(1)
-    t.begin()
-    t.reaches(1, stage)
+    bring_to(t, stage)
 
     t.user(AbortTicket("#1"))
     t.passes("5m")
@@ -183,9 +196,7 @@ def test_ticket_stages_end_with_an_abort_that_keeps_the_work(t, stage):
 @pytest.mark.parametrize("word", [ParkTicket, AbortTicket])
 @pytest.mark.parametrize("stage", ["merging", "landed", "finishing"])
 def test_ticket_stages_cannot_be_stopped_from_the_merge_on(t, stage, word):
-    t.ticket(1)
-    t.begin()
-    t.reaches(1, stage)
+    bring_to(t, stage)
 
     assert isinstance(t.user(word("#1")), Declined)
     t.reaches(1, "finished")

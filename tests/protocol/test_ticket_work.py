@@ -170,6 +170,7 @@ def test_ticket_verify_gets_one_retry_for_an_outside_fault(t):
 @pytest.mark.rule("ticket.verify")
 @pytest.mark.parametrize("failure", [RED, KILLED])
 def test_ticket_verify_counts_afresh_after_a_pass(t, failure):
+    t.configure(landing={"mode": "pull-request", "merged_by": "huntaway"})  # it updates to push
     t.fault(VerifyHead, failure)
     t.begin()
     t.reaches(1, "reviewing")
@@ -197,7 +198,7 @@ def test_ticket_verify_is_tried_again_on_the_newest_base(t):
 @pytest.mark.parametrize(
     ("branch", "problem"),
     [
-        (Branch("w", "b", "b"), "The branch holds no change"),
+        (Branch("w", "b", "b"), "#1 has no change to land"),
         (Branch("w", "b", "h", "p", uncommitted=("a.py",)), "not committed: a.py"),
     ],
 )

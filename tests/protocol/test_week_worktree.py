@@ -6,7 +6,7 @@ from actors.base import names, words
 from actors.orchestrator.issue_poller import WatchIssue
 from actors.orchestrator.landing_order import StoppedWaiting
 from actors.ports.instructions import Implement, Plan, WritePlan
-from actors.ports.repo import Broke, Outdated
+from actors.ports.repo import Broke, Outdated, VerifyCommit, VerifyHead
 from adapters.sim.twins.repo import Push
 from runtime import MINUTE
 
@@ -24,7 +24,7 @@ def crowd(t, count, limit, verify="10m", **tables):
 
 
 def verifies(t):
-    return [line for line in t.log if line.message.__struct_config__.tag == "repo.verify-head"]
+    return [line for line in t.log if isinstance(line.message, VerifyHead | VerifyCommit)]
 
 
 @pytest.mark.parametrize("limit", [1, 2])
@@ -33,19 +33,18 @@ def test_only_so_many_verify_at_once_in_the_order_in_which_they_came(t, limit):
     t.begin()
     t.settle()
     lines = verifies(t)
-    assert list(dict.fromkeys(line.message.ticket for line in lines)) == [1, 2, 3, 4]
+    assert [verify.ticket for verify in t.seen(VerifyHead)] == [1, 2, 3, 4]
     assert lines[limit - 1].at - lines[0].at < 10 * MINUTE
     assert all(b.at - a.at >= 10 * MINUTE for a, b in zip(lines, lines[limit:], strict=False))
     assert sorted(t.landings()) == [1, 2, 3, 4]
 
 
-def test_the_holder_of_the_base_goes_first(t):
+def test_the_lander_goes_first(t):
     crowd(t, 4, 1)
     t.begin()
-    t.expect("repo.verify-head", ticket=2)
-    t.happens(names.REPO, Push())
-    t.reaches(1, "finished")
-    assert [line.message.ticket for line in verifies(t)][:3] == [1, 2, 1]
+    t.expect("repo.verify-commit")
+    assert [verify.ticket for verify in t.seen(VerifyHead)] == [1, 2]
+    assert t.task(3).stage == t.task(4).stage == "verifying"
 
 
 def test_time_in_the_queue_is_no_part_of_the_verifys_time_limit(t):
@@ -92,6 +91,7 @@ def test_a_ticket_that_is_aborted_or_a_crash_holds_nobody_up(t):
 
 
 def test_a_lock_file_from_the_base_has_the_set_up_run_again_once(t):
+    t.configure(landing={"mode": "pull-request", "merged_by": "huntaway"})  # it updates to push
     t.ticket(1, "a.py")
     t.begin()
     t.expect("repo.passed")
