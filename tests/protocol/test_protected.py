@@ -1,7 +1,10 @@
 """A base branch that GitHub protects."""
 
 import pytest
+from msgspec.structs import replace
 
+from actors.lander.last_look import Looked
+from actors.lander.queue import ready_tickets
 from actors.ports.assistant import Deliver
 from actors.ports.forge import (
     Checks,
@@ -22,7 +25,7 @@ from actors.ports.instructions import (
     WeighFindings,
     WritePlan,
 )
-from actors.ports.repo import CreateWorktree, Merge, Publish
+from actors.ports.repo import BuiltTrain, CreateWorktree, Merge, Passed, Publish, VerifyCommit
 from adapters.sim.twins.pulls import PULLS, Protect, Somebody
 from adapters.sim.twins.repo import Push
 from runtime import Failed, Unknown
@@ -108,7 +111,7 @@ def test_a_ready_pull_request_is_a_question_with_its_files_and_findings(t):
 
 @pytest.mark.parametrize("merged_by", ["huntaway", "user"])
 @pytest.mark.parametrize("queue", [False, True])
-def test_a_required_review_is_awaited_without_the_lease(t, merged_by, queue):
+def test_a_required_review_is_awaited_outside_the_landers_queue(t, merged_by, queue):
     t.configure(landing={"merged_by": merged_by})
     protect(t, reviews=1, queue=queue)
     t.begin()
@@ -117,7 +120,8 @@ def test_a_required_review_is_awaited_without_the_lease(t, merged_by, queue):
 
     t.question("needs an approving review")
     t.passes("30m")
-    assert (t.task(1).turn, t.seen(MergePull), t.seen(Enqueue)) == (0, [], [])
+    assert not ready_tickets(t.simulation.watch)
+    assert (t.seen(MergePull), t.seen(Enqueue)) == ([], [])
     t.happens("tracker", Somebody("approves"))
     t.reaches(1, "finished")
     assert not t.told("has halted")
@@ -148,6 +152,7 @@ def test_two_tickets_are_in_the_queue_at_once(t):
 
 
 def test_an_ejection_for_a_conflict_means_an_update_and_all_checks_again(t):
+    t.assume(chances={"conflict": 1.0})
     protect(t, queue=True)
     t.begin()
     t.expect(Enqueue)
@@ -233,6 +238,8 @@ def test_a_kill_enqueues_once(t):
         ("on-overlap", False, "a.py", 2),
         ("on-overlap", True, "b.py", 2),
         ("always", False, "b.py", 2),
+        ("auto", False, "a.py", 1),
+        ("auto", True, "b.py", 2),
     ],
 )
 def test_the_update_is_left_out_only_if_all_allow_it(t, update, strict, landed, pushes):
@@ -246,7 +253,7 @@ def test_the_update_is_left_out_only_if_all_allow_it(t, update, strict, landed, 
     assert len(t.seen(Publish)) == pushes
 
 
-def test_waived_checks_do_not_spare_the_update(t):
+def test_waived_checks_do_not_spare_the_verify_on_the_newest_base(t):
     t.configure(landing={"update": "on-overlap"})
     t.fault(ReadChecks, Checks("none"), times=12)
     protect(t)
@@ -255,8 +262,11 @@ def test_waived_checks_do_not_spare_the_update(t):
     t.happens("repo", Push(("b.py",)))
 
     t.answer("did not appear", "Go on without CI")
+    [car] = t.expect(BuiltTrain).cars
+    assert car.onto != t.task(1).work.base
+    t.expect(Passed, commit=car.commit)
+    t.expect(MergePull, base=car.onto)
     t.reaches(1, "finished")
-    assert len(t.seen(Publish)) == 2
 
 
 def test_without_updates_the_checks_of_two_tickets_run_side_by_side(t):
@@ -271,42 +281,44 @@ def test_without_updates_the_checks_of_two_tickets_run_side_by_side(t):
     assert (sorted(t.landings()), len(t.seen(Publish))) == ([1, 2], 2)
 
 
+def verifies_the_branch_alone(t, patch):
+    def of_the_branch(_, settings):
+        return VerifyCommit(t.task(1).work.head, settings)
+
+    patch.setattr("actors.lander.train.VerifyCommit", of_the_branch)
+
+
+def overlooks_that_it_must_hold_the_tip(t, patch):
+    def lax(protection, *rest):
+        return Looked(replace(protection, strict=False), *rest)
+
+    patch.setattr("actors.lander.last_look.Looked", lax)
+
+
+def merges_by_a_forbidden_method(t, patch):
+    patch.setattr("actors.lander.train.merge_method", lambda *_: "merge")
+
+
+def opens_no_pull_request(t, patch):
+    for module in ("actors.agent.next_step", "actors.lander.last_look"):
+        patch.setattr(f"{module}.by_pull_request", lambda *_: False)
+
+
 @pytest.mark.parametrize(
-    ("planted", "stand_in", "rules", "landed", "broken"),
+    ("bug", "rules", "broken"),
     [
-        ("merge.shared", lambda *_: (), {}, "a.py", "not verified on"),
-        (
-            "merge.may_skip_update",
-            lambda *_: True,
-            {"strict": True},
-            "b.py",
-            "not verified on",
-        ),
-        (
-            "merge.merge_method",
-            lambda *_: "merge",
-            {"methods": ("squash",)},
-            "b.py",
-            "went round",
-        ),
-        (
-            "next_step.by_pull_request merge.by_pull_request",
-            lambda *_: False,
-            {},
-            "",
-            "went round",
-        ),
+        (verifies_the_branch_alone, {}, "landed in a tree that was not verified"),
+        (overlooks_that_it_must_hold_the_tip, {"strict": True}, "merged while it was behind"),
+        (merges_by_a_forbidden_method, {"methods": ("squash",)}, "went round"),
+        (opens_no_pull_request, {}, "went round"),
     ],
 )
-def test_the_promises_allow_no_more(t, monkeypatch, planted, stand_in, rules, landed, broken):
-    for name in planted.split():
-        monkeypatch.setattr(f"actors.agent.{name.replace('merge.', 'landing.merge.')}", stand_in)
-    t.configure(landing={"update": "on-overlap"})
+def test_the_promises_allow_no_more(t, monkeypatch, bug, rules, broken):
+    bug(t, monkeypatch)
     protect(t, **rules)
     t.begin()
     t.reaches(1, "accepted")
-    if landed:
-        t.happens("repo", Push((landed,)))
+    t.happens("repo", Push(("b.py",)))
 
     with pytest.raises(AssertionError, match=broken):
         t.settle()

@@ -3,10 +3,12 @@
 import pytest
 
 from actors.base.words import AbortTicket, ParkTicket, RetryTicket
+from actors.lander.queue import ready_tickets
+from actors.messages.lander import Offer
 from actors.ports.assistant import Deliver
 from actors.ports.forge import Checks, MergePull, OpenPull, ReadChecks, ReadPull, RerunChecks
 from actors.ports.instructions import Implement, Plan, WritePlan
-from actors.ports.repo import Merge, Publish, RemoveWorktree
+from actors.ports.repo import Merge, Publish, RemoveWorktree, VerifyCommit
 from adapters.sim.twins.history import WORKTREES
 from adapters.sim.twins.pulls import PULL_URL, PULLS, Somebody
 from adapters.sim.twins.repo import Push
@@ -40,13 +42,13 @@ def test_huntaway_merges_the_checked_head_and_cleans_up_after_a_squash(t):
     t.expect(ReadChecks, commit=head)
     t.expect(Checks, state="passed")
     t.expect(MergePull, head=head, method="squash")
-    t.expect(RemoveWorktree, landed=head)
+    t.expect(RemoveWorktree, landed=t.task(1).work.head)
     t.reaches(1, "finished")
-    assert t.task(1).work.merged not in ("", head)
+    assert t.task(1).work.merged not in ("", head, t.task(1).work.head)
     assert not t.seen(Merge)
 
 
-def test_the_base_is_held_through_its_own_checks(t):
+def test_a_landing_during_its_checks_costs_a_pull_request_no_second_push(t):
     t.ticket(2)
     t.session("agent-m1-2", Implement, takes="13m")
     t.begin()
@@ -56,15 +58,17 @@ def test_the_base_is_held_through_its_own_checks(t):
     assert [publish.ticket for publish in t.seen(Publish)] == [1, 2]
 
 
-def test_a_base_that_moved_during_the_checks_means_all_again_in_the_same_pull_request(t):
+def test_an_update_is_verified_and_checked_again_in_the_same_pull_request(t):
+    t.configure(landing={"update": "always"})
     t.begin()
     t.reaches(1, "in_peer_review")
     t.happens("repo", Push())
 
-    for stage in ("updating_branch", "verifying", "reviewing", "pushing", "merging", "finished"):
+    for stage in ("updating_branch", "verifying", "pushing", "merging", "finished"):
         t.reaches(1, stage)
     assert [merge.head for merge in t.seen(MergePull)] == [t.seen(Publish)[1].head]
-    assert len(t.seen(OpenPull)) == 1
+    assert (len(t.seen(OpenPull)), t.task(1).work.reviews) == (1, 1)
+    assert t.seen(ReadChecks, commit=t.seen(Publish)[1].head)
 
 
 def test_failed_checks_get_one_rerun_and_then_go_to_the_agent_once(t):
@@ -82,7 +86,7 @@ def test_checks_that_keep_failing_go_to_the_user(t):
     t.begin()
 
     t.question("has come back again")
-    assert (len(feedback(t)), t.task(1).turn) == (2, 0)
+    assert (len(feedback(t)), t.seen(Offer)) == (2, [])
     t.answer("has come back again", "Give it to the agent")
     t.reaches(1, "finished")
 
@@ -106,7 +110,8 @@ def test_checks_that_never_appear_reach_the_inbox_at_the_deadline(t):
     assert (t.now - opened) // MINUTE == 5
     assert not t.seen(MergePull)
     t.answer("did not appear", "Go on without CI")
-    t.reaches(1, "landed", within="1m")
+    t.expect(VerifyCommit, within="1m")
+    t.reaches(1, "landed", within="5m")
 
 
 def test_no_checks_are_awaited_if_the_user_has_no_ci(t):
@@ -117,10 +122,11 @@ def test_no_checks_are_awaited_if_the_user_has_no_ci(t):
     assert not t.seen(ReadChecks)
 
 
-@pytest.mark.parametrize("stage", ["in_peer_review", "merging"])
-def test_a_remark_goes_to_the_agent_once(t, stage):
+@pytest.mark.parametrize("during", [ReadChecks, VerifyCommit], ids=["checks", "train"])
+def test_a_remark_goes_to_the_agent_once(t, during):
     t.begin()
-    t.reaches(1, stage)
+    t.reaches(1, "in_peer_review")
+    t.expect(during)
     t.happens("tracker", Somebody("remarks", text="Rename it."))
 
     t.reaches(1, "finished")
@@ -152,7 +158,7 @@ def test_the_question_has_the_link_and_goes_when_the_user_merges(t):
     assert not t.seen(MergePull)
 
 
-def test_no_lease_is_held_for_a_pull_request_that_the_user_merges(t):
+def test_the_lander_is_not_offered_a_pull_request_that_the_user_merges(t):
     the_user_merges(t)
     t.ticket(2)
     t.begin()
@@ -160,11 +166,12 @@ def test_no_lease_is_held_for_a_pull_request_that_the_user_merges(t):
     t.expect(OpenPull)
     t.expect(OpenPull, within="1m")
     t.question(f"#2 {READY}")
-    assert t.task(1).turn == t.task(2).turn == 0
+    assert not t.seen(Offer)
 
 
 def test_the_word_to_merge_outlasts_an_update(t):
     the_user_merges(t)
+    t.configure(landing={"update": "always"})
     t.begin()
     t.question(READY)
     t.happens("repo", Push())
@@ -210,14 +217,14 @@ def test_a_failed_push_for_another_pull_request_is_tried_again(t):
     t.reaches(1, "finished")
 
 
-def test_commits_of_others_are_neither_merged_nor_waited_for_with_the_lease(t):
+def test_commits_of_others_are_neither_merged_nor_waited_for_by_the_lander(t):
     t.begin()
     t.reaches(1, "in_peer_review")
     t.happens("tracker", Somebody("pushes"))
 
     t.question("somebody else's commits")
     t.passes("1h")
-    assert (t.task(1).turn, t.seen(MergePull)) == (0, [])
+    assert (ready_tickets(t.simulation.watch), t.seen(MergePull)) == ([], [])
     t.happens("tracker", Somebody("merges"))
     t.reaches(1, "finished")
 
