@@ -5,9 +5,10 @@ import pytest
 from actors.agent.work import execute
 from actors.base.items import Choice, Question
 from actors.base.words import AbortTicket, ParkTicket, Pause, RetryTicket
-from actors.board.messages import Amend, JoinQueue, Move, Refused
+from actors.board.messages import Amend, Move, Refused
 from actors.board.task import Task
 from actors.board.tickets import added
+from actors.messages.lander import Offer
 from actors.messages.orchestrator import AskAdvice
 from actors.ports.assistant import Deliver
 from actors.ports.instructions import (
@@ -112,17 +113,17 @@ def test_added_work_withdraws_the_question_about_the_plan_before_it(t):
 
 
 @state_first
-def test_added_work_lets_go_of_the_base(t):
+def test_added_work_just_before_the_accept_holds_up_no_other_landing(t):
     t.ticket(2, "b.py")
     t.session("agent-m1-2", Implement, takes="1h")
     t.session("agent-m1-1", Implement, takes="1m")
     t.fault(ReadIssue, number=1, outcome=None)
     t.begin()
     t.expect(ReadIssue, number=1)
-    assert t.task(1).turn
     t.session("agent-m1-1", Implement, takes="90m")
     add(t)
-    assert not t.task(1).turn
+    t.reaches(2, "landed")
+    assert not t.seen(Offer, task="#1")
     t.reaches(1, "finished")
     assert t.landings() == [2, 1]
 
@@ -175,15 +176,14 @@ def test_at_any_step_added_work_is_built_or_refused(mode):
     assert {reply.code for reply in replies if isinstance(reply, Refused)} == {"too_late"}
 
 
-def test_the_board_refuses_the_base_and_an_accept_while_added_work_waits(t):
+def test_the_board_refuses_an_accept_while_added_work_waits(t):
     t.fault(ReadIssue, None)
     t.begin()
     t.expect(ReadIssue)
     t.user(Pause(on=True))
     add(t)
     task = t.task(1)
-    for request in JoinQueue(task.id), Move(task.id, task.revision, "accept", task.work):
-        assert t.ask("board", request).code == "work_added"
+    assert t.ask("board", Move(task.id, task.revision, "accept", task.work)).code == "work_added"
 
 
 def test_a_pull_request_takes_no_added_work_even_while_its_agent_has_it_back(t):
@@ -259,16 +259,20 @@ def test_the_observer_catches_added_work_that_lands_unbuilt(monkeypatch, bug, st
 
 
 @update_first
-@pytest.mark.parametrize("landed", ["a.py", "src/named.py"])
-def test_added_work_waits_for_the_update_and_survives_a_clean_review(t, landed):
+@pytest.mark.parametrize(
+    ("landed", "conflict"), [("a.py", 0.0), ("src/named.py", 0.0), ("a.py", 1.0)]
+)
+def test_added_work_waits_for_the_update_and_survives_a_clean_review(t, landed, conflict):
+    t.assume(chances={"conflict": conflict})
     t.begin()
     t.reaches(1, "reviewing")
     t.happens("repo", Push((landed,)))
     add(t, "Do the same in `src/named.py`.")
     t.reaches(1, "refining")
+    review = ("reviewing", "awaiting_work_review") if conflict else ()
     assert stages_after(t, "reviewing") == [
         *("awaiting_work_review", "updating_branch", "executed", "verifying"),
-        *("awaiting_work_review", "reviewing", "awaiting_work_review", "refining"),
+        *("awaiting_work_review", *review, "refining"),
     ]
     t.reaches(1, "finished")
     assert "named.py" in refines(t)[0][0]
@@ -285,8 +289,7 @@ def test_a_landing_on_other_files_brings_no_early_update(t):
 
 
 @update_first
-@pytest.mark.parametrize("found_again", [True, False])
-@pytest.mark.parametrize("conflict", [0.0, 1.0])
+@pytest.mark.parametrize(("conflict", "found_again"), [(0.0, False), (1.0, False), (1.0, True)])
 def test_the_reviews_around_an_update_are_one_loop(t, found_again, conflict):
     t.assume(chances={"conflict": conflict})
     t.session("reviewer", Review, FINDING, times=1 + found_again)
@@ -295,16 +298,18 @@ def test_the_reviews_around_an_update_are_one_loop(t, found_again, conflict):
     t.happens("repo", Push(("a.py",)))
     t.reaches(1, "updating_branch")
     t.reaches(1, "refining")
-    assert (t.task(1).work.reviews, t.task(1).work.loops) == (2, 1)
+    assert (t.task(1).work.reviews, t.task(1).work.loops) == (2 if conflict else 1, 1)
     assert bool(t.seen(Deliver, instruction=ResolveConflict)) == bool(conflict)
     t.reaches(1, "finished")
     assert refines(t) == [FINDING.findings]
 
 
 @update_first
-def test_the_users_word_for_one_more_loop_outlasts_the_update(t):
+@pytest.mark.parametrize("conflict", [0.0, 1.0])
+def test_the_users_word_for_one_more_loop_outlasts_the_update(t, conflict):
+    t.assume(chances={"conflict": conflict})
     t.configure(limits={"review_loops": 1})
-    t.session("reviewer", Review, FINDING, times=2)
+    t.session("reviewer", Review, FINDING, times=2 if conflict else 1)
     t.begin()
     t.question("review loops")
     t.happens("repo", Push(("a.py",)))
@@ -345,7 +350,8 @@ def test_a_busy_base_holds_a_refine_up_only_once(t):
     t.reaches(1, "verifying")
     add(t)
     t.happens("repo", Push(("a.py",)))
-    t.reaches(1, "reviewing")
+    t.reaches(1, "updating_branch")
+    t.reaches(1, "verifying")
     t.happens("repo", Push(("a.py",)))
     t.reaches(1, "executing")
     assert len(t.seen(Update)) == 1

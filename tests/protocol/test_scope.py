@@ -12,7 +12,7 @@ from actors.base.words import (
     Recommend,
     RetryTicket,
 )
-from actors.board.messages import JoinQueue
+from actors.board.messages import Move
 from actors.board.tickets import added
 from actors.messages.orchestrator import AddWork
 from actors.messages.planner import HandleFindings
@@ -151,9 +151,11 @@ def test_a_ticket_does_not_land_past_a_correction_that_is_being_posted(t):
     assert SAID in feedback(t)
 
 
-def test_the_queue_is_refused_until_a_correction_is_given_up(t):
+def test_the_accept_is_refused_until_a_correction_is_given_up(t):
     correct_during_the_review(t, times=100)
-    assert t.ask("board", JoinQueue("#1")).reason == "a correction of #1 is on its way"
+    t.reaches(1, "awaiting_work_review")
+    accept = Move("#1", t.task(1).revision, "accept", t.task(1).work)
+    assert t.ask("board", accept).reason == "a correction of #1 is on its way"
     t.tells("Could not post on #1")
     t.reaches(1, "finished")
     assert not t.task(1).added
