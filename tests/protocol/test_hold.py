@@ -67,7 +67,8 @@ def test_hold_end_comes_with_a_cancel(t):
     t.passes("1m")
 
     t.user(AbortTicket("#1"))
-    t.reaches(2, "landed", within="1m")
+    t.reaches(2, "accepted", within="1m")
+    t.reaches(2, "landed", within="5m")
 
 
 @pytest.mark.rule("hold.end")
@@ -77,7 +78,8 @@ def test_hold_end_comes_with_a_closed_issue(t):
 
     t.ticket(1, "a.py", state="done")
     t.begin("m1")
-    t.reaches(2, "landed", within="1m")
+    t.reaches(2, "accepted", within="1m")
+    t.reaches(2, "landed", within="5m")
 
 
 @pytest.mark.rule("hold.halted")
@@ -122,4 +124,5 @@ def test_hold_halted_lets_the_user_postpone_the_earlier_ticket(t):
     held_behind_a_halt(t)
 
     t.answer(HALTED, "Postpone #1")
-    t.reaches(2, "landed", within="1m")
+    t.reaches(2, "accepted", within="1m")
+    t.reaches(2, "landed", within="5m")

@@ -73,7 +73,8 @@ def test_no_hour_is_lost_behind_an_agent_that_waits_for_the_user(t):
 
     t.expect(AwaitTurn, later="#2", earlier="#1")
     t.tells("the flag")
-    t.reaches(2, "landed", within="1m")
+    t.reaches(2, "accepted", within="1m")
+    t.reaches(2, "landed", within="5m")
 
 
 @pytest.mark.rule("stop.report-first")

@@ -5,7 +5,7 @@ from actors.base.words import Declined, Heard, ParkTicket, RetryTicket, SwapTick
 from actors.messages.orchestrator import AwaitTurn, ClaimFiles, DropFiles
 from actors.ports.assistant import Deliver
 from actors.ports.instructions import Asked, Findings, Implement, Plan, Review, WritePlan
-from actors.ports.repo import Merge
+from actors.ports.repo import Merge, VerifyCommit
 from adapters.sim.twins.repo import Push
 
 NEEDS_THE_USER = Asked((Question("user-only", "Which port?"),))
@@ -120,7 +120,8 @@ def test_order_no_cycle_lets_a_new_blocker_win_over_an_order(t):
 
     t.ticket(1, "a.py", blocked_by=[2])
     t.begin("m1")
-    t.reaches(2, "landed", within="1m")
+    t.reaches(2, "accepted", within="1m")
+    t.reaches(2, "landed", within="5m")
     t.settle()
     assert t.landings() == [2, 1]
 
@@ -152,36 +153,32 @@ def test_order_overtake_puts_nothing_ahead_of_an_accepted_ticket(t):
 
 
 @pytest.mark.rule("order.overtake")
-def test_order_overtake_puts_nothing_ahead_of_the_holder_of_the_base(t):
+def test_order_overtake_puts_nothing_ahead_of_a_ticket_in_a_train(t):
     t.ticket(1, "a.py")
     t.ticket(2, "a.py", milestone="m2")
     t.begin("m2")
-    t.reaches(2, "executing")
-    somebody_pushes(t)
-    t.reaches(2, "updating_branch")
-    t.reaches(2, "verifying")
+    t.expect(VerifyCommit)
 
     t.begin("m1")
     t.reaches(1, "provisioning")
-    assert t.user(SwapTickets("#1", "#2")) == Declined("#2 holds the base.")
+    assert t.user(SwapTickets("#1", "#2")) == Declined("#2 is accepted.")
 
 
 @pytest.mark.rule("order.overlap")
-def test_order_overtake_spares_the_holder_from_an_accepted_ticket_that_comes_back(t):
+@pytest.mark.parametrize(("in_train", "parked"), [(1, 2), (2, 1)])
+def test_order_overtake_spares_a_train_from_an_accepted_ticket_that_comes_back(t, in_train, parked):
     t.ticket(1, "a.py")
     t.ticket(2, "a.py", milestone="m2")
     t.fault(Merge)
-    t.begin("m2")
+    t.begin(f"m{parked}")
     t.answer("Could not merge", "Park it")
-    t.begin("m1")
-    t.reaches(1, "executing")
-    somebody_pushes(t)
-    t.reaches(1, "updating_branch")
-    t.reaches(1, "verifying")
+    t.begin(f"m{in_train}")
+    t.reaches(in_train, "accepted")
+    t.expect(VerifyCommit)
 
-    t.user(RetryTicket("#2"))
+    t.user(RetryTicket(f"#{parked}"))
     t.settle()
-    assert t.landings() == [1, 2]
+    assert t.landings() == [in_train, parked]
 
 
 @pytest.mark.rule("order.overtake")
@@ -201,7 +198,8 @@ def test_order_overtake_happens_at_most_twice_to_a_waiting_ticket(t, ci):
 
 
 @pytest.mark.rule("order.docs")
-def test_order_docs_sets_no_order_and_the_second_to_land_updates(t):
+def test_order_docs_sets_no_order_and_the_second_to_land_updates_for_a_conflict(t):
+    t.assume(chances={"conflict": 1.0})
     two_milestones(t, second="docs")
 
     t.reaches(2, "landed", within="30m")
@@ -242,7 +240,8 @@ def test_order_swap_at_once_when_the_earlier_agent_comes_to_wait_on_the_user(t):
 
     t.expect(AwaitTurn, later="#2")
     t.tells("Which port?")
-    t.reaches(2, "landed", within="1m")
+    t.reaches(2, "accepted", within="1m")
+    t.reaches(2, "landed", within="5m")
     assert t.told("lets #2 land before #1, which waits on you")
     t.settle()
     assert t.landings() == [2, 1]
@@ -257,6 +256,7 @@ def test_order_swap_at_once_waits_until_the_later_ticket_can_go_on(t):
     t.reaches(2, "reviewing")
     assert t.told("Which port?")
     assert t.task(2).after == ("#1",)
+    t.reaches(2, "accepted", within="5m")
     t.reaches(2, "landed", within="5m")
 
 
@@ -299,7 +299,8 @@ def test_order_user_swap_is_the_only_swap_across_milestones(t):
     assert t.user(SwapTickets("#1", "#2")) == Declined("#1 does not wait for #2.")
     assert t.user(SwapTickets("#2", "#7")) == Declined("The board has no task #7.")
     t.user(SwapTickets("#2", "#1"))
-    t.reaches(2, "landed", within="1m")
+    t.reaches(2, "accepted", within="1m")
+    t.reaches(2, "landed", within="5m")
 
 
 @pytest.mark.rule("pick.defer")
@@ -319,6 +320,7 @@ def test_order_postpone_as_an_answer_parks_the_earlier_ticket(t):
     t.begin()
 
     t.answer("stopped waiting", "Postpone #1")
-    t.reaches(2, "landed", within="1m")
+    t.reaches(2, "accepted", within="1m")
+    t.reaches(2, "landed", within="5m")
     assert t.task(1).parked
     assert t.told("has parked #1, so #2 goes on")

@@ -5,7 +5,7 @@ from actors.board.messages import Claim, Move
 from actors.ports.files import ReadConfig
 from actors.ports.instructions import Implement, Plan, Review, WritePlan
 from actors.ports.issues import ListIssues, RemoveBlocker
-from actors.ports.repo import CreateWorktree
+from actors.ports.repo import CreateWorktree, VerifyCommit
 from adapters.sim.twins.repo import NextLandingBreaks
 
 
@@ -203,6 +203,7 @@ def test_pick_stack_needs_all_other_blockers_closed(t):
 def test_pick_stack_keeps_an_approval_if_the_head_did_not_move(t):
     t.ticket(1, "a.py")
     t.ticket(2, "a.py", blocked_by=[1])
+    t.session("agent-m1-2", WritePlan, takes="10m")  # its parent lands meanwhile
     t.begin()
 
     t.settle()
@@ -328,21 +329,17 @@ def test_pick_late_blocker_may_be_a_link_that_was_turned_round(t):
 
 
 @pytest.mark.rule("pick.late-blocker")
-def test_pick_late_blocker_takes_the_base_from_a_ticket_about_to_land(t):
+def test_pick_late_blocker_takes_a_ticket_out_of_its_train(t):
     t.configure(waits={"sync": "24h"})  # so that both edits are read at once
     t.ticket(1)
-    t.ticket(2)
     t.begin()
-    t.expect("testkit.reached", stage="landed")
-    (first,) = t.landings()
-    second = 3 - first
-    t.reaches(second, "verifying")
+    t.expect(VerifyCommit)
 
-    t.ticket(3)
-    t.ticket(second, blocked_by=[3])
+    t.ticket(2)
+    t.ticket(1, blocked_by=[2])
     t.begin()
     t.settle()
-    assert t.landings() == [first, 3, second]
+    assert t.landings() == [2, 1]
 
 
 @pytest.mark.rule("pick.defer")

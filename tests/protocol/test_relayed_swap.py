@@ -40,7 +40,8 @@ def test_a_relayed_swap_holds_only_once_it_is_confirmed_and_both_agents_hear_of_
 
     t.answer(CONFIRM, "Confirm the swap")
     t.expect(Confirmed, sender="orchestrator-m1", to="orchestrator-m2")
-    t.reaches(2, "landed", within="1m")
+    t.reaches(2, "accepted", within="1m")
+    t.reaches(2, "landed", within="5m")
     t.settle()
     assert "now lands before #1" in notices(t)["agent-m2-2"]
     assert "#2 now lands before your ticket" in notices(t)["agent-m1-1"]
@@ -54,7 +55,8 @@ def test_a_swap_does_not_wait_for_a_session_to_read_of_it(t):
     t.fault(Deliver, None, times=4, session="agent-m1-1", instruction=Notice)
 
     t.answer(CONFIRM, "Confirm the swap")
-    t.reaches(2, "landed", within="1m")
+    t.reaches(2, "accepted", within="1m")
+    t.reaches(2, "landed", within="5m")
     t.tells("could not tell agent-m1-1 of the new landing order")
 
 
@@ -140,7 +142,8 @@ def test_two_orchestrators_relay_to_each_other_at_once(t):
     t.answer("#3 stopped waiting", "Swap them")
     t.question("Is #2 to land before #1?")
     t.answer("Is #3 to land before #4?", "Confirm the swap")
-    t.reaches(3, "landed", within="1m")
+    t.reaches(3, "accepted", within="1m")
+    t.reaches(3, "landed", within="5m")
     t.answer("Is #2 to land before #1?", "Confirm the swap")
     t.reaches(2, "landed", within="10m")
 

@@ -7,6 +7,7 @@ from actors.messages.orchestrator import AwaitTurn
 from actors.orchestrator.landing_order import StoppedWaiting
 from actors.ports.instructions import Asked, Findings, Implement, Plan, Review, WritePlan
 from actors.ports.issues import CloseIssue, ReadIssue
+from actors.ports.repo import BuiltTrain
 from adapters.sim.twins.repo import Push
 from runtime import MINUTE
 
@@ -91,19 +92,21 @@ def test_wait_poll_keeps_its_clock_across_a_crash(t):
     assert minutes_since(t, began) == 60
 
 
-@pytest.mark.rule("wait.landed")
-@pytest.mark.parametrize(("pushes", "verifies"), [(0, 2), (1, 3)])
-def test_wait_landed_catches_up_at_once_and_again_only_if_the_base_moved(t, pushes, verifies):
+@pytest.mark.rule("wait.landed", "land.carry")
+@pytest.mark.parametrize("moves_again", [False, True])
+def test_wait_landed_catches_up_at_once_and_leaves_a_later_move_to_the_lander(t, moves_again):
     behind_a_review(t, "20m")
 
     t.reaches(1, "landed")
     t.reaches(2, "updating_branch", within="1s")
-    t.reaches(2, "reviewing")
-    for _ in range(pushes):
+    t.reaches(2, "verifying")
+    if moves_again:
         somebody_pushes(t)
     t.expect(CloseIssue, number=1)
     t.reaches(2, "accepted")
-    assert t.stages(2).count("verifying") == verifies
+    assert (t.expect(BuiltTrain).tip != t.task(2).work.base) == moves_again
+    t.reaches(2, "landed")
+    assert (t.stages(2).count("verifying"), t.stages(2).count("reviewing")) == (2, 1)
 
 
 @pytest.mark.rule("wait.landed", "wait.limit")
@@ -207,7 +210,8 @@ def test_stuck_ask_follows_an_unknown_start_state(t):
     t.answer("stopped waiting", "Wait again")
     t.tells("has #2 wait for #1, which is executing", within="1m")
     t.user(ParkTicket("#1"))
-    t.reaches(2, "landed", within="1m")
+    t.reaches(2, "accepted", within="1m")
+    t.reaches(2, "landed", within="5m")
 
 
 @pytest.mark.rule("stuck.ask")
