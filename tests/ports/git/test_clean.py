@@ -182,7 +182,7 @@ async def test_what_is_live_stays_though_it_holds_nothing(local):
         cleaned = await clean(local)
         go.touch()
     assert (cleaned.removed, cleaned.kept, len(cleaned.in_use)) == ([], [], 6)
-    assert local.worktrees() == 5
+    assert local.worktrees() == 6
 
 
 async def test_what_huntaway_did_not_make_stays(local):
