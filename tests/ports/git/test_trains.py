@@ -4,7 +4,7 @@ import subprocess
 import pytest
 
 from actors.ports import repo as port
-from tests.ports.git.yard import LINES, inside
+from tests.ports.git.yard import LINES, VERSION, inside
 
 LOG = "# Changes\n\n- old\n"
 JOIN = ("**/CHANGELOG*",)
@@ -49,7 +49,7 @@ async def test_commits_are_signed_as_the_user_signs(local, kind):
 
 def make_key(yard, key):
     program = shutil.which("ssh-keygen")
-    if not program or "gpg.ssh.program" not in yard.git(yard.clone, "help", "--config"):
+    if not program or VERSION < (2, 34):
         pytest.skip("git cannot sign with ssh here")
     subprocess.run([program, "-q", "-t", "ed25519", "-N", "", "-f", key], env=yard.env, check=True)
 

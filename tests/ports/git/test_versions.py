@@ -1,8 +1,6 @@
 """Layouts, settings and replies that only some versions of git, or some hosts, have."""
 
-import re
 import shutil
-import subprocess
 
 import pytest
 
@@ -10,10 +8,7 @@ from actors.ports import repo as port
 from adapters.project.home import Home
 from adapters.support.errors import SetupError
 from adapters.ui.setup.clean.sweep import sweep
-from tests.ports.git.yard import Yard
-
-GIT = shutil.which("git")
-VERSION = tuple(map(int, re.findall(rb"\d+", subprocess.check_output([GIT, "--version"]))))
+from tests.ports.git.yard import GIT, VERSION, Yard
 
 
 def needs_git(major, minor):

@@ -1,5 +1,7 @@
 """A user's clone, its bare remote if it has one, and the port on top of them."""
 
+import re
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -22,6 +24,8 @@ from adapters.project.home import Home
 from adapters.project.settings import Repo, Settings, Setup
 from tests.standins.tools import bare_environment
 
+GIT = shutil.which("git")
+VERSION = tuple(map(int, re.findall(rb"\d+", subprocess.check_output([GIT, "--version"]))))
 PASS = VerifySettings(("true",))
 LINES = "".join(f"line {number}\n" for number in range(20))
 
