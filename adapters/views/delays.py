@@ -9,6 +9,7 @@ from actors.board.tickets.delay import Delay
 from actors.session.visits import VISITS, Visit
 from adapters.support.observer import Observer
 from adapters.views.snapshot import Snapshot
+from adapters.views.trains import watch_line
 
 Listener = Callable[[Task, Delay | None], None]
 
@@ -29,6 +30,7 @@ class Delays:
         watch.on_write(VISITS, self._concerned)
         watch.on_write(BASES, self._look_at_all)
         watch.on_write(TIMES, self._look_at_all)
+        watch_line(watch, self._look_at_all)
 
     def listen(self, listener: Listener) -> None:
         self._listeners.append(listener)

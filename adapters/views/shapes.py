@@ -27,6 +27,38 @@ class Ticket(Struct, frozen=True):
     blocked_by: tuple[int, ...] = ()  # its blockers that are still open
     parked: bool = False
     session: str = ""  # its agent's, while it is in flight
+    train: int | None = None  # that it is in
+
+
+class Train(Struct, frozen=True):
+    number: int
+    tickets: tuple[int, ...]
+    doing: str
+
+    @property
+    def doing_in_words(self) -> str:
+        """They go before its tickets."""
+        return "finding the fault of" if self.doing == "finding-fault" else self.doing
+
+
+class TrainEnd(Struct, frozen=True):
+    ticket: int
+    end: str
+    why: str
+
+
+class EndedTrain(Struct, frozen=True):
+    number: int
+    at: int  # milliseconds since the epoch
+    summary: str
+    tickets: tuple[TrainEnd, ...]
+
+
+class Lander(Struct, frozen=True):
+    train: Train | None = None
+    queue: tuple[int, ...] = ()  # the first to come is first
+    queue_waits_on: str = ""
+    ended_trains: tuple[EndedTrain, ...] = ()  # the latest, oldest first
 
 
 class Assignment(Struct, frozen=True):
@@ -66,6 +98,7 @@ class Status(Struct, frozen=True):
     usage_windows: tuple[UsageWindow, ...]
     keeps_reserve: bool
     tickets_left_out: int = 0  # they ended long ago
+    lander: Lander = Lander()
 
 
 class Choice(Struct, frozen=True):

@@ -14,11 +14,13 @@ from actors.base import names
 from actors.base.config import Config
 from actors.base.items import BY_TASK, ITEMS, OPEN, SHELF, Item, question_id
 from actors.board.runs.lookup import held_by_budget
-from actors.board.task import BASE, BASES, TASKS, Base, Task
-from actors.board.tickets.delay import Delay
+from actors.board.task import ALL, BASE, BASES, TASKS, Base, Task
+from actors.board.tickets.delay import Delay, Line
 from actors.board.tickets.waiting import Circumstances, delay_of
 from actors.inbox.inbox import Inbox
 from actors.items.keeper import Keeper
+from actors.lander.lander import Lander
+from actors.lander.queue import CURRENT, IN_ORDER, QUEUE, TRAINS
 from actors.operator.operator import Operator
 from actors.operator.steps import Life
 from actors.orchestrator.orchestrator import Orchestrator
@@ -88,7 +90,6 @@ class Snapshot:
     def delay_of(self, ticket: Task) -> Delay | None:
         """Why it waits. None for a ticket that is moving, or has ended."""
         orchestrator = self._actor(names.orchestrator(ticket.slug), Orchestrator)
-        in_queue = self.read(TIMES).get(ticket.id)
         given = Circumstances(
             base=self.base,
             config=orchestrator.config if orchestrator else None,
@@ -97,7 +98,8 @@ class Snapshot:
             attended=agent.attended_tickets(self) if self.base.reserved else (),
             is_visited=self.is_visited(ticket),
             is_over_budget=held_by_budget(self, ticket.slug) is not None,
-            queues_to_verify=in_queue is not None and in_queue.since is not None,
+            queues_to_verify=self._queues_to_verify(ticket.id),
+            line=self.line if ticket.id in self.read(QUEUE) else Line(),
             outlasts_the_pause=self.base.paused and self._runs_a_job(ticket),
         )
         return delay_of(self.tasks, ticket, given)
@@ -128,6 +130,26 @@ class Snapshot:
             or bool(self.commits_in_ci())
             or any(not each.limit.needs_credits for each in self._actors(SitOutLimit))
         )
+
+    # The lander
+
+    @cached_property
+    def line(self) -> Line:
+        train, lander = self.read(TRAINS).get(CURRENT), self._actor(names.LANDER, Lander)
+        line = Line(
+            offered=tuple(each.task for each in self.read(QUEUE).scan(IN_ORDER, ALL)),
+            awaited=lander.awaited if lander else "",
+            queues_to_verify=self._queues_to_verify(names.LANDER),
+        )
+        if train is None:
+            return line
+        return line._replace(train=train.number, aboard=train.tickets, doing=train.doing)
+
+    def coming_trains(self) -> list[tuple[str, ...]]:
+        """Those whose tickets are settled: the one under way, and the parts of a red one."""
+        lander = self._actor(names.LANDER, Lander)
+        parts = lander.parts if lander else []
+        return [self.line.aboard, *parts[1:]] if self.line.aboard else list(parts)
 
     # Milestones
 
@@ -190,6 +212,10 @@ class Snapshot:
         items.sort(key=lambda item: item.order)
         shown = (item for item in items if item.arrival != "held")
         return tuple(question_id(item.id, n) for item in shown for n in item.numbers("open"))
+
+    def _queues_to_verify(self, who: str) -> bool:
+        time = self.read(TIMES).get(who)
+        return time is not None and time.since is not None
 
     def _runs_a_job(self, ticket: Task) -> bool:
         cell = self._state.cells.get(ticket.agent)

@@ -12,16 +12,20 @@ from actors.board.runs.rows import MICRODOLLARS, RUNS, RUNS_BY_SLUG, RUNS_BY_STA
 from actors.board.stages import ENDED, Stage
 from actors.board.task import ALL, Task
 from actors.board.tasks.reads.runs import spending
+from actors.board.tickets.delay import Reason
 from actors.operator.steps import Life
 from adapters.views import shapes
 from adapters.views.snapshot import Snapshot
-from adapters.views.tallies import Tally, UsageOf, cost_of
+from adapters.views.tallies import RIDES_KEPT, Tally, UsageOf, cost_of
+from adapters.views.trains import Ride, told
 from adapters.views.waits import waits_on
 from runtime import SECOND
 from runtime.state import State
 
 ENDED_LISTED = 200
 UNREAD = (HISTORIES, NOTES, SEATS)  # the large tables that a status does without
+
+_FOR_THE_LANDER = (Reason.BASE_QUEUE, Reason.LANDER_VERIFY, Reason.PULL_UPDATE)
 
 
 def status_of(
@@ -49,6 +53,7 @@ def status_of(
         _usage_windows(snapshot, now),
         snapshot.base.reserved,
         len(every) - len(listed),
+        _lander(snapshot, _ended_trains(snapshot, listed, tallies)),
     )
 
 
@@ -99,6 +104,44 @@ def _ticket(
         () if is_through else _open(open_blockers(tasks, task)),
         task.parked and not task.has_ended,
         task.agent,
+        snapshot.line.train if task.id in snapshot.line.aboard else None,
+    )
+
+
+def _lander(snapshot: Snapshot, ended: tuple[shapes.EndedTrain, ...]) -> shapes.Lander:
+    line, tasks = snapshot.line, snapshot.tasks
+    queue = [
+        ticket
+        for ticket in filter(None, map(tasks.get, line.offered))
+        if (delay := snapshot.delay_of(ticket)) and delay.reason in _FOR_THE_LANDER
+    ]
+    aboard = tuple(tasks[each].number for each in line.aboard)
+    return shapes.Lander(
+        shapes.Train(line.train, aboard, line.doing) if aboard else None,
+        tuple(ticket.number for ticket in queue),
+        waits_on(queue[0], snapshot) if queue else "",
+        ended,
+    )
+
+
+def _ended_trains(
+    snapshot: Snapshot, tickets: list[Task], tallies: Mapping[str, Tally]
+) -> tuple[shapes.EndedTrain, ...]:
+    """Only so many that none of their tickets has forgotten its part."""
+    trains: dict[tuple[int, int], dict[str, Ride]] = {}
+    for ticket in tickets:
+        for ride in tally.rides if (tally := tallies.get(ticket.id)) else ():
+            trains.setdefault((ride.at, ride.train), {})[ticket.id] = ride
+    return tuple(
+        shapes.EndedTrain(
+            number,
+            at,
+            "; ".join(told(rides)),
+            tuple(
+                shapes.TrainEnd(snapshot.tasks[t].number, r.end, r.why) for t, r in rides.items()
+            ),
+        )
+        for (at, number), rides in sorted(trains.items())[-RIDES_KEPT:]
     )
 
 

@@ -8,15 +8,17 @@ import attrs
 
 from actors.assignments.rows import ASSIGNMENTS, Assignment, ClosedBy, is_assignment
 from actors.base.items import ITEMS, Answer, Item, Posed
-from actors.base.names import GENERAL
+from actors.base.names import GENERAL, LANDER
 from actors.board.runs.rows import RUNS, Run
 from actors.board.stages import LIMITED, Stage
 from actors.board.task import ALL, IN_FLIGHT, SHORT_ID, TASKS, Task
 from actors.board.tasks.reads.runs import spending
-from actors.ports.repo import Broke, Conflict
+from actors.lander.queue import TRAINS, TrainUnderWay
+from actors.ports.repo import Broke, Conflict, PushRefused
 from actors.session.instruction import Lost
 from adapters.support.observer import Observer
 from adapters.support.text import counted
+from adapters.views.trains import EndedTrain, watch_ends
 from runtime.state import Envelope
 
 Tone = Literal["plain", "good", "trouble", "user", "quiet"]
@@ -53,7 +55,10 @@ class Story:
         watch.on_write(ITEMS, self._item_changed)
         watch.on_message(Broke, self._broke)
         watch.on_message(Conflict, self._conflicted)
+        watch.on_message(PushRefused, self._push_refused)
         watch.on_message(Lost, self._lost)
+        watch.on_write(TRAINS, self._train_changed)
+        watch_ends(watch, self._train_ended)
 
     def _tell(self, slug: str, subject: str, text: str, tone: Tone = "plain") -> None:
         self._listener(Event(self._watch.record.at, slug, subject, text, tone))
@@ -63,6 +68,8 @@ class Story:
             self._tell(task.slug, task.id, text, "trouble")
 
     def _task_changed(self, old: Task | None, task: Task | None) -> None:
+        if task and task.reverts and not (old and old.reverts):
+            self._tell(task.slug, task.id, f"is filed to undo {task.reverts}", "user")
         if old is None or task is None or not task.number:
             return
         slug, work = task.slug, task.work
@@ -80,20 +87,51 @@ class Story:
             self._tell(slug, task.id, "is taken over" if task.taken else "is given back", "user")
         if task.yields and not old.yields and not old.is_aside:
             self._tell(slug, task.id, "gives up its slot until its blocker has landed")
-        if task.stage == old.stage:
-            return
+        if task.stage != old.stage:
+            self._stage_changed(old, task)
+
+    def _stage_changed(self, old: Task, task: Task) -> None:
+        slug, work = task.slug, task.work
+        has_returned = bool(work.pull) and work.returns > old.work.returns
         if task.stage == Stage.REVIEWED and old.stage == Stage.REVIEWING:
             self._tell(slug, task.id, f"has {counted(len(work.findings), 'finding')} in review")
         elif old.stage == Stage.OPENING_PR and work.pull != old.work.pull:
             self._tell(slug, task.id, "opens a pull request")
-        elif task.stage == Stage.REFINING and work.returns > old.work.returns:
+        elif has_returned:
             self._tell(slug, task.id, "gets its pull request back", "trouble")
         elif task.stage in LIMITED and task.limited_in != old.limited_in:
             self._tell(slug, task.id, "meets the usage limit", "trouble")
         elif task.stage == Stage.LANDED:
-            self._tell(slug, task.id, "lands", "good")
+            self._tell(
+                slug, task.id, f"lands{task.reverts and ', and so undoes '}{task.reverts}", "good"
+            )
+        elif old.work.merged and not work.merged:
+            self._tell(slug, task.id, "had landed, but the base no longer holds it", "trouble")
+        elif (old.stage, task.stage) == (Stage.EXECUTED, Stage.FINISHING):
+            self._tell(slug, task.id, "is closed with nothing to land")
         elif task.stage == Stage.CANCELLED:
             self._tell(slug, task.id, "is cancelled", "user")
+
+    def _train_changed(self, old: TrainUnderWay | None, new: TrainUnderWay | None) -> None:
+        """A train of one is told only by what becomes of its ticket."""
+        if new and new.tickets[1:] and new.doing == "verifying" != (old and old.doing):
+            text = f"verifies train {new.number}: {', '.join(new.tickets)}"
+            self._tell(self._slug_of(new.tickets[0]), LANDER, text, "quiet")
+
+    def _train_ended(self, train: EndedTrain) -> None:
+        """A landing, an update and a broken base each tell of themselves."""
+        for task, ride in train.rides.items():
+            if ride.end == "back" and ride.is_fault:
+                text = f"goes back from train {train.number}: {ride.why}"
+                self._tell(self._slug_of(task), task, text, "trouble")
+        for task, ride in train.rides.items():
+            if ride.end == "split":
+                text = f"splits train {train.number}, since {ride.why}"
+                self._tell(self._slug_of(task), LANDER, text, "trouble")
+                break
+
+    def _slug_of(self, ticket: str) -> str:
+        return self._watch.read(TASKS)[ticket].slug
 
     def _assignment_changed(self, old: Assignment | None, new: Assignment | None) -> None:
         if new is None:
@@ -150,6 +188,9 @@ class Story:
         first, others = conflict.files[0], len(conflict.files) - 1
         more = f" and {counted(others, 'other file')}" if others else ""
         self._tell_of_agent(envelope.to, f"conflicts with the base in {first}{more}")
+
+    def _push_refused(self, refused: PushRefused, envelope: Envelope) -> None:
+        self._tell_of_agent(envelope.to, f"has its push refused: {refused.text}")
 
     def _lost(self, lost: Lost, envelope: Envelope) -> None:
         self._tell_of_agent(envelope.to, f"loses its session, which {lost.why}")

@@ -1,13 +1,17 @@
-"""Each ticket's times and cost, which the board does not keep."""
+"""Each ticket's times, cost and last trains, which the board does not keep."""
 
 from collections.abc import Callable, MutableMapping
 from typing import Protocol
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from actors.base import names
 from actors.board.task import TASKS, Task
 from adapters.support.observer import Observer
+from adapters.views.trains import EndedTrain, Ride, watch_ends
+
+RIDES_KEPT = 5
 
 
 class Usage(Protocol):
@@ -25,19 +29,27 @@ class Tally(Struct, frozen=True):
     ended: int | None = None
     cost_usd: float | None = None
     stage_since: int | None = None
+    rides: tuple[Ride, ...] = ()
 
 
 def keep_tallies(watch: Observer, usage: UsageOf, tallies: MutableMapping[str, Tally]) -> None:
-    """From now on, each change of a ticket's stage brings its entry in `tallies` up to date."""
+    """From now on, each new stage or train of a ticket brings its entry up to date."""
 
     def task_changed(old: Task | None, task: Task | None) -> None:
         if not (old and task and task.started) or old.stage == task.stage:
             return
         now, known = watch.record.at, tallies.get(task.id)
         started, ended = known.started if known else now, now if task.has_ended else None
-        tallies[task.id] = Tally(started, ended, cost_of(task, usage, known), now)
+        rides = known.rides if known else ()
+        tallies[task.id] = Tally(started, ended, cost_of(task, usage, known), now, rides)
+
+    def train_ended(train: EndedTrain) -> None:
+        for task, ride in train.rides.items():
+            if known := tallies.get(task):
+                tallies[task] = replace(known, rides=(*known.rides, ride)[-RIDES_KEPT:])
 
     watch.on_write(TASKS, task_changed)
+    watch_ends(watch, train_ended)
 
 
 def cost_of(task: Task, usage: UsageOf, tally: Tally | None) -> float | None:

@@ -29,6 +29,8 @@ _ACTIVITIES: dict[Reason, Activity | None] = {
     Reason.LANDING_ORDER: "landing",
     Reason.CORRECTION: "landing",
     Reason.BASE_QUEUE: "landing",
+    Reason.LANDER_VERIFY: "landing",
+    Reason.PULL_UPDATE: "landing",
     # These need nobody, and no other ticket's landing.
     Reason.USAGE_LIMIT: "working",
     Reason.GIVING_WAY: "working",

@@ -26,7 +26,8 @@ def waits_on(ticket: Task, snapshot: Snapshot) -> str:
     """Empty for a ticket that is moving, or has ended."""
     delay = snapshot.delay_of(ticket)
     calls_ports = ticket.is_active and (delay is None or delay.reason is Reason.PULL_REQUEST)
-    if calls_ports and (port := snapshot.failing_ports.get(ticket.agent)):
+    caller = names.LANDER if ticket.id in snapshot.line.aboard else ticket.agent
+    if calls_ports and (port := snapshot.failing_ports.get(caller)):
         return f"{_PORTS[port]}: a call failed, and is being tried again"
     if delay is None:
         return ""
@@ -94,7 +95,11 @@ def _words(delay: Delay, ticket: Task, snapshot: Snapshot) -> str:
         case Reason.CORRECTION:
             return "a correction, which is being posted"
         case Reason.BASE_QUEUE:
-            return f"the base branch, on which {on} is landing"
+            return f"train {delay.train}, which is under way" if delay.train else "the next train"
+        case Reason.LANDER_VERIFY:
+            return "a place to verify the next train"
+        case Reason.PULL_UPDATE:
+            return f"the pull request of {on}, which is updated and merged first"
         case Reason.PULL_REQUEST:
             what = "its pull request" if work.checked == work.head else "CI for its pull request"
             return f"{what}: {work.pull_url}"

@@ -36,7 +36,9 @@ class Reason(StrEnum):
     BLOCKER_TO_LAND = "blocker-to-land"
     LANDING_ORDER = "landing-order"
     CORRECTION = "correction"
-    BASE_QUEUE = "base-queue"
+    BASE_QUEUE = "base-queue"  # the lander's, behind a train or for the next
+    LANDER_VERIFY = "lander-verify"  # its train has no place in the verify queue yet
+    PULL_UPDATE = "pull-update"  # of another ticket, for which the lander holds the base still
     PULL_REQUEST = "pull-request"
     BASE_CI = "base-ci"
 
@@ -46,3 +48,15 @@ class Delay(NamedTuple):
     on: tuple[str, ...] = ()  # the tickets that it waits for
     files: tuple[str, ...] = ()  # of theirs, that it needs
     questions: tuple[str, ...] = ()  # the open ones about it
+    train: int = 0  # the one under way, which it is behind
+
+
+class Line(NamedTuple):
+    """Where the lander stands."""
+
+    offered: tuple[str, ...] = ()  # in order, with those of the train
+    train: int = 0  # the number of the one under way
+    aboard: tuple[str, ...] = ()
+    doing: str = ""
+    awaited: str = ""  # a pull request that must be updated first
+    queues_to_verify: bool = False

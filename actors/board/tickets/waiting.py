@@ -12,11 +12,11 @@ from actors.board.graph import earlier_than, is_blocked_by
 from actors.board.stages import FROM_WORK_REVIEW, HALTED, RUNNING, Stage
 from actors.board.task import ALL, IN_FLIGHT, Base, Task, Tasks
 from actors.board.tickets.added import awaits_a_correction
-from actors.board.tickets.delay import Delay, Reason
+from actors.board.tickets.delay import Delay, Line, Reason
 from actors.board.tickets.readiness import before_start, broken_base
 
 # What a ticket's next step takes that others may keep from it: a turn of the model, a base that
-# is not broken, or its turn to land.
+# is not broken, or its turn with the lander.
 Need = Literal["nothing", "model", "sound-base", "turn"]
 
 _LIMITS = {Stage.QUOTA_BLOCKED: Reason.USAGE_LIMIT, Stage.AWAITING_QUOTA_APPROVAL: Reason.CREDITS}
@@ -35,6 +35,7 @@ class Circumstances(NamedTuple):
     is_visited: bool
     is_over_budget: bool
     queues_to_verify: bool
+    line: Line
     outlasts_the_pause: bool  # it is still at a job that it began before
 
 
@@ -110,7 +111,7 @@ def _in_flight(tasks: Tasks, ticket: Task, given: Circumstances) -> Delay | None
     goes_on = given.outlasts_the_pause and (stage in RUNNING or stage == Stage.LANDED)
     if not goes_on and (pause := paused(ticket, given.base)):
         return pause
-    if stage == Stage.VERIFYING and given.queues_to_verify:
+    if stage in (Stage.VERIFYING, Stage.ACCEPTED) and given.queues_to_verify:
         return Delay(Reason.VERIFY_QUEUE)
     if stage == Stage.LANDED:
         return Delay(Reason.BASE_CI)
@@ -118,9 +119,21 @@ def _in_flight(tasks: Tasks, ticket: Task, given: Circumstances) -> Delay | None
         return None
     if delay := before_step(tasks, ticket, given.base, given.need, given.attended):
         return delay
-    if stage == Stage.IN_PEER_REVIEW:
-        return Delay(Reason.PULL_REQUEST)
-    return Delay(Reason.BASE_QUEUE) if stage == Stage.ACCEPTED else None
+    line = given.line
+    if given.need == "turn" and ticket.id in line.offered and ticket.id != line.awaited:
+        return _for_the_lander(ticket, line)
+    return Delay(Reason.PULL_REQUEST) if stage == Stage.IN_PEER_REVIEW else None
+
+
+def _for_the_lander(ticket: Task, line: Line) -> Delay | None:
+    """A ticket in a train is at work."""
+    if ticket.id in line.aboard:
+        return None
+    if line.awaited:
+        return Delay(Reason.PULL_UPDATE, (line.awaited,))
+    if line.queues_to_verify:
+        return Delay(Reason.LANDER_VERIFY)
+    return Delay(Reason.BASE_QUEUE, line.aboard, train=line.train)
 
 
 def _behind_parent(ticket: Task) -> Delay | None:

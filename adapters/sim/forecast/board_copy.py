@@ -1,8 +1,8 @@
 """Takes from a live state what a simulation needs to go on from it.
 
-That is the board, and no actor. The board changes in whole steps, and an agent's next step depends
-on it alone, so a copy is sound at any step: new agents take the tickets up, and ask again whatever
-was open. No session, pane, message or timer has to be matched by a twin.
+That is the board and the lander's queue, and no actor. The board changes in whole steps, and an
+agent's next step depends on it alone, so a copy is sound at any step: new agents take the tickets
+up, and ask again whatever was open. No session, pane, message or timer has to be matched by a twin.
 """
 
 import attrs
@@ -16,6 +16,7 @@ from actors.board.runs.rows import SEATS, SEATS_OF_TASK, Seat
 from actors.board.stages import Stage
 from actors.board.task import FOLLOWERS, Base, Task, Tasks
 from actors.board.tickets.moves import is_past_stopping
+from actors.lander.queue import QUEUE, Offered
 from actors.session.quota import Reserve
 from adapters.sim.forecast.result import Held
 from adapters.sim.twins.account import NO_LIMIT, UsesUp
@@ -37,12 +38,14 @@ class Lead:
 
 @attrs.frozen
 class BoardCopy:
-    last_id: int  # starts and turns are ordered by ids
+    last_id: int  # starts and offers are ordered by ids
     config: Config
     leads: tuple[Lead, ...]
     tickets: tuple[Task, ...]  # those that can finish
     notes: tuple[Note, ...]
     seats: tuple[Seat, ...]
+    offers: tuple[Offered, ...]
+    trains: tuple[tuple[str, ...], ...]  # whose tickets are settled, the one under way first
     base: Base
     reserve: Reserve
     limit: UsesUp
@@ -84,6 +87,8 @@ def copy_board(state: State) -> BoardCopy:
             for ticket in tickets
             for seat in snapshot.read(SEATS).scan(SEATS_OF_TASK, ticket.id)
         ),
+        offers=tuple(offer for task, offer in snapshot.read(QUEUE).items() if task in moving),
+        trains=tuple(snapshot.coming_trains()),
         base=replace(base, paused=False, limited=False),
         reserve=attrs.evolve(usage.reserve, is_kept=base.reserved, timer=0),
         limit=_limit(usage),
@@ -136,6 +141,9 @@ def _detached(ticket: Task, moving: set[str], running: dict[str, Orchestration])
         work = replace(work, parent="", stale=bool(work.worktree), base=work.worktree and work.base)
     return replace(
         ticket,
+        # No train is copied, so the new lander takes it again.
+        stage=_before_merging(ticket),
+        reverts="",  # the twins lack the commit, so it is built like any other
         milestone=running[ticket.slug].milestone or ticket.milestone,
         blocked_by=tuple(each for each in ticket.blocked_by if each.task in moving),
         after=tuple(each for each in ticket.after if each in moving),
@@ -144,6 +152,12 @@ def _detached(ticket: Task, moving: set[str], running: dict[str, Orchestration])
         being_corrected=False,
         work=work,
     )
+
+
+def _before_merging(ticket: Task) -> Stage:
+    if ticket.stage != Stage.MERGING:
+        return ticket.stage
+    return Stage.IN_PEER_REVIEW if ticket.work.pull else Stage.ACCEPTED
 
 
 def _repair(beside: Task, number: int) -> Task:

@@ -10,6 +10,8 @@ from actors.board.rows import NOTES, note_key
 from actors.board.runs.rows import MICRODOLLARS, SEATS
 from actors.board.task import BASE, BASES, TASKS
 from actors.items.keeper import Keeper
+from actors.lander.lander import Lander
+from actors.lander.queue import QUEUE
 from actors.ports.instructions import ResolveConflict
 from actors.session.quota import Quota, WindowsShown
 from actors.system import roots
@@ -128,6 +130,8 @@ class Continuation:
             state.rows(NOTES).set(note_key(note.task, note.key), note)
         for seat in board.seats:
             state.rows(SEATS).set(seat.id, seat)
+        for offer in board.offers:
+            state.rows(QUEUE).set(offer.task, offer)
         state.rows(BASES).set(BASE, board.base)
 
     def _put_work_under_way(self) -> None:
@@ -138,7 +142,7 @@ class Continuation:
             conflicts = worktree.files if (ticket, ResolveConflict) in outset.fit.work else ()
             unseen = {"defective": fails and ticket in outset.unverified, "conflicts": conflicts}
             state.rows(WORKTREES).set(key, replace(worktree, **unseen))
-        landed = {ticket.work.merged for ticket in outset.board.tickets}
+        landed = {ticket.work.checks_on or ticket.work.merged for ticket in outset.board.tickets}
         for commit, underway in outset.fit.ci.items():
             red = world.faults.broken_base if commit in landed else world.faults.red_pull
             fails, flaky = (self._random.random() < each for each in (red, world.faults.flaky_ci))
@@ -172,6 +176,7 @@ class Continuation:
             ),
             names.REPO: ResumingRepo(world, rests),
             names.TRACKER: TrackerTwin(world, issues=issues_of(board.tickets)),
+            names.LANDER: Lander(parts=list(board.trains)),
             names.QUOTA: Quota(reserve=reserve),
             USER: UserTwin(world),
         }

@@ -44,6 +44,8 @@ _STANDINGS: dict[Reason, Standing] = {
     Reason.BLOCKER_TO_LAND: "ordered",
     Reason.LANDING_ORDER: "ordered",
     Reason.BASE_QUEUE: "in-line",
+    Reason.LANDER_VERIFY: "in-line",
+    Reason.PULL_UPDATE: "in-line",
     # Each of these lasts as long as some work does: of CI, a repair, or another ticket.
     Reason.BROKEN_BASE: "work",
     Reason.GIVING_WAY: "work",
@@ -83,7 +85,6 @@ class CriticalPath:
         self._latest: dict[str, Path] = {}  # by slug
         self._advanced: dict[str, Path] = {}  # by ticket, up to when it last let followers go on
         self._departures: deque[Departure] = deque(maxlen=DEPARTURES_KEPT)
-        self._last_turn = self._root
         self._lifted = self._root  # the end of the latest wait for the user or the usage limit
         self._windows: dict[int, int] = {}  # from when each resets to when it opened
         snapshot = Snapshot(watch.state())
@@ -124,19 +125,14 @@ class CriticalPath:
             return
         old, now = was.task, self._progress(task, delay, was.path)
         advances = _stride(old) != _stride(task)
-        departs, yields_base = (
-            old.is_active and not task.is_active,
-            task.has_landed and not old.has_landed,
-        )
-        if now.standing == was.standing and not (advances or departs or yields_base):
+        departs = old.is_active and not task.is_active
+        if now.standing == was.standing and not (advances or departs):
             self._tickets[task.id] = now._replace(behind=was.behind)
             return
         path = self._latest[task.slug] = self._latest[ALL] = self._path_until_now(was, task)
         self._tickets[task.id] = now._replace(path=path)
         if advances:
             self._advanced[task.id] = path
-        if yields_base and was.standing != "in-line":
-            self._last_turn = path
         if old.agent and not task.agent and not task.repair:
             self._departures.appendleft(Departure(task, path, self._limit_eased_by(task)))
 
@@ -153,7 +149,7 @@ class CriticalPath:
             case "ended":
                 return was.path if task.has_ended else Path(was.path, now, "user")
             case "in-line":
-                ends = [(self._last_turn, Wait("landing", since=since))]
+                return Path(was.path, now, "work", Wait("landing", since=since))
             case "ordered":
                 ends = [
                     (self._advanced[key], self._order(task, key)._replace(since=since))

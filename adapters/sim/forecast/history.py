@@ -8,7 +8,7 @@ import attrs
 
 from actors.base import names
 from actors.base.items import Answered, Raise
-from actors.board.messages import EnterLimit, LeaveLimit, Move
+from actors.board.messages import EnterLimit, LeaveLimit, Merged, Move, Settle
 from actors.board.paths import shared
 from actors.board.task import Work
 from actors.messages.session import Instruct
@@ -26,7 +26,7 @@ from runtime.state import CLOCK, Envelope
 Kind = Literal["workspace", "plan", "refine", "execute", "fix", "verify", "review", "ci", "answer"]
 Event = Literal[
     "question", "extra_file", "failed_verify", "flaky_verify", "finding", "false_finding",
-    "conflict", "prompt", "flaky_ci", "red_pull", "broken_base",
+    "flaky_test", "conflict", "prompt", "flaky_ci", "red_pull", "broken_base",
 ]  # fmt: skip
 
 Halt = Literal["limit", "question", "tab"]
@@ -38,7 +38,7 @@ ONE_VISIT = MINUTE  # answers this close together show one coming of the user, n
 
 @attrs.define
 class Span:
-    """One piece of work on a ticket."""
+    """One piece of work on a ticket, or of the lander on a train."""
 
     kind: Kind
     ticket: str
@@ -127,6 +127,8 @@ class _Reader:
         self._work: dict[str, Work] = {}
         self._merged: set[str] = set()
         self._conflicting: set[str] = set()
+        self._unjudged: set[str] = set()  # the heads of the train that was built last
+        self._red_trains: list[set[str]] = []  # each with its heads that have not landed since
         self._last_asked: dict[str, int] = {}  # by ticket
         self._worked = 0
         self._windows: dict[str, tuple[Window, int]] = {}  # each with `_worked` as it was then
@@ -168,6 +170,17 @@ class _Reader:
                 kind = "verify" if isinstance(request, repo.VerifyHead) else "workspace"
                 ticket = names.ticket_id(number)
                 self._begin(Span(kind, ticket, request, now, envelope.ask, envelope.to))
+            case repo.VerifyCommit(commit) as request:
+                proved = (ticket for ticket, work in self._work.items() if work.head == commit)
+                owner = names.LANDER if _is_of_a_train(envelope.sender) else next(proved, "")
+                self._begin(Span("verify", owner, request, now, envelope.ask, envelope.to))
+            case repo.BuildTrain(changes):
+                self._unjudged = {change.head for change in changes}
+            case Settle(verdicts):
+                if _is_of_a_train(envelope.sender):
+                    history.unrecorded.pop(names.LANDER, None)
+                for merged in (each for each in verdicts if isinstance(each, Merged)):
+                    self._land(merged.task, merged.commit)
             case EnterLimit(task) if task in history.unrecorded:
                 history.unrecorded[task].halt("limit", now)
             case LeaveLimit(task) if task in history.unrecorded:
@@ -196,7 +209,7 @@ class _Reader:
     def _reply(self, envelope: Envelope, now: int) -> None:
         reply = envelope.body
         if span := self._spans.pop(envelope.answers, None):
-            if envelope.sender == CLOCK or isinstance(reply, Trouble | repo.Outdated):
+            if envelope.sender == CLOCK or isinstance(reply, Trouble | repo.Outdated | repo.Flawed):
                 return
             span.is_over = True
             self._judge(span, reply)
@@ -237,8 +250,14 @@ class _Reader:
                 count("finding", happened=bool(findings))
             case i.WeighFindings(findings=findings), i.Dismissals(dismissals):
                 count("false_finding", happened=len(dismissals) >= len(findings))
-            case repo.VerifyHead(), repo.Broke(outside=True):
+            case repo.VerifyHead() | repo.VerifyCommit(), repo.Broke(outside=True):
                 count("flaky_verify", happened=True)
+            case repo.VerifyCommit(), _:
+                count("flaky_verify", happened=False)
+                if span.ticket == names.LANDER and self._unjudged:
+                    count("flaky_test", happened=False)  # until all of it lands unchanged
+                    self._red_trains += [self._unjudged] if isinstance(reply, repo.Broke) else []
+                    self._unjudged = set()
             case repo.VerifyHead(), _:
                 count("flaky_verify", happened=False)
                 if span.ticket in history.unverified:
@@ -254,10 +273,19 @@ class _Reader:
             history.trunk.setdefault(work.base, ())
         if before.base and work.base != before.base:
             self._update(ticket, before, work.base)
-        if work.merged and ticket not in history.landed:
-            history.landed.add(ticket)
-            history.trunk[work.merged] = work.changed_files
-            self._merged.add(work.merged)
+        if work.merged:
+            self._land(ticket, work.merged)
+
+    def _land(self, ticket: str, commit: str) -> None:
+        if commit in self._merged:
+            return
+        history, work = self.history, self._work.get(ticket, Work())
+        self._merged.add(commit)
+        history.landed.add(ticket)
+        history.trunk[commit] = work.changed_files
+        left = [heads - {work.head} for heads in self._red_trains]
+        self._red_trains = list(filter(None, left))
+        history.happened["flaky_test"] += len(left) - len(self._red_trains)
 
     def _update(self, ticket: str, before: Work, onto: str) -> None:
         """Only an update that brings in a change to one of its files could have conflicted."""
@@ -304,6 +332,10 @@ class _Reader:
             use = self.history.window_use.setdefault(window.name, WindowUse())
             use.percent += window.percent - before.percent
             use.worked += self._worked - worked
+
+
+def _is_of_a_train(actor: str) -> bool:
+    return actor.startswith(f"{names.LANDER}/")
 
 
 def _kind_of(instruction: TicketInstruction, work: Work) -> Kind:

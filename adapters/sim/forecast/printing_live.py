@@ -31,6 +31,7 @@ _RATES = {
     "extra_file": "A plan adds a file",
     "failed_verify": "A change fails its verify",
     "flaky_verify": "A verify breaks down",
+    "flaky_test": "A train fails by chance",
     "finding": "A review has findings",
     "false_finding": "Findings are dismissed",
     "conflict": "A shared file conflicts",

@@ -36,8 +36,7 @@ def remedies(plan: Plan, limit: Limit) -> Iterator[Remedy]:
             doubled = {key: 2 * getattr(usage, key) for key in usage.__struct_fields__}
             yield Remedy("twice the usage limit", with_setting(plan, "simulation.usage", doubled))
         case "landing":
-            yield _halved(plan, "verify", "a verify that takes half as long")
-            yield _halved(plan, "ci", "CI that takes half as long")
+            yield from _for_the_lander(plan)
 
 
 def _setting(plan: Plan, name: str, value: object, caveat: str = "") -> Remedy:
@@ -81,6 +80,17 @@ def _cut_chain(plan: Plan, chain: tuple[str, ...]) -> Iterator[Remedy]:
     )
     words = f"#{later.number} no longer blocked by #{blocker}, if it can do without"
     yield Remedy(words, attrs.evolve(plan, milestones=milestones))
+
+
+def _for_the_lander(plan: Plan) -> Iterator[Remedy]:
+    """A train takes one verify however long it is. Only a pull request's update waits for CI."""
+    landing, limits = plan.config.landing, plan.config.limits
+    if landing.mode != "direct" and landing.update != "auto":
+        yield _setting(plan, "landing.update", "auto")
+    if limits.verifies == 1:
+        yield _setting(plan, "limits.verifies", 2, ", if two can run side by side")
+    yield _halved(plan, "verify", "a verify that takes half as long")
+    yield _halved(plan, "ci", "CI that takes half as long")
 
 
 def _for_the_user(plan: Plan) -> Iterator[Remedy]:

@@ -9,18 +9,19 @@ from actors.base import names
 from actors.board.task import IN_FLIGHT, TASKS
 from actors.orchestrator.orchestrator import Orchestrator
 from actors.ports.assistant import Deliver
-from actors.ports.repo import CreateWorktree, VerifyHead
+from actors.ports.repo import CreateWorktree, VerifyCommit, VerifyHead
 from adapters.sim.forecast.estimates import Pace
 from adapters.sim.forecast.history import TicketInstruction
 from adapters.sim.twins import usage
 from adapters.sim.twins.account import UsesUp
 from adapters.sim.twins.assistant import AssistantTwin, Conduct, Mind, Script, model
+from adapters.sim.twins.history import work_at
 from adapters.sim.twins.repo import RepoTwin
 from adapters.sim.twins.twin import World
 from runtime import Context, Message
 from runtime.data import tag_of
 
-Rests = dict[tuple[str, type], int]  # by ticket and request, the time that it has yet to take
+Rests = dict[tuple[str, type], int]  # by ticket or lander, and request: the time that is left
 
 _SHARES = 100_000
 
@@ -86,6 +87,10 @@ class ResumingRepo(RepoTwin):
         self.rest = 0
         if isinstance(request, CreateWorktree | VerifyHead):
             self.rest = self.rests.pop((names.ticket_id(request.ticket), type(request)), 0)
+        elif isinstance(request, VerifyCommit):
+            work = work_at(request.commit, ctx)
+            owner = names.ticket_id(work.ticket) if work else names.LANDER
+            self.rest = self.rests.pop((owner, VerifyCommit), 0)
         return super().serve(request, ask, ctx)
 
     def reply_after(self, delay: int, reply: Message, ask: int, ctx: Context) -> None:

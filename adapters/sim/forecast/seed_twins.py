@@ -9,6 +9,7 @@ from actors.ports.forge import Pull
 from actors.ports.issues import BlockingIssue, Issue
 from adapters.sim.twins.history import (
     BASE_BRANCH,
+    OTHER_HEADS,
     REMOTE,
     TRUNK,
     WORKTREES,
@@ -28,6 +29,7 @@ def trunk_for(tickets: Sequence[Task], seen: Trunk) -> Trunk:
     by_start = sorted(tickets, key=lambda ticket: ticket.started)
     needed = [each.work.base for each in by_start if each.work.base and not each.work.parent]
     needed += [each.work.merged for each in by_start if each.work.merged]
+    needed += [each.work.checks_on for each in by_start if each.work.checks_on]
     trunk = dict.fromkeys((commit for commit in needed if commit not in seen), ()) | dict(seen)
     commits = list(trunk)
     oldest = min(map(commits.index, needed), default=len(commits) - 1)
@@ -82,8 +84,10 @@ def _put_branch(state: State, ticket: Task, depth: int) -> Task:
     )
     state.rows(WORKTREES).set(str(ticket.number), worktree)
     if work.branch:
-        head = work.published or work.head
-        state.rows(REMOTE).set(branch, RemoteBranch(head, replace(worktree, head=head)))
+        head = work.pull_head or work.published or work.head
+        published = replace(worktree, head=head)
+        state.rows(OTHER_HEADS).set(head, published)
+        state.rows(REMOTE).set(branch, RemoteBranch(head, published))
         work = replace(work, branch=branch, own_heads=(*work.own_heads, head))
         work = replace(work, base_branch=BASE_BRANCH)
     if work.pull:

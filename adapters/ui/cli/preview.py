@@ -154,7 +154,10 @@ def print_terms(settings: Settings, protection: Protection) -> None:
     cap = f", and {limits.total_agents} in all" if limits.total_agents else ""
     base = f"{repo.base} of the remote {repo.remote}" if repo.remote else f"your local {repo.base}"
     if not by_pull_request(landing, protection):
-        lands, merges = f"directly on {base}", "huntaway, after verify and review, without asking"
+        keeps = landing.method == "rebase"
+        form = "with their commits kept" if keeps else "as one commit for each ticket"
+        lands = f"directly on {base}, {form}"
+        merges = "huntaway, after verify and review, without asking"
     else:
         how: str = "merge queue" if protection.queue else merge_method(landing, protection)
         if landing.update == "on-overlap" and not (protection.queue or protection.strict):

@@ -13,6 +13,8 @@ from adapters.ui.cli.arguments import here, json_option
 from adapters.ui.cli.printing import SHORTEST_TITLE, clipped, echo, echo_json, echo_wrapped, width
 from adapters.views import shapes
 
+TRAINS_SHOWN = 3  # of those that have ended
+
 _HEADS = ("ticket", "stage", "for", "time", "cost", "context")
 _LOOSE = "general"  # the slug of loose tickets
 _COLOUR = {"finished": "green", "failed": "red", "interrupted": "red", "cleanup_failed": "red"}
@@ -47,6 +49,8 @@ def status(everything: bool, as_json: bool) -> None:
     shown = sum(len(tickets) for _, tickets in groups)
     if older := len(found.tickets) + found.tickets_left_out - shown:
         echo(f"\n{counted(older, 'older ticket')} left out: `huntaway status --all`", dim=True)
+    if groups:
+        _print_lander(found.lander)
     if found.assignments:
         _print_assignments(found.assignments, gap=bool(groups))
     if found.budgets and (groups or found.assignments):
@@ -131,6 +135,21 @@ def _aligned(columns: dict[str, list[str]]) -> list[str]:
     return ["  ".join(("", *cells, "")) for cells in zip(*padded, strict=True)]
 
 
+def _print_lander(lander: shapes.Lander) -> None:
+    if not (lander.train or lander.queue or lander.ended_trains):
+        return
+    echo("\nLander", bold=True)
+    for ended in lander.ended_trains[-TRAINS_SHOWN:]:
+        echo_wrapped(one_line(ended.summary), f"  train {ended.number}  ", dim=True)
+    if train := lander.train:
+        aboard = ", ".join(f"#{number}" for number in train.tickets)
+        echo_wrapped(f"{train.doing_in_words} {aboard}", f"  train {train.number}  ")
+    if lander.queue:
+        queue = ", ".join(f"#{number}" for number in lander.queue)
+        lead = "  queue".ljust(len(f"  train {train.number if train else 0}  "))
+        echo_wrapped(f"{queue}, waiting on {one_line(lander.queue_waits_on)}", lead, fg="yellow")
+
+
 def _print_assignments(assignments: tuple[shapes.Assignment, ...], *, gap: bool) -> None:
     echo("\nAssignments" if gap else "Assignments", bold=True)
     room = max(len(each.id) for each in assignments)
@@ -160,9 +179,10 @@ def _print_usage(found: shapes.Status) -> None:
 
 def _cells(ticket: shapes.Ticket) -> tuple[str, ...]:
     holder = "taken" if ticket.taken else "with you" if ticket.with_you else ""
+    train = f"in train {ticket.train}" if ticket.train else ""
     return (
         f"#{ticket.number}",
-        holder or ticket.stage.replace("_", " "),
+        holder or train or ticket.stage.replace("_", " "),
         "" if ticket.stage_seconds is None else span(ticket.stage_seconds * SECOND),
         "" if ticket.seconds is None else span(ticket.seconds * SECOND),
         "" if ticket.cost_usd is None else f"${ticket.cost_usd:.2f}",

@@ -12,7 +12,7 @@ from textual.containers import Vertical
 from textual.content import Content
 
 from actors.base import names, words
-from actors.board.stages import Stage
+from actors.board.stages import ON_BASE, Stage
 from adapters.daemon import api
 from adapters.ui.console import board_text, documents, styled
 from adapters.ui.console.dialogs import Confirm, Option, Proposal, Reader
@@ -51,6 +51,7 @@ class BoardPane(Vertical, can_focus=True):
         Binding("s", "steer('swap')", priority=True),
         Binding("p", "steer('park')", priority=True),
         Binding("r", "steer('retry')", priority=True),
+        Binding("u", "steer('undo')", priority=True),
         Binding("x", "steer('stop')", priority=True),
         Binding("X", "steer('stop-role')", priority=True),
     ]
@@ -64,6 +65,7 @@ class BoardPane(Vertical, can_focus=True):
         self._lowest_shelf = 0  # of the selected ticket, which does not sink from under the cursor
 
         self._milestones = TextBlock(id="milestones")
+        self._lander = Rows(id="lander")
         self._heads = Rows(id="heads")
         self._rows = Rows(id="tickets")
         self._details = TextBlock(id="details")
@@ -73,10 +75,12 @@ class BoardPane(Vertical, can_focus=True):
         return self.has_class("-active")
 
     def compose(self) -> ComposeResult:
-        yield from (self._milestones, self._heads, self._rows, self._details)
+        yield from (self._milestones, self._lander, self._heads, self._rows, self._details)
 
     def keys(self) -> Iterator[tuple[str, str]]:
-        if self.selected:
+        if self.selected and self.selected.stage in ON_BASE:
+            yield from (("o", "open"), ("v", "view"), ("u", "undo"), ("r", "retry"))
+        elif self.selected:
             yield from (("o", "open"), ("v", "view"), ("s", "swap"))
             yield from (("p", "park"), ("r", "retry"), ("x", "stop"))
 
@@ -110,6 +114,8 @@ class BoardPane(Vertical, can_focus=True):
         async def read(ticket: shapes.Ticket) -> None:
             found = await documents.fetch(self._client.backend, ticket.number)
             head = {"Ticket": board_text.details(ticket, self._tickets)}
+            if trains := board_text.trains_of(ticket, self._client.status.lander):
+                head["Trains"] = trains
             if self.has_focus and self.screen.is_active:
                 self.app.push_screen(Reader(f"#{ticket.number}", documents.joined(head | found)))
 
@@ -129,6 +135,8 @@ class BoardPane(Vertical, can_focus=True):
                 self._propose(_swap_proposal(ticket))
             case "park":
                 self._propose(_park_proposal(ticket))
+            case "undo":
+                self._propose(_undo_proposal(ticket))
             case "stop":
                 self._propose(_abort_proposal(ticket))
             case "stop-role":
@@ -168,6 +176,8 @@ class BoardPane(Vertical, can_focus=True):
             rows += (partial(board_text.assignment_row, each) for each in assignments)
         idle = styled.line("Nothing is under way. `huntaway run` begins.", styled.FAINT)
         self._milestones.show(board_text.milestones(status) or idle)
+        self._lander.display = status.lander != shapes.Lander()
+        self._lander.show([partial(board_text.lander, status.lander)], None)
         self._heads.show([board_text.heads] if status.tickets else [], None)
         self._rows.show(rows, cursor)
         self._details.show(
@@ -188,6 +198,18 @@ def _abort_proposal(ticket: shapes.Ticket) -> Proposal:
         f"Stop #{ticket.number}, {ticket.title}?",
         "The ticket is cancelled. Its worktree and branch are kept.",
         [Option("y", "Cancel the ticket", words.AbortTicket(names.ticket_id(ticket.number)))],
+    )
+
+
+def _undo_proposal(ticket: shapes.Ticket) -> Proposal | str:
+    """Or why there is none."""
+    name = names.ticket_id(ticket.number)
+    if ticket.stage not in ON_BASE:
+        return f"{name} has not landed, so there is nothing to undo."
+    return Proposal(
+        f"Undo {name}, {ticket.title}?",
+        "A new ticket reverts its change. That is verified, and lands as any other.",
+        [Option("y", "Undo it", words.Undo(name))],
     )
 
 

@@ -63,11 +63,31 @@ def milestones(status: shapes.Status) -> Content:
     return styled.joined("   ", map(_progress, status.milestones))
 
 
+def lander(lander: shapes.Lander, width: int) -> Content:
+    """What it does now, and how its last train ended, as far as there is room."""
+    facts = []
+    if train := lander.train:
+        doing = f"train {train.number}: {train.doing_in_words} {ticket_list(train.tickets)}"
+        facts.append(styled.line(doing, styled.ACCENT))
+    if lander.queue:
+        facts.append(styled.line(f"queue: {ticket_list(lander.queue)}"))
+    facts += (
+        styled.line(f"train {last.number}: {last.summary}", styled.FAINT)
+        for last in lander.ended_trains[-1:]
+    )
+    return styled.cell(styled.line("Lander ", "bold") + styled.joined(" · ", facts), width)
+
+
 def assignment_row(assignment: shapes.Assignment, width: int) -> Content:
     state = ", ".join(filter(None, (*assignment.labels, assignment.worker)))
     style = styled.BAD if "late" in assignment.labels else styled.FAINT
     lead = styled.line(assignment.id, styled.FAINT) + " " + styled.line(assignment.title)
     return styled.spread(lead, styled.line(state, style), width)
+
+
+def trains_of(ticket: shapes.Ticket, lander: shapes.Lander) -> Content:
+    own = (t for t in lander.ended_trains if ticket.number in (end.ticket for end in t.tickets))
+    return styled.joined("\n", (styled.line(f"Train {t.number}: {t.summary}") for t in own))
 
 
 def details(ticket: shapes.Ticket, tickets: Sequence[shapes.Ticket]) -> Content:
@@ -82,6 +102,7 @@ def details(ticket: shapes.Ticket, tickets: Sequence[shapes.Ticket]) -> Content:
     facts = (
         ticket.slug,
         ticket.stage.replace("_", " "),
+        f"in train {ticket.train}" if ticket.train else "",
         f"{styled.brief_span(ticket.seconds)} in all" if ticket.seconds else "",
         *(f"{relation} {ticket_list(others)}" for relation, others in relations if others),
     )
@@ -150,7 +171,7 @@ def _stage_style(ticket: shapes.Ticket) -> str:
 
 def _stage(ticket: shapes.Ticket) -> Content:
     holders = {"taken": ticket.taken, "with you": ticket.with_you, "parked": ticket.parked}
-    name = _SHORT_NAMES.get(ticket.stage, ticket.stage)
+    name = f"train {ticket.train}" if ticket.train else _SHORT_NAMES.get(ticket.stage, ticket.stage)
     return styled.line(next(filter(holders.get, holders), name), _stage_style(ticket))
 
 

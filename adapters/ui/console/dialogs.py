@@ -28,7 +28,7 @@ HELP: HelpSections = {
     },
     "Board": {
         "s": "Swap: let the ticket land before one that it waits for",
-        "p  r": "Park the ticket; retry it",
+        "p  r  u": "Park the ticket; retry it; undo it once it has landed",
         "x  X": "Stop the ticket; stop a role of its milestone",
     },
     "Both": {

@@ -72,7 +72,7 @@ class Show(Call, frozen=True):
 
 
 class Status(Call, frozen=True):
-    """Gives each milestone's state, and each ticket's stage with what it waits on."""
+    """Gives each milestone's state, each ticket's stage and what it waits on, and the trains."""
 
     def run(self, host: Host) -> str:
         return _json(client.call(host.home, api.ReadStatus(), shapes.Status))

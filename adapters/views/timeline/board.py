@@ -15,7 +15,7 @@ from actors.board.graph import earlier_than
 from actors.board.paths import shared
 from actors.board.stages import HALTED, Stage
 from actors.board.task import ALL, IN_FLIGHT, TASKS, Base, Block, Blocker, Task, Work
-from actors.board.tickets.delay import Delay, Reason
+from actors.board.tickets.delay import Delay, Line, Reason
 from actors.board.tickets.waiting import Circumstances, Need, delay_of
 from adapters.views.timeline import facts
 from adapters.views.timeline.facts import Condition
@@ -41,6 +41,13 @@ FOR_THE_PICK = Doing("other", "Waits to be picked")
 
 _AWAITING_A_DECISION = Block("awaiting_decision")
 _FOR_THE_PULL = Doing("ci", "Waits for CI and reviews of its pull request")
+_IN_A_TRAIN = {
+    "building": "is built",
+    "verifying": "is verified",
+    "finding-fault": "has failed, and is searched for the fault",
+    "merging": "is merged",
+}
+_OFFERED = (Stage.ACCEPTED, Stage.IN_PEER_REVIEW, Stage.MERGING)
 _BY_STAGE = {
     Stage.PROVISIONING: Doing("other", "Sets up its worktree"),
     Stage.PLANNING: Doing("plan", "Plans"),
@@ -64,6 +71,8 @@ class Board:
         """A ticket that is not among `tickets` is older than the history, and holds nothing up."""
         self.tasks = Rows(TASKS)
         self.questions: defaultdict[str, set[str]] = defaultdict(set)  # the open ones, by ticket
+        self.line = Line()
+        self._turns: dict[str, int] = {}  # of format 1, by ticket
         self._moves: dict[str, facts.Moved] = {}  # the last of each ticket
         self._moved_in_pause: set[str] = set()  # so they have begun nothing in their stage
         self._conditions: set[tuple[Condition, str]] = set()
@@ -104,8 +113,22 @@ class Board:
         )
         self.tasks.set(task.id, task)
         self._moves[task.id] = fact
+        if fact.turn:
+            self._turns[task.id] = fact.turn
+        else:
+            self._turns.pop(task.id, None)
         if stage != old.stage and self._holds("paused"):
             self._moved_in_pause.add(task.id)
+
+    def line_up(self, fact: facts.Lined) -> None:
+        self._turns.clear()
+        offered, aboard = self._known(fact.offered), self._known(fact.aboard)
+        self.line = Line(
+            offered, fact.train, aboard, fact.doing, fact.awaited, fact.queues_to_verify
+        )
+
+    def turn_of(self, ticket: str) -> int:
+        return self._turns.get(ticket, 0)
 
     def limit(self, fact: facts.Limited) -> None:
         config = Config()
@@ -138,6 +161,12 @@ class Board:
             return self.bar_for(delay)
         if not task.agent:
             return FOR_THE_PICK
+        if task.id in self.line.aboard and task.stage in _OFFERED:
+            return Doing(
+                "land", f"In train {self.line.train}, which {_IN_A_TRAIN[self.line.doing]}"
+            )
+        if task.stage == Stage.ACCEPTED and not self.is_of_the_first_release(task):
+            return Doing("land", "Gets ready to land")
         return _BY_STAGE.get(task.stage) or Doing("other", "Between stages")
 
     def delay_of(self, task: Task) -> Delay | None:
@@ -158,6 +187,7 @@ class Board:
             is_visited=task.id in visited,
             is_over_budget=self._holds("budget", task.slug),
             queues_to_verify=self._holds("verify-queue", task.id),
+            line=self._line_of_turns() if self._turns else self.line,
             outlasts_the_pause=base.paused and task.id not in self._moved_in_pause,
         )
         if task.agent and self.is_of_the_first_release(task):
@@ -212,12 +242,25 @@ class Board:
                 return Doing("order", f"Waits for {on}, which lands first", delay.on)
             case Reason.CORRECTION:
                 return Doing("held", "Waits for a correction to be posted")
-            case Reason.BASE_QUEUE:
+            case Reason.BASE_QUEUE if delay.train:
+                return Doing("base", f"Waits behind train {delay.train}", delay.on)
+            case Reason.BASE_QUEUE if delay.on:  # in format 1
                 return Doing("base", f"Waits for the base, on which {on} lands", delay.on)
+            case Reason.BASE_QUEUE:
+                return Doing("base", "Waits for the next train")
+            case Reason.LANDER_VERIFY:
+                return Doing("base", "Waits for a place to verify the next train")
+            case Reason.PULL_UPDATE:
+                return Doing("base", f"Waits for {on}, which is updated and merged first", delay.on)
             case Reason.PULL_REQUEST:
                 return _FOR_THE_PULL
             case Reason.BASE_CI:
                 return Doing("ci", "Waits for CI on the base")
+
+    def _line_of_turns(self) -> Line:
+        """Before the lander, the ticket with the earliest turn held the base."""
+        in_order = tuple(sorted(self._turns, key=self._turns.__getitem__))
+        return Line(in_order, aboard=in_order[:1])
 
     def _known(self, tickets: tuple[str, ...]) -> tuple[str, ...]:
         return tuple(ticket for ticket in tickets if ticket in self.tasks)

@@ -66,6 +66,16 @@ class Question(Struct):
     answer: str | None = None  # None while it is open, and empty if it was withdrawn
 
 
+class Train(Struct):
+    number: int
+    start: int
+    end: int
+    tickets: list[str]
+    steps: list[tuple[int, str]]  # when it began to do each thing
+    ends: list[str] | None = None  # None while it is under way
+    is_fault: bool = False
+
+
 class Note(Struct, frozen=True):
     ticket: str
     at: int
@@ -100,6 +110,7 @@ class Content(Struct, frozen=True):
     length: int
     tickets: list[Ticket]
     path: list[Stretch]
+    trains: list[Train]
     questions: list[Question]
     notes: list[Note]
     gaps: list[Gap]
@@ -131,6 +142,7 @@ def content_of(
         end - origin,
         [_ticket(lane, messages.get(lane.task.id, []), origin) for lane in in_order],
         _path(lanes, origin),
+        _trains(shown, origin, end),
         _questions(shown, origin, end),
         [
             Note(fact.ticket, fact.at - origin, lines(fact.text), fact.is_fault)
@@ -182,6 +194,25 @@ def _path(lanes: Mapping[str, Lane], origin: int) -> list[Stretch]:
         )
         for piece in critical_path(lanes)
     ]
+
+
+def _trains(history: Sequence[AnyFact], origin: int, end: int) -> list[Train]:
+    trains: list[Train] = []
+    for fact in history:
+        at = fact.at - origin
+        under_way = trains[-1] if trains and trains[-1].ends is None else None
+        if isinstance(fact, facts.Lined) and fact.train:
+            if under_way and under_way.number != fact.train:
+                under_way.end, under_way.ends = at, ["Its end was lost in a crash"]
+            if under_way is None or under_way.ends:
+                trains.append(under_way := Train(fact.train, at, end - origin, [], []))
+            under_way.tickets = list(fact.aboard)
+            if not under_way.steps or under_way.steps[-1][1] != fact.doing:
+                under_way.steps.append((at, fact.doing))
+        elif isinstance(fact, facts.TrainEnded) and under_way:
+            under_way.end, under_way.tickets = at, list(fact.tickets)
+            under_way.ends, under_way.is_fault = list(map(one_line, fact.ends)), fact.is_fault
+    return trains
 
 
 def _questions(history: Sequence[AnyFact], origin: int, end: int) -> list[Question]:

@@ -7,7 +7,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-FORMAT = 1
+FORMAT = 2  # it has all the facts of format 1, and those of the lander
 
 Condition = Literal["paused", "limited", "reserved", "broken", "budget", "visit", "verify-queue"]
 
@@ -33,7 +33,7 @@ class Moved(Fact, frozen=True, tag="moved"):
     is_ready: bool = False  # to land
     after: tuple[str, ...] = ()
     stacked_on: str = ""
-    turn: int = 0
+    turn: int = 0  # only in format 1, where one ticket held the base at a time
     has_worktree: bool = False
     closed: bool = False
     blocked: bool = False
@@ -62,6 +62,24 @@ class Switched(Fact, frozen=True, tag="switched"):
 
     condition: Condition = "paused"
     holds: bool = False
+
+
+class Lined(Fact, frozen=True, tag="lined"):
+    """Where the lander stands."""
+
+    offered: tuple[str, ...] = ()
+    train: int = 0
+    aboard: tuple[str, ...] = ()
+    doing: str = ""
+    awaited: str = ""
+    queues_to_verify: bool = False
+
+
+class TrainEnded(Fact, frozen=True, tag="train-ended"):
+    train: int = 0
+    tickets: tuple[str, ...] = ()
+    ends: tuple[str, ...] = ()  # a clause for each way in which it ended
+    is_fault: bool = False
 
 
 class Asked(Fact, frozen=True, tag="asked"):
@@ -103,6 +121,8 @@ AnyFact = (
     | Moved
     | Limited
     | Switched
+    | Lined
+    | TrainEnded
     | Asked
     | Settled
     | Spent

@@ -101,12 +101,14 @@ class RunHistory:
         self._unsaved = Past()
         self.tallies = Tallies(database)
         try:
-            is_new = _version(database, path or Path()) == 0
+            version = _version(database, path or Path())
             database.execute("PRAGMA journal_mode = WAL")
             # No commit waits for the disk. A power cut may cost the last ones, but never the file.
             database.execute("PRAGMA synchronous = NORMAL")
-            if is_new:
+            if version == 0:
                 database.executescript(_SCHEMA)
+            elif version < FORMAT:
+                database.execute(f"PRAGMA user_version = {FORMAT}")
             begun = database.execute("SELECT ticket FROM tallies WHERE is_open")
             self.left_unfinished: list[str] = [ticket for (ticket,) in begun]
         except BaseException:

@@ -75,9 +75,15 @@ class Player:
                 if fact.ticket in self.open:  # a new one has no stage before its first move
                     self._changed(old)
             case facts.Moved():
-                old = board.tasks[fact.ticket]
+                old, turn = board.tasks[fact.ticket], board.turn_of(fact.ticket)
                 board.move(fact)
                 self._changed(old)
+                if fact.turn != turn:
+                    self._look_at(self._in_flight(), fact.ticket)
+            case facts.Lined():
+                ahead = board.line.awaited or next(iter(board.line.aboard), "")
+                board.line_up(fact)
+                self._look_at(self._in_flight(), ahead)
             case facts.Limited():
                 board.limit(fact)
                 self._look_at(self.open)
@@ -92,6 +98,9 @@ class Player:
                 for asked in board.questions.values():
                     asked.intersection_update(fact.questions)
                 self._look_at(self.open)
+
+    def _in_flight(self) -> list[str]:
+        return [task.id for task in self.board.tasks.scan(IN_FLIGHT, ALL)]
 
     def _changed(self, old: Task) -> None:
         task = self.board.tasks[old.id]

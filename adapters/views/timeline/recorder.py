@@ -17,14 +17,17 @@ from actors.board.runs.rows import RUNS, Run
 from actors.board.stages import Stage
 from actors.board.task import ALL, BASE, BASES, IN_FLIGHT, TASKS, Base, Task
 from actors.board.tickets.added import awaits_a_correction
+from actors.board.tickets.delay import Line
 from actors.session.visits import VISITS, VISITS_BY_TASK, Visit
 from adapters.support.observer import Observer
+from adapters.views.snapshot import Snapshot
 from adapters.views.story import ASKS_YOU, Event, Story
 from adapters.views.tallies import Tally, UsageOf, keep_tallies
 from adapters.views.timeline import facts
 from adapters.views.timeline.facts import AnyFact, Condition, Sent
 from adapters.views.timeline.scrub import Scrubber
 from adapters.views.timeline.traffic import Traffic, role_of, ticket_of
+from adapters.views.trains import EndedTrain, told, watch_ends, watch_line
 from runtime import Message
 from runtime.data import Faulted, Recovered, Slept, Trouble
 from runtime.state import Envelope
@@ -62,6 +65,8 @@ class Recorder:
         watch.on_write(VISITS, self._visit_changed)
         watch.on_write(TIMES, lambda old, new: self._verify_queue_changed())
         watch.on_message(Message, self._heard)
+        watch_line(watch, lambda line: self._keep(_lined(self._now, line)))
+        watch_ends(watch, self._train_ended)
 
     def resume(self, at: int, unfinished: Iterable[str]) -> None:
         """Makes up for the last steps of an earlier daemon, which a crash may have kept from us."""
@@ -72,6 +77,7 @@ class Recorder:
         base = read(BASES).get(BASE) or Base()
         for condition in _OF_THE_BASE:
             self._keep(facts.Switched(at, condition=condition, holds=getattr(base, condition)))
+        self._keep(_lined(at, Snapshot(self._watch.state()).line))
         in_flight = (task.id for task in tasks.scan(IN_FLIGHT, ALL))
         for task in filter(None, map(tasks.get, dict.fromkeys((*unfinished, *in_flight)))):
             self._keep(self._described(at, task))
@@ -167,13 +173,19 @@ class Recorder:
     def _verify_queue_changed(self) -> None:
         """Its rows do not name their tickets. Only their keys do."""
         for write in self._watch.record.writes:
-            if write.table is TIMES:
+            if write.table is TIMES and write.key != names.LANDER:
                 self._note_verify_queue(self._now, write.key)
 
     def _note_verify_queue(self, at: int, ticket: str) -> None:
         if time := self._watch.read(TIMES).get(ticket):
             queues = time.since is not None
             self._keep(facts.Switched(at, self._slug_of(ticket), ticket, "verify-queue", queues))
+
+    def _train_ended(self, train: EndedTrain) -> None:
+        ends = tuple(self._scrub(clause, TEXT_CHARACTERS) for clause in told(train.rides))
+        is_fault = any(ride.is_fault for ride in train.rides.values())
+        tickets = tuple(train.rides)
+        self._keep(facts.TrainEnded(self._now, "", "", train.number, tickets, ends, is_fault))
 
     def _heard(self, message: Message, envelope: Envelope) -> None:
         self._traffic.hear(self._now, envelope)
@@ -208,6 +220,10 @@ class Recorder:
 
 def _description(task: Task) -> object:
     return task.slug, task.title, task.files, task.blocked_by, task.repair
+
+
+def _lined(at: int, line: Line) -> facts.Lined:
+    return facts.Lined(at, **line._asdict())
 
 
 def _moved(at: int, task: Task) -> facts.Moved:

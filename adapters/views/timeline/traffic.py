@@ -8,7 +8,7 @@ from itertools import islice
 from msgspec import Struct
 
 from actors.base import names
-from actors.board.messages import Changed, Move, Subscribe
+from actors.board.messages import Changed, Move, Settle, Subscribe
 from actors.ports.assistant import AwaitTabState, ReadUsage, TabState, Usage
 from actors.ports.files import Configured, ReadConfig
 from adapters.views.timeline.facts import Sent
@@ -52,6 +52,12 @@ def ticket_of(envelope: Envelope) -> str:
     return task if isinstance(task, str) and task.startswith("#") else ""
 
 
+def _tickets_of(envelope: Envelope) -> tuple[str, ...]:
+    if isinstance(envelope.body, Settle):
+        return tuple(verdict.task for verdict in envelope.body.verdicts)
+    return (ticket,) if (ticket := ticket_of(envelope)) else ()
+
+
 def _is_routine(sender: str, body: Message) -> bool:
     gives_back = isinstance(body, Failed) and body.code == "stopped"  # a place, by ending
     return gives_back or isinstance(body, _ROUTINE) or (sender, body) == (names.BOARD, Done())
@@ -70,8 +76,12 @@ class Traffic:
         sender, to, body = role_of(envelope.sender), role_of(envelope.to), envelope.body
         if sender in (to, CLOCK, KERNEL) or _is_routine(sender, body):
             return
-        if not (ticket := ticket_of(envelope)):
-            return
+        for ticket in _tickets_of(envelope):
+            self._note(at, ticket, sender, to, body)
+
+    def _note(self, at: int, ticket: str, sender: str, to: str, body: Message) -> None:
+        if isinstance(body, Settle):
+            body = Settle(tuple(each for each in body.verdicts if each.task == ticket))
         seen = self._seen.setdefault(ticket, Counter())
         if (count := seen.total()) > IN_A_STAGE:
             return

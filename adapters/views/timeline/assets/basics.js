@@ -17,7 +17,7 @@ const WAITS = {
   slot: "Slot",
   files: "Files",
   order: "Landing order",
-  base: "Turn at the base",
+  base: "Landing queue",
   held: "Held",
 };
 const KINDS = { ...WORK, ...WAITS };

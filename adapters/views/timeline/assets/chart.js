@@ -40,6 +40,11 @@ function faultMark(fault) {
   return spot("mark", `Fault: ${firstLine(fault.text)}`, fault.at, undefined, () => aboutFault(fault));
 }
 
+function trainBar(train) {
+  const label = `Train ${train.number}: ${train.ends?.join("; ") ?? train.tickets.join(", ")}`;
+  return spot(`bar train land${train.is_fault ? " failed" : ""}`, label, train.start, train.end, () => aboutTrain(train));
+}
+
 function ticketLane(ticket) {
   const name = spot("name", `${ticket.id} ${ticket.title}`, undefined, undefined, () => aboutTicket(ticket));
   name.append(element("span", "id", ticket.id), element("span", "words", ticket.title));
@@ -82,6 +87,7 @@ function drawTop() {
     topLane("Your questions", String(questions.length), questions),
     topLane(gaps.length ? "Faults and downtime" : "Faults", String(faults.length), [...gaps, ...faults.map(faultMark)]),
   );
+  if (run.trains.length) byId("top").append(topLane("Trains", String(run.trains.length), run.trains.map(trainBar)));
   if (run.costs.length) byId("top").append(topLane("Cost so far", money(costOf(run)), [costCurve()]));
 }
 

@@ -94,6 +94,22 @@ function aboutLeg(leg) {
   ];
 }
 
+const TRAIN_STEPS = { building: "Building", verifying: "Verifying", "finding-fault": "Finding the fault", merging: "Merging" };
+
+function aboutTrain(train) {
+  const steps = train.steps.map(([at, doing], index) => {
+    const until = train.steps[index + 1]?.[0] ?? train.end;
+    return element("li", "", `${TRAIN_STEPS[doing]} `, element("span", "soft", duration(until - at)));
+  });
+  return [
+    element("h2", "", swatch("land"), `Train ${train.number}`),
+    aside(period(train)),
+    ...(train.ends?.map((end) => paragraph(end)) ?? [aside("It is still under way.")]),
+    ...section(counted(train.tickets.length, "ticket"), train.tickets.map((id) => element("li", "", linkTo(id, train.end)))),
+    ...section("What it did", steps),
+  ];
+}
+
 function aboutQuestion(question) {
   const ticket = tickets.get(question.ticket);
   const messages = ticket ? messagesIn(ticket, question.start - NEAR, question.end + NEAR) : [];

@@ -5,7 +5,7 @@ const HANDOVERS = {
   slot: "slot",
   files: "shared file",
   order: "landing order",
-  base: "base turn",
+  base: "landing",
   held: "hold",
 };
 
