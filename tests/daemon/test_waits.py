@@ -26,7 +26,7 @@ BY_PULL_REQUEST = (
     r"CI for its pull request: http\S+",
     r"its pull request http\S+, or your answer to question \S+",
 )
-IN_LINE = (r"the base branch, on which #\d+ is landing",)
+IN_LINE = (r"train \d+, which is under way",)
 
 
 @pytest.mark.parametrize(

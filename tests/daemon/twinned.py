@@ -42,8 +42,8 @@ async def the_world(name):
 
 @asynccontextmanager
 async def open_ports(home, chosen):
-    async def diff(ticket, base):
-        return DIFF
+    async def diff(ticket, base, head):
+        return f"{DIFF}+up to {head}\n" if head else DIFF
 
     def usage(session):
         is_author = session.startswith("agent-")

@@ -5,9 +5,10 @@ import pytest
 from msgspec.structs import replace
 
 from actors.agent import agent
-from actors.base import words
+from actors.base import names, words
 from actors.base.config import Landing, Limits
 from actors.board.tickets.delay import Reason
+from actors.messages.lander import Offer
 from actors.messages.orchestrator import AwaitTurn
 from actors.ports.instructions import Plan, WritePlan
 from adapters.project.plans.examples import EXAMPLE
@@ -77,16 +78,28 @@ def check_agreement(views):
         delay = snapshot.delay_of(ticket)
         reasons.add(delay and delay.reason)
 
-        if ticket.agent not in snapshot.failing_ports:
+        if not {ticket.agent, names.LANDER} & snapshot.failing_ports.keys():
             assert bool(status[key]) == bool(delay)
-            assert all(other in status[key] for other in (delay.on if delay else ()))
+            assert all(other in status[key] for other in named_by(delay))
         assert views.sheet.tickets[key].activity == timesheet.activity_of(ticket, delay)
         assert views.path._tickets[key].standing == critical_path.standing_of(ticket, delay)
         if ticket.agent or not ticket.is_done:
             check_lane(views.timeline, key, delay)
-        if is_idle(views.state, ticket):
+        if is_idle(views.state, ticket) and not is_with_the_lander(views.state, ticket):
             assert delay, f"{key} rests for no reason"
     return reasons
+
+
+def named_by(delay):
+    if delay is None:
+        return ()
+    return (f"train {delay.train}",) if delay.train else delay.on
+
+
+def is_with_the_lander(state, ticket):
+    """A train has it, or its offer is on the way."""
+    offers = (each.body.task for each in state.mail.values() if isinstance(each.body, Offer))
+    return ticket.stage == "merging" or ticket.id in (*Snapshot(state).line.aboard, *offers)
 
 
 def check_lane(timeline, ticket, delay):
@@ -119,8 +132,8 @@ def is_idle(state, ticket):
             3,
             {Reason.PULL_REQUEST, Reason.BASE_QUEUE},
         ),
-        ({}, "heavy", 0, {Reason.PAUSE}),
-        ({}, "heavy", 2, {Reason.CREDITS, Reason.BROKEN_BASE}),
+        ({}, "heavy", 0, {Reason.BROKEN_BASE}),
+        ({}, "heavy", 1, {Reason.CREDITS, Reason.PAUSE}),
     ],
 )
 def test_the_views_agree_throughout_a_run(settings, faults, seed, met):

@@ -30,7 +30,7 @@ class Ports:
     by_name: Mapping[str, Port]
     settings: Callable[[], Settings]
     add_plan: Callable[[Path], Plan] | None  # None if the tracker takes no plan files
-    diff: Callable[[int, str], Awaitable[str]]
+    diff: Callable[[int, str, str], Awaitable[str]]
     usage: UsageOf
 
 

@@ -252,13 +252,26 @@ class Service:
     async def _show_ticket(self, number: int) -> shapes.ShownTicket:
         task = self._ticket(names.ticket_id(number))
         work = task.work
-        has_branch = work.base and not task.has_landed
-        diff = await self.ports.diff(number, work.base) if has_branch else ""
+        diff = await self._diff_of(task)
         if len(diff) > DIFF_CHARACTERS:
-            diff = f"{diff[:DIFF_CHARACTERS]}\n[cut here: the rest is in {work.worktree}]"
+            whole = work.merged or work.worktree
+            diff = f"{diff[:DIFF_CHARACTERS]}\n[cut here: the rest is in {whole}]"
         return shapes.ShownTicket(
             number, task.title, task.body, task.stage, work.plan, work.worktree, work.merged, diff
         )
+
+    async def _diff_of(self, task: Task) -> str:
+        work = task.work
+        if not task.has_landed:
+            return await self.ports.diff(task.number, work.base, "") if work.base else ""
+        if not work.merged:
+            return ""
+        # Where the forge merged it, only the ticket's own commits say what was its.
+        ends = (work.merged_onto, work.merged) if work.merged_onto else (work.base, work.head)
+        try:
+            return await self.ports.diff(task.number, *ends)
+        except SetupError:
+            return ""  # git has dropped those commits since, and the rest is still worth showing
 
 
 async def ask_desk(live: Driver, encoded: msgspec.Raw) -> msgspec.Raw:

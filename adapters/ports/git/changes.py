@@ -88,6 +88,11 @@ async def diff(worktree: Worktree, base: str) -> str:
     if not (head := await git.find(worktree.ref)):
         raise RefusedError(f"ticket {worktree.name} has no branch", "not_found")
     start = await fork_point(worktree, base or worktree.record.base, head)
+    return await diff_between(git, start, head)
+
+
+async def diff_between(git: Git, start: str, head: str) -> str:
+    start, head = await git.commit(start), await git.commit(head)
     options = ("--patch", "--find-renames", "--ignore-submodules=none")
     return shown(await git("diff-tree", *options, start, head) + "\n").lstrip()
 

@@ -61,9 +61,11 @@ class GitRepo:
             fix = f"Check the free space and the permissions of {self._home.state}"
             return Unknown(shown(f"{error}. {fix}"))
 
-    async def diff(self, ticket: int, base: str) -> str:
-        """The ticket's committed changes, not yet escaped for a terminal. Raises `SetupError`."""
+    async def diff(self, ticket: int, base: str, head: str = "") -> str:
+        """Up to `head`, or else of the ticket's branch. Not yet escaped. Raises `SetupError`."""
         try:
+            if head:
+                return await changes.diff_between(self._git, base, head)
             return await changes.diff(Worktree(self._project(), ticket), base)
         except RefusedError as error:
             raise SetupError(shown(str(error))) from error

@@ -126,7 +126,7 @@ def _show_ticket(ticket: shapes.ShownTicket) -> None:
     echo(f"#{ticket.number} {one_line(ticket.title)}", bold=True)
     echo(f"Stage: {ticket.stage.replace('_', ' ')}")
     if ticket.landed_as:
-        echo(f"Its change: `git show {ticket.landed_as}`")
+        echo(f"Landed as: {ticket.landed_as}")
     elif ticket.worktree:
         echo(f"Worktree: {ticket.worktree}")
     _print_section("Issue", ticket.body)

@@ -75,7 +75,7 @@ def lander(lander: shapes.Lander, width: int) -> Content:
         styled.line(f"train {last.number}: {last.summary}", styled.FAINT)
         for last in lander.ended_trains[-1:]
     )
-    return styled.cell(styled.line("Lander ", "bold") + styled.joined(" · ", facts), width)
+    return styled.cell(styled.line("Lander", "bold") + " " + styled.joined(" · ", facts), width)
 
 
 def assignment_row(assignment: shapes.Assignment, width: int) -> Content:

@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from actors.base import names
 from actors.base.items import ITEMS, OPEN, SHELF
+from actors.board.task import TASKS
 from adapters.project.plans.conversions import first_word
 from adapters.project.plans.model import Plan
 from adapters.project.plans.simulation import SimulationSettings
@@ -65,10 +66,11 @@ class SimulatedRun:
     def tell(self, subject: str, text: str, at: int) -> None:
         """The demo keeps no log."""
 
-    async def diff(self, ticket: int, base: str) -> str:
+    async def diff(self, ticket: int, base: str, head: str) -> str:
         """A simulated change has files, but no lines."""
         worktree = self.state.rows(WORKTREES).get(str(ticket))
-        files = worktree.files if worktree else ()
+        task = self.state.rows(TASKS)[names.ticket_id(ticket)]
+        files = worktree.files if worktree else task.work.changed_files
         return "".join(f"+++ b/{path}\n+(a simulated change)\n" for path in files)
 
     def _note_reply(self, record: Record) -> None:

@@ -107,6 +107,13 @@ async def test_diff_shows_the_ticket_alone(local):
         await local.port.diff(2, branch.base)
 
 
+async def test_diff_shows_a_change_whose_branch_has_gone(local):
+    branch = await local.work(1, {"b.txt": "changed\n"})
+    assert "-b\n+changed\n" in await local.port.diff(2, branch.base, branch.head)
+    with pytest.raises(SetupError):
+        await local.port.diff(1, branch.base, "0" * 40)
+
+
 async def test_bad_input_is_refused(local):
     assert (await local(port.CreateWorktree(1, "--help"))).code == "not_found"
     assert isinstance(await local(Done()), Failed)

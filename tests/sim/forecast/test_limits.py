@@ -24,7 +24,7 @@ from tests.sim.forecast import shapes
         (shapes.SHORT_DAY, "user", (), "approval.every_plan = false"),
         (shapes.MERGED_BY_HAND, "user", (), 'landing.merged_by = "huntaway"'),
         (shapes.SMALL_WINDOW, "usage", (), "twice the usage limit"),
-        (shapes.SLOW_LANDING, "landing", (), "a verify that takes half as long"),
+        (shapes.SLOW_LANDING, "landing", (), 'landing.update = "auto"'),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

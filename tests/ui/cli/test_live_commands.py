@@ -102,7 +102,8 @@ def test_the_user_answers_and_steers():
         assert "#2 Two" in bench("run", bench.plan, typed="n\n", code=1)
         assert not is_locked(bench.home)
         assert not bench.layout.store.exists()
-        assert "directly on main of the remote origin" in bench("run", bench.plan, typed="y\n")
+        preview = " ".join(bench("run", bench.plan, typed="y\n").split())
+        assert "directly on main of the remote origin, as one commit for each ticket" in preview
         until(lambda: bench.status().open_questions == 2)
 
         listed = bench("inbox")

@@ -80,6 +80,8 @@ def bench():
         ("tell nobody Hello", 1, "nobody"),
         ("correct 99 Use tabs", 1, "there is no ticket #99"),
         ("correct 1 Use tabs --new", 2, "--new goes before the ticket"),
+        ("undo 1", 1, "#1 has not landed; `huntaway abort 1` cancels it"),
+        ("undo 99", 1, "no ticket #99"),
         ("hold 99", 1, "#99"),
         ("hand-off nobody", 1, "no role or open session is called nobody"),
         ("recommend m1 maybe", 2, "'on', 'off'"),
@@ -87,6 +89,19 @@ def bench():
 )
 def test_a_refusal_says_why(bench, command, code, words):
     assert words in say(bench, command, code)
+
+
+def test_a_landing_is_shown_and_undone():
+    with bench_of(plan_of('title = "One"\nfiles = ["a.py"]')) as bench:
+        bench.start()
+        until(lambda: bench.stages() == ["finished"])
+        shown = json.loads(say(bench, "show 1 --json"))
+        assert shown["diff"].endswith(f"+up to {shown['landed_as']}\n")
+        assert "Lander train 1 #1 landed" in say(bench, "status")
+
+        assert "#2 reverts #1" in say(bench, "undo 1")
+        until(lambda: "#2 lands, and so undoes #1" in say(bench, "log"))
+        assert "#2 has undone #1 already" in say(bench, "undo 1", 1)
 
 
 def test_recommendation_mode_goes_on_and_off(bench):

@@ -97,6 +97,7 @@ class Scripted:
         self.paused, self.time = False, 0
         self.finish, self.forecasts = None, 0
         self.sent, self.seen = [], []
+        self.lander = shapes.Lander()
 
     def ask(self, name, text="", label="Keep it", holds_up=(), **fields):
         choices = shapes.Choice("a", label, "As it is."), shapes.Choice("b", "Change it", "")
@@ -125,7 +126,7 @@ class Scripted:
                 milestones = (shapes.Milestone("m1", "M1", "running", len(self.tickets)),)
                 tickets = tuple(self.tickets)
                 return shapes.Status(
-                    True, self.paused, "", 0, milestones, tickets, (), (), (), False
+                    True, self.paused, "", 0, milestones, tickets, (), (), (), False, 0, self.lander
                 )
             case api.PeekInbox():
                 shelves = self.questions, self.items, self.reports

@@ -3,6 +3,7 @@ import asyncio
 from actors.base import words
 from adapters.daemon import api
 from adapters.ui.console.backend import Finish
+from adapters.views import shapes
 from runtime import DAY, HOUR
 from tests.ui.console.desk import Scripted, desk_of, on_asyncio, ticket
 
@@ -29,6 +30,30 @@ async def test_a_row_says_it_all_in_80_columns():
         await desk.sees("Open the ticket's tab in herdr")
         await desk.press("escape", "t")
         assert not desk.app.current_theme.dark
+
+
+@on_asyncio
+async def test_only_a_ticket_that_has_landed_is_undone_and_it_asks_first():
+    run = Scripted(ticket(1), ticket(2, "finished"))
+    async with desk_of(run) as desk:
+        await desk.press("tab", "u")
+        await desk.sees("#1 has not landed")
+        await desk.press("down", "u")
+        await desk.sees("Undo #2, Ticket 2?")
+        assert run.sent == []
+        await desk.press("y")
+        assert run.sent == [words.Undo("#2")]
+
+
+@on_asyncio
+async def test_the_lander_has_a_line_and_a_ticket_names_its_train():
+    run = Scripted(ticket(1, "accepted", train=4), ticket(2, "accepted"))
+    ended = shapes.EndedTrain(3, 0, "#9 landed", (shapes.TrainEnd(9, "landed", ""),))
+    run.lander = shapes.Lander(shapes.Train(4, (1,), "verifying"), (2,), "train 4", (ended,))
+    async with desk_of(run) as desk:
+        await desk.press("tab")
+        await desk.sees("Lander train 4: verifying #1 · queue: #2 · train 3: #9 landed")
+        assert "train 4" in desk.row("▌")
 
 
 @on_asyncio

@@ -18,8 +18,9 @@ from adapters.ui.cli import reports
 from adapters.ui.cli.main import main
 from adapters.views.tallies import Tally
 from adapters.views.timeline import history
-from adapters.views.timeline.facts import FORMAT, AnyFact, Noted, Sent
-from adapters.views.timeline.history import RunHistory, read_past
+from adapters.views.timeline.content import content_of
+from adapters.views.timeline.facts import FORMAT, AnyFact, Described, Moved, Noted, Sent
+from adapters.views.timeline.history import Past, RunHistory, read_past
 from runtime import DAY, MINUTE
 from tests.views.timeline.runs import calm, ticket, timeline_of
 
@@ -198,9 +199,26 @@ def test_a_history_of_each_format_opens_and_goes_on(home, version):
     assert [(each["id"], each["title"]) for each in page["tickets"]] == [("#1", "One")]
     assert (page["questions"][0]["answer"], page["costs"][0]["usd"]) == ("Yes", 1.5)
     assert page["texts"] == ["agent-m1-1", "repo", "repo.merge", "ticket: 1"]
+    with closing(sqlite3.connect(Layout(home).history)) as database:
+        assert database.execute("PRAGMA user_version").fetchone() == (FORMAT,)
     if version == FORMAT:
+        assert [each["ends"] for each in page["trains"]] == [["#1 landed"]]
         assert set(map(type, past.facts)) == set(AnyFact.__args__)
         assert {getattr(fact, "stage", "queued") for fact in past.facts} == set(Stage)
+
+
+def test_the_turns_of_the_first_format_are_still_shown():
+    past = Past()
+    for at, number in enumerate((1, 2)):
+        past.add(Described(at, "m1", f"#{number}"))
+        past.add(Moved(at, "m1", f"#{number}", "accepted", True, True, turn=number))
+    past.add(Moved(MINUTE, "m1", "#1", "finished"))
+
+    _, second = content_of(past, "", "", 2 * MINUTE, is_live=False).tickets
+    assert [(bar.label, bar.causes) for bar in second.bars] == [
+        ("Waits for the base, on which #1 lands", ("#1",)),
+        ("Between stages", ()),
+    ]
 
 
 def test_the_command_says_what_stands_in_its_way(home, tmp_path):

@@ -90,6 +90,13 @@ def test_a_click_shows_the_messages_behind_a_bar_and_leads_to_the_cause_of_a_wai
     assert "Answer: Close it" in details.inner_text()
 
 
+def test_a_train_names_its_tickets_and_its_end(page):
+    page.click("#top .bar.train >> nth=0")
+
+    details = page.inner_text("#details")
+    assert all(words in details for words in ("Train 1", "#1 landed", "Verifying"))
+
+
 def test_keys_reach_each_bar_and_zoom(page):
     def width():
         return page.locator(".axis .track").bounding_box()["width"]
