@@ -14,6 +14,7 @@ from actors.consult import describe
 from actors.lander.queue import QUEUE
 from actors.ports.forge import Protection, Pull, ReadProtection, ReadPull, ReadStanding, Standing
 from actors.ports.issues import Issue, ReadIssue
+from actors.ports.repo import FindLanded, Landed, NotOnBase
 from actors.ports.request import read_once, request
 from runtime import Context, Message, Procedure, Step, Trouble, actor
 
@@ -32,12 +33,24 @@ class AtPull(Step, tag="last-look.at-pull"):
     pass
 
 
+class AtBase(Step, tag="last-look.at-base"):
+    pass
+
+
 class AtIssue(Step, tag="last-look.at-issue"):
     pass
 
 
 class TellBoard(Step, tag="last-look.tell-board"):
     now: Mandate
+
+
+_READS: dict[type[Step], str] = {
+    AtPull: "pull request",
+    AtBase: "base",
+    AtIssue: "issue",
+    TellBoard: "issue",
+}
 
 
 @actor("last-look")
@@ -78,17 +91,23 @@ class LastLook(Procedure):
                 self._next(ctx, replace(back, look_at="pull", protection=self.protection))
             case _, Standing(ejection_id=ejection):
                 self.ejections[ticket.id] = ejection
-                self._read_issue(ticket, ctx)
+                request(ctx, FindLanded(ticket.number, work.base), then=AtBase())
             case _, Pull():
+                request(ctx, FindLanded(ticket.number, work.base), then=AtBase())
+
+            case AtBase(), Landed(work.base):
                 self._read_issue(ticket, ctx)
+            case AtBase(), Landed() | NotOnBase():
+                # The forge merges all that the branch holds, so what was forced away would return.
+                ctx.rule("land.own")
+                self._next(ctx, replace(back, stale=True))
 
             case AtIssue(), Issue(title=title, body=body, milestone=milestone, state=state):
                 # A hold or a new blocker takes effect on the board.
                 now = Mandate(title, body, milestone, state)
                 ctx.ask(names.BOARD, Sync(ticket.slug, (outcome,)), then=TellBoard(now))
             case _, Trouble():
-                what = "pull request" if isinstance(step, AtPull) else "issue"
-                trouble = f"Could not read the {what} before the landing: {describe(outcome)}"
+                trouble = f"Could not read the {_READS[type(step)]} before the landing: {describe(outcome)}"
                 ctx.rule("failure.tell")
                 self._next(ctx, replace(back, trouble=trouble))
             case TellBoard(now), _ if changes_to(ticket, now):

@@ -3,11 +3,12 @@
 import pytest
 
 from actors.ports.assistant import Deliver
-from actors.ports.forge import MergePull, Protection
+from actors.ports.forge import MergePull, OpenPull, Protection
 from actors.ports.instructions import Implement, Review
 from actors.ports.repo import BuildTrain, CompareTrees, Publish, TreesDiffer, VerifyBase
+from adapters.sim.twins.history import TRUNK
 from adapters.sim.twins.pulls import Protect
-from adapters.sim.twins.repo import FailTogether, HookRefuses, NeedsIgnoredFile
+from adapters.sim.twins.repo import FailTogether, ForcePush, HookRefuses, NeedsIgnoredFile, Push
 
 NUMBERS = [1, 2, 3, 4]
 
@@ -98,3 +99,17 @@ def test_a_merge_that_fails_in_mid_train_halts_one_ticket_and_has_the_base_verif
     assert (t.landings(), len(t.seen(VerifyBase))) == ([1, 2, 4], 1)
     t.answer("Could not merge", "Try again")
     t.reaches(3, "finished")
+
+
+@pytest.mark.rule("land.own")
+@pytest.mark.parametrize("queue", [False, True])
+def test_land_own_merges_no_pull_request_that_would_bring_a_dropped_commit_back(t, queue):
+    t.happens("tracker", Protect(Protection(pull_request=True, queue=queue)))
+    t.happens("repo", Push(("leaked.key",)))
+    t.begin()
+    t.expect(OpenPull)
+    t.happens("repo", ForcePush())
+
+    t.settle()
+    assert sorted(t.landings()) == NUMBERS
+    assert not any("leaked.key" in each.files for _, each in t.simulation.watch.read(TRUNK).items())
