@@ -9,7 +9,6 @@ from msgspec.structs import replace
 from actors import consult
 from actors.agent.landing.ci import WatchChecks
 from actors.agent.landing.finish import Finishing
-from actors.agent.landing.merge import Merging
 from actors.agent.work.verify import Verify
 from actors.base.items import FROM_THE_USER, Answer, Kind
 from actors.board.task import Work
@@ -24,8 +23,6 @@ from actors.orchestrator.landing_order import FollowLandingOrder, Hold
 from actors.ports.assistant import Exited
 from actors.ports.forge import Checks
 from actors.ports.issues import CloseIssue
-from actors.ports.repo import BaseMoved, BaseTip, Merge, ReadBase
-from actors.ports.request import request
 from actors.ports.terminal import ClosePane
 from actors.session.instruction import AwaitReceipt, RunInstruction
 from actors.session.start import Launching, StartSession
@@ -35,7 +32,7 @@ from adapters.sim.explore.case import draw_case
 from adapters.sim.explore.trial import Trial
 from runtime import Trouble
 from tests.checkout import ROOT
-from tests.sim import workload_bugs
+from tests.sim import lander_bugs, workload_bugs
 
 
 def says_more_than_the_user_did(patch):
@@ -78,12 +75,6 @@ def closes_a_tab_before_the_report(patch):
         on(self, step, outcome, ctx)
 
     patch.setattr(RunInstruction, "on", close_on_receipt)
-
-
-def skips_the_verify(patch):
-    patch.setattr(
-        Verify, "start", lambda job, ctx: job.end(ctx, "done", verified=job.task(ctx).work.head)
-    )
 
 
 def ignores_landing_orders(patch):
@@ -158,21 +149,6 @@ def renumbers_under_the_user(patch):
     patch.setattr(Inbox, "_say_to_number", by_a_fresh_list)
 
 
-def merges_on_an_unverified_base(patch):
-    on = Merging.on
-
-    def onto_any_tip(job, step, outcome, ctx):
-        task = job.task(ctx)
-        if isinstance(outcome, BaseMoved):
-            request(ctx, ReadBase(), then=step)
-        elif isinstance(outcome, BaseTip) and not task.work.pull:
-            request(ctx, Merge(task.number, task.work.head, outcome.commit), then=step)
-        else:
-            on(job, step, outcome, ctx)
-
-    patch.setattr(Merging, "on", onto_any_tip)
-
-
 def holds_with_no_end(patch):
     on = FollowLandingOrder.on
 
@@ -209,9 +185,7 @@ BUGS = {
     trusts_the_timeout_of_a_start: "promise.one-session",
     closes_a_tab_before_the_report: "promise.safe-close",
     closes_on_idle_without_the_report: "promise.safe-close",
-    skips_the_verify: "promise.verified",
     takes_any_checks_for_green: "promise.verified",
-    merges_on_an_unverified_base: "promise.verified",
     ignores_landing_orders: "promise.order",
     closes_the_issue_before_the_landing: "promise.work-kept",
     orders_both_ways: "promise.no-cycle",
@@ -219,16 +193,18 @@ BUGS = {
     holds_with_no_end: "promise.progress",
     waits_on_for_a_session_that_exited: "promise.progress",
     never_starts_a_ticket_of_low_priority: "promise.no-idle-slot",
-} | workload_bugs.BUGS
+    **lander_bugs.BUGS,
+    **workload_bugs.BUGS,
+}
 MOST_SEEDS = 3000
-# The docs say how many seeds each bug takes. Trying that seed first only saves time.
+# The docs name a seed that finds each bug. Trying it first only saves time.
 DOCS = (ROOT / "docs/reference/exploring.md").read_text(encoding="utf-8")
-SEEDS_NEEDED = dict(re.findall(r"^\| `(\w+)` \| `promise\.\S+` \| (\d+) \|$", DOCS, re.MULTILINE))
+KNOWN_SEEDS = dict(re.findall(r"^\| `(\w+)` \| `promise\.\S+` \| (\d+) \|$", DOCS, re.MULTILINE))
 
 
 @pytest.mark.parametrize("plant", BUGS, ids=lambda plant: plant.__name__)
 def test_the_explorer_finds_a_planted_bug(plant):
-    seed = hunt(plant, seeds_like(int(SEEDS_NEEDED[plant.__name__]) - 1))
+    seed = hunt(plant)
 
     assert seed is not None
     assert not broken_by(seed)
@@ -247,7 +223,8 @@ def workloads_of(seed):
     return bool(case.crew), bool(case.people)
 
 
-def hunt(plant, seeds):
+def hunt(plant):
+    seeds = seeds_like(int(KNOWN_SEEDS.get(plant.__name__, 0)))
     with pytest.MonkeyPatch.context() as patch:
         plant(patch)
         return next((seed for seed in seeds if BUGS[plant] in broken_by(seed)), None)
@@ -261,5 +238,4 @@ def broken_by(seed):
 
 if __name__ == "__main__":
     for plant, promise in BUGS.items():
-        needed = hunt(plant, range(MOST_SEEDS)) + 1
-        print(f"| `{plant.__name__}` | `{promise}` | {needed} |", flush=True)
+        print(f"| `{plant.__name__}` | `{promise}` | {hunt(plant)} |", flush=True)

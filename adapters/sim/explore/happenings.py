@@ -32,6 +32,7 @@ Mishap = Literal[
     "full-window",
     "dequeue",
     "mark-issue",
+    "breaking-push",
     "force-push",
     "spoil-change",
     "meddle-in-worktree",
@@ -165,6 +166,7 @@ MISHAPS: dict[Mishap, Callable[[Simulation], _Possible]] = {
     "full-window": _full_windows,
     "dequeue": _dequeuings,
     "mark-issue": _marks,
+    "breaking-push": lambda _: [(names.REPO, repo.Push(breaks=True))],
     "force-push": lambda _: [
         (names.REPO, repo.ForcePush(drops, keeps)) for drops in (1, 3) for keeps in (False, True)
     ],

@@ -19,7 +19,7 @@ from actors.base.config import (
 )
 from actors.ports.forge import METHODS, Protection
 from adapters.project.plans.model import Plan, PlannedMilestone, PlannedTicket, Priority
-from adapters.project.plans.simulation import Chances, SimulationSettings
+from adapters.project.plans.simulation import Chances, Durations, SimulationSettings
 from adapters.sim.twins.pulls import Protect
 from runtime import MINUTE
 
@@ -95,7 +95,10 @@ def quick_world(seed: int) -> Plan:
     landing = replace(config.landing, update=draw.choice(_UPDATES), method=draw.choice(_METHODS))
     landing = replace(landing, join=draw.choice([landing.join, ("README.md", "a.py")]))
     config = replace(config, budget=budget, limits=limits, landing=landing)
-    return attrs.evolve(plan, config=config)
+    # Trains grow long only behind a slow verify.
+    durations = Durations(verify=draw.choice([2, 2, 12]) * MINUTE)
+    simulation = replace(plan.simulation, durations=durations)
+    return attrs.evolve(plan, config=config, simulation=simulation)
 
 
 def with_protection(plan: Plan, seed: int) -> tuple[Plan, Protect | None]:

@@ -9,10 +9,11 @@ from actors.base import names, words
 from actors.base.config import Limits
 from actors.base.items import ITEMS, Answered
 from actors.board.messages import Amend
+from actors.board.stages import Stage
 from actors.board.task import TASKS, Task
 from actors.ports.assistant import Deliver
 from actors.ports.files import Configured, ReadConfig
-from actors.ports.instructions import Findings, Implement, Review
+from actors.ports.instructions import Findings, Implement, Review, WritePlan
 from actors.ports.issues import Issue
 from actors.ports.repo import Broke, Passed, VerifyHead
 from actors.ports.terminal import StartAgent
@@ -80,6 +81,8 @@ class NoWastePromise:
 
     def _delivered(self, deliver: Deliver, _: Envelope) -> None:
         instruction, last = deliver.instruction, self._given.get(deliver.session)
+        if isinstance(instruction, WritePlan):  # the next review holds the patch to a new plan
+            self._spent[names.ticket_id(instruction.brief.number)].passed.clear()
         if not isinstance(instruction, Review | Implement) or (last and last.id == deliver.id):
             return
         self._given[deliver.session] = deliver
@@ -127,8 +130,12 @@ class NoWastePromise:
             )
 
     def _task_changed(self, old: Task | None, new: Task | None) -> None:
-        if old and new and new.number and new.has_ended and not old.has_ended:
+        if not (old and new and new.number) or old.stage == new.stage:
+            return
+        if new.has_ended:
             self._ended_at[new.id] = self._watch.record.at
+        if old.stage == Stage.REVIEWING and new.stage in (Stage.INTERRUPTED, Stage.CANCELLED):
+            self._spent[new.id].passed.clear()  # cut short before its verdict was on record
 
     def _began(self, _: ReadConfig, envelope: Envelope) -> None:
         self._began_at[envelope.sender] = self._watch.record.at

@@ -12,7 +12,7 @@ from adapters.sim.explore.trial import Trial
 from adapters.sim.explore.upsets import Upset, strike
 from adapters.sim.twins.faults import Faults
 from adapters.sim.twins.terminal import PANES
-from tests.sim.test_promises import skips_the_verify
+from tests.sim.lander_bugs import skips_the_verify
 
 
 def test_a_short_campaign_breaks_no_promise_and_repeats_in_another_process():

@@ -6,8 +6,8 @@ from actors.base import names
 from actors.base.config import Config
 from actors.base.items import Answer, Answered, Question, Raise
 from actors.board.graph import comes_first
-from actors.board.messages import Claim, IssueClosed, JoinQueue, Move, Refused, Sync
-from actors.board.stages import Event
+from actors.board.messages import Claim, IssueClosed, Move, Refused, Sync
+from actors.board.stages import Event, Stage
 from actors.board.task import TASKS, Tasks, Work
 from actors.consult import Decided
 from actors.messages.orchestrator import AwaitTurn, TurnOver
@@ -32,12 +32,12 @@ _TO_WORK_REVIEW: tuple[Event, ...] = (
     *("start", "done", "plan", "done", "approve"),
     *("execute", "done", "verify", "done"),
 )
-_CHECKED = Work(head="head", verified="head", reviewed="head")
+_CHECKED = Work(plans=1, head="head", verified="head", reviewed="head")
 
 _CONFIRMED = "the user confirmed"
 _TOLD = "the user was told that the order stays"
 _ENDED = "the other orchestrator ended"
-_HELD_BASE = "the earlier ticket took the base"
+_ACCEPTED = "the earlier ticket was accepted"
 _CONFIRMED_HERE = "the relaying orchestrator took the confirmation"
 
 
@@ -61,8 +61,8 @@ def _witness(record: Record) -> Iterator[str]:
                 yield _CONFIRMED_HERE
         case Raise(topic=topic) if topic.startswith(f"keeps {EARLIER} before {LATER}"):
             yield _TOLD
-        case JoinQueue() if record.writes:
-            yield _HELD_BASE
+        case Move(event="accept") if any(write.table is TASKS for write in record.writes):
+            yield _ACCEPTED
         case EndOther() if _OTHER in record.actors:
             yield _ENDED
 
@@ -82,8 +82,8 @@ def _needs_the_confirmation(state: State, facts: Facts) -> Iterator[str]:
         yield "the order changed with no confirmation"
     if EARLIER in tasks[LATER].after:
         yield "each ticket waits for the other"
-    if _HELD_BASE in facts:
-        yield "a ticket that held the base was overtaken"
+    if _ACCEPTED in facts:
+        yield "a ticket that was accepted was overtaken"
 
 
 def _nothing_is_left(state: State, facts: Facts) -> Iterator[str]:
@@ -104,8 +104,11 @@ class EndOther(Cue, tag="stub.end-other"):
     pass
 
 
-# Taking the base is the first step of a landing, and makes a swap too late. The close is the last.
-_TAKES_BASE = names.BOARD, JoinQueue(EARLIER)
+def _accepts(ctx: Context) -> tuple[str, Message]:
+    """The first step of a landing, which makes a swap too late. The close is the last."""
+    return names.BOARD, _move("accept", ctx.read(TASKS))
+
+
 _CLOSES = names.BOARD, IssueClosed(EARLIER)
 _OTHER_ENDS = _DIRECTOR, EndOther()
 
@@ -125,7 +128,7 @@ class Thinking(Step, tag="stub.thinking"):
 class Answerer(Port):
     """A keeper and its user, who picks the swap once, and then confirms it or says no.
 
-    One thing may happen while they think of either answer. A yes may also race for the base.
+    One thing may happen while they think of either answer. A yes may also race with the accept.
     """
 
     taken: int = 0  # an ask, which a crash issues again
@@ -141,7 +144,7 @@ class Answerer(Port):
             if question.choice(CONFIRM) or not self.has_picked:
                 self.taken, self.has_picked = ask, True
                 ctx.after(SECOND, then=Thinking(ctx.sender, question))
-                self._upset(ctx, _TAKES_BASE, _CLOSES, _OTHER_ENDS)
+                self._upset(ctx, _accepts(ctx), _CLOSES, _OTHER_ENDS)
         return None
 
     def on(self, step: Step, outcome: Message, ctx: Context) -> None:
@@ -151,11 +154,11 @@ class Answerer(Port):
         choice = ctx.chooser.pick(keys) if CONFIRM in keys else "swap"
         ctx.send(step.asker, Answered("item", "", Answer(1, choice, ()), ()))
         if choice == CONFIRM:
-            self._upset(ctx, _TAKES_BASE)
+            self._upset(ctx, _accepts(ctx))
 
     def _upset(self, ctx: Context, *upsets: tuple[str, Message]) -> None:
         earlier = ctx.read(TASKS)[EARLIER]
-        is_calm = ctx.is_alive(_OTHER) and not (earlier.turn or earlier.closed)
+        is_calm = ctx.is_alive(_OTHER) and not (earlier.stage == Stage.ACCEPTED or earlier.closed)
         if is_calm and (upset := ctx.chooser.pick((None, *upsets))):
             ctx.send(*upset)
 
