@@ -220,6 +220,7 @@ def test_order_start_state_tells_once_that_the_earlier_ticket_is_far(t):
 
 @pytest.mark.rule("order.start-state")
 def test_order_start_state_says_nothing_of_a_ticket_that_is_about_to_land(t):
+    t.configure(landing={"mode": "pull-request", "merged_by": "huntaway"})  # it updates to push
     t.ticket(1, "a.py")
     t.ticket(2, "a.py", milestone="m2")
     t.session("reviewer-m1-1", Review, takes="30m")
@@ -229,6 +230,7 @@ def test_order_start_state_says_nothing_of_a_ticket_that_is_about_to_land(t):
     somebody_pushes(t)
     t.settle()
     assert t.landings() == [1, 2]
+    assert t.stages(1).count("verifying") == 2
     assert not t.told("has #2 wait")
 
 

@@ -114,6 +114,7 @@ def test_the_question_is_withdrawn_once_the_earlier_ticket_is_about_to_land(t):
     t.fault(Merge, ticket=1)
 
     t.tells("keeps #1 before #2: #1 ")
+    t.question("Could not merge")
     assert isinstance(t.user(Say(question.id, "Confirm the swap")), Declined)
     t.settle()
     assert t.landings() == [1, 2]

@@ -207,10 +207,12 @@ def test_commits_by_hand_reach_the_open_pull_request_also_after_a_rebase(t, push
     assert not t.inbox().questions
     commit_by_hand(t, pushes=pushes)
     t.happens("repo", Push(("z.py",)))
+    base = t.task(1).work.base
     t.user(GIVE_BACK)
 
     t.expect(VerifyHead)
     assert "mine.py" in str(t.question(READY))
+    assert t.task(1).work.base != base
     t.answer(READY, "Merge it for me")
     t.reaches(1, "finished")
     assert len(t.seen(OpenPull)) == 1
