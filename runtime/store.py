@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any, Self
 
@@ -48,6 +48,10 @@ class FormatError(StoreError):
     def __init__(self, message: str, version: int) -> None:
         super().__init__(message)
         self.version = version
+
+
+class MigrationError(StoreError):
+    """The store could not be brought up to date, and still has its earlier format."""
 
 
 @attrs.frozen
@@ -97,12 +101,15 @@ def batch_of(state: State, records: Sequence[Record], entries: Sequence[Entry]) 
 
 
 class Store:
-    """With `read_only`, all reads show one moment, even while another process writes."""
+    """With `read_only`, all reads show one moment, even while another process writes.
+
+    A store of an earlier format is migrated as it opens: by a reader only in its own memory, and by
+    a writer in one transaction, after it has made the copy at `backup_path`.
+    """
 
     def __init__(self, path: Path, format_: Format, *, read_only: bool = False) -> None:
         self.path = path
         self._format = format_
-        self._read_only = read_only
         address = f"{path.absolute().as_uri()}?mode={'ro' if read_only else 'rwc'}"
         with self._errors("open"):
             self._db = sqlite3.connect(
@@ -207,8 +214,18 @@ class Store:
     def _prepare_to_read(self) -> None:
         with self._errors("open"):
             self._db.execute("BEGIN")
-            if (version := self._version()) < self._format.version:
-                raise FormatError(f"{self.path} still has format {version}", version)
+            if (version := self._version()) == self._format.version:
+                return
+            if version == 0:
+                raise FormatError(f"{self.path} is not set up yet", version)
+            with closing(self._db) as stored:
+                self._db = sqlite3.connect(
+                    ":memory:", isolation_level=None, check_same_thread=False
+                )
+                stored.backup(self._db)
+            with self._transaction():
+                self._migrate(version)
+            self._db.execute("PRAGMA query_only = ON")
 
     def _prepare(self) -> None:
         db, current = self._db, self._format.version
@@ -219,23 +236,32 @@ class Store:
             db.execute("PRAGMA fullfsync = ON")  # macOS does not reach the disk without it
             if version == current:
                 return
+            if version:
+                with closing(sqlite3.connect(backup_path(self.path, version))) as copy:
+                    db.backup(copy)
             with self._transaction():
                 if version == 0:
                     for statement in _TABLES.split(";"):
                         db.execute(statement)
                 else:
                     self._migrate(version)
+                    self._require_loadable(version)
                 db.execute(f"PRAGMA user_version = {current}")
 
     def _migrate(self, version: int) -> None:
-        for older in range(version, self._format.version):
-            if older not in self._format.migrations:
-                raise StoreError(
-                    f"{self.path} has format {version}, and this release has no migration"
-                    f" from {older} to {older + 1}"
-                )
-            self._format.migrations[older](self._db)
+        with self._migration_errors(version):
+            for older in range(version, self._format.version):
+                if older not in self._format.migrations:
+                    raise StoreError(f"this release has no migration from {older} to {older + 1}")
+                self._format.migrations[older](self._db)
         self._db.execute("DELETE FROM checkpoints")  # they hold states of the old format
+
+    def _require_loadable(self, version: int) -> None:
+        with self._migration_errors(version):
+            self.load()
+            self.set_aside()
+            for _ in self.journal():
+                pass
 
     def _add_checkpoint(self, checkpoint: Checkpoint) -> None:
         db = self._db
@@ -254,7 +280,7 @@ class Store:
 
     @contextmanager
     def _transaction(self) -> Iterator[None]:
-        if self._read_only:  # it is inside its one transaction
+        if self._db.in_transaction:  # a reader's only one, or a migration's
             yield
             return
         self._db.execute("BEGIN")
@@ -267,6 +293,23 @@ class Store:
             yield
         except (sqlite3.Error, DecodeError) as error:
             raise StoreError(f"cannot {verb} the store {self.path}: {error}") from error
+
+    @contextmanager
+    def _migration_errors(self, version: int) -> Iterator[None]:
+        """Plain JSON of an unforeseen shape can raise nearly anything."""
+        try:
+            yield
+        except sqlite3.Error:
+            raise
+        except Exception as error:
+            cause = error if isinstance(error, StoreError) else repr(error)
+            formats = f"from format {version} to {self._format.version}"
+            raise MigrationError(f"cannot bring {self.path} {formats}: {cause}") from error
+
+
+def backup_path(path: Path, version: int) -> Path:
+    """Where a store is kept as it was before its migration from that format."""
+    return path.with_name(f"{path.stem}.format-{version}{path.suffix}")
 
 
 def _encoded(value: object) -> bytes | None:

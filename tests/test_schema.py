@@ -12,10 +12,12 @@ PACKAGES = ("actors", "runtime")
 SNAPSHOT = f"tests/schema/format-{FORMAT_VERSION}.txt"
 
 ADVICE = f"""\
-The stored types differ from those of format {FORMAT_VERSION}. A change needs a new format version
-(FORMAT_VERSION in actors.system) and a migration. With both in place, write the snapshot:
+The stored types differ from those of format {FORMAT_VERSION}. If that format has been released,
+raise FORMAT_VERSION in actors.system and add a migration; if not, extend the last one
+in adapters/daemon/migrations/. Then write the snapshot, and save a store of the format:
 
     .venv/bin/python -m runtime.schema {" ".join(PACKAGES)} > {SNAPSHOT}
+    .venv/bin/python -m tests.stores.save
 """
 
 

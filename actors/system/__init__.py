@@ -15,8 +15,8 @@ from runtime import Actor
 
 SUPERVISOR = names.INBOX
 
-# Raise it with any change of a stored type, and add the migration.
-FORMAT_VERSION = 1
+# A change of a stored type needs a migration: see tests/test_schema.py.
+FORMAT_VERSION = 2
 
 
 def roots(home: str = "") -> dict[str, Actor]:

@@ -12,11 +12,12 @@ import actors
 import runtime
 from actors.system import FORMAT_VERSION
 from adapters.daemon.layout import Layout
+from adapters.daemon.migrations import MIGRATIONS
 from adapters.project.home import Home
 from adapters.support.errors import FREE_SPACE, SetupError
 from runtime import Table
 from runtime.state import State
-from runtime.store import Format, FormatError, Store, StoreError
+from runtime.store import Format, FormatError, MigrationError, Store, StoreError
 
 
 @cache
@@ -31,11 +32,11 @@ def release() -> str:
 
 
 def open_to_write(home: Home) -> Store:
-    """Only for the holder of the lock."""
+    """Only for the holder of the lock. It migrates a store of an earlier format."""
     layout = Layout(home)
     _refuse_a_lost_database(layout)
     home.folder(layout.store.name)
-    return Store(layout.database, Format(FORMAT_VERSION, release()))
+    return Store(layout.database, _format())
 
 
 @contextmanager
@@ -47,7 +48,7 @@ def reading(home: Home) -> Iterator[Store | None]:
         yield None
         return
     try:
-        with Store(layout.database, Format(FORMAT_VERSION, release()), read_only=True) as store:
+        with Store(layout.database, _format(), read_only=True) as store:
             yield store
     except StoreError as error:
         raise explain(home, error) from error
@@ -66,9 +67,12 @@ def read_state(home: Home, *, without: Collection[Table[Any]] = ()) -> State:
 
 def explain(home: Home, error: StoreError) -> SetupError:
     layout = Layout(home)
+    if isinstance(error, MigrationError):
+        fix = "the store is as it was, and the earlier huntaway still runs it. Please report this"
+        return SetupError(str(error), fix)
     if isinstance(error, FormatError):
-        if error.version < FORMAT_VERSION:
-            return SetupError(str(error), "`huntaway run` with no argument brings it up to date")
+        if error.version == 0:
+            return SetupError(str(error), "`huntaway run` does that")
         cause = f"a newer huntaway wrote {layout.database}: it has format {error.version}"
         return SetupError(f"{cause}, and this one reads up to {FORMAT_VERSION}", "upgrade huntaway")
     code = getattr(error.__cause__, "sqlite_errorname", "")
@@ -79,6 +83,10 @@ def explain(home: Home, error: StoreError) -> SetupError:
     if code.startswith(("SQLITE_BUSY", "SQLITE_LOCKED")):
         return SetupError(str(error), "close the program that holds it, then `huntaway run`")
     return _damaged(layout, str(error))
+
+
+def _format() -> Format:
+    return Format(FORMAT_VERSION, release(), MIGRATIONS)
 
 
 def _refuse_a_lost_database(layout: Layout) -> None:
