@@ -14,6 +14,7 @@ from actors.base.config import (
     HandoffSettings,
     Landing,
     Limits,
+    Overlap,
     Sessions,
     Waits,
 )
@@ -98,6 +99,8 @@ def quick_world(seed: int) -> Plan:
     # Trains grow long only behind a slow verify.
     durations = Durations(verify=draw.choice([2, 2, 12]) * MINUTE)
     simulation = replace(plan.simulation, durations=durations)
+    # Where no file sets an order, conflicts first show in a train.
+    config = replace(config, overlap=Overlap(draw.choice([(), (), (), tuple(FILES)])))
     return attrs.evolve(plan, config=config, simulation=simulation)
 
 
