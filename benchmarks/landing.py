@@ -35,7 +35,8 @@ def measure(
     config = Config(limits=Limits(agents=agents), landing=landing)
     plan = Plan((PlannedMilestone("M1", tuple(planned)),), config)
     simulation = Simulation.of(plan, Faults(flaky_test=flakes), seed)
-    watch, landed_at, pushes, blamed = simulation.watch, dict[str, int](), [], []
+    watch = simulation.watch
+    landed_at, pushes, blamed = dict[str, int](), list[Merge](), list[Returned]()
 
     def note_landing(_: Task | None, task: Task | None) -> None:
         if task and task.has_landed and task.number <= tickets:
@@ -64,9 +65,7 @@ def main() -> None:
     parser.add_argument("--pull-requests", action="store_true", help="that huntaway merges")
     options = parser.parse_args()
     print("Medians over the seeds, but for the sum of the blamed.")
-    print(
-        f"{'Agents':>6} {'Flakes':>6} {'Hours':>6} {'Landed':>6} {'Reviews':>7} {'Pushes':>6} Blamed"
-    )
+    print("Agents Flakes  Hours Landed Reviews Pushes Blamed")
     for agents in options.agents:
         for flakes in options.flakes:
             runs = [

@@ -10,6 +10,7 @@ from actors.ports.repo import BaseMoved, BuildTrain, Merge, Update, VerifyCommit
 from adapters.sim.twins.defects import IGNORED_FILE
 from adapters.sim.twins.repo import (
     CleanVerifiesFail,
+    CommitsByHand,
     CommitsConflictMarkers,
     FailTogether,
     HookRefuses,
@@ -154,6 +155,17 @@ def test_land_clean_lets_no_ticket_change_the_commands_unasked(t):
     assert not t.seen(BuildTrain)
     t.answer("#1 changes huntaway.toml", "Land it")
     t.reaches(1, "finished")
+
+
+@pytest.mark.rule("land.clean")
+def test_land_clean_sees_a_change_of_the_commands_that_came_after_the_report(t):
+    t.ticket(1, "a.py")
+    t.begin()
+    t.reaches(1, "executed")
+    t.happens("repo", CommitsByHand(1, ("huntaway.toml",)))
+
+    t.question("#1 changes huntaway.toml")
+    assert not t.seen(BuildTrain)
 
 
 @pytest.mark.rule("land.split")

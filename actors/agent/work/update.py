@@ -5,7 +5,7 @@ import re
 from actors.agent.work.job import Job
 from actors.board.paths import shared
 from actors.board.stages import FROM_WORK_REVIEW, Stage
-from actors.board.task import Task, base_of
+from actors.board.task import TASKS, Task, base_of
 from actors.ports.instructions import Resolution, ResolveConflict
 from actors.ports.repo import Branch, Conflict, LandedFiles, ReadLanded, Update
 from actors.ports.request import request
@@ -58,7 +58,7 @@ class Updating(Job):
 
     def _record(self, branch: Branch, era: int, ctx: Context) -> None:
         task = self.task(ctx)
-        moved = branch.head != task.work.head
+        moved = branch.head != task.work.head and not _only_follows_its_parent(task, branch, ctx)
         if moved:
             ctx.rule("ticket.update")
         keeps_review = moved and task.work.holds_review and branch.patch == task.work.patch
@@ -76,6 +76,8 @@ class Updating(Job):
             base=branch.base,
             head=branch.head,
             patch=branch.patch,
+            # A resolution may touch any file.
+            changed_files=branch.files if task.work.patch else task.work.changed_files,
             parent="",
             stale=False,
             era=era,
@@ -88,6 +90,15 @@ class Updating(Job):
         ctx.rule("ticket.conflict")
         trouble = f"The branch conflicts with the base in {', '.join(conflict.files)}. {why}"
         self.end(ctx, "fail", stale=True, trouble=trouble.rstrip())
+
+
+def _only_follows_its_parent(task: Task, branch: Branch, ctx: Context) -> bool:
+    """It has no change yet, and its new base is its old one under another name: the parent's."""
+    parent = ctx.read(TASKS).get(task.work.parent)
+    if parent is None or task.work.patch:
+        return False
+    its = parent.work
+    return (its.head, its.base, its.merged) == (task.work.base, its.merged_onto, branch.base)
 
 
 class Read(Step, tag="compare.read"):

@@ -7,8 +7,10 @@ from actors.base import names
 from actors.board.task import base_of
 from actors.messages.orchestrator import BaseBroken
 from actors.ports.repo import (
+    Branch,
     Broke,
     Flawed,
+    Inspect,
     Outdated,
     Passed,
     SetUpAgain,
@@ -28,6 +30,10 @@ class InQueue(Step, tag="verify.in-queue"):
 
 class RunOnHead(Step, tag="verify.run-on-head"):
     is_just_set_up: bool = False
+
+
+class ReadNewHead(Step, tag="verify.read-new-head"):
+    verified: str
 
 
 class SettingUp(Step, tag="verify.setting-up"):
@@ -71,11 +77,16 @@ class Verify(Job):
             case RunOnHead(), Flawed(flaws):
                 ctx.rule("land.own")
                 self._blame_the_code("\n".join(flaws), ctx)
+            case RunOnHead(), Passed(work.head):
+                self._pass(work.head, ctx)
             case RunOnHead(), Passed(commit):
-                # Someone may have committed since. The review then follows this head too.
-                patch = work.patch if commit == work.head else commit
-                settled = {"code_faults": 0, "outside_faults": 0, "feedback": ()}
-                self.end(ctx, "done", head=commit, patch=patch, verified=commit, **settled)
+                # Someone has committed since. The review then follows this head too.
+                inspect = Inspect(task.number, work.base, work.by_commit)
+                request(ctx, inspect, then=ReadNewHead(commit))
+            case ReadNewHead(commit), Branch(_, start, head, patch, files) if head == commit:
+                self._pass(head, ctx, base=start, patch=patch, changed_files=files)
+            case ReadNewHead(), Branch():
+                self.halt(ctx, "run the verify commands", Failed("the branch keeps moving"))
             case RunOnHead() | SettingUp(), Broke() if not task.repair and (
                 base.broken or work.era < base.era
             ):
@@ -89,7 +100,7 @@ class Verify(Job):
             case RunOnHead() | SettingUp(), Broke():
                 twice = VerifyTwice(VerifyBase(self.charge.config.verify))
                 ctx.call(twice, then=RunOnBase(outcome))
-            case InQueue() | RunOnHead(), Trouble():
+            case InQueue() | RunOnHead() | ReadNewHead(), Trouble():
                 self.halt(ctx, "run the verify commands", outcome)
 
             case RunOnBase(failure), Broke(commit, outside=False):
@@ -105,6 +116,10 @@ class Verify(Job):
         task, settings = self.task(ctx), self.charge.config.verify
         verify = VerifyHead(task.number, settings, task.work.by_commit)
         request(ctx, verify, then=step, within=settings.timeout + MINUTE)
+
+    def _pass(self, head: str, ctx: Context, **branch: object) -> None:
+        settled = {"code_faults": 0, "outside_faults": 0, "feedback": ()}
+        self.end(ctx, "done", head=head, verified=head, **settled, **branch)
 
     def _wait_for_repair(self, ctx: Context) -> None:
         ctx.rule("ticket.broken-base")

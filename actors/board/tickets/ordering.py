@@ -7,7 +7,7 @@ from actors.board.ledger import Ledger
 from actors.board.messages import Refused, Swap
 from actors.board.paths import shared
 from actors.board.refusals import Facts, RefusalError
-from actors.board.stages import FROM_ACCEPT, HALTED, Stage
+from actors.board.stages import FROM_ACCEPT, HALTED
 from actors.board.task import ALL, FOLLOWERS, IN_FLIGHT, Task, Tasks
 from actors.messages.orchestrator import Swapped
 
@@ -87,7 +87,7 @@ def _set_order(ledger: Ledger, ticket: Task, other: Task, overtakes: int) -> Non
     by = _precedence if ticket.milestone and other.milestone else _progress  # a loose one has none
     first, second = sorted((ticket, other), key=by)
     # A ticket that was parked after its accept may come back to meet another that is as far.
-    stays_first = _is_accepted(first) and second.stage != Stage.MERGING
+    stays_first = _is_accepted(first) and (first is other or not _is_accepted(second))
     if not stays_first and _may_not_be_overtaken(second, first, overtakes):
         ctx.rule("order.overtake")
         first, second = second, first
