@@ -25,21 +25,19 @@ _WEB_FONT = re.compile(r"@font-face \{.*?\}\s*", re.DOTALL)
 
 
 async def busy_moment() -> Simulated:
-    """The first at which questions wait, tickets have landed, and a landing order holds."""
+    """The first at which questions wait, tickets have landed, and a train is under way."""
     for seed in range(SEEDS):
         world = Simulated(read_plan(DEMO), seed, 120, clock=lambda: 0)
         while world.now() < 2 * HOUR:
             world.run.simulator.run(until=world.now() + MINUTE)
-            tickets = (await world.call(api.ReadStatus(), shapes.Status)).tickets
+            status = await world.call(api.ReadStatus(), shapes.Status)
             questions = (await world.call(api.PeekInbox(), shapes.Inbox)).questions
-            if sum(each.stage == "finished" for each in tickets) < 2:
+            if sum(each.stage == "finished" for each in status.tickets) < 2:
                 for question in questions:
                     await world.call(
                         api.Word(Say(question.id, question.recommended or "a")), api.Said
                     )
-            elif (
-                questions[1:] and questions[0].holds_up[1:] and any(t.lands_after for t in tickets)
-            ):
+            elif questions[1:] and questions[0].holds_up[1:] and status.lander.train:
                 return world
     raise SystemExit(f"none of {SEEDS} seeds has a moment that is busy enough")
 

@@ -25,7 +25,7 @@ def main() -> None:
     with sync_playwright() as playwright:
         flags = (*OFFLINE, "--disable-lcd-text")  # coloured fringes would double the file
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=flags)
-        page = browser.new_page(viewport={"width": 1400, "height": 670})
+        page = browser.new_page(viewport={"width": 1400, "height": 712})
         page.set_content(render(content).decode())
         page.click("#lanes .bar.user >> nth=0")
         page.mouse.move(0, 0)

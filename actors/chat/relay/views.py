@@ -8,6 +8,7 @@ from actors.base.words import Listing
 from actors.board.stages import Stage
 from actors.board.task import IN_FLIGHT, TASKS, Task, base_of
 from actors.board.tickets.loose import loose_numbers
+from actors.lander.queue import CURRENT, TRAINS
 from runtime import Context
 
 REPORTS_SHOWN = 10
@@ -76,6 +77,13 @@ def _holds(ctx: Context) -> list[str]:
     return [line for line, holds_now in holds.items() if holds_now]
 
 
+def _stage_of(ticket: Task, ctx: Context) -> str:
+    train = ctx.read(TRAINS).get(CURRENT)
+    if train and ticket.id in train.tickets:
+        return f"in train {train.number}"
+    return ticket.stage.replace("_", " ")
+
+
 def _milestone(slug: str, ctx: Context) -> str:
     tasks = ctx.read(TASKS)
     counts = {each: tasks.count(_BY_STANDING, (slug, each)) for each in _STANDINGS}
@@ -89,7 +97,7 @@ def _milestone(slug: str, ctx: Context) -> str:
     heading = "Loose tickets" if slug == names.GENERAL else slug
     lines = [f"{heading}: {tally or 'no tickets yet'}"]
     lines += (
-        f"{ticket.id} {ticket.title}: {ticket.stage.replace('_', ' ')}"
+        f"{ticket.id} {ticket.title}: {_stage_of(ticket, ctx)}"
         for ticket in islice(tasks.scan(IN_FLIGHT, slug), TICKETS_SHOWN)
     )
     lines += (
