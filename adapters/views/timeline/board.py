@@ -13,7 +13,7 @@ from actors.base.config import Config
 from actors.base.wording import some_of
 from actors.board.graph import earlier_than
 from actors.board.paths import shared
-from actors.board.stages import HALTED, Stage
+from actors.board.stages import HALTED, LIMITED, Stage
 from actors.board.task import ALL, IN_FLIGHT, TASKS, Base, Block, Blocker, Task, Work
 from actors.board.tickets.delay import Delay, Line, Reason
 from actors.board.tickets.waiting import Circumstances, Need, delay_of
@@ -117,7 +117,8 @@ class Board:
             self._turns[task.id] = fact.turn
         else:
             self._turns.pop(task.id, None)
-        if stage != old.stage and self._holds("paused"):
+        # A command lasts through a usage limit.
+        if stage != old.stage and self._holds("paused") and not {stage, old.stage} & LIMITED:
             self._moved_in_pause.add(task.id)
 
     def line_up(self, fact: facts.Lined) -> None:

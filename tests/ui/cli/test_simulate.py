@@ -9,7 +9,7 @@ from actors.base.rules import RULES
 from actors.board.tickets import moves
 from adapters.sim.explore import exhaustive
 from adapters.ui.cli.main import main
-from tests.sim.test_promises import skips_the_verify
+from tests.sim.lander_bugs import skips_the_verify
 
 HOT_FILE = """
 [[milestone]]
@@ -281,7 +281,7 @@ def test_a_failure_is_saved_and_replays_until_its_bug_is_gone(tmp_path, monkeypa
 
     assert (found.exit_code, replayed.exit_code) == (1, 1)
     assert failure["sequence"][-1] in replayed.stdout
-    assert "promise.verified broke: #1 landed unverified" in replayed.stdout
+    assert "promise.verified broke: #1 landed in a tree that was not verified" in replayed.stdout
     assert outcome("--replay", failure["file"])["violations"] == []
 
 

@@ -102,7 +102,7 @@ def test_keys_reach_each_bar_and_zoom(page):
         return page.locator(".axis .track").bounding_box()["width"]
 
     page.focus("#chart")
-    for key in ("ArrowDown", "ArrowDown", "ArrowDown", "ArrowDown", "Home", "Enter"):
+    for key in (*["ArrowDown"] * 5, "Home", "Enter"):
         page.keyboard.press(key)
     assert page.inner_text("#details h2").startswith("#2 ")
     page.keyboard.press("End")
