@@ -95,6 +95,7 @@ class Board:
             parent=parent,
             stale=fact.is_stale or seems_stale,
             changed_files=(fact.ticket,) if fact.is_built else (),
+            trouble=fact.stage if fact.has_trouble else "",
         )
         task = replace(
             old,

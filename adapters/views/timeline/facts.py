@@ -47,6 +47,7 @@ class Moved(Fact, frozen=True, tag="moved"):
     is_built: bool = False
     is_stale: bool = False
     is_being_corrected: bool = False
+    has_trouble: bool = False
 
 
 class Limited(Fact, frozen=True, tag="limited"):
