@@ -104,11 +104,6 @@ class Documents:
     def waits_of(self, owner: str) -> list[Json]:
         return [wait for wait in self.waits.values() if wait["owner"] == owner]
 
-    def family(self, name: str) -> list[str]:
-        """The actor and all its descendants."""
-        children = (child for child, saved in self.actors.items() if saved["parent"] == name)
-        return [name, *(each for child in children for each in self.family(child))]
-
     def add_root(self, name: str, tag: str) -> None:
         """For an actor whose fields all have defaults, and that does nothing at its start."""
         if name not in self.actors:

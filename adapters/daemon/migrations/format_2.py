@@ -10,6 +10,7 @@ from adapters.daemon.migrations.documents import Documents, Json, Reshaping, tag
 
 _LANDER = "lander"
 _READ_THE_BOARD = {"type": "agent.wait"}  # any outcome at this step has an agent do that
+_JOB_STEPS = ("agent.work", "agent.at-gate", "agent.record", "agent.record-later")
 
 # Their effect may have happened or not. From the stage before, the new way looks first.
 _UNSURE_STAGES = ("merging", "pushing")
@@ -26,7 +27,8 @@ def migrate(db: sqlite3.Connection) -> None:
         key for key, ticket in tickets.items() if key not in in_merge_queue and _send_back(ticket)
     }
     for name, agent in run.of_kind("agent").items():
-        if agent["charge"]["task"] in in_merge_queue | sent_back or _must_begin_again(run, name):
+        is_overtaken = agent["charge"]["task"] in in_merge_queue | sent_back
+        if (is_overtaken and _has_a_job(run, name)) or _must_begin_again(run, name):
             run.wake(name, at=_READ_THE_BOARD)
     for watch in run.of_kind("watch-checks").values():
         del watch["task"]
@@ -68,6 +70,11 @@ def _send_back(ticket: Json) -> bool:
             if ticket[field] in _NEEDING_A_CHANGE:
                 ticket[field] = "executed"
     return bool(ticket["stage"] != before)
+
+
+def _has_a_job(run: Documents, agent: str) -> bool:
+    """Or the result of one. From any other step it comes to read the board by itself."""
+    return any(wait["then"]["type"] in _JOB_STEPS for wait in run.waits_of(agent))
 
 
 def _must_begin_again(run: Documents, agent: str) -> bool:
