@@ -22,7 +22,8 @@ from adapters.project.home import Home
 from adapters.sim.forecast.history import read_history
 from adapters.sim.simulation import CLIENT
 from adapters.sim.twins.history import TRUNK, WORKTREES
-from runtime import MINUTE
+from adapters.ui.live_forecast import forecast_saved
+from runtime import MINUTE, snapshot
 from tests.stores.upgrading import IS_SWEEP, Upgraded, moments, put_store
 
 MOST_STEPS = 100_000
@@ -198,3 +199,12 @@ def test_a_ticket_that_was_landing_an_empty_branch_has_nothing_to_land(home):
 
     events = [question.event for each in raised for question in each.questions]
     assert f"{emptied} has no change to land. The base holds it already." in events
+
+
+@pytest.mark.parametrize("moment", ["direct-between-push-and-record", "queue-waiting"])
+def test_a_forecast_is_made_before_the_store_is_migrated(moment, home):
+    put_store(moment, home)
+    with storage.reading(home) as store:
+        saved, journal = snapshot.save(store.load()), list(store.journal())
+
+    assert forecast_saved(saved, journal, runs=1).finish is not None
