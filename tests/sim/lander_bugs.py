@@ -10,6 +10,7 @@ from actors.agent.work import verify
 from actors.agent.work.update import Updating
 from actors.agent.work.verify_queue import GoAhead
 from actors.board.task import Work
+from actors.board.tickets import gate_notes
 from actors.lander import pulls, train
 from actors.lander.train import Train
 from actors.ports.forge import MergePull
@@ -70,6 +71,7 @@ def carries_a_review_past_a_conflict(patch):
         end(job, ctx, event, **work)
 
     patch.setattr(Updating, "end", with_the_review)
+    patch.setattr(gate_notes, "require_open_gate", lambda *_: None)  # which would stop it too
 
 
 def closes_an_empty_ticket_unasked(patch):
