@@ -40,6 +40,7 @@ _STEPS: dict[str, str] = {
     Stage.EXECUTING: "writing the change",
     Stage.VERIFYING: "verifying",
     Stage.REVIEWING: "reviewing",
+    Stage.ACCEPTED: "landing",
     Stage.MERGING: "landing",
     Stage.FINISHING: "ending the session",
 }
