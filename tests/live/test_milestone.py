@@ -86,7 +86,8 @@ def assert_landed_and_tidy(checkout):
         assert checkout.on_remote("show", f"trunk:{name}") == text
     assert checkout.on_remote("branch", "--format=%(refname:short)").split() == ["trunk"]
     assert checkout.git("branch", "--format=%(refname:short)").split() == ["trunk"]
-    assert len(checkout.git("worktree", "list").splitlines()) == 1
+    _, *worktrees = checkout.git("worktree", "list").splitlines()
+    assert [each for each in worktrees if "/scratch/verify-" not in each] == []  # the lander's stay
     assert checkout.huntaway("replay").returncode == 0
 
 
@@ -95,6 +96,8 @@ def assert_each_thing_happened_once(site, *users):
     assert max(Counter((turn.cwd, turn.id) for turn in turns).values()) == 1
     implemented = Counter((turn.cwd, turn.ticket) for turn in turns if turn.kind == "implement")
     assert sorted(implemented.values()) == sorted([1, 1, 1, 2, 2] * len(users))
+    reviewed = Counter((turn.cwd, turn.ticket) for turn in turns if turn.kind == "review")
+    assert sorted(reviewed.values()) == sorted([1, 1, 1, 1, 2] * len(users))
     assert any("DRAFT" in turn.text for turn in turns if turn.kind == "write-plan")
     assert any(FINDING in turn.text for turn in turns if turn.kind == "write-plan")
     assert {label: tabs for label, tabs in site.tabs.ever().items() if len(tabs) > 1} == {}
@@ -115,13 +118,7 @@ def test_a_plan_file_lands_directly(site, kills):
     assert_each_thing_happened_once(site, user)
     assert site.tabs.open_now() == {}
     subjects = checkout.on_remote("log", "--reverse", "--format=%s", "trunk").splitlines()
-    expected = [
-        "Add the check",
-        "Mend thanks.txt",
-        "Mend toast.txt",
-        *(t["title"] for t in TICKETS),
-    ]
-    assert sorted(subjects) == sorted(expected)
+    assert sorted(subjects) == sorted(["Add the check", *(t["title"] for t in TICKETS)])
     assert subjects.index("Add a greeting") < subjects.index("Add a farewell")
 
 

@@ -21,7 +21,7 @@ from pathlib import Path
 
 from adapters.ports.assistant.core.events import ToolOffered
 from adapters.ports.assistant.core.mailbox import MailboxError, open_folder, submit
-from tests.soak import diary, rote
+from tests.soak import cues, diary, rote
 
 HEADING = re.compile(r"\[huntaway (\d+)\] ([a-z-]+)")
 FOLLOW_UPS = ("notice", "remind", "answers")
@@ -121,7 +121,10 @@ class Agent:
         while any(re.search(pattern, step) for pattern in self.habits["endless"]):
             self._note("busy")
             signal.pause()
-        report, words = rote.do(step, said, self.habits["strays"])
+        if (self.desk / "cues").exists():
+            report, words = cues.follow(self.desk, step), []
+        else:
+            report, words = rote.do(step, said, self.habits["strays"])
         kind, began = report["kind"], time.time()
         try:
             if not self._loses_report(kind):

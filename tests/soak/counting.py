@@ -4,7 +4,7 @@ import re
 import threading
 from collections import Counter
 from contextlib import suppress
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 from tests.soak import rote
 from tests.standins.herdr import RefusalError
@@ -73,25 +73,35 @@ def lost_merges(checkout, tickets):
     wanted = [(name, number) for number in tickets for name in rote.files_of(number)]
     wanted += [(rote.own_file(n), rote.MENDED) for n in tickets if n % rote.HAS_FINDING_EVERY == 0]
     found = [f"{name} lacks {line}" for name, line in wanted if f"trunk:{name}:{line}" not in lines]
-    for old, new in pairwise(_tips(checkout)):
-        if checkout.on_remote("rev-list", f"{new}..{old}"):
-            found.append(f"the base went back from {old}")
-    return found
+    return found + setbacks(checkout)
+
+
+def setbacks(checkout):
+    return [
+        f"the base went back from {old}"
+        for old, new in pairwise(tips(checkout))
+        if checkout.on_remote("rev-list", f"{new}..{old}")
+    ]
 
 
 def doubled_merges(checkout):
-    """A commit that is on the base twice, and a ticket that came in more than one push."""
-    subjects = checkout.on_remote("log", "--no-merges", "--format=%s", "trunk").splitlines()
-    counts = Counter(f"the commit “{subject}”" for subject in subjects)
-    for old, new in pairwise(_tips(checkout)):
-        pushed = checkout.on_remote("log", "--no-merges", "--format=%s", f"{old}..{new}")
-        counts.update(f"a push of ticket {n}" for n in set(re.findall(r"ticket (\d+)", pushed)))
+    """A ticket is one commit, so a second that names it is one too many."""
+    subjects = checkout.on_remote("log", "--format=%s", "trunk")
+    counts = Counter(f"ticket {number}" for number in re.findall(r"ticket (\d+)", subjects))
     return [f"{what} came {count} times" for what, count in counts.items() if count > 1]
 
 
 def unverified_merges(checkout, verified):
     passed = verified.read_text().split() if verified.exists() else []
-    return [f"no verify ran on {tip}" for tip in _tips(checkout)[1:] if tip not in passed]
+    return [f"{tip} had no clean verify" for tip in tips(checkout)[1:] if tip not in passed]
+
+
+def tips(checkout):
+    """Of the base, oldest first, from its own reflog."""
+    reflog = checkout.remote / "logs" / "refs" / "heads" / "trunk"
+    moves = reflog.read_text().splitlines() if reflog.exists() else []
+    commits = (commit for move in moves for commit in move.split()[:2] if int(commit, 16))
+    return [commit for commit, _ in groupby(commits)]
 
 
 class TabCensus:
@@ -123,12 +133,3 @@ class TabCensus:
 
 def _of(diary, *events):
     return [entry for entry in diary if entry.event in events]
-
-
-def _tips(checkout):
-    """Of the base, oldest first, from the remote's own reflog."""
-    reflog = checkout.remote / "logs" / "refs" / "heads" / "trunk"
-    moves = (
-        [line.split()[:2] for line in reflog.read_text().splitlines()] if reflog.exists() else []
-    )
-    return [*(old for old, _ in moves[:1]), *(new for _, new in moves)]

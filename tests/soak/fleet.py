@@ -1,4 +1,4 @@
-"""A machine of its own with real git, real herdr and scripted agents, run only by its commands."""
+"""A machine of its own with real git, a herdr and scripted agents, run only by its commands."""
 
 import json
 import os
@@ -22,10 +22,10 @@ _PROGRAM = f"#!{sys.executable}\nfrom tests.soak.agent import main\n\nmain()\n"
 _SETTINGS = """
 [repo]
 base = "trunk"
-remote = "origin"
+remote = {remote}
 {repo}
 [verify]
-commands = [{verify}]
+commands = {verify}
 
 [limits]
 agents = {agents}
@@ -35,23 +35,34 @@ claude = {claude}
 herdr_socket = {socket}
 {more}
 """
-_DIRECT = "[ci]\nenabled = false\n"
+DIRECT = "[ci]\nenabled = false\n"
+
+
+def when_clean(command):
+    """For a verify: an agent's worktree is on a branch, and a clean checkout is on none."""
+    return f"git symbolic-ref --quiet HEAD > /dev/null || {command}"
 
 
 class Fleet:
-    def __init__(self, root, stack):
+    def __init__(self, root, stack, herdr, has_remote):
         self.root, self.desk = root, root / "desk"
         (self.desk / "sessions").mkdir(parents=True)
         # The code beside this file runs, whichever checkout is installed.
         own = {"PYTHONPATH": str(SOURCE), "CLAUDE_CONFIG_DIR": str(self.desk)}
-        self.env = bare_environment(root / "home") | own
+        self.env = bare_environment(root / "home", root / "bin") | own
         self.checkout = Checkout(root / "repo", self.env)
+        self.remote = "origin" if has_remote else ""
+        if not has_remote:  # then the base is read where it lives
+            self.checkout.git("remote", "remove", "origin")
+            self.checkout.remote = self.checkout.folder / ".git"
         self.checkout.on_remote("config", "core.logAllRefUpdates", "always")
-        self.herdr = stack.enter_context(RealHerdr(root / "herdr", self.env))
+        self.herdr = stack.enter_context(herdr(root / "herdr", self.env))
         self.verified = root / "verified"
         stack.callback(self.checkout.huntaway, "down", check=False)
 
-    def configure(self, agents, seconds, *, endless=(), strays=None, repo="", more=_DIRECT):
+    def configure(
+        self, agents, seconds, *, endless=(), strays=None, verify=(), repo="", more=DIRECT
+    ):
         """A turn takes between the two `seconds`, or for ever if it matches one of `endless`.
 
         `strays` has, by ticket, a file that its plan names and its issue does not.
@@ -62,12 +73,11 @@ class Fleet:
         habits = {"seconds": seconds, "endless": endless, "strays": strays or {}}
         habits["window_resets_at"] = time.time() + 5 * 60 * 60
         (self.desk / "habits.json").write_text(json.dumps(habits))
-        texts = {
-            "claude": program,
-            "socket": self.herdr.socket,
-            "verify": f"git rev-parse HEAD >> {self.verified}",
-        }
+        texts = {"claude": program, "socket": self.herdr.socket, "remote": self.remote}
         quoted = {name: json.dumps(str(text)) for name, text in texts.items()}
+        quoted["verify"] = json.dumps(
+            [*verify, when_clean(f"git rev-parse HEAD >> {self.verified}")]
+        )
         settings = _SETTINGS.format(agents=agents, repo=repo, more=more, **quoted)
         (self.checkout.folder / "huntaway.toml").write_text(settings)
 
@@ -97,11 +107,11 @@ class Fleet:
 
 
 @contextmanager
-def new_fleet(*, keep=False):
+def new_fleet(*, keep=False, herdr=RealHerdr, has_remote=True):
     with ExitStack() as stack:
         if keep:
             root = tempfile.mkdtemp(dir="/tmp", prefix="soak")
         else:
             folder = tempfile.TemporaryDirectory("", "soak", "/tmp", ignore_cleanup_errors=True)
             root = stack.enter_context(folder)
-        yield Fleet(Path(root).resolve(), stack)
+        yield Fleet(Path(root).resolve(), stack, herdr, has_remote)

@@ -45,11 +45,14 @@ def finding_word(number):
     return f"word-finding-{number}"
 
 
+def report_kind(step):
+    return re.search(r'^{"kind": "(?!asked)([a-z]+)"', step, re.MULTILINE)[1]
+
+
 def do(step, said, strays):
     """The report that the step shows, and the words that it passes on. A repeat does no harm."""
     number = int(found[1]) if (found := re.search(r"## Ticket #(\d+)", step)) else 0
-    kind = re.search(r'^{"kind": "(?!asked)([a-z]+)"', step, re.MULTILINE)[1]
-    match kind:
+    match kind := report_kind(step):
         case "plan":
             return _plan(number, said, strays.get(str(number)))
         case "implemented":
