@@ -27,7 +27,7 @@ async def inspect(worktree: Worktree, base: str, by_commit: bool = False) -> Bra
 async def describe(worktree: Worktree, base: str, head: str, by_commit: bool = False) -> Branch:
     """`head` is the branch's, which comes back there if it is deleted."""
     await worktree.remember(head)
-    await dropped.claim_the_rest(worktree, base, head)
+    await dropped.note(worktree, base, head)
     return Branch(
         str(worktree.folder),
         base,

@@ -35,12 +35,17 @@ async def find(worktree: Worktree, base: str, head: str) -> list[Commit]:
     return [attrs.evolve(each, is_copy=each.id not in ids) for each in ours if each.mark in marks]
 
 
-async def claim_the_rest(worktree: Worktree, base: str, head: str) -> None:
-    """Notes all other commits between `base` and `head` as the ticket's own."""
-    record, project = worktree.record, worktree.project
-    ours = await _commits(project.git, [head, f"^{base}", f"^{project.base_ref}"])
-    if new := {each.mark for each in ours} - record.own_marks:
-        record.own_marks |= new - {each.mark for each in await lost(worktree)}
+async def note(worktree: Worktree, base: str, head: str) -> None:
+    """Remembers which of the branch's commits are the base's, and which the ticket's own."""
+    record, project, git = worktree.record, worktree.project, worktree.project.git
+    await project.watch_base()
+    unlanded = [head, f"^{project.base_ref}"]
+    if gone := await lost(worktree):
+        marks = {each.mark for each in await _commits(git, unlanded)}
+        await kept.keep(git, kept.BASE, (each.id for each in gone if each.mark in marks))
+    ours = {each.mark for each in await _commits(git, [*unlanded, f"^{base}"])}
+    if new := ours - record.own_marks - {each.mark for each in gone}:
+        record.own_marks |= new
         worktree.save()
 
 

@@ -3,8 +3,8 @@
 import re
 
 from actors.ports.repo import BaseMoved, Landed, Published, PushRefused
-from adapters.ports.git import checkout, ledger, submodules
-from adapters.ports.git.messages import RefusedError
+from adapters.ports.git import checkout, dropped, ledger, submodules
+from adapters.ports.git.messages import RefusedError, listed
 from adapters.ports.git.project import Project
 from adapters.ports.git.remote import ContentRefusedError
 from adapters.ports.git.worktree import Worktree
@@ -72,7 +72,9 @@ async def publish(tree: Worktree, head: str, replaces: tuple[str, ...]) -> Publi
         )
     try:
         if theirs != head:
-            await _check_pointers(project, await project.tip(), head)
+            tip = await project.tip()
+            await _check_dropped(tree, tip, head)
+            await _check_pointers(project, tip, head)
             await remote.ask_hook(tree.branch, theirs, head)
         if head not in record.published:
             record.published.append(head)
@@ -88,6 +90,17 @@ async def publish(tree: Worktree, head: str, replaces: tuple[str, ...]) -> Publi
     async with ledger.edit(project, int(tree.name)) as made:
         made.refused.discard(head)
     return Published(tree.branch, project.settings.base)
+
+
+async def _check_dropped(tree: Worktree, tip: str, head: str) -> None:
+    """A branch takes along all that it sits on."""
+    found = {each.id for each in await dropped.find(tree, tip, head)} - {*tree.record.published}
+    if found:
+        base = tree.project.settings.base
+        raise ContentRefusedError(
+            f"{tree.branch} sits on commits that were removed from {base}: "
+            f"{listed(each[:12] for each in found)}. Rebase it onto {tip[:12]} without them"
+        )
 
 
 async def _check_pointers(project: Project, base: str, head: str) -> None:

@@ -50,19 +50,29 @@ class Project:
             return await self.tip_under_lock()
 
     async def tip_under_lock(self) -> str:
-        before = ""
         if self.remote:
-            before = await self.git.find(self.base_ref)
+            await self.watch_base()  # somebody else may have fetched
             await self.remote.fetch(self.settings.base)
-        if tip := await self.git.find(self.base_ref):
-            if before and not await self.git.contains(tip, before):
-                await kept.keep(self.git, kept.BASE, [before])  # a clone may have no reflog
+        if tip := await self.watch_base():
             return tip
         raise RefusedError(
             f"there is no branch {self.settings.base}, or it has no commit yet. "
             "Commit to it, or correct `repo.base` in huntaway.toml",
             "not_found",
         )
+
+    async def watch_base(self) -> str:
+        """Gives the tip as this clone has it, and keeps the one last seen if the base has lost it.
+
+        A reflog would tell the same, but it may be off, and goes with its ref.
+        """
+        git, ref = self.git, f"refs/huntaway/seen/{self.base_ref.removeprefix('refs/')}"
+        seen, tip = await git.find(ref), await git.find(self.base_ref)
+        if tip and tip != seen:
+            if seen and not await git.contains(tip, seen):
+                await kept.keep(git, kept.BASE, [seen])
+            await git.attempt("update-ref", ref, tip, seen)  # another request may be first
+        return tip
 
     async def add_worktree(self, folder: Path, *target: str) -> Git:
         """Replaces whatever is in `folder`."""

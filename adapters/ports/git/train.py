@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from actors.ports.repo import BuildTrain, BuiltTrain, Car, LeftOut, ReviewedChange
-from adapters.ports.git import changes, commits, ledger, trees
+from adapters.ports.git import changes, commits, dropped, ledger, trees
 from adapters.ports.git.command import Git
 from adapters.ports.git.project import Project
 from adapters.ports.git.replay import Line
@@ -24,6 +24,8 @@ async def build(project: Project, request: BuildTrain) -> BuiltTrain:
             left_out.append(LeftOut(change.ticket, "empty"))
         elif car := await _landed_as(project, change, tip):
             landed.append(car)
+        elif await _sits_on_a_dropped_commit(project, change, tip):
+            left_out.append(LeftOut(change.ticket, "conflict"))
         else:
             match await _car(project, change, cars[-1].commit if cars else tip, request.join):
                 case Car() as car:
@@ -44,6 +46,12 @@ async def _landed_as(project: Project, change: ReviewedChange, tip: str) -> Car 
     if await git.contains(tip, change.head):
         return Car(change.ticket, change.base, change.head)
     return None
+
+
+async def _sits_on_a_dropped_commit(project: Project, change: ReviewedChange, tip: str) -> bool:
+    """Its car would leave that behind, but the merge of its pull request would bring it back."""
+    worktree = Worktree(project, change.ticket)
+    return bool(worktree.record.published and await dropped.find(worktree, tip, change.base))
 
 
 async def _car(

@@ -56,6 +56,10 @@ class Protocol:
             self._review(ticket)
             self._offer(ticket)
 
+    def inspect_all(self):
+        for ticket in self.at("building"):
+            self._inspect(ticket)
+
     def run_train(self, tickets, meanwhile=None):
         built = self.ask(port.BuildTrain(tuple(map(_change, tickets))), port.BuiltTrain)
         for left in built.left_out:
@@ -167,7 +171,12 @@ class Protocol:
     def _offer(self, ticket):
         if self.by_pull:
             packed = self.ask(port.Pack(_change(ticket), ticket.pull_head), port.Packed)
-            self.ask(port.Publish(ticket.number, packed.commit), port.Published)
+            publish = port.Publish(ticket.number, packed.commit)
+            if isinstance(self.ask(publish, port.Published, port.PushRefused), port.PushRefused):
+                self._send_back(ticket)
+                return
+            back = self.world.tokens(packed.commit) & self.world.dropped - ticket.shown
+            assert packed.commit == ticket.pull_head or not back, "what the base dropped is pushed"
             ticket.pull_head = packed.commit
             self._check_what_has_left()
         ticket.stage = "accepted"

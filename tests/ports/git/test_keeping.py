@@ -24,7 +24,7 @@ def files_in(folder):
 
 
 def is_held(yard, commit):
-    return bool(yard.git(yard.clone, "for-each-ref", "--contains", commit, "refs/huntaway"))
+    return bool(yard.git(yard.clone, "for-each-ref", "--contains", commit, "refs/huntaway/kept"))
 
 
 async def test_an_ignored_file_that_the_change_needs_is_named_and_kept(local):

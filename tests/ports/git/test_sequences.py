@@ -8,6 +8,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+import pytest
 from hypothesis import Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, precondition, rule
@@ -72,6 +73,8 @@ class Sequences(RuleBasedStateMachine):
     @with_a_ticket("building", "accepted", "merged")
     @rule(which=WHICH, deed=USERS)
     def user(self, which, deed):
+        if deed == "deletes_the_tracking_ref":  # until then, its log alone tells of a fetch
+            self.protocol.inspect_all()
         getattr(User(self.world, self._pick(which, "building", "accepted", "merged")), deed)()
 
     @with_a_ticket("building")
@@ -118,3 +121,28 @@ TestSequences.settings = settings(
     stateful_step_count=12,
     phases=[Phase.generate],
 )
+
+
+@pytest.fixture
+def state():
+    state = Sequences()
+    yield state
+    shutil.rmtree(state.folder, ignore_errors=True)
+
+
+@pytest.mark.parametrize("is_published", [False, True])
+def test_a_pull_request_brings_back_no_dropped_commit(state, is_published):
+    state.clone("full", by_pull=True, first=[])
+    if is_published:
+        state.build(0, updates=False)
+    state.teammate("force_pushes_the_tip_away")
+    state.teardown()
+
+
+def test_a_dropped_commit_stays_away_though_the_reflog_is_gone(state):
+    state.clone("shallow", by_pull=False, first=[])
+    state.teammate("force_pushes_the_tip_away")
+    state.user(0, "deletes_the_tracking_ref")
+    state.teammate("pushes_a_file")
+    state.agent(0, ["rebases"])
+    state.teardown()
