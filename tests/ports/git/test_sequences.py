@@ -1,148 +1,141 @@
 """Whatever agents, teammates and the user do, in any order, only sound work lands and none is lost.
 
-A failure prints its steps, which can be pasted here as a test.
+A sequence takes seconds, so hypothesis gives only its seed: each is then of full length and unlike
+the last. A failure prints its steps, which can be pasted here as a test.
 """
 
-import shutil
-import sys
 import tempfile
 from pathlib import Path
 
 import pytest
-from hypothesis import Phase, settings
+from hypothesis import Phase, given, note, settings
 from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, initialize, precondition, rule
 
 from tests.ports.git.protocol import Protocol
 from tests.ports.git.world import CLONES, Agent, Teammate, User, World
 
-MOST_TICKETS = 4
+STEPS = 12
+MOST_TICKETS = 3
 
 
-def deeds(actor, *but):
+def deeds_of(actor, *but):
     names = (name for name, value in vars(actor).items() if callable(value))
-    return st.sampled_from([name for name in names if name[0] != "_" and name not in but])
+    return [name for name in names if name[0] != "_" and name not in but]
 
 
-AGENTS = st.lists(deeds(Agent, "starts_again"), min_size=1, max_size=4)
-TEAMMATES = deeds(Teammate, "catch_up", "push")
-USERS = deeds(User)
-WHICH = st.integers(0, MOST_TICKETS - 1)
+AGENTS = deeds_of(Agent, "starts_again")
+TEAMMATES = [*deeds_of(Teammate, "catch_up", "push"), "force_pushes_the_tip_away"]  # twice as often
+USERS = deeds_of(User)
 
 
-def with_a_ticket(*stages):
-    return precondition(lambda state: state.protocol.at(*stages))
-
-
-class Sequences(RuleBasedStateMachine):
-    def __init__(self):
-        super().__init__()
-        self.folder = Path(tempfile.mkdtemp()).resolve()
-
-    @initialize(clone=st.sampled_from(CLONES), by_pull=st.booleans(), first=AGENTS)
-    def clone(self, clone, by_pull, first):
-        self.world = World(self.folder, clone)
+class Sequence:
+    def __init__(self, folder, clone, by_pull):
+        self.world = World(folder, clone)
         self.protocol = Protocol(self.world, by_pull and clone != "no remote")
         self.teammate("pushes_a_file")  # so that there is a commit to drop
-        self.begin(first, by_commit=False, is_stacked=False)
 
-    @precondition(lambda state: len(state.protocol.tickets) < MOST_TICKETS)
-    @rule(deeds=AGENTS, by_commit=st.booleans(), is_stacked=st.booleans())
-    def begin(self, deeds, by_commit, is_stacked):
-        parents = self.protocol.at("accepted") if is_stacked else []
-        ticket = self.protocol.begin(by_commit=by_commit, parent=parents[0] if parents else None)
-        self._work(ticket, ["adds_a_file", *deeds])
+    def begin(self, deeds, by_commit, parent):
+        ticket = self.protocol.begin(by_commit=by_commit, parent=parent and self._ticket(parent))
+        self.agent(ticket.number, ["adds_a_file", *deeds])
 
-    @with_a_ticket("building", "accepted")
-    @rule(which=WHICH, deeds=AGENTS)
-    def agent(self, which, deeds):
-        self._work(self._pick(which, "building", "accepted"), deeds)
+    def agent(self, number, deeds):
+        session = self.protocol.session(self._ticket(number))
+        for deed in deeds:
+            getattr(session, deed)()
 
-    @rule(deed=TEAMMATES)
     def teammate(self, deed):
         getattr(Teammate(self.world), deed)()
 
-    @with_a_ticket("building", "accepted")
-    @rule(which=WHICH, deed=st.sampled_from(["rebases", "merges_the_base"]), then=TEAMMATES)
-    def agent_follows_the_base(self, which, deed, then):
-        """Too rare by chance, and where a dropped commit gets into a branch."""
+    def follow_the_base(self, number, deed, then):
+        """Too rare by chance, and the way in which a dropped commit gets into a branch."""
         self.teammate("pushes_a_file")
-        self.agent(which, [deed])
+        self.agent(number, [deed])
         self.teammate(then)
 
-    @with_a_ticket("building", "accepted", "merged")
-    @rule(which=WHICH, deed=USERS)
-    def user(self, which, deed):
+    def user(self, number, deed):
         if deed == "deletes_the_tracking_ref":  # until then, its log alone tells of a fetch
             self.protocol.inspect_all()
-        getattr(User(self.world, self._pick(which, "building", "accepted", "merged")), deed)()
+        getattr(User(self.world, self._ticket(number)), deed)()
 
-    @with_a_ticket("building")
-    @rule(which=WHICH, updates=st.booleans())
-    def build(self, which, updates):
-        ticket = self._pick(which, "building")
-        ticket.stale |= updates
-        self.protocol.build(ticket)
+    def build(self, number, updates):
+        self._ticket(number).stale |= updates
+        self.protocol.build(self._ticket(number))
 
-    @with_a_ticket("accepted")
-    @rule(meanwhile=st.none() | TEAMMATES)
     def train(self, meanwhile):
         waiting = self.protocol.at("accepted")
         self.protocol.run_train(waiting, meanwhile and (lambda: self.teammate(meanwhile)))
 
-    @with_a_ticket("merged")
-    @rule(which=WHICH)
-    def finish(self, which):
-        self.protocol.finish(self._pick(which, "merged"))
+    def finish(self, number):
+        self.protocol.finish(self._ticket(number))
 
-    def teardown(self):
-        try:
-            if hasattr(self, "protocol") and not sys.exception():
-                self.protocol.run_to_the_end()
-                self.protocol.check_the_base()
-                self.protocol.check_the_heads()
-        finally:
-            shutil.rmtree(self.folder)
+    def end(self):
+        self.protocol.run_to_the_end()
+        self.protocol.check_the_base()
+        self.protocol.check_the_heads()
 
-    def _pick(self, which, *stages):
-        tickets = self.protocol.at(*stages)
-        return tickets[which % len(tickets)]
-
-    def _work(self, ticket, deeds):
-        session = self.protocol.session(ticket)
-        for deed in deeds:
-            getattr(session, deed)()
+    def _ticket(self, number):
+        return self.protocol.tickets[number - 1]
 
 
-# A sequence takes seconds, where other properties' examples take a millisecond.
-TestSequences = Sequences.TestCase
-TestSequences.settings = settings(
-    max_examples=settings().max_examples // 25,
-    stateful_step_count=12,
-    phases=[Phase.generate],
-)
+def next_step(protocol, random):
+    """A method of `Sequence` that may come now, and its arguments."""
+
+    def one_of(*stages):
+        return random.choice([ticket.number for ticket in protocol.at(*stages)] or [0])
+
+    def sometimes(value):
+        return value if random.random() < 1 / 3 else type(value)()
+
+    deeds, teammates = random.sample(AGENTS, random.randint(1, 4)), random.choice(TEAMMATES)
+    begin = ("begin", deeds, sometimes(True), sometimes(one_of("accepted")))
+    if not protocol.at("building", "accepted", "merged"):
+        return begin
+    live = one_of("building", "accepted", "merged")
+    steps = [("teammate", teammates), ("user", live, random.choice(USERS))]
+    if len(protocol.tickets) < MOST_TICKETS:
+        steps.append(begin)
+    if number := one_of("building") or sometimes(one_of("accepted")):
+        way = random.choice(["rebases", "merges_the_base", "edits_in_a_merge"])
+        steps += [("agent", number, deeds), ("follow_the_base", number, way, teammates)]
+    if number := one_of("building"):
+        steps += [("build", number, sometimes(True))] * 3
+    if protocol.at("accepted"):
+        steps += [("train", sometimes(teammates))] * 2
+    if number := one_of("merged"):
+        steps.append(("finish", number))
+    return random.choice(steps)
 
 
-@pytest.fixture
-def state():
-    state = Sequences()
-    yield state
-    shutil.rmtree(state.folder, ignore_errors=True)
+@settings(max_examples=settings().max_examples // 50, phases=[Phase.generate])
+@given(st.randoms(use_true_random=True))
+def test_any_sequence(random):
+    clone, by_pull = random.choice(CLONES), random.random() < 1 / 3
+    with tempfile.TemporaryDirectory() as folder:
+        note(f"run = Sequence(tmp_path, {clone!r}, {by_pull})")
+        run = Sequence(Path(folder).resolve(), clone, by_pull)
+        for _ in range(STEPS):
+            name, *arguments = next_step(run.protocol, random)
+            note(f"run.{name}({', '.join(map(repr, arguments))})")
+            getattr(run, name)(*arguments)
+        note("run.end()")
+        run.end()
 
 
 @pytest.mark.parametrize("is_published", [False, True])
-def test_a_pull_request_brings_back_no_dropped_commit(state, is_published):
-    state.clone("full", by_pull=True, first=[])
+def test_a_pull_request_brings_back_no_dropped_commit(tmp_path, is_published):
+    run = Sequence(tmp_path, "full", by_pull=True)
+    run.begin([], by_commit=False, parent=0)
     if is_published:
-        state.build(0, updates=False)
-    state.teammate("force_pushes_the_tip_away")
-    state.teardown()
+        run.build(1, updates=False)
+    run.teammate("force_pushes_the_tip_away")
+    run.end()
 
 
-def test_a_dropped_commit_stays_away_though_the_reflog_is_gone(state):
-    state.clone("shallow", by_pull=False, first=[])
-    state.teammate("force_pushes_the_tip_away")
-    state.user(0, "deletes_the_tracking_ref")
-    state.teammate("pushes_a_file")
-    state.agent(0, ["rebases"])
-    state.teardown()
+def test_a_dropped_commit_stays_away_though_the_reflog_is_gone(tmp_path):
+    run = Sequence(tmp_path, "shallow", by_pull=False)
+    run.begin([], by_commit=False, parent=0)
+    run.teammate("force_pushes_the_tip_away")
+    run.user(1, "deletes_the_tracking_ref")
+    run.teammate("pushes_a_file")
+    run.agent(1, ["rebases"])
+    run.end()
