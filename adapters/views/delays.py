@@ -8,7 +8,7 @@ from actors.board.task import ALL, BASES, IN_FLIGHT, TASKS, Task
 from actors.board.tickets.delay import Delay
 from actors.session.visits import VISITS, Visit
 from adapters.support.observer import Observer
-from adapters.views.snapshot import Snapshot
+from adapters.views.snapshot import RunSnapshot
 from adapters.views.trains import watch_line
 
 Listener = Callable[[Task, Delay | None], None]
@@ -38,7 +38,7 @@ class Delays:
     def _task_changed(self, _: Task | None, task: Task | None) -> None:
         if task is None or not (task.number and task.slug):
             return
-        self._tell(task, Snapshot(self._watch.state()).delay_of(task))
+        self._tell(task, RunSnapshot(self._watch.state()).delay_of(task))
         if behind := [key for key, delay in self._waiting.items() if task.id in delay.on]:
             self._look_at(behind)
 
@@ -50,7 +50,7 @@ class Delays:
         self._look_at([task.id for task in self._watch.read(TASKS).scan(IN_FLIGHT, ALL)])
 
     def _look_at(self, keys: Iterable[str]) -> None:
-        snapshot = Snapshot(self._watch.state())
+        snapshot = RunSnapshot(self._watch.state())
         for ticket in filter(None, map(snapshot.tasks.get, keys)):
             if ticket.agent and (delay := snapshot.delay_of(ticket)) != self._waiting.get(
                 ticket.id

@@ -9,12 +9,12 @@ from actors.board.runs.lookup import milestone_run
 from actors.board.task import FOLLOWERS, STARTABLE, Task, Tasks
 from actors.items.listing import listing
 from adapters.views import shapes
-from adapters.views.snapshot import Snapshot
+from adapters.views.snapshot import RunSnapshot
 from runtime.state import State
 
 
 def inbox_view(listed: Listing, state: State) -> shapes.Inbox:
-    snapshot = Snapshot(state)
+    snapshot = RunSnapshot(state)
     return shapes.Inbox(
         tuple(_question(each, item, snapshot) for item in listed.items for each in item.questions),
         tuple(
@@ -29,7 +29,7 @@ def inbox_view(listed: Listing, state: State) -> shapes.Inbox:
 
 def peek(state: State) -> shapes.Inbox:
     """Takes no step and asks herdr nothing, so it misses the prompt of a session that starts."""
-    snapshot = Snapshot(state)
+    snapshot = RunSnapshot(state)
     blocked = tuple(
         f"{session} waits at a prompt in the tab of that name: {text}"
         for session, text in snapshot.open_prompts().items()
@@ -38,7 +38,9 @@ def peek(state: State) -> shapes.Inbox:
     return inbox_view(replace(listed, blocked=blocked), state)
 
 
-def _question(question: ListedQuestion, listed: ListedItem, snapshot: Snapshot) -> shapes.Question:
+def _question(
+    question: ListedQuestion, listed: ListedItem, snapshot: RunSnapshot
+) -> shapes.Question:
     choices = tuple(
         shapes.Choice(each.letter, each.label, each.effect) for each in question.choices
     )
@@ -49,7 +51,7 @@ def _question(question: ListedQuestion, listed: ListedItem, snapshot: Snapshot) 
     )
 
 
-def _waiting(item: Item, question: str, snapshot: Snapshot) -> list[Task]:
+def _waiting(item: Item, question: str, snapshot: RunSnapshot) -> list[Task]:
     """The ticket that asks, or all that cannot start until a budget is decided."""
     tasks = snapshot.tasks
     run = milestone_run(snapshot, item.slug)
@@ -72,14 +74,14 @@ def _with_followers(tasks: Tasks, first: list[Task]) -> tuple[int, ...]:
     return tuple(sorted(numbers))
 
 
-def _report(report: Arrival, snapshot: Snapshot) -> shapes.Item:
+def _report(report: Arrival, snapshot: RunSnapshot) -> shapes.Item:
     if item := snapshot.read(ITEMS).get(report.item):
         summary = item.first_line.removeprefix("Report: ")
         return shapes.Item(item.id, summary, item.text, item.draft, _ticket(item.id, snapshot))
     return shapes.Item(report.item, report.line, "")
 
 
-def _ticket(item_id: str, snapshot: Snapshot) -> int | None:
+def _ticket(item_id: str, snapshot: RunSnapshot) -> int | None:
     item = snapshot.read(ITEMS).get(item_id)
     task = snapshot.tasks.get(item.task) if item else None
     return task.number if task and task.number else None

@@ -66,7 +66,7 @@ class UsageLimit:
     needs_credits: bool
 
 
-class Snapshot:
+class RunSnapshot:
     """It copies nothing and so costs nothing, but holds only until the state's next step."""
 
     def __init__(self, state: State) -> None:

@@ -15,7 +15,7 @@ from actors.board.tasks.reads.runs import spending
 from actors.board.tickets.delay import Reason
 from actors.operator.steps import Life
 from adapters.views import shapes
-from adapters.views.snapshot import Snapshot
+from adapters.views.snapshot import RunSnapshot
 from adapters.views.tallies import RIDES_KEPT, Tally, UsageOf, cost_of
 from adapters.views.trains import Ride, told
 from adapters.views.waits import waits_on
@@ -38,7 +38,7 @@ def status_of(
     problem: str = "",
     everything: bool = False,
 ) -> shapes.Status:
-    snapshot = Snapshot(state)
+    snapshot = RunSnapshot(state)
     every = [task for _, task in snapshot.tasks.items() if task.number and task.slug]
     listed = sorted(every if everything else _recent(every), key=lambda task: task.number)
     return shapes.Status(
@@ -58,7 +58,7 @@ def status_of(
 
 
 def life_of(state: State, slug: str) -> Life:
-    return Snapshot(state).life_of(slug)
+    return RunSnapshot(state).life_of(slug)
 
 
 def _recent(tickets: list[Task]) -> list[Task]:
@@ -68,7 +68,7 @@ def _recent(tickets: list[Task]) -> list[Task]:
 
 
 def _milestones(
-    snapshot: Snapshot, every: list[Task], listed: list[Task]
+    snapshot: RunSnapshot, every: list[Task], listed: list[Task]
 ) -> tuple[shapes.Milestone, ...]:
     """One that is over is left out with the last of its tickets."""
     counts = Counter(task.slug for task in every)
@@ -83,7 +83,7 @@ def _milestones(
 
 
 def _ticket(
-    task: Task, snapshot: Snapshot, tally: Tally | None, now: int, usage: UsageOf
+    task: Task, snapshot: RunSnapshot, tally: Tally | None, now: int, usage: UsageOf
 ) -> shapes.Ticket:
     author = usage(names.agent(task.slug, task.number)) if task.agent or task.taken else None
     since = tally.stage_since if tally and not task.has_ended else None
@@ -108,7 +108,7 @@ def _ticket(
     )
 
 
-def _lander(snapshot: Snapshot, ended: tuple[shapes.EndedTrain, ...]) -> shapes.Lander:
+def _lander(snapshot: RunSnapshot, ended: tuple[shapes.EndedTrain, ...]) -> shapes.Lander:
     line, tasks = snapshot.line, snapshot.tasks
     queue = [
         ticket
@@ -125,7 +125,7 @@ def _lander(snapshot: Snapshot, ended: tuple[shapes.EndedTrain, ...]) -> shapes.
 
 
 def _ended_trains(
-    snapshot: Snapshot, tickets: list[Task], tallies: Mapping[str, Tally]
+    snapshot: RunSnapshot, tickets: list[Task], tallies: Mapping[str, Tally]
 ) -> tuple[shapes.EndedTrain, ...]:
     """Only so many that none of their tickets has forgotten its part."""
     trains: dict[tuple[int, int], dict[str, Ride]] = {}
@@ -149,7 +149,7 @@ def _open(tasks: Iterable[Task]) -> tuple[int, ...]:
     return tuple(sorted({task.number for task in tasks if task.number and not task.is_done}))
 
 
-def _usage_windows(snapshot: Snapshot, now: int) -> tuple[shapes.UsageWindow, ...]:
+def _usage_windows(snapshot: RunSnapshot, now: int) -> tuple[shapes.UsageWindow, ...]:
     windows = snapshot.usage_limit().reserve.windows
     return tuple(
         shapes.UsageWindow(name, window.percent, window.resets_at)
@@ -158,14 +158,14 @@ def _usage_windows(snapshot: Snapshot, now: int) -> tuple[shapes.UsageWindow, ..
     )
 
 
-def _assignments(snapshot: Snapshot, now: int) -> tuple[shapes.Assignment, ...]:
+def _assignments(snapshot: RunSnapshot, now: int) -> tuple[shapes.Assignment, ...]:
     return tuple(
         shapes.Assignment(each.id, each.title, labels(each, now), each.worker, each.due or None)
         for each in snapshot.read(ASSIGNMENTS).scan(OPEN_IN_CHAT, EVERY)
     )
 
 
-def _budgets(snapshot: Snapshot) -> tuple[shapes.Budget, ...]:
+def _budgets(snapshot: RunSnapshot) -> tuple[shapes.Budget, ...]:
     """Of each unclosed run that has one, and of the one that each milestone is at."""
     runs = snapshot.read(RUNS)
     return tuple(

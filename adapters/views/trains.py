@@ -13,7 +13,7 @@ from actors.lander.queue import QUEUE, TRAINS, TrainUnderWay
 from actors.lander.train import BuildAgain, ForMergeQueue, Raced, SentToUpdate, Split
 from actors.messages.lander import Offer
 from adapters.support.observer import Observer
-from adapters.views.snapshot import Snapshot
+from adapters.views.snapshot import RunSnapshot
 from runtime import Message, Trouble
 from runtime.state import Envelope
 
@@ -40,11 +40,11 @@ class EndedTrain(NamedTuple):
 
 def watch_line(watch: Observer, listener: Callable[[Line], None]) -> None:
     """Tells of each change."""
-    known = Snapshot(watch.state()).line
+    known = RunSnapshot(watch.state()).line
 
     def look(*_: object) -> None:
         nonlocal known
-        if (line := Snapshot(watch.state()).line) != known:
+        if (line := RunSnapshot(watch.state()).line) != known:
             known = line
             listener(line)
 

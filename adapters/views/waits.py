@@ -7,7 +7,7 @@ from actors.board.stages import Stage
 from actors.board.task import Task
 from actors.board.tasks.reads.runs import spending
 from actors.board.tickets.delay import Delay, Reason
-from adapters.views.snapshot import Snapshot
+from adapters.views.snapshot import RunSnapshot
 
 FILES_NAMED = 3
 
@@ -22,7 +22,7 @@ _PORTS = {
 _WITH_THE_USER = (Reason.TAKEN, Reason.VISITED, Reason.PARKED)
 
 
-def waits_on(ticket: Task, snapshot: Snapshot) -> str:
+def waits_on(ticket: Task, snapshot: RunSnapshot) -> str:
     """Empty for a ticket that is moving, or has ended."""
     delay = snapshot.delay_of(ticket)
     calls_ports = ticket.is_active and (delay is None or delay.reason is Reason.PULL_REQUEST)
@@ -37,7 +37,7 @@ def waits_on(ticket: Task, snapshot: Snapshot) -> str:
     return words
 
 
-def _words(delay: Delay, ticket: Task, snapshot: Snapshot) -> str:
+def _words(delay: Delay, ticket: Task, snapshot: RunSnapshot) -> str:
     on, work = ", ".join(delay.on), ticket.work
     match delay.reason:
         case Reason.TAKEN:
@@ -111,7 +111,7 @@ def _answer(delay: Delay) -> str:
     return f"your answer to question {', '.join(delay.questions)}"
 
 
-def _budget(ticket: Task, snapshot: Snapshot) -> str:
+def _budget(ticket: Task, snapshot: RunSnapshot) -> str:
     run = milestone_run(snapshot, ticket.slug)
     if run and not run.pause:
         return f"its budget ({spending(run)}), on which you stopped it: `huntaway run` asks anew"

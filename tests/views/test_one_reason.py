@@ -19,7 +19,7 @@ from adapters.sim.twins.account import FillsWindow, UsesUp
 from adapters.sim.twins.assistant import PressesEsc
 from adapters.sim.twins.faults import PROFILES
 from adapters.views import timesheet
-from adapters.views.snapshot import Snapshot
+from adapters.views.snapshot import RunSnapshot
 from adapters.views.status import status_of
 from adapters.views.timeline import facts
 from adapters.views.timeline.board import FOR_A_SLOT, Board
@@ -70,7 +70,7 @@ class Views:
 
 def check_agreement(views):
     """Gives the reasons that it has met."""
-    snapshot, status = Snapshot(views.state), views.status()
+    snapshot, status = RunSnapshot(views.state), views.status()
     reasons = set()
     for key, ticket in snapshot.tasks.items():
         if ticket.has_ended or not (ticket.number and ticket.slug in views.limited):
@@ -99,7 +99,7 @@ def named_by(delay):
 def is_with_the_lander(state, ticket):
     """A train has it, or its offer is on the way."""
     offers = (each.body.task for each in state.mail.values() if isinstance(each.body, Offer))
-    return ticket.stage == "merging" or ticket.id in (*Snapshot(state).line.aboard, *offers)
+    return ticket.stage == "merging" or ticket.id in (*RunSnapshot(state).line.aboard, *offers)
 
 
 def check_lane(timeline, ticket, delay):

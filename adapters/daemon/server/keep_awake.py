@@ -8,7 +8,7 @@ from collections.abc import Callable
 import anyio
 
 from adapters.support.process import as_text
-from adapters.views.snapshot import Snapshot
+from adapters.views.snapshot import RunSnapshot
 from runtime.state import State
 
 LOOK_SECONDS = 2.0
@@ -25,7 +25,7 @@ logger = logging.getLogger(__name__)
 
 def work_runs(state: State) -> bool:
     """Whether anything would get further without the user."""
-    return Snapshot(state).is_at_work()
+    return RunSnapshot(state).is_at_work()
 
 
 async def keep_awake(is_wanted: Callable[[], bool], look: float = LOOK_SECONDS) -> None:

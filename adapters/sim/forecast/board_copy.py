@@ -20,7 +20,7 @@ from actors.lander.queue import QUEUE, Offered
 from actors.session.quota import Reserve
 from adapters.sim.forecast.result import Held
 from adapters.sim.twins.account import NO_LIMIT, UsesUp
-from adapters.views.snapshot import Orchestration, Snapshot, UsageLimit
+from adapters.views.snapshot import Orchestration, RunSnapshot, UsageLimit
 from runtime import SECOND
 from runtime.state import State
 
@@ -57,7 +57,7 @@ class BoardCopy:
 
 
 def copy_board(state: State) -> BoardCopy:
-    snapshot = Snapshot(state)
+    snapshot = RunSnapshot(state)
     tasks, base, usage = snapshot.tasks, snapshot.base, snapshot.usage_limit()
     running = snapshot.orchestrations()
 

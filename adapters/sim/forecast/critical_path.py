@@ -25,7 +25,7 @@ from adapters.sim.forecast.limits import Limit
 from adapters.sim.twins.usage import LENGTHS, WINDOWS, Used
 from adapters.support.observer import Observer
 from adapters.views.delays import Delays
-from adapters.views.snapshot import Snapshot
+from adapters.views.snapshot import RunSnapshot
 
 DEPARTURES_KEPT = 64
 
@@ -87,7 +87,7 @@ class CriticalPath:
         self._departures: deque[Departure] = deque(maxlen=DEPARTURES_KEPT)
         self._lifted = self._root  # the end of the latest wait for the user or the usage limit
         self._windows: dict[int, int] = {}  # from when each resets to when it opened
-        snapshot = Snapshot(watch.state())
+        snapshot = RunSnapshot(watch.state())
         for _, task in snapshot.tasks.items():
             if task.number and task.slug:
                 self._tickets[task.id] = self._progress(task, snapshot.delay_of(task), self._root)

@@ -9,7 +9,7 @@ from adapters.project.plans.simulation import SimulationSettings, UserHours
 from adapters.sim.forecast.estimates import DurationEstimate, RateEstimate
 from adapters.sim.forecast.history import Event, Kind, Span, WindowUse, WorkHistory
 from adapters.sim.forecast.hours import hours_shown, time_present
-from adapters.views.snapshot import Snapshot
+from adapters.views.snapshot import RunSnapshot
 from runtime import MINUTE
 from runtime.state import State
 
@@ -50,7 +50,7 @@ def fit(
     """`now` is the last moment at which huntaway was watching. `ci_times` is by commit."""
     shown = hours_shown(history.answers, assumed.user) if assumed.user.hours == 24 else None
     user = shown or assumed.user
-    snapshot = Snapshot(state)
+    snapshot = RunSnapshot(state)
     spans = [
         each for each in history.unrecorded.values() if each.is_over or snapshot.is_open(each.ask)
     ]

@@ -20,7 +20,7 @@ from actors.board.tickets.added import awaits_a_correction
 from actors.board.tickets.delay import Line
 from actors.session.visits import VISITS, VISITS_BY_TASK, Visit
 from adapters.support.observer import Observer
-from adapters.views.snapshot import Snapshot
+from adapters.views.snapshot import RunSnapshot
 from adapters.views.story import ASKS_YOU, Event, Story
 from adapters.views.tallies import Tally, UsageOf, keep_tallies
 from adapters.views.timeline import facts
@@ -77,7 +77,7 @@ class Recorder:
         base = read(BASES).get(BASE) or Base()
         for condition in _OF_THE_BASE:
             self._keep(facts.Switched(at, condition=condition, holds=getattr(base, condition)))
-        self._keep(_lined(at, Snapshot(self._watch.state()).line))
+        self._keep(_lined(at, RunSnapshot(self._watch.state()).line))
         in_flight = (task.id for task in tasks.scan(IN_FLIGHT, ALL))
         for task in filter(None, map(tasks.get, dict.fromkeys((*unfinished, *in_flight)))):
             self._keep(self._described(at, task))

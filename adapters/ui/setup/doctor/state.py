@@ -4,12 +4,10 @@ import os
 import shlex
 import shutil
 
-from actors.system import FORMAT_VERSION
 from adapters.daemon.storage import read_state
 from adapters.project.home import Home
 from adapters.support.check_results import CheckResult, failure, ok, warning
 from adapters.support.errors import SetupError
-from runtime.store import FormatError
 
 MIB = 2**20
 TOO_LITTLE = 50 * MIB
@@ -31,10 +29,7 @@ def check_state(home: Home) -> CheckResult:
     try:
         read_state(home)
     except SetupError as error:
-        cause = error.__cause__
-        run_migrates_it = isinstance(cause, FormatError) and cause.version < FORMAT_VERSION
-        if not run_migrates_it:
-            return failure("state", error.cause, error.fix)
+        return failure("state", error.cause, error.fix)
     free = shutil.disk_usage(nearest).free
     detail = f"{state}, with {free // MIB:,} MiB free"
     if free < TIGHT:
