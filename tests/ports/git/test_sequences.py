@@ -23,8 +23,9 @@ def deeds_of(actor, *but):
     return [name for name in names if name[0] != "_" and name not in but]
 
 
-AGENTS = deeds_of(Agent, "starts_again")
-TEAMMATES = [*deeds_of(Teammate, "catch_up", "push"), "force_pushes_the_tip_away"]  # twice as often
+# Those named again come more often, since they matter only if much else goes well.
+AGENTS = [*deeds_of(Agent, "starts_again"), *["relies_on_an_ignored_file"] * 3]
+TEAMMATES = [*deeds_of(Teammate, "catch_up", "push"), "force_pushes_the_tip_away"]
 USERS = deeds_of(User)
 
 
