@@ -12,7 +12,7 @@ from actors.ports.repo import Revert
 from adapters.sim.promises.demands import TaskDemands
 from adapters.sim.promises.violations import Violations
 from adapters.sim.twins.assistant import MINDS, Mind
-from adapters.sim.twins.history import WORKTREES
+from adapters.sim.twins.history import WORKTREES, work_at
 from adapters.sim.twins.repo import CommitsByHand
 from adapters.support.observer import Observer
 
@@ -70,7 +70,14 @@ class GatePromise:
             self._check_ticket(new)
 
     def _check_ticket(self, ticket: Task) -> None:
-        notes, head = self._notes[ticket.id], self._watch.read(WORKTREES)[str(ticket.number)].head
+        notes, head = self._notes[ticket.id], ticket.work.head
+        # An update that was sent again after a crash may have moved the branch, but not its patch.
+        accepted, latest = (
+            work_at(head, self._watch),
+            self._watch.read(WORKTREES)[str(ticket.number)],
+        )
+        is_its_change = accepted is not None and accepted.patch == latest.patch
+        self._require(is_its_change, "gates", f"{ticket.id} was accepted at an outdated head")
         written = {key: head in notes.get(key, "").split() for key in ("verify", "review")}
         written["plan"] = "plan" in notes and ticket.number in self._planned
         for key, is_written in written.items():
