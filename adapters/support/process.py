@@ -6,6 +6,7 @@ import subprocess
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import IO
 
 import anyio
 import attrs
@@ -57,19 +58,21 @@ async def run(
     stdin: bytes = b"",
     keep: int = OUTPUT_BYTES,
     merge_output: bool = False,
+    log: IO[bytes] | None = None,
     pass_fds: Sequence[int] = (),
     sweeper: Sweeper | None = None,
 ) -> Ran:
     """Raises `SetupError` if the program cannot start. A cancel ends its whole process group.
 
-    The group of a `sweeper` always ends with it.
+    The group of a `sweeper` always ends with it. A `log` gets the output, in place of `Ran`.
     """
     try:
         process = await anyio.open_process(
             command,
             cwd=cwd,
             env=without_secrets(os.environ if env is None else env),
-            stderr=subprocess.STDOUT if merge_output else subprocess.PIPE,
+            stdout=log or subprocess.PIPE,
+            stderr=log or (subprocess.STDOUT if merge_output else subprocess.PIPE),
             start_new_session=True,
             pass_fds=pass_fds,
         )

@@ -4,7 +4,6 @@ import os
 from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
 
-import anyio
 import attrs
 
 from adapters.ports.git.command import Git
@@ -120,8 +119,7 @@ async def move(git: Git, old: str, new: str, *command: str) -> None:
     # git itself would quietly bring back a file that the user has deleted.
     in_the_way = {*present.tracked, *present.untracked} & {*await changed(git, old, new)}
     if not in_the_way:
-        with anyio.CancelScope(shield=True):  # half a checkout would look like somebody's edits
-            ran = await git.attempt(*command)
+        ran = await git.to_its_end(*command)  # half a checkout would look like somebody's edits
         if ran.code == 0:
             return
         in_the_way = {line[1:] for line in ran.complaint.split("\n") if line.startswith("\t")}

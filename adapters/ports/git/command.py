@@ -2,9 +2,12 @@
 
 import os
 import re
+import tempfile
 from collections.abc import Mapping
 from pathlib import Path
+from typing import IO
 
+import anyio
 import attrs
 
 from adapters.ports.git import locks
@@ -39,16 +42,27 @@ class Git:
             raise self.refusal(_name(arguments), ran)
         return os.fsdecode(ran.stdout).removesuffix("\n")
 
-    async def attempt(self, *arguments: str, stdin: bytes = b"") -> Ran:
-        """If the daemon dies, the command runs to its end, and keeps the locks until then."""
+    async def attempt(
+        self, *arguments: str, stdin: bytes = b"", log: IO[bytes] | None = None
+    ) -> Ran:
+        """If the daemon dies, the command runs on until it prints, and keeps the locks."""
         return await process.run(
             unattended_command(*arguments),
             seconds=LOCAL_SECONDS,
             cwd=self.folder,
             env={**unattended_in(self.folder, self.env), **self.variables},
             stdin=stdin,
+            log=log,
             pass_fds=locks.held(),
         )
+
+    async def to_its_end(self, *arguments: str) -> Ran:
+        """Neither a cancel nor the daemon's death stops it: it prints to a file, not a pipe."""
+        with tempfile.TemporaryFile() as log:
+            with anyio.CancelScope(shield=True):
+                ran = await self.attempt(*arguments, log=log)
+            log.seek(0)
+            return attrs.evolve(ran, stderr=log.read())
 
     async def over_network(self, *arguments: str) -> Ran:
         command, env = unattended_command(*arguments), unattended_in(self.folder, self.env)

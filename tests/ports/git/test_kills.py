@@ -51,6 +51,19 @@ async def test_an_orphaned_checkout_is_waited_for(local):
     assert (branch.head, branch.uncommitted, local.worktrees()) == (local.tip(), (), 1)
 
 
+async def test_an_orphaned_landing_leaves_no_half_of_a_checkout(local):
+    """A slow one prints its progress, when nobody is left to read it."""
+    files = {".gitattributes": "slow.txt filter=slow\n", "slow.txt": "x\n"}
+    (car,), begun = (await local.train(await local.work(1, files))).cars, local.folder / "begun"
+    slow = f"touch {begun}; sleep 0.5; echo progress >&2; cat"
+    for key, value in (("smudge", slow), ("clean", "cat"), ("required", "true")):
+        local.git(local.clone, "config", f"filter.slow.{key}", value)
+    request = port.Merge(1, car.commit, car.onto)
+    await kill_at(begun, local, request)
+    assert await local(request) == port.Landed(car.commit)
+    assert local.git(local.clone, "status", "--short") == ""
+
+
 async def test_a_push_that_went_through_is_not_repeated(hosted):
     branch, pushes = await hosted.work(1, {"new.txt": "x\n"}), hosted.folder / "pushes"
     hosted.script(hosted.bare / "hooks/post-receive", f"echo push >> {pushes}; sleep 60")
