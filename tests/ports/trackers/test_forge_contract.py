@@ -10,6 +10,7 @@ from actors.ports.forge import Checks, MergePull, OpenPull, Pull, ReadChecks, Re
 from adapters.ports.plan_tracker import PlanTracker
 from adapters.ports.trackers.router import Router
 from adapters.project.home import Home
+from adapters.sim.twins.repo import CommitsByHand
 from runtime import Done, Failed
 from tests.standins.github_rig import github_rig
 from tests.standins.twins import Twins
@@ -22,7 +23,9 @@ async def forge(request, tmp_path):
     """With one branch pushed."""
     if request.param == "twin":
         ask = Twins()
-        head = (await ask(repo.CreateWorktree(1))).head
+        base = (await ask(repo.CreateWorktree(1))).base
+        await ask(CommitsByHand(1, ("file",)), "repo")
+        head = (await ask(repo.Inspect(1, base))).head
         pushed = await ask(repo.Publish(1, head))
         yield Forge(ask, OpenPull(pushed.branch, pushed.base_branch, "Title", ""), head)
         return
