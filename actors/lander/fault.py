@@ -53,7 +53,7 @@ class SecondRun(Step, tag="fault.second-run"):
 
 
 class OnTheTip(Step, tag="fault.on-the-tip"):
-    pass
+    failure: Broke
 
 
 class ThirdRun(Step, tag="fault.third-run"):
@@ -74,7 +74,7 @@ class Probe(Step, tag="fault.probe"):
 
 @actor("find-fault")
 class FindFault(Procedure):
-    """Finishes with `Passed`, `TipIsRed` or `Culprit`.
+    """Finishes with `Passed`, `TipIsRed`, `Culprit`, or a `Broke` whose cause is outside.
 
     It takes three red runs to blame a ticket, the last of them after a green one of the bare tip.
     """
@@ -91,9 +91,13 @@ class FindFault(Procedure):
         match step, outcome:
             case SecondRun(), Broke() if not self._ticket(ctx).repair:
                 tip = VerifyTwice(VerifyCommit(self.car.onto, self.config.verify))
-                ctx.call(tip, then=OnTheTip())
+                ctx.call(tip, then=OnTheTip(outcome))
             case OnTheTip(), Broke():
                 ctx.finish(TipIsRed(outcome))
+            case OnTheTip(Broke(outside=True) as failure), Passed():
+                ctx.finish(failure)
+            case SecondRun() | ThirdRun(), Broke(outside=True):
+                ctx.finish(outcome)
             case (OnTheTip(), Passed()) | (SecondRun(), Broke()):
                 self._verify(self.car.commit, ThirdRun(), ctx)
             case ThirdRun(), Broke():

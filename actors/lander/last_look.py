@@ -107,7 +107,8 @@ class LastLook(Procedure):
                 now = Mandate(title, body, milestone, state)
                 ctx.ask(names.BOARD, Sync(ticket.slug, (outcome,)), then=TellBoard(now))
             case _, Trouble():
-                trouble = f"Could not read the {_READS[type(step)]} before the landing: {describe(outcome)}"
+                doing = f"read the {_READS[type(step)]} before the landing"
+                trouble = f"Could not {doing}: {describe(outcome)}"
                 ctx.rule("failure.tell")
                 self._next(ctx, replace(back, trouble=trouble))
             case TellBoard(now), _ if changes_to(ticket, now):

@@ -11,7 +11,7 @@ from actors.agent.work.clean_verify import VerifyTwice, told_of, verify_clean
 from actors.agent.work.verify_queue import VERIFY_QUEUE, GoAhead, JoinVerifies
 from actors.base import names
 from actors.base.config import Config
-from actors.board.messages import BeginMerge, Merged, Refused, Returned, Settle
+from actors.board.messages import BeginMerge, Changed, Merged, Refused, Returned, Settle, Subscribe
 from actors.board.paths import covers
 from actors.board.task import TASKS, base_of
 from actors.consult import Voice, describe
@@ -20,7 +20,7 @@ from actors.lander.last_look import LastLook, Looked
 from actors.lander.pulls import ChoosePulls, Chosen, MergePulls, PullsMerged
 from actors.lander.queue import CURRENT, TRAINS, Doing, TrainUnderWay, is_ready, ready_tickets
 from actors.messages.orchestrator import BaseBroken
-from actors.ports.files import Configured, ReadConfig
+from actors.ports.files import Configured
 from actors.ports.repo import (
     BaseMoved,
     Broke,
@@ -36,7 +36,18 @@ from actors.ports.repo import (
     VerifyCommit,
 )
 from actors.ports.request import request
-from runtime import AnyMessage, Context, Done, Message, Procedure, Step, Trouble, Unknown, actor
+from runtime import (
+    AnyMessage,
+    Context,
+    Done,
+    Failed,
+    Message,
+    Procedure,
+    Step,
+    Trouble,
+    Unknown,
+    actor,
+)
 
 RACES = 5  # in a row. Only a push or a merge from outside can move the base under a train
 # The board's refusals of a train whose tickets were ready a moment before.
@@ -93,10 +104,12 @@ class Build(Step, tag="train.build"):
 
 
 class Verify(Step, tag="train.verify"):
-    pass
+    interrupts = (Changed,)
 
 
 class Investigate(Step, tag="train.investigate"):
+    interrupts = (Changed,)
+
     failure: Broke
 
 
@@ -141,7 +154,10 @@ class Train(Procedure):
     cars: tuple[Car, ...] = ()
 
     def start(self, ctx: Context) -> None:
-        request(ctx, ReadConfig(), then=Configure())
+        if waiting := ready_tickets(ctx):  # one question about a bad config, for all of them
+            Voice(waiting[0].slug, names.LANDER).read_config(ctx, then=Configure())
+        else:
+            ctx.finish()
 
     def on(self, step: Step, outcome: Message, ctx: Context) -> None:
         match step, outcome:
@@ -159,6 +175,10 @@ class Train(Procedure):
             case Build(must_update), BuiltTrain():
                 self._verify(outcome, must_update, ctx)
 
+            case Verify() | Investigate(), Changed():
+                # The verify may hang, and the user may have stopped a ticket for just that.
+                if not all(ctx.read(TASKS)[task].is_active for task in self.changes):
+                    self._end(BuildAgain(), ctx)
             case Verify(), Broke() if len(self.cars) > 1:
                 self._end(Split(tuple(self.changes), outcome), ctx)
             case Verify(), Broke():
@@ -167,6 +187,10 @@ class Train(Procedure):
                 ctx.call(FindFault(change, self.cars[0], self.config), then=Investigate(outcome))
             case Investigate(), Culprit():
                 self._blame(outcome, ctx)
+            case Investigate(), Broke():
+                why = f"The base alone can be verified, but not with {self._first} on it."
+                trouble = f"{why} {told_of(outcome)}"
+                self._end(Done(), ctx, self._back(self._first, feedback=trouble, trouble=trouble))
             case Investigate(), TipIsRed(Broke(outside=True) as failure):
                 self._halt(f"The base could not be verified. {told_of(failure)}", ctx)
             case Investigate(), TipIsRed(failure):
@@ -197,6 +221,9 @@ class Train(Procedure):
                 self._lose_race(self._all_back(), ctx)
             case MoveBase(), PushRefused(text):
                 self._refused(text, ctx)
+            case MoveBase(), Failed(code="uncommitted") if len(self.cars) > 1:
+                # The user's own edits are in the way, but perhaps only of one ticket.
+                self._end(Split(tuple(self.changes), None), ctx, *self._all_back())
             case MoveBase(), PullsMerged():
                 self._after_pulls(outcome, ctx)
             case VerifyAfter(slug), Broke(outside=False):
@@ -265,6 +292,7 @@ class Train(Procedure):
         else:
             ctx.rule("land.clean")
             self._show("verifying", ctx)
+            ctx.send(names.BOARD, Subscribe(tuple(self.changes)))
             verify = VerifyCommit(self.cars[-1].commit, self.config.verify)
             verify_clean(ctx, verify, then=Verify())
 

@@ -4,7 +4,8 @@ from actors.base import names
 from actors.base.words import Declined, Heard
 from actors.board.messages import FileUndo, Refused
 from actors.board.stages import Stage
-from actors.board.task import TASKS, Task
+from actors.board.task import DEPENDENTS, TASKS, Task, base_of
+from actors.board.tickets.moves import is_past_stopping
 from actors.consult import describe
 from actors.ports.issues import NO_MILESTONE, Issue, PostIssue
 from actors.ports.request import request
@@ -43,7 +44,7 @@ class FilingUndo(Procedure):
     def on(self, step: Step, outcome: Message, ctx: Context) -> None:
         match step, outcome:
             case File(), Issue(number) if known := _filed(number, ctx):
-                ctx.finish(Declined(_about_earlier(known)))
+                ctx.finish(Declined(_about_earlier(known, ctx)))
             case File(), Issue(number):
                 filing = FileUndo(outcome, self.task)
                 ctx.ask(names.BOARD, filing, then=TellBoard(names.ticket_id(number)))
@@ -53,8 +54,7 @@ class FilingUndo(Procedure):
             case _, Refused(reason=why):
                 ctx.finish(Declined(f"Could not file the revert: {why}."))
             case TellBoard(ticket), _:
-                way = "It is verified, and lands as any other ticket does."
-                ctx.finish(Heard(f"{ticket} reverts {self.task}. {way}"))
+                ctx.finish(Heard(_outlook(ctx.read(TASKS)[ticket], ctx)))
 
 
 def _issue_for(ticket: Task) -> PostIssue:
@@ -71,7 +71,29 @@ def _filed(number: int, ctx: Context) -> Task | None:
     return known if known and known.reverts else None
 
 
-def _about_earlier(undo: Task) -> str:
+def _outlook(undo: Task, ctx: Context) -> str:
+    lines = [
+        f"{undo.id} reverts {undo.reverts}. It is verified, and lands as any other ticket does."
+    ]
+    if base_of(ctx).broken and not undo.repair:
+        lines.append("The base is broken, so it waits for the repair.")
+    for other in ctx.read(TASKS).scan(DEPENDENTS, undo.reverts):
+        if other.number and is_past_stopping(other):
+            lines.append(f"{other.id} builds on {undo.reverts}, and stays on the base.")
+        elif other.number and not other.has_ended:
+            park = f"`huntaway park {other.number}` holds it back"
+            lines.append(f"{other.id} builds on {undo.reverts}, and has yet to land; {park}.")
+    return "\n".join(lines)
+
+
+def _about_earlier(undo: Task, ctx: Context) -> str:
+    landed = {task.reverts: task for _, task in ctx.read(TASKS).items() if task.work.merged}
+    latest, is_back = undo, False
+    while latest.id in landed:
+        latest, is_back = landed[latest.id], not is_back
+    if is_back:
+        again = f"`huntaway undo {latest.number}` takes it off again"
+        return f"{latest.id} has brought the change of {undo.reverts} back; {again}."
     if undo.parked or undo.stage == Stage.CANCELLED:
         return f"{undo.id} was filed for that; `huntaway retry {undo.number}` takes it up again."
     return f"{undo.id} {'has undone' if undo.has_landed else 'is undoing'} {undo.reverts} already."

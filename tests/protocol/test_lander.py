@@ -4,9 +4,20 @@ import pytest
 
 from actors.base import words
 from actors.ports.assistant import Deliver
+from actors.ports.files import ReadConfig
 from actors.ports.instructions import Implement, ResolveConflict, Review, WritePlan
 from actors.ports.issues import PostIssue
-from actors.ports.repo import BaseMoved, BuildTrain, Merge, Update, VerifyCommit
+from actors.ports.repo import (
+    BaseMoved,
+    Branch,
+    BuildTrain,
+    BuiltTrain,
+    Conflict,
+    LeftOut,
+    Merge,
+    Update,
+    VerifyCommit,
+)
 from adapters.sim.twins.defects import IGNORED_FILE
 from adapters.sim.twins.repo import (
     CleanVerifiesFail,
@@ -17,7 +28,7 @@ from adapters.sim.twins.repo import (
     NeedsIgnoredFile,
     Push,
 )
-from runtime import Unknown
+from runtime import Failed, Unknown
 
 
 def fleet(t, *numbers, files=lambda number: f"{number}.py"):
@@ -244,6 +255,64 @@ def test_land_split_sends_a_ticket_back_only_so_often(t):
     assert t.stages(1).count("refining") == 2
     t.answer("The agent has had its tries", "Refine it")
     t.reaches(1, "finished")
+
+
+@pytest.mark.rule("land.split")
+def test_land_split_puts_a_timeout_to_the_user_and_blames_no_code(t):
+    fleet(t, 1)
+    t.happens("repo", CleanVerifiesFail(2, outside=True))
+    t.begin()
+
+    t.answer("but not with #1 on it", "Try again")
+    t.reaches(1, "finished")
+    assert not went_back(t)
+
+
+def test_a_verify_that_hangs_holds_nobody_once_its_ticket_is_aborted(t):
+    fleet(t, 1, 2)
+    t.fault(VerifyCommit, None)
+    t.begin()
+    t.reaches(2, "accepted")
+    t.user(words.AbortTicket("#1"))
+
+    t.reaches(2, "landed", within="3m")
+
+
+def test_an_edit_in_the_users_checkout_halts_only_the_ticket_that_it_is_in_the_way_of(t):
+    fleet(t, 1, 2, 3)
+    t.fault(Merge, Failed("3.py is in the way", "uncommitted"), times=2, ticket=3)
+    t.begin()
+
+    t.question("3.py is in the way")
+    assert (t.landings(), len(t.inbox().questions)) == ([1, 2], 1)
+
+
+def test_a_config_that_cannot_be_read_is_one_question_for_all_who_wait(t):
+    fleet(t, 1, 2, 3)
+    t.fault(ReadConfig, Failed("a typo"), sender="lander")
+    t.begin()
+
+    t.reaches(3, "accepted")
+    assert len(t.inbox().questions) == 1
+    t.answer("a typo", "Try again")
+    t.reaches(3, "finished")
+    assert trains(t) == [[1, 2, 3]]
+
+
+@pytest.mark.rule("ticket.conflict")
+def test_land_carry_keeps_no_review_through_a_resolution_even_of_the_same_lines(t):
+    t.ticket(1, "a.py")
+    t.begin()
+    t.reaches(1, "reviewing")
+    t.happens("repo", Push())
+    t.fault(BuildTrain, BuiltTrain("tip", left_out=(LeftOut(1, "conflict"),)))
+    t.fault(Update, Conflict("tip", ("a.py",)), times=2)
+    t.session("agent-m1-1", ResolveConflict, "claims")
+
+    t.reaches(1, "finished")
+    first, second = t.seen(Branch, patch=t.task(1).work.patch)[-2:]
+    assert first.head != second.head
+    assert len(instructions(t, Review, 1)) == 2
 
 
 @pytest.mark.rule("land.carry")

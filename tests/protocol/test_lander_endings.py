@@ -181,3 +181,28 @@ def test_land_undo_is_refused_for_what_has_not_landed(t):
     assert "`huntaway abort 1`" in t.user(words.Undo("#1")).reason
     assert t.user(words.Undo("#7")).reason == "The board has no ticket #7."
     assert not t.seen(PostIssue)
+
+
+@pytest.mark.rule("land.undo")
+def test_land_undo_names_what_builds_on_the_ticket(t):
+    t.ticket(2, "b.py", blocked_by=[1])
+    t.ticket(3, "c.py", blocked_by=[1])
+    t.session("agent-m1-3", Implement, takes="1h")
+    t.begin()
+    t.reaches(2, "finished")
+
+    assert t.user(words.Undo("#1")).text.splitlines()[1:] == [
+        "#2 builds on #1, and stays on the base.",
+        "#3 builds on #1, and has yet to land; `huntaway park 3` holds it back.",
+    ]
+
+
+@pytest.mark.rule("land.undo")
+def test_land_undo_names_the_ticket_that_brought_a_change_back(t):
+    t.begin()
+    for number in (1, 2):
+        t.reaches(number, "finished")
+        t.user(words.Undo(f"#{number}"))
+    t.reaches(3, "finished")
+
+    assert "`huntaway undo 3` takes it off again" in t.user(words.Undo("#1")).reason

@@ -33,9 +33,13 @@ class Updating(Job):
         self._rebase(0, ctx)
 
     def on(self, step: Step, outcome: Message, ctx: Context) -> None:
+        work = self.task(ctx).work
         match step, outcome:
             case Rebasing(era), Branch():
                 self._record(outcome, era, ctx)
+            case Rebasing(), Conflict() if work.reviewed_patch == work.patch != "":
+                # A resolution could move the same lines elsewhere, so no patch may match from now.
+                self.end(ctx, None, reviewed="", reviewed_patch=work.head)
             case Rebasing(resolutions=resolutions), Conflict() if resolutions < RESOLUTIONS:
                 ctx.rule("ticket.conflict")
                 instruction = ResolveConflict(self.brief(ctx), outcome.onto, outcome.files)

@@ -74,6 +74,8 @@ def _why_too_late(ticket: Task) -> str:
         # Even while the agent has it back, somebody may merge the head that was pushed.
         way = f". A comment there goes to its agent: {work.pull_url}" if work.pull_url else ""
         return f"is already pushed for a pull request{way}"
+    if work.trouble and work.feedback and ticket.resting_stage in FROM_ACCEPT:
+        return "is already accepted. Answer its question to give it back to its agent"
     return "is already accepted" if ticket.resting_stage in FROM_ACCEPT else ""
 
 

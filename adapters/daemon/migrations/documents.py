@@ -98,8 +98,8 @@ class Documents:
 
     def of_kind(self, tag: str) -> dict[str, Json]:
         """The fields of each actor that has the tag, by its name."""
-        kinds = ((name, *saved["actor"]) for name, saved in self.actors.items())
-        return {name: fields for name, kind, fields in kinds if kind == tag}
+        actors = {name: saved["actor"] for name, saved in self.actors.items()}
+        return {name: fields for name, (kind, fields) in actors.items() if kind == tag}
 
     def waits_of(self, owner: str) -> list[Json]:
         return [wait for wait in self.waits.values() if wait["owner"] == owner]

@@ -13,7 +13,7 @@ from actors.board.stages import Stage
 from actors.board.task import TASKS, Task
 from actors.ports.assistant import Deliver
 from actors.ports.files import Configured, ReadConfig
-from actors.ports.instructions import Findings, Implement, Review, Stop, WritePlan
+from actors.ports.instructions import Findings, Implement, ResolveConflict, Review, Stop, WritePlan
 from actors.ports.issues import Issue
 from actors.ports.repo import Broke, Passed, VerifyHead
 from actors.ports.terminal import StartAgent
@@ -83,7 +83,8 @@ class NoWastePromise:
         instruction, last = deliver.instruction, self._given.get(deliver.session)
         if isinstance(instruction, Stop):  # whose report is `Findings` too, and no verdict
             self._given.pop(deliver.session, None)
-        if isinstance(instruction, WritePlan):  # the next review holds the patch to a new plan
+        # The next review holds the patch to a new plan, or sees where a resolution has put it.
+        if isinstance(instruction, WritePlan | ResolveConflict):
             self._spent[names.ticket_id(instruction.brief.number)].passed.clear()
         if not isinstance(instruction, Review | Implement) or (last and last.id == deliver.id):
             return
