@@ -34,6 +34,7 @@ class Repo(Data):
     github: str = ""  # OWNER/NAME, or HOST/OWNER/NAME
     copy: tuple[Word, ...] = ()  # ignored files, such as .env, that each worktree gets
     lock_files: tuple[Word, ...] = ()  # set-up runs again when one of these changes
+    keep: tuple[Word, ...] = ()  # folders that stay in a clean checkout while the lock files do
 
 
 class Tools(Data):

@@ -1,7 +1,7 @@
 """The checkouts in which a commit is verified alone. No session enters one.
 
 Nothing says which files a set-up reads. So for another commit the checkout is made anew and the
-set-up runs again, and all that it keeps is the installed packages, while the lock files stay.
+set-up runs again. Only the folders of `repo.keep` stay, while the lock files do.
 """
 
 import os
@@ -23,9 +23,6 @@ from adapters.support.durable import load_json, save_json
 from adapters.support.git_process import shown
 
 PREFIX = "verify-"  # of each one's folder and lock, which `clean` knows by this name
-_PACKAGE_FOLDERS = frozenset(
-    {".bundle", ".venv", "Pods", "bower_components", "deps", "node_modules", "vendor", "venv"}
-)
 _WAIT_SECONDS = 0.2
 
 
@@ -33,9 +30,9 @@ class _Ready(msgspec.Struct):
     """A checkout as its set-up left it."""
 
     commit: str = ""
-    inputs: str = ""  # a digest of the set-up commands and the copies
+    inputs: str = ""  # a digest of the set-up commands, the copies and `repo.keep`
     lock_files: str = ""  # their digest, if there are any
-    packages: list[str] = []  # the folders
+    kept: list[str] = []  # the folders that may stay for another commit
     files: dict[str, str] = {}  # a fingerprint for every path
 
 
@@ -52,15 +49,16 @@ class CleanCheckout:
         """Leaves only the commit, the copies and what set-up makes. Gives the set-up's failure."""
         project, git = self.project, self.git
         ready = await anyio.to_thread.run_sync(self._read)
-        inputs = ledger.key(project.settings.setup, await copies.originals(project))
+        settings = project.settings
+        inputs = ledger.key(settings.setup, settings.keep, await copies.originals(project))
         spoiled = await anyio.to_thread.run_sync(_prune, git.folder, ready.files)
         is_same = (ready.commit, ready.inputs) == (commit, inputs)
-        if is_same and not spoiled and await self._is_at(commit):
+        if is_same and not spoiled and await self.is_at(commit):
             return None
-        self._file.unlink(missing_ok=True)
+        self.forget()
         sound = [
             folder
-            for folder in ready.packages
+            for folder in ready.kept
             if ready.inputs == inputs and not any(f"{p}/".startswith(f"{folder}/") for p in spoiled)
         ]
         lock_files = await self._renew(commit, sound, ready.lock_files)
@@ -68,10 +66,14 @@ class CleanCheckout:
         if failure := await provision.set_up(project, git.folder):
             return failure
         await git("reset", "--quiet", "--hard", commit)  # as in a ticket's worktree
-        packages = await self._packages()
+        kept = await self._folders_to_keep()
         files = await anyio.to_thread.run_sync(lambda: dict(_fingerprints(git.folder)))
-        save_json(self._file, _Ready(commit, inputs, lock_files, packages, files))
+        save_json(self._file, _Ready(commit, inputs, lock_files, kept, files))
         return None
+
+    def forget(self) -> None:
+        """The next `prepare` starts from nothing."""
+        self._file.unlink(missing_ok=True)
 
     async def rewritten(self) -> list[str]:
         """The tracked files that have changed since `prepare`."""
@@ -83,31 +85,39 @@ class CleanCheckout:
             path for path in differing if before.get(shown(path)) != _fingerprint(folder / path)
         ]
 
-    async def _is_at(self, commit: str) -> bool:
+    async def is_at(self, commit: str) -> bool:
         return (await self.git.attempt("rev-parse", "HEAD")).text.strip() == commit
 
-    async def _renew(self, commit: str, packages: list[str], their_lock_files: str) -> str:
+    async def _renew(self, commit: str, kept: list[str], their_lock_files: str) -> str:
         """Gives the digest of the commit's lock files."""
         folder, aside = self.git.folder, self.project.home.folder(f"git/aside/{self.name}")
         await anyio.to_thread.run_sync(_delete, aside)  # after a kill
         aside.mkdir()
-        for number, path in enumerate(packages):
+        for number, path in enumerate(kept):
             (folder / path).rename(aside / str(number))
         await fill(await self.project.add_worktree(folder, "--detach", commit))
         patterns = self.project.settings.lock_files
         entries = await checkout.matching(self.git, "repo.lock_files", patterns, "--stage")
         lock_files = ledger.key([*map(shown, entries)]) if entries else ""
         if lock_files and lock_files == their_lock_files:
-            for number, path in enumerate(packages):
-                if _is_vacant(folder, path):
-                    (aside / str(number)).rename(folder / path)
+            for number, path in enumerate(kept):
+                _put_back(aside / str(number), _place(folder, path))
         await anyio.to_thread.run_sync(_delete, aside)
         return lock_files
 
-    async def _packages(self) -> list[str]:
-        untracked = await self.git.fields("ls-files", "--others", "--directory")
-        folders = (path.removesuffix("/") for path in untracked if path.endswith("/"))
-        return [p for p in folders if PurePosixPath(p).name in _PACKAGE_FOLDERS and p == shown(p)]
+    async def _folders_to_keep(self) -> list[str]:
+        """Those of `repo.keep` that set-up has made, and that hold no tracked file."""
+        found: list[str] = []
+        for path in sorted(map(PurePosixPath, {*self.project.settings.keep})):
+            is_tracked = await checkout.matching(self.git, "repo.keep", [str(path)])
+            place = _place(self.git.folder, str(path))
+            if (
+                place
+                and place.is_dir()
+                and not (is_tracked or any(map(path.is_relative_to, found)))
+            ):
+                found.append(str(path))
+        return found
 
     def _read(self) -> _Ready:
         return load_json(self._file, _Ready, _Ready())
@@ -175,10 +185,17 @@ def _fingerprint(path: Path) -> str:
     return f"{found.st_mode}:{found.st_ino}:{found.st_size}:{found.st_mtime_ns}"
 
 
-def _is_vacant(folder: Path, path: str) -> bool:
-    """A link on the way could lead out of the checkout."""
+def _place(folder: Path, path: str) -> Path | None:
+    """None if a link or a file is on the way: a link could lead out of the checkout."""
     place = folder.resolve() / path
-    return place.parent.is_dir() and place.resolve() == place and not os.path.lexists(place)
+    is_reached = os.path.realpath(place) == str(place) and not any(map(Path.is_file, place.parents))
+    return place if is_reached else None
+
+
+def _put_back(kept: Path, place: Path | None) -> None:
+    if place and not os.path.lexists(place):
+        place.parent.mkdir(parents=True, exist_ok=True)
+        kept.rename(place)
 
 
 def _delete(path: Path) -> None:

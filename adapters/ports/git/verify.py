@@ -81,6 +81,8 @@ async def verify_commit(
     commit = await project.git.commit(commit)
     async with clean_checkouts.borrow(project, checkouts) as clean:
         verdict = await _verify_in(clean, commit, verify)
+        if isinstance(verdict, Broke):  # what was kept may be the cause, or the next run's
+            clean.forget()
     file = _pass_file(project)
     if isinstance(verdict, Broke) and load_json(file, _Pass, _Pass()).commit == commit:
         file.unlink(missing_ok=True)
@@ -114,10 +116,13 @@ async def _verify_in(
     if failure := unready or await run(clean.project, clean.git.folder, verify):
         outside = failure.outside and not _NOT_IN_THE_COMMIT.search(failure.output)
         return Broke(commit, failure.command, failure.output, outside, in_set_up=bool(unready))
-    if edited := await clean.rewritten():
+    if not await clean.is_at(commit):
+        output = "[it made a commit or moved HEAD, so it did not test the commit]"
+    elif edited := await clean.rewritten():
         output = f"[it rewrote tracked files, so it did not test the commit: {listed(edited)}]"
-        return Broke(commit, " && ".join(verify.commands), shown(output))
-    return Passed(commit)
+    else:
+        return Passed(commit)
+    return Broke(commit, " && ".join(verify.commands), shown(output))
 
 
 def _pass_file(project: Project) -> Path:

@@ -36,7 +36,6 @@ async def test_nothing_stays_of_an_earlier_verify_or_commit(local):
         (new, " new.txt", "echo more >> made/file"),
         (new, " new.txt", "rm key.log"),
         (new, " new.txt", "git update-index --skip-worktree b.txt; echo more >> b.txt"),
-        (new, " new.txt", "rm .git; git init -q; touch x.log"),
         (old, "", "true"),
     ):
         listing = f"LS=$(printf '%s\\n' a.txt b.txt key.log made{extra})"
@@ -49,12 +48,11 @@ async def test_what_set_up_makes_from_the_source_is_never_stale(local):
     await passes(local, local.push({"b.txt": "new\n"}), "grep new out.log")
 
 
-async def test_packages_stay_until_a_lock_file_changes_or_a_verify_touches_them(local):
+async def test_kept_folders_stay_until_a_lock_file_changes_or_a_verify_touches_them(local):
     runs = local.folder / "runs"
     install = f"mkdir node_modules && cp a.txt node_modules && printf i >> {runs}"
-    local.configure(
-        setup=(f"printf s >> {runs}", f"test -e node_modules || ({install})"), lock_files=("a.txt",)
-    )
+    setup = (f"printf s >> {runs}", f"test -e node_modules || ({install})")
+    local.configure(setup=setup, lock_files=("a.txt",), keep=("node_modules",))
     fits = "cmp a.txt node_modules/a.txt && test ! -e node_modules/cache"
     for files, then, expected in (
         ({"1": ""}, "touch node_modules/cache", "si"),
@@ -66,6 +64,42 @@ async def test_packages_stay_until_a_lock_file_changes_or_a_verify_touches_them(
         runs.write_text("")
         await passes(local, local.push(files) if files else local.tip(), fits, then)
         assert runs.read_text() == expected
+
+
+async def test_no_package_outlives_its_commit_unless_the_user_keeps_it(local):
+    local.configure(setup=("mkdir -p node_modules; cat b.txt >> node_modules/b",))
+    local.configure(lock_files=("a.txt",))
+    for commit in (local.tip(), local.push({"b.txt": "new\n"})):
+        await passes(local, commit, "cmp b.txt node_modules/b")
+
+
+async def test_nothing_is_kept_after_a_failure(local):
+    local.configure(setup=("mkdir -p vendor/gems/x; cat b.txt >> vendor/gems/b",))
+    local.configure(lock_files=("a.txt",), keep=("vendor/gems/", "vendor/gems/x", "absent"))
+    fits = "cmp b.txt vendor/gems/b"
+    await passes(local, local.tip(), fits)
+    new = local.push({"b.txt": "new\n"})
+    assert isinstance(await verify(local, new, fits), port.Broke)
+    await passes(local, new, fits)
+
+
+async def test_only_a_folder_in_the_repository_can_be_kept(local):
+    local.configure(keep=(str(local.clone),))
+    assert "`repo.keep` names" in (await verify(local, local.tip(), "true")).error
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "echo fixed > b.txt; git -c user.name=A -c user.email=a@example.com commit -qam Fix",
+        "git checkout -q @~",
+        "rm .git; git init",
+    ],
+)
+async def test_a_verify_that_leaves_the_commit_proves_nothing(local, command):
+    tip = local.push({"new.txt": "x\n"})
+    assert "moved HEAD" in (await verify(local, tip, command)).output
+    await passes(local, tip, "grep -x b b.txt && test -e new.txt")
 
 
 async def test_a_set_up_that_fails_is_the_commits_failure_unless_its_cause_is_outside(local):
