@@ -93,7 +93,8 @@ class Update(RepoRequest, tag="repo.update"):
 class Revert(RepoRequest, tag="repo.revert"):
     """Commits to the ticket's branch the opposite of the change from `before` to `after`.
 
-    Gives `Branch` or `Conflict`. A branch that holds a change already is left as it is.
+    Gives `Branch` or `Conflict`. A branch that holds a change already is left as it is: unless that
+    is exactly the revert on its base, it gives `Conflict` with the branch's files.
     """
 
     ticket: int

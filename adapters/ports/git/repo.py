@@ -135,8 +135,8 @@ async def _serve_ticket(tree: Worktree, request: _TicketRequest) -> Message:
             return await changes.inspect(tree, base, by_commit)
         case port.Update():
             return await update.update(tree, request)
-        case port.Revert(_, before, after):
-            return await update.revert(tree, before, after)
+        case port.Revert():
+            return await update.revert(tree, request)
         case port.SetUpAgain():
             return await verify.set_up_again(tree)
         case port.VerifyHead():

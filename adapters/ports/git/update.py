@@ -6,7 +6,7 @@ neither a conflict nor a kill leaves half a rebase, and any rebase there is the 
 
 import attrs
 
-from actors.ports.repo import Branch, Conflict, Update
+from actors.ports.repo import Branch, Conflict, Revert, Update
 from adapters.ports.git import artifacts, changes, checkout, commits, copies, dropped, trees
 from adapters.ports.git.command import Git
 from adapters.ports.git.messages import DoubtError, RefusedError
@@ -31,13 +31,15 @@ async def update(tree: Worktree, request: Update) -> Branch | Conflict:
     return await changes.describe(tree, tip, moved, request.by_commit)
 
 
-async def revert(tree: Worktree, before: str, after: str) -> Branch | Conflict:
+async def revert(tree: Worktree, request: Revert) -> Branch | Conflict:
     git, branch = tree.git, await changes.inspect(tree, tree.record.base)
-    if branch.files:
-        return branch
+    before, after = await git.commit(request.before), await git.commit(request.after)
     tip = moved = await tree.project.tip()
-    before, after = await git.commit(before), await git.commit(after)
-    merged = await trees.merge(git, after, tip, before)
+    merged = await trees.merge(git, after, branch.base if branch.files else tip, before)
+    if branch.files:  # a `Branch` lands unreviewed, so it must hold the revert and nothing else
+        own = await commits.read(git, branch.head, "--not", branch.base)
+        is_revert = not merged.conflicts and [commit.tree for commit in own] == [merged.tree]
+        return branch if is_revert else Conflict(tip, branch.files)
     if merged.conflicts:
         return Conflict(tip, tuple(map(shown, merged.conflicts)))
     if merged.tree != await trees.tree_of(git, tip):

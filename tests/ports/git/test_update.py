@@ -185,6 +185,16 @@ async def test_a_revert_is_made_once_and_spares_later_work(yard):
     await yard(port.CreateWorktree(2))
     yard.push({"a.txt": f"first\n{LINES}last\n"})
     branch = await yard(port.Revert(2, car.onto, car.commit))
+    yard.push({"other.txt": "x\n"})
     assert await yard(port.Revert(2, car.onto, car.commit)) == branch
     assert (branch.files, subjects(yard, branch)) == (("a.txt", "c"), ['Revert "Change 1"'])
     assert inside(branch, "a.txt").read_text() == f"{LINES}last\n"
+
+
+@pytest.mark.parametrize("has_revert", [False, True])
+async def test_other_work_on_the_branch_does_not_pass_for_the_revert(local, has_revert):
+    (car,) = (await local.land(await local.work(1, {"b.txt": "new\n"}))).cars
+    branch = await local.work(2, {"scratch.txt": "x\n"} | ({"b.txt": "b\n"} if has_revert else {}))
+    revert = port.Revert(2, car.onto, car.commit)
+    assert await local(revert) == port.Conflict(car.commit, branch.files)
+    assert await local(port.Inspect(2, branch.base)) == branch
