@@ -1,7 +1,9 @@
 """What a ticket's branch changes."""
 
 import hashlib
+import os
 import re
+from pathlib import Path
 
 from actors.ports.repo import Branch
 from adapters.ports.git import artifacts, checkout, dropped, leftovers
@@ -10,6 +12,7 @@ from adapters.ports.git.flaws import find as find_flaws
 from adapters.ports.git.messages import RefusedError
 from adapters.ports.git.project import Project
 from adapters.ports.git.worktree import Worktree
+from adapters.project.home import Home
 from adapters.support.git_process import shown
 
 # Line numbers and blob ids depend on the base.
@@ -33,7 +36,7 @@ async def describe(worktree: Worktree, base: str, head: str, by_commit: bool = F
         base,
         head,
         patch=await identity(worktree.git, base, head, by_commit),
-        files=tuple(map(shown, await checkout.changed(worktree.git, base, head))),
+        files=_files(worktree.project.home, await checkout.changed(worktree.git, base, head)),
         uncommitted=await artifacts.uncommitted(worktree),
         flaws=await flaws(worktree, base, head, by_commit),
         ignored=await leftovers.unseen_by_git(worktree),
@@ -95,6 +98,26 @@ async def diff_between(git: Git, start: str, head: str) -> str:
     start, head = await git.commit(start), await git.commit(head)
     options = ("--patch", "--find-renames", "--ignore-submodules=none")
     return shown(await git("diff-tree", *options, start, head) + "\n").lstrip()
+
+
+def _files(home: Home, changed: list[str]) -> tuple[str, ...]:
+    """A change to what a linked huntaway.toml leads to is a change of huntaway.toml."""
+    root, way, config = home.repository.resolve(), _way_to(home.config), home.config.name
+    if config not in changed and any(root / path in way for path in changed):
+        changed = [*changed, config]
+    return tuple(map(shown, changed))
+
+
+def _way_to(file: Path) -> set[Path]:
+    """The file, and every link and folder through which it is reached."""
+    way: set[Path] = set()
+    waiting = [file]
+    while waiting:
+        path = waiting.pop()
+        places = {Path(os.path.realpath(each.parent), each.name) for each in (path, *path.parents)}
+        waiting += [place.parent / place.readlink() for place in places - way if place.is_symlink()]
+        way |= places
+    return way
 
 
 async def _digest(git: Git, *what: str) -> str:

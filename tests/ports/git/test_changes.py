@@ -198,3 +198,15 @@ async def test_the_tickets_own_commits_stay_its_own_when_the_base_drops_them(yar
     drop(yard, branch.base)
     await yard(port.ReadBase())
     assert await look(yard, branch) == branch
+
+
+async def test_a_change_behind_a_linked_config_is_a_change_of_the_config(local):
+    local.home.config.symlink_to("current/h.toml")
+    (local.clone / "current").symlink_to("conf")
+    local.push({"conf/h.toml": "", "lax/h.toml": ""})
+    assert (await local.work(1, {"conf/other": ""})).files == ("conf/other",)
+    assert (await local.work(2, {"conf/h.toml": "#"})).files == ("conf/h.toml", "huntaway.toml")
+    branch = await local(port.CreateWorktree(3))
+    inside(branch, "current").unlink()
+    inside(branch, "current").symlink_to("lax")
+    assert (await local.more(branch, {})).files == ("current", "huntaway.toml")
