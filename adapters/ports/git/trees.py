@@ -7,7 +7,7 @@ and report success. This one gives the same answer in every clone.
 import os
 import re
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
@@ -62,6 +62,8 @@ async def merge(git: Git, base: str, ours: str, theirs: str, join: tuple[str, ..
     wanted = {path: edit.new for path, edit in theirs_did.items() if path not in ours_did}
     both = [path for path in theirs_did if path in ours_did]
     conflicts = _clashing(wanted, ours_did)
+    conflicts |= await _left_behind(git, base, ours, ours_did, theirs_did)
+    conflicts |= await _left_behind(git, base, theirs, theirs_did, ours_did)
     for path in both:
         old, our, their = ours_did[path].old, ours_did[path].new, theirs_did[path].new
         if our == their:
@@ -107,11 +109,32 @@ def _clashing(wanted: Mapping[str, _Entry], ours_did: Mapping[str, _Edit]) -> se
     }
 
 
-async def _new_name(git: Git, old: str, new: str, path: str) -> str:
-    """Where a file has moved, or "" if it was deleted."""
+async def _left_behind(
+    git: Git, base: str, side: str, it_did: Mapping[str, _Edit], other_did: Mapping[str, _Edit]
+) -> set[str]:
+    """The files that the other side adds under a folder that `side` has emptied by renames."""
+    added = [path for path, edit in other_did.items() if edit.old.is_absent]
+    removed = [path for path, edit in it_did.items() if edit.new.is_absent]
+    if not (folders := _folders(added) & _folders(removed)):
+        return set()
+    folders -= {*await git.fields("ls-tree", "-r", "-d", "--name-only", "--full-tree", side)}
+    moved = folders and folders & _folders(await _renames(git, base, side))
+    return {path for path in added if moved & _folders([path])}
+
+
+def _folders(paths: Iterable[str]) -> set[str]:
+    return {str(folder) for path in paths for folder in PurePosixPath(path).parents[:-1]}
+
+
+async def _renames(git: Git, old: str, new: str) -> dict[str, str]:
     options = ("-r", "--name-status", "--find-renames", "-l1000", "--diff-filter=R")
     fields = await git.fields("diff-tree", *options, old, new)
-    return dict(zip(fields[1::3], fields[2::3], strict=True)).get(path, "")
+    return dict(zip(fields[1::3], fields[2::3], strict=True))
+
+
+async def _new_name(git: Git, old: str, new: str, path: str) -> str:
+    """Where a file has moved, or "" if it was deleted."""
+    return (await _renames(git, old, new)).get(path, "")
 
 
 async def _moved_apart(git: Git, base: str, ours: str, theirs: str, path: str) -> bool:

@@ -164,3 +164,18 @@ async def test_a_train_outlives_its_branches_and_a_gc(local):
     local.git(local.clone, "gc", "--prune=now")
     assert "new.txt" in local.files(train.cars[0].commit)
     assert await local.land(branch) == train
+
+
+@pytest.mark.parametrize("first", [0, 1])
+@pytest.mark.parametrize(
+    ("command", "conflicts"), [("mv d e", True), ("mv d/x e", False), ("rm -r d", False)]
+)
+async def test_a_new_file_in_a_folder_that_has_moved_is_a_conflict(
+    local, first, command, conflicts
+):
+    local.push({"d/x": "x\n", "d/y": "y\n"})
+    mover = await local(port.CreateWorktree(1))
+    local.git(mover.worktree, *command.split())
+    branches = [await local.more(mover, {}), await local.work(2, {"d/sub/new": "new\n"})]
+    train = await local.train(branches[first], branches[1 - first])
+    assert [each.why for each in train.left_out] == ["conflict"] * conflicts
