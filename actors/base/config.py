@@ -64,7 +64,11 @@ class Landing(Data, tag="config.landing"):
     method: Literal["auto", "squash", "merge", "rebase"] = "auto"
     update: Literal["auto", "always", "on-overlap"] = "auto"  # of a pull request, on a moved base
     # Files in which the lines that two changes add at one place are all kept.
-    join: tuple[Word, ...] = ("**/CHANGELOG*", "**/CHANGES*", "**/HISTORY*", "**/NEWS*")
+    join: tuple[Word, ...] = tuple(
+        f"**/{name}{ending}"
+        for name in ("CHANGELOG", "CHANGES", "HISTORY", "NEWS")
+        for ending in ("", ".md", ".rst", ".txt")
+    )
 
 
 class Model(Data, tag="config.model"):

@@ -100,6 +100,9 @@ class Revert(RepoRequest, tag="repo.revert"):
     ticket: int
     before: str
     after: str
+    join: tuple[
+        str, ...
+    ] = ()  # files in which later lines stay, beside those that the change added
 
 
 class SetUpAgain(RepoRequest, tag="repo.set-up-again"):

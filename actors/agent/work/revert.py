@@ -17,12 +17,13 @@ class Reverting(Job):
         ctx.rule("land.undo")
         task = self.task(ctx)
         undone = ctx.read(TASKS)[task.reverts].work
+        join = self.charge.config.landing.join
         if undone.merged_onto:
-            revert = Revert(task.number, undone.merged_onto, undone.merged)
+            revert = Revert(task.number, undone.merged_onto, undone.merged, join)
         elif undone.pull_base:  # the forge may have made one commit of it, or several
-            revert = Revert(task.number, undone.pull_base, undone.published)
+            revert = Revert(task.number, undone.pull_base, undone.published, join)
         else:
-            revert = Revert(task.number, undone.base, undone.head)
+            revert = Revert(task.number, undone.base, undone.head, join)
         request(ctx, revert, then=AwaitRevert())
 
     def on(self, step: Step, outcome: Message, ctx: Context) -> None:

@@ -5,7 +5,6 @@ and report success. This one gives the same answer in every clone.
 """
 
 import os
-import re
 import tempfile
 from collections.abc import Iterable, Mapping
 from pathlib import Path, PurePosixPath
@@ -13,19 +12,13 @@ from typing import NamedTuple
 
 import attrs
 
-from actors.board.paths import covers
+from adapters.ports.git import joins
 from adapters.ports.git.command import Git
 
 _FILE_MODES = frozenset({"100644", "100755"})
 _PLAIN_INDEX = ("-c", "core.sparseCheckout=false", "-c", "core.splitIndex=false")
 _MOST_CONFLICTS = 127  # that merge-file's exit code counts. A higher one is an error
 _LFS_POINTER = b"version https://git-lfs"
-_MARKER = 61  # a length that no text has by chance
-_BOTH_ADD = re.compile(
-    rb"^<{%d} .*\n((?:(?!\|{%d} ).*\n)*)\|{%d} .*\n={%d}\r?\n((?:.*\n)*?)>{%d} .*\n"
-    % ((_MARKER,) * 5),
-    re.MULTILINE,
-)
 
 
 class _Entry(NamedTuple):
@@ -53,10 +46,17 @@ async def tree_of(git: Git, commit: str) -> str:
     return await git("rev-parse", "--verify", f"{commit}^{{tree}}")
 
 
-async def merge(git: Git, base: str, ours: str, theirs: str, join: tuple[str, ...] = ()) -> Merged:
+async def merge(
+    git: Git,
+    base: str,
+    ours: str,
+    theirs: str,
+    join: tuple[str, ...] = (),
+    rule: joins.Rule = joins.keep_both,
+) -> Merged:
     """Makes in `ours` the change from `base` to `theirs`. Each is a commit or a tree.
 
-    In the files of `join`, lines that both add at one place are all kept, ours first.
+    In the files of `join`, `rule` settles the conflicts that it can.
     """
     ours_did, theirs_did = await _edits(git, base, ours), await _edits(git, base, theirs)
     wanted = {path: edit.new for path, edit in theirs_did.items() if path not in ours_did}
@@ -79,7 +79,8 @@ async def merge(git: Git, base: str, ours: str, theirs: str, join: tuple[str, ..
             place = await _new_name(git, base, theirs, path)
             if place and place not in ours_did:
                 wanted[path], their = their, wanted[place]
-        if merged := await _merge_file(git, old, our, their, may_join=covers(join, place)):
+        its_rule = rule if joins.covers(join, place) else None
+        if merged := await _merge_file(git, old, our, their, its_rule):
             wanted[place] = merged
         else:
             conflicts.add(path)
@@ -142,7 +143,7 @@ async def _moved_apart(git: Git, base: str, ours: str, theirs: str, path: str) -
 
 
 async def _merge_file(
-    git: Git, old: _Entry, our: _Entry, their: _Entry, *, may_join: bool
+    git: Git, old: _Entry, our: _Entry, their: _Entry, rule: joins.Rule | None
 ) -> _Entry | None:
     if not {old.mode, our.mode, their.mode} <= _FILE_MODES:
         return None
@@ -157,25 +158,24 @@ async def _merge_file(
             raise git.refusal("cat-file", blob)
         if blob.is_cut or b"\0" in blob.stdout or blob.stdout.startswith(_LFS_POINTER):
             return None
-    text = await _merge_text(git, [blob.stdout for blob in blobs], may_join=may_join)
+    text = await _merge_text(git, [blob.stdout for blob in blobs], rule)
     if text is None:
         return None
     return _Entry(mode, await git("hash-object", "-w", "--no-filters", "--stdin", stdin=text))
 
 
-async def _merge_text(git: Git, texts: list[bytes], *, may_join: bool) -> bytes | None:
-    # This style shows the lines that a conflict replaces: none, if both sides only add.
-    style = ("--diff3",) if may_join else ()
+async def _merge_text(git: Git, texts: list[bytes], rule: joins.Rule | None) -> bytes | None:
+    style = ("--diff3",) if rule else ()  # which also shows the base's lines
     with tempfile.TemporaryDirectory() as folder:
         files = [Path(folder, name) for name in ("ours", "base", "theirs")]
         for file, text in zip(files, texts, strict=True):
             file.write_bytes(text)
-        options = ("--stdout", f"--marker-size={_MARKER}", *style)
+        options = ("--stdout", f"--marker-size={joins.MARKER_SIZE}", *style)
         ran = await git.attempt("merge-file", *options, *map(str, files))
     if ran.code is None or not 0 <= ran.code <= _MOST_CONFLICTS:
         raise git.refusal("merge-file", ran)
-    text, joins = _BOTH_ADD.subn(rb"\1\2", ran.stdout) if may_join else (ran.stdout, 0)
-    return text if joins == ran.code < _MOST_CONFLICTS and not ran.is_cut else None
+    text, settled = joins.settle(ran.stdout, rule) if rule else (ran.stdout, 0)
+    return text if settled == ran.code < _MOST_CONFLICTS and not ran.is_cut else None
 
 
 async def _write(git: Git, start: str, entries: Mapping[str, _Entry]) -> str:

@@ -7,7 +7,7 @@ neither a conflict nor a kill leaves half a rebase, and any rebase there is the 
 import attrs
 
 from actors.ports.repo import Branch, Conflict, Revert, Update
-from adapters.ports.git import artifacts, changes, checkout, commits, copies, dropped, trees
+from adapters.ports.git import artifacts, changes, checkout, commits, copies, dropped, joins, trees
 from adapters.ports.git.command import Git
 from adapters.ports.git.messages import DoubtError, RefusedError
 from adapters.ports.git.replay import Line
@@ -35,7 +35,8 @@ async def revert(tree: Worktree, request: Revert) -> Branch | Conflict:
     git, branch = tree.git, await changes.inspect(tree, tree.record.base)
     before, after = await git.commit(request.before), await git.commit(request.after)
     tip = moved = await tree.project.tip()
-    merged = await trees.merge(git, after, branch.base if branch.files else tip, before)
+    onto = branch.base if branch.files else tip
+    merged = await trees.merge(git, after, onto, before, request.join, joins.take_out)
     if branch.files:  # a `Branch` lands unreviewed, so it must hold the revert and nothing else
         own = await commits.read(git, branch.head, "--not", branch.base)
         is_revert = not merged.conflicts and [commit.tree for commit in own] == [merged.tree]

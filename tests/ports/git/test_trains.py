@@ -3,6 +3,7 @@ import subprocess
 
 import pytest
 
+from actors.base.config import Landing
 from actors.ports import repo as port
 from tests.ports.git.yard import LINES, VERSION, inside
 
@@ -179,3 +180,17 @@ async def test_a_new_file_in_a_folder_that_has_moved_is_a_conflict(
     branches = [await local.more(mover, {}), await local.work(2, {"d/sub/new": "new\n"})]
     train = await local.train(branches[first], branches[1 - first])
     assert [each.why for each in train.left_out] == ["conflict"] * conflicts
+
+
+@pytest.mark.parametrize(
+    ("join", "joined", "others"),
+    [
+        (Landing().join, {"NEWS", "a/b/CHANGES.rst"}, {"history.py", "HISTORY.c", "CHANGES/a.py"}),
+        (("**/NEWS*", "notes", "doc/**"), {"a/NEWS.x", "notes/a", "doc/a/b"}, {"NEWSLETTER/s.py"}),
+    ],
+)
+async def test_only_the_files_that_are_named_are_joined(local, join, joined, others):
+    local.push(dict.fromkeys(joined | others, LOG))
+    branch = await local.work(1, dict.fromkeys(joined | others, entry("ours")))
+    local.push(dict.fromkeys(joined | others, entry("theirs")))
+    assert {*(await local(port.Update(1, branch.base, join=join))).files} == others

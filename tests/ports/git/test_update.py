@@ -198,3 +198,24 @@ async def test_other_work_on_the_branch_does_not_pass_for_the_revert(local, has_
     revert = port.Revert(2, car.onto, car.commit)
     assert await local(revert) == port.Conflict(car.commit, branch.files)
     assert await local(port.Inspect(2, branch.base)) == branch
+
+
+@pytest.mark.parametrize(
+    ("later", "left"),
+    [
+        ("1\n2\nlater\n", "later\n"),
+        ("x1\n2\n1\n2\nlater\n", "x1\n2\nlater\n"),
+        ("1\n2, edited\n", None),
+        ("1\nlater\n2\n", None),
+    ],
+)
+async def test_a_revert_takes_its_intact_lines_out_of_a_joined_file(local, later, left):
+    (car,) = (await local.land(await local.work(1, {"b.txt": "b\n1\n2\n"}))).cars
+    conflict = port.Conflict(local.push({"b.txt": f"b\n{later}"}), ("b.txt",))
+    branch = await local(port.CreateWorktree(2))
+    assert await local(port.Revert(2, car.onto, car.commit)) == conflict
+    revert = port.Revert(2, car.onto, car.commit, join=("b.txt",))
+    outcome = await local(revert)
+    assert (outcome == conflict) == (left is None)
+    assert inside(branch, "b.txt").read_text() == f"b\n{left or later}"
+    assert await local(revert) == outcome
