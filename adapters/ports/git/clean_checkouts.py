@@ -15,7 +15,7 @@ import anyio
 import attrs
 import msgspec
 
-from adapters.ports.git import checkout, copies, ledger, provision, shell
+from adapters.ports.git import checkout, copies, made_commits, provision, shell
 from adapters.ports.git.command import Git
 from adapters.ports.git.locks import BusyError
 from adapters.ports.git.project import Project
@@ -50,7 +50,7 @@ class CleanCheckout:
         project, git = self.project, self.git
         ready = await anyio.to_thread.run_sync(self._read)
         settings = project.settings
-        inputs = ledger.key(settings.setup, settings.keep, await copies.originals(project))
+        inputs = made_commits.key(settings.setup, settings.keep, await copies.originals(project))
         spoiled = await anyio.to_thread.run_sync(_prune, git.folder, ready.files)
         is_same = (ready.commit, ready.inputs) == (commit, inputs)
         if is_same and not spoiled and await self.is_at(commit):
@@ -98,7 +98,7 @@ class CleanCheckout:
         await fill(await self.project.add_worktree(folder, "--detach", commit))
         patterns = self.project.settings.lock_files
         entries = await checkout.matching(self.git, "repo.lock_files", patterns, "--stage")
-        lock_files = ledger.key([*map(shown, entries)]) if entries else ""
+        lock_files = made_commits.key([*map(shown, entries)]) if entries else ""
         if lock_files and lock_files == their_lock_files:
             for number, path in enumerate(kept):
                 _put_back(aside / str(number), _place(folder, path))

@@ -1,7 +1,7 @@
 """What the base holds, and what has landed on it."""
 
 from actors.ports.repo import Landed, LandedCommits, NotOnBase, TreesDiffer
-from adapters.ports.git import changes, checkout, commits, ledger, trees
+from adapters.ports.git import changes, checkout, commits, made_commits, trees
 from adapters.ports.git.command import Git
 from adapters.ports.git.messages import RefusedError
 from adapters.ports.git.project import Project
@@ -19,7 +19,7 @@ async def find(project: Project, ticket: int, given: str) -> Landed | NotOnBase:
         return NotOnBase()  # the forge made it, and it was gone before any fetch
     if await git.contains(tip, commit):
         return Landed(commit)
-    cars = ledger.read(project, ticket).cars.values()
+    cars = made_commits.read(project, ticket).cars.values()
     onto = next((car.onto for car in cars if car.commit == commit), await git.find(f"{commit}^"))
     if not onto or not await checkout.changed(git, onto, commit):
         return NotOnBase()

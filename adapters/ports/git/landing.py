@@ -3,7 +3,7 @@
 import re
 
 from actors.ports.repo import BaseMoved, Landed, Published, PushRefused
-from adapters.ports.git import checkout, dropped, ledger, submodules
+from adapters.ports.git import checkout, dropped, made_commits, submodules
 from adapters.ports.git.messages import RefusedError, listed
 from adapters.ports.git.project import Project
 from adapters.ports.git.remote import ContentRefusedError
@@ -84,10 +84,10 @@ async def publish(tree: Worktree, head: str, replaces: tuple[str, ...]) -> Publi
     except ContentRefusedError as refusal:
         record.published = [each for each in record.published if each != head]
         tree.save()
-        async with ledger.edit(project, int(tree.name)) as made:
+        async with made_commits.edit(project, int(tree.name)) as made:
             made.refused.add(head)
         return PushRefused(shown(str(refusal)))
-    async with ledger.edit(project, int(tree.name)) as made:
+    async with made_commits.edit(project, int(tree.name)) as made:
         made.refused.discard(head)
     return Published(tree.branch, project.settings.base)
 

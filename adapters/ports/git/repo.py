@@ -9,7 +9,7 @@ from adapters.ports.git import (
     changes,
     landed,
     landing,
-    ledger,
+    made_commits,
     provision,
     removal,
     rounds,
@@ -144,5 +144,5 @@ async def _serve_ticket(tree: Worktree, request: _TicketRequest) -> Message:
         case port.Publish(_, head, replaces):
             return await landing.publish(tree, head, replaces)
         case port.RemoveWorktree():
-            ledger.forget_old(tree.project)
+            made_commits.forget_old(tree.project)
             return await removal.remove(tree, request.landed)

@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from actors.ports.repo import Packed, ReviewedChange
-from adapters.ports.git import changes, commits, ledger, trees
+from adapters.ports.git import changes, commits, made_commits, trees
 from adapters.ports.git.replay import Line
 from adapters.ports.git.worktree import Worktree
 
@@ -14,8 +14,8 @@ async def pack(tree: Worktree, given: ReviewedChange, previous: str) -> Packed:
     if change.by_commit:
         return Packed(change.head)
     previous = await _last_round(tree, change.head, previous)
-    key = ledger.key(change, previous)
-    made = ledger.read(project, change.ticket).rounds.get(key)
+    key = made_commits.key(change, previous)
+    made = made_commits.read(project, change.ticket).rounds.get(key)
     if made and await git.find(made.commit):
         return Packed(made.commit)
     commit = await _rounds_on(tree, previous, change.base) if previous else change.base
@@ -25,15 +25,15 @@ async def pack(tree: Worktree, given: ReviewedChange, previous: str) -> Packed:
         commit = await commits.write(git, reviewed, commit, message)
     if commit != previous:
         await tree.keep(commit)
-        async with ledger.edit(project, change.ticket) as record:
-            record.rounds[key] = ledger.Made(change.head, change.base, commit, previous)
+        async with made_commits.edit(project, change.ticket) as record:
+            record.rounds[key] = made_commits.Made(change.head, change.base, commit, previous)
     return Packed(commit)
 
 
 async def _last_round(tree: Worktree, head: str, given: str) -> str:
     """What the new round builds on, or "" if it is the first."""
     project, git = tree.project, tree.project.git
-    record = ledger.read(project, int(tree.name))
+    record = made_commits.read(project, int(tree.name))
     before = {made.commit: made.previous for made in record.rounds.values()}
     previous = given
     while previous in record.refused:  # it may hold the very secret that this round takes out
@@ -52,7 +52,7 @@ async def _last_round(tree: Worktree, head: str, given: str) -> str:
 
 async def _rounds_on(tree: Worktree, previous: str, base: str) -> str:
     """The earlier rounds on `base`, or `base` itself if they do not all apply there."""
-    rounds = ledger.read(tree.project, int(tree.name)).rounds.values()
+    rounds = made_commits.read(tree.project, int(tree.name)).rounds.values()
     git = tree.project.git
     old_bases = {made.onto for made in rounds if await git.find(made.onto)}
     line = Line(git, previous, (base, *old_bases, await changes.fork_point(tree, base, previous)))

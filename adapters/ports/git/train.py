@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from actors.ports.repo import BuildTrain, BuiltTrain, Car, LeftOut, ReviewedChange
-from adapters.ports.git import changes, commits, dropped, ledger, trees
+from adapters.ports.git import changes, commits, dropped, made_commits, trees
 from adapters.ports.git.command import Git
 from adapters.ports.git.project import Project
 from adapters.ports.git.replay import Line
@@ -39,7 +39,7 @@ async def build(project: Project, request: BuildTrain) -> BuiltTrain:
 
 async def _landed_as(project: Project, change: ReviewedChange, tip: str) -> Car | None:
     git = project.git
-    for made in ledger.read(project, change.ticket).cars.values():
+    for made in made_commits.read(project, change.ticket).cars.values():
         is_known = made.head == change.head and await git.find(made.commit)
         if is_known and await git.contains(tip, made.commit):
             return Car(change.ticket, made.onto, made.commit)
@@ -57,15 +57,15 @@ async def _sits_on_a_dropped_commit(project: Project, change: ReviewedChange, ti
 async def _car(
     project: Project, change: ReviewedChange, onto: str, join: tuple[str, ...]
 ) -> Car | LeftOut:
-    git, key = project.git, ledger.key(change, onto, join)
-    made = ledger.read(project, change.ticket).cars.get(key)
+    git, key = project.git, made_commits.key(change, onto, join)
+    made = made_commits.read(project, change.ticket).cars.get(key)
     if made and await git.find(made.commit):
         return Car(change.ticket, onto, made.commit)
     commit = await (_each_commit if change.by_commit else _one_commit)(git, change, onto, join)
     if isinstance(commit, LeftOut):
         return commit
-    async with ledger.edit(project, change.ticket) as record:
-        record.cars[key] = ledger.Made(change.head, onto, commit)
+    async with made_commits.edit(project, change.ticket) as record:
+        record.cars[key] = made_commits.Made(change.head, onto, commit)
     return Car(change.ticket, onto, commit)
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from actors.base import names
-from adapters.ports.git import kept, ledger, leftovers, removal
+from adapters.ports.git import kept, leftovers, made_commits, removal
 from adapters.ports.git.command import Git
 from adapters.ports.git.messages import RefusedError, listed
 from adapters.ports.git.project import Project
@@ -53,7 +53,7 @@ async def _release_old_commits(project: Project, cleaned: Cleaned) -> None:
     expired = await removal.expired(project)
     if not cleaned.dry_run:
         await kept.release(project.git, expired)
-        ledger.forget_old(project)
+        made_commits.forget_old(project)
     cleaned.removed += [Remnant.at("ref", each.ref) for each in expired]
 
 

@@ -35,7 +35,7 @@ def read(project: Project, ticket: int) -> Record:
 
 @asynccontextmanager
 async def edit(project: Project, ticket: int) -> AsyncIterator[Record]:
-    async with project.lock("ledger"):
+    async with project.lock("made"):
         record = read(project, ticket)
         yield record
         save_json(_file(project, ticket), record)
@@ -47,7 +47,7 @@ def key(*inputs: object) -> str:
 
 
 def forget_old(project: Project) -> None:
-    """A ledger goes once its ticket has long had no worktree."""
+    """A record goes once its ticket has long had no worktree."""
     for file in project.home.folder(_FOLDER).glob("*.json"):
         is_old = time.time() - file.stat().st_mtime > kept.DAYS * DAY / SECOND
         if is_old and not (project.home.folder("worktrees") / file.stem).exists():
