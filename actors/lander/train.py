@@ -12,7 +12,6 @@ from actors.agent.work.verify_queue import VERIFY_QUEUE, GoAhead, JoinVerifies
 from actors.base import names
 from actors.base.config import Config
 from actors.board.messages import BeginMerge, Changed, Merged, Refused, Returned, Settle, Subscribe
-from actors.board.paths import covers
 from actors.board.task import TASKS, base_of
 from actors.consult import Voice, describe
 from actors.lander.fault import Culprit, FindFault, TipIsRed, tell_of_flake
@@ -21,6 +20,7 @@ from actors.lander.pulls import ChoosePulls, Chosen, MergePulls, PullsMerged
 from actors.lander.queue import CURRENT, TRAINS, Doing, TrainUnderWay, is_ready, ready_tickets
 from actors.messages.orchestrator import BaseBroken
 from actors.ports.files import Configured
+from actors.ports.join import is_joined
 from actors.ports.repo import (
     BaseMoved,
     Broke,
@@ -268,7 +268,7 @@ class Train(Procedure):
         # The forge would take a join for a conflict, so a pull request gets it by an update.
         join = () if self.by_pull else self.config.landing.join
         tickets = (ctx.read(TASKS)[task] for task in self.changes)
-        if any(covers(join, path) for ticket in tickets for path in ticket.work.changed_files):
+        if any(is_joined(join, path) for ticket in tickets for path in ticket.work.changed_files):
             ctx.rule("land.join")
         request(ctx, BuildTrain(tuple(self.changes.values()), join, onto), then=then)
 

@@ -100,9 +100,7 @@ class Revert(RepoRequest, tag="repo.revert"):
     ticket: int
     before: str
     after: str
-    join: tuple[
-        str, ...
-    ] = ()  # files in which later lines stay, beside those that the change added
+    join: tuple[str, ...] = ()  # files in which the change's lines go, and later ones stay
 
 
 class SetUpAgain(RepoRequest, tag="repo.set-up-again"):

@@ -155,7 +155,7 @@ def test_land_undo_that_conflicts_gets_an_agent_and_a_review(t):
     t.user(words.Undo("#1"))
 
     assert (
-        "conflicts with later changes in a.py"
+        "conflicts with other changes in a.py"
         in t.expect(Deliver, instruction=WritePlan).instruction.feedback[0]
     )
     t.expect(Deliver, instruction=Review)

@@ -46,7 +46,7 @@ class Reverting(Job):
                     reviewed_patch=patch,
                 )
             case Conflict(files=files):
-                why = f"A plain revert conflicts with later changes in {', '.join(files)}."
+                why = f"A plain revert conflicts with other changes in {', '.join(files)}."
                 self.end(ctx, "plan", feedback=(why,))
             case Failed(error, code="not_found"):
                 self.end(ctx, "plan", feedback=(f"git could not revert it: {error}",))

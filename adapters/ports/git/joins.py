@@ -1,9 +1,7 @@
 """Settles the conflicts in a changelog that need no judgement."""
 
 import re
-from collections.abc import Callable, Sequence
-from fnmatch import fnmatchcase
-from pathlib import PurePosixPath
+from collections.abc import Callable
 
 # From our lines, the base's and theirs, to those that replace the conflict. None if it stands.
 Rule = Callable[[bytes, bytes, bytes], bytes | None]
@@ -14,18 +12,6 @@ _CONFLICT = re.compile(
     % ((MARKER_SIZE,) * 4),
     re.MULTILINE,
 )
-_WILDCARDS = frozenset("*?[")
-
-
-def covers(join: tuple[str, ...], path: str) -> bool:
-    """A plain entry names a file or a folder. A glob must match the file's own path."""
-    file = PurePosixPath(path)
-    return any(
-        file.is_relative_to(entry)
-        if _WILDCARDS.isdisjoint(entry)
-        else _matches(PurePosixPath(entry).parts, file.parts)
-        for entry in join
-    )
 
 
 def keep_both(ours: bytes, base: bytes, theirs: bytes) -> bytes | None:
@@ -54,12 +40,3 @@ def settle(text: bytes, rule: Rule) -> tuple[bytes, int]:
         return lines
 
     return _CONFLICT.sub(replacement, text), settled
-
-
-def _matches(glob: Sequence[str], parts: Sequence[str]) -> bool:
-    """Only `**` reaches across folders."""
-    if not (glob and parts):
-        return not (glob or parts)
-    if glob[0] == "**":
-        return len(glob) == 1 or _matches(glob[1:], parts) or _matches(glob, parts[1:])
-    return fnmatchcase(parts[0], glob[0]) and _matches(glob[1:], parts[1:])

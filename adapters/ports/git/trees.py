@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 import attrs
 
+from actors.ports.join import is_joined
 from adapters.ports.git import joins
 from adapters.ports.git.command import Git
 
@@ -79,7 +80,7 @@ async def merge(
             place = await _new_name(git, base, theirs, path)
             if place and place not in ours_did:
                 wanted[path], their = their, wanted[place]
-        its_rule = rule if joins.covers(join, place) else None
+        its_rule = rule if is_joined(join, place) else None
         if merged := await _merge_file(git, old, our, their, its_rule):
             wanted[place] = merged
         else:

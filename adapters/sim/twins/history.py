@@ -9,6 +9,7 @@ from typing import Literal, Protocol, TypeVar
 from msgspec.structs import replace
 
 from actors.board.paths import shared
+from actors.ports.join import is_joined
 from runtime import Context, Data, Index, Table, View
 
 # It passes verify only beside a file that git ignores; a hook refuses it; it has conflict markers.
@@ -197,7 +198,7 @@ def conflicts(
         return work.conflicts
     files: set[str] = set()
     for commit in since(base, onto, ctx):
-        both = shared(work.files, commit.files, join)
+        both = [path for path in shared(work.files, commit.files, ()) if not is_joined(join, path)]
         if both and not with_patch(commit.patch, base, ctx):
             key = " ".join(sorted((work.patch, commit.patch or commit.id)))
             if key not in ctx.read(PAIRS):

@@ -283,7 +283,7 @@ class RepoTwin(Twin):
         match request:
             case port.Update(join=join):
                 return self._update(work, join, ctx)
-            case port.Revert() if not work.patch:
+            case port.Revert():
                 return self._revert(work, request, ctx)
             case port.SetUpAgain():
                 save(ctx, work, set_up_depth=work.depth, set_up_patch=work.patch)
@@ -377,15 +377,17 @@ class RepoTwin(Twin):
     def _revert(self, work: Worktree, revert: port.Revert, ctx: Context) -> Message:
         before, after = (trains.commit_named(each, ctx) for each in (revert.before, revert.after))
         base, chance = history.base_of(work, ctx), self.world.settings.chances.conflict
+        patch = history.digest("revert", str(work.ticket), after.id)
+        if work.patch:
+            return _branch(work, ctx) if work.patch == patch else port.Conflict(base.id, work.files)
         undone = [
             c for c in history.since(before, after, ctx) if history.with_patch(c.patch, base, ctx)
         ]
         files = tuple(dict.fromkeys(path for commit in undone for path in commit.files))
         if not undone:
             return _branch(work, ctx)
-        patch = history.digest("revert", str(work.ticket), after.id)
         opposite = replace(work, base=after.id, patch=patch, files=files)
-        if both := history.conflicts(opposite, base, (), chance, ctx):
+        if both := history.conflicts(opposite, base, revert.join, chance, ctx):
             save(ctx, work, planned=files)
             return port.Conflict(base.id, both)
         repairs = after.broken and not before.broken

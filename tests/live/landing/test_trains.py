@@ -153,7 +153,7 @@ def an_undo_that_conflicts(scene):
     scene.await_stage("finished", number)
     scene.teammate(writes("list.txt", "ours\ntheirs"))
     undo = _undo(scene, number)
-    assert "conflicts with later changes in list.txt" in scene.steps(undo, "plan")[0]
+    assert "conflicts with other changes in list.txt" in scene.steps(undo, "plan")[0]
     assert len(scene.steps(undo, "findings")) == 1
     assert scene.text("list.txt") == "theirs\n"
 

@@ -1,0 +1,27 @@
+"""Which files `landing.join` names. Unlike an overlap, a join must not err towards yes."""
+
+from collections.abc import Sequence
+from fnmatch import fnmatchcase
+from pathlib import PurePosixPath
+
+_WILDCARDS = frozenset("*?[")
+
+
+def is_joined(join: tuple[str, ...], path: str) -> bool:
+    """A plain entry names a file or a folder. A glob must match the file's own path."""
+    file = PurePosixPath(path)
+    return any(
+        file.is_relative_to(entry)
+        if _WILDCARDS.isdisjoint(entry)
+        else _matches(PurePosixPath(entry).parts, file.parts)
+        for entry in join
+    )
+
+
+def _matches(glob: Sequence[str], parts: Sequence[str]) -> bool:
+    """Only `**` reaches across folders."""
+    if not (glob and parts):
+        return not (glob or parts)
+    if glob[0] == "**":
+        return len(glob) == 1 or _matches(glob[1:], parts) or _matches(glob, parts[1:])
+    return fnmatchcase(parts[0], glob[0]) and _matches(glob[1:], parts[1:])
