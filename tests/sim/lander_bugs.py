@@ -66,7 +66,8 @@ def carries_a_review_past_a_conflict(patch):
     end = Updating.end
 
     def with_the_review(job, ctx, event, **work):
-        if "head" in work and job.task(ctx).work.holds_review:
+        before = job.task(ctx).work
+        if "head" in work and before.reviewed_patch == before.patch != "" and not before.findings:
             work["reviewed"] = work["head"]
         end(job, ctx, event, **work)
 

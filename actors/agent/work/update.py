@@ -37,9 +37,9 @@ class Updating(Job):
         match step, outcome:
             case Rebasing(era), Branch():
                 self._record(outcome, era, ctx)
-            case Rebasing(), Conflict() if work.reviewed_patch == work.patch != "":
-                # A resolution could move the same lines elsewhere, so no patch may match from now.
-                self.end(ctx, None, reviewed="", reviewed_patch=work.head)
+            case Rebasing(), Conflict() if work.holds_review:
+                # A resolution could move the same lines elsewhere, and the patch would not show it.
+                self.end(ctx, None, reviewed="")
             case Rebasing(resolutions=resolutions), Conflict() if resolutions < RESOLUTIONS:
                 ctx.rule("ticket.conflict")
                 instruction = ResolveConflict(self.brief(ctx), outcome.onto, outcome.files)
