@@ -24,7 +24,7 @@ from adapters.sim.explore.failure import FailingCase
 from adapters.sim.forecast.compare import read_choices
 from adapters.support.errors import SetupError
 from adapters.support.reading.place import InputError, Place
-from adapters.support.reading.values import as_duration
+from adapters.support.reading.values import MAX_DURATION_DAYS, as_duration
 from runtime import DAY
 from tests.awkward import quoted
 from tests.checkout import ROOT
@@ -113,9 +113,10 @@ def test_a_setting_of_the_config_is_refused_or_can_be_stored(saved, name, value)
 
 @some
 @given(made_of("1", "0", "9" * 40, ".", "h", "m", "ms", "days", " ", "-", "e9", "٣"))
+@example("1h")
 def test_a_duration_is_refused_or_lies_within_the_limit(text):
     with suppress(InputError):
-        assert 0 <= as_duration(text, HERE) <= model.MAX_DURATION_DAYS * DAY
+        assert 0 <= as_duration(text, HERE) <= MAX_DURATION_DAYS * DAY
 
 
 @some
