@@ -8,7 +8,7 @@ import attrs
 from actors.base import names, words
 from actors.base.config import Limits
 from actors.base.items import ITEMS, Answered
-from actors.board.messages import Amend
+from actors.board.messages import Amend, Revive
 from actors.board.stages import Stage
 from actors.board.task import TASKS, Task
 from actors.ports.assistant import Deliver
@@ -28,7 +28,7 @@ from runtime.state import Envelope
 REFINES_FOR_A_FAILED_VERIFY = 1
 NEWS_TAKES = MINUTE  # to reach a ticket's sessions, even across a restart
 
-_FreshStart = words.RetryTicket | words.TakeTicket | words.Correct | Amend
+_FreshStart = words.TakeTicket | words.Correct | Amend | Revive  # each comes of the user's word
 
 
 @attrs.define
@@ -52,9 +52,7 @@ class NoWastePromise:
         self._given: dict[str, Deliver] = {}  # by session, its latest instruction
         self._verifying: dict[int, int] = {}  # by ask, the ticket
         self._ended_at: dict[str, int] = {}  # by task
-        self._began_at: dict[
-            str, int
-        ] = {}  # by procedure. A session's start reads the config first
+        self._began_at: dict[str, int] = {}  # by procedure. A start reads the config first
         watch.on_message(Configured, self._configured)
         watch.on_message(Answered, self._answered)
         for word in get_args(_FreshStart):

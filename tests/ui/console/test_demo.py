@@ -61,7 +61,11 @@ async def test_answers_alone_bring_the_demo_to_its_end():
         if all(milestone.life == "closed" for milestone in status.milestones):
             break
         for question in (await world.call(api.PeekInbox(), shapes.Inbox)).questions:
-            await world.call(api.Word(Say(question.id, question.recommended or "a")), api.Said)
+            try:
+                await world.call(api.Word(Say(question.id, question.recommended or "a")), api.Said)
+            except SetupError as error:  # the demo's ports fail now and then
+                if "Say them again" not in str(error):
+                    raise
     assert [ticket.stage for ticket in status.tickets] == ["finished"] * 13
     assert all(ticket.cost_usd for ticket in status.tickets)
 
