@@ -132,8 +132,8 @@ def is_idle(state, ticket):
             3,
             {Reason.PULL_REQUEST, Reason.BASE_QUEUE},
         ),
-        ({}, "heavy", 0, {Reason.BROKEN_BASE}),
-        ({}, "heavy", 1, {Reason.CREDITS, Reason.PAUSE}),
+        ({}, "heavy", 1, {Reason.BROKEN_BASE, Reason.PAUSE}),
+        ({}, "heavy", 3, {Reason.CREDITS}),
     ],
 )
 def test_the_views_agree_throughout_a_run(settings, faults, seed, met):

@@ -113,8 +113,9 @@ class Player:
             self._pass_on_slot(task)
         if task.has_landed and not old.has_landed:
             # Those that land after it stop waiting by a move of their own, a moment from now.
+            # Its files stay held until it has finished.
             for span in self.open.values():
-                if task.id in span.doing.on:
+                if task.id in span.doing.on and span.doing.kind != "files":
                     span.release = Release(task.id, self._now)
         claims = task.is_active and (not old.is_active or old.files != task.files)
         affected = [key for key in self.open if self._minds(key, task, claims=claims)]

@@ -49,7 +49,7 @@ async def test_only_ignored_files_are_copied_with_their_modes(yard):
     assert inside(branch, "b.txt").read_text() == "b\n"
     assert inside(branch, ".env").stat().st_mode & 0o777 == 0o600
     assert inside(branch, "keys/deep/:sign").stat().st_mode & 0o777 == 0o755
-    assert await yard(port.RemoveWorktree(1)) == Done()
+    assert await yard(port.RemoveWorktree(1)) == port.Removed()
     assert leftovers(yard) == {}
 
 
@@ -67,18 +67,21 @@ async def test_a_copy_follows_its_original_until_it_is_edited_and_then_is_never_
         await yard(port.CreateWorktree(1))
         inside(branch, ".env").write_text(edit)
         assert await yard.verify(f"grep {edit} .env") == port.Passed(branch.head)
-        assert await yard(port.RemoveWorktree(1)) == Done()
+        assert (await yard(port.RemoveWorktree(1))).kept == (".env",)
     kept = {each.read_text() for each in yard.home.state.glob("leftovers/*/.env")}
     assert kept == {"first", "second"}
 
 
-async def test_a_copy_that_was_ever_committed_is_not_verified(yard):
+async def test_a_copy_in_any_commit_that_would_land_is_a_flaw(yard):
     branch = await yard(port.CreateWorktree(1))
     yard.git(branch.worktree, "add", "--force", ".env")
     yard.commit(branch.worktree, {})
+    assert "`repo.copy`: .env" in str(await yard.verify("true"))
+
     yard.git(branch.worktree, "rm", "--cached", ".env")
     yard.commit(branch.worktree, {})
-    assert (await yard.verify("true")).code == "copy_committed"
+    assert isinstance(await yard.verify("true"), port.Passed)  # as one commit, which lacks it
+    assert "`repo.copy`: .env" in str(await yard(port.VerifyHead(1, PASS, by_commit=True)))
 
 
 async def test_a_copy_makes_way_for_a_file_that_the_base_begins_to_track(yard):
@@ -118,7 +121,7 @@ async def test_live_worktrees_have_offsets_of_their_own(yard):
     await yard(port.RemoveWorktree(1))
     await yard(port.CreateWorktree(2))
     await yard(port.CreateWorktree(1))
-    expected = ["1 100", "T-1 200", "base 300", "base 300", "1 100", "2 100", "1 300"]
+    expected = ["1 100", "T-1 200", "verify-1 300", "verify-1 300", "1 100", "2 100", "1 400"]
     assert seen.read_text().splitlines() == expected
 
 

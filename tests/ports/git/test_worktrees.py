@@ -38,14 +38,14 @@ async def test_artifacts_are_not_work(local):
         assert await local.verify("test -e deps/x; date >> coverage") == port.Passed(branch.head)
     tip = local.push({"coverage": "now tracked\n"})
     assert (await local(port.Update(1, branch.base))).head == tip
-    assert await local(port.RemoveWorktree(1)) == Done()
+    assert await local(port.RemoveWorktree(1)) == port.Removed()
     assert not inside(branch).exists()
 
 
 async def test_a_file_that_somebody_wrote_during_a_verify_outlasts_the_worktree(local):
     branch = await local(port.CreateWorktree(1))
     assert await local.verify("mkdir my; echo mine > my/notes") == port.Passed(branch.head)
-    assert await local(port.RemoveWorktree(1)) == Done()
+    assert await local(port.RemoveWorktree(1)) == port.Removed()
     (kept,) = inside(branch).parents[1].glob("leftovers/1-*/my/notes")
     assert kept.read_text() == "mine\n"
 
@@ -145,7 +145,7 @@ async def test_cleanup_keeps_unpushed_commits_and_untracked_files(hosted):
     hosted.script(hosted.bare / "hooks/pre-receive", "exit 1")
     branch = await hosted.work(1, {"new.txt": "x"})
     inside(branch, "notes.txt").write_text("mine")
-    assert isinstance(await hosted(port.Publish(1, branch.head)), Failed)
+    assert isinstance(await hosted(port.Publish(1, branch.head)), port.PushRefused)
     error = (await hosted(port.RemoveWorktree(1))).error
     assert all(part in error for part in ("huntaway/1", branch.worktree, "notes.txt"))
     assert hosted.git(hosted.clone, "rev-parse", "huntaway/1") == branch.head
@@ -165,7 +165,7 @@ async def test_cleanup_leaves_the_users_own_worktrees_listed(local):
     local.git(local.clone, "worktree", "add", local.folder / "unplugged")
     shutil.rmtree(local.folder / "unplugged")
     await local(port.CreateWorktree(1))
-    assert await local(port.RemoveWorktree(1)) == Done()
+    assert await local(port.RemoveWorktree(1)) == port.Removed()
     assert local.worktrees() == 1
     assert not local.tip("huntaway/1")
 

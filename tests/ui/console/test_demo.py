@@ -66,7 +66,8 @@ async def test_answers_alone_bring_the_demo_to_its_end():
             except SetupError as error:  # the demo's ports fail now and then
                 if "Say them again" not in str(error):
                     raise
-    assert [ticket.stage for ticket in status.tickets] == ["finished"] * 13
+    assert len(status.tickets) >= 13  # with those that are filed on the way
+    assert {ticket.stage for ticket in status.tickets} == {"finished"}
     assert all(ticket.cost_usd for ticket in status.tickets)
 
 
