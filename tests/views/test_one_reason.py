@@ -134,6 +134,7 @@ def is_idle(state, ticket):
         ),
         ({}, "heavy", 1, {Reason.BROKEN_BASE, Reason.PAUSE}),
         ({}, "heavy", 3, {Reason.CREDITS}),
+        ({}, "heavy", 4, {Reason.FILES}),  # whose holder gives them up before its command ends
     ],
 )
 def test_the_views_agree_throughout_a_run(settings, faults, seed, met):

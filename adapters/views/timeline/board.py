@@ -111,6 +111,7 @@ class Board:
             on_hold=fact.on_hold,
             parked=fact.parked,
             taken=fact.taken,
+            yields=fact.yields,
         )
         self.tasks.set(task.id, task)
         self._moves[task.id] = fact

@@ -48,6 +48,7 @@ class Moved(Fact, frozen=True, tag="moved"):
     is_stale: bool = False
     is_being_corrected: bool = False
     has_trouble: bool = False
+    yields: bool = False
 
 
 class Limited(Fact, frozen=True, tag="limited"):

@@ -251,6 +251,7 @@ def _moved(at: int, task: Task) -> facts.Moved:
         is_stale=work.stale,
         is_being_corrected=awaits_a_correction(task),
         has_trouble=bool(work.trouble),
+        yields=task.yields,
     )
 
 
