@@ -15,6 +15,8 @@ settings.load_profile("quick")
 _LONGEST = (
     "tests/live/test_milestone.py",
     "tests/live/test_optional_sessions.py",
+    "tests/ports/git/test_sequences.py::test_any_sequence",
+    "tests/live/landing/test_agents_mistakes.py",
     "tests/sim/explore/test_exhaustive.py::test_no_interleaving_breaks_a_promise[stop-timer",
     "tests/live/test_assignment.py",
     "tests/ports/telegram/test_daemon.py::test_a_run",

@@ -19,6 +19,7 @@ from tests.live.phrase_book import (
 from tests.standins.github import GitHubStandIn
 
 KILLS = 25
+FEW_KILLS = 5
 KILLS_IN_A_ROW = 5
 SECONDS = 420
 PAUSE = 1  # between looks, each of which starts an interpreter
@@ -33,10 +34,15 @@ ANSWERS = {
     CLOSING: "Close it",
 }
 
-# Each run takes a minute, and the one with kills asks all that the one without does.
+# Each run takes minutes, and one with kills asks all that one without does.
 with_and_without_kills = pytest.mark.parametrize(
     ("site", "kills"),
-    [("stand-in", KILLS), ("real-herdr", KILLS), ("real-herdr", 0)],
+    [
+        ("stand-in", FEW_KILLS),
+        pytest.param("stand-in", KILLS, marks=pytest.mark.slow),
+        ("real-herdr", KILLS),
+        ("real-herdr", 0),
+    ],
     indirect=["site"],
 )
 

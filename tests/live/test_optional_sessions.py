@@ -1,5 +1,7 @@
 """One ticket with every optional session, a correction, and handoffs, on the real Claude Code."""
 
+import pytest
+
 from tests.live.machine import wait_until
 from tests.live.phrase_book import QUESTION
 from tests.standins.model import ToolCall, bash, report, write
@@ -52,6 +54,7 @@ class Script:
         return [report(kind="findings", findings=[])]
 
 
+@pytest.mark.slow
 def test_a_ticket_is_advised_corrected_handed_off_and_approved_in_the_operators_tab(site):
     checkout, model, herdr = site.one, site.model, site.herdr
     script = model.script = Script()

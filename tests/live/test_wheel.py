@@ -1,6 +1,7 @@
 """What a user installs, run in a repository whose packages have the same names as ours."""
 
 import os
+import re
 import select
 import subprocess
 import termios
@@ -84,7 +85,7 @@ def test_every_command_loads(checkout, distribution):
 def test_it_simulates_the_example_and_draws_its_timeline(checkout):
     said = checkout.huntaway("simulate", "--report", "page.html").stdout
 
-    assert "11 of 11 tickets finished" in said
+    assert re.search(r"^(1\d) of \1 tickets finished", said, re.MULTILINE)  # a run may add some
     assert "Read quoted fields" in (checkout.folder / "page.html").read_text(encoding="utf-8")
 
 

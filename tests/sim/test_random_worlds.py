@@ -23,7 +23,9 @@ def test_without_faults_every_ticket_finishes_and_nothing_is_left(seed):
     assert len(simulation.watch.read(PANES)) == len(simulation.watch.read(WORKTREES)) == 0
 
 
-@pytest.mark.parametrize("seed", range(60))
+@pytest.mark.parametrize(
+    "seed", [*range(12), *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(12, 60))]
+)
 def test_heavy_faults_and_a_meddling_user_break_no_promise(seed):
     faults = replace(PROFILES["heavy"], park=0.25, broken_base=0.1, steps_between_crashes=400)
     simulation = Simulation.of(random_plan(seed, holds=True), faults, seed)

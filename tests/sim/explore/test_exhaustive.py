@@ -22,7 +22,7 @@ from runtime.walk_moves import boot, moves
         ("item", 725, "item.withdraw"),
         ("handoff", 3864, "handoff.replace"),
         ("item-timer", 1935, "failure.tell"),
-        ("stop-timer", 10672, "ticket.silent"),
+        pytest.param("stop-timer", 10672, "ticket.silent", marks=pytest.mark.slow),
     ],
 )
 def test_no_interleaving_breaks_a_promise(name, states, rule):
