@@ -2,20 +2,21 @@
 
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
-from pathlib import PurePosixPath
 
 _WILDCARDS = frozenset("*?[")
 
 
 def is_joined(join: tuple[str, ...], path: str) -> bool:
     """A plain entry names a file or a folder. A glob must match the file's own path."""
-    file = PurePosixPath(path)
-    return any(
-        file.is_relative_to(entry)
-        if _WILDCARDS.isdisjoint(entry)
-        else _matches(PurePosixPath(entry).parts, file.parts)
-        for entry in join
-    )
+    parts = path.split("/")
+    return any(_names(entry, parts) for entry in join)
+
+
+def _names(entry: str, parts: list[str]) -> bool:
+    wanted = [part for part in entry.split("/") if part not in ("", ".")]
+    if _WILDCARDS.isdisjoint(entry):
+        return parts[: len(wanted)] == wanted
+    return _matches(wanted, parts)
 
 
 def _matches(glob: Sequence[str], parts: Sequence[str]) -> bool:

@@ -3,6 +3,8 @@
 import json
 import threading
 
+import pytest
+
 from adapters.support.secrets import TELEGRAM_TOKEN
 from tests.live.machine import wait_until
 from tests.standins.model import report
@@ -27,6 +29,7 @@ class Worker:
         return [report(kind="outcome", status="done", result=f"A table with {extras}")]
 
 
+@pytest.mark.slow
 def test_an_assignment_is_steered_refused_a_stale_confirmation_and_closed(site):
     checkout = site.one
     worker = site.model.script = Worker()

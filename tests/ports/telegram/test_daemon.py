@@ -72,6 +72,7 @@ def site(telegram):
         yield SimpleNamespace(root=root, seen=seen, checkout=checkout)
 
 
+@pytest.mark.slow
 def test_a_run_is_answered_from_telegram_and_the_token_gets_nowhere(site, telegram):
     checkout = site.checkout
 

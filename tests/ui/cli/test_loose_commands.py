@@ -16,6 +16,7 @@ def has_rested(bench, *stages):
     return bench.stages() == list(stages) and not bench.status().milestones
 
 
+@pytest.mark.slow
 def test_issues_are_shown_and_asked_about_and_run_once():
     with bench_of(THREE) as bench:
         assert "there is no issue #99" in bench("run", 1, 99, code=1)

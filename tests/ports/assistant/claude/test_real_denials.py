@@ -1,6 +1,7 @@
 """Each kind of denial on the real Claude Code, and the hold that follows it."""
 
 import anyio
+import pytest
 
 from actors.ports.assistant import AwaitWord, Denied, Lift, Prompting, ReadTyped, Receipt, Spoken
 from actors.ports.instructions import Answers, Implemented, Notice
@@ -35,6 +36,7 @@ def last_results(scripted, count):
     return list(scripted.results.values())[-count:]
 
 
+@pytest.mark.slow
 async def test_a_declined_command_is_not_worked_around(rig):
     """The user declines a test command that deletes, and the model puts it in a script."""
     actions = {
