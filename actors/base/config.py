@@ -32,6 +32,9 @@ class Overlap(Data, tag="config.overlap"):
 
 class ApprovalSettings(Data, tag="config.approval"):
     every_plan: bool = False
+    every_change: bool = False
+    guard: bool = True  # a change to what checks or steers the work waits for the user
+    guarded: tuple[Word, ...] = ()  # paths, folders or globs, beside those that are built in
 
 
 class Waits(Data, tag="config.waits"):

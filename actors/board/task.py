@@ -187,6 +187,7 @@ class Task(Data, tag="task"):
     yields: bool = False  # to a blocker that is not in flight
     repair: bool = False
     reverts: str = ""  # the ticket that it undoes
+    unvetted: bool = False  # no person wrote or approved its issue
 
     @property
     def phase(self) -> Phase:

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from actors.base.config import VerifySettings
+from actors.base.config import Config, VerifySettings
 from actors.base.names import REPO
 from actors.ports.request import Request
 from runtime import HOUR, MINUTE, SECOND, Data, Message
@@ -137,6 +137,29 @@ class VerifyBase(RepoRequest, tag="repo.verify-base"):
     """As `VerifyCommit`, for the base's tip. Only a pass may be given again without a run."""
 
     verify: VerifySettings
+
+
+class Hold(Data, tag="repo.hold"):
+    """One reason why a change waits for the user's word."""
+
+    path: str  # empty if it is about the whole change
+    why: str  # with the path before it, a sentence: "skips 2 tests"
+    change: str  # equal for equal changes there, whatever their base, so a word is given once
+
+
+class Holds(Message, tag="repo.holds"):
+    holds: tuple[Hold, ...] = ()
+
+
+class FindGuarded(RepoRequest, tag="repo.find-guarded"):
+    """Gives the `Holds`: where the diff touches what checks or steers the work, or drops tests.
+
+    Nothing in `head` has a say in what counts.
+    """
+
+    base: str
+    head: str
+    config: Config
 
 
 class ReviewedChange(Data, tag="repo.reviewed-change"):
