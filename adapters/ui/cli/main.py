@@ -10,53 +10,65 @@ import click
 
 from adapters.support.errors import SetupError
 
-# Each command's module, and whom it is for: no session may run one of the user's. The help lists
-# them in this order.
-_COMMANDS = {
-    "init": ("maintenance", "anyone"),
-    "doctor": ("doctor", "anyone"),
-    "run": ("run", "user"),
-    "add": ("add", "user"),
-    "console": ("console", "user"),
-    "status": ("status", "anyone"),
-    "inbox": ("inbox", "user"),
-    "answer": ("inbox", "user"),
-    "show": ("inbox", "anyone"),
-    "log": ("reports", "anyone"),
-    "forecast": ("reports", "anyone"),
-    "report": ("reports", "anyone"),
-    "tell": ("verbs", "user"),
-    "correct": ("verbs", "user"),
-    "park": ("verbs", "user"),
-    "retry": ("verbs", "user"),
-    "abort": ("verbs", "user"),
-    "undo": ("verbs", "user"),
-    "hold": ("verbs", "user"),
-    "release": ("verbs", "user"),
-    "swap": ("verbs", "user"),
-    "pause": ("verbs", "user"),
-    "resume": ("verbs", "user"),
-    "take": ("verbs", "user"),
-    "give-back": ("verbs", "user"),
-    "recommend": ("verbs", "user"),
-    "end-planning": ("verbs", "user"),
-    "close": ("verbs", "user"),
-    "hand-off": ("verbs", "user"),
-    "stop": ("verbs", "user"),
-    "clean": ("maintenance", "user"),
-    "down": ("servers", "user"),
-    "assign": ("tasks.commands", "anyone"),
-    "task": ("tasks.commands", "anyone"),
-    "mcp": ("servers", "anyone"),
-    "replay": ("reports", "anyone"),
-    "simulate": ("simulate", "anyone"),
-    "demo": ("console", "anyone"),
-    "herdr-plugin": ("maintenance", "anyone"),
-    "message": ("sessions", "anyone"),
-    "session-report": ("sessions", "anyone"),
-    "session-tools": ("sessions", "anyone"),
-    "daemon": ("servers", "anyone"),
+# The help, heading by heading: each command's module, whom it is for, and its line. No session may
+# run one of the user's. The lines stand here so that the help imports no command.
+_GROUPS = {
+    "Start here": {
+        "demo": ("console", "anyone", "Try it on a simulated run; nothing is written"),
+        "init": ("maintenance", "anyone", "Write huntaway.toml for this repository"),
+        "doctor": ("doctor", "anyone", "Check the tools, the config and your tests"),
+        "run": ("run", "user", "Run a plan file, a GitHub milestone, or issues"),
+        "console": ("console", "user", "Answer, watch and steer, on one screen"),
+    },
+    "Answer and watch": {
+        "inbox": ("inbox", "user", "List the open questions and the new reports"),
+        "answer": ("inbox", "user", "Answer a question with a letter, or in words"),
+        "status": ("status", "anyone", "Show each ticket's stage, and what it waits on"),
+        "show": ("inbox", "anyone", "Show a ticket with its diff, or an item"),
+        "log": ("reports", "anyone", "Tell the story of the run so far"),
+        "forecast": ("reports", "anyone", "Say when the work will be done"),
+        "report": ("reports", "anyone", "Write the run's timeline as one HTML page"),
+    },
+    "Steer a ticket": {
+        "add": ("add", "user", "File an issue, and run it"),
+        "tell": ("verbs", "user", "Pass your words to a session"),
+        "correct": ("verbs", "user", "Change what a ticket is to build"),
+        "park": ("verbs", "user", "Set a ticket aside"),
+        "retry": ("verbs", "user", "Take up a parked, halted or cancelled ticket again"),
+        "abort": ("verbs", "user", "Cancel a ticket"),
+        "undo": ("verbs", "user", "Revert a ticket that has landed"),
+        "hold": ("verbs", "user", "Put a ticket's issue on hold"),
+        "release": ("verbs", "user", "End a ticket's hold"),
+        "swap": ("verbs", "user", "Let a ticket land before the one that it waits for"),
+        "take": ("verbs", "user", "Take a ticket over, with its worktree and session"),
+        "give-back": ("verbs", "user", "Give a ticket back to its agent"),
+    },
+    "Steer the run": {
+        "pause": ("verbs", "user", "Start nothing new"),
+        "resume": ("verbs", "user", "End the pause, or try again under a usage limit"),
+        "recommend": ("verbs", "user", "Let a milestone's roles take their own advice"),
+        "end-planning": ("verbs", "user", "End a milestone's planning, and start its tickets"),
+        "close": ("verbs", "user", "Close a milestone on the tracker"),
+        "hand-off": ("verbs", "user", "Replace a session by a fresh one"),
+        "stop": ("verbs", "user", "Stop a role or a session"),
+        "down": ("servers", "user", "Stop the daemon, and leave the sessions running"),
+        "clean": ("maintenance", "user", "Remove what finished runs left behind"),
+    },
+    "Other work and tools": {
+        "simulate": ("simulate", "anyone", "Run a plan in simulated time"),
+        "assign": ("tasks.commands", "anyone", "Hand one piece of work to a worker"),
+        "task": ("tasks.commands", "anyone", "Read and move the board's tasks"),
+        "mcp": ("servers", "anyone", "Serve the board to an MCP client"),
+        "replay": ("reports", "anyone", "Run the journal again, and compare the state"),
+        "herdr-plugin": ("maintenance", "anyone", "Let herdr open the console"),
+    },
+    "For sessions": {
+        "message": ("sessions", "anyone", "Print the session's next message"),
+        "session-report": ("sessions", "anyone", "Take the session's report, as JSON"),
+    },
 }
+_UNLISTED = {"session-tools": ("sessions", "anyone", ""), "daemon": ("servers", "anyone", "")}
+_COMMANDS = {name: row for group in (*_GROUPS.values(), _UNLISTED) for name, row in group.items()}
 
 # Imports and a store's rows make many objects and no garbage, so collecting then is time lost.
 _OBJECTS_BETWEEN_COLLECTIONS = 50_000
@@ -66,7 +78,7 @@ def _barred_session(command: str) -> str:
     """The session that this runs in, if the command is not for it."""
     from adapters.project.home import SESSION_VARIABLE  # once collections are rare
 
-    _, audience = _COMMANDS[command]
+    _, audience, _ = _COMMANDS[command]
     return os.environ.get(SESSION_VARIABLE, "") if audience == "user" else ""
 
 
@@ -79,13 +91,22 @@ class _LazyGroup(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return [name for name in _COMMANDS if not _barred_session(name)]
 
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        allowed = self.list_commands(ctx)
+        column = max(map(len, allowed))
+        for heading, group in _GROUPS.items():
+            rows = [(name.ljust(column), group[name][-1]) for name in group if name in allowed]
+            if rows:
+                with formatter.section(heading):
+                    formatter.write_dl(rows)
+
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _COMMANDS:
             return None
         if session := _barred_session(cmd_name):
             refusal = f"`huntaway {cmd_name}` is for the user, and this is the session {session}"
             raise click.ClickException(refusal)
-        module_name, _ = _COMMANDS[cmd_name]
+        module_name, _, _ = _COMMANDS[cmd_name]
         module = import_module(f"{__package__}.{module_name}")
         command: click.Command = getattr(module, cmd_name.replace("-", "_"))
         return command
@@ -108,7 +129,11 @@ class _LazyGroup(click.Group):
             raise for_the_terminal(error) from error
 
 
-@click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    cls=_LazyGroup,
+    context_settings={"help_option_names": ["-h", "--help"]},
+    epilog="New here? Try `huntaway demo`. `huntaway COMMAND --help` tells more.",
+)
 @click.version_option(package_name="huntaway")
 def main() -> None:
     """Take a milestone from draft to merged with a fleet of coding agents and one inbox."""

@@ -200,3 +200,23 @@ def test_the_help_in_a_session_lists_what_the_session_may_use():
     assert result.exit_code == 0, result.output
     assert "\n  session-report " in result.stdout
     assert "\n  abort " not in result.stdout
+
+
+def test_the_help_leads_with_a_first_evening_and_gives_each_command_one_whole_line():
+    text = CliRunner().invoke(main, ["--help"], terminal_width=78).stdout
+    commands = [main.get_command(None, name) for name in main.list_commands(None)]
+    groups = text[text.index("Start here:") :]
+
+    rows = [line.split()[0] for line in groups.splitlines() if line.startswith("  ")][:-1]
+    assert rows == [command.name for command in commands if not command.hidden]
+    assert rows[:5] == ["demo", "init", "doctor", "run", "console"]
+    assert "..." not in groups
+
+
+def test_the_help_imports_no_command():
+    probe = (
+        "import sys\nfrom adapters.ui.cli.main import main\n"
+        "main(['--help'], standalone_mode=False)\nprint(*sys.modules)"
+    )
+    imported = subprocess.check_output([sys.executable, "-c", probe], text=True).split()
+    assert [name for name in imported if "ui.cli." in name] == ["adapters.ui.cli.main"]
