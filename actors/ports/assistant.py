@@ -31,6 +31,8 @@ class Receipt(Message, tag="assistant.receipt"):
 class TurnEnded(Message, tag="assistant.turn-ended"):
     """The session has read everything, is idle, and has not reported."""
 
+    was_told_to: bool = False  # for its step before, and the new message came into that turn
+
 
 class Exited(Message, tag="assistant.exited"):
     """The session does not run."""

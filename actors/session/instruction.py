@@ -155,8 +155,8 @@ class RunInstruction(Procedure):
                 self._listen(Listen(since, ctx.awake + config.waits.turn, follows_visit=True), ctx)
             case StandingBy(AwaitReceipt() as unread), _:
                 self._send(unread, ctx)
-            case Listen(since, follows_visit=True), TurnEnded():
-                self._deliver(Remind(), ctx, since)  # the user ended that turn, so none is spent
+            case Listen(since), TurnEnded() if step.follows_visit or outcome.was_told_to:
+                self._deliver(Remind(), ctx, since)  # it was made to end that turn: none is spent
 
             case AwaitReceipt() | Listen(), Exited() if self.relaunches < RELAUNCHES:
                 self.relaunches += 1

@@ -4,9 +4,9 @@ import json
 import os
 import re
 import shutil
-from contextlib import suppress
 from pathlib import Path
 
+from adapters.ports.assistant.claude.own_settings import file_that_sets
 from adapters.ports.assistant.claude.program import PROGRAM, program_folder
 from adapters.project.home import Home
 from adapters.project.settings import Tools
@@ -49,15 +49,10 @@ async def _check_version(program: str) -> CheckResult:
 
 
 def _check_hooks(home: Home) -> list[CheckResult]:
-    """The setting turns off huntaway's hooks too. The first file that has it decides."""
-    project = home.repository / ".claude"
-    own = Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude")
-    for path in (project / "settings.local.json", project / "settings.json", own / "settings.json"):
-        with suppress(OSError, ValueError, LookupError, TypeError):
-            if json.loads(path.read_bytes())["disableAllHooks"] is not True:
-                break
-            detail = "they are off, so huntaway will not hear of denials, usage limits or cost"
-            return [warning("hooks", detail, f"remove disableAllHooks from {path}")]
+    """The setting turns off huntaway's hooks too."""
+    if path := file_that_sets(home.repository, "disableAllHooks", to=True):
+        detail = "they are off, so huntaway will not hear of denials, usage limits or cost"
+        return [warning("hooks", detail, f"remove disableAllHooks from {path}")]
     return []
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from actors.ports.assistant import Prepare
 from adapters.ports.assistant.claude.file_names import SERVERS, SETTINGS, STANDING
 from adapters.ports.assistant.claude.hook import EVENTS
-from adapters.ports.assistant.claude.permissions import command_rules, permissions
+from adapters.ports.assistant.claude.permissions import command_rules, mode, permissions
 from adapters.ports.assistant.core import log
 from adapters.ports.assistant.core.folder import Folder, console_script
 from adapters.ports.assistant.core.mailbox import SERVER, TOOL
@@ -39,7 +39,7 @@ def configure(
     own = [f"mcp__{SERVER}__{TOOL}", *command_rules(folder.command("message"))]
     hooks = dict.fromkeys(EVENTS, _hook("event", folder.path)) | {"PreToolUse": _gate(folder)}
     settings = {
-        "permissions": permissions(request.role, Path(request.cwd), verify, own),
+        "permissions": permissions(request.role, Path(request.cwd), verify, own) | mode(repository),
         "hooks": {event: [{"hooks": [hook]}] for event, hook in hooks.items()},
         "env": {SESSION_VARIABLE: request.session} | port_variables(home, repository / request.cwd),
         "statusLine": _hook("status", folder.path, repository),

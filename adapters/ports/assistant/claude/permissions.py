@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from actors.base.config import SessionRole
+from adapters.ports.assistant.claude.own_settings import file_that_sets
 from adapters.project.attachments import ATTACHMENTS
 
 _READING = ("status", "diff", "log", "show", "blame", "grep", "ls-files", "merge-base", "rev-parse")
@@ -14,6 +15,8 @@ _OPERATING = tuple(
     for tool in ("inbox", "show", "status", "pass_on", "items_read", "runs_read")
 )
 _LANDING = ("git push", "git merge", "git -C * push", "git -C * merge", "gh pr merge")
+# They block the tab until somebody looks into it, and the inbox cannot answer them.
+_DIALOGS = ("AskUserQuestion", "EnterPlanMode", "ExitPlanMode")
 
 
 def permissions(
@@ -30,8 +33,16 @@ def permissions(
         allow.append(f"Edit(/{_literal_path(cwd.resolve())}/**)")
         commands += [f"git {verb}" for verb in _COMMITTING]
         commands += ["GIT_EDITOR=true git rebase", "git -c core.editor=true rebase"]
+    if role in ("agent", "worker", "reviewer"):
         commands += [_literal(part) for command in verify for part in _parts(command)]
-    return {"allow": [*allow, *_with_any_options(commands)], "deny": _with_any_options(_LANDING)}
+    deny = [*_with_any_options(_LANDING), *_DIALOGS]
+    return {"allow": [*allow, *_with_any_options(commands)], "deny": deny}
+
+
+def mode(repository: Path) -> dict[str, str]:
+    """The user's own, unless that is plan mode, which a session could never leave."""
+    is_planning = file_that_sets(repository, "permissions", "defaultMode", to="plan")
+    return {"defaultMode": "default"} if is_planning else {}
 
 
 def command_rules(command: str) -> list[str]:

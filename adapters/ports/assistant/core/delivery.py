@@ -98,6 +98,9 @@ def _due_route(mail: Mail, seen: Observation, monitor: LaunchMonitor) -> Route |
     follows_reminder = mail.posted.is_notice and history.is_cut_off
     if follows_reminder and started and not seen.has_passed(timeouts.start, since=started.at):
         return None  # or it could end its step on the notice, and then be reminded of that step
+    told_to_end_at = history.told_to_end_at
+    if told_to_end_at and not seen.has_passed(timeouts.ending, since=told_to_end_at):
+        return None  # or the model would read "end your turn" and a new step in one breath
     has_inbox = started and started.inbox and not mail.refusals("inbox")
     if has_inbox and not mail.sent:
         return "inbox"  # it holds a message until the session can read it

@@ -82,6 +82,7 @@ class Mail:
     refused: list[events.Refused] = attrs.Factory(list)
     sent_at: int = 0
     reports_before: int | None = None  # how many the session had given when it read this
+    joined_old_turn: bool = False  # it was read in a turn that had been told to end
 
     @property
     def is_read(self) -> bool:
@@ -105,6 +106,7 @@ class LaunchHistory:
     tool_offered_at: int = 0  # the last time, since a resumed session must be offered it anew
     has_ended: bool = False
     is_in_turn: bool = False
+    told_to_end_at: int = 0  # by the result of a report or a denial, while that turn lasts
     is_cut_off: bool = False  # it started anew in mid-turn, and has had no prompt since
     prompted_at: int = 0
     is_users_turn: bool = False  # they began or ended the last one
@@ -170,15 +172,15 @@ class LaunchHistory:
                 self._read(event.message, event.at)
             case events.ToolOffered():
                 self.has_tool, self.tool_offered_at = True, event.at
-            case events.Reported() if not self.held_by:  # or else its step is still open
-                self._report(event)
+            case events.Reported():
+                self._tell_to_end(event.at)
+                if not self.held_by:  # or else its step is still open
+                    self._report(event)
             case events.HandedBack():
                 self.is_users_turn = False
                 self.visit.end(event.at)
             case events.CallDenied():
-                if event.cause == "declined" and event.id not in self.holds.known:
-                    self._rest(events.Stopped(at=event.at))  # no hook tells that the turn ended
-                self.holds.add(event)
+                self._deny(event)
             case events.Reran():
                 self.holds.spend(event.command)
 
@@ -213,10 +215,21 @@ class LaunchHistory:
             mail.reports_before = len(self.reports)
             if not mail.posted.is_notice:
                 self.last_read, self.is_users_turn, self.visit.revision = mail, False, None
+                mail.joined_old_turn, self.told_to_end_at = bool(self.told_to_end_at), 0
                 if mail.posted.on_users_word:
                     self.visit.end(at)
             if mail.posted.lift:
                 self.holds.lift(mail.posted.lift)
+
+    def _tell_to_end(self, at: int) -> None:
+        self.told_to_end_at = at if self.is_in_turn else 0
+
+    def _deny(self, denial: CallDenied) -> None:
+        if denial.id not in self.holds.known:
+            if denial.cause == "declined":
+                self._rest(events.Stopped(at=denial.at))  # no hook tells that the turn ended
+            self._tell_to_end(denial.at)
+        self.holds.add(denial)
 
     def _report(self, report: events.Reported) -> None:
         is_further = self.last_read and self.report_since(self.last_read.posted.message)
@@ -242,7 +255,7 @@ class LaunchHistory:
             self._read(prompt.message, prompt.at)
 
     def _rest(self, stopped: events.Stopped) -> None:
-        self.is_in_turn, self.stopped = False, stopped
+        self.is_in_turn, self.stopped, self.told_to_end_at = False, stopped, 0
         self.dialogs, self.talked_past = [], []
         if self.is_users_turn:
             self.visit.stir(stopped.at)

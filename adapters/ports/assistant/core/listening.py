@@ -88,7 +88,8 @@ def _from_hooks(monitor: LaunchMonitor, seen: Observation) -> Message | None:
         timeouts.background, since=stopped.at
     )
     is_held = history.is_users_turn or may_wake or seen.pane == "blocked"
-    return None if is_held else TurnEnded()
+    was_told_to = bool(history.last_read and history.last_read.joined_old_turn)
+    return None if is_held else TurnEnded(was_told_to)
 
 
 def _from_screen(monitor: LaunchMonitor, seen: Observation) -> Message | None:

@@ -32,6 +32,7 @@ class Timeouts:
     start: int = 30 * SECOND  # for a first hook and the report tool, which may be turned off
     inbox: int = 10 * SECOND  # for an idle session's receipt of what went to its inbox
     typing: int = 30 * SECOND  # for the receipt of a typed line
+    ending: int = 45 * SECOND  # for a turn that was told to end, before a message joins it
     settle: int = 2 * SECOND  # for the status line and the user's own hooks, after a turn
     hook: int = 2 * SECOND  # for the hook of a turn's end, once the session says that it is idle
     background: int = 10 * MINUTE  # for background work to wake a session whose turn has ended

@@ -130,6 +130,25 @@ async def test_a_message_is_sent_again_only_to_an_idle_session(rig, hooks):
     assert json.loads(hooks.fire("UserPromptSubmit", prompt=HEADING))["decision"] == "block"
 
 
+async def test_a_turn_that_was_told_to_end_gets_no_step_until_it_has_long_gone_on(rig, hooks):
+    with socket.socket(socket.AF_UNIX) as inbox:
+        inbox.bind(str(rig.root / "inbox"))
+        inbox.listen()
+        hooks.fire("SessionStart", rig.root / "inbox", source="startup")
+        assert await stays_open(rig.deliver(1), 0.05)
+        hooks.fire("UserPromptSubmit", prompt=HEADING)
+        submit(rig.folder, {"kind": "implemented", "decisions": "None."})
+        assert await stays_open(rig.deliver(2))
+        assert rig.folder.history().newest.sent == []
+
+        rig.restart(ending=0)
+        assert await stays_open(rig.deliver(2), 0.05)
+        assert rig.folder.history().newest.sent == ["inbox"]
+    hooks.fire("UserPromptSubmit", prompt=HEADING.replace("1", "2"))
+    hooks.fire("Stop")
+    assert await rig.hear(2) == TurnEnded(was_told_to=True)
+
+
 async def test_nothing_is_typed_under_a_dialog_that_the_pane_does_not_show(rig, at_work):
     rig.restart(screen=0)
     at_work.fire("PermissionRequest", **CALL)

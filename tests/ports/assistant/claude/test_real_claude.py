@@ -15,7 +15,7 @@ from actors.ports.assistant import (
     TurnEnded,
     WithUser,
 )
-from actors.ports.instructions import Findings, Implemented, Remind, Review
+from actors.ports.instructions import Findings, Implemented, Notice, Remind, Review
 from adapters.ports.assistant.claude.file_names import STATUS
 from adapters.ports.assistant.claude.status import status_in
 from tests.ports.assistant.claude.tab import by_id, launched
@@ -109,15 +109,22 @@ async def test_an_agent_works_unprompted(rig):
 
 
 async def test_a_reviewer_must_ask_to_edit_and_reports_while_no_adapter_runs(rig):
-    actions = [model.bash("git diff main"), model.write("a.py", "")]
-    actions.append(model.report(kind="findings", findings=["A flaw."]))
-    script = by_id({1: actions, 2: [model.no_credits()]})
+    actions = [model.bash("git diff main"), model.bash(VERIFY), model.write("a.py", "")]
+    flaw = model.report(kind="findings", findings=["A flaw."])
+    script = by_id({1: actions, 2: [flaw], 3: [model.no_credits()]})
     review = Review(implement().brief, "abc123")
     async with launched(rig, script, role="reviewer") as (tab, scripted):
         assert await rig.deliver(1, review) == Receipt()
         prompt = await rig.hear(1)
         assert prompt == Prompting(prompt.id, f"Write: {rig.worktree}/a.py")
+        assert (rig.worktree / "verified").exists()
         assert await stays_open(rig.hear(1, told=prompt.id))
+
+        # No message answers the prompt.
+        rig.restart(inbox=100, screen=0)
+        assert await stays_open(rig.deliver(2, Notice(("Use tabs.",))))
+        assert rig.panes.typed == []
+        rig.restart()
 
         with anyio.fail_after(30):
             while not (rig.worktree / "a.py").exists():  # a dialog ignores keys at first
@@ -127,14 +134,14 @@ async def test_a_reviewer_must_ask_to_edit_and_reports_while_no_adapter_runs(rig
         rig.restart()
         assert await rig.deliver(1, review) == Receipt()
         assert await rig.hear(1) == Findings(("A flaw.",))
-        assert len(scripted.turns) == 1
+        assert [turn.kind for turn in scripted.turns] == ["review", "notice"]
 
-        assert await rig.deliver(2, review) == Receipt()
-        assert await rig.hear(2) == Limited(0, needs_credits=True)
+        assert await rig.deliver(3, review) == Receipt()
+        assert await rig.hear(3) == Limited(0, needs_credits=True)
 
         tab.submit("/exit")
         await until(lambda: rig.folder.history().has_ended)
-        assert await rig.hear(2) == Exited()
+        assert await rig.hear(3) == Exited()
 
 
 async def test_a_session_that_refuses_its_inbox_is_typed_to_and_meets_a_limit(rig):
@@ -171,15 +178,26 @@ async def test_nothing_is_typed_into_a_dialog_of_which_no_hook_tells(rig):
         assert await rig.deliver(1) == Receipt()
 
 
-async def test_a_question_dialog_is_told_and_never_answered_by_a_message(rig):
+async def test_no_dialog_can_be_opened_and_no_step_comes_with_the_end_of_the_last(rig, monkeypatch):
     options = [{"label": label, "description": label} for label in ("Tabs", "Spaces")]
     question = {"question": "Which?", "header": "Indent", "options": options, "multiSelect": False}
-    ask = model.ToolCall("AskUserQuestion", {"questions": [question]})
-    async with launched(rig, by_id({1: [ask]})) as (_, scripted):
-        assert await rig.deliver(1) == Receipt()
-        await until(lambda: rig.folder.history().dialogs)
-        assert (await rig.hear(1)).text == "AskUserQuestion: Which?"
+    dialogs = [
+        model.ToolCall("AskUserQuestion", {"questions": [question]}),
+        model.ToolCall("EnterPlanMode", {}),
+        model.ToolCall("ExitPlanMode", {}),
+    ]
+    lingering = model.bash("git status && sleep 1")
+    script = by_id({1: [*dialogs, model.write("a.py", ""), DONE, lingering], 2: [DONE]})
+    monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(rig.root / "home" / "claude"))
+    own = {"permissions": {"defaultMode": "plan"}}
+    async with rig.listening(), launched(rig, script, settings=own) as (_, scripted):
+        for id_ in (1, 2):
+            assert await rig.deliver(id_) == Receipt()
+            assert await rig.hear(id_) == Implemented("None.")
 
-        rig.restart(inbox=100, screen=0)
-        assert await stays_open(rig.deliver(2, Remind()))
-        assert (rig.panes.typed, scripted.results) == ([], {})
+        offered = {tool["name"] for request in scripted.requests for tool in request["tools"]}
+        assert offered.isdisjoint(call.name for call in dialogs)
+        assert (rig.worktree / "a.py").exists()
+        first = next(r for r in scripted.requests if "[huntaway 2]" in json.dumps(r["messages"]))
+        *_, last_said = (each for each in first["messages"] if each["role"] == "assistant")
+        assert [block["type"] for block in last_said["content"]] == ["text"]  # its turn had ended
