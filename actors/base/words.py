@@ -148,6 +148,13 @@ class HoldTicket(Message, tag="word.hold"):
     on: bool
 
 
+class Prioritize(Message, tag="word.prioritize"):
+    """By its issue's number, since its milestone may not have begun."""
+
+    number: int
+    priority: Literal["urgent", "high", "medium", "none", "low"]
+
+
 class Correct(Message, tag="word.correct"):
     """Changes what a ticket is to build. A new requirement gets an issue of its own."""
 
@@ -189,6 +196,7 @@ UserWord = (
     | RetryTicket
     | AbortTicket
     | HoldTicket
+    | Prioritize
     | TakeTicket
     | SwapTickets
     | EndPlanning

@@ -11,6 +11,7 @@ from actors.board.task import TASKS
 from actors.consult import Voice, describe
 from actors.inbox.holding import Holding
 from actors.inbox.passing import PassingOn
+from actors.inbox.prioritizing import Prioritizing
 from actors.inbox.takeover import Taking
 from actors.inbox.telling import Telling, slug_for
 from actors.items import showing
@@ -126,6 +127,10 @@ class Inbox(Actor):
             case words.HoldTicket(task, on) if (held := ctx.read(TASKS).get(task)) and held.number:
                 voice = _voice_of(held.slug, ctx)
                 self._follow(Holding(held, on), voice, f"the hold of {task}", ctx)
+            case words.Prioritize(number, priority):
+                task = names.ticket_id(number)
+                subject = f"the priority of {task}"
+                self._follow(Prioritizing(number, priority), _voice_on(task, ctx), subject, ctx)
             case words.TakeTicket(task, on):
                 self._follow(Taking(task, on), _voice_on(task, ctx), f"who has {task}", ctx)
             case words.RetryTicket(task) | words.HoldTicket(task):

@@ -39,7 +39,15 @@ from actors.orchestrator.notices import (
 from actors.orchestrator.overlap import SettleFiles
 from actors.orchestrator.picking import may_pick, next_ticket
 from actors.orchestrator.recover import Recover
-from actors.orchestrator.refresh import Refresh, Refreshed, Reread, is_cut_short, tell_budget
+from actors.orchestrator.refresh import (
+    CatchUp,
+    Refresh,
+    Refreshed,
+    Reread,
+    is_cut_short,
+    reread_of,
+    tell_budget,
+)
 from actors.orchestrator.repair import Repair
 from actors.orchestrator.stranded import Asking, OpenQuestion, ask_about_stranded
 from actors.orchestrator.swap_confirmation import SwapConfirmation
@@ -55,6 +63,10 @@ class Refreshing(Step, tag="orchestrator.refreshing"):
 
 
 class Rereading(Step, tag="orchestrator.rereading"):
+    pass
+
+
+class CatchingUp(Step, tag="orchestrator.catching-up"):
     pass
 
 
@@ -177,9 +189,13 @@ class Orchestrator(Actor):
             case Refreshing(), Refreshed(config):
                 self.config, self.picking = config, False
                 reread = Reread(self.voice, self.milestone, outcome)
-                self.reread = ctx.call(reread, then=Rereading())
+                self.reread = ctx.call(reread, then=Rereading(), name=reread_of(self.slug))
             case Refreshing(), _:
                 self.picking, self.given_up = False, not self.out_of_date
+            case CatchingUp(), _:
+                self.picking = False
+                self._pick(ctx, is_caught_up=True)
+                return
             case Configuring(task), Configured() if ctx.read(TASKS)[task].slug != self.slug:
                 self.picking = False  # its own milestone has begun meanwhile
             case Configuring(task), Configured(config):
@@ -224,7 +240,7 @@ class Orchestrator(Actor):
     def _serve(self, procedure: Actor, ctx: Context) -> None:
         self.serving[ctx.asked] = ctx.call(procedure, then=Serving(ctx.asked))
 
-    def _pick(self, ctx: Context) -> None:
+    def _pick(self, ctx: Context, *, is_caught_up: bool = False) -> None:
         self.watchers = tell_watchers(self.watchers, ctx)
         if self.picking or not may_pick(self.slug, ctx):
             return
@@ -237,7 +253,10 @@ class Orchestrator(Actor):
             ctx.call(Refresh(self.voice, self.milestone), then=Refreshing())
         elif ticket := next_ticket(self.slug, self.config, ctx):
             self.picking = True
-            request(ctx, ReadConfig(), then=Configuring(ticket.id))
+            if is_caught_up:
+                request(ctx, ReadConfig(), then=Configuring(ticket.id))
+            else:  # the user may just have made another ticket urgent
+                ctx.ask(reread_of(self.slug), CatchUp(), then=CatchingUp())
         else:
             ask_about_stranded(self.voice, self.stranded, ctx, at_rest=idle)
             if self.closer and self._is_done(ctx):

@@ -11,7 +11,10 @@ from actors.board.tickets.loose import loose_numbers
 from actors.consult import Voice
 from actors.ports.files import Configured
 from actors.ports.issues import Issues, ListIssues
-from runtime import Context, Elapsed, Message, Procedure, Step, Trouble, actor
+from runtime import SECOND, Context, Done, Elapsed, Message, Procedure, Step, Trouble, actor
+
+FRESH_FOR = 2 * SECOND  # so that the picks of one moment share a read
+PICK_WAITS = 20 * SECOND  # for a read. After that it goes by the board
 
 
 class Refreshed(Message, tag="refresh.refreshed"):
@@ -20,21 +23,33 @@ class Refreshed(Message, tag="refresh.refreshed"):
     cycles: tuple[str, ...]
 
 
+class CatchUp(Message, tag="refresh.catch-up"):
+    """Asked of `Reread`. Gives `Done` once the board is as new as the tracker lets it be."""
+
+
+def reread_of(slug: str) -> str:
+    return f"{names.orchestrator(slug)}/reread"
+
+
 class ReadSettings(Step, tag="refresh.read-settings"):
     pass
 
 
 class ReadIssues(Step, tag="refresh.read-issues"):
+    interrupts = (CatchUp,)
+
     config: Config
 
 
 class TellBoard(Step, tag="refresh.tell-board"):
+    interrupts = (CatchUp,)
+
     config: Config
     version: str
 
 
 class Pause(Step, tag="refresh.pause"):
-    pass
+    interrupts = (CatchUp,)
 
 
 @actor("refresh")
@@ -65,13 +80,17 @@ class Refresh(Procedure):
 
 @actor("reread")
 class Reread(Procedure):
-    """Runs until it is stopped. Nothing waits for it, so after a failure it only reads again."""
+    """Runs until it is stopped. After a failure it only reads again, and work goes on meanwhile."""
 
     voice: Voice
     milestone: int
     last: Refreshed
+    read_at: int = 0
+    waiting: int = 0  # the ask of a pick
 
     def start(self, ctx: Context) -> None:
+        ctx.reply(Done(), to=self.waiting)
+        self.read_at, self.waiting = ctx.now, 0
         ctx.poll(self.last.config.waits.sync, then=Pause())
 
     def on(self, step: Step, outcome: Message, ctx: Context) -> None:
@@ -81,6 +100,15 @@ class Reread(Procedure):
                 issues = _listing(self.milestone, last.version, ctx)
                 within = None if last.version else issues.limit
                 ctx.ask(issues.port, issues, then=ReadIssues(last.config), within=within)
+            case Pause(), CatchUp() if ctx.now < self.read_at + FRESH_FOR:
+                ctx.reply(Done())
+            case ReadIssues(), CatchUp() if last.version:
+                ctx.reply(Done())  # this tracker tells of each change by itself
+            case TellBoard(), CatchUp():
+                self.waiting = ctx.asked
+            case _, CatchUp():
+                self.waiting, issues = ctx.asked, _listing(self.milestone, "", ctx)
+                ctx.ask(issues.port, issues, then=ReadIssues(last.config), within=PICK_WAITS)
             case ReadIssues(config), Issues():
                 ctx.rule("ticket.outside")
                 _tell_board(self.voice, outcome, config, ctx)

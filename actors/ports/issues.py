@@ -147,6 +147,13 @@ class SetHold(IssueRequest, tag="tracker.set-hold"):
     on: bool
 
 
+class SetPriority(IssueRequest, tag="tracker.set-priority"):
+    """Gives the `Issue` as it is afterwards."""
+
+    number: int
+    priority: Priority
+
+
 class RemoveBlocker(IssueRequest, tag="tracker.remove-blocker"):
     number: int
     blocker: int

@@ -3,7 +3,8 @@
 from actors.base import names
 from actors.base.words import Declined
 from actors.board.messages import Amend, BeginCorrection, Refused
-from actors.board.task import TASKS
+from actors.board.task import TASKS, Task
+from actors.board.tickets.added import why_too_late
 from actors.consult import describe
 from actors.messages.orchestrator import AddWork
 from actors.ports.issues import Comment, Commented, Issue, ReadIssue
@@ -57,11 +58,16 @@ class Correcting(Procedure):
         ctx.ask(names.BOARD, BeginCorrection(self.task), then=AwaitTurn())
 
     def on(self, step: Step, outcome: Message, ctx: Context) -> None:
+        ticket = ctx.read(TASKS).get(self.task)
         match step, outcome:
+            case AwaitTurn(), Done() if ticket and (why := why_too_late(ticket)):
+                self._refuse(f"{why}.{_way_on(ticket)}", ctx)
             case AwaitTurn(), Done():
                 read_once(ctx, ReadIssue(self.number), then=Read())
             case AwaitTurn(), Refused(reason=why):
                 ctx.finish(Declined(f"Nothing is posted, since {why}."))
+            case Read(), Issue(state="done" | "dropped"):
+                self._refuse("is closed.", ctx)
             case Read(), Issue(number):
                 comment = Comment(f"scope {ctx.next_id()}", number, f"{HEADING}\n\n{self.said}")
                 request(ctx, comment, then=Post(outcome))
@@ -83,9 +89,7 @@ class Correcting(Procedure):
     def _pass_on(self, issue: Issue, link: str, ctx: Context) -> None:
         ticket = ctx.read(TASKS).get(self.task)
         lines = (f"The scope of this ticket has changed. {link}".rstrip(), self.said)
-        if issue.state != "open":
-            self._decline(f"{self.task} is closed.", link, ctx)
-        elif not (issue.milestone or (ticket and ticket.slug == names.GENERAL)):
+        if not (issue.milestone or (ticket and ticket.slug == names.GENERAL)):
             self._decline(f"{self.task} has no milestone.", link, ctx)
         elif ticket and ticket.agent:
             ctx.ask(names.orchestrator(ticket.slug), AddWork(self.task, lines), then=PassOn(link))
@@ -94,5 +98,17 @@ class Correcting(Procedure):
 
     def _decline(self, why: str, link: str, ctx: Context) -> None:
         ctx.rule("scope.too-late")
-        stays = f"The comment stays on the issue, whose text is as it was. {link}".rstrip()
-        ctx.finish(Declined(f"No step takes the correction: {why}\n{stays}"))
+        stays = link and f"\nIt is posted as a comment, which no agent reads: {link}"
+        ctx.finish(Declined(f"No step takes the correction: {why}{stays}"))
+
+    def _refuse(self, why: str, ctx: Context) -> None:
+        ctx.rule("scope.too-late")
+        ctx.finish(Declined(f"Nothing is posted or changed, since {self.task} {why}"))
+
+
+def _way_on(ticket: Task) -> str:
+    if ticket.has_ended and not ticket.has_landed:
+        return ""
+    way = f"\n`huntaway correct --new {ticket.number} WORDS` files your words as a new ticket"
+    undo = f", and `huntaway undo {ticket.number}` reverts this one" if ticket.work.merged else ""
+    return f"{way}{undo}."

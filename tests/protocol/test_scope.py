@@ -246,8 +246,10 @@ def test_from_the_accept_on_no_step_takes_a_correction(t, stage):
     t.begin()
     t.reaches(1, stage)
     reply = t.user(Correct("#1", WORDS))
-    assert reply.reason.startswith("No step takes the correction: #1 is ")
-    assert (1, f"## Change of scope\n\n{SAID}") in comments(t)
+    assert reply.reason.startswith("Nothing is posted or changed, since #1 is ")
+    assert "`huntaway correct --new 1 WORDS`" in reply.reason
+    assert ("`huntaway undo 1`" in reply.reason) == t.task(1).has_landed
+    assert not t.seen(Comment, text="Change of scope")
     t.settle()
     assert not feedback(t)
 
@@ -372,7 +374,7 @@ def test_the_planner_hears_that_it_is_too_late_and_tells_the_user(t):
     t.reaches(1, "landed")
     t.answer("a comment on #1", "Accept it")
     t.expect(Declined, to="planner-m1")
-    t.tells("Not taken up: Tabs\nThey are separators too.\nNo step takes the correction")
+    t.tells("Not taken up: Tabs\nThey are separators too.\nNothing is posted or changed")
 
 
 @pytest.mark.rule("planning.findings")

@@ -27,7 +27,7 @@ def amend(ledger: Ledger, request: Amend) -> None:
         raise RefusalError("invalid_request", f"{ticket.id} is not a ticket")
     if not lines:
         raise RefusalError("invalid_request", f"there are no words to add to {ticket.id}")
-    if reason := _why_too_late(ticket):
+    if reason := why_too_late(ticket):
         raise RefusalError("too_late", f"{ticket.id} {reason}")
     added = (*ticket.added, *lines)
     _require_room(ticket, added, "added work")
@@ -48,7 +48,7 @@ def add_doubt(ledger: Ledger, request: AddDoubt) -> None:
 
 def awaits_a_correction(ticket: Task) -> bool:
     """One that comes too late to be taken holds nothing up."""
-    return ticket.being_corrected and not _why_too_late(ticket)
+    return ticket.being_corrected and not why_too_late(ticket)
 
 
 def require_nothing_owed(ticket: Task) -> None:
@@ -64,7 +64,7 @@ def _require_room(ticket: Task, entries: tuple[str, ...], what: str) -> None:
         raise RefusalError("too_large", f"{ticket.id} takes no more {what} than {limit}")
 
 
-def _why_too_late(ticket: Task) -> str:
+def why_too_late(ticket: Task) -> str:
     work = ticket.work
     if ticket.has_ended or ticket.has_landed:
         return f"is already {ticket.stage}"

@@ -52,9 +52,11 @@ def _take_ticket(records: PlanRecords, issue: Issue, source: str, is_added: bool
             f"Fix: give {describe(issue.title)} a new number "
             f"(they are free from {free} up), or restore its title and milestone"
         )
-    hold = known.hold if known and known.issue.on_hold == issue.on_hold else None
+    entry = known or TicketEntry(issue)
+    hold = entry.hold if entry.issue.on_hold == issue.on_hold else None
+    priority = entry.priority if entry.issue.priority == issue.priority else None
     records.tickets[issue.number] = replace(
-        known or TicketEntry(issue), issue=issue, source=source, is_removed=False, hold=hold
+        entry, issue=issue, source=source, is_removed=False, hold=hold, priority=priority
     )
 
 

@@ -155,6 +155,9 @@ def _write(records: PlanRecords, request: port.IssueRequest, taken: Collection[i
         case port.SetHold(number, on) if number in tickets:
             tickets[number] = replace(tickets[number], hold=on)
             return records.issue(number)
+        case port.SetPriority(number, priority) if number in tickets:
+            tickets[number] = replace(tickets[number], priority=priority)
+            return records.issue(number)
 
         case port.CloseMilestone(number) if slug := records.slug(number):
             records.milestones[slug] = replace(records.milestones[slug], is_open=False)
@@ -170,6 +173,7 @@ def _write(records: PlanRecords, request: port.IssueRequest, taken: Collection[i
             port.ReadIssue()
             | port.Comment()
             | port.SetHold()
+            | port.SetPriority()
             | port.CloseIssue()
             | port.RemoveBlocker()
         ):

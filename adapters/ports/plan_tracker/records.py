@@ -14,6 +14,7 @@ from actors.ports.issues import (
     Milestone,
     PostIssue,
     PostMilestone,
+    Priority,
 )
 
 # Far above the numbers that people give their tickets, which leaves those free for later.
@@ -37,6 +38,7 @@ class TicketEntry(msgspec.Struct, frozen=True):
     is_done: bool = False
     unblocked: tuple[int, ...] = ()
     hold: bool | None = None  # the user's word, which stands until the file's `on_hold` changes
+    priority: Priority | None = None  # likewise
 
     @property
     def state(self) -> IssueState:
@@ -66,7 +68,8 @@ class PlanRecords(msgspec.Struct, forbid_unknown_fields=True):
             if each.number in self.tickets and each.number not in ticket.unblocked
         )
         on_hold = ticket.issue.on_hold if ticket.hold is None else ticket.hold
-        return replace(ticket.issue, blocked_by=blockers, on_hold=on_hold, state=ticket.state)
+        issue = replace(ticket.issue, priority=ticket.priority or ticket.issue.priority)
+        return replace(issue, blocked_by=blockers, on_hold=on_hold, state=ticket.state)
 
     def issues(self) -> list[Issue]:
         return [self.issue(number) for number in sorted(self.tickets)]

@@ -36,6 +36,7 @@ Word = Literal[
     "take",
     "loose",
     "undo",
+    "priority",
 ]
 Upset = Literal["crash", "sleep", "talk", Mishap, Word]
 
@@ -127,6 +128,11 @@ def _holds(simulation: Simulation) -> list[Message]:
     return [words.HoldTicket(task.id, not task.on_hold) for task in _open_tickets(simulation)]
 
 
+def _priorities(simulation: Simulation) -> list[Message]:
+    numbers = [issue.number for _, issue in simulation.watch.read(ISSUES).items()]
+    return [words.Prioritize(number, level) for number in numbers for level in ("urgent", "low")]
+
+
 def _corrections(simulation: Simulation) -> list[Message]:
     said = f"Accept tabs too, as of step {simulation.simulator.state.steps}."
     tickets = _open_tickets(simulation)
@@ -171,6 +177,7 @@ _WORDS: dict[Upset, _Words] = {
     "browse": _readings,
     "hand-off": lambda run: [words.HandOff(seat.voice.slug, seat.name) for seat in _tabs(run)],
     "hold": _holds,
+    "priority": _priorities,
     "take": lambda run: [words.TakeTicket(task.id, not task.taken) for task in _open_tickets(run)],
     "loose": _loose_work,
     "undo": _undoings,

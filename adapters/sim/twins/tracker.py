@@ -137,6 +137,9 @@ class TrackerTwin(Twin):
             case port.SetHold(number, on) if str(number) in issues:
                 self._edit(replace(issues[str(number)], on_hold=on), ctx)
                 return _current(issues[str(number)], ctx)
+            case port.SetPriority(number, priority) if str(number) in issues:
+                self._edit(replace(issues[str(number)], priority=priority), ctx)
+                return _current(issues[str(number)], ctx)
             case port.CloseIssue(number) if str(number) in issues:
                 self._put(replace(issues[str(number)], state="done"), ctx)
             case port.RemoveBlocker(number, blocker) if str(number) in issues:
@@ -155,6 +158,7 @@ class TrackerTwin(Twin):
                 port.ReadIssue()
                 | port.Comment()
                 | port.SetHold()
+                | port.SetPriority()
                 | port.CloseIssue()
                 | port.RemoveBlocker()
             ):

@@ -33,6 +33,7 @@ _GROUPS = {
         "add": ("add", "user", "File an issue, and run it"),
         "tell": ("verbs", "user", "Pass your words to a session"),
         "correct": ("verbs", "user", "Change what a ticket is to build"),
+        "priority": ("verbs", "user", "Say how soon a ticket gets a slot"),
         "park": ("verbs", "user", "Set a ticket aside"),
         "retry": ("verbs", "user", "Take up a parked, halted or cancelled ticket again"),
         "abort": ("verbs", "user", "Cancel a ticket"),

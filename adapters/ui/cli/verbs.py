@@ -1,5 +1,7 @@
 """The user's verbs. Each says one word to the inbox, and prints the reply."""
 
+from typing import get_args
+
 import click
 
 from actors.base.words import (
@@ -13,6 +15,7 @@ from actors.base.words import (
     HoldTicket,
     ParkTicket,
     Pause,
+    Prioritize,
     Recommend,
     RetryTicket,
     SteerStop,
@@ -23,6 +26,7 @@ from actors.base.words import (
     Undo,
     UserWord,
 )
+from actors.ports.issues import Priority
 from adapters.daemon import api, client
 from adapters.ui.cli.arguments import WITH_WORDS, here, number_in, words_argument
 from adapters.ui.cli.printing import echo_wrapped
@@ -105,6 +109,18 @@ def hold(ticket: str) -> None:
 def release(ticket: str) -> None:
     """End TICKET's hold. If its milestone has no orchestrator, one starts."""
     _say(HoldTicket(ticket, on=False))
+
+
+@click.command()
+@_ticket
+@click.argument("level", type=click.Choice(get_args(Priority), case_sensitive=False))
+def priority(ticket: str, level: Priority) -> None:
+    """Set TICKET's priority, by which it gets a free slot.
+
+    On GitHub that is a label. A plan file is not written: LEVEL stands until you change the
+    ticket's priority there.
+    """
+    _say(Prioritize(int(ticket.removeprefix("#")), level))
 
 
 @click.command()

@@ -13,6 +13,13 @@ async def blockers(rig, number):
     return {each.number: each.state for each in (await rig.ask(port.ReadIssue(number))).blocked_by}
 
 
+async def test_a_priority_replaces_only_the_labels_that_give_another(rig, github):
+    number = github.add_issue("Labelled", labels=["bug", "critical", "Priority/High"])
+    for priority, labels in [("high", ["Priority/High"]), ("low", ["priority: low"]), ("none", [])]:
+        assert (await rig.ask(port.SetPriority(number, priority))).priority == priority
+        assert [each["name"] for each in github.issues[number]["labels"]] == ["bug", *labels]
+
+
 async def test_blockers_come_from_links_and_text_with_their_states(rig, github):
     github.close_issue(github.add_issue("Unwanted"), "not_planned")
     github.close_issue(github.add_issue("Finished"))

@@ -97,6 +97,14 @@ async def test_a_hold_is_set_and_ended_and_changes_nothing_else(ask):
     assert await ask(port.SetHold(2, False)) == SECOND
 
 
+async def test_a_priority_is_set_and_changes_nothing_else(ask):
+    for priority in ("urgent", "urgent", "low", "none"):
+        changed = replace(FIRST, priority=priority)
+        assert await ask(port.SetPriority(1, priority)) == changed
+        assert (await ask(port.ListIssues(1))).issues == (changed, SECOND)
+    assert (await ask(port.SetPriority(9, "low"))).code == "not_found"
+
+
 async def test_a_repeated_comment_gives_the_same_link(ask):
     first, again = [await ask(port.Comment("first", 1, "text")) for _ in range(2)]
     assert first == again == port.Commented(first.link)

@@ -69,6 +69,19 @@ async def test_a_word_on_a_hold_stands_until_the_file_changes_its_own(ask, path)
     assert await is_held(f"{FIELDS}, on_hold = true")
 
 
+async def test_a_word_on_a_priority_stands_until_the_file_changes_its_own(ask, home, path):
+    async def priority_after_a_restart(ticket):
+        path.write_text(milestone("M1", ticket))
+        return (await PlanTracker(home)(port.ReadIssue(1))).priority
+
+    written = path.read_bytes()
+    await ask(port.SetPriority(1, "urgent"))
+    assert path.read_bytes() == written
+    assert await priority_after_a_restart(f'{FIELDS}, body = "More"') == "urgent"
+    assert await priority_after_a_restart(f'{FIELDS}, priority = "low"') == "low"
+    assert await priority_after_a_restart(FIELDS) == "none"
+
+
 async def test_an_open_ticket_may_be_rewritten_or_moved(ask, path):
     path.write_text(milestone("M1", 'number = 1, title = "Other"') + milestone("M2", ERRORS))
     assert (await ask(port.ReadIssue(1))).title == "Other"

@@ -42,6 +42,8 @@ class GitHubIssues:
                 return await posting.comment(writes.keyed(api, f"comment {key}"), request)
             case port.SetHold(number, on):
                 return await posting.set_hold(api, number, on=on)
+            case port.SetPriority(number, priority):
+                return await posting.set_priority(api, number, priority)
 
             case port.CloseMilestone(number):
                 await milestones.close_milestone(api, number)

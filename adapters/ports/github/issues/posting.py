@@ -6,7 +6,7 @@ from urllib.parse import quote
 
 import msgspec
 
-from actors.ports.issues import Comment, Commented, Issue, PostIssue
+from actors.ports.issues import Comment, Commented, Issue, PostIssue, Priority
 from adapters.ports.github.issues.reading import (
     IssueRecord,
     issue_of,
@@ -19,7 +19,7 @@ from adapters.ports.github.shared import bodies
 from adapters.ports.github.shared.api import Api
 from adapters.ports.github.shared.errors import GitHubError
 from adapters.ports.github.shared.writes import Write
-from adapters.project.plans.conventions import is_on_hold
+from adapters.project.plans.conventions import is_on_hold, priority_of
 
 HOLD_LABEL = "on hold"
 
@@ -51,7 +51,7 @@ async def post_issue(write: Write, post: PostIssue) -> Issue:
             "title": post.title[: bodies.MAX_TITLE],
             "body": bodies.issue_body(body, write.mark),
             "milestone": post.milestone or None,
-            "labels": [] if post.priority == "none" else [f"priority: {post.priority}"],
+            "labels": _labels_for(post.priority),
         }
         record = await api.write("POST", "issues", IssueRecord, fields)
         await _link_blockers(api, record.number, post.blocked_by)
@@ -72,14 +72,33 @@ async def comment(write: Write, post: Comment) -> Commented:
 
 
 async def set_hold(api: Api, number: int, *, on: bool) -> Issue:
-    """Adds or deletes single labels, so that nobody else's change of the others is undone."""
+    holds = [label for label in await _labels_of(api, number) if is_on_hold([label])]
+    return await _relabel(api, number, holds, (holds or [HOLD_LABEL]) if on else [])
+
+
+async def set_priority(api: Api, number: int, priority: Priority) -> Issue:
+    """A label of the project's own that gives this priority will do."""
+    ranks = [label for label in await _labels_of(api, number) if priority_of([label]) != "none"]
+    fitting = [label for label in ranks if priority_of([label]) == priority]
+    return await _relabel(api, number, ranks, fitting or _labels_for(priority))
+
+
+def _labels_for(priority: Priority) -> list[str]:
+    return [] if priority == "none" else [f"priority: {priority}"]
+
+
+async def _labels_of(api: Api, number: int) -> list[str]:
+    return [label.name for label in (await read_issue_record(api, number)).labels]
+
+
+async def _relabel(api: Api, number: int, old: list[str], new: list[str]) -> Issue:
+    """Adds and deletes single labels, so that nobody else's change of the others is undone."""
     path = f"issues/{number}/labels"
-    record = await read_issue_record(api, number)
-    holds = [label.name for label in record.labels if is_on_hold([label.name])]
-    if on and not holds:
-        await api.write("POST", path, list, {"labels": [HOLD_LABEL]})
-    for label in () if on else holds:
-        await api.write("DELETE", f"{path}/{quote(label, safe='')}", list)
+    if added := [label for label in new if label not in old]:
+        await api.write("POST", path, list, {"labels": added})
+    for label in old:
+        if label not in new:
+            await api.write("DELETE", f"{path}/{quote(label, safe='')}", list)
     return await read_issue(api, number)
 
 
