@@ -5,11 +5,13 @@ from collections.abc import Callable, Iterable
 from actors.agent.work.verify_queue import TIMES
 from actors.base.items import ITEMS, Item
 from actors.board.task import ALL, BASES, IN_FLIGHT, TASKS, Task
-from actors.board.tickets.delay import Delay
-from actors.session.visits import VISITS, Visit
+from actors.board.tickets.delay import Delay, Reason
+from actors.session.visits import PROMPTS, VISITS, Visit
 from adapters.support.observer import Observer
 from adapters.views.snapshot import RunSnapshot
 from adapters.views.trains import watch_line
+
+FOR_THE_LANDER = (Reason.BASE_QUEUE, Reason.LANDER_VERIFY, Reason.PULL_UPDATE)
 
 Listener = Callable[[Task, Delay | None], None]
 
@@ -28,6 +30,7 @@ class Delays:
         watch.on_write(TASKS, self._task_changed)
         watch.on_write(ITEMS, self._concerned)
         watch.on_write(VISITS, self._concerned)
+        watch.on_write(PROMPTS, self._look_at_all)
         watch.on_write(BASES, self._look_at_all)
         watch.on_write(TIMES, self._look_at_all)
         watch_line(watch, self._look_at_all)

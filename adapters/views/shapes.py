@@ -28,6 +28,7 @@ class Ticket(Struct, frozen=True):
     parked: bool = False
     session: str = ""  # its agent's, while it is in flight
     train: int | None = None  # that it is in
+    at_prompt: bool = False  # one of its sessions waits for you there
 
 
 class Train(Struct, frozen=True):
@@ -86,6 +87,16 @@ class UsageWindow(Struct, frozen=True):
     resets_at: int  # milliseconds since the epoch
 
 
+class Cost(Struct, frozen=True):
+    usd: float
+    by_role: dict[str, float]  # the dearest first
+
+    @property
+    def in_words(self) -> str:
+        shares = (f"{role}s ${usd:,.2f}" for role, usd in self.by_role.items())
+        return f"${self.usd:,.2f} ({', '.join(shares)})"
+
+
 class Status(Struct, frozen=True):
     running: bool
     paused: bool
@@ -99,6 +110,8 @@ class Status(Struct, frozen=True):
     keeps_reserve: bool
     tickets_left_out: int = 0  # they ended long ago
     lander: Lander = Lander()
+    cost: Cost | None = None  # of all sessions so far
+    prompting: tuple[str, ...] = ()  # the sessions that wait for you at a prompt
 
 
 class Choice(Struct, frozen=True):

@@ -28,6 +28,7 @@ from actors.ports.assistant import AwaitReport, Deliver
 from actors.ports.terminal import StartAgent
 from actors.session import instruction
 from actors.session.quota import Quota, Reserve
+from actors.session.tabs import TABS, TABS_BY_TASK
 from actors.session.usage import SitOutLimit
 from actors.session.visits import PROMPTS, VISITS, VISITS_BY_TASK
 from runtime import Actor, Data, Table, View
@@ -97,6 +98,7 @@ class RunSnapshot:
             questions=self._questions_about(ticket),
             attended=agent.attended_tickets(self) if self.base.reserved else (),
             is_visited=self.is_visited(ticket),
+            is_at_a_prompt=bool(self.at_prompts(ticket)),
             is_over_budget=held_by_budget(self, ticket.slug) is not None,
             queues_to_verify=self._queues_to_verify(ticket.id),
             line=self.line if ticket.id in self.read(QUEUE) else Line(),
@@ -107,6 +109,13 @@ class RunSnapshot:
     def is_visited(self, ticket: Task) -> bool:
         """The user has stepped into one of its tabs."""
         return ticket.is_active and self.read(VISITS).count(VISITS_BY_TASK, ticket.id) > 0
+
+    def at_prompts(self, ticket: Task) -> list[str]:
+        """Those of its sessions that wait at a prompt, which only the user can answer."""
+        if not (len(self.read(PROMPTS)) and ticket.is_active):
+            return []
+        sessions = (tab.seat.name for tab in self.read(TABS).scan(TABS_BY_TASK, ticket.id))
+        return [session for session in sessions if session in self.open_prompts()]
 
     @cached_property
     def failing_ports(self) -> Mapping[str, str]:

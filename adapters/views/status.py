@@ -12,9 +12,10 @@ from actors.board.runs.rows import MICRODOLLARS, RUNS, RUNS_BY_SLUG, RUNS_BY_STA
 from actors.board.stages import ENDED, Stage
 from actors.board.task import ALL, Task
 from actors.board.tasks.reads.runs import spending
-from actors.board.tickets.delay import Reason
 from actors.operator.steps import Life
 from adapters.views import shapes
+from adapters.views.costs import whole_cost
+from adapters.views.delays import FOR_THE_LANDER
 from adapters.views.snapshot import RunSnapshot
 from adapters.views.tallies import RIDES_KEPT, Tally, UsageOf, cost_of
 from adapters.views.trains import Ride, told
@@ -24,8 +25,6 @@ from runtime.state import State
 
 ENDED_LISTED = 200
 UNREAD = (HISTORIES, NOTES, SEATS)  # the large tables that a status does without
-
-_FOR_THE_LANDER = (Reason.BASE_QUEUE, Reason.LANDER_VERIFY, Reason.PULL_UPDATE)
 
 
 def status_of(
@@ -54,6 +53,8 @@ def status_of(
         snapshot.base.reserved,
         len(every) - len(listed),
         _lander(snapshot, _ended_trains(snapshot, listed, tallies)),
+        whole_cost(snapshot, tallies, usage),
+        tuple(snapshot.open_prompts()),
     )
 
 
@@ -105,6 +106,7 @@ def _ticket(
         task.parked and not task.has_ended,
         task.agent,
         snapshot.line.train if task.id in snapshot.line.aboard else None,
+        bool(snapshot.at_prompts(task)),
     )
 
 
@@ -113,7 +115,7 @@ def _lander(snapshot: RunSnapshot, ended: tuple[shapes.EndedTrain, ...]) -> shap
     queue = [
         ticket
         for ticket in filter(None, map(tasks.get, line.offered))
-        if (delay := snapshot.delay_of(ticket)) and delay.reason in _FOR_THE_LANDER
+        if (delay := snapshot.delay_of(ticket)) and delay.reason in FOR_THE_LANDER
     ]
     aboard = tuple(tasks[each].number for each in line.aboard)
     return shapes.Lander(

@@ -1,4 +1,7 @@
-"""Each ticket's times, cost and last trains, which the board does not keep."""
+"""Times, costs and last trains, which the board does not keep.
+
+There is a tally for each ticket, for each session that has shown a cost, and for each role's sum.
+"""
 
 from collections.abc import Callable, MutableMapping
 from typing import Protocol
@@ -8,10 +11,14 @@ from msgspec.structs import replace
 
 from actors.base import names
 from actors.board.task import TASKS, Task
+from actors.session.tabs import INCUMBENTS, TABS, ListedTab
 from adapters.support.observer import Observer
 from adapters.views.trains import EndedTrain, Ride, watch_ends
+from runtime import Message
+from runtime.state import Envelope
 
 RIDES_KEPT = 5
+READINGS_KEPT = 200  # of one session. What it cost before them counts at the first
 
 
 class Usage(Protocol):
@@ -24,16 +31,18 @@ class Usage(Protocol):
 UsageOf = Callable[[str], Usage | None]  # by the name of a session
 
 
-class Tally(Struct, frozen=True):
+class Tally(Struct, frozen=True, omit_defaults=True):
     started: int
     ended: int | None = None
     cost_usd: float | None = None
     stage_since: int | None = None
     rides: tuple[Ride, ...] = ()
+    role: str = ""  # only of a session
+    readings: tuple[tuple[int, float], ...] = ()  # of a session: when its cost rose, and to what
 
 
 def keep_tallies(watch: Observer, usage: UsageOf, tallies: MutableMapping[str, Tally]) -> None:
-    """From now on, each new stage or train of a ticket brings its entry up to date."""
+    """From now on, each stage or train of a ticket, and each turn of a session, is counted."""
 
     def task_changed(old: Task | None, task: Task | None) -> None:
         if not (old and task and task.started) or old.stage == task.stage:
@@ -48,8 +57,32 @@ def keep_tallies(watch: Observer, usage: UsageOf, tallies: MutableMapping[str, T
             if known := tallies.get(task):
                 tallies[task] = replace(known, rides=(*known.rides, ride)[-RIDES_KEPT:])
 
+    def read_meter(tab: ListedTab | None) -> None:
+        if tab and (shown := usage(tab.seat.name)):
+            charge(tallies, tab.seat.name, tab.seat.role, shown.cost_usd, watch.record.at)
+
+    def heard(_: Message, envelope: Envelope) -> None:
+        if envelope.sender == names.ASSISTANT:
+            role = envelope.to.partition("/")[0]
+            incumbent = watch.read(INCUMBENTS).get(role)
+            read_meter(watch.read(TABS).get(incumbent.session if incumbent else role))
+
     watch.on_write(TASKS, task_changed)
+    watch.on_write(TABS, lambda old, new: read_meter(old or new))
+    watch.on_message(Message, heard)
     watch_ends(watch, train_ended)
+
+
+def charge(
+    tallies: MutableMapping[str, Tally], session: str, role: str, so_far: float | None, at: int
+) -> None:
+    """Raises the session's cost to `so_far`, and its role's by as much. Neither ever falls."""
+    own, shared = (tallies.get(key) or Tally(at) for key in (session, role))
+    if so_far is None or (rise := so_far - (own.cost_usd or 0)) <= 0:
+        return
+    readings = (*own.readings, (at, so_far))[-READINGS_KEPT:]
+    tallies[session] = Tally(own.started, at, so_far, role=role, readings=readings)
+    tallies[role] = Tally(shared.started, at, (shared.cost_usd or 0) + rise)
 
 
 def cost_of(task: Task, usage: UsageOf, tally: Tally | None) -> float | None:

@@ -19,6 +19,7 @@ _ACTIVITIES: dict[Reason, Activity | None] = {
     Reason.PARKED: "user",
     Reason.ON_HOLD: None,
     Reason.VISITED: "user",
+    Reason.PROMPT: "user",
     Reason.ANSWER: "user",
     Reason.BLOCK: "user",
     Reason.PAUSE: "user",

@@ -19,7 +19,7 @@ _PORTS = {
     names.TRACKER: "the tracker",
 }
 # No answer gets such a ticket going.
-_WITH_THE_USER = (Reason.TAKEN, Reason.VISITED, Reason.PARKED)
+_WITH_THE_USER = (Reason.TAKEN, Reason.VISITED, Reason.PROMPT, Reason.PARKED)
 
 
 def waits_on(ticket: Task, snapshot: RunSnapshot) -> str:
@@ -44,6 +44,8 @@ def _words(delay: Delay, ticket: Task, snapshot: RunSnapshot) -> str:
             return f"you: it is taken until `huntaway give-back {ticket.number}`"
         case Reason.VISITED:
             return f"you: it is with you until it reports, or `huntaway give-back {ticket.number}`"
+        case Reason.PROMPT:
+            return f"you: answer the prompt in the tab {', '.join(snapshot.at_prompts(ticket))}"
         case Reason.PARKED:
             return f"you: it is parked until `huntaway retry {ticket.number}`"
         case Reason.ON_HOLD:

@@ -10,13 +10,13 @@ from actors.base.config import Landing, Limits
 from actors.board.tickets.delay import Reason
 from actors.messages.lander import Offer
 from actors.messages.orchestrator import AwaitTurn
-from actors.ports.instructions import Plan, WritePlan
+from actors.ports.instructions import Plan, Review, WritePlan
 from adapters.project.plans.examples import EXAMPLE
 from adapters.project.plans.read import read_plan
 from adapters.sim.forecast import critical_path
 from adapters.sim.simulation import Simulation
 from adapters.sim.twins.account import FillsWindow, UsesUp
-from adapters.sim.twins.assistant import PressesEsc
+from adapters.sim.twins.assistant import AnswersPrompt, PressesEsc
 from adapters.sim.twins.faults import PROFILES
 from adapters.views import timesheet
 from adapters.views.snapshot import RunSnapshot
@@ -278,3 +278,25 @@ def test_a_pause_comes_before_the_landing_order(t):
     t.user(words.Pause(on=True))
 
     assert views.of("#2") == ("the pause: `huntaway resume` ends it", "Paused", "user", "user")
+
+
+def test_a_reviewer_at_a_prompt_waits_for_the_user_in_every_view(t):
+    t.ticket(1)
+    t.session("reviewer", Review, "prompts", takes="1h")
+    views = begin(t)
+    reviewer = t.expect("assistant.deliver", instruction=Review).session
+    t.tells("shows a prompt")
+    t.passes("1m")
+
+    assert views.of("#1") == (
+        f"you: answer the prompt in the tab {reviewer}",
+        "Waits for you at a prompt in its tab",
+        "user",
+        "user",
+    )
+    status = status_of(views.state, {}, 0, running=True)
+    assert (status.prompting, status.tickets[0].at_prompt) == ((reviewer,), True)
+
+    t.happens("assistant", AnswersPrompt(reviewer))
+    t.passes("2s")
+    assert views.of("#1") == ("", "Is reviewed", "working", "work")

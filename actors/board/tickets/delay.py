@@ -12,6 +12,7 @@ class Reason(StrEnum):
     PARKED = "parked"
     ON_HOLD = "on-hold"
     VISITED = "visited"  # they have stepped into one of its tabs
+    PROMPT = "prompt"  # one of its sessions shows one, such as for a permission
     ANSWER = "answer"
     BLOCK = "block"  # any that awaits no decision
 

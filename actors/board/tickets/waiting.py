@@ -33,6 +33,7 @@ class Circumstances(NamedTuple):
     questions: tuple[str, ...]  # the open ones about it
     attended: Container[str]  # the tickets in whose tabs the user is, or is wanted
     is_visited: bool
+    is_at_a_prompt: bool
     is_over_budget: bool
     queues_to_verify: bool
     line: Line
@@ -45,6 +46,8 @@ def delay_of(tasks: Tasks, ticket: Task, given: Circumstances) -> Delay | None:
         return None
     if aside := set_aside(ticket):
         return aside._replace(questions=given.questions)
+    if given.is_at_a_prompt and ticket.is_active:
+        return Delay(Reason.PROMPT, questions=given.questions)
     if given.is_visited and ticket.is_active:
         return Delay(Reason.VISITED, questions=given.questions)
     if ticket.agent and (limit := _LIMITS.get(ticket.stage)):

@@ -36,6 +36,7 @@ _STANDINGS: dict[Reason, Standing] = {
     Reason.PARKED: "user",
     Reason.ON_HOLD: "user",
     Reason.VISITED: "user",
+    Reason.PROMPT: "user",
     Reason.ANSWER: "user",
     Reason.BLOCK: "user",
     Reason.PAUSE: "user",

@@ -53,16 +53,15 @@ def status(everything: bool, as_json: bool) -> None:
         _print_lander(found.lander)
     if found.assignments:
         _print_assignments(found.assignments, gap=bool(groups))
-    if found.budgets and (groups or found.assignments):
+    if (found.budgets or found.cost) and (groups or found.assignments):
         echo()
+    if found.cost:
+        echo_wrapped(found.cost.in_words, "Cost so far: ")
     for budget in found.budgets:
         _print_budget(budget)
     if found.usage_windows:
         _print_usage(found)
-    if found.open_questions:
-        echo(
-            f"\n{counted(found.open_questions, 'question')} for you: `huntaway inbox`", fg="yellow"
-        )
+    _print_needs(found)
 
 
 def read_status(home: Home, *, everything: bool = False) -> shapes.Status:
@@ -79,7 +78,7 @@ def read_status(home: Home, *, everything: bool = False) -> shapes.Status:
         problem, usage = exit_reason.read(home), partial(spent_by, Launches(home))
         return status_of(
             state,
-            read_tallies(home),
+            read_tallies(home, state),
             now,
             usage,
             running=False,
@@ -177,12 +176,22 @@ def _print_usage(found: shapes.Status) -> None:
         echo_wrapped("No ticket starts until the reset, or `huntaway resume`.", fg="yellow")
 
 
+def _print_needs(found: shapes.Status) -> None:
+    if found.prompting or found.open_questions:
+        echo()
+    for session in found.prompting:
+        echo_wrapped(f"{session} waits for you at a prompt, in the tab of that name", fg="yellow")
+    if found.open_questions:
+        echo(f"{counted(found.open_questions, 'question')} for you: `huntaway inbox`", fg="yellow")
+
+
 def _cells(ticket: shapes.Ticket) -> tuple[str, ...]:
     holder = "taken" if ticket.taken else "with you" if ticket.with_you else ""
+    prompt = "at a prompt" if ticket.at_prompt else ""
     train = f"in train {ticket.train}" if ticket.train else ""
     return (
         f"#{ticket.number}",
-        holder or train or ticket.stage.replace("_", " "),
+        holder or prompt or train or ticket.stage.replace("_", " "),
         "" if ticket.stage_seconds is None else span(ticket.stage_seconds * SECOND),
         "" if ticket.seconds is None else span(ticket.seconds * SECOND),
         "" if ticket.cost_usd is None else f"${ticket.cost_usd:.2f}",

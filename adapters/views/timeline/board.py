@@ -188,6 +188,7 @@ class Board:
             questions=tuple(sorted(self.questions[task.id])),
             attended=visited,
             is_visited=task.id in visited,
+            is_at_a_prompt=self._holds("prompt", task.id),
             is_over_budget=self._holds("budget", task.slug),
             queues_to_verify=self._holds("verify-queue", task.id),
             line=self._line_of_turns() if self._turns else self.line,
@@ -208,6 +209,8 @@ class Board:
                 return Doing("held", "On hold on the tracker")
             case Reason.VISITED:
                 return Doing("user", "You are in its tab")
+            case Reason.PROMPT:
+                return Doing("user", "Waits for you at a prompt in its tab")
             case Reason.ANSWER | Reason.BLOCK:
                 return Doing("user", "Waits for your answer")
 

@@ -7,9 +7,11 @@ from typing import Literal
 
 from msgspec import Struct
 
-FORMAT = 2  # it has all the facts of format 1, and those of the lander
+FORMAT = 2  # it has all the facts of format 1, and those of the lander and of prompts
 
-Condition = Literal["paused", "limited", "reserved", "broken", "budget", "visit", "verify-queue"]
+Condition = Literal[
+    "paused", "limited", "reserved", "broken", "budget", "visit", "prompt", "verify-queue"
+]
 
 
 class Fact(Struct, frozen=True, omit_defaults=True, tag_field="is", gc=False):

@@ -18,7 +18,7 @@ from actors.board.stages import Stage
 from actors.board.task import ALL, BASE, BASES, IN_FLIGHT, TASKS, Base, Task
 from actors.board.tickets.added import awaits_a_correction
 from actors.board.tickets.delay import Line
-from actors.session.visits import VISITS, VISITS_BY_TASK, Visit
+from actors.session.visits import PROMPTS, VISITS, VISITS_BY_TASK, Visit
 from adapters.support.observer import Observer
 from adapters.views.snapshot import RunSnapshot
 from adapters.views.story import ASKS_YOU, Event, Story
@@ -56,6 +56,7 @@ class Recorder:
         self._limits: dict[str, facts.Limited] = {}
         self._costs: dict[str, float | None] = {}  # of the open tickets that have been described
         self._failing: dict[str, str] = {}  # by port: its last error, until it works again
+        self._at_prompts: set[str] = set()  # tickets
         keep_tallies(watch, usage, tallies)
         Story(watch, self._told)
         watch.on_write(TASKS, self._task_changed)
@@ -63,6 +64,7 @@ class Recorder:
         watch.on_write(BASES, self._base_changed)
         watch.on_write(RUNS, self._run_changed)
         watch.on_write(VISITS, self._visit_changed)
+        watch.on_write(PROMPTS, lambda old, new: self._note_prompts(self._now))
         watch.on_write(TIMES, lambda old, new: self._verify_queue_changed())
         watch.on_message(Message, self._heard)
         watch_line(watch, lambda line: self._keep(_lined(self._now, line)))
@@ -84,9 +86,11 @@ class Recorder:
             self._keep(_moved(at, task))
             is_visited = bool(read(VISITS).count(VISITS_BY_TASK, task.id))
             self._keep(facts.Switched(at, task.slug, task.id, "visit", is_visited))
+            self._keep(facts.Switched(at, task.slug, task.id, "prompt"))
             self._note_verify_queue(at, task.id)
             if task.has_ended and (tally := self._tallies.get(task.id)):
                 self._tallies[task.id] = replace(tally, ended=at)
+        self._note_prompts(at)
 
     @property
     def _now(self) -> int:
@@ -169,6 +173,13 @@ class Recorder:
         if (visit := new or old) and visit.task.startswith("#"):
             slug = self._slug_of(visit.task)
             self._keep(facts.Switched(self._now, slug, visit.task, "visit", new is not None))
+
+    def _note_prompts(self, at: int) -> None:
+        snapshot = RunSnapshot(self._watch.state())
+        now = {task.id for task in snapshot.tasks.scan(IN_FLIGHT, ALL) if snapshot.at_prompts(task)}
+        for ticket in sorted(now ^ self._at_prompts):
+            self._keep(facts.Switched(at, self._slug_of(ticket), ticket, "prompt", ticket in now))
+        self._at_prompts = now
 
     def _verify_queue_changed(self) -> None:
         """Its rows do not name their tickets. Only their keys do."""

@@ -22,6 +22,7 @@ from adapters.views.timeline.content import content_of
 from adapters.views.timeline.facts import FORMAT, AnyFact, Described, Moved, Noted, Sent
 from adapters.views.timeline.history import Past, RunHistory, read_past
 from runtime import DAY, MINUTE
+from runtime.state import State
 from tests.views.timeline.runs import calm, ticket, timeline_of
 
 SAMPLES = Path(__file__).with_name("histories")
@@ -74,7 +75,7 @@ def test_a_run_over_many_daemons_has_the_timeline_of_one(home):
         assert len(got["messages"]) >= len(expected.messages) > 50
     assert [each["answer"] for each in page["questions"]] == [q.answer for q in whole.questions]
     assert [each["ticket"] for each in page["path"]] == [each.ticket for each in whole.path]
-    assert all(tally.ended == tally.stage_since for tally in read_tallies(home).values())
+    assert all(tally.ended == tally.stage_since for tally in read_tallies(home, State()).values())
 
 
 def test_steps_that_a_crash_kept_from_the_history_leave_nothing_open(home):
@@ -89,7 +90,7 @@ def test_steps_that_a_crash_kept_from_the_history_leave_nothing_open(home):
     page = reported(home)
     assert [(each["stage"], each["is_open"]) for each in page["tickets"]] == [("finished", False)]
     assert [each["answer"] for each in page["questions"]] == ["(lost in a crash)"]
-    assert read_tallies(home)["#1"].ended
+    assert read_tallies(home, State())["#1"].ended
 
 
 def test_neither_a_start_nor_a_write_costs_more_with_ten_thousand_tickets(tmp_path, monkeypatch):
@@ -153,7 +154,7 @@ def test_what_found_no_room_is_written_later(home):
         database = chronicle._history._database
         database.execute("PRAGMA query_only = ON")
         simulation.simulator.run(until=20 * MINUTE)
-        assert not read_tallies(home)
+        assert not read_tallies(home, State())
         database.execute("PRAGMA query_only = OFF")
         simulation.run()
 
@@ -165,7 +166,7 @@ def test_a_damaged_history_stops_no_daemon(home):
     path, simulation = Layout(home).history, calm([ticket(1)])
     path.write_bytes(b"rubbish" * 1000)
     assert "cannot read the history" in invoke().output
-    assert read_tallies(home) == {}
+    assert read_tallies(home, State()) == {}
 
     with daemon(home, simulation):
         simulation.run()

@@ -1,5 +1,7 @@
 """What each session has cost over all its launches, and what they show of the usage windows."""
 
+from typing import NamedTuple
+
 import msgspec
 
 from actors.session.quota import Window
@@ -8,6 +10,7 @@ from adapters.ports.assistant.core.kind import Kind, Spending, known_kinds
 from adapters.ports.assistant.core.launches import Launches
 from adapters.project.home import Home
 from adapters.support.durable import save_json
+from runtime import SECOND
 
 _EARLIER = "earlier-cost.json"
 
@@ -29,6 +32,24 @@ def carry_cost(old: Folder, kind: Kind, new: Folder) -> None:
 def spent_by(launches: Launches, session: str) -> Spending | None:
     launched = launches.get(session)
     return spent(launches.folder(launched), launched.kind) if launched else None
+
+
+class Shown(NamedTuple):
+    cost_usd: float
+    at: int
+
+
+def last_shown(launches: Launches, session: str) -> Shown | None:
+    """For a cost that rose while nobody looked: a launch's folder changes as it shows figures."""
+    if not (launched := launches.get(session)):
+        return None
+    folder = launches.folder(launched)
+    if not ((total := spent(folder, launched.kind)) and total.cost_usd):
+        return None
+    try:
+        return Shown(total.cost_usd, round(folder.path.stat().st_mtime * SECOND))
+    except OSError:
+        return None
 
 
 def last_shown_at(home: Home) -> int:
