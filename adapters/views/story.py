@@ -7,8 +7,10 @@ from typing import Literal
 import attrs
 
 from actors.assignments.rows import ASSIGNMENTS, Assignment, ClosedBy, is_assignment
-from actors.base.items import ITEMS, Answer, Item, Posed
-from actors.base.names import GENERAL, LANDER
+from actors.assignments.verbs import Steer
+from actors.base.items import ITEMS, Choice, Item, Posed, question_id
+from actors.base.names import DESK, GENERAL, INBOX, LANDER
+from actors.base.words import Declined
 from actors.board.runs.rows import RUNS, Run
 from actors.board.stages import LIMITED, Stage
 from actors.board.task import ALL, IN_FLIGHT, SHORT_ID, TASKS, Task
@@ -16,9 +18,13 @@ from actors.board.tasks.reads.runs import spending
 from actors.lander.queue import TRAINS, TrainUnderWay
 from actors.ports.repo import Broke, Conflict, PushRefused
 from actors.session.instruction import Lost
+from actors.session.tabs import TABS
+from actors.session.visits import TALKS, Talk
 from adapters.support.observer import Observer
 from adapters.support.text import counted
 from adapters.views.trains import EndedTrain, watch_ends
+from adapters.views.user_words import retold
+from runtime import Message
 from runtime.state import Envelope
 
 Tone = Literal["plain", "good", "trouble", "user", "quiet"]
@@ -49,6 +55,9 @@ class Story:
         self._agents = {task.agent: task for task in watch.read(TASKS).scan(IN_FLIGHT, ALL)}
         self.events: list[Event] = []
         self._listener = listener or self.events.append
+        self._unanswered: dict[int, str] = {}  # the slug of each of the user's words, by its ask
+        watch.on_message(Message, self._heard)
+        watch.on_write(TALKS, self._talk_changed)
         watch.on_write(TASKS, self._task_changed)
         watch.on_write(ASSIGNMENTS, self._assignment_changed)
         watch.on_write(RUNS, self._run_changed)
@@ -66,6 +75,34 @@ class Story:
     def _tell_of_agent(self, actor: str, text: str) -> None:
         if task := self._agents.get(actor.partition("/")[0]):
             self._tell(task.slug, task.id, text, "trouble")
+
+    def _heard(self, message: Message, envelope: Envelope) -> None:
+        """A word is told as it comes, so that it stands before what it brings about."""
+        if envelope.answers in self._unanswered:
+            slug = self._unanswered.pop(envelope.answers)
+            if isinstance(message, Declined):
+                self._tell(slug, "you", f"are refused: {message.reason}", "user")
+        elif envelope.to == INBOX and envelope.ask and (word := retold(message)):
+            self._unanswered[envelope.ask] = slug = self._slug_for(word.about)
+            self._tell(slug, "you", word.text, "user")
+        elif envelope.to == DESK and isinstance(message, Steer):
+            text = f"gets a follow-up from {message.by.shown}: {message.words}"
+            self._tell(GENERAL, message.task, text, "user")
+
+    def _slug_for(self, about: str) -> str:
+        if task := self._watch.read(TASKS).get(about) or self._agents.get(about):
+            return task.slug
+        if tab := self._watch.read(TABS).get(about):
+            return tab.seat.voice.slug
+        return "" if about.startswith("#") else about
+
+    def _talk_changed(self, old: Talk | None, talk: Talk | None) -> None:
+        """Its row does not name its task. Only its key does."""
+        task = next(write.key for write in self._watch.record.writes if write.new is talk)
+        for said in talk.said if talk else ():
+            if not (old and said in old.said):
+                text = f"say in the tab of {_named(task)}: {said.text}"
+                self._tell(self._slug_for(task), "you", text, "user")
 
     def _task_changed(self, old: Task | None, task: Task | None) -> None:
         if task and task.reverts and not (old and old.reverts):
@@ -173,9 +210,14 @@ class Story:
             if item.is_report:
                 topic = item.first_line.removeprefix(f"Report: {item.sender} ").rstrip(".")
                 self._tell(item.slug, item.sender.partition("-")[0], topic, "quiet")
-        for before, posed in zip(old.posed, item.posed, strict=True):
+        for number, (before, posed) in enumerate(zip(old.posed, item.posed, strict=True), 1):
             if posed.answer and not before.answer:
-                self._tell(item.slug, "you", _said(posed, posed.answer, item.task), "user")
+                if posed.answer.by != "recommendation":  # of which a report tells
+                    about = f" {_named(item.task)}" if item.task else ""
+                    self._tell(item.slug, "you", f"answer{about}: {chosen(posed)}", "user")
+            elif posed.said != before.said:
+                text = f"say to {question_id(item.id, number)}, which stays open: {posed.said[-1]}"
+                self._tell(item.slug, "you", text, "user")
             elif posed.state == "withdrawn" != before.state and item.arrival != "held":
                 self._tell(item.slug, subject, "withdraws its question", "quiet")
 
@@ -200,7 +242,17 @@ def _named(task: str) -> str:
     return task if task.startswith("#") or is_assignment(task) else task[:SHORT_ID]
 
 
-def _said(posed: Posed, answer: Answer, task: str) -> str:
-    choice = posed.question.choice(answer.choice)
-    about = f" {_named(task)}" if task else ""
-    return f"answer{about}: {choice.label if choice else ' '.join(answer.words)}"
+def chosen(posed: Posed) -> str:
+    """The answer's choice, and those of the user's words that do more than pick it."""
+    if posed.answer is None:
+        return ""
+    said = posed.answer.words
+    if not (choice := posed.question.choice(posed.answer.choice)):
+        return " ".join(said)
+    more = [each for each in said if not _is_a_pick(each, choice)]
+    return f"{choice.label} (“{' '.join(more)}”)" if more else choice.label
+
+
+def _is_a_pick(said: str, choice: Choice) -> bool:
+    bare = said.strip(" .!").casefold().removeprefix("option ")
+    return " " not in bare or bare == choice.label.casefold()
