@@ -10,6 +10,7 @@ from actors.base.names import ticket_id
 from adapters.project.plans.model import Plan
 from adapters.sim.forecast.compare import with_setting
 from adapters.sim.forecast.limits import Limit
+from adapters.sim.report.bottlenecks import may_be_shared
 from adapters.sim.twins.usage import capacities
 
 MORE_HOURS = 4
@@ -24,8 +25,8 @@ def remedies(plan: Plan, limit: Limit) -> Iterator[Remedy]:
     match limit.cause:
         case "slots":
             yield _more_slots(plan, limit.on)
-        case "files" if limit.on:
-            paths = [*plan.config.overlap.shareable, *limit.on]
+        case "files" if to_share := [path for path in limit.on if may_be_shared(path)]:
+            paths = [*plan.config.overlap.shareable, *to_share]
             yield _setting(plan, "overlap.shareable", paths, ", if changes there merge cleanly")
         case "blockers":
             yield from _cut_chain(plan, limit.on)

@@ -1,5 +1,6 @@
-"""Which files held work up: by keeping a slot empty, or a finished ticket from landing."""
+"""What held work up: the lander's queue, and files that kept a slot empty or a ticket waiting."""
 
+import re
 from collections import Counter
 
 from actors.base.config import Config
@@ -8,9 +9,37 @@ from actors.board.task import ALL, IN_FLIGHT, STARTABLE, TASKS, Base, Task
 from actors.board.tickets.delay import Delay, Reason
 from actors.board.tickets.readiness import obstacle
 from adapters.support.observer import Observer
-from adapters.views.delays import Delays
+from adapters.views.delays import FOR_THE_LANDER, Delays
 
 _BEHIND_A_TICKET = (Reason.BLOCKER_TO_LAND, Reason.LANDING_ORDER)
+
+_PROSE_OR_A_LIST = re.compile(
+    r"\.(md|rst|txt|adoc)$|(^|/)(docs?/?|CHANGE(LOG|S)|NEWS|HISTORY|AUTHORS|__init__\.py|mod\.rs)$"
+)
+_NO_PROSE = re.compile(r"(^|/)(CMakeLists|requirements[^/]*|constraints)\.txt$")
+
+
+def may_be_shared(path: str) -> bool:
+    """Two changes of one source file can merge cleanly and still be wrong together."""
+    return bool(_PROSE_OR_A_LIST.search(path)) and not _NO_PROSE.search(path)
+
+
+class LanderQueue:
+    """How long tickets that were ready to land waited for the lander, summed over them."""
+
+    def __init__(self, watch: Observer, delays: Delays) -> None:
+        self._watch = watch
+        self._since: dict[str, int] = {}  # of the tickets that are in it
+        self.time = 0
+        self.longest = 0  # in tickets
+        delays.listen(self._ticket_changed)
+
+    def _ticket_changed(self, task: Task, delay: Delay | None) -> None:
+        now = self._watch.record.at
+        self.time += now - self._since.pop(task.id, now)
+        if delay and delay.reason in FOR_THE_LANDER:
+            self._since[task.id] = now
+            self.longest = max(self.longest, len(self._since))
 
 
 class Bottlenecks:

@@ -4,7 +4,7 @@ from msgspec import Struct
 
 from actors.base.names import GENERAL, ticket_id
 from actors.board.task import TASKS, Task
-from adapters.sim.report.bottlenecks import Bottlenecks
+from adapters.sim.report.bottlenecks import Bottlenecks, LanderQueue
 from adapters.sim.simulation import Simulation
 from adapters.sim.twins.tracker import ISSUES
 from adapters.views.timesheet import Times, Timesheet
@@ -49,6 +49,11 @@ class HotFile(Struct, frozen=True):
     tickets: int
 
 
+class Queue(Struct, frozen=True):
+    seconds: float  # summed over all tickets
+    longest: int
+
+
 class BrokenPromise(Struct, frozen=True):
     promise: str
     detail: str
@@ -67,6 +72,7 @@ class Outcome(Struct, frozen=True):
     violations: list[BrokenPromise]
     time: TimeSpent
     hot_files: list[HotFile]
+    lander_queue: Queue
     milestones: list[MilestoneOutcome]
     tickets: list[TicketOutcome]
 
@@ -74,6 +80,7 @@ class Outcome(Struct, frozen=True):
 def run(simulation: Simulation, seed: int) -> Outcome:
     timesheet = Timesheet(simulation.watch)
     bottlenecks = Bottlenecks(simulation.watch, timesheet.delays, simulation.plan.config)
+    queue = LanderQueue(simulation.watch, timesheet.delays)
     simulation.run()
     state, spent = simulation.simulator.state, timesheet.total()
     tickets = _tickets(simulation, timesheet)
@@ -99,6 +106,7 @@ def run(simulation: Simulation, seed: int) -> Outcome:
         hot_files=[
             HotFile(path, time / 1000, len(bottlenecks.tickets[path])) for path, time in hot
         ],
+        lander_queue=Queue(queue.time / 1000, queue.longest),
         milestones=[
             _milestone(milestone.slug, milestone.title, tickets, timesheet)
             for milestone in simulation.plan.milestones

@@ -10,12 +10,14 @@ from rich.text import Text
 
 from adapters.project.plans.model import Plan
 from adapters.project.plans.simulation import Durations
+from adapters.sim.report.bottlenecks import may_be_shared
 from adapters.sim.report.outcome import Outcome
 from adapters.support.text import clock, counted, one_line, span
 from adapters.views.story import Event, Tone
 
 BAR_WIDTH = 24
 FILES_SUGGESTED = 3
+LONG_QUEUE = 0.1  # of the time that tickets worked
 
 _STYLE: dict[Tone, str] = {
     "plain": "",
@@ -42,7 +44,10 @@ def print_summary(console: Console, outcome: Outcome, plan: Plan, faults: str) -
     _print_time(console, outcome)
     heading(console, f"You were needed {counted(outcome.questions, 'time')}")
     console.print(f"  and got {counted(outcome.reports, 'report')} that needed no answer.")
-    _print_hot_files(console, outcome, plan)
+    if _is_held_by_the_lander(outcome):
+        _print_queue(console, outcome, plan)
+    else:
+        _print_hot_files(console, outcome, plan)
     _print_verdict(console, outcome, plan, faults)
 
 
@@ -106,6 +111,23 @@ def _print_time(console: Console, outcome: Outcome) -> None:
     grid(console, "<>><", rows)
 
 
+def _is_held_by_the_lander(outcome: Outcome) -> bool:
+    """Files are held for as long as their tickets queue, so then they are only a symptom."""
+    for_files = sum(file.seconds for file in outcome.hot_files)
+    return outcome.lander_queue.seconds > max(for_files, LONG_QUEUE * outcome.time.working)
+
+
+def _print_queue(console: Console, outcome: Outcome, plan: Plan) -> None:
+    queue, landing = outcome.lander_queue, plan.config.landing
+    heading(console, "The lander's queue held most work up")
+    most = counted(queue.longest, "ticket")
+    console.print(f"  Up to {most} waited in it, for {_span(queue.seconds)} in all.")
+    if landing.mode != "direct" and landing.update != "auto":
+        console.print('  More agents would not help. Try landing.update = "auto".')
+    else:
+        console.print("  More agents would not help. A quicker verify or CI would.")
+
+
 def _print_hot_files(console: Console, outcome: Outcome, plan: Plan) -> None:
     hot = [file for file in outcome.hot_files if file.seconds >= 60]
     if not hot:
@@ -116,7 +138,9 @@ def _print_hot_files(console: Console, outcome: Outcome, plan: Plan) -> None:
         (one_line(file.path), _span(file.seconds), counted(file.tickets, "ticket")) for file in hot
     ]
     grid(console, "<><", rows)
-    paths = [*plan.config.overlap.shareable, *(file.path for file in hot[:FILES_SUGGESTED])]
+    if not (to_share := [file.path for file in hot if may_be_shared(file.path)]):
+        return
+    paths = [*plan.config.overlap.shareable, *to_share[:FILES_SUGGESTED]]
     console.print("  Keep in this setting those that merge cleanly, and no ticket waits for them:")
     setting = f"    [overlap]\n    shareable = {one_line(json.dumps(paths, ensure_ascii=False))}"
     console.print(Text(setting, "cyan"), soft_wrap=True)
