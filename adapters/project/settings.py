@@ -85,6 +85,7 @@ class Setup(Data):
 class Settings:
     config: Config
     setup: Setup
+    plan: Path | None = None  # the plan file, whose tables override those of huntaway.toml
 
 
 DEFAULTS = Settings(Config(), Setup(Repo(base="HEAD")))  # enough for the board and the desk
@@ -118,7 +119,7 @@ def _parse(path: Path, plan: Path | None, _versions: object) -> Settings:
         setup = read_table({k: v for k, v in document.items() if k in live_keys}, Setup, place)
         setup = replace(setup, tools=_anchored(setup.tools, path.parent))
         config = read_config(document, place)
-        return Settings(read_plan(plan, config).config if plan else config, setup)
+        return Settings(read_plan(plan, config).config if plan else config, setup, plan)
     except InputError as error:
         raise SetupError(str(error), "correct the file") from error
 

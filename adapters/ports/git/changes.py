@@ -102,13 +102,13 @@ async def diff_between(git: Git, start: str, head: str) -> str:
 
 def _files(home: Home, changed: list[str]) -> tuple[str, ...]:
     """A change to what a linked huntaway.toml leads to is a change of huntaway.toml."""
-    root, way, config = home.repository.resolve(), _way_to(home.config), home.config.name
+    root, way, config = home.repository.resolve(), way_to(home.config), home.config.name
     if config not in changed and any(root / path in way for path in changed):
         changed = [*changed, config]
     return tuple(map(shown, changed))
 
 
-def _way_to(file: Path) -> set[Path]:
+def way_to(file: Path) -> set[Path]:
     """The file, and every link and folder through which it is reached."""
     way: set[Path] = set()
     waiting = [file]
@@ -120,10 +120,15 @@ def _way_to(file: Path) -> set[Path]:
     return way
 
 
+async def identity_at(git: Git, base: str, head: str, path: str) -> str:
+    """As `identity`, for one file."""
+    return await _digest(git, base, head, "--", path)
+
+
 async def _digest(git: Git, *what: str) -> str:
     ran = await git.attempt("diff-tree", *_EXACT, *_LINES, *what)
     if ran.is_cut:  # too long to hold, so the ids of the files stand for their lines
-        ran = await git.attempt("diff-tree", *_EXACT, *what, "--raw")
+        ran = await git.attempt("diff-tree", *_EXACT, "--raw", *what)
     if ran.code != 0:
         raise git.refusal("diff-tree", ran)
     return _hash(_PLACES.sub(b"@@", ran.stdout)) if ran.stdout.strip() else ""

@@ -19,6 +19,7 @@ from adapters.ports.git import (
     workspace,
 )
 from adapters.ports.git.command import Git
+from adapters.ports.git.holds.find import find_holds
 from adapters.ports.git.messages import DoubtError, RefusedError
 from adapters.ports.git.project import Project
 from adapters.ports.git.worktree import Worktree
@@ -50,6 +51,8 @@ class GitRepo:
 
     async def __call__(self, request: Message) -> Message:
         try:
+            if isinstance(request, port.FindGuarded):
+                return await find_holds(self._project(), self._settings(), request)
             return await _serve(self._project(), request, self._checkouts())
         except RefusedError as error:
             return Failed(shown(str(error)), error.code, error.transient)

@@ -1,0 +1,158 @@
+"""Serves `FindGuarded`. What is guarded follows from the user's settings and the base alone."""
+
+import difflib
+import hashlib
+import os
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import anyio
+import attrs
+
+from actors.base.config import Config
+from actors.board.paths import covers
+from actors.ports.repo import FindGuarded, Hold, Holds
+from adapters.ports.git import changes
+from adapters.ports.git.holds import paths
+from adapters.ports.git.holds.commands import CommandFiles
+from adapters.ports.git.holds.languages import language_of
+from adapters.ports.git.holds.lost_tests import Case, cases_in, losses
+from adapters.ports.git.holds.parts import Part, guarded_part
+from adapters.ports.git.holds.snapshot import Snapshot
+from adapters.ports.git.project import Project
+from adapters.project.settings import Settings
+from adapters.support.git_process import shown
+from adapters.support.text import counted
+
+TESTS_NAMED = 3
+
+_IMPORT = re.compile(r"(?<!\S)@([\w./-]*\w)")  # of another file, in an agent's instructions
+
+
+async def find_holds(project: Project, settings: Settings, request: FindGuarded) -> Holds:
+    git = project.git
+    base, head = await git.commit(request.base), await git.commit(request.head)
+
+    def judge() -> list[Hold]:
+        before, after = Snapshot.of(git, base), Snapshot.of(git, head)
+        commands = CommandFiles(before)
+        setup = settings.setup
+        commands.follow([*request.config.verify.commands, *setup.repo.setup, setup.drafts.check])
+        named = dict.fromkeys(commands.whole, "is part of the verify or set-up commands")
+        named |= dict.fromkeys(_imported(before), paths.AGENTS)
+        named |= _own_files(project, settings)
+        return list(_Judge(before, after, request.config, named, commands).holds())
+
+    holds = []
+    for hold in await anyio.to_thread.run_sync(judge):  # parsing would stall the daemon
+        change = hold.change or await changes.identity_at(git, base, head, hold.path)
+        holds.append(Hold(shown(hold.path), shown(hold.why), change))
+    return Holds(tuple(sorted(holds, key=lambda hold: hold.path)))
+
+
+@attrs.frozen
+class _Judge:
+    """A hold on a whole file has no `change` yet."""
+
+    base: Snapshot
+    head: Snapshot
+    config: Config
+    named: dict[str, str]  # why each file or folder is guarded
+    commands: CommandFiles
+
+    def holds(self) -> Iterator[Hold]:
+        old, new = self.base.entries, self.head.entries
+        changed = sorted({path for path, _ in old.items() ^ new.items()})
+        for path in changed:
+            names = self.base.names(path)
+            if why := next(filter(None, map(self._why_whole, names)), ""):
+                yield Hold(path, why, "")
+            elif hold := next(filter(None, (self._in_part(path, name) for name in names)), None):
+                yield hold
+        yield from self._lost_tests([path for path in changed if language_of(path)])
+        for path in sorted((self.base.too_large | self.head.too_large).intersection(changed)):
+            yield Hold(path, "is too large to be searched for tests or settings", "")
+
+    def _why_whole(self, path: str) -> str:
+        folded = f"{path.lower()}/"
+        for name, why in self.named.items():
+            # A link or a submodule may stand where one of its folders does.
+            if folded.startswith(f"{name.lower()}/") or (
+                name.startswith(f"{path}/") and name not in self.head.entries
+            ):
+                return why
+        if covers(self.config.sessions.instructions, path):
+            return paths.AGENTS
+        if covers(self.config.approval.guarded, path):
+            return "is in `approval.guarded`"
+        return paths.why_guarded(path)
+
+    def _in_part(self, path: str, name: str) -> Hold | None:
+        if part := self.commands.recipe_part(name):
+            why = "changes what the verify or set-up commands run"
+        elif part := guarded_part(name):
+            why = "changes settings of tests, checks or scripts"
+        else:
+            return None
+        old, new = _lines(self.base, path, part), _lines(self.head, path, part)
+        diff = [line for line in difflib.unified_diff(old, new, n=0) if not line.startswith("@@")]
+        return Hold(path, why, _digest(diff)) if diff else None
+
+    def _lost_tests(self, files: list[str]) -> Iterator[Hold]:
+        before = [case for path in files for case in cases_in(path, self.base.text(path))]
+        after = [case for path in files for case in cases_in(path, self.head.text(path))]
+        lost: dict[tuple[str, str], list[Case]] = defaultdict(list)
+        for verb, case in losses(before, after):
+            lost[case.path, verb].append(case)
+        for (path, verb), cases in lost.items():
+            names = ", ".join(case.name for case in cases[:TESTS_NAMED])
+            more = ", …" if len(cases) > TESTS_NAMED else ""
+            change = _digest(sorted(f"{case.name} {sorted(case.marks)}" for case in cases))
+            yield Hold(path, f"{verb} {counted(len(cases), 'test')}: {names}{more}", change)
+
+
+def _lines(snapshot: Snapshot, path: str, part: Part) -> list[str]:
+    return [f"-> {snapshot.links[path]}"] if path in snapshot.links else part(snapshot.text(path))
+
+
+def _own_files(project: Project, settings: Settings) -> dict[str, str]:
+    """What huntaway reads or runs in the user's checkout, and each link on the way there."""
+    root, setup = project.home.repository.resolve(), settings.setup
+    folder = setup.prompts.folder and root / Path(setup.prompts.folder).expanduser()
+    reasons = {
+        "holds huntaway's settings": [project.home.config, settings.plan],
+        # A template may itself be a link.
+        "is one of huntaway's prompts": [folder, *folder.glob("*")] if folder else [],
+        "is a program that huntaway runs": [
+            Path(name) for name in (setup.tools.claude, setup.tools.gh) if "/" in name
+        ],
+    }
+    return {
+        place.relative_to(root).as_posix(): why
+        for why, files in reasons.items()
+        for file in files
+        if file
+        for place in changes.way_to(file.absolute())
+        if place.is_symlink() or place == Path(os.path.realpath(file))
+        if root in place.parents
+    }
+
+
+def _imported(base: Snapshot) -> set[str]:
+    """The files that agents' instructions take in with `@path`."""
+    found: set[str] = set()
+    waiting = [path for path in base.entries if path.endswith(("CLAUDE.md", "AGENTS.md"))]
+    while waiting:
+        path = waiting.pop()
+        for name in _IMPORT.findall(base.text(base.real(path))):
+            other = os.path.normpath(Path(path).parent / name)
+            if other in base.entries and other not in found and not guarded_part(other):
+                found.add(other)
+                waiting.append(other)
+    return found
+
+
+def _digest(lines: Iterable[str]) -> str:
+    return hashlib.sha256(ascii(list(lines)).encode()).hexdigest()[:40]
