@@ -11,6 +11,7 @@ from adapters.ports.git.command import Git
 from adapters.ports.git.messages import DoubtError, RefusedError, listed
 from adapters.ports.git.project import Project
 from adapters.project.home import Home
+from adapters.project.outputs import abridged
 from adapters.project.settings import Settings
 from adapters.support.git_process import shown
 
@@ -38,9 +39,10 @@ async def run_preflight(
             tip = await project.tip()
             async with project.scratch(SCRATCH, tip) as scratch:
                 await clean_checkouts.fill(scratch)
-                return await _run(project, settings, scratch, tip)
+                result = await _run(project, settings, scratch, tip)
     except (RefusedError, DoubtError, OSError) as error:
-        return Preflight(failed_at="worktree", output=shown(str(error)))
+        result = Preflight(failed_at="worktree", output=shown(str(error)))
+    return attrs.evolve(result, output=abridged(home, result.output))
 
 
 async def _run(project: Project, settings: Settings, scratch: Git, tip: str) -> Preflight:

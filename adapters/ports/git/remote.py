@@ -26,7 +26,6 @@ _OF_BRANCH = re.compile(
     re.IGNORECASE,
 )
 _BY_A_CHECK = re.compile(r"declined|unpacker error|fsck")
-_OUTPUT_CHARACTERS = 16 * 1024
 
 
 class ContentRefusedError(RefusedError):
@@ -76,7 +75,7 @@ class GitRemote:
         self._raise_rejection(branch, ran)
         if ran.code != 1:
             raise self._unreachable(ran)
-        said = f"{ran.text}{ran.complaint if ran.stderr else ''}"[-_OUTPUT_CHARACTERS:]
+        said = f"{ran.text}{ran.complaint if ran.stderr else ''}"
         raise ContentRefusedError(f"the pre-push hook refused the push to {branch}:\n{said}")
 
     async def swap(self, branch: str, old: str, new: str) -> None:
@@ -108,7 +107,7 @@ class GitRemote:
         if "rejected]" not in verdict or verdict.endswith(_OWN_FAULTS):
             return
         summary = verdict.rpartition("\t")[2]
-        said = f"{summary}\n{ran.complaint[-_OUTPUT_CHARACTERS:]}"
+        said = f"{summary}\n{ran.complaint}"
         text = f"{self.name} refused the push to {branch}: {said}"
         if any(words in said for words in _RACES):
             raise RefusedError(text, "raced", transient=True)

@@ -3,6 +3,8 @@
 import os
 from collections.abc import Callable, Mapping
 
+from msgspec.structs import replace
+
 from actors.ports import repo as port
 from adapters.ports.git import (
     artifacts,
@@ -24,6 +26,7 @@ from adapters.ports.git.messages import DoubtError, RefusedError
 from adapters.ports.git.project import Project
 from adapters.ports.git.worktree import Worktree
 from adapters.project.home import Home
+from adapters.project.outputs import abridged
 from adapters.project.settings import Settings
 from adapters.support.errors import SetupError
 from adapters.support.git_process import shown
@@ -50,6 +53,17 @@ class GitRepo:
         self._git = Git(home.repository, os.environ if env is None else env)
 
     async def __call__(self, request: Message) -> Message:
+        """No reply carries more than the end of a command's output."""
+        match reply := await self._answer(request):
+            case port.Broke():
+                return replace(reply, output=abridged(self._home, reply.output))
+            case port.PushRefused():
+                return replace(reply, text=abridged(self._home, reply.text))
+            case Failed() | Unknown():
+                return replace(reply, error=abridged(self._home, reply.error))
+        return reply
+
+    async def _answer(self, request: Message) -> Message:
         try:
             if isinstance(request, port.FindGuarded):
                 return await find_holds(self._project(), self._settings(), request)

@@ -13,7 +13,8 @@ from adapters.support import process
 from adapters.support.text import span
 from runtime import SECOND
 
-OUTPUT_BYTES = 16 * 1024
+OUTPUT_BYTES = 8 * 1024 * 1024  # of a set-up or a verify
+CHECK_BYTES = 16 * 1024
 _NOT_EXECUTABLE = 126
 _MINIMAL = (
     "HOME",
@@ -53,12 +54,12 @@ async def run_in_order(
     """
     if not commands:
         return None
-    last, ran = await _run(commands, folder, env, limit / SECOND, stamp)
+    last, ran = await _run(commands, folder, env, limit / SECOND, stamp, OUTPUT_BYTES)
     return None if ran.code == 0 else failure_of(last, ran, limit)
 
 
 async def run(command: str, folder: Path, env: Mapping[str, str], seconds: float) -> process.Ran:
-    _, ran = await _run([command], folder, env, seconds, None)
+    _, ran = await _run([command], folder, env, seconds, None, CHECK_BYTES)
     return ran
 
 
@@ -68,6 +69,7 @@ async def _run(
     env: Mapping[str, str],
     seconds: float,
     stamp: Path | None,
+    keep: int,
 ) -> tuple[str, process.Ran]:
     """Gives the last command that began, and its output alone."""
     with locks.guarded(stamp) as (prefix, descriptors), tempfile.TemporaryFile() as progress:
@@ -76,7 +78,7 @@ async def _run(
             seconds=seconds,
             cwd=folder,
             env=env,
-            keep=OUTPUT_BYTES,
+            keep=keep,
             merge_output=True,
             pass_fds=(*descriptors, progress.fileno()),
             sweeper=process.Sweeper(guard.STOP, 3 * guard.GRACE_SECONDS),

@@ -28,6 +28,7 @@ NO_COMMANDS = (
     "there is no verify command, and nothing lands unverified. "
     'Set `commands` under [verify] in huntaway.toml, such as ["make test"]'
 )
+_END = 2000  # characters of output, in which a shell says why it stopped
 # A shell's words for a program in the checkout that it cannot start.
 _NOT_IN_THE_COMMIT = re.compile(
     r"(^|: |open )(?!/)[^\s:]+/[^\s:]+: (not found|No such file|Permission denied)", re.MULTILINE
@@ -114,7 +115,7 @@ async def _verify_in(
 ) -> Passed | Broke:
     unready = await clean.prepare(commit)
     if failure := unready or await run(clean.project, clean.git.folder, verify):
-        outside = failure.outside and not _NOT_IN_THE_COMMIT.search(failure.output)
+        outside = failure.outside and not _NOT_IN_THE_COMMIT.search(failure.output[-_END:])
         return Broke(commit, failure.command, failure.output, outside, in_set_up=bool(unready))
     if not await clean.is_at(commit):
         output = "[it made a commit or moved HEAD, so it did not test the commit]"

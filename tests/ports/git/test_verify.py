@@ -1,7 +1,11 @@
+import re
+from pathlib import Path
+
 import pytest
 
 from actors.base.config import VerifySettings
 from actors.ports import repo as port
+from adapters.project import outputs
 
 
 @pytest.fixture
@@ -17,10 +21,45 @@ async def test_commands_run_in_order_until_one_fails(local, branch):
     assert isinstance(await local.verify("test ! -e 2.log"), port.Passed)
 
 
-async def test_only_the_end_of_long_output_is_kept(local, branch):
-    broke = await local.verify("seq 100000; false")
-    assert "100000" in broke.output
-    assert len(broke.output) < 20_000
+def whole_output(text):
+    """Of a message that shows only its end."""
+    assert len(text.splitlines()) < 20
+    assert len(text) < 4000
+    return Path(re.search(r"\[The whole output is in (.*)\]", text)[1]).read_text()
+
+
+LONG = "".join(f"{number}\n" for number in range(1, 10_001))
+
+
+async def test_long_output_is_shown_by_its_end_and_kept_whole(local, branch):
+    broke = await local.verify("seq 10000; false")
+    assert broke.output.endswith("9999\n10000\n[exit code 1]")
+    assert LONG in whole_output(broke.output)
+    wide = await local.verify("seq 10000 | tr '\\n' ' '; false")
+    assert LONG.replace("\n", " ").strip() in whole_output(wide.output)
+
+
+async def test_so_is_that_of_a_set_up(local):
+    local.configure(setup=("seq 10000; false",))
+    error = (await local(port.CreateWorktree(1))).error
+    assert error.startswith("the set-up command `seq 10000; false` failed")
+    assert error.endswith("in huntaway.toml")
+    assert LONG in whole_output(error)
+
+
+async def test_so_is_that_of_a_hook_that_refuses_a_push(hosted):
+    branch = await hosted.work(1, {"c.txt": "c\n"})
+    hosted.script(hosted.clone / ".git/hooks/pre-push", "seq 10000; false")
+    refused = await hosted(port.Publish(1, branch.head))
+    assert refused.text.startswith("the pre-push hook refused")
+    assert LONG in whole_output(refused.text)
+
+
+def test_only_the_latest_outputs_are_kept(local, monkeypatch):
+    monkeypatch.setattr(outputs, "FILES_KEPT", 2)
+    shown = [outputs.abridged(local.home, f"{LONG}{run}") for run in range(5)]
+    assert whole_output(shown[-1]) == f"{LONG}4\n"
+    assert len(list(local.home.folder(outputs.OUTPUTS).iterdir())) == 2
 
 
 async def test_faults_outside_the_code(local, branch):

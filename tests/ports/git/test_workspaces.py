@@ -75,7 +75,7 @@ async def test_a_check_runs_in_the_root_and_sees_only_the_variables_named(local)
 
 
 async def test_a_check_has_a_limit_on_its_time_and_its_output(local, monkeypatch):
-    assert len((await local(RunCheck("seq 100000", "T-1"))).output) <= shell.OUTPUT_BYTES
+    assert len((await local(RunCheck("seq 100000", "T-1"))).output) <= shell.CHECK_BYTES
     monkeypatch.setattr(workspace, "CHECK_TIME", 200)
     began = time.monotonic()
     checked = await local(RunCheck("sleep 60", "T-1"))

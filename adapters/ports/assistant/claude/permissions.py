@@ -7,6 +7,7 @@ from pathlib import Path
 from actors.base.config import SessionRole
 from adapters.ports.assistant.claude.own_settings import file_that_sets
 from adapters.project.attachments import ATTACHMENTS
+from adapters.project.outputs import OUTPUTS
 
 _READING = ("status", "diff", "log", "show", "blame", "grep", "ls-files", "merge-base", "rev-parse")
 _COMMITTING = ("add", "rm", "mv", "restore", "commit", "rebase")
@@ -29,6 +30,8 @@ def permissions(
         allow += _OPERATING
     if role == "worker" and cwd.parent.name == "worktrees":  # of the state folder
         allow.append(f"Read(/{_literal_path(cwd.resolve().parents[1] / ATTACHMENTS)}/**)")
+    if role == "agent" and cwd.parent.name == "worktrees":
+        allow.append(f"Read(/{_literal_path(cwd.resolve().parents[1] / OUTPUTS)}/**)")
     if role in ("agent", "worker"):
         allow.append(f"Edit(/{_literal_path(cwd.resolve())}/**)")
         commands += [f"git {verb}" for verb in _COMMITTING]

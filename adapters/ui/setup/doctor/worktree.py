@@ -6,8 +6,6 @@ from adapters.project.home import CONFIG_NAME, Home
 from adapters.project.settings import Settings
 from adapters.support.check_results import CheckResult, failure, ok, warning
 
-LINES_SHOWN = 20
-
 _FIXES = {
     "worktree": "mend that, and run this again",
     "set-up": f"correct repo.setup or repo.copy in {CONFIG_NAME}",
@@ -34,5 +32,5 @@ async def check_worktree(home: Home, settings: Settings) -> list[CheckResult]:
 def _what_failed(result: Preflight) -> str:
     if not result.command:
         return f"{result.failed_at} failed: {result.output}"
-    end = "\n".join(f"  | {line}" for line in result.output.splitlines()[-LINES_SHOWN:])
+    end = "\n".join(f"  | {line}" for line in result.output.splitlines())
     return f"the {result.failed_at} command `{result.command}` failed. Its output ends:\n{end}"
