@@ -101,6 +101,11 @@ def notes_on(questions: tuple[Question, ...], answers: tuple[Answer, ...]) -> tu
     return tuple(notes)
 
 
+def _marked(answer: Answer, question: Question) -> Answer:
+    choice = question.choice(answer.choice) if answer.by == "user" and answer.words else None
+    return replace(answer, is_bare=choice is not None and choice.is_all_of(answer.words[-1]))
+
+
 class AwaitAnswers(Step, tag="consult.await-answers"):
     interrupts = (Answered,)
 
@@ -143,7 +148,7 @@ class Consult(Procedure):
                 ctx.finish()
             case AwaitAnswers(blocks), Answered(answer=answer):
                 ctx.reply(Done())
-                self.answers[answer.number] = answer
+                self.answers[answer.number] = _marked(answer, self.questions[answer.number - 1])
                 if len(self.answers) < len(self.questions):
                     return
                 if blocks:

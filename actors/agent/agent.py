@@ -3,12 +3,13 @@
 import attrs
 from msgspec.structs import replace
 
+from actors.agent.landing.consent import AskConsent
 from actors.agent.next_step import COMMANDS, next_step, steps_aside
 from actors.agent.old_sessions import StopOldSessions, left_behind
 from actors.agent.work.approval import Approval
+from actors.agent.work.dispute import AskAboutFindings
 from actors.agent.work.job import Charge, Job, Result
 from actors.agent.work.questions import PostingAnswers, Questioning
-from actors.agent.work.review import Weighing
 from actors.base import names
 from actors.board.messages import (
     BASE_HEALTH,
@@ -37,7 +38,7 @@ from runtime import MINUTE, SECOND, Context, Done, Elapsed, Message, Procedure, 
 # The board's refusals of a landing that something has got ahead of.
 _NOT_YET = ("dependency_unmet", "base_broken", "work_added")
 # These gates gather or post answers, and are not cut short by a change of the ticket.
-_WITH_ANSWERS = (Questioning, PostingAnswers, Approval, Weighing)
+_WITH_ANSWERS = (Questioning, PostingAnswers, Approval, AskAboutFindings, AskConsent)
 # A take waits for these to end, or what they have made would be on no record.
 _BEFORE_A_TAKE = (Stage.PROVISIONING, Stage.PUSHING, Stage.OPENING_PR)
 # The board has no news when the user steps in on the ticket that another gives way to.
@@ -212,8 +213,9 @@ class Agent(Procedure):
         # Sessions outlive the jobs that use them, so their actors are the agent's children.
         if task.work.worktree:
             ensure_session(ctx, self.charge.author(task))
-        if task.stage == Stage.REVIEWING:
-            ensure_session(ctx, self.charge.reviewer(task))
+        reviewer = self.charge.reviewer(task)
+        if task.stage == Stage.REVIEWING or reviewer.name in ctx.read(TABS):
+            ensure_session(ctx, reviewer)
         runs_to_its_end = task.stage in COMMANDS or job in _WITH_ANSWERS
         step = Work(task.stage) if runs_to_its_end else AtGate(task.stage, task.revision)
         ctx.call(job(self.charge), then=step)

@@ -6,7 +6,7 @@ from typing import Literal, TypeAlias
 from msgspec.structs import replace
 
 from actors.agent.landing.ci import AwaitCi
-from actors.agent.landing.config_change import AskAboutConfig, changes_config
+from actors.agent.landing.consent import AskConsent, Guarding
 from actors.agent.landing.finish import Finishing
 from actors.agent.landing.nothing import NothingToLand
 from actors.agent.landing.peer_review import PeerReview
@@ -14,20 +14,23 @@ from actors.agent.landing.policy import ReadingProtection, by_pull_request
 from actors.agent.landing.push import OpeningPull, Proving, Pushing
 from actors.agent.landing.recheck_issue import CheckIssue
 from actors.agent.work.approval import Approval, DeclareFiles
+from actors.agent.work.dispute import AskAboutFindings
 from actors.agent.work.execute import Execute
+from actors.agent.work.fix import Fixing
 from actors.agent.work.halt import Halt
 from actors.agent.work.job import Job, Result
 from actors.agent.work.plan import Planning
 from actors.agent.work.provision import Provision
 from actors.agent.work.questions import PostingAnswers, Questioning
 from actors.agent.work.revert import Reverting
-from actors.agent.work.review import Reviewing, Weighing
+from actors.agent.work.review import Reviewing
 from actors.agent.work.update import Comparing, Updating
 from actors.agent.work.verify import Verify
 from actors.base.config import Landing
+from actors.board.findings import those
 from actors.board.graph import earlier_than
-from actors.board.stages import FROM_ACCEPT, HALTED, RUNNING, Event, Stage
-from actors.board.task import Base, Task, Tasks
+from actors.board.stages import FROM_ACCEPT, HALTED, MOVES, RUNNING, Event, Stage
+from actors.board.task import Base, Task, Tasks, Work
 from actors.board.tickets.delay import Delay, Reason
 from actors.board.tickets.moves import is_past_stopping
 from actors.board.tickets.waiting import Need, before_step, must_update, paused
@@ -42,6 +45,7 @@ _NEEDS: dict[Event | None, Need] = {
     "plan": "model",
     "refine": "model",
     "execute": "model",
+    "fix": "model",
     "verify": "sound-base",
     "push": "sound-base",
     "open-pr": "sound-base",
@@ -75,6 +79,8 @@ def next_step(
         return _move(task, "interrupt") if stage in COMMANDS else "leave"
     if pause := paused(task, base):
         return pause
+    if (stage, task.origin) == (Stage.EXECUTING, Stage.EXECUTED):
+        return Fixing
     if stage in COMMANDS:
         return COMMANDS[stage]
     if stage in HALTED or stage == Stage.CLEANUP_FAILED:
@@ -86,7 +92,9 @@ def next_step(
     if stage == Stage.LANDED:
         return AwaitCi
     action = _own_action(task, may_compare=task.repair or not base.broken)
-    if not action and stage == Stage.IN_PEER_REVIEW and work.awaits_a_merge_by_the_user(landing):
+    if not action and work.unapproved and not _is_theirs_to_merge(work, landing):
+        action = AskConsent
+    elif not action and stage == Stage.IN_PEER_REVIEW and work.awaits_a_merge_by_the_user(landing):
         action = PeerReview
     if delay := before_step(tasks, task, base, _need(action), attended):
         return _catch_up(tasks, task, delay) or delay
@@ -105,7 +113,7 @@ def steps_aside(task: Task) -> bool:
 
 def _own_action(task: Task, *, may_compare: bool) -> Action | None:
     """None once all that is left is to land."""
-    return _refining(task, may_compare=may_compare) or _before_landing(task) or _with_peers(task)
+    return _reworking(task, may_compare=may_compare) or _before_landing(task) or _with_peers(task)
 
 
 def _need(action: Action | None) -> Need:
@@ -124,8 +132,8 @@ def _way_on(task: Task) -> Event:
     return "refine" if task.work.feedback and task.origin == Stage.EXECUTED else "retry"
 
 
-def _refining(task: Task, *, may_compare: bool) -> Action | None:
-    """The way to a refine that is due, and from a refined plan to its approval."""
+def _reworking(task: Task, *, may_compare: bool) -> Action | None:
+    """The way to a refine or a fix that is due, and from a refined plan to its approval."""
     work = task.work
     # One update is enough for one execute, or a busy base would starve the ticket.
     may_update = may_compare and not (work.compared or work.updated_first or work.parent)
@@ -139,12 +147,18 @@ def _refining(task: Task, *, may_compare: bool) -> Action | None:
             return Comparing  # only the new plan says for sure which files the refine touches
         case Stage.APPROVED if task.owes_a_refine:
             return _move(task, "unapprove")
-        case Stage.REVIEWED if work.feedback:  # its findings are weighed
-            return refine
-        case Stage.AWAITING_WORK_REVIEW if work.updated_first and work.patch != work.reviewed_patch:
+        case Stage.AWAITING_WORK_REVIEW if those(work.findings, "contested"):
+            return _move(task, "findings")
+        case Stage.REVIEWED if those(work.findings, "contested"):
+            return AskAboutFindings
+        case Stage.AWAITING_WORK_REVIEW if (
+            work.updated_first and work.patch != work.reviewed_patch and not work.owes_a_fix
+        ):
             return None
-        case Stage.AWAITING_WORK_REVIEW if work.feedback or task.owes_a_refine:
+        case Stage.AWAITING_WORK_REVIEW | Stage.REVIEWED if work.feedback or task.owes_a_refine:
             return refine
+        case stage if work.owes_a_fix and (stage, "fix") in MOVES and work.patch:
+            return Comparing if may_update else _move(task, "fix")
     return None
 
 
@@ -168,12 +182,12 @@ def _before_landing(task: Task) -> Action | None:
         case Stage.EXECUTED:
             return _move(task, "verify")
         case Stage.REVIEWED:
-            return Weighing
-        case Stage.AWAITING_WORK_REVIEW if work.findings and work.patch == work.reviewed_patch:
-            return _move(task, "findings")  # an update came between the review and its weighing
-        case Stage.AWAITING_WORK_REVIEW if work.reviewed != work.head:
+            return _move(task, "dismiss")
+        case Stage.AWAITING_WORK_REVIEW if not work.holds_review or those(
+            work.findings, "disputed"
+        ):
             return _move(task, "review")
-    return None
+    return Guarding if work.holds_review and work.judged != work.patch else None
 
 
 def _with_peers(task: Task) -> Action | None:
@@ -203,17 +217,25 @@ def _catch_up(tasks: Tasks, task: Task, delay: Delay) -> Result | None:
 def _land(task: Task, landing: Landing) -> NextStep:
     """For a reviewed ticket that nothing holds up."""
     work = task.work
-    by_pull = bool(work.pull) or by_pull_request(landing, work.protection)
+    by_pull = _goes_by_pull(work, landing)
     if task.stage not in FROM_ACCEPT:
         if by_pull and not work.updated_to_push:  # one that conflicts would get no checks
             return Result("update", replace(work, updated_to_push=True))
-        has_their_word = by_pull and work.awaits_a_merge_by_the_user(landing)
-        return AskAboutConfig if changes_config(work) and not has_their_word else CheckIssue
+        return CheckIssue
     if work.issue_changed:
         return CheckIssue
     if task.stage == Stage.ACCEPTED and by_pull:
         return _move(task, "push") if work.proved == work.head else Proving
     return "offer"
+
+
+def _goes_by_pull(work: Work, landing: Landing) -> bool:
+    return bool(work.pull) or by_pull_request(landing, work.protection)
+
+
+def _is_theirs_to_merge(work: Work, landing: Landing) -> bool:
+    """Then the merge is their word on it."""
+    return _goes_by_pull(work, landing) and work.awaits_a_merge_by_the_user(landing)
 
 
 def _move(task: Task, event: Event) -> Result:

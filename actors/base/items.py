@@ -1,5 +1,6 @@
 """Items for the user: what a sender raises, what comes back, and how they are kept."""
 
+import re
 from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
@@ -11,18 +12,28 @@ from runtime import Context, Cue, Data, Message, Table, View
 FROM_THE_USER = "From the user: "
 
 Kind = Literal[
-    "plan", "design", "routine", "security", "scope", "landing-order", "review-loops", "user-only"
-]
+    "plan", "design", "routine", "security", "scope", "landing-order", "review-loops", "dispute",
+    "change", "user-only",
+]  # fmt: skip
 # The kinds that recommendation mode may settle.
 RECOMMENDABLE: tuple[Kind, ...] = ("plan", "design", "routine")
 
 LETTERS = "abcdefghijklmnopqrstuvwxyz"
+_BARE_PICK = re.compile(
+    r"(option |choice )?\(?([a-z]|[0-9]{1,2})\)?"
+    r"|yes|yep|ok(ay)?|sure|no(pe)?|as (you )?recommend(ed)?"
+)
 
 
 class Choice(Data, tag="choice"):
     key: str
     label: str
     effect: str
+
+    def is_all_of(self, words: str) -> bool:
+        """Whether words that picked this choice say nothing more."""
+        plain = " ".join(words.casefold().split()).rstrip(".! ")
+        return plain in (self.key, self.label.casefold()) or bool(_BARE_PICK.fullmatch(plain))
 
 
 class Question(Data, tag="question"):
@@ -46,10 +57,13 @@ class Answer(Data, tag="answer"):
     choice: str
     words: tuple[str, ...]  # all that the user said to this question, oldest first
     by: Literal["user", "sender", "recommendation", "board"] = "user"  # "board": by an op
+    is_bare: bool = False  # the last words only pick the choice
 
     @property
     def relayed(self) -> tuple[str, ...]:
-        return tuple(FROM_THE_USER + words for words in self.words)
+        """A bare letter means nothing to a session, which never saw the list."""
+        said = self.words[:-1] if self.is_bare else self.words
+        return tuple(FROM_THE_USER + words for words in said)
 
 
 class Raise(Message, tag="items.raise"):

@@ -83,7 +83,7 @@ RULES: dict[str, str] = {
     "ticket.stages": "A move that the table of stages does not have is refused.",
     "ticket.stop": "A plan that raises a question or a concern is not approved until you answer.",
     "ticket.verify": "A failed verify gets one more attempt, and then you decide.",
-    "ticket.review": "Findings are fixed or dismissed with a reason; at the loop limit you decide.",
+    "ticket.review": "Findings are fixed or disputed with a reason; at the loop limit you decide.",
     "ticket.update": "A branch that must take in a moved base is updated and verified again.",
     "ticket.lease": "A reviewed ticket joins the lander's queue, and leaves it on any setback.",
     "ticket.conflict": "A conflict goes to the ticket's session first, and then to you.",
@@ -141,6 +141,9 @@ RULES: dict[str, str] = {
     "land.confirm": "A ticket finishes only once a fresh read of the base shows its change.",
     "land.keep": "Files of a worktree that may be somebody's work are kept, and listed once.",
     "land.undo": "On your word a landed ticket is reverted, with no model unless that conflicts.",
+    # Review and consent
+    "review.dispute": "A disputed finding goes back to the reviewer, and if both insist, to you.",
+    "review.guard": "A change to what checks or steers the work waits for your word.",
     # The board
     "board.triggers": "A trigger that the table of phases does not have is refused.",
     "board.gates": "A task moves on only once its schema's required notes are written.",

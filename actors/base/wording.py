@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+MAX_LISTED = 10
+
 
 def some_of(names: Sequence[str], limit: int, separator: str = ", ", last: str = " ") -> str:
     """Names the first few and counts the rest, as in `a, b and 3 more`.
@@ -10,6 +12,11 @@ def some_of(names: Sequence[str], limit: int, separator: str = ", ", last: str =
     """
     named, rest = separator.join(names[:limit]), len(names) - limit
     return f"{named}{last}{and_more(rest)}" if rest > 0 else named
+
+
+def bullets(entries: Sequence[str], limit: int = MAX_LISTED) -> str:
+    indented = [each.replace("\n", "\n  ") for each in entries]
+    return "- " + some_of(indented, limit, "\n- ", "\n- ")
 
 
 def and_more(rest: int) -> str:

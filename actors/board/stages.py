@@ -45,7 +45,7 @@ Event = Literal[
     "start", "plan", "refine", "approve", "unapprove", "execute", "verify", "review", "dismiss",
     "update", "accept", "push", "open-pr", "reopen", "merge", "mark-landed", "finish", "abort",
     "retry", "resume", "done", "findings", "moved", "unmoved", "fail", "interrupt", "quota",
-    "ask-credits", "revert", "close", "dropped",
+    "ask-credits", "revert", "close", "dropped", "fix", "dispute",
 ]  # fmt: skip
 
 ASSISTANT_STAGES = (S.PLANNING, S.REFINING, S.EXECUTING, S.REVIEWING)
@@ -65,7 +65,7 @@ FROM_WORK_REVIEW = FROM_ACCEPT | {S.AWAITING_WORK_REVIEW, S.REVIEWING, S.REVIEWE
 
 _REVIEWED_WORK = (S.AWAITING_WORK_REVIEW, S.REVIEWED, S.ACCEPTED, S.PUSHED, S.IN_PEER_REVIEW)
 _UPDATABLE = (S.WORKSPACE_READY, S.AWAITING_PLAN_REVIEW, S.APPROVED, S.EXECUTED, *_REVIEWED_WORK)
-_MAY_USE_A_SESSION = (*ASSISTANT_STAGES, S.REVIEWED, S.UPDATING_BRANCH)  # to weigh, or to resolve
+_MAY_USE_A_SESSION = (*ASSISTANT_STAGES, S.UPDATING_BRANCH)  # that one to resolve a conflict
 # No failure or abort may hide that a change is on the base.
 _UNLANDED = tuple(stage for stage in Stage if stage not in ENDED | ON_BASE)
 
@@ -82,7 +82,9 @@ _RULES: tuple[tuple[Event, tuple[Stage, ...], Stage | None], ...] = (
     ("approve", (S.AWAITING_PLAN_REVIEW,), S.APPROVED),
     ("unapprove", (S.APPROVED,), S.AWAITING_PLAN_REVIEW),
     ("execute", (S.APPROVED,), S.EXECUTING),
+    ("fix", (S.EXECUTED, *_REVIEWED_WORK), S.EXECUTING),
     ("done", (S.EXECUTING,), S.EXECUTED),
+    ("dispute", (S.EXECUTING,), S.AWAITING_WORK_REVIEW),
     ("verify", (S.EXECUTED,), S.VERIFYING),
     ("done", (S.VERIFYING, S.REVIEWING), S.AWAITING_WORK_REVIEW),
     ("review", (S.AWAITING_WORK_REVIEW,), S.REVIEWING),
@@ -125,6 +127,8 @@ def after(stage: Stage, origin: Stage, event: Event) -> tuple[Stage, Stage] | No
         return None
     if event == "dropped":
         origin = S.ACCEPTED
+    elif event == "fix":  # if it is cut short, the branch may hold anything
+        origin = S.EXECUTED
     elif stage not in RUNNING and stage not in HALTED:
         origin = stage
     elif (stage, event) == (S.FAILED, "refine"):

@@ -2,13 +2,16 @@
 
 from typing import get_args
 
+from actors.base import names
 from actors.base.board_settings import ASSIGNMENT, TICKET, Lifecycle
 from actors.base.config import Landing
 from actors.base.items import Question
 from actors.base.phases import BlockReason, Phase
+from actors.board.findings import WITH_THE_AUTHOR, Findings, those
 from actors.board.stages import ENDED, FROM_WORK_REVIEW, HALTED, ON_BASE, PHASE_OF, RUNNING, Stage
 from actors.ports.forge import Protection
 from actors.ports.issues import IssueState, Priority
+from actors.ports.repo import Hold
 from runtime import Context, Data, Table, View
 
 ALL = ""  # in an index, the group of every row that it files
@@ -74,10 +77,13 @@ class Work(Data, tag="work"):
     questions: tuple[Question, ...] = ()
     feedback: tuple[str, ...] = ()  # for the next refine
     answers: tuple[str, ...] = ()  # to `questions`, for the next refine
+    ruled: tuple[str, ...] = ()  # answers that need no new plan, for the next execute
     unposted: Unposted | None = None
-    settled: tuple[str, ...] = ()  # all answers to questions that were the user's alone
+    settled: tuple[str, ...] = ()  # all that the user alone has had the say on
     carried: tuple[str, ...] = ()  # feedback that waits out the verify and review of an update
     notes: tuple[str, ...] = ()  # for the next execute
+    failure: str = ""  # of a verify or a push, for the next fix
+    requests: tuple[str, ...] = ()  # from the user or the pull request, for the next fix
 
     briefed: Mandate | None = None  # as the last plan was given it
     added_planned: int = 0  # how much of the task's added work a plan has taken in
@@ -93,14 +99,16 @@ class Work(Data, tag="work"):
     reviewed: str = ""  # a head
     reviewed_patch: str = ""
     last_review: Reviewed | None = None
+    reviewer: int = 1  # the review with which its reviewer began, which is in that one's name
     reviews: int = 0
     loops: int = 0
-    findings: tuple[str, ...] = ()
-    found: tuple[str, ...] = ()  # by every review so far
-    dismissed: tuple[str, ...] = ()
+    findings: Findings = ()  # of every review so far
+
+    judged: str = ""  # the patch that `holds` are of
+    holds: tuple[Hold, ...] = ()
+    approved: tuple[Hold, ...] = ()
 
     caught_up: tuple[str, ...] = ()  # the earlier tickets whose landing the branch holds
-    may_change_config: str = ""  # the patch that the user let change huntaway's settings
     merged: str = ""  # a commit
     merged_onto: str = ""  # the commit before its change, if it landed directly
     checks_on: str = ""  # the last commit of its train, if it landed directly
@@ -123,12 +131,21 @@ class Work(Data, tag="work"):
     may_merge: str = ""  # the patch that the user told huntaway to merge
 
     decisions: tuple[str, ...] = ()
+    untested: tuple[str, ...] = ()
     follow_ups: tuple[str, ...] = ()
     trouble: str = ""  # why it halted. Without one, it goes on by itself
 
     @property
     def holds_review(self) -> bool:
         return self.reviewed == self.head != ""
+
+    @property
+    def owes_a_fix(self) -> bool:
+        return bool(self.failure or self.requests or those(self.findings, *WITH_THE_AUTHOR))
+
+    @property
+    def unapproved(self) -> tuple[Hold, ...]:
+        return tuple(each for each in self.holds if each not in self.approved)
 
     def awaits_a_merge_by_the_user(self, landing: Landing) -> bool:
         return landing.merged_by == "user" and self.may_merge != self.patch
@@ -227,6 +244,14 @@ class Task(Data, tag="task"):
         return bool(self.unplanned or self.work.answers or self.work.carried)
 
     @property
+    def owes_work(self) -> bool:
+        return self.owes_a_refine or self.work.owes_a_fix
+
+    @property
+    def reviewer(self) -> str:
+        return names.reviewer(self.slug, self.number, self.work.reviewer)
+
+    @property
     def is_aside(self) -> bool:
         return self.parked or self.taken or self.on_hold or self.yields
 
@@ -254,13 +279,13 @@ class Task(Data, tag="task"):
     def is_near_landing(self) -> bool:
         """In work review or beyond. An update that keeps its review is no step back."""
         return self.stage in FROM_WORK_REVIEW or (
-            self.stage in _CATCHING_UP and self.work.holds_review and not self.owes_a_refine
+            self.stage in _CATCHING_UP and self.work.holds_review and not self.owes_work
         )
 
     @property
     def is_ready_to_land(self) -> bool:
         passed = self.work.head == self.work.verified == self.work.reviewed
-        return passed and self.stage == Stage.AWAITING_WORK_REVIEW and not self.owes_a_refine
+        return passed and self.stage == Stage.AWAITING_WORK_REVIEW and not self.owes_work
 
 
 class Base(Data, tag="base"):

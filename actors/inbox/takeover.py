@@ -184,8 +184,7 @@ class Taking(Procedure):
 
 def _open_sessions(task: Task, ctx: Context) -> tuple[str, ...]:
     author = names.agent(task.slug, task.number)
-    reviewer = names.reviewer(task.slug, task.number, task.work.reviews + 1)
-    return tuple(session for session in (author, reviewer) if session in ctx.read(TABS))
+    return tuple(session for session in (author, task.reviewer) if session in ctx.read(TABS))
 
 
 def _whereabouts(task: Task, ctx: Context) -> str:

@@ -136,6 +136,6 @@ def _is_coming_back(ticket: Task, ctx: Context) -> bool:
     """Whether only machines stand between it and its next offer."""
     work = ticket.work
     is_on_its_way = ticket.is_near_landing and work.holds_review and not ticket.has_landed
-    has_a_setback = ticket.block or work.feedback or ticket.owes_a_refine or ticket.stage in HALTED
+    has_a_setback = ticket.block or work.feedback or ticket.owes_work or ticket.stage in HALTED
     is_held = base_of(ctx).broken or earlier_than(ctx.read(TASKS), ticket)
     return ticket.is_active and is_on_its_way and not (has_a_setback or is_held)

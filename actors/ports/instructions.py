@@ -31,10 +31,17 @@ class Plan(Report, tag="report.plan"):
 class Implemented(Report, tag="report.implemented"):
     decisions: str
     follow_ups: tuple[str, ...] = ()
+    untested: tuple[str, ...] | None = None  # None leaves what an earlier report said
+
+
+class Upheld(Data, tag="report.upheld"):
+    finding: int  # among the dismissed ones, counted from 1
+    reason: str
 
 
 class Findings(Report, tag="report.findings"):
     findings: tuple[str, ...]
+    upheld: tuple[Upheld, ...] = ()
 
 
 class Dismissal(Data, tag="report.dismissal"):
@@ -43,7 +50,12 @@ class Dismissal(Data, tag="report.dismissal"):
 
 
 class Dismissals(Report, tag="report.dismissals"):
+    """The findings that the author disputes. It has fixed the others."""
+
     dismissals: tuple[Dismissal, ...]
+    decisions: str = ""
+    follow_ups: tuple[str, ...] = ()
+    untested: tuple[str, ...] | None = None
 
 
 class Resolution(Report, tag="report.resolution"):
@@ -133,6 +145,8 @@ class Implement(Instruction, tag="instruction.implement"):
 
     brief: Brief
     notes: tuple[str, ...] = ()
+    mends: bool = False  # the plan is carried out, and the notes say what is wrong
+    untested: tuple[str, ...] = ()  # as last reported
 
 
 class Review(Instruction, tag="instruction.review"):
@@ -146,6 +160,9 @@ class Review(Instruction, tag="instruction.review"):
     earlier_base: str = ""  # with `earlier_head`, what the last review was given
     earlier_head: str = ""
     decisions: tuple[str, ...] = ()  # the author's, which land as the commit's message
+    untested: tuple[str, ...] = ()  # by the author's word
+    fixed: tuple[str, ...] = ()  # earlier findings, by the author's word
+    unplanned: tuple[str, ...] = ()  # changed files that the plan does not name
 
 
 class WeighFindings(Instruction, tag="instruction.weigh-findings"):
@@ -153,6 +170,8 @@ class WeighFindings(Instruction, tag="instruction.weigh-findings"):
 
     brief: Brief
     findings: tuple[str, ...]
+    notes: tuple[str, ...] = ()  # what else is to be mended
+    untested: tuple[str, ...] = ()
 
 
 class ResolveConflict(Instruction, tag="instruction.resolve-conflict"):

@@ -46,10 +46,6 @@ _WITHOUT = Choice("without", "Go on without it", "The session runs it in no form
 _RAN = Choice("ran", "It ran", "The session goes on from there.")
 _DID_NOT_RUN = Choice("did-not-run", "It did not run", "The session waits for your next word.")
 
-# Words that pick the first choice, and name no other form.
-_NO_FORM = re.compile(
-    r"((option |choice )?\(?[a1]\)?|try again|rerun|as (you )?recommend(ed)?)[.! ]*", re.IGNORECASE
-)
 _DO_NOT_RUN = "Run it in no form, and no part of it."
 
 _NO_MESSAGE = 0  # no report can answer it
@@ -203,7 +199,7 @@ class Denial(Actor):
 
     def _rerun(self, answer: Answer, ctx: Context) -> None:
         ctx.rule("denial.no-laundering")
-        if all(_NO_FORM.fullmatch(words.strip()) for words in answer.words):
+        if not answer.relayed:
             note, lift = "Run this once more, exactly as it was", Lift(self.denied.id, "same")
         else:
             note = "Run this once more, in the form that the user names below, or else as it was"

@@ -11,6 +11,7 @@ from actors.assignments.verbs import Steer
 from actors.base.items import ITEMS, Choice, Item, Posed, question_id
 from actors.base.names import DESK, GENERAL, INBOX, LANDER
 from actors.base.words import Declined
+from actors.board.findings import UNSETTLED, those
 from actors.board.runs.rows import RUNS, Run
 from actors.board.stages import LIMITED, Stage
 from actors.board.task import ALL, IN_FLIGHT, SHORT_ID, TASKS, Task
@@ -131,7 +132,8 @@ class Story:
         slug, work = task.slug, task.work
         has_returned = bool(work.pull) and work.returns > old.work.returns
         if task.stage == Stage.REVIEWED and old.stage == Stage.REVIEWING:
-            self._tell(slug, task.id, f"has {counted(len(work.findings), 'finding')} in review")
+            standing = those(work.findings, *UNSETTLED)
+            self._tell(slug, task.id, f"has {counted(len(standing), 'finding')} in review")
         elif old.stage == Stage.OPENING_PR and work.pull != old.work.pull:
             self._tell(slug, task.id, "opens a pull request")
         elif has_returned:

@@ -2,6 +2,7 @@
 
 import re
 
+from actors.board.findings import DISMISSED, in_full
 from actors.board.task import Task, Work
 from actors.ports.repo import ReviewedChange
 
@@ -18,8 +19,14 @@ def change_of(task: Task) -> ReviewedChange:
 
 
 def description_of(work: Work) -> str:
-    dismissed = (f"Dismissed in review: {finding}" for finding in work.dismissed)
-    return _closing_nothing(work.plan, *work.decisions, *dismissed)
+    return _closing_nothing(work.plan, *account_of(work))
+
+
+def account_of(work: Work) -> tuple[str, ...]:
+    """What was decided, left untested and dismissed, a paragraph each."""
+    untested = (f"Untested: {each}" for each in work.untested)
+    dismissed = (f"Dismissed in review: {each}" for each in in_full(work.findings, *DISMISSED))
+    return (*work.decisions, *untested, *dismissed)
 
 
 def _closing_nothing(*paragraphs: str) -> str:

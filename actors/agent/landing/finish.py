@@ -2,6 +2,7 @@
 
 from msgspec.structs import replace
 
+from actors.agent.landing.change import account_of
 from actors.agent.work.job import Job, Result
 from actors.base import names
 from actors.base.wording import some_of
@@ -49,8 +50,12 @@ class HandingOver(Step, tag="finish.handing-over"):
     pass
 
 
-class Stopping(Step, tag="finish.stopping"):
+class StoppingReviewer(Step, tag="finish.stopping-reviewer"):
     pass
+
+
+class Stopping(Step, tag="finish.stopping"):
+    reviewer_stays: bool = False
 
 
 class Removing(Step, tag="finish.removing"):
@@ -80,9 +85,8 @@ class Finishing(Job):
             case Closing(), Done():
                 ctx.send(names.BOARD, IssueClosed(task.id))
                 news = f"Landed as {work.merged}." if work.merged else "It needed no change."
-                parts = [news, *work.decisions]
-                parts += (f"Dismissed in review: {finding}" for finding in work.dismissed)
-                comment = Comment(f"{task.id} landed", task.number, "\n\n".join(parts))
+                text = "\n\n".join((news, *account_of(work)))
+                comment = Comment(f"{task.id} landed", task.number, text)
                 request(ctx, comment, then=Commenting())
             case Closing(), Trouble():
                 self.halt(ctx, "close the issue", outcome)
@@ -96,14 +100,21 @@ class Finishing(Job):
                 if isinstance(outcome, Trouble):
                     topic = f"has findings from {task.id}, and no planner runs"
                     voice.report(ctx, topic, "\n".join(work.follow_ups))
-                ctx.ask(names.session_actor(voice.name), EndSession(), then=Stopping())
+                reviewer = names.session_actor(self.charge.reviewer(task).name)
+                if ctx.is_alive(reviewer):
+                    ctx.ask(reviewer, EndSession(), then=StoppingReviewer())
+                else:
+                    ctx.ask(names.session_actor(voice.name), EndSession(), then=Stopping())
+            case StoppingReviewer(), _:
+                then = Stopping(reviewer_stays=not (isinstance(outcome, Ended) and outcome.closed))
+                ctx.ask(names.session_actor(voice.name), EndSession(), then=then)
 
             case Stopping(), Ended(closed=True) if not _has_landed_whole(work):
                 ctx.rule("ticket.pull-request")
                 topic = f"keeps {work.worktree}, since {task.id} was merged with another head"
                 voice.report(ctx, topic, f"It is at {work.head}; {work.merged_head} was merged.")
                 self.end(ctx, "done", follow_ups=())
-            case Stopping(), Ended(closed=True):
+            case Stopping(reviewer_stays=False), Ended(closed=True):
                 request(ctx, RemoveWorktree(task.number, work.head), then=Removing())
             case Stopping(), _:
                 voice.report(ctx, f"keeps {work.worktree}, since a session may still work in it")

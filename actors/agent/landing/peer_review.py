@@ -1,17 +1,17 @@
 """An open pull request: its checks, what people say or do there, and the word to merge it."""
 
 from actors.agent.landing.ci import WAIT_AGAIN, NoVerdict, WatchChecks
+from actors.agent.landing.consent import why_it_waits, with_their_word
 from actors.agent.landing.pull import PullChanged, WatchPull, WatchStanding, is_ours, unheard
-from actors.agent.work.job import ABORT, PARK, Job
-from actors.base.items import Choice, Question
-from actors.base.wording import some_of
+from actors.agent.work.job import ABORT, PARK, Job, sent_back
+from actors.base.items import Choice, Kind, Question
+from actors.base.wording import MAX_LISTED, bullets, some_of
+from actors.board.findings import DISMISSED, in_full
 from actors.board.task import Task, base_of
 from actors.consult import Decided
 from actors.ports.forge import Checks, Pull, ReadPull, ReadStanding, Standing
 from actors.ports.request import read_once
 from runtime import Context, Elapsed, Failed, Message, Step, Trouble, actor
-
-MAX_LISTED = 10
 
 _MERGE = Choice("merge", "Merge it for me", "huntaway merges it, after an update if need be.")
 _CHANGE = Choice("change", "Change it", "Say how, and the agent refines it.")
@@ -83,11 +83,12 @@ class PeerReview(Job):
 
             case AskUser(feedback, heard), Decided("refine" | "change", [answer]):
                 ctx.rule("word.relay")
-                self._return((*feedback, *answer.relayed), heard, ctx)
+                reasons = feedback or ("The user sends the pull request back.",)
+                self._return(heard, ctx, **sent_back(work, answer, *reasons))
             case AskUser(heard=heard), Decided("pass-over"):
                 self.end(ctx, None, heard=(*work.heard, *heard))
             case AskUser(), Decided("merge"):
-                self.end(ctx, None, may_merge=work.patch)
+                self.end(ctx, None, may_merge=work.patch, approved=with_their_word(work))
             case AskUser(), Decided("open"):
                 self.end(ctx, "push", pull=0, pull_url="")
             case AskUser(), Decided("wait" | "look"):
@@ -156,16 +157,16 @@ class PeerReview(Job):
         work = self.task(ctx).work
         is_new = set(news.heard).isdisjoint(work.heard)
         if is_new and work.returns < self.charge.config.limits.review_loops:
-            self._return(news.feedback, news.heard, ctx)
+            self._return(news.heard, ctx, requests=news.feedback)
         else:
             event = "\n".join(("The agent has had its tries.", *news.feedback))
             self._ask("has come back again", event, ctx, _RETURN, otherwise, then=news)
 
-    def _return(self, feedback: tuple[str, ...], heard: tuple[str, ...], ctx: Context) -> None:
+    def _return(self, heard: tuple[str, ...], ctx: Context, **asked: object) -> None:
         ctx.rule("ticket.pull-request")
         work = self.task(ctx).work
         heard = (*work.heard, *heard)
-        self.end(ctx, "reopen", feedback=feedback, heard=heard, returns=work.returns + 1)
+        self.end(ctx, None, heard=heard, returns=work.returns + 1, **asked)
 
     def _ask(
         self, state: str, more: str, ctx: Context, *choices: Choice, then: AskUser | None = None
@@ -173,7 +174,8 @@ class PeerReview(Job):
         task = self.task(ctx)
         event = f"The pull request of {task.id} {state}: {task.work.pull_url}\n{more}"
         on_words = next((each.key for each in choices if each in (_RETURN, _CHANGE)), "")
-        question = Question("user-only", event, (*choices, PARK, ABORT), choices[0].key, on_words)
+        kind: Kind = "change" if _MERGE in choices else "user-only"
+        question = Question(kind, event, (*choices, PARK, ABORT), choices[0].key, on_words)
         topic = f"needs you for the pull request of {task.id}"
         self.charge.voice.ask(ctx, topic, question, then=then or AskUser())
 
@@ -181,25 +183,20 @@ class PeerReview(Job):
 def _summary(task: Task) -> str:
     """What the user reads of a pull request that is theirs to merge."""
     work = task.work
-    # A dismissal is its finding, and then the reason in brackets.
-    mended = tuple(
-        finding
-        for finding in work.found
-        if not any(each.startswith(f"{finding} (") for each in work.dismissed)
-    )
     files = some_of(work.changed_files, MAX_LISTED, last=", ") or "no file"
     lines = [
-        f"It changes {files}. `huntaway show {task.number}` has the diff.",
-        *_findings("Found in review, and mended", mended),
-        *_findings("Found in review, and dismissed", work.dismissed),
+        f"It changes {files}. `huntaway review {task.number}` shows the change.",
+        *(["Look closely:", why_it_waits(work.holds)] if work.holds else []),
+        *_listed("Untested", work.untested),
+        *_listed("Found in review, and mended", in_full(work.findings, "fixed")),
+        *_listed("Found in review, and dismissed", in_full(work.findings, *DISMISSED)),
     ]
-    if not work.found:
+    if not work.findings:
         lines.append("The review found nothing.")
     if reviews := work.protection and work.protection.reviews:
         lines.append(f"The base branch asks for {reviews} approving review{'s' * (reviews > 1)}.")
     return "\n".join((*lines, "Merge it there, and this question goes away."))
 
 
-def _findings(heading: str, findings: tuple[str, ...]) -> list[str]:
-    listed = some_of(findings, MAX_LISTED, "\n- ", "\n- ")
-    return [f"{heading}:", f"- {listed}"] if findings else []
+def _listed(heading: str, entries: tuple[str, ...]) -> list[str]:
+    return [f"{heading}:", bullets(entries)] if entries else []

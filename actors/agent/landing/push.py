@@ -50,9 +50,9 @@ class Proving(Job):
                 fault = f"It fails in a clean checkout. {about_ignored(work.ignored)}"
                 fault = f"{fault}\n{told_of(outcome)}"
                 if work.returns < config.limits.review_loops:
-                    self.end(ctx, "reopen", feedback=(fault,), returns=work.returns + 1)
+                    self.end(ctx, None, failure=fault, returns=work.returns + 1)
                 else:
-                    self.end(ctx, "fail", feedback=(fault,), trouble=fault)
+                    self.end(ctx, "fail", failure=fault, trouble=fault)
             case Trouble():
                 self.halt(ctx, "verify it in a clean checkout", outcome)
 
@@ -111,7 +111,7 @@ class Pushing(Job):
             case Publishing(), PushRefused(text):
                 ctx.rule("land.refused")
                 refusal = f"The push of {task.id} was refused: {text}"
-                self.end(ctx, "fail", feedback=(refusal,), trouble=refusal)
+                self.end(ctx, "fail", failure=refusal, trouble=refusal)
             case Publishing(commit), Trouble():
                 self.halt(ctx, "push the branch", outcome, own_heads=_with(commit, work.own_heads))
 

@@ -1,10 +1,12 @@
 """Has the session carry out the plan, and checks its claim against the branch."""
 
+from typing import Any
+
 from actors.agent.work.job import Job
-from actors.board.task import Baseline, Work
+from actors.board.findings import WITH_THE_AUTHOR, moved
+from actors.board.task import Baseline, Task, Work
 from actors.ports.instructions import Implement, Implemented
-from actors.ports.repo import Branch, Inspect
-from actors.ports.request import request
+from actors.ports.repo import Branch
 from runtime import Context, Message, Step, Trouble, actor
 
 _EMPTY = (
@@ -38,11 +40,11 @@ class Execute(Job):
         baseline = _baseline(task.work)
         if baseline and baseline.base == task.work.base:
             self.before = baseline.patch
-            self._implement(task.work.notes, ctx, again=False)
+            self._implement(_notes(task.work), ctx, again=False)
         elif task.work.added_built < task.work.added_planned:
-            self._inspect(LookFirst(), ctx)
+            self.inspect(ctx, then=LookFirst())
         else:
-            self._implement(task.work.notes, ctx, again=False)
+            self._implement(_notes(task.work), ctx, again=False)
 
     def on(self, step: Step, outcome: Message, ctx: Context) -> None:
         task = self.task(ctx)
@@ -53,12 +55,10 @@ class Execute(Job):
                 self.end(ctx, None, baseline=Baseline(work.added_planned, work.base, patch))
             case LookFirst(), Branch(patch=patch):
                 self.before = patch  # an update may have changed it, which builds nothing
-                self._implement(work.notes, ctx, again=False)
+                self._implement(_notes(work), ctx, again=False)
             case AwaitWork(again), Implemented():
-                self._inspect(CheckClaim(outcome, again), ctx)
-            case CheckClaim(again=again), Branch() if problem := _problem(outcome):
-                if outcome.flaws:
-                    ctx.rule("land.own")
+                self.inspect(ctx, then=CheckClaim(outcome, again))
+            case CheckClaim(again=again), Branch() if problem := problem_of(outcome, ctx):
                 if again:
                     trouble = f"The session twice said that it was done. {problem}"
                     self.end(ctx, "fail", trouble=trouble)
@@ -68,39 +68,28 @@ class Execute(Job):
                 self._implement((_EMPTY,), ctx, again=True)
             case CheckClaim(again=False), Branch(patch=self.before):
                 self._implement((_UNCHANGED,), ctx, again=True)
-            case CheckClaim(report), Branch(base=base, head=head, patch=patch, files=files):
+            case CheckClaim(report), Branch(patch=patch):
                 if patch and (baseline := _baseline(work)) and patch == baseline.patch:
                     topic = f"finds that the work added to {task.id} needs no change"
                     self.charge.voice.report(ctx, topic, report.decisions)
                 self.end(
                     ctx,
                     "done",
-                    base=base,  # the session may have taken in a newer one
-                    head=head,
-                    patch=patch,
-                    changed_files=files,
-                    ignored=outcome.ignored,
-                    files_cleared=sorted(files) == sorted(task.files),
+                    **as_built(task, outcome, report),
+                    findings=moved(work.findings, WITH_THE_AUTHOR, to="fixed"),
                     # Even if nothing changed, a refine is followed by a review that counts.
                     reviewed="",
                     reviewed_patch="",
                     added_built=work.added_planned,
                     baseline=None,
-                    compared=False,
-                    updated_first=False,
-                    updated_to_push=False,
-                    decisions=tuple(filter(None, (*work.decisions, report.decisions))),
-                    follow_ups=(*work.follow_ups, *report.follow_ups),
+                    ruled=(),
                 )
             case _, Trouble():
                 self.halt(ctx, "carry out the plan", outcome)
 
-    def _inspect(self, then: Step, ctx: Context) -> None:
-        task = self.task(ctx)
-        request(ctx, Inspect(task.number, task.work.base, task.work.by_commit), then=then)
-
     def _implement(self, notes: tuple[str, ...], ctx: Context, *, again: bool) -> None:
-        self.instruct(ctx, Implement(self.brief(ctx), notes), then=AwaitWork(again))
+        implement = Implement(self.brief(ctx), notes, untested=self.task(ctx).work.untested)
+        self.instruct(ctx, implement, then=AwaitWork(again))
 
 
 def _baseline(work: Work) -> Baseline | None:
@@ -108,7 +97,35 @@ def _baseline(work: Work) -> Baseline | None:
     return baseline if baseline and baseline.added == work.added_planned else None
 
 
-def _problem(branch: Branch) -> str:
+def _notes(work: Work) -> tuple[str, ...]:
+    return (*work.ruled, *work.notes)
+
+
+def problem_of(branch: Branch, ctx: Context) -> str:
+    """Why a session's claim that it is done does not hold."""
     if branch.uncommitted:
         return f"These changes are not committed: {', '.join(branch.uncommitted)}."
+    if branch.flaws:
+        ctx.rule("land.own")
     return " ".join(branch.flaws)
+
+
+def as_built(task: Task, branch: Branch, report: Implemented) -> dict[str, Any]:
+    """The fields of its work once a session has built or mended the change."""
+    work = task.work
+    return {
+        "base": branch.base,  # the session may have taken in a newer one
+        "head": branch.head,
+        "patch": branch.patch,
+        "changed_files": branch.files,
+        "ignored": branch.ignored,
+        "files_cleared": sorted(branch.files) == sorted(task.files),
+        "failure": "",
+        "requests": (),
+        "compared": False,
+        "updated_first": False,
+        "updated_to_push": False,
+        "decisions": tuple(dict.fromkeys(filter(None, (*work.decisions, report.decisions)))),
+        "untested": work.untested if report.untested is None else report.untested,
+        "follow_ups": (*work.follow_ups, *report.follow_ups),
+    }

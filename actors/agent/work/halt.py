@@ -1,12 +1,12 @@
 """A ticket that cannot go on by itself is a question for the user."""
 
-from actors.agent.work.job import ABORT, PARK, Job
+from actors.agent.work.job import ABORT, PARK, Job, sent_back
 from actors.base.items import Choice, Question
 from actors.board.stages import FROM_ACCEPT, Stage
 from actors.consult import RETRY, Decided
 from runtime import Context, Message, Step, actor
 
-_REFINE = Choice("refine", "Refine it", "The agent plans a fix, with whatever you say here.")
+_REFINE = Choice("refine", "Refine it", "The agent sets about a fix, with whatever you say here.")
 _LEAVE = Choice("leave", "Finish as it is", "What is left stays for you to clean up.")
 
 
@@ -20,14 +20,14 @@ class Halt(Job):
         task = self.task(ctx)
         work = task.work
         # After its accept, only what somebody has refused: any other push may have got through.
-        is_open = task.origin not in FROM_ACCEPT or work.feedback
+        is_open = task.origin not in FROM_ACCEPT or work.failure
         can_refine = work.plan and not work.stale and is_open
         choices: tuple[Choice, ...]
         if task.stage == Stage.CLEANUP_FAILED:
             choices = (RETRY, _LEAVE)
         elif task.stage != Stage.FAILED or not can_refine:
             choices = (RETRY, PARK, ABORT)
-        elif work.feedback and task.origin in (Stage.EXECUTED, *FROM_ACCEPT):
+        elif work.failure and task.origin in (Stage.EXECUTED, *FROM_ACCEPT):
             choices = (_REFINE, RETRY, PARK, ABORT)
         else:
             choices = (RETRY, _REFINE, PARK, ABORT)
@@ -39,13 +39,16 @@ class Halt(Job):
         task = self.task(ctx)
         work = task.work
         match outcome:
-            case Decided("retry") if task.origin == Stage.EXECUTED:
+            case Decided("retry") if (task.stage, task.origin) == (Stage.FAILED, Stage.EXECUTED):
                 # A failed verify only runs again, on the newest base, which may hold the cure.
-                self.end(ctx, None, trouble="", feedback=(), stale=work.stale or not work.parent)
+                self.end(ctx, None, trouble="", failure="", stale=work.stale or not work.parent)
             case Decided("retry") if task.origin in FROM_ACCEPT:
-                self.end(ctx, None, trouble="", feedback=())
+                self.end(ctx, None, trouble="", failure="")
             case Decided("retry"):
                 self.end(ctx, None, trouble="")
+            case Decided("refine", [answer]) if work.failure:
+                ctx.rule("word.relay")
+                self.end(ctx, None, trouble="", **sent_back(work, answer))
             case Decided("refine", [answer]):
                 ctx.rule("word.relay")
                 feedback = (*(work.feedback or (work.trouble,)), *answer.relayed)

@@ -6,12 +6,14 @@ from msgspec.structs import replace
 
 from actors.base import names
 from actors.base.config import Config
-from actors.base.items import Choice
+from actors.base.items import Answer, Choice
 from actors.board.stages import RUNNING, Event
 from actors.board.task import TASKS, Task, Work
 from actors.consult import Voice, describe
 from actors.messages.session import LOST, Instruct
 from actors.ports.instructions import Brief, Instruction
+from actors.ports.repo import Inspect
+from actors.ports.request import request
 from actors.session.tabs import Seat
 from runtime import Context, Data, Failed, Message, Procedure, Step, Trouble, Unknown, actor
 
@@ -30,7 +32,7 @@ class Charge(Data, tag="agent.charge"):
         return Seat(self.voice.name, "agent", self.voice, task.work.worktree)
 
     def reviewer(self, task: Task) -> Seat:
-        name = names.reviewer(self.voice.slug, task.number, task.work.reviews + 1)
+        name = names.reviewer(self.voice.slug, task.number, task.work.reviewer)
         return Seat(name, "reviewer", self.voice, task.work.worktree)
 
 
@@ -66,6 +68,10 @@ class Job(Procedure):
     def instruct(self, ctx: Context, instruction: Instruction, *, then: Step) -> None:
         ctx.ask(names.session_actor(self.charge.voice.name), Instruct(instruction), then=then)
 
+    def inspect(self, ctx: Context, *, then: Step) -> None:
+        task = self.task(ctx)
+        request(ctx, Inspect(task.number, task.work.base, task.work.by_commit), then=then)
+
     def end(self, ctx: Context, event: Event | None, **work: Any) -> None:
         ctx.finish(Result(event, replace(self.task(ctx).work, **work)))
 
@@ -74,3 +80,17 @@ class Job(Procedure):
         lost = isinstance(trouble, Failed) and trouble.code == LOST
         event: Event = "interrupt" if lost and self.task(ctx).stage in RUNNING else "fail"
         self.end(ctx, event, trouble=f"Could not {doing}: {describe(trouble)}", **work)
+
+
+def on_the_record(work: Work, lead: str, answer: Answer) -> tuple[str, ...]:
+    """`settled` with the user's words, so that every later instruction has them."""
+    return (*work.settled, lead, *answer.relayed) if answer.relayed else work.settled
+
+
+def sent_back(work: Work, answer: Answer, *reasons: str) -> dict[str, Any]:
+    """The user wants the change mended. Their words are a requirement, which a review checks."""
+    asked = {
+        "requests": (*work.requests, *reasons, *answer.relayed),
+        "settled": on_the_record(work, "On sending the change back:", answer),
+    }
+    return asked | {"reviewed": "", "reviewed_patch": ""} if answer.relayed else asked

@@ -1,6 +1,7 @@
 """Has the session write the plan, or refine it."""
 
 from actors.agent.work.job import Job
+from actors.board.findings import WITH_THE_AUTHOR, in_full
 from actors.board.task import Mandate, Task
 from actors.consult import only_for_the_user
 from actors.ports.instructions import Plan, WritePlan
@@ -21,7 +22,13 @@ class Planning(Job):
         task = self.task(ctx)
         work = task.work
         files = work.planned_files or task.files
-        feedback = tuple(dict.fromkeys((*work.carried, *work.feedback)))
+        owed = (
+            work.failure,
+            *in_full(work.findings, *WITH_THE_AUTHOR),
+            *work.requests,
+            *work.ruled,
+        )
+        feedback = tuple(dict.fromkeys(filter(None, (*work.carried, *owed, *work.feedback))))
         if news := (*_edits(task), *task.unplanned, *work.answers):
             ctx.rule("work.state-first")
             feedback += (*news, f"The ticket is at the stage {task.origin}.")
@@ -53,7 +60,9 @@ class Planning(Job):
                     feedback=(),
                     carried=(),
                     answers=(),
-                    findings=(),
+                    ruled=(),
+                    failure="",
+                    requests=(),
                 )
             case _, Trouble():
                 self.halt(ctx, "get a plan", outcome)

@@ -2,7 +2,7 @@
 
 from actors.agent.work.job import Job
 from actors.base import names
-from actors.base.items import RECOMMENDABLE, Question
+from actors.base.items import RECOMMENDABLE, Answer, Question
 from actors.board.task import Unposted
 from actors.consult import Decided, describe, notes_on
 from actors.messages.orchestrator import Advised, AskAdvice, open_to_advice
@@ -44,7 +44,7 @@ class Questioning(Job):
                 if unsettled := (*left, *withheld):
                     self._ask_user(unsettled, notes, ctx)
                 else:
-                    self._record(notes, (), ctx)
+                    self._record(notes, (), ctx, replans=False)
             case SeekAdvice(), _:
                 self._ask_user(work.questions, (), ctx)
             case AskUser(questions, advice), Decided(answers=answers):
@@ -55,7 +55,9 @@ class Questioning(Job):
                     if question.kind not in RECOMMENDABLE
                     for note in notes_on((question,), (answer,))
                 )
-                self._record((*advice, *notes_on(questions, answers)), settled, ctx)
+                notes = (*advice, *notes_on(questions, answers))
+                replans = any(map(_leaves_the_choices, questions, answers))
+                self._record(notes, settled, ctx, replans=replans)
             case AskUser(questions, advice), Revised(report):
                 notes = tuple(
                     f"Question: {question.event} The user has settled it in your tab."
@@ -74,17 +76,27 @@ class Questioning(Job):
         voice = self.charge.voice
         ctx.call(Asking(voice.name, voice, topic, questions), then=AskUser(questions, advice))
 
-    def _record(self, notes: tuple[str, ...], settled: tuple[str, ...], ctx: Context) -> None:
+    def _record(
+        self, notes: tuple[str, ...], settled: tuple[str, ...], ctx: Context, *, replans: bool
+    ) -> None:
         work = self.task(ctx).work
         changes_scope = any(question.kind == "scope" for question in work.questions)
+        plan = "\n\n".join((work.plan, "## Answers to the plan's questions", *notes))
         self.end(
             ctx,
             None,
             questions=(),
-            answers=notes,
+            **({"answers": notes} if replans else {"ruled": notes, "plan": plan}),
             settled=(*work.settled, *settled),
             unposted=Unposted(work.plans, notes, changes_scope),
         )
+
+
+def _leaves_the_choices(question: Question, answer: Answer) -> bool:
+    """The plan has reckoned with the choices that it offers, and with nothing else."""
+    return bool(question.choices and answer.words) and (
+        answer.by == "sender" or not question.choice(answer.choice)
+    )
 
 
 class Post(Step, tag="post-answers.post"):

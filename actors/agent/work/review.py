@@ -1,120 +1,99 @@
-"""A fresh session reviews the change, and the author weighs what it found."""
+"""The ticket's reviewer reads the change, and has the say on what its author disputes."""
+
+from itertools import count
 
 from msgspec.structs import replace
 
-from actors.agent.work.job import ABORT, PARK, Job
+from actors.agent.work.job import Job
 from actors.base import names
-from actors.base.items import Choice, Question
+from actors.board.findings import ANSWERABLE, DISMISSED, Finding, in_full, moved, those
+from actors.board.paths import covers
 from actors.board.task import Reviewed
-from actors.consult import Decided
-from actors.messages.session import EndSession, Instruct
-from actors.ports.instructions import Dismissals, Findings, Review, WeighFindings
+from actors.messages.session import Instruct
+from actors.ports.instructions import Findings, Review
 from runtime import Context, Message, Step, Trouble, actor
 
-_ANOTHER = Choice("refine", "One more loop", "The agent refines, and a new review follows.")
-_WAIVE = Choice("waive", "Land it as it is", "The findings are dismissed on your word.")
+_SAME_AGAIN = "It still holds."
 
 
 class AwaitFindings(Step, tag="review.await-findings"):
-    session: str
-
-
-class StopReviewer(Step, tag="review.stop-reviewer"):
-    findings: tuple[str, ...]
-
-
-class AwaitDismissals(Step, tag="review.await-dismissals"):
     pass
-
-
-class AskAboutLoops(Step, tag="review.ask-about-loops"):
-    findings: tuple[str, ...]
-    dismissed: tuple[str, ...]
 
 
 @actor("review")
 class Reviewing(Job):
     def start(self, ctx: Context) -> None:
         task = self.task(ctx)
-        session = names.session_actor(self.charge.reviewer(task).name)
         work, last = task.work, task.work.last_review
         review = Review(
             self.brief(ctx),
             work.head,
-            work.dismissed,
+            in_full(work.findings, *DISMISSED),
             by_commit=work.by_commit,
             decisions=work.decisions,
+            untested=work.untested,
+            fixed=in_full(work.findings, "fixed"),
+            unplanned=tuple(
+                path
+                for path in work.changed_files
+                if work.planned_files and not covers(work.planned_files, path)
+            ),
         )
+        if last:
+            review = replace(review, earlier_base=last.base, earlier_head=last.head)
         if last and last.head != work.head:
             ctx.rule("land.carry")
-            review = replace(review, earlier_base=last.base, earlier_head=last.head)
-        ctx.ask(session, Instruct(review), then=AwaitFindings(session))
+        session = names.session_actor(self.charge.reviewer(task).name)
+        ctx.ask(session, Instruct(review), then=AwaitFindings())
 
     def on(self, step: Step, outcome: Message, ctx: Context) -> None:
-        match step, outcome:
-            case AwaitFindings(session), Findings(findings):
-                ctx.ask(session, EndSession(), then=StopReviewer(findings))
-            case AwaitFindings(), Trouble():
+        match outcome:
+            case Findings():
+                self._record(outcome, ctx)
+            case Trouble():
                 self.halt(ctx, "get a review", outcome)
-            case StopReviewer(findings), _:
-                ctx.rule("ticket.review")
-                work = self.task(ctx).work
-                repeats = work.updated_first and bool(work.reviewed_patch)
-                self.end(
-                    ctx,
-                    "findings" if findings else "done",
-                    findings=findings,
-                    found=tuple(dict.fromkeys((*work.found, *findings))),
-                    reviewed="" if findings else work.head,
-                    reviewed_patch=work.patch,
-                    last_review=Reviewed(work.base, work.head),
-                    reviews=work.reviews + 1,
-                    loops=work.loops + (work.patch != work.reviewed_patch and not repeats),
-                )
+
+    def _record(self, report: Findings, ctx: Context) -> None:
+        ctx.rule("ticket.review")
+        work = self.task(ctx).work
+        if heard_a_dispute := bool(those(work.findings, "disputed")):
+            ctx.rule("review.dispute")
+        repeats = work.updated_first and bool(work.reviewed_patch)
+        loops = work.loops + (
+            heard_a_dispute or (work.patch != work.reviewed_patch and not repeats)
+        )
+        findings = _after(report, work.findings)
+        objects = bool(those(findings, *ANSWERABLE))
+        if loops >= self.charge.config.limits.review_loops and not work.carried:
+            findings = moved(findings, ANSWERABLE, to="contested")
+        self.end(
+            ctx,
+            "findings" if objects else "done",
+            findings=findings,
+            reviewed="" if objects else work.head,
+            reviewed_patch=work.patch,
+            last_review=Reviewed(work.base, work.head),
+            reviews=work.reviews + 1,
+            loops=loops,
+        )
 
 
-@actor("weigh-findings")
-class Weighing(Job):
-    def start(self, ctx: Context) -> None:
-        instruction = WeighFindings(self.brief(ctx), self.task(ctx).work.findings)
-        self.instruct(ctx, instruction, then=AwaitDismissals())
-
-    def on(self, step: Step, outcome: Message, ctx: Context) -> None:
-        match step, outcome:
-            case AwaitDismissals(), Dismissals(dismissals):
-                ctx.rule("ticket.review")
-                work = self.task(ctx).work
-                reasons = {each.finding: each.reason for each in dismissals if each.reason.strip()}
-                numbered = list(enumerate(work.findings, 1))
-                standing = tuple(finding for n, finding in numbered if n not in reasons)
-                new = (f"{finding} ({reasons[n]})" for n, finding in numbered if n in reasons)
-                self._go_on(standing, (*work.dismissed, *new), ctx)
-            case AskAboutLoops(findings, dismissed), Decided("refine", [answer]):
-                ctx.rule("word.relay")
-                self._refine((*findings, *answer.relayed), dismissed, ctx)
-            case AskAboutLoops(findings, dismissed), Decided("waive"):
-                waived = (f"{finding} (waived by the user)" for finding in findings)
-                self._go_on((), (*dismissed, *waived), ctx)
-            case AskAboutLoops(), Decided():
-                ctx.finish(outcome)
-            case _, Trouble():
-                self.halt(ctx, "weigh the findings", outcome)
-
-    def _go_on(self, findings: tuple[str, ...], dismissed: tuple[str, ...], ctx: Context) -> None:
-        task = self.task(ctx)
-        work = task.work
-        if not findings:
-            self.end(ctx, "dismiss", findings=(), dismissed=dismissed, reviewed=work.head)
-        elif work.carried or work.loops < self.charge.config.limits.review_loops:
-            self._refine(findings, dismissed, ctx)
+def _after(report: Findings, earlier: tuple[Finding, ...]) -> tuple[Finding, ...]:
+    """A disputed finding that the reviewer neither upholds nor repeats is withdrawn."""
+    replies = {each.finding: each.reason for each in report.upheld}
+    new = list(report.findings)
+    numbers = count(1)
+    findings = []
+    for finding in earlier:
+        reply = replies.pop(next(numbers), "") if finding.state in DISMISSED else ""
+        if finding.state == "disputed" and finding.text in new:
+            new.remove(finding.text)
+            reply = reply or _SAME_AGAIN
+        if reply and finding.state != "waived":
+            findings.append(replace(finding, state="upheld", reply=reply))
+        elif finding.state == "disputed":
+            findings.append(replace(finding, state="withdrawn"))
         else:
-            event = (
-                f"After {work.loops} review loops, {task.id} has findings: {'; '.join(findings)}"
-            )
-            choices = (_ANOTHER, _WAIVE, PARK, ABORT)
-            question = Question("review-loops", event, choices, "refine", on_words="refine")
-            topic = f"has used up the review loops of {task.id}"
-            self.charge.voice.ask(ctx, topic, question, then=AskAboutLoops(findings, dismissed))
-
-    def _refine(self, feedback: tuple[str, ...], dismissed: tuple[str, ...], ctx: Context) -> None:
-        self.end(ctx, None, feedback=feedback, dismissed=dismissed)
+            findings.append(finding)
+    # An objection under a wrong number is an objection still.
+    return (*findings, *map(Finding, (*new, *replies.values())))

@@ -3,6 +3,7 @@
 import re
 
 from actors.agent.work.job import Job
+from actors.board.findings import WITH_THE_AUTHOR, in_full
 from actors.board.paths import shared
 from actors.board.stages import FROM_WORK_REVIEW, Stage
 from actors.board.task import TASKS, Task, base_of
@@ -131,5 +132,6 @@ class Comparing(Job):
 def _in_reach(task: Task) -> tuple[str, ...]:
     """The files of its plan and its change, and those that the reasons for the refine name."""
     work = task.work
-    reasons = "\n".join((*work.feedback, *work.carried, *work.answers, *task.unplanned))
+    to_fix = (work.failure, *work.requests, *in_full(work.findings, *WITH_THE_AUTHOR))
+    reasons = "\n".join((*to_fix, *work.feedback, *work.carried, *work.answers, *task.unplanned))
     return (*work.planned_files, *work.changed_files, *_MAY_BE_A_PATH.findall(reasons))

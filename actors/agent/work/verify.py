@@ -10,7 +10,6 @@ from actors.ports.repo import (
     Branch,
     Broke,
     Flawed,
-    Inspect,
     Outdated,
     Passed,
     SetUpAgain,
@@ -81,8 +80,7 @@ class Verify(Job):
                 self._pass(work.head, ctx)
             case RunOnHead(), Passed(commit):
                 # Someone has committed since. The review then follows this head too.
-                inspect = Inspect(task.number, work.base, work.by_commit)
-                request(ctx, inspect, then=ReadNewHead(commit))
+                self.inspect(ctx, then=ReadNewHead(commit))
             case ReadNewHead(commit), Branch(_, start, head, patch, files) if head == commit:
                 self._pass(head, ctx, base=start, patch=patch, changed_files=files)
             case ReadNewHead(), Branch():
@@ -118,7 +116,7 @@ class Verify(Job):
         request(ctx, verify, then=step, within=settings.timeout + MINUTE)
 
     def _pass(self, head: str, ctx: Context, **branch: object) -> None:
-        settled = {"code_faults": 0, "outside_faults": 0, "feedback": ()}
+        settled = {"code_faults": 0, "outside_faults": 0, "failure": ""}
         self.end(ctx, "done", head=head, verified=head, **settled, **branch)
 
     def _wait_for_repair(self, ctx: Context) -> None:
@@ -129,4 +127,4 @@ class Verify(Job):
         ctx.rule("ticket.verify")
         faults = self.task(ctx).work.code_faults
         trouble = fault if faults >= REFINES else ""
-        self.end(ctx, "fail", code_faults=faults + 1, feedback=(fault,), trouble=trouble)
+        self.end(ctx, "fail", code_faults=faults + 1, failure=fault, trouble=trouble)

@@ -52,7 +52,7 @@ def awaits_a_correction(ticket: Task) -> bool:
 
 
 def require_nothing_owed(ticket: Task) -> None:
-    if ticket.owes_a_refine:
+    if ticket.owes_work:
         raise RefusalError("work_added", f"{ticket.id} has work that is not built yet")
     if awaits_a_correction(ticket):
         raise RefusalError("work_added", f"a correction of {ticket.id} is on its way")
@@ -74,7 +74,7 @@ def why_too_late(ticket: Task) -> str:
         # Even while the agent has it back, somebody may merge the head that was pushed.
         way = f". A comment there goes to its agent: {work.pull_url}" if work.pull_url else ""
         return f"is already pushed for a pull request{way}"
-    if work.trouble and work.feedback and ticket.resting_stage in FROM_ACCEPT:
+    if work.trouble and work.failure and ticket.resting_stage in FROM_ACCEPT:
         return "is already accepted. Answer its question to give it back to its agent"
     return "is already accepted" if ticket.resting_stage in FROM_ACCEPT else ""
 

@@ -3,6 +3,7 @@
 from actors.base import names
 from actors.base.board_settings import NoteSpec
 from actors.board import gates
+from actors.board.findings import DISMISSED, in_full, those
 from actors.board.gates import drop, put
 from actors.board.ledger import Ledger
 from actors.board.rows import Author, BoardReader, notes_of
@@ -12,6 +13,9 @@ from actors.board.runs.rows import SEATS, SEATS_OF_TASK
 from actors.board.schemas import AGENT, PLAN_NOTE, REVIEW_NOTE, REVIEWER, TICKET_SCHEMA, VERIFY_NOTE
 from actors.board.stages import Stage
 from actors.board.task import Task, Work
+
+_CLEAN = "has no finding left."
+
 
 # A ticket's plan, verify and review as gate notes. The board writes them as the ticket moves.
 
@@ -51,7 +55,9 @@ def require_open_gate(ledger: Ledger, ticket: Task) -> None:
 
 def _write_review(ledger: Ledger, ticket: Task, work: Work) -> None:
     old, earlier = ticket.work, notes_of(ledger, ticket.id).get(REVIEW_NOTE.key)
-    lines = ("has no finding left.", *(f"Dismissed: {each}" for each in work.dismissed))
+    dismissed = (f"Dismissed: {each}" for each in in_full(work.findings, *DISMISSED))
+    verdict = "has findings that the user waived." if those(work.findings, "waived") else _CLEAN
+    lines = (verdict, *dismissed)
     body = _about(work.reviewed, "\n".join(lines))
     if body and earlier and old.holds_review and work.patch == old.patch:
         put(ledger, ticket.id, REVIEW_NOTE.key, REVIEW_NOTE.role, body, earlier.author)
@@ -95,8 +101,7 @@ def follow_review(ledger: Ledger, ticket: Task, stage: Stage) -> None:
     if stage == ticket.stage:
         return
     if stage == Stage.REVIEWING:
-        reviewer = names.reviewer(ticket.slug, ticket.number, ticket.work.reviews + 1)
-        _fill(ledger, ticket, REVIEWER, reviewer)
+        _fill(ledger, ticket, REVIEWER, ticket.reviewer)
     elif ticket.stage == Stage.REVIEWING:
         has_reported = stage in (Stage.AWAITING_WORK_REVIEW, Stage.REVIEWED)
         lifecycle.end_seats_of(ledger, ticket.id, "done" if has_reported else stage.value, REVIEWER)

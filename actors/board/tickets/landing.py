@@ -64,7 +64,7 @@ def _hand_back(ledger: Ledger, ticket: Task, returned: Returned) -> None:
         heard=(*old.heard, returned.heard) if returned.heard else old.heard,
     )
     if returned.feedback:
-        work = replace(work, feedback=(returned.feedback,), returns=old.returns + 1)
+        work = replace(work, failure=returned.feedback, returns=old.returns + 1)
     if returned.trouble:
         _move(ledger, ticket, "fail", work)
     elif ticket.stage == Stage.MERGING:

@@ -72,6 +72,8 @@ def move(ledger: Ledger, request: Move) -> None:
     gate_notes.follow_review(ledger, ticket, stage)
     if event in ("accept", "merge"):
         _require_right_to_land(ledger, replace(ticket, work=work))
+    if event == "merge" and (work.judged != work.patch or work.unapproved):
+        raise RefusalError("gate_blocked", f"{ticket.id} lacks the user's word")
     if event == "mark-landed":  # somebody merged it, so a park or a take comes too late
         ledger.change(ticket.id, parked=False, taken=False, yields=False)
     ledger.change(ticket.id, stage=stage, origin=origin, work=work, block=None)

@@ -3,6 +3,7 @@
 from msgspec.structs import replace
 
 from actors.base import names
+from actors.board.findings import WITH_THE_AUTHOR, moved
 from actors.board.ledger import Ledger
 from actors.board.messages import GiveBack, HandOver
 from actors.board.refusals import RefusalError
@@ -47,6 +48,7 @@ def give_back(ledger: Ledger, request: GiveBack) -> None:
     if branch and request.is_merged:
         # Its agent looks at the pull request, and goes on from the landing.
         work = replace(work, head=branch.head, checked="", stale=False, feedback=())
+        work = replace(work, failure="", requests=())
         _put_at(ledger, ticket, Stage.IN_PEER_REVIEW)
     elif branch and _has_new_work(ticket, branch):
         work = _as_built(ticket, work, branch)
@@ -100,5 +102,6 @@ def _as_built(ticket: Task, work: Work, branch: Branch) -> Work:
         outside_faults=0,
         reviewed="",
         reviewed_patch="",
-        findings=(),
+        failure="",
+        findings=moved(work.findings, (*WITH_THE_AUTHOR, "contested"), to="fixed"),
     )

@@ -17,6 +17,12 @@ _UNSURE_STAGES = ("merging", "pushing")
 _UNSURE_EVENTS = ("merge", "push")
 # The release let a branch that an update had emptied go on to land. Now the user is asked.
 _NEEDING_A_CHANGE = ("verifying", "awaiting_work_review", "reviewing", "reviewed", "accepted")
+_ACCEPTED = ("accepted", "pushed", "opening_pr", "in_peer_review")
+_WAIVED = " (waived by the user)"
+_STEPS_GONE = (
+    *("agent.wait", "board.join-queue", "update.let-go-of-base"),
+    *("review.stop-reviewer", "review.await-dismissals", "review.ask-about-loops"),
+)
 
 
 def migrate(db: sqlite3.Connection) -> None:
@@ -65,6 +71,10 @@ def _send_back(ticket: Json) -> bool:
         work["own_heads"].append(work["head"])
     if before in _UNSURE_STAGES:
         ticket["stage"] = ticket["origin"]
+    if any(not each.endswith(_WAIVED) for each in work["dismissed"]):
+        for field in ("stage", "origin"):
+            if ticket[field] in _ACCEPTED:  # its reviewer is yet to hear the author's reasons
+                ticket[field] = "awaiting_work_review"
     if not (work["patch"] or work["merged"]):
         for field in ("stage", "origin"):
             if ticket[field] in _NEEDING_A_CHANGE:
@@ -83,7 +93,7 @@ def _must_begin_again(run: Documents, agent: str) -> bool:
     of_its_job = [wait for each in own for wait in run.waits_of(each["target"])]
     for value in tagged([*own, *(wait["then"] for wait in of_its_job)]):
         match value:
-            case {"type": "agent.wait" | "board.join-queue" | "update.let-go-of-base"}:
+            case {"type": step} if step in _STEPS_GONE:
                 return True
             case {"type": "agent.result", "event": event} if event in _UNSURE_EVENTS:
                 return True
@@ -110,6 +120,8 @@ def _work(work: Json) -> None:
     if "lost_races" not in work:
         return
     del work["lost_races"], work["issue_read_in_turn"], work["updated_in_turn"]
+    work.update(findings=_findings(work), reviewer=work["reviews"] + 1)
+    del work["found"], work["dismissed"]
     base, head = work["base"], work["head"]
     if work["patch"] and work["patch"] == work["reviewed_patch"]:
         work["last_review"] = {"type": "reviewed", "base": base, "head": head}
@@ -120,6 +132,23 @@ def _work(work: Json) -> None:
         work.update(merged_onto=base, checks_on=work["merged"])
     if not (work["merged"] or work["published"]):
         work["protection"] = None  # reading it again also decides whether its commits are kept
+
+
+def _findings(work: Json) -> list[Json]:
+    """The release kept a dismissal as one text: the finding, and then the reason in brackets."""
+    texts = dict.fromkeys((*work["found"], *work["findings"]))
+    dismissed = {}
+    for each in work["dismissed"]:
+        text = max((t for t in texts if each.startswith(f"{t} (")), key=len, default=each)
+        is_waived = each.endswith(_WAIVED)
+        reason = "" if is_waived else each[len(text) + 2 : -1]
+        dismissed[text] = {"state": "waived" if is_waived else "disputed", "reason": reason}
+    fates = {text: {"state": "open" if text in work["findings"] else "fixed"} for text in texts}
+    return [{"type": "finding", "text": text, **fate} for text, fate in (fates | dismissed).items()]
+
+
+def _await_findings(step: Json) -> None:
+    step.pop("session", None)
 
 
 def _landing(landing: Json) -> None:
@@ -136,7 +165,13 @@ def _denied(denied: Json) -> None:
 
 
 _RESHAPING = Reshaping(
-    edits={"task": _task, "work": _work, "config.landing": _landing, "assistant.denied": _denied},
+    edits={
+        "task": _task,
+        "work": _work,
+        "config.landing": _landing,
+        "assistant.denied": _denied,
+        "review.await-findings": _await_findings,
+    },
     retired=(
         *("board.join-queue", "board.leave-queue", "skip-update.must-update"),
         *("board.read-frontier", "board.frontier"),

@@ -97,12 +97,14 @@ def _typed(report: wire.Part) -> typed.Report:
         case wire.Plan(text, files, optional, questions):
             asked = tuple(map(_question, questions))
             return typed.Plan(text, _paths((*files, *optional)), _paths(optional), asked)
-        case wire.Implemented(decisions, follow_ups):
-            return typed.Implemented(decisions, _distinct(follow_ups))
-        case wire.Findings(findings):
-            return typed.Findings(_distinct(findings))
-        case wire.Dismissals(dismissals):
-            return typed.Dismissals(tuple(typed.Dismissal(d.finding, d.reason) for d in dismissals))
+        case wire.Implemented(decisions, follow_ups, untested):
+            return typed.Implemented(decisions, _distinct(follow_ups), _if_given(untested))
+        case wire.Findings(findings, upheld):
+            replies = tuple(typed.Upheld(each.finding, each.reason) for each in upheld)
+            return typed.Findings(_distinct(findings), replies)
+        case wire.Dismissals(dismissals, decisions, follow_ups, untested):
+            reasons = tuple(typed.Dismissal(each.finding, each.reason) for each in dismissals)
+            return typed.Dismissals(reasons, decisions, _distinct(follow_ups), _if_given(untested))
         case wire.Resolution(resolved, note):
             return typed.Resolution(resolved, note)
         case wire.Drafts(drafts, planning_ends):
@@ -187,6 +189,10 @@ def _path(text: str) -> str:
 
 def _distinct(texts: Iterable[str]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(texts))
+
+
+def _if_given(texts: tuple[str, ...] | msgspec.UnsetType) -> tuple[str, ...] | None:
+    return None if texts is msgspec.UNSET else _distinct(texts)
 
 
 def _one_line(text: str) -> str:

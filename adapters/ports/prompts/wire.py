@@ -3,7 +3,7 @@
 from typing import Annotated, Any, Literal
 
 import msgspec
-from msgspec import Meta
+from msgspec import UNSET, Meta, UnsetType
 
 from actors.ports.issues import Priority
 from adapters.support.reading.values import MAX_INTEGER
@@ -48,6 +48,16 @@ class Dismissal(Part):
     reason: Paragraph
 
 
+class Upheld(Part):
+    finding: Annotated[Number, Meta(description="Its number among the dismissed findings")]
+    reason: Annotated[Paragraph, Meta(description="Why the author's reason does not hold")]
+
+
+Decisions = Annotated[Page, Meta(description="implemented, dismissals: what you chose, and why")]
+FollowUps = Annotated[Paragraphs, Meta(description="implemented, dismissals: for other tickets")]
+Untested = Annotated[Paragraphs, Meta(description="implemented, dismissals: what no test covers")]
+
+
 class Draft(Part):
     title: Line
     body: Page = ""
@@ -85,18 +95,25 @@ class Plan(Part):
 
 
 class Implemented(Part):
-    decisions: Annotated[Page, Meta(description="implemented: what you chose, and why")] = ""
-    follow_ups: Annotated[Paragraphs, Meta(description="implemented: work for other tickets")] = ()
+    decisions: Decisions = ""
+    follow_ups: FollowUps = ()
+    untested: Untested | UnsetType = UNSET
 
 
 class Findings(Part):
     findings: Annotated[Paragraphs, Meta(description="findings: one entry each; [] for none")]
+    upheld: Annotated[
+        tuple[Upheld, ...], Meta(max_length=50, description="findings: dismissed ones that stand")
+    ] = ()
 
 
 class Dismissals(Part):
     dismissals: Annotated[
         tuple[Dismissal, ...], Meta(max_length=50, description="dismissals: the false findings")
     ]
+    decisions: Decisions = ""
+    follow_ups: FollowUps = ()
+    untested: Untested | UnsetType = UNSET
 
 
 class Resolution(Part):

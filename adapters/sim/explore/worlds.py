@@ -96,6 +96,13 @@ def quick_world(seed: int) -> Plan:
     landing = replace(config.landing, update=draw.choice(_UPDATES), method=draw.choice(_METHODS))
     landing = replace(landing, join=draw.choice([landing.join, ("README.md", "a.py")]))
     config = replace(config, budget=budget, limits=limits, landing=landing)
+    approval = replace(
+        config.approval,
+        every_change=draw.random() < 0.15,
+        guard=draw.random() < 0.9,
+        guarded=draw.choice([(), (), ("b.py", "src")]),
+    )
+    config = replace(config, approval=approval)
     # Trains grow long only behind a slow verify.
     durations = Durations(verify=draw.choice([2, 2, 12]) * MINUTE)
     simulation = replace(plan.simulation, durations=durations)

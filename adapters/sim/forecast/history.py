@@ -250,6 +250,8 @@ class _Reader:
                 count("finding", happened=bool(findings))
             case i.WeighFindings(findings=findings), i.Dismissals(dismissals):
                 count("false_finding", happened=len(dismissals) >= len(findings))
+                if len(dismissals) < len(findings):
+                    history.unverified.add(span.ticket)
             case repo.VerifyHead() | repo.VerifyCommit(), repo.Broke(outside=True):
                 count("flaky_verify", happened=True)
             case repo.VerifyCommit(), _:
@@ -346,7 +348,5 @@ def _kind_of(instruction: TicketInstruction, work: Work) -> Kind:
             return "fix" if work.patch else "execute"
         case i.Review():
             return "review"
-        case i.WeighFindings():
-            return "refine"
-        case i.ResolveConflict():
+        case i.WeighFindings() | i.ResolveConflict():
             return "fix"

@@ -19,7 +19,14 @@ from actors.base.items import (
 )
 from actors.messages.planner import PlanningEnds
 from actors.ports.assistant import Deliver
-from actors.ports.instructions import Answers, DraftIssues, Implement, Notice, WritePlan
+from actors.ports.instructions import (
+    Answers,
+    DraftIssues,
+    Implement,
+    Notice,
+    WeighFindings,
+    WritePlan,
+)
 from adapters.sim.promises.violations import Violations
 from adapters.sim.twins.assistant import Types
 from adapters.support.observer import Observer
@@ -168,7 +175,9 @@ class ItemPromises:
         match deliver.instruction:
             case WritePlan(feedback=lines) | DraftIssues(feedback=lines):
                 self._check_relayed(lines)
-            case Answers(lines) | Notice(lines) | Implement(notes=lines):
+            case (
+                Answers(lines) | Notice(lines) | Implement(notes=lines) | WeighFindings(notes=lines)
+            ):
                 self._check_relayed(lines)
 
     def _check_relayed(self, lines: tuple[str, ...]) -> None:

@@ -6,6 +6,7 @@ from actors.ports.forge import Dequeue, Enqueue, MergePull, ReadStanding
 from actors.ports.repo import Merge, Passed, Publish, Revert, VerifyCommit
 from adapters.sim.promises.added_work import AddedWork
 from adapters.sim.promises.consent import Consent
+from adapters.sim.promises.guard import OwnersWord
 from adapters.sim.promises.reviews import Reviews
 from adapters.sim.promises.violations import Violations
 from adapters.sim.twins import history
@@ -51,6 +52,7 @@ class LandingPromises:
         self._consent = consent
         self._reviews = reviews
         self._added = AddedWork(watch)
+        self._owner = OwnersWord(watch)
         self._clean = CleanVerifies(watch)
         self._reverts: set[str] = set()  # the patches that git made alone
         self._configs: list[Config] = []  # every one that was read
@@ -109,6 +111,8 @@ class LandingPromises:
                 is_verified &= clean.has_passed(commit.head)
         self._require(is_verified, "verified", f"{name} landed in a tree that was not verified")
         self._check_review(commit.ticket, commit.patch, "landed")
+        is_unasked = commit.patch not in self._reverts and self._owner.is_lacking(commit)
+        self._require(not is_unasked, "consent", f"{name} landed without the user's word")
         self._require(keeps_the_rules, "consent", f"{name} went round the branch's protection")
 
     def _check_pull(self, commit: Commit, number: int, protect: Protect, handed_over: int) -> None:

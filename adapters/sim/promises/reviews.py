@@ -1,6 +1,6 @@
-"""Which patches reviewers were given, and what became of their findings."""
+"""Which patches reviewers were given, and which they passed. An author's word passes none."""
 
-from actors.ports.instructions import Dismissals, Findings, Review, WeighFindings
+from actors.ports.instructions import Findings, Review
 from adapters.sim.twins.assistant import MINDS, Mind
 from adapters.sim.twins.history import work_at
 from adapters.support.observer import Observer
@@ -22,9 +22,6 @@ class Reviews:
         if mind is None or (old and (old.turn, old.report) == (mind.turn, mind.report)):
             return  # it only read a notice
         match mind.instruction, mind.report:
-            case Review(brief) as review, Findings(findings):
+            case Review(brief) as review, Findings(findings, upheld):
                 patch = self.latest[brief.number] = self.patch_given(review)
-                (self.passed.discard if findings else self.passed.add)(patch)
-            case WeighFindings(brief, findings), Dismissals(dismissals):
-                if {each.finding for each in dismissals} >= set(range(1, len(findings) + 1)):
-                    self.passed.add(self.latest[brief.number])
+                (self.passed.discard if findings or upheld else self.passed.add)(patch)

@@ -13,7 +13,15 @@ from actors.board.stages import Stage
 from actors.board.task import TASKS, Task
 from actors.ports.assistant import Deliver
 from actors.ports.files import Configured, ReadConfig
-from actors.ports.instructions import Findings, Implement, ResolveConflict, Review, Stop, WritePlan
+from actors.ports.instructions import (
+    Findings,
+    Implement,
+    ResolveConflict,
+    Review,
+    Stop,
+    WeighFindings,
+    WritePlan,
+)
 from actors.ports.issues import Issue
 from actors.ports.repo import Broke, Passed, VerifyHead
 from actors.ports.terminal import StartAgent
@@ -36,7 +44,8 @@ class _Spent:
     """On one ticket, since the user's last word on it."""
 
     passed: dict[str, tuple[object, ...]] = attrs.Factory(dict)  # by patch, what it was judged by
-    faulted: set[str] = attrs.Factory(set)  # the patches that have had findings, in a row
+    # The reviews with findings, in a row, each by its patch and the disputes that it heard.
+    faulted: set[tuple[str, tuple[str, ...]]] = attrs.Factory(set)
     is_red: bool = False  # its code has failed verify, and no refine has followed
     refines: int = 0  # for a failed verify, since the last one that passed
     closed_at: int | None = None  # when its own agent read that on the issue
@@ -84,7 +93,9 @@ class NoWastePromise:
         # The next review holds the patch to a new plan, or sees where a resolution has put it.
         if isinstance(instruction, WritePlan | ResolveConflict):
             self._spent[names.ticket_id(instruction.brief.number)].passed.clear()
-        if not isinstance(instruction, Review | Implement) or (last and last.id == deliver.id):
+        if not isinstance(instruction, Review | Implement | WeighFindings) or (
+            last and last.id == deliver.id
+        ):
             return
         self._given[deliver.session] = deliver
         task = names.ticket_id(instruction.brief.number)
@@ -106,8 +117,8 @@ class NoWastePromise:
         review = given.instruction
         spent = self._spent[names.ticket_id(review.brief.number)]
         patch = self._reviews.patch_given(review)
-        if report.findings:
-            spent.faulted.add(patch)
+        if report.findings or report.upheld:
+            spent.faulted.add((patch, review.dismissed))
         else:
             spent.passed[patch], spent.faulted = _terms(review), set()
 

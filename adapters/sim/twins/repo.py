@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from actors.base.config import VerifySettings
 from actors.ports import repo as port
-from adapters.sim.twins import defects, history, trains
+from adapters.sim.twins import defects, guard, history, trains
 from adapters.sim.twins.defects import change_fate, fate_of
 from adapters.sim.twins.history import (
     BY_PATCH,
@@ -269,6 +269,8 @@ class RepoTwin(Twin):
                 return trains.list_landed(request, ctx)
             case port.ReadLanded():
                 return trains.read_landed(request, ctx)
+            case port.FindGuarded():
+                return guard.find_guarded(request, ctx)
             case port.Pack():
                 return trains.pack(request, ctx)
             case port.Publish():

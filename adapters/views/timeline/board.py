@@ -55,7 +55,7 @@ _BY_STAGE = {
     Stage.EXECUTING: Doing("build", "Builds"),
     Stage.VERIFYING: Doing("verify", "Verifies"),
     Stage.REVIEWING: Doing("review", "Is reviewed"),
-    Stage.REVIEWED: Doing("review", "Weighs the findings"),
+    Stage.REVIEWED: Doing("review", "Has findings"),
     Stage.UPDATING_BRANCH: Doing("land", "Updates its branch"),
     Stage.PUSHING: Doing("land", "Pushes"),
     Stage.OPENING_PR: Doing("land", "Opens a pull request"),

@@ -4,6 +4,7 @@ from actors.base.items import Choice, Question
 from actors.ports import instructions as i
 from adapters.project.plans.simulation import Durations
 from adapters.sim.twins.defects import fate_of, reworked
+from adapters.sim.twins.guard import WORKFLOW
 from adapters.sim.twins.history import WORKTREES, Worktree, new_commit, save
 from adapters.sim.twins.tracker import ISSUES, OPEN_BY_TITLE, REPAIRS, WRITTEN
 from adapters.sim.twins.trains import commit_named
@@ -12,6 +13,8 @@ from runtime import SECOND, Context, Message
 
 FOLLOW_UP = "Follow up: "
 FALSE_FINDING = "A name looks unused."
+TRUE_FINDING = "An error path has no test."
+INSISTS = 0.5  # the chance that an author disputes again what the reviewer has upheld
 DONE_ALREADY = "The base does all of this already."
 
 _CHOICES = (
@@ -41,7 +44,7 @@ def median_time(instruction: Message, durations: Durations, ctx: Context) -> int
             return durations.fix if history else durations.execute
         case i.Review():
             return durations.review
-        case i.ResolveConflict():
+        case i.WeighFindings() | i.ResolveConflict():
             return durations.fix
         case i.DraftIssues():
             return durations.draft
@@ -65,12 +68,11 @@ def respond(
                 (FOLLOW_UP + brief.title,) if leads_on and chance(chances.follow_up) else ()
             )
             return i.Implemented("Kept to the plan.", follow_ups)
-        case i.Review() if chance(chances.finding):
-            false = chance(chances.false_finding)
-            return i.Findings((FALSE_FINDING if false else "An error path has no test.",))
+        case i.Review():
+            return _review(instruction, world, ctx)
         case i.WeighFindings(_, findings):
-            false_ones = (n for n, finding in enumerate(findings, 1) if finding == FALSE_FINDING)
-            return i.Dismissals(tuple(i.Dismissal(n, "A test uses it.") for n in false_ones))
+            reasons = ((n, _objection(each, world, ctx)) for n, each in enumerate(findings, 1))
+            return i.Dismissals(tuple(i.Dismissal(n, reason) for n, reason in reasons if reason))
         case i.ResolveConflict() if chance(faults.stuck_conflict):
             return i.Resolution(False, "Both sides rewrite the same function.")
         case i.ResolveConflict():
@@ -99,24 +101,62 @@ def act(instruction: Message, report: Message, world: World, ctx: Context) -> No
         case i.WritePlan(brief), i.Plan(files=files):
             save(ctx, _worktree(brief, ctx), planned=files)
         case i.Implement(brief), i.Implemented() if not _finds_it_done(brief, ctx):
-            worktree, head = _worktree(brief, ctx), new_commit(ctx)
-            cured = reworked(worktree, world.faults, ctx)
-            save(
-                ctx,
-                worktree,
-                head=head,
-                patch=head,
-                files=tuple(dict.fromkeys((*worktree.files, *worktree.planned))),
-                defects=cured.defects,
-                ignored=cured.ignored,
-                defective=ctx.chooser.chance(world.settings.chances.failed_verify),
-                repairs=ctx.read(WRITTEN).count(REPAIRS, brief.number) > 0,
-            )
+            _commit(brief, world, ctx)
+        case i.WeighFindings(brief, findings, notes), i.Dismissals(dismissals):
+            if notes or len(dismissals) < len(findings):
+                _commit(brief, world, ctx)
         case i.ResolveConflict(brief, onto), i.Resolution(resolved=True):
             worktree, head = _worktree(brief, ctx), new_commit(ctx)
             files = worktree.files or worktree.planned  # a revert that conflicts has none yet
             changes = {"head": head, "patch": head, "files": files, "conflicts": ()}
             save(ctx, worktree, base=onto, depth=commit_named(onto, ctx).depth, **changes)
+
+
+def _commit(brief: i.Brief, world: World, ctx: Context) -> None:
+    worktree, head, chance = _worktree(brief, ctx), new_commit(ctx), ctx.chooser.chance
+    cured = reworked(worktree, world.faults, ctx)
+    strayed = (WORKFLOW,) if chance(world.faults.guarded_change) else ()
+    save(
+        ctx,
+        worktree,
+        head=head,
+        patch=head,
+        files=tuple(dict.fromkeys((*worktree.files, *worktree.planned, *strayed))),
+        defects=cured.defects,
+        ignored=cured.ignored,
+        defective=chance(world.settings.chances.failed_verify),
+        repairs=ctx.read(WRITTEN).count(REPAIRS, brief.number) > 0,
+    )
+
+
+def _review(review: i.Review, world: World, ctx: Context) -> i.Findings:
+    chances, chance = world.settings.chances, ctx.chooser.chance
+    disputed = (
+        (number, entry)
+        for number, entry in enumerate(review.dismissed, 1)
+        if entry.splitlines()[-1].startswith("The author")
+    )
+    upheld = tuple(
+        i.Upheld(number, "The reason does not hold.")
+        for number, entry in disputed
+        if not entry.startswith(FALSE_FINDING) or chance(world.faults.upheld_false_finding)
+    )
+    has_read_it = review.dismissed and review.earlier_head == review.head
+    if has_read_it or not chance(chances.finding):
+        return i.Findings((), upheld)
+    return i.Findings((FALSE_FINDING if chance(chances.false_finding) else TRUE_FINDING,), upheld)
+
+
+def _objection(finding: str, world: World, ctx: Context) -> str:
+    """Why the author disputes the finding. Empty if it fixes it."""
+    if finding == FALSE_FINDING:
+        return "A test uses it."
+    is_upheld = "The reviewer upholds it" in finding and not world.exact
+    return (
+        "Intended."
+        if ctx.chooser.chance(INSISTS if is_upheld else world.faults.disputed_true_finding)
+        else ""
+    )
 
 
 def _finds_it_done(brief: i.Brief, ctx: Context) -> bool:

@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from actors.ports import assistant as port
-from actors.ports.instructions import Implement, Stop
+from actors.ports.instructions import Implement, Stop, WeighFindings
 from adapters.sim.twins.assistant import denials
 from adapters.sim.twins.assistant.mind import Conduct
 from adapters.sim.twins.twin import Happening, World
@@ -51,7 +51,7 @@ def next_script(
         "declined": faults.declined if runs_commands else 0,
         "denied": faults.denied if runs_commands else 0,
         "check-failed": faults.failed_check if runs_commands else 0,
-        "claims": faults.false_claim if isinstance(instruction, Implement) else 0,
+        "claims": faults.false_claim if isinstance(instruction, Implement | WeighFindings) else 0,
     }
     drawn = (conduct for conduct, probability in odds.items() if chance(probability))
     return Script(session, kind, next(drawn, "reports"))
