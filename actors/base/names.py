@@ -17,6 +17,7 @@ WAKING = "waking"
 
 ASSISTANT = "assistant"
 CHAT = "chat"
+DIGEST = "digest"
 FILES = "files"
 JUDGE = "judge"
 REPO = "repo"

@@ -11,6 +11,7 @@ from actors.chat.acts import LATER, Acts, Reply
 from actors.chat.relay.letters import RELAY_COMMANDS, RelayCommand
 from actors.chat.situation import Situation
 from actors.chat.wording import HELP
+from actors.ports.digest import ReadDigest
 from runtime import Message
 
 _COMMAND = re.compile(r"[!/]([a-z]+)(?:\s+(.*))?", re.IGNORECASE | re.DOTALL)
@@ -37,9 +38,11 @@ def command(scene: Situation) -> Acts | None:
             return (Reply(f"!{name} works only in the thread of an open task."),)
         case "park" | "cancel" | "restart" | "lesson":
             return (_on_a_task(name, words, scene),)
+        case "digest" if speaker.is_admin:
+            return (ReadDigest(words.strip().removeprefix("since ")),)
         case _ if name in RELAY_COMMANDS and speaker.is_admin:
             return (RelayCommand(name, words, scene.said),)
-        case _ if name in RELAY_COMMANDS:
+        case _ if name in (*RELAY_COMMANDS, "digest"):
             return (Reply(f"!{name} is only for controllers."),)
         case _:
             return () if scene.is_overheard else (Reply(f"There is no !{name}. Try !help."),)

@@ -23,6 +23,8 @@ from actors.chat.rows import (
     keep,
 )
 from actors.ports.chat import Button, Said
+from actors.ports.digest import DigestText, ReadDigest
+from actors.ports.request import request
 from runtime import MINUTE, AnyMessage, Context, Message, Procedure, Step, Trouble, actor
 
 RELAY_WITHIN = 5 * MINUTE
@@ -72,6 +74,8 @@ class Performing(Procedure):
                 self._ask_desk(act, ctx)
             case ListAssignments() | ReadStandup():
                 ctx.ask(names.DESK, act, then=AwaitOutcome(act))
+            case ReadDigest():
+                request(ctx, act, then=AwaitOutcome(act))
             case _:
                 ctx.ask(names.RELAY, act, then=AwaitOutcome(act), within=RELAY_WITHIN)
 
@@ -88,6 +92,8 @@ class Performing(Procedure):
                 self._acknowledge(outcome, ctx)
             case AwaitOutcome(), Listed():
                 self._first(wording.status(outcome))
+            case AwaitOutcome(), DigestText(text):
+                self._first(text)
             case AwaitOutcome(), Standup():
                 self._first(wording.standup(outcome))
             case AwaitOutcome(), words.Heard(text) | words.Declined(text) if text:

@@ -19,7 +19,7 @@ To accept a result, press Accept or say “looks good”. Other words send it ba
 
 !status, !standup, !whoami
 For one task: !park, !cancel REASON, !restart, !lesson TEXT, !mute, !unmute
-For controllers: !status all, !inbox, !answer, !draft, !milestones
+For controllers: !status all, !inbox, !answer, !draft, !milestones, !digest [SINCE]
 Each also works with a slash."""
 
 _CLOSED_BY = {"check": "Closed by a check", "confirmed": "Confirmed", "cancelled": "Cancelled"}

@@ -8,7 +8,7 @@ import attrs
 
 from actors.assignments.rows import ASSIGNMENTS, Assignment, ClosedBy, is_assignment
 from actors.assignments.verbs import Steer
-from actors.base.items import ITEMS, Choice, Item, Posed, question_id
+from actors.base.items import ITEMS, Item, Posed, question_id
 from actors.base.names import DESK, GENERAL, INBOX, LANDER
 from actors.base.words import Declined
 from actors.board.findings import UNSETTLED, those
@@ -251,10 +251,5 @@ def chosen(posed: Posed) -> str:
     said = posed.answer.words
     if not (choice := posed.question.choice(posed.answer.choice)):
         return " ".join(said)
-    more = [each for each in said if not _is_a_pick(each, choice)]
+    more = [each for each in said if not choice.is_all_of(each)]
     return f"{choice.label} (“{' '.join(more)}”)" if more else choice.label
-
-
-def _is_a_pick(said: str, choice: Choice) -> bool:
-    bare = said.strip(" .!").casefold().removeprefix("option ")
-    return " " not in bare or bare == choice.label.casefold()

@@ -32,6 +32,8 @@ def retold(word: Message) -> Retold | None:
             return Retold(task, f"undo {task}")
         case words.HoldTicket(task, on):
             return Retold(task, f"{'hold' if on else 'release'} {task}")
+        case words.Prioritize(number, priority):
+            return Retold(f"#{number}", f"set the priority of #{number} to {priority}")
         case words.TakeTicket(task, on):
             return Retold(task, f"take {task}" if on else f"give {task} back")
         case words.SwapTickets(later, earlier):

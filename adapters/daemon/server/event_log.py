@@ -3,22 +3,17 @@
 import logging
 import os
 import sqlite3
-from collections.abc import MutableMapping
 from pathlib import Path
 from typing import Literal
 
 import msgspec
 
-from actors.session.tabs import TABS
 from adapters.daemon.layout import Layout
-from adapters.ports.assistant.core.launches import Launches, read_launches
-from adapters.ports.assistant.core.spending import last_shown
+from adapters.daemon.tallies import catch_up
 from adapters.project.home import Home
-from adapters.support.errors import SetupError
 from adapters.support.observer import Observer
 from adapters.views.story import Event, Story
-from adapters.views.tallies import Tally, UsageOf, charge
-from adapters.views.timeline import history
+from adapters.views.tallies import UsageOf
 from adapters.views.timeline.facts import Stopped
 from adapters.views.timeline.history import NewerFormatError, RunHistory
 from adapters.views.timeline.recorder import Recorder
@@ -29,25 +24,6 @@ from runtime.state import State
 logger = logging.getLogger(__name__)
 
 
-def read_tallies(home: Home, state: State) -> dict[str, Tally]:
-    """They only inform, so a history that cannot be read counts as none."""
-    try:
-        tallies = history.read_tallies(Layout(home).history)
-    except SetupError:
-        tallies = {}
-    _catch_up(tallies, home, state)
-    return tallies
-
-
-def _catch_up(tallies: MutableMapping[str, Tally], home: Home, state: State) -> None:
-    """Sessions work on without a daemon, and the first release counted none of their costs."""
-    launches = Launches(home)
-    for session, launched in read_launches(home.state).items():
-        may_be_behind = session in state.rows(TABS) or session not in tallies
-        if may_be_behind and (shown := last_shown(launches, session)):
-            charge(tallies, session, launched.request.role, shown.cost_usd, shown.at)
-
-
 class EventLog:
     """An observer of the live driver. No fault of its own stops the run."""
 
@@ -56,7 +32,7 @@ class EventLog:
         self._history = _open(self._layout.history)
         self._is_failing = False
         self.tallies = self._history.tallies
-        _catch_up(self.tallies, home, state)
+        catch_up(self.tallies, home, state)
         self._watch = Observer(lambda: state)
         self._story = Story(self._watch)
         scrub = Scrubber(os.environ)

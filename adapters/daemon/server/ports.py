@@ -12,6 +12,7 @@ import attrs
 from actors.base import names
 from actors.ports.judge import Interpret, Judge, Reading, Verdict
 from actors.ports.terminal import FindBlocked, Notify, Rows
+from adapters.daemon.digest import digest_port
 from adapters.daemon.layout import Layout
 from adapters.ports.herdr.client import UNREACHABLE
 from adapters.ports.judge import chat as judge_chat
@@ -59,6 +60,7 @@ async def open_ports(home: Home, tracker: Tracker | None) -> AsyncIterator[Ports
     model = ModelJudge(home, settings)
     by_name: dict[str, Port] = {
         names.ASSISTANT: assistant,
+        names.DIGEST: partial(digest_port, home),
         names.FILES: ProjectFiles(home, settings, prompts),
         names.JUDGE: partial(judge_port, reconsider=model.reconsider, interpret=model.interpret),
         names.REPO: repo,

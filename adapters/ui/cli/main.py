@@ -24,6 +24,7 @@ _GROUPS = {
         "inbox": ("inbox", "user", "List the open questions and the new reports"),
         "answer": ("inbox", "user", "Answer a question with a letter, or in words"),
         "status": ("status", "anyone", "Show each ticket's stage, and what it waits on"),
+        "digest": ("digest", "anyone", "Sum up what landed, was decided and waits for you"),
         "show": ("inbox", "anyone", "Show a ticket with its diff, or an item"),
         "log": ("reports", "anyone", "Tell the story of the run so far"),
         "forecast": ("reports", "anyone", "Say when the work will be done"),

@@ -27,7 +27,7 @@ from runtime import DAY, SECOND
 POLL_SECONDS = 0.2
 RUNS_AT_MOST = 10_000
 
-_STYLE: dict[str, dict[str, Any]] = {
+STYLE: dict[str, dict[str, Any]] = {
     "good": {"fg": "green"},
     "trouble": {"fg": "red"},
     "user": {"fg": "yellow"},
@@ -80,7 +80,7 @@ def _print_told(told: Told, day_before: str) -> str:
     text = one_line(f"{told.subject} {told.text}")
     text = text if len(text) <= _LONGEST_TEXT else f"{text[:_LONGEST_TEXT]}…"
     lead = f"{time.strftime('%H:%M:%S', moment)}  {one_line(told.slug):4}  "
-    echo_wrapped(text, lead, **_STYLE.get(told.tone, {}))
+    echo_wrapped(text, lead, **STYLE.get(told.tone, {}))
     return day
 
 

@@ -68,8 +68,8 @@ def read_status(home: Home, *, everything: bool = False) -> shapes.Status:
     try:
         return client.call(home, api.ReadStatus(everything), shapes.Status)
     except client.NotRunningError:
-        from adapters.daemon.server.event_log import read_tallies
         from adapters.daemon.storage import read_state
+        from adapters.daemon.tallies import read_tallies
         from adapters.ports.assistant.core.launches import Launches
         from adapters.ports.assistant.core.spending import spent_by
         from adapters.views.status import UNREAD, status_of

@@ -163,6 +163,13 @@ def read_past(path: Path, within: int) -> Past:
         return Past(facts, [Sent(*row) for row in rows if row[1] in tickets])
 
 
+def read_facts(path: Path, since: int) -> list[AnyFact]:
+    with _reading(path) as database:
+        query = "SELECT body FROM facts WHERE at >= ? ORDER BY id"
+        rows = database.execute(query, (since,)) if database else ()
+        return [_FACT.decode(body) for (body,) in rows]
+
+
 def read_tallies(path: Path) -> dict[str, Tally]:
     with _reading(path) as database:
         rows = database.execute("SELECT ticket, body FROM tallies") if database else ()

@@ -60,6 +60,15 @@ def test_status_says_what_each_ticket_waits_on(waiting):
     assert (second["stage"], second["seconds"], second["cost_usd"]) == ("queued", None, None)
 
 
+def test_the_digest_is_read_beside_the_daemon(waiting):
+    digest = waiting.json("digest")
+
+    assert digest["running"]
+    assert {need["ticket"]: need["holds_up"] for need in digest["needs_you"]} == {1: [3], 4: []}
+    assert digest["cost"] == waiting.json("status")["cost"] == {"usd": 1, "by_role": {"agent": 1}}
+    assert "Cost so far: $1.00 (agents $1.00)" in waiting("status")
+
+
 def test_a_jump_needs_an_open_tab(waiting):
     assert client.say(waiting.home, api.Focus(1)) == "herdr shows agent-m1-1."
     with pytest.raises(SetupError, match="#2 has no open tab"):

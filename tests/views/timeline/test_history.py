@@ -12,7 +12,8 @@ from click.testing import CliRunner
 from actors.base.items import DUE, ITEMS, SHELF
 from actors.board.stages import Stage
 from adapters.daemon.layout import Layout
-from adapters.daemon.server.event_log import EventLog, read_tallies
+from adapters.daemon.server.event_log import EventLog
+from adapters.daemon.tallies import read_tallies
 from adapters.project.home import Home
 from adapters.ui.cli import reports
 from adapters.ui.cli.main import main
