@@ -10,7 +10,7 @@ import attrs
 from msgspec import Meta
 from msgspec.structs import replace
 
-from actors.base.config import Config, Positive, Word
+from actors.base.config import Config, Landing, Positive, Word
 from actors.ports.judge import Judge
 from adapters.project.home import Home
 from adapters.project.plans.plan_file import read_config
@@ -85,7 +85,7 @@ class Setup(Data):
 class Settings:
     config: Config
     setup: Setup
-    plan: Path | None = None  # the plan file, whose tables override those of huntaway.toml
+    files: tuple[Path, ...] = ()  # huntaway.toml, and then the plan whose tables override it
 
 
 DEFAULTS = Settings(Config(), Setup(Repo(base="HEAD")))  # enough for the board and the desk
@@ -96,6 +96,21 @@ def read_settings(home: Home, plan: Path | None = None) -> Settings:
     if not home.config.exists():
         raise SetupError(f"{home.config} does not exist", "run `huntaway init`")
     return _parse(home.config, plan, (_version(home.config), plan and _version(plan)))
+
+
+def says_user_merges(settings: Settings) -> bool:
+    """Whether `landing.merged_by = "user"` is written out, and is not just the default."""
+    if not settings.files:
+        return False
+    path, *plans = settings.files
+    place, other = Place(str(path)), Config(landing=Landing(merged_by="huntaway"))
+    try:
+        config = read_config(parse_toml(read_text(path, place), place), place, other)
+        for plan in plans:
+            config = read_plan(plan, config).config
+    except InputError as error:
+        raise SetupError(str(error), "correct the file") from error
+    return config.landing.merged_by == "user"
 
 
 def _version(path: Path) -> object:
@@ -119,7 +134,9 @@ def _parse(path: Path, plan: Path | None, _versions: object) -> Settings:
         setup = read_table({k: v for k, v in document.items() if k in live_keys}, Setup, place)
         setup = replace(setup, tools=_anchored(setup.tools, path.parent))
         config = read_config(document, place)
-        return Settings(read_plan(plan, config).config if plan else config, setup, plan)
+        if plan:
+            return Settings(read_plan(plan, config).config, setup, (path, plan))
+        return Settings(config, setup, (path,))
     except InputError as error:
         raise SetupError(str(error), "correct the file") from error
 

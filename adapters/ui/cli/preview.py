@@ -10,6 +10,7 @@ import click
 from msgspec.structs import replace
 
 from actors.agent.landing.policy import by_pull_request, merge_method, objection
+from actors.base.config import Config
 from actors.base.names import GENERAL, slug_of
 from actors.base.wording import and_more
 from actors.board.task import TASKS
@@ -40,6 +41,7 @@ from adapters.sim.forecast.printing import duration, in_words
 from adapters.support.errors import SetupError
 from adapters.support.text import counted, one_line
 from adapters.ui.cli.printing import echo, echo_wrapped
+from adapters.ui.setup.doctor.config import check_merger
 from runtime import Message, Trouble
 from runtime.state import State
 
@@ -157,7 +159,9 @@ def print_terms(settings: Settings, protection: Protection) -> None:
         keeps = landing.method == "rebase"
         form = "with their commits kept" if keeps else "as one commit for each ticket"
         lands = f"directly on {base}, {form}"
-        merges = "huntaway, after verify and review, without asking"
+        merges = "huntaway, after verify and review"
+        for ignored in check_merger(settings, protection):
+            merges += f"\n{ignored.detail}: {ignored.fix}"
     else:
         how: str = "merge queue" if protection.queue else merge_method(landing, protection)
         if landing.update == "on-overlap" and not (protection.queue or protection.strict):
@@ -171,8 +175,22 @@ def print_terms(settings: Settings, protection: Protection) -> None:
         "Verify": _commands(config.verify.commands) or "nothing: no verify command is set",
         "Changes land": lands,
         "Who merges": merges,
+        "Your word": _what_waits(config, protection),
     }
     _print_table(terms)
+
+
+def _what_waits(config: Config, protection: Protection) -> str:
+    if by_pull_request(config.landing, protection) and config.landing.merged_by == "user":
+        return "every change waits for you to merge its pull request"
+    if config.approval.every_change:
+        return "every change waits for you (approval.every_change)"
+    if config.approval.guard:
+        return (
+            "only guarded changes wait for you: those that drop tests, or touch what checks or "
+            "steers the work. To see all, set approval.every_change = true"
+        )
+    return "no change waits for you, not even one to huntaway.toml (approval.guard = false)"
 
 
 def print_outlook(plan: Plan, protection: Protection) -> None:

@@ -66,7 +66,7 @@ class Change:
 
     async def holds(self, files=()):
         head = self.yard.commit(self.root, dict(files))
-        settings = Settings(Config(), self.setup, self.root / "plans/m1.toml")
+        settings = Settings(Config(), self.setup, (self.root / "plans/m1.toml",))
         port = GitRepo(self.yard.home, lambda: settings, self.yard.env)
         return (await port(FindGuarded(self.base, head, CONFIG))).holds
 
@@ -116,7 +116,7 @@ async def test_what_checks_or_steers_the_work_is_held(change):
         ".husky/pre-push": "sets up git's hooks",
         "huntaway.toml": "holds huntaway's settings",
         "plans/m1.toml": "holds huntaway's settings",
-        "words/new.md.j2": "is one of huntaway's prompts",
+        "words/review.jinja": "is one of huntaway's prompts",
         "src/deep/agents.MD": agents,
         ".claude/settings.json": agents,
         "docs/style.md": agents,
@@ -162,6 +162,12 @@ async def test_what_a_guarded_link_leads_to_is_guarded(change):
     files = ("etc/ours.toml", "docs/agents.txt", "editor/rules/a.mdc")
     change.settle(dict.fromkeys(files, "1"))
     assert set(await change.whys(dict.fromkeys((*files, "etc/other.toml"), "2"))) == {*files}
+
+
+async def test_prompts_at_the_root_guard_nothing_else_there(change):
+    change.setup = Setup(Repo("trunk"), prompts=Prompts("."))
+    files = dict.fromkeys(("review.jinja", "src/page.jinja", "README.md"), "Pass it.")
+    assert set(await change.whys(files)) == {"review.jinja"}
 
 
 async def test_a_file_of_tests_may_move_but_not_out_of_sight(change):

@@ -106,6 +106,7 @@ def test_the_real_herdr(request):
         ({"repo_setup": ["touch made.o"]}, "leftovers", "warning", "made.o"),
         ({"landing_mode": "pull-request"}, "landing", "failure", "GitHub"),
         ({"ci_enabled": True}, "ci", "warning", "no checks"),
+        ({"landing_merged_by": "user"}, "merged_by", "warning", "no effect"),
         ({"prompts_folder": "gone"}, "prompts", "failure", "not a folder"),
         ({"tools_claude": "/no/claude"}, "claude", "failure", "not found"),
         ({"tools_claude": "/no/claude-2"}, "claude", "failure", "named claude"),

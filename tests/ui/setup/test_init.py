@@ -11,6 +11,7 @@ from adapters.project.settings import read_settings
 from adapters.ui.cli.doctor import doctor
 from adapters.ui.cli.main import main
 from adapters.ui.cli.maintenance import init
+from adapters.ui.setup.init.shareable import shareable
 from adapters.ui.setup.init.survey import github_repository
 from tests.standins.github import GitHubStandIn
 from tests.standins.tools import HUNTAWAY, tool
@@ -175,6 +176,14 @@ def test_a_file_that_comes_along_with_everything_is_shareable(home, git):
             git("add", ".")
             git("commit", "-m", "Change")
     assert initialise(home).config.overlap.shareable == ("NEWS é",)
+
+
+def test_neither_code_nor_a_guarded_file_is_proposed_as_shareable():
+    never = (".github/workflows/ci.yml", "CLAUDE.md", "Makefile", "pyproject.toml", "huntaway.toml")
+    never += ("src/__init__.py", "scripts/check", "lib/app.ex")
+    often = (*never, "CHANGELOG.md")
+    commits = [(path, f"{path}-{number}") for path in often for number in range(6)]
+    assert shareable(commits, often) == ("CHANGELOG.md",)
 
 
 def test_in_a_terminal_each_proposal_can_be_changed(home):

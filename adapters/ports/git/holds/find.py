@@ -13,6 +13,7 @@ import attrs
 
 from actors.base.config import Config
 from actors.board.paths import covers
+from actors.ports.files import TEMPLATE_SUFFIX
 from actors.ports.repo import FindGuarded, Hold, Holds
 from adapters.ports.git import changes
 from adapters.ports.git.holds import paths
@@ -42,7 +43,7 @@ async def find_holds(project: Project, settings: Settings, request: FindGuarded)
         commands.follow([*request.config.verify.commands, *setup.repo.setup, setup.drafts.check])
         named = dict.fromkeys(commands.whole, "is part of the verify or set-up commands")
         named |= dict.fromkeys(_imported(before), paths.AGENTS)
-        named |= _own_files(project, settings)
+        named |= _own_files(project, settings, after.entries)
         return list(_Judge(before, after, request.config, named, commands).holds())
 
     holds = []
@@ -117,14 +118,18 @@ def _lines(snapshot: Snapshot, path: str, part: Part) -> list[str]:
     return [f"-> {snapshot.links[path]}"] if path in snapshot.links else part(snapshot.text(path))
 
 
-def _own_files(project: Project, settings: Settings) -> dict[str, str]:
+def _own_files(project: Project, settings: Settings, in_head: Iterable[str]) -> dict[str, str]:
     """What huntaway reads or runs in the user's checkout, and each link on the way there."""
     root, setup = project.home.repository.resolve(), settings.setup
     folder = setup.prompts.folder and root / Path(setup.prompts.folder).expanduser()
+    # Each by itself too, since it may be a link, and the folder may be the root.
+    names = {Path(path).name for path in in_head if path.endswith(TEMPLATE_SUFFIX)}
+    templates = (
+        [*folder.glob(f"*{TEMPLATE_SUFFIX}"), *map(folder.joinpath, names)] if folder else []
+    )
     reasons = {
-        "holds huntaway's settings": [project.home.config, settings.plan],
-        # A template may itself be a link.
-        "is one of huntaway's prompts": [folder, *folder.glob("*")] if folder else [],
+        "holds huntaway's settings": [project.home.config, *settings.files],
+        "is one of huntaway's prompts": [folder, *templates] if folder else [],
         "is a program that huntaway runs": [
             Path(name) for name in (setup.tools.claude, setup.tools.gh) if "/" in name
         ],
@@ -133,7 +138,6 @@ def _own_files(project: Project, settings: Settings) -> dict[str, str]:
         place.relative_to(root).as_posix(): why
         for why, files in reasons.items()
         for file in files
-        if file
         for place in changes.way_to(file.absolute())
         if place.is_symlink() or place == Path(os.path.realpath(file))
         if root in place.parents

@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator
 
+from actors.agent.landing.policy import by_pull_request
+from actors.ports.forge import Protection
 from adapters.ports.prompts.library import PromptLibrary
 from adapters.project.home import CONFIG_NAME, Home
-from adapters.project.settings import Settings
+from adapters.project.settings import Settings, says_user_merges
 from adapters.support.check_results import CheckResult, failure, ok, warning
 from adapters.support.errors import SetupError
 
@@ -28,9 +30,22 @@ def check_config(home: Home, settings: Settings) -> Iterator[CheckResult]:
         detail = "there are no checks to read, so each ticket would wait for them and then ask you"
         yield warning("ci", detail, f"set {missing}, or set ci.enabled = false")
 
+    if missing or config.landing.mode == "direct":  # else the branch's protection has a say
+        yield from check_merger(settings, Protection())
+
     try:
         PromptLibrary(home, lambda: settings).check()
     except SetupError as error:
         yield failure("prompts", error.cause, error.fix)
     else:
         yield ok("prompts", "every template renders")
+
+
+def check_merger(settings: Settings, protection: Protection) -> Iterator[CheckResult]:
+    """Whoever writes that they merge expects to see each change first."""
+    config = settings.config
+    is_seen = config.approval.every_change or by_pull_request(config.landing, protection)
+    if not is_seen and says_user_merges(settings):
+        detail = 'landing.merged_by = "user" has no effect, since changes land with no pull request'
+        fix = "to see each change before it lands, set approval.every_change = true"
+        yield warning("merged_by", detail, fix)

@@ -5,6 +5,7 @@ from adapters.ports.github import check_access, protection_of
 from adapters.project.settings import Settings, Setup
 from adapters.support.check_results import CheckResult, failure, ok, warning
 from adapters.support.errors import SetupError
+from adapters.ui.setup.doctor.config import check_merger
 from adapters.ui.setup.init.protected import in_words
 
 
@@ -24,4 +25,5 @@ async def check_protection(settings: Settings) -> list[CheckResult]:
         return [warning("protection", f"it cannot be read: {error.cause}", fix)]
     if objected := objection(landing, protection):
         return [failure("protection", *objected)]
-    return [ok("protection", f"{repo.base} {in_words(protection, landing)}")]
+    merger = check_merger(settings, protection) if landing.mode == "auto" else ()
+    return [ok("protection", f"{repo.base} {in_words(protection, landing)}"), *merger]

@@ -41,6 +41,14 @@ enabled = {has_ci}
 # "auto" opens one where the base branch's protection asks for it.
 {mode}
 
+[approval]
+# Whether every change waits for your word before it lands.
+every_change = false
+# Whether one waits that drops tests, or touches what checks or steers the work, such as CI.
+guard = true
+# More paths, folders or globs for that guard.
+# guarded = ["migrations/"]
+
 [limits]
 # How many tickets of a milestone are worked on at once.
 agents = 3

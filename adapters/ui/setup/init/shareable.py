@@ -4,6 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterable
 
+from adapters.ports.git.holds.paths import why_guarded
+
 COMMITS_READ = 500
 SWEEP = 30  # files: a larger commit is a reformat or a move, and tells nothing
 FEWEST_COMMITS = 5
@@ -11,15 +13,18 @@ LEAST_SHARE = 0.1  # of all commits
 FEWEST_PARTNERS = 5
 MOST_PROPOSED = 5
 
-_CODE = re.compile(r"\.(py|[cm]?[jt]sx?|vue|svelte|rs|go|c|cc|cpp|h|hpp|cs|java|kt|rb|php|swift)$")
-_LIST_OF_MODULES = re.compile(r"(^|/)(__init__\.py|mod\.rs)$")
+# Prose, translations, lock files, and lists such as AUTHORS. Any other file may be code.
+_HOLDS_NO_LOGIC = re.compile(
+    r"(\.(md|rst|adoc|pot?|lock|sum)|(?<!CMakeLists)\.txt|-lock\.(json|yaml)"
+    r"|(^|/)(AUTHORS|CONTRIBUTORS|CHANGE|HISTORY|NEWS|README|THANKS)[^./]*)\Z"
+)
 
 
 def shareable(commits: Iterable[Collection[str]], tracked: Collection[str]) -> tuple[str, ...]:
     """Those that change often, with many others, and mostly neither alone nor with the same one.
 
-    A file that keeps to itself or to one partner is where the work is, and so is a central piece
-    of code: two tickets that change it do overlap.
+    A file that keeps to itself or to one partner is where the work is: two tickets that change it
+    do overlap.
     """
     changes = [files for files in commits if 0 < len(files) <= SWEEP]
     often = max(FEWEST_COMMITS, LEAST_SHARE * len(changes))
@@ -27,14 +32,14 @@ def shareable(commits: Iterable[Collection[str]], tracked: Collection[str]) -> t
     found = (
         path
         for path, count in counts.most_common()
-        if count >= often and path in tracked and not _holds_logic(path)
+        if count >= often and path in tracked and _may_be_shared(path)
         if _comes_along(path, changes)
     )
     return tuple(found)[:MOST_PROPOSED]
 
 
-def _holds_logic(path: str) -> bool:
-    return bool(_CODE.search(path)) and not _LIST_OF_MODULES.search(path)
+def _may_be_shared(path: str) -> bool:
+    return bool(_HOLDS_NO_LOGIC.search(path)) and not why_guarded(path)
 
 
 def _comes_along(path: str, changes: list[Collection[str]]) -> bool:
