@@ -101,6 +101,13 @@ class AddDoubt(TicketRequest, tag="board.add-doubt"):
     doubt: str
 
 
+class MarkUnvetted(TicketRequest, tag="board.mark-unvetted"):
+    """Of an issue that no person wrote or approved: before its post, and again with its number."""
+
+    title: str
+    number: int = 0
+
+
 class BeginMerge(TicketRequest, tag="board.begin-merge"):
     """Moves all of a train's tickets to `merging`, or none. From there on nothing stops them."""
 

@@ -3,7 +3,7 @@
 from actors.base.names import GENERAL, ticket_id
 from actors.board import messages as m
 from actors.board.ledger import Ledger
-from actors.board.tickets import added, base, landing, moves, ordering, takeover
+from actors.board.tickets import added, base, landing, moves, ordering, takeover, vetting
 from actors.board.tickets.sync import HasTab, sync
 from runtime import Message, UnhandledError
 
@@ -27,6 +27,8 @@ def serve(request: m.TicketRequest, ledger: Ledger, has_tab: HasTab) -> Message 
             added.begin(ledger, task)
         case m.AddDoubt():
             added.add_doubt(ledger, request)
+        case m.MarkUnvetted():
+            vetting.mark(ledger, request)
         case m.BeginMerge():
             landing.begin_merge(ledger, request)
         case m.Settle(verdicts):

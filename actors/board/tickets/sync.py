@@ -14,6 +14,7 @@ from actors.board.task import FOLLOWERS, STARTABLE, Blocker, Task
 from actors.board.tickets.loose import is_led_elsewhere
 from actors.board.tickets.moves import can_yield, is_past_stopping, step_aside
 from actors.board.tickets.ordering import drop_order
+from actors.board.tickets.vetting import is_expected
 from actors.ports.issues import BlockingIssue, Issue, IssueState
 from runtime import Context
 
@@ -61,6 +62,8 @@ def _take_in(ledger: Ledger, issue: Issue, slug: str | None, has_tab: HasTab) ->
     if not _follows_its_issue(old):
         return
     ticket = replace(old, title=issue.title, body=issue.body, priority=issue.priority)
+    if not old.slug and is_expected(ledger, issue.title):
+        ticket = replace(ticket, unvetted=True)
     is_kept = slug == GENERAL and is_led_elsewhere(old, ledger.ctx.is_alive)
     if slug is not None and not (is_kept or _is_in_hand(old, ledger.ctx, has_tab)):
         ticket = replace(ticket, slug=slug, milestone=issue.milestone)
@@ -126,7 +129,11 @@ def _take_in_blocker(ledger: Ledger, blocking: BlockingIssue) -> str:
         # An issue of no running milestone stands on the board only as a blocker.
         stage, closed = _STAGE[blocking.state], blocking.state != "open"
         blocker = Task(key, key, stage=stage, number=blocking.number, closed=closed)
-        ledger.put(replace(blocker, added=known.added, doubts=known.doubts) if known else blocker)
+        if known:
+            blocker = replace(
+                blocker, added=known.added, doubts=known.doubts, unvetted=known.unvetted
+            )
+        ledger.put(blocker)
     return key
 
 
