@@ -62,6 +62,7 @@ class Begin(MilestoneWord, tag="word.begin"):
     title: str = ""
     description: str = ""
     skip_planning: bool = False
+    outline: str = ""  # tickets that the user has in mind, for the planner
 
 
 class EndPlanning(MilestoneWord, tag="word.end-planning"):
@@ -73,7 +74,7 @@ class BeginClose(MilestoneWord, tag="word.begin-close"):
 
 
 class CloseOnTracker(MilestoneWord, tag="word.close-on-tracker"):
-    pass
+    if_complete: bool = False  # said at the start: with anything left at the end, the user is asked
 
 
 class Dismiss(MilestoneWord, tag="word.dismiss"):

@@ -8,6 +8,7 @@ class PlanMilestone(Message, tag="planner.plan-milestone"):
     """Gives `PlanningDone`."""
 
     milestone: Milestone  # as approved just now, which a planner that already runs has not seen
+    outline: str = ""
 
 
 class PlanningDone(Message, tag="planner.planning-done"):

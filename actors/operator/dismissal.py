@@ -1,13 +1,14 @@
 """Stops a role, or closes a tab that is left over, on the user's word."""
 
 from actors.base import names
-from actors.base.items import ITEMS, OPEN, SHELF, Choice, Question
+from actors.base.items import Choice, Question
 from actors.base.words import Declined, Heard
 from actors.board.task import TASKS
 from actors.consult import Decided, Voice
 from actors.messages.orchestrator import Retire
 from actors.messages.planner import Leave
 from actors.messages.session import Ended, EndSession
+from actors.operator.close_on_tracker import open_items_of_planner
 from actors.operator.stops import StopInTurn, new_stop
 from actors.ports.files import Configured
 from actors.session.session import ensure_session
@@ -62,9 +63,8 @@ def dismiss(
 
 
 def _objection(slug: str, ctx: Context, *, is_closed: bool) -> str:
-    planner, items = names.planner(slug), ctx.read(ITEMS).scan(SHELF, (OPEN, slug))
-    if open_items := [item.id for item in items if item.sender == planner and item.posed]:
-        return f"{planner} has open items: {', '.join(open_items)}."
+    if open_items := open_items_of_planner(slug, ctx):
+        return f"{names.planner(slug)} has open items: {', '.join(open_items)}."
     return "" if is_closed else "The milestone is not closed on the tracker yet."
 
 

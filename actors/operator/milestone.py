@@ -67,6 +67,8 @@ class MilestoneOperator(Operator):
                 ctx.reply(Declined(f"{self.slug} is not in its initial planning."))
             case words.BeginClose():
                 ctx.reply(self._begin_close(ctx))
+            case words.CloseOnTracker(if_complete=True):
+                ctx.reply(self.finale.foresee(self.life, ctx, has_next=self.next_begin is not None))
             case words.CloseOnTracker():
                 ctx.reply(self._take_close_word(ctx))
             case words.Dismiss(name=name) if name == self.planner and self.life == "planning":
@@ -89,10 +91,10 @@ class MilestoneOperator(Operator):
         match step, outcome:
             case s.Configure(), Configured(config):
                 self._configured(step, config, ctx)
-            case s.AwaitOpening(before), Opened(milestone, needs_planning):
-                self._opened(milestone, before, ctx, needs_planning=needs_planning)
+            case s.AwaitOpening(before), Opened():
+                self._opened(outcome, before, ctx)
             case s.StopOldPlanner(before, milestone), _ if not ctx.is_alive(self.planner):
-                self._opened(milestone, before, ctx, needs_planning=False)
+                self._opened(Opened(milestone, needs_planning=False), before, ctx)
             case s.StopOldPlanner(before, milestone), _:
                 topic = f"does not begin “{milestone.title}” while the last one's planner runs"
                 self.voice.report(ctx, topic)
@@ -134,6 +136,7 @@ class MilestoneOperator(Operator):
                 self._run(ctx)
             case s.AwaitPlanning() | s.AwaitTickets() | s.AwaitClose(), Trouble(error):
                 self.picking.moves_on, self.next_begin = False, None
+                self.finale.foresees_next = False
                 self._enter("idle", ctx)
                 topic = f"waits for your word to begin {self.slug} again, or to begin its close"
                 self.voice.report(ctx, topic, error)
@@ -174,13 +177,13 @@ class MilestoneOperator(Operator):
             open_front(self.voice, self.home, ctx)
         if isinstance(step.cause, HoldEnded):
             self.milestone = step.cause.milestone
+            self.finale.foreseen = self.finale.foresees_next = False
             self._run(ctx)
         else:
             ctx.call(Opening(self.voice, step.cause), then=s.AwaitOpening(step.before))
 
-    def _opened(
-        self, milestone: Milestone, before: Life, ctx: Context, *, needs_planning: bool
-    ) -> None:
+    def _opened(self, opened: Opened, before: Life, ctx: Context) -> None:
+        milestone, needs_planning = opened.milestone, opened.needs_planning
         if self._is_another(milestone) and not needs_planning and ctx.is_alive(self.planner):
             # It would go on posting to the milestone that it knows.
             stop = StopInTurn(self.slug, self.planner, Leave())
@@ -192,12 +195,12 @@ class MilestoneOperator(Operator):
         self._start_planner(ctx)
         if needs_planning:
             self._enter("planning", ctx)
-            ctx.ask(self.planner, PlanMilestone(milestone), then=s.AwaitPlanning())
+            ctx.ask(self.planner, PlanMilestone(milestone, opened.outline), then=s.AwaitPlanning())
         else:
             self._run(ctx)
 
     def _not_opened(self, before: Life, ctx: Context) -> None:
-        self.has_release = False
+        self.has_release = self.finale.foresees_next = False
         if before == "done":
             self._end_close(ctx)
         else:
@@ -300,7 +303,7 @@ class MilestoneOperator(Operator):
         self.picking.moves_on = self.has_release = False
         if has_work:
             tell_of_tickets(self.voice, ctx)
-        if self.finale.word_for:
+        if self.finale.is_due(self.slug, ctx, has_work=has_work):
             self._follow_close_word(ctx)
         elif self.milestone and ctx.is_alive(self.planner):
             title = self.next_begin.title if self.next_begin else ""

@@ -17,6 +17,7 @@ _WAIT = Choice("wait", "Not now", "Nothing is posted, and nothing starts.")
 class Opened(Message, tag="opening.opened"):
     milestone: Milestone
     needs_planning: bool
+    outline: str = ""
 
 
 def titled(begin: Begin, milestones: tuple[Milestone, ...]) -> Milestone | None:
@@ -72,7 +73,7 @@ class Opening(Procedure):
 
             case Confirm(milestone), Decided("approve" | "run" as choice):
                 ctx.rule("milestone.approve" if choice == "approve" else "planning.skip")
-                ctx.finish(Opened(milestone, needs_planning=choice == "approve"))
+                ctx.finish(Opened(milestone, choice == "approve", self.begin.outline))
             case Confirm(Milestone(description=old)) | AskApproval(_, old), Decided("change"):
                 self._ask_for_text("A title alone keeps the description.", old, ctx)
             case AskForText(old), Decided(_, [answer]) if answer.by == "user":
@@ -90,7 +91,7 @@ class Opening(Procedure):
                 post = PostMilestone(title, description)
                 self.voice.ask_or_escalate(ctx, post, "post the milestone", then=Post())
             case Post(), Milestone():
-                ctx.finish(Opened(outcome, needs_planning=True))
+                ctx.finish(Opened(outcome, needs_planning=True, outline=self.begin.outline))
             case _:
                 ctx.rule("milestone.wait")
                 ctx.finish(outcome)

@@ -1,11 +1,17 @@
 """Issue drafts as text, and the order in which they can be posted."""
 
+from collections.abc import Iterable
 from graphlib import CycleError, TopologicalSorter
+
+from msgspec.structs import replace
 
 from actors.base.names import ticket_id
 from actors.ports.instructions import IssueDraft, Proposal
+from actors.ports.issues import Issue
 
 REDRAFTS = 3  # tries at a draft that can be posted
+ISSUES_SHOWN = 100  # to the planner. The search for duplicates covers the rest
+BODY_SHOWN = 500  # characters of each
 
 
 class DraftError(Exception):
@@ -29,6 +35,15 @@ def posting_order(drafts: tuple[IssueDraft, ...]) -> list[int]:
     except CycleError as error:
         cycle = " → ".join(map(str, error.args[1]))
         raise DraftError(f"These drafts block each other: {cycle}.") from None
+
+
+def in_brief(issues: Iterable[Issue]) -> tuple[Issue, ...]:
+    """As much of the issues as an instruction has room for, the open ones first."""
+    ranked = sorted(issues, key=lambda issue: (issue.state != "open", issue.number))
+    return tuple(
+        replace(issue, body=f"{issue.body[:BODY_SHOWN]}…") if issue.body[BODY_SHOWN:] else issue
+        for issue in ranked[:ISSUES_SHOWN]
+    )
 
 
 def failed_check(problems: str) -> str:

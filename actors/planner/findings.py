@@ -6,12 +6,12 @@ from msgspec.structs import replace
 from actors.base import names
 from actors.base.items import Choice, Kind, Question, Raise
 from actors.base.words import Declined, Heard
-from actors.board.messages import Amend, Refused
-from actors.board.task import TASKS
+from actors.board.messages import Amend, MarkUnvetted, Refused
+from actors.board.task import IN_FLIGHT, STARTABLE, TASKS
 from actors.consult import RETRY, Decided, Voice, describe
 from actors.messages.planner import Posted
 from actors.messages.session import Instruct
-from actors.planner.drafts import REDRAFTS, as_finding, as_text, failed_check
+from actors.planner.drafts import REDRAFTS, as_finding, as_text, failed_check, in_brief
 from actors.ports.files import Draft, WriteDraft
 from actors.ports.instructions import Proposal, Proposals, SortFindings
 from actors.ports.issues import (
@@ -64,6 +64,10 @@ class AwaitRedraft(Step, tag="findings.await-redraft"):
     proposal: Proposal
 
 
+class Forewarn(Step, tag="findings.forewarn"):
+    proposal: Proposal
+
+
 class Publish(Step, tag="findings.publish"):
     proposal: Proposal
 
@@ -81,6 +85,7 @@ class Sorting(Procedure):
     findings: tuple[str, ...] = ()
     approved: Proposal | None = None
     redrafts: Proposal | None = None  # what the user asked to have changed
+    is_vetted: bool = False  # a person has approved it, and not recommendation mode
     proposals: list[Proposal] = attrs.Factory(list)
     attempt: int = 1  # at the draft in hand
     posted: list[int] = attrs.Factory(list)
@@ -122,7 +127,11 @@ class Sorting(Procedure):
             case Save(proposal, ref), Draft(path):
                 self._raise(proposal, ref, path, ctx)
 
+            case Forewarn(proposal), Done():
+                return self._post(proposal, ctx)
             case Publish(proposal), Issue(number):
+                if not self.is_vetted:
+                    ctx.send(names.BOARD, MarkUnvetted(proposal.draft.title, number))
                 self.posted.append(number)
                 self.outcomes.append(f"Posted {names.ticket_id(number)}: {proposal.draft.title}")
             case Publish(proposal), Commented():
@@ -135,12 +144,18 @@ class Sorting(Procedure):
             case PassOn(proposal), Heard() | Done() | Refused():
                 into = names.ticket_id(proposal.into)
                 self.outcomes.append(f"Added to {into}: {proposal.draft.title}")
-            case Search() | Save() | AwaitRedraft() | Publish() | PassOn() as failed, _:
-                self.outcomes.append(f"Not posted: {as_finding(failed.proposal)}")
+            case Search() | Save() | AwaitRedraft() | Forewarn() | Publish() | PassOn(), _:
+                self.outcomes.append(f"Not posted: {as_finding(step.proposal)}")
         return self._next(ctx)
 
     def _instruct(self, findings: tuple[str, ...], then: Step, ctx: Context) -> None:
-        instruction = Instruct(SortFindings(self.milestone.title, findings))
+        tasks, slug = ctx.read(TASKS), self.voice.slug
+        existing = in_brief(
+            Issue(each.number, each.milestone, each.title, each.body, each.files)
+            for each in (*tasks.find(IN_FLIGHT, slug), *tasks.find(STARTABLE, slug))
+            if not each.has_landed
+        )
+        instruction = Instruct(SortFindings(self.milestone.title, findings, existing))
         ctx.ask(names.session_actor(self.voice.name), instruction, then=then)
 
     def _send_back(self, proposal: Proposal, problem: str, ctx: Context) -> None:
@@ -186,21 +201,31 @@ class Sorting(Procedure):
         ctx.send(names.planner(self.voice.slug), item)  # the answer must find someone who lasts
 
     def _publish(self, proposal: Proposal, ctx: Context) -> None:
-        key, draft = f"finding {ctx.next_id()}", proposal.draft
+        draft = proposal.draft
         text = f"{draft.title}\n\n{draft.body}"
         if _is_under_way(proposal, ctx):
             into, voice = names.ticket_id(proposal.into), self.voice
             change = ScopeChange(voice, into, text, is_new=False, requester=voice.name)
             ctx.call(change, then=PassOn(proposal))
         elif proposal.action == "merge":
-            comment = Comment(key, proposal.into, text)
+            comment = Comment(_new_key(ctx), proposal.into, text)
             self.voice.ask_or_escalate(
                 ctx, comment, "add a finding to its issue", then=Publish(proposal)
             )
+        elif self.is_vetted:
+            self._post(proposal, ctx)
         else:
-            number, files, blockers = self.milestone.number, draft.files, draft.blocked_by
-            post = PostIssue(key, number, draft.title, draft.body, files, blockers, draft.priority)
-            self.voice.ask_or_escalate(ctx, post, "post a finding", then=Publish(proposal))
+            ctx.ask(names.BOARD, MarkUnvetted(draft.title), then=Forewarn(proposal))
+
+    def _post(self, proposal: Proposal, ctx: Context) -> None:
+        key, draft = _new_key(ctx), proposal.draft
+        number, files, blockers = self.milestone.number, draft.files, draft.blocked_by
+        post = PostIssue(key, number, draft.title, draft.body, files, blockers, draft.priority)
+        self.voice.ask_or_escalate(ctx, post, "post a finding", then=Publish(proposal))
+
+
+def _new_key(ctx: Context) -> str:
+    return f"finding {ctx.next_id()}"
 
 
 def _as_grave(proposal: Proposal, before: Proposal) -> Proposal:

@@ -7,18 +7,37 @@ from actors.base.items import Choice, Question
 from actors.consult import RETRY, Decided, Voice, describe
 from actors.messages.planner import PlanningDone, PlanningEnds
 from actors.messages.session import Instruct
-from actors.planner.drafts import REDRAFTS, DraftError, as_text, failed_check, posting_order
+from actors.planner.drafts import (
+    REDRAFTS,
+    DraftError,
+    as_text,
+    failed_check,
+    in_brief,
+    posting_order,
+)
 from actors.ports.files import Draft, WriteDraft
 from actors.ports.instructions import DraftIssues, Drafts, IssueDraft
-from actors.ports.issues import Issue, Issues, Milestone, PostIssue, SearchIssues
+from actors.ports.issues import Issue, Issues, ListIssues, Milestone, PostIssue, SearchIssues
 from runtime import Context, Done, Failed, Message, Procedure, Step, Trouble, actor
 
-_POST = Choice("post", "Post them all", "Each draft becomes an issue of the milestone.")
-_POST_NEW = Choice("post-new", "Post the new ones", "A likely duplicate stands in for its draft.")
+_START = Choice("start", "Post them all", "Each draft becomes an issue, and the work starts.")
+_START_NEW = Choice(
+    "start-new", "Post the new ones", "A likely duplicate stands in for its draft. The work starts."
+)
+_POST = Choice("post", "Post and keep planning", "Each draft becomes an issue. Nothing starts yet.")
+_POST_NEW = Choice(
+    "post-new", "Keep planning with the new ones", "Only those are posted. Nothing starts yet."
+)
 _CHANGE = Choice("change", "Change them", "Add a colon and say how. The planner drafts again.")
 _REJECT = Choice("reject", "Reject them", "Nothing is posted.")
 _MORE = Choice("more", "Draft more", "Add a colon and say what. The planner drafts it.")
 _END = Choice("end", "End the planning", "The orchestrator starts on the posted issues.")
+
+
+class ReadExisting(Step, tag="initial.read-existing"):
+    interrupts = (PlanningEnds,)
+
+    feedback: tuple[str, ...]
 
 
 class AwaitDrafts(Step, tag="initial.await-drafts"):
@@ -52,6 +71,7 @@ class InitialPlanning(Procedure):
 
     voice: Voice
     milestone: Milestone
+    outline: str = ""
     ending: bool = False
     attempt: int = 1
     drafts: tuple[IssueDraft, ...] = ()
@@ -75,6 +95,8 @@ class InitialPlanning(Procedure):
             case _, PlanningEnds():
                 ctx.reply(Done())
                 ctx.finish(PlanningDone())
+            case ReadExisting(feedback), Issues(existing):
+                self._instruct(feedback, existing, ctx)
             case AwaitDrafts(), Drafts(drafts, planning_ends):
                 ctx.rule("planning.draft")
                 self.ending |= planning_ends
@@ -89,8 +111,9 @@ class InitialPlanning(Procedure):
             case Save(), Draft(path):
                 self._seek_approval(path, ctx)
 
-            case AskApproval(), Decided("post" | "post-new" as choice):
-                self.issues = dict(self.duplicates) if choice == "post-new" else {}
+            case AskApproval(), Decided("start" | "start-new" | "post" | "post-new" as choice):
+                self.ending |= choice in ("start", "start-new")
+                self.issues = dict(self.duplicates) if choice in ("start-new", "post-new") else {}
                 self._post(ctx.next_id(), ctx)
             case Post(draft, batch), Issue(number):
                 self.issues[draft] = number
@@ -112,9 +135,23 @@ class InitialPlanning(Procedure):
 
     def _draft(self, feedback: tuple[str, ...], ctx: Context, attempt: int = 1) -> None:
         self.attempt = attempt
+        listing = ListIssues(self.milestone.number)
+        self.voice.ask_or_escalate(ctx, listing, "read the tickets", then=ReadExisting(feedback))
+
+    def _instruct(
+        self, feedback: tuple[str, ...], existing: tuple[Issue, ...], ctx: Context
+    ) -> None:
         title, description = self.milestone.title, self.milestone.description
         were_posted = bool(self.drafts) and len(self.issues) == len(self.drafts)
-        instruction = DraftIssues(title, description, feedback, as_text(self.drafts), were_posted)
+        instruction = DraftIssues(
+            title,
+            description,
+            feedback,
+            as_text(self.drafts),
+            were_posted,
+            in_brief(existing),
+            self.outline,
+        )
         session = names.session_actor(self.voice.name)
         ctx.ask(session, Instruct(instruction), then=AwaitDrafts())
 
@@ -150,7 +187,9 @@ class InitialPlanning(Procedure):
             like = self.duplicates.get(number)
             remark = f" (looks like {names.ticket_id(like)})" if like else ""
             lines.append(f"{number}. {draft.title}{remark}")
-        choices = (*((_POST_NEW,) if self.duplicates else ()), _POST, _CHANGE, _REJECT)
+        choices: tuple[Choice, ...] = (_START, _CHANGE, _REJECT, _POST)
+        if self.duplicates:
+            choices = (_START_NEW, *choices, _POST_NEW)
         question = Question("user-only", "\n".join(lines), choices, choices[0].key, "change")
         self.voice.ask(
             ctx, "asks you to approve its drafts", question, then=AskApproval(), draft=path
@@ -183,6 +222,7 @@ class InitialPlanning(Procedure):
 
     def _ask_after(self, trouble: Trouble, ctx: Context) -> None:
         ctx.rule("failure.tell")
+        self.ending = False  # the user now says whether it ends
         event = f"The drafts did not go through: {describe(trouble)}"
         question = Question("user-only", event, (RETRY, _END), "retry")
         self.voice.ask(ctx, "could not finish its drafts", question, then=AskNext())

@@ -20,6 +20,7 @@ from runtime import Actor, AnyMessage, Context, Data, Done, Message, Step, Troub
 
 class Approved(Message, tag="planner.approved"):
     proposal: Proposal
+    is_vetted: bool = False  # by a person
 
 
 class Redraft(Message, tag="planner.redraft"):
@@ -98,14 +99,15 @@ class Planner(Actor):
             job = self.jobs.pop(0)
             doing, self.busy = Doing(job), True
             match job.request:
-                case m.PlanMilestone(milestone):
+                case m.PlanMilestone(milestone, outline):
                     self.milestone = milestone
-                    planning = InitialPlanning(voice, milestone)
+                    planning = InitialPlanning(voice, milestone, outline)
                     ctx.call(planning, then=doing, name=f"{ctx.name}/initial")
                 case m.HandleFindings(findings) if findings:
                     ctx.call(Sorting(voice, self.milestone, findings), then=doing)
-                case Approved(proposal):
-                    ctx.call(Sorting(voice, self.milestone, approved=proposal), then=doing)
+                case Approved(proposal, is_vetted):
+                    sorting = Sorting(voice, self.milestone, approved=proposal, is_vetted=is_vetted)
+                    ctx.call(sorting, then=doing)
                 case Redraft(proposal, finding):
                     sorting = Sorting(voice, self.milestone, (finding,), redrafts=proposal)
                     ctx.call(sorting, then=doing)
@@ -142,7 +144,8 @@ class Planner(Actor):
             return
         ctx.write(PENDING).delete(ref)
         if answer.choice == "accept":
-            self.jobs.append(PlannerJob(Approved(pending.proposal)))
+            is_vetted = answer.by != "recommendation"
+            self.jobs.append(PlannerJob(Approved(pending.proposal, is_vetted)))
         elif answer.choice == "change":
             ctx.rule("word.relay")
             # In one text with the draft, each line has to say for itself whose it is.

@@ -3,7 +3,7 @@
 from typing import ClassVar, Literal
 
 from actors.base.items import Question
-from actors.ports.issues import Priority
+from actors.ports.issues import Issue, Priority
 from runtime import Data, Message
 
 
@@ -190,6 +190,8 @@ class DraftIssues(Instruction, tag="instruction.draft-issues"):
     feedback: tuple[str, ...] = ()
     earlier: str = ""  # the last drafts, for a session that has not seen them
     were_posted: bool = False
+    existing: tuple[Issue, ...] = ()  # in the milestone
+    outline: str = ""  # tickets that the user has in mind, and that do not exist
 
 
 class SortFindings(Instruction, tag="instruction.sort-findings"):
@@ -197,6 +199,7 @@ class SortFindings(Instruction, tag="instruction.sort-findings"):
 
     milestone: str
     findings: tuple[str, ...]
+    existing: tuple[Issue, ...] = ()  # the milestone's tickets that wait or are under way
 
 
 class CarryOut(Instruction, tag="instruction.carry-out"):

@@ -1,10 +1,9 @@
 """Makes the twins and the simulated user of a plan."""
 
 from actors.base import names
-from actors.ports.instructions import IssueDraft
 from actors.ports.issues import Milestone
-from adapters.project.plans.conversions import first_word, issue_of
-from adapters.project.plans.model import Plan, PlannedMilestone
+from adapters.project.plans.conversions import drafts_of, first_word, issue_of
+from adapters.project.plans.model import Plan
 from adapters.sim.twins.assistant import AssistantTwin
 from adapters.sim.twins.chat import ChatTwin
 from adapters.sim.twins.files import FilesTwin
@@ -19,7 +18,7 @@ from runtime import Actor
 
 def twins(plan: Plan, world: World) -> dict[str, Actor]:
     drafts = {
-        milestone.slug: _drafts(milestone) for milestone in plan.milestones if milestone.draft
+        milestone.slug: drafts_of(milestone) for milestone in plan.milestones if milestone.draft
     }
     return {
         names.ASSISTANT: AssistantTwin(world, drafts),
@@ -52,19 +51,4 @@ def _tracker(plan: Plan, world: World) -> TrackerTwin:
             for place, ticket in enumerate(milestone.tickets, 1)
         ],
         max((ticket.number for each in plan.milestones for ticket in each.tickets), default=0),
-    )
-
-
-def _drafts(milestone: PlannedMilestone) -> tuple[IssueDraft, ...]:
-    places = {ticket.number: place for place, ticket in enumerate(milestone.tickets, 1)}
-    return tuple(
-        IssueDraft(
-            ticket.title,
-            ticket.body,
-            ticket.files,
-            after=tuple(places[number] for number in ticket.blocked_by if number in places),
-            blocked_by=tuple(number for number in ticket.blocked_by if number not in places),
-            priority=ticket.priority,
-        )
-        for ticket in milestone.tickets
     )

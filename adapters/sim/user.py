@@ -96,7 +96,7 @@ class UserTwin(Procedure):
             case Speak(), Trouble() if not isinstance(self.to_say[0], words.AwaitArrivals):
                 self._go_on(ctx)  # huntaway was restarting, so they say it again
             case Speak(), _:
-                self.to_say.pop(0)
+                self._follow_up(self.to_say.pop(0), ctx)
                 self._read(outcome, ctx)
                 self._go_on(ctx)
             case Away(), _:
@@ -111,6 +111,12 @@ class UserTwin(Procedure):
             self._approach(ctx)
         else:
             ctx.ask(names.INBOX, words.AwaitArrivals(), then=Away())
+
+    def _follow_up(self, said: Message, ctx: Context) -> None:
+        """As in agreeing to the preview of `run`. A contrary user gives it `--no-close`."""
+        is_contrary = self.world.faults.contrary_answer
+        if isinstance(said, words.Begin) and not ctx.chooser.chance(is_contrary):
+            self.to_say.insert(0, words.CloseOnTracker(said.slug, if_complete=True))
 
     def _approach(self, ctx: Context) -> None:
         settings = self.world.settings

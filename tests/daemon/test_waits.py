@@ -42,7 +42,7 @@ def test_each_kind_of_wait_is_put_into_words(settings, expected):
     plan = read_plan(EXAMPLE)
     asking = replace(plan.simulation, chances=replace(plan.simulation.chances, question=1.0))
     plan = attrs.evolve(plan, config=replace(plan.config, **settings), simulation=asking)
-    simulation = Simulation.of(plan, Faults(), 1)
+    simulation = Simulation.of(plan, Faults(), 2)
     waits = set()
 
     def read_waits(*_):

@@ -30,7 +30,6 @@ ANSWERS = {
     QUESTION["question"]: ANSWER,
     "The milestone would be posted": "Approve it",
     "The planner has drafted 5 issues": "Post them all",
-    "The approved drafts are posted": "End the planning",
     CLOSING: "Close it",
 }
 

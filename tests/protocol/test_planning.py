@@ -14,11 +14,11 @@ from actors.ports.instructions import (
     SortFindings,
     Stop,
 )
-from actors.ports.issues import Comment, PostIssue, SearchIssues
+from actors.ports.issues import Comment, Issue, ListIssues, PostIssue, SearchIssues
 from actors.ports.terminal import ClosePane, StartAgent
 from adapters.sim.twins.files import SetDraftCheck
-from adapters.sim.twins.tracker import ISSUES
-from runtime import Unknown
+from adapters.sim.twins.tracker import ISSUES, PutIssue
+from runtime import Failed, Unknown
 
 READER, WRITER = IssueDraft("Reader", files=("reader.py",)), IssueDraft("Writer", after=(1,))
 CACHE = IssueDraft("Add a cache", "Reads are slow.")
@@ -96,14 +96,14 @@ def test_planning_draft_posts_each_once_through_doubt_and_a_crash(t):
     t.answer("drafted 2", "a")
     t.expect(PostIssue, title="Writer")
     t.crash()
-    t.tells("The approved drafts are posted")
+    t.reaches(2, "finished")
     assert len(t.simulation.watch.read(ISSUES)) == 2
 
 
 @pytest.mark.rule("planning.end", "planning.next", "word.relay")
 def test_planning_next_follows_the_word_relay_and_the_planners_stop(t):
     planner_drafts(t, READER)
-    t.answer("drafted 1", "a")
+    t.answer("drafted 1", "Post and keep planning")
     t.tells("The approved drafts are posted")
     t.passes("1h")
     assert not t.is_alive("orchestrator-m1")
@@ -148,6 +148,66 @@ def test_planning_next_hands_the_last_findings_to_the_follow_up_planner(t):
     t.expect(ClosePane)
     t.expect(StartAgent, name="planner-m1")
     t.expect(PostIssue, title="Document it")
+
+
+@pytest.mark.rule("milestone.approve", "planning.draft", "planning.next")
+@pytest.mark.parametrize("is_new", [True, False])
+def test_planning_next_takes_one_approval_of_the_milestone_and_one_of_its_drafts(t, is_new):
+    t.milestone("M1", "It reads.", draft=is_new)
+    t.session("planner-m1", DraftIssues, Drafts((READER, WRITER)))
+    t.begin()
+    t.answer("would be posted" if is_new else "still right", "yes")
+    t.answer("drafted 2", "a")
+    t.reaches(2, "finished")
+    assert (t.task(1).unvetted, t.task(2).unvetted) == (False, False)
+
+
+@pytest.mark.rule("planning.draft")
+def test_planning_draft_shows_the_planner_the_tickets_that_exist(t):
+    t.ticket(7, title="Lexer", body="x" * 2_000)
+    t.session("planner-m1", DraftIssues, Drafts((READER,)), times=2)
+    t.user(words.Begin("m1"))
+    t.answer("still right", "Approve it")
+    (lexer,) = t.expect(Deliver, instruction=DraftIssues).instruction.existing
+    assert (lexer.number, lexer.title, lexer.body) == (7, "Lexer", "x" * 500 + "…")
+
+    t.answer("drafted 1", "Post and keep planning")
+    t.answer("drafts are posted", "Draft more: a writer")
+    existing = t.expect(Deliver, instruction=DraftIssues).instruction.existing
+    assert [issue.title for issue in existing] == ["Lexer", "Reader"]
+    assert not t.is_alive("orchestrator-m1")
+
+
+@pytest.mark.rule("planning.draft")
+def test_planning_draft_shows_the_planner_the_tickets_of_a_draft_milestone(t):
+    t.milestone("M1", draft=True)
+    t.ticket(7, title="Lexer", body="Split the input.")
+    t.begin()
+    t.answer("would be posted", "yes")
+    told = t.expect(Deliver, instruction=DraftIssues).instruction
+    assert (told.outline, told.existing) == ("## 1. Lexer\n\nSplit the input.", ())
+    t.question("drafted 1")
+
+
+@pytest.mark.rule("planning.draft")
+def test_planning_draft_keeps_planning_with_only_the_new_ones(t):
+    t.ticket(7, title="Reader", milestone="m0")
+    t.milestone("M1")
+    t.session("planner-m1", DraftIssues, Drafts((READER, WRITER)))
+    t.begin("m1")
+    t.answer("still right", "Approve it")
+    t.answer("drafted 2", "Keep planning with the new ones")
+    t.question("drafts are posted")
+    assert posted(t) == ["Writer"]
+
+
+@pytest.mark.rule("failure.tell")
+def test_planning_draft_drafts_nothing_blind(t):
+    t.fault(ListIssues)
+    planner_drafts(t, READER)
+    t.answer("Could not read the tickets", "Give up")
+    t.question("did not go through")
+    assert not t.seen(Deliver)
 
 
 @pytest.mark.rule("planning.skip")
@@ -278,3 +338,46 @@ def test_planning_findings_get_their_answer_when_the_planner_is_back(t):
     t.expect(PostIssue, title=CACHE.title)
     t.passes("1s")
     assert not t.inbox().unsent
+
+
+@pytest.mark.rule("planning.findings")
+def test_planning_findings_shows_the_planner_what_it_could_merge_into(t):
+    planner_gets(t, Proposal("post", CACHE))
+    existing = t.expect(Deliver, instruction=SortFindings).instruction.existing
+    assert [(issue.number, issue.title) for issue in existing] == [(1, "Ticket 1")]
+    t.tells("Posted #2")
+
+
+@pytest.mark.rule("planning.findings")
+@pytest.mark.parametrize("approver", ["nobody", "recommendation", "user"])
+def test_planning_findings_marks_what_no_person_approved(t, approver):
+    planner_gets(t, Proposal("post", CACHE, "fix" if approver == "nobody" else "feature"))
+    t.user(words.Recommend("m1", approver == "recommendation"))
+    if approver == "user":
+        t.answer("proposes a new issue", "Accept it")
+    t.reaches(2, "provisioning")
+    t.happens("tracker", PutIssue(Issue(2, 1, "Cache the reads")))
+    t.passes("10m")
+    assert (t.task(2).title, t.task(2).unvetted) == ("Cache the reads", approver != "user")
+    assert not t.task(1).unvetted
+
+
+@pytest.mark.rule("planning.findings")
+def test_planning_findings_marks_a_ticket_whose_post_gets_no_reply(t):
+    t.fault(PostIssue, Failed("the reply was lost"), has_effect=True)
+    planner_gets(t, Proposal("post", CACHE))
+    t.expect(PostIssue)
+    t.answer("Could not post a finding", "Give up")
+    t.crash()
+    t.begin()
+    t.reaches(2, "provisioning")
+    assert t.task(2).unvetted
+
+
+@pytest.mark.rule("planning.findings")
+def test_planning_findings_marks_no_later_issue_of_the_same_title(t):
+    planner_gets(t, Proposal("post", CACHE))
+    t.tells("Posted #2")
+    t.happens("tracker", PutIssue(Issue(3, 1, CACHE.title)))
+    t.reaches(3, "provisioning")
+    assert (t.task(2).unvetted, t.task(3).unvetted) == (True, False)

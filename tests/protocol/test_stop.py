@@ -35,7 +35,7 @@ def planned(t):
     t.begin()
     t.answer("", "a")
     t.expect(Deliver, instruction=DraftIssues)
-    t.answer(PLANNER, "a")
+    t.answer(PLANNER, "Post and keep planning")
     t.passes("1m")
 
 

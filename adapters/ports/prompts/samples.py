@@ -2,6 +2,7 @@
 
 from actors.base.items import FROM_THE_USER, Choice, Question
 from actors.ports import instructions as say
+from actors.ports.issues import Issue
 
 _FULL = say.Brief(7, "Read quoted fields", "A comma in quotes is text.", "Track quotes.", "1a2b3c4")
 _BARE = say.Brief(7, "Read quoted fields", "", "", "1a2b3c4")
@@ -13,6 +14,7 @@ _QUESTIONS = (
     Question("plan", "What of a quote that is never closed?", _CHOICES, "choice-1"),
     Question("design", "What is the new option called?"),
 )
+_ISSUES = (Issue(7, 1, _FULL.title, _FULL.body, _FILES), Issue(8, 1, "Skip a BOM", state="done"))
 
 SAMPLES: tuple[say.Instruction, ...] = (
     say.WritePlan(_FULL, _FILES, _NOTES, _FILES, _NOTES),
@@ -30,7 +32,9 @@ SAMPLES: tuple[say.Instruction, ...] = (
     say.ResolveConflict(_FULL, "5d6e7f8", _FILES),
     say.DraftIssues("M1 Parser", "Read CSV files.", _NOTES, "## 1. Read quoted fields"),
     say.DraftIssues("M1 Parser", "", earlier="## 1. Read quoted fields", were_posted=True),
+    say.DraftIssues("M1 Parser", "", existing=_ISSUES, outline="## 1. Detect the delimiter"),
     say.DraftIssues("M1 Parser", ""),
+    say.SortFindings("M1 Parser", _NOTES[:1], _ISSUES),
     say.SortFindings("M1 Parser", _NOTES[:1]),
     say.CarryOut(*_ASSIGNMENT, ("sales.csv",), _NOTES, left_out=3, own_session=True),
     say.CarryOut(*_ASSIGNMENT),

@@ -39,8 +39,11 @@ def _check_milestones(milestones: tuple[PlannedMilestone, ...], place: Place) ->
                 f"the milestones {titles_by_slug[slug]} and {title} share the slug "
                 f"{describe(slug)}; begin each title with a different word"
             )
-        if not milestone.tickets:
-            raise here.error(f"{title} has no tickets; add a [[milestone.ticket]] below it")
+        if not (milestone.tickets or milestone.draft):
+            raise here.error(
+                f"{title} has no tickets; add a [[milestone.ticket]] below it, "
+                "or `draft = true` to have the planner draft them"
+            )
         titles_by_slug[slug] = title
 
 

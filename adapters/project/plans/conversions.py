@@ -1,6 +1,8 @@
 """A plan in the protocol's terms: its tickets as issues and back, its milestones as words."""
 
 from actors.base.words import Begin
+from actors.planner.drafts import as_text
+from actors.ports.instructions import IssueDraft
 from actors.ports.issues import BlockingIssue, Issue
 from adapters.project.plans.model import PlannedMilestone, PlannedTicket
 
@@ -26,5 +28,24 @@ def ticket_of(issue: Issue) -> PlannedTicket:
     )
 
 
+def drafts_of(milestone: PlannedMilestone) -> tuple[IssueDraft, ...]:
+    places = {ticket.number: place for place, ticket in enumerate(milestone.tickets, 1)}
+    return tuple(
+        IssueDraft(
+            ticket.title,
+            ticket.body,
+            ticket.files,
+            after=tuple(places[number] for number in ticket.blocked_by if number in places),
+            blocked_by=tuple(number for number in ticket.blocked_by if number not in places),
+            priority=ticket.priority,
+        )
+        for ticket in milestone.tickets
+    )
+
+
 def first_word(milestone: PlannedMilestone) -> Begin:
-    return Begin(milestone.slug, milestone.title, milestone.description, not milestone.draft)
+    """The tickets of a draft are on no tracker, so the word itself takes them to the planner."""
+    slug, title, description = milestone.slug, milestone.title, milestone.description
+    if milestone.draft:
+        return Begin(slug, title, description, outline=as_text(drafts_of(milestone)))
+    return Begin(slug, title, description, skip_planning=True)

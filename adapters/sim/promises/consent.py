@@ -10,6 +10,7 @@ from actors.base.words import TakeTicket
 from actors.board.stages import Stage
 from actors.board.task import TASKS, Task
 from actors.messages.orchestrator import Advised, AskAdvice
+from actors.messages.planner import CloseIt
 from actors.orchestrator.swap_confirmation import CONFIRM
 from actors.ports import repo
 from actors.ports.assistant import Deliver
@@ -21,12 +22,14 @@ from actors.session.tabs import TABS
 from adapters.sim.promises.violations import Violations
 from adapters.sim.twins.assistant import MINDS, Mind
 from adapters.sim.twins.history import TRUNK
-from adapters.sim.twins.tracker import MILESTONES
+from adapters.sim.twins.tracker import MILESTONES, WRITTEN
 from adapters.support.observer import Observer
 from runtime.data import tag_of
 from runtime.state import Envelope
 
 _InAWorktree = repo.Update | repo.Revert | repo.VerifyHead | repo.Publish | repo.RemoveWorktree
+
+_APPROVALS_OF_DRAFTS = ("start", "start-new", "post", "post-new")
 
 _Pair = tuple[str, str]  # the ticket that is to land first, and the one that it passes
 
@@ -196,6 +199,35 @@ def _pair_of(item: Item) -> _Pair:
     return item.task, next(ticket for ticket in reversed(named) if ticket != item.task)
 
 
+class VettingConsent:
+    """The part of promise.consent that no finding which nobody approved runs without its mark."""
+
+    def __init__(self, watch: Observer, violations: Violations) -> None:
+        self._watch = watch
+        self._require = violations.require
+        self._accepted: list[str] = []  # the questions on proposals to which a person said yes
+        self._unapproved: set[str] = set()  # the keys of posts
+        watch.on_message(Answered, self._answered)
+        watch.on_message(PostIssue, self._posted)
+        watch.on_write(TASKS, self._task_changed)
+
+    def _answered(self, answered: Answered, _: Envelope) -> None:
+        item, answer = self._watch.read(ITEMS).get(answered.item), answered.answer
+        if item and answer.choice == "accept" and answer.by != "recommendation":
+            self._accepted.append(item.posed[answer.number - 1].question.event)
+
+    def _posted(self, post: PostIssue, _: Envelope) -> None:
+        is_approved = any(event.endswith(post.title) for event in self._accepted)
+        if post.key.startswith("finding") and not is_approved:
+            self._unapproved.add(post.key)
+
+    def _task_changed(self, _: Task | None, new: Task | None) -> None:
+        if self._unapproved and new and new.agent and not new.unvetted:
+            posts = map(self._watch.read(WRITTEN).get, self._unapproved)
+            is_vetted = all(post.number != new.number for post in posts if post)
+            self._require(is_vetted, "consent", f"nobody approved {new.id}, and it has no mark")
+
+
 class Consent:
     def __init__(self, watch: Observer, violations: Violations) -> None:
         self._watch = watch
@@ -212,13 +244,13 @@ class Consent:
         SwapConsent(watch, violations)
         RulingConsent(watch, violations)
         TakeoverConsent(watch, violations)
+        VettingConsent(watch, violations)
         watch.on_message(Answered, self._answered)
         watch.on_message(words.ParkTicket, lambda word, _: self._words.add(("park", word.task)))
         watch.on_message(words.TakeTicket, self._took_or_gave)
         watch.on_message(words.AbortTicket, lambda word, _: self._words.add(("abort", word.task)))
-        watch.on_message(
-            words.CloseOnTracker, lambda word, _: self._words.add(("close", word.slug))
-        )
+        watch.on_message(words.CloseOnTracker, self._told_to_close)
+        watch.on_message(CloseIt, self._closing)
         watch.on_message(words.Recommend, lambda word, _: self._words.add(("recommend", word.slug)))
         watch.on_message(words.Dismiss, lambda word, _: self._words.add(("close", word.name)))
         watch.on_message(words.SteerStop, self._steered)
@@ -239,6 +271,19 @@ class Consent:
 
     def _took_or_gave(self, word: words.TakeTicket, _: Envelope) -> None:
         self._words.add(("take" if word.on else "give-back", word.task))
+
+    def _told_to_close(self, word: words.CloseOnTracker, _: Envelope) -> None:
+        self._words.add(("close-if-complete" if word.if_complete else "close", word.slug))
+
+    def _closing(self, _: CloseIt, sent: Envelope) -> None:
+        """A word that was given at the start counts only if no ticket is set aside now."""
+        slug = sent.to.partition("-")[2]
+        tickets = (task for _, task in self._watch.read(TASKS).items() if task.slug == slug)
+        is_complete = not any(
+            task.is_aside and not task.is_done and not task.closed for task in tickets
+        )
+        if is_complete and self.given("close-if-complete", slug):
+            self._words.add(("close", slug))
 
     def _steered(self, steer: words.SteerStop, _: Envelope) -> None:
         self._words.add(("leave" if steer.word == "end" else steer.word, steer.session))
@@ -280,7 +325,7 @@ class Consent:
 
     def _posted(self, post: PostIssue, _: Envelope) -> None:
         if post.key.startswith("draft"):
-            approved = self.chose("post", post.title) or self.chose("post-new", post.title)
+            approved = any(self.chose(choice, post.title) for choice in _APPROVALS_OF_DRAFTS)
         else:
             self._posts[post.title].add(post.key)
             is_a_fix = len(self._posts[post.title]) <= self._fixes[post.title]

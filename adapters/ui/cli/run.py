@@ -29,6 +29,11 @@ _PLAN_SUFFIXES = (".toml", ".json", ".jsonl", ".ndjson")
 @click.option("--yes", is_flag=True, help="Start without asking.")
 @click.option("--plan", "plan_first", is_flag=True, help="Plan a SLUG that has open issues, too.")
 @click.option(
+    "--close/--no-close",
+    default=None,
+    help="Close a milestone unasked once nothing of it is left.  [default: not with --yes]",
+)
+@click.option(
     "--title", default="", help="The title of a new SLUG, or of a long-running one's next."
 )
 @click.option("--description", default="", help="The description of a SLUG that is new.")
@@ -39,6 +44,7 @@ def run(
     slug: str | None,
     yes: bool,
     plan_first: bool,
+    close: bool | None,
     title: str,
     description: str,
 ) -> None:
@@ -58,12 +64,15 @@ def run(
         slug = named.pop()
     if (plan_first or title or description) and slug is None:
         raise click.UsageError("--plan, --title and --description are for a GitHub milestone")
+    if close is not None and slug is None and not named:
+        raise click.UsageError("--close and --no-close are for a plan file or a milestone")
     home = here()
     control.refuse_another_build(home)
     if slug is not None:
-        _run_slug(home, api.BeginSlug(slug.lower(), title, description, plan_first), yes=yes)
+        request = api.BeginSlug(slug.lower(), title, description, plan_first)
+        _run_slug(home, request, yes=yes, close=close)
     elif named:
-        _run_plan(home, Path(named[0]), yes=yes)
+        _run_plan(home, Path(named[0]), yes=yes, close=close)
     elif numbers or label:
         _run_loose(home, numbers, (label or "").strip(), yes=yes)
     else:
@@ -91,7 +100,7 @@ def _wants_chat(home: Home) -> bool:
     return home.config.exists() and is_wanted(read_settings(home))
 
 
-def _run_plan(home: Home, path: Path, *, yes: bool) -> None:
+def _run_plan(home: Home, path: Path, *, yes: bool, close: bool | None) -> None:
     from adapters.project.plans.read import read_plan
     from adapters.support.reading.place import InputError
     from adapters.ui.cli.errors import BadInputError
@@ -101,16 +110,19 @@ def _run_plan(home: Home, path: Path, *, yes: bool) -> None:
     except InputError as error:
         raise BadInputError(str(error)) from error
     examine(home, PLANS, path)
-    begun = _begun(home, PLANS)
+    begun, to_close = _begun(home, PLANS), list(plan.milestones) if close else []
     if new := [milestone for milestone in plan.milestones if milestone.slug not in begun]:
         from adapters.ui.cli.preview import agree
 
+        if _offer_close(close, yes=yes):
+            to_close = to_close or new
         agree(home, PLANS, new, path, yes=yes)
     start(home, PLANS)
     echo_wrapped(client.say(home, api.BeginPlan(str(path.resolve()))))
+    _foresee_close(home, [milestone.slug for milestone in to_close])
 
 
-def _run_slug(home: Home, request: api.BeginSlug, *, yes: bool) -> None:
+def _run_slug(home: Home, request: api.BeginSlug, *, yes: bool, close: bool | None) -> None:
     from actors.base.names import GENERAL, slug_of
 
     if not request.slug or request.slug != slug_of(request.slug):
@@ -123,9 +135,30 @@ def _run_slug(home: Home, request: api.BeginSlug, *, yes: bool) -> None:
         from adapters.ui.cli.preview import agree, read_milestone
 
         milestone = read_milestone(home, tracker, request.slug, plan_first=request.plan_first)
+        close = _offer_close(close, yes=yes)
         agree(home, tracker, [milestone], None, yes=yes)
     start(home, tracker)
     echo_wrapped(client.say(home, request))
+    if close:
+        _foresee_close(home, [request.slug])
+
+
+def _offer_close(flag: bool | None, *, yes: bool) -> bool:
+    """With no flag, the user's word is their answer to the preview, which `--yes` does not read."""
+    closes = not yes if flag is None else flag
+    if closes:
+        echo_wrapped("A milestone closes once nothing of it is left. With --no-close, it asks.")
+    return closes
+
+
+def _foresee_close(home: Home, slugs: list[str]) -> None:
+    from actors.base.words import CloseOnTracker
+
+    for slug in slugs:
+        try:
+            client.say(home, api.Word(CloseOnTracker(slug, if_complete=True)))
+        except SetupError as error:  # the run has begun all the same
+            echo(f"{slug}: {error}", err=True)
 
 
 def _run_loose(home: Home, numbers: tuple[int, ...], label: str, *, yes: bool) -> None:

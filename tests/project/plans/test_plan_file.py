@@ -197,3 +197,8 @@ def test_file_size_is_bounded(tmp_path):
 def test_what_is_no_file_is_refused(tmp_path, name, message):
     with pytest.raises(InputError, match=message):
         read_plan(tmp_path / name)
+
+
+def test_a_draft_needs_no_tickets(tmp_path):
+    (path := tmp_path / "plan.toml").write_text(milestone("M1", draft=True))
+    assert read_plan(path).milestones == (PlannedMilestone("M1", (), draft=True),)

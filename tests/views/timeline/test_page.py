@@ -87,7 +87,7 @@ def test_a_click_shows_the_messages_behind_a_bar_and_leads_to_the_cause_of_a_wai
     page.check("#only-critical")
     assert lanes(page) == ["#1", "#3"]
     page.click(".question >> nth=-1")
-    assert "Answer: Close it" in details.inner_text()
+    assert "Answer: Approve it" in details.inner_text()
 
 
 def test_a_train_names_its_tickets_and_its_end(page):

@@ -1,0 +1,27 @@
+"""`huntaway run`, from a milestone's title to its close."""
+
+import pytest
+
+from tests.daemon.bench import bench_of, plan_of, until
+
+OFFER = "A milestone closes once nothing of it is left."
+
+
+def life(bench):
+    return bench.status().milestones[0].life
+
+
+@pytest.mark.parametrize(
+    ("flags", "end"),
+    [
+        ((), "closed"),
+        pytest.param(("--no-close",), "done", marks=pytest.mark.slow),
+        pytest.param(("--yes",), "done", marks=pytest.mark.slow),
+        pytest.param(("--yes", "--close"), "closed", marks=pytest.mark.slow),
+    ],
+)
+def test_a_milestone_closes_unasked_only_on_the_users_word(flags, end):
+    with bench_of(plan_of('title = "One"')) as bench:
+        said = bench("run", bench.plan, *flags, typed="y\n")
+        assert (OFFER in said) == (end == "closed")
+        until(lambda: (life(bench), bench.status().open_questions) == (end, end == "done"))
