@@ -47,6 +47,8 @@ def retold(word: Message) -> Retold | None:
             return Retold(slug, f"end the planning of {slug}: {said}".removesuffix(": "))
         case words.BeginClose(slug):
             return Retold(slug, f"begin the close of {slug}")
+        case words.CloseOnTracker(slug, if_complete=True):
+            return Retold(slug, f"have {slug} closed on the tracker once it is complete")
         case words.CloseOnTracker(slug):
             return Retold(slug, f"close {slug} on the tracker")
         case words.Recommend(slug, on):
