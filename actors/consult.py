@@ -95,15 +95,18 @@ def notes_on(questions: tuple[Question, ...], answers: tuple[Answer, ...]) -> tu
         choice = question.choice(answer.choice)
         if answer.by == "sender" or not (choice or answer.words):
             outcome = "It is yours to decide."
+        elif choice and not answer.picked:
+            outcome = f"Chosen: {choice.label}"
         else:
-            outcome = f"Chosen: {choice.label}" if choice else "The answer follows."
+            outcome = "The answer follows."
         notes += f"Question: {question.event} {outcome}", *answer.relayed
     return tuple(notes)
 
 
 def _marked(answer: Answer, question: Question) -> Answer:
     choice = question.choice(answer.choice) if answer.by == "user" and answer.words else None
-    return replace(answer, is_bare=choice is not None and choice.is_all_of(answer.words[-1]))
+    is_bare = choice and choice.is_all_of(answer.words[-1])
+    return replace(answer, picked=choice.label) if choice and is_bare else answer
 
 
 class AwaitAnswers(Step, tag="consult.await-answers"):

@@ -10,6 +10,8 @@ from actors.base import names
 from runtime import Context, Cue, Data, Message, Table, View
 
 FROM_THE_USER = "From the user: "
+THE_USER_CHOSE = "The user chose: "
+USERS_MARKS = (FROM_THE_USER, THE_USER_CHOSE)
 
 Kind = Literal[
     "plan", "design", "routine", "security", "scope", "landing-order", "review-loops", "dispute",
@@ -57,13 +59,17 @@ class Answer(Data, tag="answer"):
     choice: str
     words: tuple[str, ...]  # all that the user said to this question, oldest first
     by: Literal["user", "sender", "recommendation", "board"] = "user"  # "board": by an op
-    is_bare: bool = False  # the last words only pick the choice
+    picked: str = ""  # the choice's label, if the last words say no more than that
+
+    @property
+    def own_words(self) -> tuple[str, ...]:
+        return self.words[:-1] if self.picked else self.words
 
     @property
     def relayed(self) -> tuple[str, ...]:
-        """A bare letter means nothing to a session, which never saw the list."""
-        said = self.words[:-1] if self.is_bare else self.words
-        return tuple(FROM_THE_USER + words for words in said)
+        """A bare letter would mean nothing to a session, which never saw the list."""
+        said = tuple(FROM_THE_USER + words for words in self.own_words)
+        return (*said, THE_USER_CHOSE + self.picked) if self.picked else said
 
 
 class Raise(Message, tag="items.raise"):

@@ -199,7 +199,7 @@ class Denial(Actor):
 
     def _rerun(self, answer: Answer, ctx: Context) -> None:
         ctx.rule("denial.no-laundering")
-        if not answer.relayed:
+        if not answer.own_words:
             note, lift = "Run this once more, exactly as it was", Lift(self.denied.id, "same")
         else:
             note = "Run this once more, in the form that the user names below, or else as it was"

@@ -1,6 +1,6 @@
 """What goes on in the tabs: who is with the user, what was said there, and which prompts show."""
 
-from actors.base.items import FROM_THE_USER
+from actors.base.items import FROM_THE_USER, USERS_MARKS
 from actors.ports.assistant import AwaitTabState, Said, TabState
 from actors.ports.instructions import Answers, Notice
 from runtime import MINUTE, Context, Data, Message, Procedure, Step, Table, Trouble, actor
@@ -61,7 +61,7 @@ def has_users_words(instruction: Message) -> bool:
     """Such a message is not kept from a session that is with the user."""
     match instruction:
         case Answers(lines) | Notice(lines):
-            return any(line.startswith(FROM_THE_USER) for line in lines)
+            return any(line.startswith(USERS_MARKS) for line in lines)
     return False
 
 

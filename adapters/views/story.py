@@ -125,19 +125,18 @@ class Story:
             self._tell(slug, task.id, "is taken over" if task.taken else "is given back", "user")
         if task.yields and not old.yields and not old.is_aside:
             self._tell(slug, task.id, "gives up its slot until its blocker has landed")
+        if task.work.pull and task.work.returns > old.work.returns:
+            self._tell(slug, task.id, "gets its pull request back", "trouble")
         if task.stage != old.stage:
             self._stage_changed(old, task)
 
     def _stage_changed(self, old: Task, task: Task) -> None:
         slug, work = task.slug, task.work
-        has_returned = bool(work.pull) and work.returns > old.work.returns
         if task.stage == Stage.REVIEWED and old.stage == Stage.REVIEWING:
             standing = those(work.findings, *UNSETTLED)
             self._tell(slug, task.id, f"has {counted(len(standing), 'finding')} in review")
         elif old.stage == Stage.OPENING_PR and work.pull != old.work.pull:
             self._tell(slug, task.id, "opens a pull request")
-        elif has_returned:
-            self._tell(slug, task.id, "gets its pull request back", "trouble")
         elif task.stage in LIMITED and task.limited_in != old.limited_in:
             self._tell(slug, task.id, "meets the usage limit", "trouble")
         elif task.stage == Stage.LANDED:

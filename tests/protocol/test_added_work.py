@@ -18,6 +18,7 @@ from actors.ports.instructions import (
     Plan,
     ResolveConflict,
     Review,
+    WeighFindings,
     WritePlan,
 )
 from actors.ports.issues import Comment, ReadIssue
@@ -51,6 +52,10 @@ def refines(t, ticket=1):
     return [each.instruction.feedback for each in plans if each.instruction.feedback]
 
 
+def last_notes(t):
+    return t.seen(Deliver, instruction=Implement)[-1].instruction.notes
+
+
 def stages_after(t, stage):
     stages = t.stages(1)
     return stages[stages.index(stage) + 1 :]
@@ -81,8 +86,8 @@ def test_added_work_goes_out_with_the_answers(t):
     add(t)
     t.answer("empty input", "a")
     t.reaches(1, "finished")
-    ((work, _, answer, stage),) = refines(t)
-    assert (work, answer) == (WORK, "From the user: a")
+    ((_, answer, work, stage),) = refines(t)
+    assert (work, answer) == (WORK, "The user chose: Keep it")
     assert "awaiting_plan_review" in stage
 
 
@@ -230,7 +235,7 @@ def forgets_added_work(patch):
 
 
 def takes_work_after_the_accept(patch):
-    patch.setattr(added, "_why_too_late", lambda ticket: "")
+    patch.setattr(added, "why_too_late", lambda ticket: "")
 
 
 def believes_the_claim(patch):
@@ -289,19 +294,19 @@ def test_a_landing_on_other_files_brings_no_early_update(t):
 
 
 @update_first
-@pytest.mark.parametrize(("conflict", "found_again"), [(0.0, False), (1.0, False), (1.0, True)])
-def test_the_reviews_around_an_update_are_one_loop(t, found_again, conflict):
+@pytest.mark.parametrize("conflict", [0.0, 1.0])
+def test_the_update_before_a_fix_takes_no_review_of_its_own(t, conflict):
     t.assume(chances={"conflict": conflict})
-    t.session("reviewer", Review, FINDING, times=1 + found_again)
+    t.session("reviewer", Review, FINDING)
     t.begin()
     t.reaches(1, "reviewing")
     t.happens("repo", Push(("a.py",)))
     t.reaches(1, "updating_branch")
-    t.reaches(1, "refining")
-    assert (t.task(1).work.reviews, t.task(1).work.loops) == (2 if conflict else 1, 1)
+    weigh = t.expect(Deliver, instruction=WeighFindings).instruction
+    assert (t.task(1).work.reviews, t.task(1).work.loops) == (1, 1)
     assert bool(t.seen(Deliver, instruction=ResolveConflict)) == bool(conflict)
     t.reaches(1, "finished")
-    assert refines(t) == [FINDING.findings]
+    assert weigh.findings == FINDING.findings
 
 
 @update_first
@@ -309,13 +314,16 @@ def test_the_reviews_around_an_update_are_one_loop(t, found_again, conflict):
 def test_the_users_word_for_one_more_loop_outlasts_the_update(t, conflict):
     t.assume(chances={"conflict": conflict})
     t.configure(limits={"review_loops": 1})
-    t.session("reviewer", Review, FINDING, times=2 if conflict else 1)
+    t.session("reviewer", Review, FINDING)
     t.begin()
     t.question("review loops")
     t.happens("repo", Push(("a.py",)))
     t.answer("review loops", "a: Test the timeout")
     t.reaches(1, "finished")
-    assert refines(t) == [(*FINDING.findings, "From the user: a: Test the timeout")]
+    assert last_notes(t) == (
+        f"{FINDING.findings[0]}\nThe user wants it fixed.",
+        "From the user: a: Test the timeout",
+    )
 
 
 @update_first
@@ -324,6 +332,7 @@ def test_at_plan_review_the_stage_stays(t):
     t.begin()
     t.question("empty input")
     t.happens("repo", Push(("a.py",)))
+    add(t)
     t.answer("empty input", "a")
     t.reaches(1, "approved")
     assert stages_after(t, "awaiting_plan_review") == [
@@ -381,9 +390,9 @@ def test_plan_questions_go_to_the_orchestrator_first(t, questions):
         t.answer("The path is trusted", "b")
     t.expect(Comment, text="As elsewhere.")
     t.reaches(1, "finished")
-    (feedback,) = refines(t)
+    feedback = last_notes(t)
     assert "As elsewhere." in "".join(feedback)
-    assert ("From the user: b" in feedback) == (GAP in questions)
+    assert any(line.startswith("The user chose") for line in feedback) == (GAP in questions)
     assert not any("empty input" in item for item in t.told("has questions"))
 
 
@@ -395,7 +404,7 @@ def test_with_no_advice_the_questions_go_to_the_user(t):
     t.begin()
     t.answer("empty input", "b")
     t.reaches(1, "finished")
-    assert "From the user: b" in refines(t)[0]
+    assert last_notes(t)[-1].startswith("The user chose")
 
 
 @pytest.mark.parametrize("is_parked", [False, True])

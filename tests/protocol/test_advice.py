@@ -11,6 +11,7 @@ from actors.ports.instructions import (
     Advise,
     Brief,
     Findings,
+    Implement,
     LookBack,
     Plan,
     Ruling,
@@ -40,8 +41,7 @@ def asks(t, *questions, ticket=1, session=True):
 
 
 def feedback(t):
-    refine = t.expect(Deliver, instruction=lambda each: getattr(each, "feedback", ()))
-    return refine.instruction.feedback
+    return t.expect(Deliver, instruction=Implement).instruction.notes
 
 
 def test_with_no_session_configured_every_question_comes_back_at_once(t):
@@ -79,7 +79,7 @@ def test_a_ruling_is_reported_and_reaches_the_agent_in_the_orchestrators_name(t)
     t.answer("trust the path", "No rows")
     lines = feedback(t)
     assert any("The orchestrator, not the user, chose “An error”" in line for line in lines)
-    assert [line for line in lines if "From the user" in line] == ["From the user: No rows"]
+    assert [line for line in lines if "The user chose" in line] == ["The user chose: No rows"]
     t.settle()
 
 

@@ -122,7 +122,8 @@ def test_a_rerun_runs_once_and_a_new_denial_brings_the_choices_again(t, said, re
     begin(t, "denied", times=2)
     t.answer(DENIED, said)
     told = t.expect(Deliver, session=AGENT, instruction=Answers)
-    assert told.instruction.notes[1:] == (f"From the user: {said}",)
+    relayed = "The user chose: Try again" if rerun == "same" else f"From the user: {said}"
+    assert told.instruction.notes[1:] == (relayed,)
     assert len(t.question(DENIED).choices) == 3
     stays_held(t)
     assert lifts(t) == [rerun]

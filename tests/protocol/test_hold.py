@@ -52,9 +52,10 @@ def test_hold_end_starts_the_wait_at_work_review_even_after_a_crash(t):
 def test_hold_end_is_undone_by_a_fall_back(t):
     held(t)
     t.session("reviewer-m1-1", Review, Findings(("A test is missing.",)))
-    t.session("agent-m1-1", Implement, takes="100m")
+    t.session("agent-m1-1", "instruction.weigh-findings", takes="100m")
 
-    t.reaches(1, "refining")
+    t.reaches(1, "reviewed")
+    t.reaches(1, "executing")
     t.expect(StoppedWaiting, reason="fell-back", within="1s")
     t.settle()
     assert not t.seen(StoppedWaiting, reason="limit")

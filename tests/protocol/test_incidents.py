@@ -3,7 +3,7 @@
 import pytest
 
 from actors.base.items import Answered, Choice, Question
-from actors.base.words import ParkTicket, Recommend, Say, SayToNumber
+from actors.base.words import ParkTicket, Recommend, Say, SayToNumber, Tell
 from actors.board.messages import Claim
 from actors.messages.orchestrator import AwaitTurn
 from actors.messages.planner import HandleFindings
@@ -95,8 +95,9 @@ def test_a_session_that_looks_idle_keeps_its_tab_until_it_answers_the_stop(t):
 @pytest.mark.rule("pick.defer")
 def test_a_stop_during_planning_is_not_overtaken_by_the_next_plan(t):
     t.ticket(1)
-    t.session("reviewer", Review, Findings(("A leak.",)))
     t.begin()
+    t.reaches(1, "reviewing")
+    t.user(Tell("agent-m1-1", "Accept tabs too."))
     t.reaches(1, "refining")
     t.expect(Deliver, instruction=WritePlan)
 
@@ -143,22 +144,21 @@ def test_an_issue_filed_in_mid_run_starts_with_nobodys_word(t):
 
 
 @pytest.mark.rule("pick.stack")
-def test_stacked_tickets_start_even_if_their_parent_goes_back_to_refining(t):
+def test_stacked_tickets_start_even_if_their_parent_goes_back_to_work(t):
     t.ticket(1)
     for number in (2, 3):
         t.ticket(number, blocked_by=[1])
         t.fault(CreateWorktree, None, ticket=number)  # so the parent is quicker
     t.session("reviewer-m1-1", Review, Findings(("A leak.",)), takes="1s")
-    t.session("agent-m1-1", "instruction.weigh-findings", takes="1s")
+    t.session("agent-m1-1", "instruction.weigh-findings", takes="100m")
     t.begin()
     t.expect(Claim, task="#3")
     head = t.task(1).work.head
-    t.session("agent-m1-1", WritePlan, takes="100m")
 
-    t.reaches(1, "refining")
+    t.reaches(1, "executing")
     assert t.task(2).stage == t.task(3).stage == "provisioning"
     t.passes("90m")
-    assert t.task(1).stage == "refining"
+    assert t.task(1).stage == "executing"
     assert ["planning" in t.stages(number) for number in (2, 3)] == [True, True]
     assert t.task(2).work.base == t.task(3).work.base == head
     t.settle()

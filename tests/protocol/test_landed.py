@@ -57,7 +57,7 @@ def test_a_checkout_that_lacks_the_change_is_told_to_the_user(t):
     lands(t, "huntaway.toml")
     t.happens("files", CommitFile("huntaway.toml", "", is_checked_out=False))
 
-    t.answer("changes huntaway.toml", "Land it")
+    t.answer("waits for your word", "Land it")
     t.tells("your checkout lacks what #1 changed in huntaway.toml")
 
 
@@ -68,7 +68,7 @@ def test_the_config_that_is_read_again_counts_for_the_next_pick(t):
     t.ticket(3, "c.py")
     t.session("agent-m1-2", Implement, takes="100m")
     t.begin()
-    t.answer("changes huntaway.toml", "Land it")
+    t.answer("waits for your word", "Land it")
     t.reaches(1, "landed")
     t.configure(limits={"agents": 1})
 

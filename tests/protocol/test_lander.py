@@ -5,7 +5,7 @@ import pytest
 from actors.base import words
 from actors.ports.assistant import Deliver
 from actors.ports.files import ReadConfig
-from actors.ports.instructions import Implement, ResolveConflict, Review, WritePlan
+from actors.ports.instructions import Implement, ResolveConflict, Review
 from actors.ports.issues import PostIssue
 from actors.ports.repo import (
     BaseMoved,
@@ -21,7 +21,6 @@ from actors.ports.repo import (
 from adapters.sim.twins.defects import IGNORED_FILE
 from adapters.sim.twins.repo import (
     CleanVerifiesFail,
-    CommitsByHand,
     CommitsConflictMarkers,
     FailTogether,
     HookRefuses,
@@ -50,11 +49,11 @@ def instructions(t, kind, ticket):
 
 
 def went_back(t):
-    return [number for number in t.landings() if "refining" in t.stages(number)]
+    return [number for number in t.landings() if t.stages(number).count("executing") > 1]
 
 
 def feedback_for(t, ticket):
-    return "\n".join(instructions(t, WritePlan, ticket)[-1].feedback)
+    return "\n".join(instructions(t, Implement, ticket)[-1].notes)
 
 
 @pytest.mark.rule("land.train", "land.clean", "ticket.lease")
@@ -150,33 +149,11 @@ def test_land_clean_stops_a_change_that_passes_only_in_its_folder(t):
     t.happens("repo", NeedsIgnoredFile(1))
     t.begin()
 
-    t.reaches(1, "refining")
+    t.reaches(1, "accepted")
+    t.reaches(1, "executing")
     assert not t.seen(Merge)
     t.reaches(1, "finished")
     assert IGNORED_FILE in feedback_for(t, 1)
-
-
-@pytest.mark.rule("land.clean")
-def test_land_clean_lets_no_ticket_change_the_commands_unasked(t):
-    t.ticket(1, "huntaway.toml")
-    t.begin()
-
-    t.question("#1 changes huntaway.toml")
-    t.passes("1h")
-    assert not t.seen(BuildTrain)
-    t.answer("#1 changes huntaway.toml", "Land it")
-    t.reaches(1, "finished")
-
-
-@pytest.mark.rule("land.clean")
-def test_land_clean_sees_a_change_of_the_commands_that_came_after_the_report(t):
-    t.ticket(1, "a.py")
-    t.begin()
-    t.reaches(1, "executed")
-    t.happens("repo", CommitsByHand(1, ("huntaway.toml",)))
-
-    t.question("#1 changes huntaway.toml")
-    assert not t.seen(BuildTrain)
 
 
 @pytest.mark.rule("land.split")
@@ -252,7 +229,7 @@ def test_land_split_sends_a_ticket_back_only_so_often(t):
     t.begin()
 
     t.question("The agent has had its tries")
-    assert t.stages(1).count("refining") == 2
+    assert t.stages(1).count("executing") == 1 + 2
     t.answer("The agent has had its tries", "Refine it")
     t.reaches(1, "finished")
 
@@ -319,7 +296,7 @@ def test_land_carry_keeps_no_review_through_a_resolution_even_of_the_same_lines(
 def test_land_carry_keeps_a_review_through_an_update(t):
     t.ticket(1, "a.py")
     t.begin()
-    t.reaches(1, "reviewing")
+    t.expect(Deliver, instruction=Review)
     t.user(words.ParkTicket("#1"))
     t.reaches(1, "awaiting_work_review")
     t.happens("repo", Push())

@@ -68,7 +68,8 @@ def test_land_clean_pushes_no_head_that_passes_only_in_its_folder(t):
     t.happens("repo", NeedsIgnoredFile(1))
     t.begin()
 
-    t.reaches(1, "refining")
+    t.reaches(1, "accepted")
+    t.reaches(1, "executing")
     assert not t.seen(Publish, ticket=1)
     t.reaches(1, "in_peer_review")
 

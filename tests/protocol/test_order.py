@@ -1,10 +1,10 @@
 import pytest
 
 from actors.base.items import Question
-from actors.base.words import Declined, Heard, ParkTicket, RetryTicket, SwapTickets
+from actors.base.words import Declined, Heard, ParkTicket, RetryTicket, SwapTickets, Tell
 from actors.messages.orchestrator import AwaitTurn, ClaimFiles, DropFiles
 from actors.ports.assistant import Deliver
-from actors.ports.instructions import Asked, Findings, Implement, Plan, Review, WritePlan
+from actors.ports.instructions import Asked, Implement, Plan, Review, WritePlan
 from actors.ports.repo import Merge, VerifyCommit
 from adapters.sim.twins.repo import Push
 
@@ -129,10 +129,11 @@ def test_order_no_cycle_lets_a_new_blocker_win_over_an_order(t):
 @pytest.mark.rule("order.swap")
 def test_order_no_cycle_keeps_a_swap_through_a_second_approval(t):
     two_milestones(t)
-    t.session("reviewer-m2-2", Review, Findings(("A test is missing.",)))
     t.passes("10m")
 
     t.user(SwapTickets("#2", "#1"))
+    t.reaches(2, "verifying")
+    t.user(Tell("agent-m2-2", "Add a test."))
     t.reaches(2, "refining")
     t.reaches(2, "executing")
     assert (t.task(1).after, t.task(2).after) == (("#2",), ())

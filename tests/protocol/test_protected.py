@@ -21,9 +21,9 @@ from actors.ports.instructions import (
     Dismissal,
     Dismissals,
     Findings,
+    Implement,
     Review,
     WeighFindings,
-    WritePlan,
 )
 from actors.ports.repo import BuiltTrain, CreateWorktree, Merge, Passed, Publish, VerifyCommit
 from adapters.sim.twins.pulls import PULLS, Protect, Somebody
@@ -46,7 +46,7 @@ def protect(t, ejections=0, **rules):
 
 
 def feedback(t):
-    return [line for d in t.seen(Deliver, instruction=WritePlan) for line in d.instruction.feedback]
+    return [line for d in t.seen(Deliver, instruction=Implement) for line in d.instruction.notes]
 
 
 def test_the_protection_picks_pull_requests_and_their_method(t):
@@ -95,16 +95,19 @@ def test_a_protection_that_is_set_in_mid_ticket_is_kept(t):
 def test_a_ready_pull_request_is_a_question_with_its_files_and_findings(t):
     t.configure(landing={"merged_by": "user"})
     t.session("reviewer", Review, Findings(("A leak.", "A long name.")))
+    t.session("reviewer", Review, Findings(()))
     t.session("agent", WeighFindings, Dismissals((Dismissal(2, "It is the usual one."),)))
     protect(t, reviews=1)
     t.begin()
 
     assert t.question(READY).event.splitlines()[1:-1] == [
-        "It changes a.py. `huntaway show 1` has the diff.",
+        "It changes a.py. `huntaway review 1` shows the change.",
         "Found in review, and mended:",
         "- A leak.",
         "Found in review, and dismissed:",
-        "- A long name. (It is the usual one.)",
+        "- A long name.",
+        "  The author disputes it: It is the usual one.",
+        "  The reviewer has withdrawn it.",
         "The base branch asks for 1 approving review.",
     ]
 

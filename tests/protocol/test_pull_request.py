@@ -31,7 +31,7 @@ def the_user_merges(t):
 
 
 def feedback(t):
-    return [line for d in t.seen(Deliver, instruction=WritePlan) for line in d.instruction.feedback]
+    return [line for d in t.seen(Deliver, instruction=Implement) for line in d.instruction.notes]
 
 
 def test_huntaway_merges_the_checked_head_and_cleans_up_after_a_squash(t):
@@ -96,7 +96,8 @@ def test_no_checks_is_not_green_and_a_late_failure_goes_to_the_agent(t):
     t.fault(ReadChecks, RED, times=2)
     t.begin()
 
-    t.reaches(1, "refining")
+    t.reaches(1, "in_peer_review")
+    t.reaches(1, "executing")
     assert not t.seen(MergePull)
 
 
@@ -186,9 +187,10 @@ def test_a_change_that_the_user_asks_for_is_put_to_them_again(t):
     t.begin()
 
     t.answer(READY, "Change it")
-    t.reaches(1, "refining")
+    t.reaches(1, "in_peer_review")
+    t.reaches(1, "executing")
     t.tells(READY)
-    assert feedback(t) == ["From the user: Change it"]
+    assert feedback(t) == ["The user sends the pull request back.", "The user chose: Change it"]
 
 
 @pytest.mark.parametrize(("reopened", "pulls"), [(False, 2), (True, 1)])

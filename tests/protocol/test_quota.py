@@ -6,7 +6,7 @@ import pytest
 
 from actors.base.words import AbortTicket, ParkTicket, Recommend, RetryTicket
 from actors.ports.assistant import Deliver, Limited
-from actors.ports.instructions import DraftIssues, Findings, Implement, Remind, Review
+from actors.ports.instructions import DraftIssues, Implement, Remind
 from actors.ports.terminal import StartAgent
 from adapters.sim.twins.account import AddsCredits, UsesUp
 from runtime import HOUR, MINUTE
@@ -123,10 +123,9 @@ def test_a_planner_sits_it_out_too(t):
     assert t.landings() == [1]
 
 
-@pytest.mark.parametrize("stage", ["planning", "reviewing", "reviewed"])
+@pytest.mark.parametrize("stage", ["planning", "executing", "reviewing"])
 def test_the_ticket_goes_on_in_the_stage_that_it_was_in(t, stage):
     t.ticket(1)
-    t.session("reviewer", Review, Findings(("A leak.",)))
     t.begin()
     t.reaches(1, stage)
     t.happens("assistant", UsesUp(2 * HOUR))

@@ -50,7 +50,7 @@ def test_a_replacement_hears_the_answer_to_its_question(t):
     begin(t, ASKS)
     t.expect(Deliver, instruction=Implement)
     is_lost_before_the_answer(t, "Keep the flag?", "Drop it")
-    assert "From the user: Drop it" in first_heard_by_the_replacement(t)
+    assert "The user chose: Drop it" in first_heard_by_the_replacement(t)
 
 
 def test_a_replacement_hears_the_latest_of_what_the_user_told_the_agent(t, monkeypatch):
@@ -90,7 +90,7 @@ def test_an_error_of_the_port_is_told_and_closes_no_session_by_itself(t, choice,
     t.answer("is undefined", choice)
     t.reaches(1, "finished")
     assert len(t.seen(StartAgent, name=AGENT)) == starts
-    assert repr(t.seen(Deliver, session=AGENT)).count("From the user: Drop it") == 2
+    assert repr(t.seen(Deliver, session=AGENT)).count("The user chose: Drop it") == 2
 
 
 def has_read_the_answer(t):
@@ -106,7 +106,7 @@ def test_a_replacement_hears_what_was_said_before_a_take_in_which_herdr_restarte
     t.happens("terminal", HerdrRestarts())
     t.user(words.TakeTicket("#1", on=False))
 
-    assert "From the user: Drop it" in first_heard_by_the_replacement(t)
+    assert "The user chose: Drop it" in first_heard_by_the_replacement(t)
 
 
 def test_a_replacement_that_is_resumed_is_not_told_the_users_words_again(t):

@@ -11,6 +11,7 @@ from actors.base.words import (
     ParkTicket,
     Recommend,
     RetryTicket,
+    Tell,
 )
 from actors.board.messages import Move
 from actors.board.tickets import added
@@ -18,7 +19,6 @@ from actors.messages.orchestrator import AddWork
 from actors.messages.planner import HandleFindings
 from actors.ports.assistant import Deliver
 from actors.ports.instructions import (
-    Findings,
     Implement,
     IssueDraft,
     Plan,
@@ -123,10 +123,11 @@ def test_only_unstarted_issues_that_name_the_fact_get_a_note(t):
 @correct
 def test_a_note_is_for_the_first_plan_to_check_and_no_requirement(t):
     t.ticket(2, "b.py", milestone="m2", body="Reads what #1 writes.")
-    t.session("reviewer-m2-2", Review, Findings(("A test is missing.",)))
     under_way(t)
     t.user(Correct("#1", WORDS))
     t.begin("m2")
+    t.reaches(2, "reviewing")
+    t.user(Tell("agent-m2-2", "Add a test."))
     t.reaches(2, "finished")
 
     first, *later = t.seen(Deliver, session=lambda name: "m2-2" in name)
@@ -189,7 +190,7 @@ def drop_the_flag(t):
 
 def test_the_reviewer_hears_the_answer_to_a_scope_question(t):
     drop_the_flag(t)
-    assert "Chosen: Drop it" in t.expect(Deliver, instruction=Review).instruction.brief.body
+    assert "The user chose: Drop it" in t.expect(Deliver, instruction=Review).instruction.brief.body
 
 
 @pytest.mark.parametrize("stop", [AbortTicket, ParkTicket])
@@ -203,8 +204,9 @@ def test_an_answer_outlasts_a_stop_while_it_is_posted(t, stop):
     t.passes("20m")
     t.user(RetryTicket("#1"))
     t.reaches(1, "finished")
-    assert "Chosen: Drop it" in feedback(t)[0]
-    assert sum("Chosen: Drop it" in text for _, text in comments(t)) == 1
+    assert "The user chose: Drop it" in t.task(1).work.plan
+    assert "The user chose: Drop it" in repr(t.seen(Deliver, session="agent-m1-1"))
+    assert sum("The user chose: Drop it" in text for _, text in comments(t)) == 1
 
 
 @correct
@@ -248,7 +250,7 @@ def test_from_the_accept_on_no_step_takes_a_correction(t, stage):
     reply = t.user(Correct("#1", WORDS))
     assert reply.reason.startswith("Nothing is posted or changed, since #1 is ")
     assert "`huntaway correct --new 1 WORDS`" in reply.reason
-    assert ("`huntaway undo 1`" in reply.reason) == t.task(1).has_landed
+    assert ("`huntaway undo 1`" in reply.reason) == ("is already accepted" not in reply.reason)
     assert not t.seen(Comment, text="Change of scope")
     t.settle()
     assert not feedback(t)

@@ -1,6 +1,6 @@
 import pytest
 
-from actors.base.words import AbortTicket, Declined, EndPlanning, ParkTicket, SteerStop
+from actors.base.words import Declined, EndPlanning, SteerStop
 from actors.ports.assistant import Deliver
 from actors.ports.instructions import (
     DraftIssues,
@@ -263,19 +263,6 @@ def test_stop_close_is_reached_after_a_crash(t, step):
     t.reaches(1, "planning")
     assert not is_listed(t)
     assert not t.told("was not stopped")
-
-
-@pytest.mark.rule("stop.request")
-@pytest.mark.parametrize("word", [ParkTicket, AbortTicket])
-def test_stop_request_that_waits_on_the_user_gives_way_to_a_park_or_abort(t, word):
-    t.fault(FindRows, title="reviewer-m1-1-1")
-    end_planning(t)
-    t.question("reviewer-m1-1-1 was not stopped")
-
-    t.user(word("#1"))
-    t.passes("5m")
-    assert not t.is_alive("agent-m1-1")
-    assert not t.simulation.watch.read(TABS)
 
 
 def test_a_decision_that_is_left_to_the_sender_closes_no_pane_against_the_users_words(t):

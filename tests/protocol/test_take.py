@@ -103,7 +103,7 @@ def test_a_ticket_that_has_not_started_gets_a_worktree_and_a_faulty_commit_is_re
     commit_by_hand(t, defective=True)
     t.user(GIVE_BACK)
     t.reaches(1, "verifying")
-    t.reaches(1, "refining")
+    t.reaches(1, "executing")
     t.settle()
     assert t.landings() == [2, 1]
     assert "mine.py" in t.task(1).work.changed_files

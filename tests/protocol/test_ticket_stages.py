@@ -19,7 +19,7 @@ planning: done awaiting_plan_review
 refining: done awaiting_plan_review
 awaiting_plan_review: refine refining, approve approved, update updating_branch
 approved: unapprove awaiting_plan_review, execute executing, update updating_branch
-executing: done executed
+executing: done executed, dispute awaiting_work_review
 executed: verify verifying, close finishing, mark-landed landed, update updating_branch
 verifying: done awaiting_work_review
 awaiting_work_review: review reviewing, refine refining, accept accepted, update updating_branch
@@ -44,6 +44,14 @@ awaiting_quota_approval: resume back
 """
 WITH_A_SESSION = ["planning", "refining", "executing", "reviewing"]
 WITH_A_TOOL = ["verifying", "updating_branch", "pushing", "opening_pr", "merging"]
+WITH_A_CHANGE = [
+    "executed",
+    "awaiting_work_review",
+    "reviewed",
+    "accepted",
+    "pushed",
+    "in_peer_review",
+]
 ON_THE_BASE = ["landed", "finishing", "cleanup_failed"]
 
 PIPELINE = [
@@ -67,7 +75,9 @@ def expected_moves():
             targets["abort"] = "cancelled"
         if stage in WITH_A_SESSION + WITH_A_TOOL:
             targets["interrupt"] = "interrupted"
-        if stage in [*WITH_A_SESSION, "reviewed", "updating_branch"]:
+        if stage in WITH_A_CHANGE:
+            targets["fix"] = "executing"
+        if stage in [*WITH_A_SESSION, "updating_branch"]:
             targets |= {"quota": "quota_blocked", "ask-credits": "awaiting_quota_approval"}
         moves |= {(stage, event): target for event, target in targets.items()}
     return moves

@@ -8,8 +8,6 @@ from actors.ports.assistant import Deliver
 from actors.ports.instructions import (
     Answers,
     Asked,
-    Dismissal,
-    Dismissals,
     Findings,
     Implement,
     Plan,
@@ -39,8 +37,8 @@ def plan_with(kind):
     return Plan("A plan.", (), questions=(question(kind),))
 
 
-def next_feedback(t):
-    return "\n".join(t.expect(Deliver, instruction=WritePlan).instruction.feedback)
+def next_notes(t):
+    return "\n".join(t.expect(Deliver, instruction=Implement).instruction.notes)
 
 
 @pytest.fixture(autouse=True)
@@ -66,8 +64,22 @@ def test_ticket_stop_holds_the_plan_until_its_question_is_answered(t, kind, head
 
     t.answer("the flag", "Drop it")
     t.expect(Comment, text=heading)
-    assert "From the user: Drop it" in next_feedback(t)
+    assert "The user chose: Drop it" in next_notes(t)
+    assert "Drop it" in t.expect(Deliver, instruction=Review).instruction.brief.plan
     t.reaches(1, "finished")
+    assert len(t.seen(Deliver, instruction=WritePlan)) == 1
+
+
+@pytest.mark.rule("ticket.stop")
+def test_ticket_stop_takes_a_new_plan_for_an_answer_beyond_the_choices(t):
+    t.session(AGENT, WritePlan, plan_with("design"))
+    t.begin()
+    t.answer("the flag", "Make it a setting.")
+    t.answer("the flag", "You decide.")
+
+    t.reaches(1, "refining")
+    replan = t.expect(Deliver, instruction=WritePlan).instruction
+    assert "From the user: Make it a setting." in replan.feedback
 
 
 @pytest.mark.rule("ticket.stop")
@@ -81,7 +93,7 @@ def test_ticket_stop_keeps_an_answer_through_a_park(t):
     t.user(ParkTicket("#1"))
     t.passes("1h")
     t.user(RetryTicket("#1"))
-    assert "From the user: Drop it" in next_feedback(t)
+    assert "The user chose: Drop it" in next_notes(t)
     assert len(t.told("the flag")) == 1
 
 
@@ -97,7 +109,9 @@ def test_ticket_stop_withdraws_its_question_for_a_park_and_rechecks_the_plan(t):
     t.happens("repo", Push())
     t.user(RetryTicket("#1"))
     t.answer("the flag", "Drop it")
-    assert "The base has moved" in next_feedback(t)
+    replan = t.expect(Deliver, instruction=WritePlan).instruction
+    assert "The base has moved" in replan.feedback[-1]
+    assert "The user chose: Drop it" in replan.feedback
 
 
 @pytest.mark.rule("ticket.stop")
@@ -126,12 +140,9 @@ def test_ticket_stop_sends_every_plan_to_the_user_if_set(t):
 
 
 @pytest.mark.rule("item.recommend")
-@pytest.mark.parametrize(
-    ("instruction", "report"),
-    [(WritePlan, plan_with("plan")), (Implement, Asked((question("plan"),)))],
-)
-def test_ticket_stop_comes_to_the_user_if_recommendations_never_end(t, instruction, report):
-    t.session(AGENT, instruction, report, times=100)
+@pytest.mark.parametrize("instruction", [WritePlan, Implement])
+def test_ticket_stop_comes_to_the_user_if_recommendations_never_end(t, instruction):
+    t.session(AGENT, instruction, Asked((question("plan"),)), times=100)
     t.begin()
     t.user(Recommend("m1", on=True))
 
@@ -145,12 +156,12 @@ def test_ticket_verify_gets_one_refine_and_then_stops(t):
     t.fault(VerifyHead, RED, times=2)
     t.begin()
 
-    t.reaches(1, "refining")
-    assert "1 test failed" in next_feedback(t)
+    t.reaches(1, "failed")
+    assert "1 test failed" in next_notes(t)
     t.tells("1 test failed")
-    assert t.stages(1).count("refining") == 1
+    assert len(t.seen(Deliver)) == 3  # the plan, the change and one fix
     t.answer("1 test failed", "Refine it")
-    assert "1 test failed" in next_feedback(t)
+    assert "1 test failed" in next_notes(t)
     t.reaches(1, "finished")
     assert t.task(1).work.loops == 1
 
@@ -191,7 +202,7 @@ def test_ticket_verify_is_tried_again_on_the_newest_base(t):
     t.expect(Update)
     t.expect(VerifyHead)
     t.reaches(1, "finished")
-    assert t.stages(1).count("refining") == 1
+    assert t.stages(1).count("executing") == 2
 
 
 @pytest.mark.rule("ticket.stages")
@@ -209,62 +220,6 @@ def test_ticket_verify_never_runs_on_a_false_claim_of_work(t, branch, problem):
     t.tells(problem)
     assert len(t.seen(Deliver, instruction=Implement)) == 2
     assert not t.seen(VerifyHead)
-
-
-@pytest.mark.rule("ticket.review")
-@pytest.mark.parametrize(("reason", "refines"), [("It is freed later.", 0), (" ", 1)])
-def test_ticket_review_dismisses_a_finding_only_with_a_reason(t, reason, refines):
-    t.session("reviewer", Review, FINDING)
-    t.session(AGENT, WeighFindings, Dismissals((Dismissal(1, reason),)))
-    t.begin()
-
-    t.reaches(1, "finished")
-    assert t.stages(1).count("refining") == refines
-    assert len(t.seen(Comment, text="Dismissed in review: A leak.")) == 1 - refines
-
-
-@pytest.mark.rule("ticket.review")
-def test_ticket_review_refines_what_stands_and_has_a_fresh_session_look_again(t):
-    t.session("reviewer", Review, Findings(("A leak.", "A typo.")))
-    t.session(AGENT, WeighFindings, Dismissals((Dismissal(2, "It is a name."),)))
-    t.begin()
-
-    t.reaches(1, "refining")
-    assert next_feedback(t) == "A leak."
-    t.expect(VerifyHead)
-    t.expect(Deliver, session="reviewer-m1-1-2", instruction=Review)
-
-
-@pytest.mark.rule("ticket.review")
-@pytest.mark.parametrize(
-    ("word", "stage", "reviews"),
-    [
-        ("One more loop", "finished", 6),
-        ("Land it as it is", "finished", 5),
-        ("Abort it", "cancelled", 5),
-    ],
-)
-def test_ticket_review_asks_after_five_loops(t, word, stage, reviews):
-    t.session("reviewer", Review, FINDING, times=5)
-    t.begin()
-
-    t.answer("After 5 review loops", word)
-    t.reaches(1, stage)
-    assert len(t.seen(Deliver, instruction=Review)) == reviews
-
-
-@pytest.mark.rule("ticket.review")
-def test_ticket_review_keeps_the_users_word_through_a_failed_refine(t):
-    t.configure(limits={"review_loops": 1, "replacements": 0})
-    t.session("reviewer", Review, FINDING)
-    t.begin()
-    t.question("review loops")
-    t.session(AGENT, WritePlan, "dies")
-
-    t.answer("review loops", "One more loop")
-    t.answer("Could not get a plan", "Try again")
-    t.reaches(1, "finished")
-    assert len(t.seen(Deliver, instruction=WeighFindings)) == 1
 
 
 @pytest.mark.rule("ticket.silent")
@@ -321,7 +276,7 @@ def test_ticket_silent_is_not_a_session_that_waits_for_an_answer(t):
     t.passes("10h")
 
     t.answer("the flag", "Keep it")
-    assert "From the user: Keep it" in t.expect(Deliver, instruction=Answers).instruction.notes
+    assert "The user chose: Keep it" in t.expect(Deliver, instruction=Answers).instruction.notes
     t.reaches(1, "finished")
     assert not t.fired("ticket.silent")
 

@@ -5,7 +5,7 @@ from actors.base.words import AbortTicket, ParkTicket
 from actors.board.messages import Subscribe
 from actors.messages.orchestrator import AwaitTurn
 from actors.orchestrator.landing_order import StoppedWaiting
-from actors.ports.instructions import Asked, Findings, Implement, Plan, Review, WritePlan
+from actors.ports.instructions import Asked, Implement, Plan, Review, WritePlan
 from actors.ports.issues import CloseIssue, ReadIssue
 from actors.ports.repo import BuiltTrain
 from adapters.sim.twins.repo import Push
@@ -189,13 +189,13 @@ def test_stuck_ask_is_withdrawn_when_the_earlier_ticket_lands(t):
 
 @pytest.mark.rule("stuck.ask", "wait.again")
 def test_stuck_ask_needs_no_answer_if_the_stage_changed(t):
+    t.assume(durations={"verify": "20m"})
     t.ticket(1, "a.py")
     t.ticket(2, "a.py", milestone="m2")
-    t.session("reviewer-m1-1", Review, Findings(("A test is missing.",)), takes="30m")
-    t.session("agent-m1-1", "instruction.weigh-findings", takes="1h")
+    t.session("reviewer-m1-1", Review, takes="50m")
     t.begin()
 
-    t.tells("keeps #2 behind #1, which did not land in 60 minutes but is now reviewed")
+    t.tells("keeps #2 behind #1, which did not land in 60 minutes but is now accepted")
     assert not t.inbox().questions
 
 

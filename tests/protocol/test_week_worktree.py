@@ -108,8 +108,8 @@ def test_the_agent_is_told_of_a_set_up_that_its_lock_file_breaks(t):
     t.fault("repo.set-up-again", Broke("c", "npm ci", "no such version", in_set_up=True))
     t.begin()
     t.expect("repo.verify-base")
-    t.reaches(1, "refining")
-    assert "The set-up command `npm ci` failed" in t.task(1).work.feedback[0]
+    t.reaches(1, "executing")
+    assert "The set-up command `npm ci` failed" in t.task(1).work.failure
     t.reaches(1, "finished")
 
 

@@ -84,7 +84,7 @@ class Job(Procedure):
 
 def on_the_record(work: Work, lead: str, answer: Answer) -> tuple[str, ...]:
     """`settled` with the user's words, so that every later instruction has them."""
-    return (*work.settled, lead, *answer.relayed) if answer.relayed else work.settled
+    return (*work.settled, lead, *answer.relayed) if answer.own_words else work.settled
 
 
 def sent_back(work: Work, answer: Answer, *reasons: str) -> dict[str, Any]:
@@ -93,4 +93,4 @@ def sent_back(work: Work, answer: Answer, *reasons: str) -> dict[str, Any]:
         "requests": (*work.requests, *reasons, *answer.relayed),
         "settled": on_the_record(work, "On sending the change back:", answer),
     }
-    return asked | {"reviewed": "", "reviewed_patch": ""} if answer.relayed else asked
+    return asked | {"reviewed": "", "reviewed_patch": ""} if answer.own_words else asked

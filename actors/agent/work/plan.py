@@ -3,12 +3,8 @@
 from actors.agent.work.job import Job
 from actors.board.findings import WITH_THE_AUTHOR, in_full
 from actors.board.task import Mandate, Task
-from actors.consult import only_for_the_user
 from actors.ports.instructions import Plan, WritePlan
 from runtime import Context, Message, Step, Trouble, actor
-
-# After this many plans, recommendation mode no longer answers a ticket's questions.
-PLANS_WITHOUT_THE_USER = 10
 
 
 class AwaitPlan(Step, tag="plan.await-plan"):
@@ -41,9 +37,6 @@ class Planning(Job):
         match step, outcome:
             case AwaitPlan(briefed, added), Plan(text, files, optional, questions):
                 work = self.task(ctx).work
-                plans = work.plans + 1
-                if plans > PLANS_WITHOUT_THE_USER:
-                    questions = only_for_the_user(questions)
                 self.end(
                     ctx,
                     "done",
@@ -51,7 +44,7 @@ class Planning(Job):
                     briefed=briefed,
                     added_planned=added,
                     plan=text,
-                    plans=plans,
+                    plans=work.plans + 1,
                     planned_files=files,
                     optional_files=optional,
                     questions=questions,

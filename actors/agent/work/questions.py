@@ -94,7 +94,7 @@ class Questioning(Job):
 
 def _leaves_the_choices(question: Question, answer: Answer) -> bool:
     """The plan has reckoned with the choices that it offers, and with nothing else."""
-    return bool(question.choices and answer.words) and (
+    return bool(question.choices and answer.own_words) and (
         answer.by == "sender" or not question.choice(answer.choice)
     )
 

@@ -236,6 +236,7 @@ class Consent:
         self._chosen: dict[str, list[str]] = defaultdict(list)
         self._words: set[tuple[str, str]] = set()
         self._unanswered: dict[str, set[str]] = defaultdict(set)  # by session
+        self._advice: dict[int, tuple[Question, ...]] = {}  # by ask
         self._unapproved: set[str] = set()
         self._needs_approval: set[str] = set()
         self._fixes: Counter[str] = Counter()  # by title; each may be posted unasked
@@ -255,6 +256,8 @@ class Consent:
         watch.on_message(words.Dismiss, lambda word, _: self._words.add(("close", word.name)))
         watch.on_message(words.SteerStop, self._steered)
         watch.on_message(Configured, self._configured)
+        watch.on_message(AskAdvice, self._asked_for_advice)
+        watch.on_message(Advised, self._advised)
         watch.on_message(Proposals, self._proposed)
         watch.on_message(PostIssue, self._posted)
         watch.on_message(Deliver, self._delivered)
@@ -304,6 +307,15 @@ class Consent:
         self._unanswered[item.sender].discard(question.event)
         if answer.choice == "approve":
             self._unapproved.discard(item.sender)
+
+    def _asked_for_advice(self, asked: AskAdvice, envelope: Envelope) -> None:
+        self._advice[envelope.ask] = asked.questions
+
+    def _advised(self, advised: Advised, envelope: Envelope) -> None:
+        """`RulingConsent` holds what is not left to a ruling."""
+        session = envelope.to.partition("/")[0]
+        asked = self._advice.pop(envelope.answers, ())
+        self._unanswered[session] -= {each.event for each in asked if each not in advised.left}
 
     def _reported(self, old: Mind | None, new: Mind | None) -> None:
         if new and isinstance(new.report, Plan) and (old is None or old.report is None):

@@ -6,7 +6,7 @@ import attrs
 
 from actors.base import names
 from actors.base.config import Limits
-from actors.base.items import FROM_THE_USER, ITEMS, Answered
+from actors.base.items import ITEMS, USERS_MARKS, Answered
 from actors.base.words import TakeTicket
 from actors.board.task import TASKS
 from actors.messages.session import EndSession
@@ -60,7 +60,7 @@ class RecapPromise:
         session, errand = deliver.session, self._errands.get(deliver.session)
         match deliver.instruction:
             case Answers(notes) if errand:
-                errand.answers |= {note for note in notes if note.startswith(FROM_THE_USER)}
+                errand.answers |= {note for note in notes if note.startswith(USERS_MARKS)}
             case Notice(lines) if errand:
                 errand.unheard -= set(lines)
             case Answers() | Notice() | Remind() | TakeOver():
@@ -130,7 +130,7 @@ class VisitPromise:
             return
         match deliver.instruction:
             case Answers(lines) | Notice(lines):
-                is_theirs = any(line.startswith(FROM_THE_USER) for line in lines)
+                is_theirs = any(line.startswith(USERS_MARKS) for line in lines)
             case _:
                 is_theirs = False
         detail = f"{deliver.session} got a message while it was with the user"
