@@ -337,11 +337,15 @@ class Checked(Message, tag="repo.checked"):
 
 
 class OpenWorkspace(RepoRequest, tag="repo.open-workspace"):
-    """Gives an assignment's `Workspace`: a worktree and a branch, new from the base or as it is."""
+    """Gives an assignment's `Workspace`: a worktree and a branch, new from the base or as it is.
+
+    One that `follows` the base is for a session that only reads: each request moves it to the tip.
+    """
 
     limit = SET_UP_TIME
 
     name: str
+    follows: bool = False
 
 
 class CloseWorkspace(RepoRequest, tag="repo.close-workspace"):

@@ -128,6 +128,8 @@ async def _serve(project: Project, request: Message, checkouts: int) -> Message:
         case port.Pack(change, previous):
             async with project.lock(str(change.ticket)):
                 return await rounds.pack(Worktree(project, change.ticket), change, previous)
+        case port.OpenWorkspace(name, follows=True):
+            return await workspace.follow(project, name)
         case port.OpenWorkspace(name):
             return await workspace.open_(project, name)
         case port.CloseWorkspace(name):

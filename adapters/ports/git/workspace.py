@@ -1,4 +1,7 @@
-"""An assignment's worktree, branch and check. Nothing lands from them, and no work is removed."""
+"""Worktrees from which nothing lands, and no work is removed.
+
+An assignment has one, with its check. So has a session that only reads the base.
+"""
 
 import os
 from pathlib import Path
@@ -7,8 +10,8 @@ import anyio
 import attrs
 from msgspec.structs import replace
 
-from actors.ports.repo import CHECK_TIME, Checked, Kept, RunCheck, Workspace
-from adapters.ports.git import artifacts, checkout, copies, provision, removal, shell
+from actors.ports.repo import CHECK_TIME, Checked, Conflict, Kept, RunCheck, Update, Workspace
+from adapters.ports.git import artifacts, checkout, copies, provision, removal, shell, update
 from adapters.ports.git.messages import RefusedError, listed
 from adapters.ports.git.port_offsets import port_variables
 from adapters.ports.git.project import Project
@@ -26,19 +29,48 @@ async def open_(project: Project, name: str) -> Workspace:
         return Workspace(str(tree.folder))
 
 
+async def follow(project: Project, name: str) -> Workspace:
+    """Whatever somebody has changed there comes along, or else it stays where it is and fails."""
+    async with project.lock(name):
+        tree = await _take_up(project, name)
+        # One whose set-up has failed moves first, since the tip may have mended that.
+        if tree.record.is_set_up or not (tree.record.is_checked_out and tree.entry):
+            await provision.provide(tree)
+        moved = await update.update(tree, Update(0, tree.record.base))
+        if isinstance(moved, Conflict):
+            raise RefusedError(
+                f"commits in {tree.folder} conflict with the base: {listed(moved.files)}. "
+                f"Move them off {tree.branch}, and try again"
+            )
+        is_due = not tree.record.is_set_up or await provision.is_outdated(tree)
+        if is_due and (failure := await provision.set_up_worktree(tree)):
+            text = f"the set-up command `{failure.command}` failed in {tree.folder}"
+            raise RefusedError(f"{text}:\n{failure.output}", "setup")
+        return Workspace(str(tree.folder))
+
+
 async def close(project: Project, name: str) -> Done | Kept:
     async with project.lock(name):
         tree = await _take_up(project, name)
+        if not (tree.record.base or tree.folder.exists()):
+            return Done()
         place = f"They are {tree.folder} and {tree.branch}."
         # A worker's product may well be a file that git ignores, such as a build or a data set.
         if made := await ignored_and_new(tree):
             return Kept(shown(f"{place} It holds new files that git ignores: {listed(made)}."))
         try:
-            await removal.remove(tree, landed="")
+            # The commit that it sits on is nobody's work, even if the base has dropped it.
+            removed = await removal.remove(tree, landed=tree.record.base)
         except RefusedError as refusal:
             if refusal.code not in ("unlanded", "in_use"):
                 raise
             return Kept(shown(f"{place} Why: {refusal}."))
+        if removed.kept:
+            return Kept(
+                shown(
+                    f"Files that git did not hold are in {removed.kept_in}: {listed(removed.kept)}."
+                )
+            )
         return Done()
 
 

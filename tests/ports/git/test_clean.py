@@ -260,3 +260,11 @@ def test_the_command(local, monkeypatch, has_config):
     assert said["removed"][1] == {"kind": "branch", "where": "huntaway/1", "why": []}
     assert [each["kind"] for each in said["kept"]] == ["worktree"]
     assert local.worktrees() == 1
+
+
+async def test_the_checkout_of_a_planner_that_has_no_session_goes(local):
+    await local(port.OpenWorkspace("planner-v1.2", follows=True))
+    assert named(local, (await clean(local)).removed) == {
+        ("worktree", "worktrees/planner-v1.2"),
+        ("branch", "huntaway/planner-v1.2"),
+    }

@@ -81,3 +81,56 @@ async def test_a_check_has_a_limit_on_its_time_and_its_output(local, monkeypatch
     checked = await local(RunCheck("sleep 60", "T-1"))
     assert (checked.passed, "time limit" in checked.output) == (False, True)
     assert time.monotonic() - began < 20
+
+
+FOLLOW = OpenWorkspace("planner-m1", follows=True)
+
+
+async def test_a_readers_workspace_follows_the_tip_and_is_set_up_for_its_lock_files(yard):
+    yard.push({"lock": "1\n"})
+    yard.configure(setup=("cat lock >> setup.log",), lock_files=("lock",))
+    folder = Path((await yard(FOLLOW)).folder)
+    for files in {"b.txt": "new\n"}, {"lock": "2\n"}:
+        tip = yard.push(files)
+        await yard(FOLLOW)
+        assert yard.git(folder, "rev-parse", "HEAD") == tip
+    assert (folder / "setup.log").read_text() == "1\n2\n"
+    assert await yard(CloseWorkspace("planner-m1")) == Done()
+    assert yard.worktrees() == 0
+
+
+async def test_a_readers_workspace_follows_a_mended_set_up_and_a_forced_base(local):
+    first = local.tip()
+    local.configure(setup=("test -f mended",))
+    assert "`test -f mended` failed" in (await local(FOLLOW)).error
+    local.push({"mended": ""})
+    folder = (await local(FOLLOW)).folder
+    local.reset_base(first)
+    await local(FOLLOW)
+    assert local.git(folder, "rev-parse", "HEAD") == first
+
+
+@pytest.mark.parametrize("is_committed", [True, False])
+async def test_a_readers_workspace_loses_no_edit(local, is_committed):
+    folder = Path((await local(FOLLOW)).folder)
+    (folder / "b.txt").write_text("mine\n")
+    if is_committed:
+        local.commit(folder, {})
+    local.push({"b.txt": "theirs\n"})
+    assert "b.txt" in (await local(FOLLOW)).error
+    assert isinstance(await local(CloseWorkspace("planner-m1")), Kept)
+    assert (folder / "b.txt").read_text() == "mine\n"
+
+
+async def test_a_readers_ignored_files_are_moved_out_and_named(local):
+    folder = Path((await local(FOLLOW)).folder)
+    (folder / "ideas.log").write_text("mine\n")
+    assert "ideas.log" in (await local(CloseWorkspace("planner-m1"))).why
+    assert local.worktrees() == 0
+    assert [file.read_text() for file in local.home.state.rglob("ideas.log")] == ["mine\n"]
+
+
+async def test_a_branch_of_that_name_that_huntaway_did_not_make_stays(local):
+    local.git(local.clone, "branch", "huntaway/planner-m1")
+    assert await local(CloseWorkspace("planner-m1")) == Done()
+    assert local.tip("huntaway/planner-m1")

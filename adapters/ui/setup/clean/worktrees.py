@@ -1,4 +1,4 @@
-"""The worktrees, branches and records of tickets and assignments, and the scratch worktrees."""
+"""The worktrees, branches and records of tickets, assignments and roles, and the scratch ones."""
 
 import re
 from collections.abc import Awaitable, Callable
@@ -19,7 +19,7 @@ from adapters.ports.git.worktree import Worktree
 from adapters.ui.setup.clean.remnants import Cleaned, Kind, Remnant
 from adapters.ui.setup.clean.uses import Uses
 
-_NAME = re.compile(rf"[1-9][0-9]*|{ID_PREFIX}[\w-]+")
+_NAME = re.compile(rf"[1-9][0-9]*|{ID_PREFIX}[\w-]+|(planner|orchestrator)-\S+")
 _SCRATCH = re.compile(rf"base|{PREFLIGHT}|{CLEAN_CHECKOUT}[0-9]+|update-([0-9]+)")
 
 
