@@ -39,7 +39,11 @@ def facts(state):
 
 
 def busy_moment():
-    simulation = Simulation.of(read_plan(EXAMPLE), PROFILES["none"], 0)
+    return next(filter(None, map(busy_moment_of, range(100))))
+
+
+def busy_moment_of(seed):
+    simulation = Simulation.of(read_plan(EXAMPLE), PROFILES["none"], seed)
     simulator, tasks, items = (
         simulation.simulator,
         simulation.watch.read(TASKS),
@@ -51,7 +55,7 @@ def busy_moment():
         in_flight = sum(bool(task.agent) for _, task in tasks.items())
         if has_finished and is_asking and in_flight > 1 and simulator.state.mail:
             return simulator
-    raise AssertionError("the example has no such moment")
+    return None
 
 
 def without_twins(simulator):

@@ -3,6 +3,7 @@
 from actors.base.config import ApprovalSettings
 from actors.board.paths import covers
 from actors.ports.repo import FindGuarded, Hold, Holds
+from adapters.ports.git.holds.paths import why_guarded
 from adapters.sim.twins.history import work_at
 from runtime import Context
 
@@ -10,9 +11,8 @@ WORKFLOW = ".github/workflows/ci.yml"
 
 
 def guarded(files: tuple[str, ...], approval: ApprovalSettings) -> tuple[str, ...]:
-    return tuple(
-        path for path in files if covers((WORKFLOW, "huntaway.toml", *approval.guarded), path)
-    )
+    listed = ("huntaway.toml", *approval.guarded)
+    return tuple(path for path in files if why_guarded(path) or covers(listed, path))
 
 
 def find_guarded(request: FindGuarded, ctx: Context) -> Holds:
@@ -20,4 +20,4 @@ def find_guarded(request: FindGuarded, ctx: Context) -> Holds:
     if work is None:
         return Holds()
     paths = guarded(work.files, request.config.approval)
-    return Holds(tuple(Hold(path, "is guarded", work.patch) for path in paths))
+    return Holds(tuple(Hold(path, why_guarded(path) or "is guarded", work.patch) for path in paths))
