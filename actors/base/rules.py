@@ -131,6 +131,7 @@ RULES: dict[str, str] = {
     "week.worktree": "A worktree gets its files and ports, and only so many verifies run at once.",
     # The lander
     "land.train": "Tickets that wait are replayed on the base, verified once, and land together.",
+    "land.together": "Changes that you approve at once share a train, which waits 30 s at most.",
     "land.clean": "What lands has passed in a clean checkout, with commands that you agreed to.",
     "land.split": "A red train is split to find its culprits. Only a repeated failure counts.",
     "land.carry": "A review holds while the patch is the same. The next one is shown what differs.",

@@ -42,6 +42,7 @@ class Say(Message, tag="word.say"):
 
     question: str
     words: str
+    choice: str = ""  # its key, if the user has picked one. Then no judge reads the words
 
 
 class SayToNumber(Message, tag="word.say-to-number"):

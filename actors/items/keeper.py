@@ -111,6 +111,8 @@ class Keeper(Actor):
                 self._withdraw(item, ctx)
             case Abandoned(ask):
                 self._give_up(consult_of(ctx.sender, ask), ctx)
+            case Say(choice=choice) if choice:
+                ctx.reply(self._hear(message, Verdict("settled", choice), ctx))
             case Say(question, words):
                 if isinstance(found := open_question(question, ctx), Declined):
                     ctx.reply(found)

@@ -9,6 +9,7 @@ from actors.board.stages import HALTED
 from actors.board.task import TASKS, Task, base_of
 from actors.consult import describe
 from actors.lander import merge_queue
+from actors.lander.boarding import BOARDING_TIME, on_their_way
 from actors.lander.fault import tell_of_flake
 from actors.lander.merge_queue import FollowQueue
 from actors.lander.queue import CURRENT, QUEUE, TRAINS, Offered, ready_tickets
@@ -18,6 +19,10 @@ from runtime import Actor, Context, Message, Step, Trouble, actor
 
 
 class Running(Step, tag="lander.running"):
+    pass
+
+
+class Boarding(Step, tag="lander.boarding"):
     pass
 
 
@@ -40,6 +45,10 @@ class Lander(Actor):
     red: list[Split] = attrs.Factory(list)
     # A pull request that must hold the base's tip. If others landed meanwhile, it never would.
     awaited: str = ""
+    # Approved tickets for which the next train waits, until the timer rings.
+    boarding: tuple[str, ...] = ()
+    timer: int = 0
+    late: tuple[str, ...] = ()  # no train waits for these a second time
 
     def receive(self, message: Message, ctx: Context) -> None:
         match message:
@@ -59,6 +68,9 @@ class Lander(Actor):
             case InMergeQueue(task, tries), _:
                 verdict = merge_queue.verdict_of(outcome, ctx.read(TASKS)[task], tries, ctx)
                 ctx.send(names.BOARD, Settle((verdict,)))
+            case Boarding(), _:
+                self.late = on_their_way([ticket.id for ticket in ready_tickets(ctx)], ctx)
+                self._go_on(ctx)
             case Running(), Trouble():
                 self._halt_all(outcome, ctx)
             case _:
@@ -108,7 +120,7 @@ class Lander(Actor):
             del self.parts[0]
         if not self.parts:
             self._tell_of_flakes(ctx)
-        if ready:
+        if not self._holds_for_boarding(ready, ctx) and ready:
             self.is_busy, self.trains = True, self.trains + 1
             part = self.parts[0] if self.parts else ()
             ctx.call(Train(self.trains, part, self.races), then=Running())
@@ -122,6 +134,23 @@ class Lander(Actor):
         self.awaited = ""
         ctx.send(names.BOARD, Subscribe(()))
         return False
+
+    def _holds_for_boarding(self, ready: list[str], ctx: Context) -> bool:
+        coming: tuple[str, ...] = ()
+        if ready and not self.parts:  # a part of a red train takes no newcomer
+            coming = on_their_way(ready, ctx)
+            self.late = tuple(task for task in self.late if task in coming)
+        boarding = tuple(task for task in coming if task not in self.late)
+        if boarding == self.boarding:
+            return bool(boarding)
+        if not self.boarding:
+            ctx.rule("land.together")
+            self.timer = ctx.after(BOARDING_TIME, then=Boarding())
+        elif not boarding:
+            ctx.cancel(self.timer)
+        self.boarding = boarding
+        ctx.send(names.BOARD, Subscribe(boarding))
+        return bool(boarding)
 
     def _tell_of_flakes(self, ctx: Context) -> None:
         tasks = ctx.read(TASKS)
