@@ -74,6 +74,29 @@ class Show(Request, frozen=True):
     subject: str | int
 
 
+class ReadChanges(Request, frozen=True):
+    """Gives `Changes`, without their diffs. It changes nothing, so it may be polled."""
+
+
+class ReadDiff(Request, frozen=True):
+    """Gives `Said`, with the diff of the change that the question is on."""
+
+    question: str
+
+
+class Approve(Request, frozen=True):
+    """Gives `Said`."""
+
+    questions: tuple[str, ...]
+
+
+class SendBack(Request, frozen=True):
+    """Gives `Said`."""
+
+    question: str
+    words: str
+
+
 class Focus(Request, frozen=True):
     """Gives `Said`, once herdr shows the ticket's tab."""
 
@@ -137,6 +160,10 @@ AnyRequest = (
     | PeekInbox
     | MarkSeen
     | Show
+    | ReadChanges
+    | ReadDiff
+    | Approve
+    | SendBack
     | Focus
     | PassOn
     | UseBoard

@@ -2,7 +2,8 @@
 
 from msgspec.structs import replace
 
-from actors.base.items import ITEMS, Item
+from actors.base.approvals import approving_choice
+from actors.base.items import ITEMS, Item, find_question
 from actors.base.words import Arrival, ListedItem, ListedQuestion, Listing
 from actors.board.graph import earlier_than
 from actors.board.runs.lookup import milestone_run
@@ -46,8 +47,10 @@ def _question(
     )
     item = snapshot.read(ITEMS).get(listed.id)
     waiting = _with_followers(snapshot.tasks, _waiting(item, question.id, snapshot)) if item else ()
+    found = find_question(snapshot.read(ITEMS), question.id)
+    is_review = bool(found and approving_choice(found.posed.question))
     return shapes.Question(
-        question.id, listed.id, question.event, choices, question.recommended, waiting
+        question.id, listed.id, question.event, choices, question.recommended, waiting, is_review
     )
 
 

@@ -127,6 +127,7 @@ class Question(Struct, frozen=True):
     choices: tuple[Choice, ...]
     recommended: str  # a letter
     holds_up: tuple[int, ...] = ()  # the tickets that cannot land until it is answered
+    is_review: bool = False  # it is on a change, which `review` shows
 
 
 class Item(Struct, frozen=True):
@@ -164,6 +165,41 @@ class ShownItem(Struct, frozen=True):
     diff: str = ""  # of a pull request that it asks about
 
 
+class Finding(Struct, frozen=True):
+    text: str
+    state: str
+    reason: str = ""  # the agent's, for disputing it
+    reply: str = ""  # the reviewer's, for upholding it
+
+
+class Hold(Struct, frozen=True):
+    path: str  # empty if it is about the whole change
+    why: str
+
+
+class Change(Struct, frozen=True):
+    """One that waits for the user's word."""
+
+    question: str
+    replaces: str  # the last question on an earlier state of it
+    ticket: int
+    title: str
+    kind: str
+    holds: tuple[Hold, ...]
+    waives: tuple[Finding, ...]  # those of its findings that an approval dismisses
+    summary: str
+    decisions: tuple[str, ...]
+    untested: tuple[str, ...]
+    findings: tuple[Finding, ...]
+    files: tuple[str, ...]
+    pull_url: str  # if an approval merges it
+    diff: str | None = None
+
+
+class Changes(Struct, frozen=True):
+    changes: tuple[Change, ...]
+
+
 class ShownTicket(Struct, frozen=True):
     number: int
     title: str
@@ -173,6 +209,10 @@ class ShownTicket(Struct, frozen=True):
     worktree: str
     landed_as: str
     diff: str
+    landed_after: str = ""  # the commit before its own, if those landed one by one
+    decisions: tuple[str, ...] = ()
+    untested: tuple[str, ...] = ()
+    findings: tuple[Finding, ...] = ()
 
 
 class Told(Struct, frozen=True):

@@ -25,17 +25,17 @@ from adapters.daemon import api
 from adapters.daemon.board_tools.calls import BoardTools
 from adapters.daemon.driver import Driver
 from adapters.daemon.server.ports import Ports
+from adapters.daemon.server.review import Reviews, cut
 from adapters.project.plans.conversions import first_word
 from adapters.support.errors import SetupError
 from adapters.support.reading.place import InputError
 from adapters.views import shapes
+from adapters.views.changes import findings_view, waiting_changes
 from adapters.views.inbox import inbox_view, peek
 from adapters.views.status import life_of, status_of
 from adapters.views.tallies import Tally
 from runtime import SECOND, AnyMessage, Failed, Message, Trouble
 from runtime.codec import decode, encode
-
-DIFF_CHARACTERS = 4 * 1024 * 1024
 
 _TICKET_ID = re.compile(r"#[1-9][0-9]{0,14}")
 
@@ -97,6 +97,14 @@ class Service:
                 if isinstance(subject, int):
                     return await self._show_ticket(subject)
                 return await self._show_item(subject)
+            case api.ReadChanges():
+                return waiting_changes(self.live.state)
+            case api.ReadDiff(question):
+                return api.Said(await Reviews(self.live, self.ports).diff(question))
+            case api.Approve(questions):
+                return api.Said(await Reviews(self.live, self.ports).approve(questions))
+            case api.SendBack(question, said):
+                return api.Said(await Reviews(self.live, self.ports).send_back(question, said))
             case api.Focus(ticket):
                 return await self._focus(self._ticket(names.ticket_id(ticket)))
             case api.PassOn(slug, question, said):
@@ -252,12 +260,19 @@ class Service:
     async def _show_ticket(self, number: int) -> shapes.ShownTicket:
         task = self._ticket(names.ticket_id(number))
         work = task.work
-        diff = await self._diff_of(task)
-        if len(diff) > DIFF_CHARACTERS:
-            whole = work.merged or work.worktree
-            diff = f"{diff[:DIFF_CHARACTERS]}\n[cut here: the rest is in {whole}]"
         return shapes.ShownTicket(
-            number, task.title, task.body, task.stage, work.plan, work.worktree, work.merged, diff
+            number,
+            task.title,
+            task.body,
+            task.stage,
+            work.plan,
+            work.worktree,
+            work.merged,
+            diff=cut(await self._diff_of(task), task),
+            landed_after=work.merged_onto if work.by_commit else "",
+            decisions=work.decisions,
+            untested=work.untested,
+            findings=findings_view(work.findings),
         )
 
     async def _diff_of(self, task: Task) -> str:

@@ -12,9 +12,9 @@ from adapters.ui.cli.errors import BadInputError
 from adapters.ui.cli.reports import hours_option
 
 if TYPE_CHECKING:
-    from adapters.ui.console.app import Overview
+    from textual.screen import Screen
 
-_theme_option = click.option(
+theme_option = click.option(
     "--theme",
     type=click.Choice(["dark", "light"]),
     envvar="HUNTAWAY_THEME",
@@ -25,22 +25,26 @@ _theme_option = click.option(
 
 @click.command()
 @hours_option
-@_theme_option
+@theme_option
 def console(hours: tuple[int, int] | None, theme: str | None) -> None:
     """Answer the inbox, watch the board and steer, on one screen."""
     from adapters.ui.console.app import Overview
     from adapters.ui.console.remote import Remote
 
-    _show(Overview(Remote(here(), hours)), theme)
+    show_screen(Overview(Remote(here(), hours)), theme)
 
 
-def _show(overview: "Overview", theme: str | None) -> None:
+def has_terminal() -> bool:
+    return sys.stdin.isatty() and sys.stdout.isatty()
+
+
+def show_screen(screen: "Screen[None]", theme: str | None) -> None:
     from adapters.ui.console.app import Console
     from adapters.ui.console.themes import fitting
 
-    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+    if not has_terminal():
         raise BadInputError("this needs a terminal. `status`, `inbox` and `simulate` print text")
-    app = Console(overview, theme or fitting(os.environ))
+    app = Console(screen, theme or fitting(os.environ))
     app.run()
     sys.exit(app.return_code)
 
@@ -62,7 +66,7 @@ def _show(overview: "Overview", theme: str | None) -> None:
     show_default=True,
     help="How many times as fast as real time it runs.",
 )
-@_theme_option
+@theme_option
 def demo(source: Path | None, seed: int, speed: int, theme: str | None) -> None:
     """Try the console on a simulated run, with you as its user.
 
@@ -79,4 +83,4 @@ def demo(source: Path | None, seed: int, speed: int, theme: str | None) -> None:
         plan = read_plan(source or DEMO)
     except InputError as error:
         raise BadInputError(str(error)) from error
-    _show(DemoOverview(Simulated(plan, seed, speed)), theme)
+    show_screen(DemoOverview(Simulated(plan, seed, speed)), theme)

@@ -6,14 +6,15 @@ from adapters.daemon import api, client
 from adapters.daemon.layout import Layout
 from adapters.support.durable import load_json, save_json
 from adapters.support.errors import SetupError
-from adapters.support.text import one_line, ticket_list
+from adapters.support.text import counted, one_line, ticket_list
 from adapters.ui.cli.arguments import WITH_WORDS, here, json_option, number_in
 from adapters.ui.cli.printing import echo, echo_json, echo_wrapped
-from adapters.views import shapes
+from adapters.views import change_text, shapes
 
 LINES_SHOWN = 12  # of an item's text
 
 _DIFF_COLOUR = {"+": "green", "-": "red", "@": "cyan"}
+_TONE_COLOUR = {"yours": "yellow"}
 
 
 @click.command()
@@ -51,6 +52,8 @@ def _print_inbox(shown: shapes.Inbox) -> None:
         echo()
     if shown.questions:
         echo("Answer with `huntaway answer NUMBER LETTER`, or in your own words.", dim=True)
+        if changes := sum(question.is_review for question in shown.questions):
+            echo(f"`huntaway review` shows {counted(changes, 'change')} in full.", dim=True)
     else:
         echo("No question waits for you.")
 
@@ -102,7 +105,7 @@ def answer(question: str, words: tuple[str, ...]) -> None:
 @click.argument("subject", metavar="ID")
 @json_option
 def show(subject: str, as_json: bool) -> None:
-    """Show an item with its draft, or a ticket's plan and diff.
+    """Show an item with its draft, or a ticket's plan, findings and diff.
 
     ID is that of an item, a report or a question, or the number of a ticket.
     """
@@ -119,22 +122,32 @@ def show(subject: str, as_json: bool) -> None:
 def _show_item(item: shapes.ShownItem) -> None:
     echo(item.text)
     _print_section("Draft", item.draft)
-    _print_diff(item.diff)
+    print_diff(item.diff)
 
 
 def _show_ticket(ticket: shapes.ShownTicket) -> None:
     echo(f"#{ticket.number} {one_line(ticket.title)}", bold=True)
     echo(f"Stage: {ticket.stage.replace('_', ' ')}")
-    if ticket.landed_as:
+    if ticket.landed_after:
+        echo(f"Landed as: {ticket.landed_after}..{ticket.landed_as}")
+    elif ticket.landed_as:
         echo(f"Landed as: {ticket.landed_as}")
     elif ticket.worktree:
         echo(f"Worktree: {ticket.worktree}")
     _print_section("Issue", ticket.body)
     _print_section("Plan", ticket.plan)
-    _print_diff(ticket.diff)
+    print_sections(change_text.account(ticket.decisions, ticket.findings, ticket.untested))
+    print_diff(ticket.diff)
 
 
-def _print_diff(diff: str) -> None:
+def print_sections(sections: change_text.Sections) -> None:
+    for heading, paragraphs in sections.items():
+        echo(f"\n{heading}", bold=True)
+        for text, lead, tone in paragraphs:
+            echo_wrapped(text, lead, fg=_TONE_COLOUR.get(tone))
+
+
+def print_diff(diff: str) -> None:
     if diff:
         echo("\nDiff", bold=True)
         for line in diff.removesuffix("\n").split("\n"):

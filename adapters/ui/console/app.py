@@ -1,4 +1,4 @@
-"""The console's one screen, and the keys that work all over it."""
+"""The console's main screen, and the keys that work all over it."""
 
 import time
 from collections.abc import Callable
@@ -9,7 +9,6 @@ from textual.app import App, ComposeResult
 from textual.binding import Binding, BindingType
 from textual.content import Content
 from textual.screen import Screen
-from textual.timer import Timer
 
 from actors.base.words import Pause
 from adapters.daemon import api
@@ -19,14 +18,12 @@ from adapters.ui.console.board import BoardPane
 from adapters.ui.console.dialogs import HELP, HelpSections, Reader, help_page
 from adapters.ui.console.headline import banner, headline
 from adapters.ui.console.inbox import InboxPane
+from adapters.ui.console.review import Review
 from adapters.ui.console.run_client import RunClient
-from adapters.ui.console.themes import DARK, LIGHT, THEMES
-from adapters.ui.console.widgets import Rows, TextBlock, in_background
+from adapters.ui.console.themes import DARK, THEMES, switch_theme
+from adapters.ui.console.widgets import WIDE_COLUMNS, Rows, Said, TextBlock, in_background, key_line
 
-SAID_SECONDS = 12
-# From these sizes on, the list stands beside its question, and the board below the inbox.
-WIDE_COLUMNS = 130
-TALL_ROWS = 34
+TALL_ROWS = 34  # from here on, the board stands below the inbox
 
 
 class Overview(Screen[None]):
@@ -35,6 +32,7 @@ class Overview(Screen[None]):
     VERTICAL_BREAKPOINTS = [(0, "-short"), (TALL_ROWS, "-tall")]  # noqa: RUF012
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("tab,shift+tab", "switch", priority=True),
+        Binding("R", "review", priority=True),
         Binding("P", "pause", priority=True),
         Binding("t", "theme", priority=True),
         Binding("question_mark,f1", "help", priority=True),
@@ -44,15 +42,15 @@ class Overview(Screen[None]):
 
     def __init__(self, backend: Backend, clock: Callable[[], float] = time.monotonic) -> None:
         super().__init__()
-        self.client = RunClient(backend, self.take_news, self._say)
+        self._clock = clock
+        self._said = Said(id="said")
+        self.client = RunClient(backend, self.take_news, self._said.say)
         self.inbox = InboxPane(self.client, clock)
         self.board = BoardPane(self.client)
         self._pane: InboxPane | BoardPane = self.inbox
         self._headline = Rows(id="headline")
         self._banner = TextBlock(id="banner")
-        self._said = TextBlock(id="said")
         self._keys = Rows(id="keys")
-        self._fading: Timer | None = None
 
     def compose(self) -> ComposeResult:
         yield from (self._headline, self._banner, self.inbox, self.board, self._said, self._keys)
@@ -93,12 +91,17 @@ class Overview(Screen[None]):
         self._pane.add_class("-active")
         self._pane.take_keys()
 
+    def action_review(self) -> None:
+        first = self.inbox.state.selected.id if self.inbox.state.selected else ""
+        review = Review(self.client.backend, self._clock, first=first)
+        self.app.push_screen(review, lambda _: in_background(self, self.inbox.catch_up))
+
     def action_pause(self) -> None:
         pause = Pause(on=not self.client.status.paused)
         in_background(self, self.client.send, api.Word(pause))
 
     def action_theme(self) -> None:
-        self.app.theme = (LIGHT if self.app.current_theme.dark else DARK).name
+        switch_theme(self.app)
 
     def action_help(self) -> None:
         self.app.push_screen(Reader("Keys", help_page(self.help_sections)))
@@ -109,23 +112,10 @@ class Overview(Screen[None]):
     def _show_keys(self) -> None:
         keys = [*self._pane.keys()]
         if self.check_action("switch", ()):
+            if any(each.is_review for each in self.client.inbox.questions):
+                keys.insert(0, ("R", "review"))
             keys += ("tab", "board" if self._pane is self.inbox else "inbox"), ("?", "help")
-        self._keys.show([partial(_key_line, keys, self.corner())], None)
-
-    def _say(self, words: Content) -> None:
-        self._said.show(words)
-        if self._fading:
-            self._fading.stop()
-        self._fading = self.set_timer(SAID_SECONDS, partial(self._said.show, styled.NOTHING))
-
-
-def _key_line(keys: list[tuple[str, str]], corner: Content, width: int) -> Content:
-    """Where room is short, the last two keys stay: they lead to all the others."""
-    while (
-        len(keys) > 2 and styled.hints(keys).cell_length + corner.cell_length + styled.GAP > width
-    ):
-        keys = [*keys[:-3], *keys[-2:]]
-    return styled.spread(styled.hints(keys), corner, width)
+        self._keys.show([partial(key_line, keys, self.corner())], None)
 
 
 class Console(App[None]):
@@ -133,16 +123,16 @@ class Console(App[None]):
     CSS_PATH = "console.tcss"
     ENABLE_COMMAND_PALETTE = False
 
-    def __init__(self, overview: Overview, theme: str = "dark") -> None:
+    def __init__(self, first_screen: Screen[None], theme: str = "dark") -> None:
         super().__init__()
-        self.overview = overview
+        self.first_screen = first_screen
         self.animation_level = "none"
         for each in THEMES.values():
             self.register_theme(each)
         self.theme = THEMES[theme].name
 
-    def get_default_screen(self) -> Overview:
-        return self.overview
+    def get_default_screen(self) -> Screen[None]:
+        return self.first_screen
 
     def get_theme_variable_defaults(self) -> dict[str, str]:
         return DARK.variables

@@ -25,13 +25,16 @@ _ALL_THE_WAY = 1_000_000
 
 _DIGITS = "123456789"
 
+_Proposal = Proposal[words.UserWord]
+
 
 @attrs.frozen
 class _TicketRow:
     ticket: shapes.Ticket
+    digits: int
 
     def __call__(self, width: int) -> Content:
-        return board_text.ticket_row(self.ticket, width)
+        return board_text.ticket_row(self.ticket, self.digits, width)
 
 
 def _shelf(ticket: shapes.Ticket) -> int:
@@ -142,7 +145,7 @@ class BoardPane(Vertical, can_focus=True):
             case "stop-role":
                 self._propose(_stop_role_proposal(ticket.slug))
 
-    def _propose(self, proposal: Proposal | str) -> None:
+    def _propose(self, proposal: _Proposal | str) -> None:
         if isinstance(proposal, str):
             self._client.say(styled.line(proposal))
         else:
@@ -166,11 +169,12 @@ class BoardPane(Vertical, can_focus=True):
         if selected:
             self._lowest_shelf = self._shelf_of(selected)
         self._tickets = sorted(status.tickets, key=self._shelf_of)
+        digits = len(str(max((each.number for each in status.tickets), default=0)))
         rows: list[Painter] = []
         for shelf, group in groupby(self._tickets, self._shelf_of):
-            tickets = [*map(_TicketRow, group)]
+            tickets = [_TicketRow(each, digits) for each in group]
             rows += partial(board_text.heading_row, _SHELVES[shelf], len(tickets)), *tickets
-        cursor = rows.index(_TicketRow(selected)) if selected else None
+        cursor = rows.index(_TicketRow(selected, digits)) if selected else None
         if assignments := status.assignments:
             rows.append(partial(board_text.heading_row, "Assignments", len(assignments)))
             rows += (partial(board_text.assignment_row, each) for each in assignments)
@@ -178,14 +182,14 @@ class BoardPane(Vertical, can_focus=True):
         self._milestones.show(board_text.milestones(status) or idle)
         self._lander.display = status.lander != shapes.Lander()
         self._lander.show([partial(board_text.lander, status.lander)], None)
-        self._heads.show([board_text.heads] if status.tickets else [], None)
+        self._heads.show([partial(board_text.heads, digits)] if status.tickets else [], None)
         self._rows.show(rows, cursor)
         self._details.show(
             board_text.details(selected, status.tickets) if selected else styled.NOTHING
         )
 
 
-def _park_proposal(ticket: shapes.Ticket) -> Proposal:
+def _park_proposal(ticket: shapes.Ticket) -> _Proposal:
     return Proposal(
         f"Park #{ticket.number}, {ticket.title}?",
         "Its agent stops. Its work is kept, and its slot and files go to others.",
@@ -193,7 +197,7 @@ def _park_proposal(ticket: shapes.Ticket) -> Proposal:
     )
 
 
-def _abort_proposal(ticket: shapes.Ticket) -> Proposal:
+def _abort_proposal(ticket: shapes.Ticket) -> _Proposal:
     return Proposal(
         f"Stop #{ticket.number}, {ticket.title}?",
         "The ticket is cancelled. Its worktree and branch are kept.",
@@ -201,7 +205,7 @@ def _abort_proposal(ticket: shapes.Ticket) -> Proposal:
     )
 
 
-def _undo_proposal(ticket: shapes.Ticket) -> Proposal | str:
+def _undo_proposal(ticket: shapes.Ticket) -> _Proposal | str:
     """Or why there is none."""
     name = names.ticket_id(ticket.number)
     if ticket.stage not in ON_BASE:
@@ -213,7 +217,7 @@ def _undo_proposal(ticket: shapes.Ticket) -> Proposal | str:
     )
 
 
-def _swap_proposal(ticket: shapes.Ticket) -> Proposal | str:
+def _swap_proposal(ticket: shapes.Ticket) -> _Proposal | str:
     """Or why there is none."""
     later, earlier = names.ticket_id(ticket.number), ticket.lands_after
     if not earlier:
@@ -229,7 +233,7 @@ def _swap_proposal(ticket: shapes.Ticket) -> Proposal | str:
     )
 
 
-def _stop_role_proposal(slug: str) -> Proposal:
+def _stop_role_proposal(slug: str) -> _Proposal:
     roles = (
         (names.orchestrator(slug), "starts no more tickets, and ends after its agents"),
         (names.planner(slug), "reports, and its tab closes"),

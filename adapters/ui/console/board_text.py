@@ -43,14 +43,14 @@ def has_ended(ticket: shapes.Ticket) -> bool:
     return ticket.stage in ENDED
 
 
-def heads(width: int) -> Content:
-    cells = (styled.cell(Content(c.head), c.width, right=c.right) for c in _columns(width))
+def heads(digits: int, width: int) -> Content:
+    cells = (styled.cell(Content(c.head), c.width, right=c.right) for c in _columns(digits, width))
     return Content(" ").join(cells).stylize(styled.FAINT)
 
 
-def ticket_row(ticket: shapes.Ticket, width: int) -> Content:
+def ticket_row(ticket: shapes.Ticket, digits: int, width: int) -> Content:
     return Content(" ").join(
-        styled.cell(c.of(ticket), c.width, right=c.right) for c in _columns(width)
+        styled.cell(c.of(ticket), c.width, right=c.right) for c in _columns(digits, width)
     )
 
 
@@ -116,16 +116,17 @@ def details(ticket: shapes.Ticket, tickets: Sequence[shapes.Ticket]) -> Content:
     )
 
 
-def _columns(width: int) -> list[_Column]:
+def _columns(digits: int, width: int) -> list[_Column]:
+    """With room for numbers of so many digits."""
     is_wide = width >= _WIDE
     fixed = [
         _Column("stage", 17 if is_wide else 11, _stage_with_legs if is_wide else _stage),
         _Column("for", 5, _time, right=True),
         _Column("cost", 7 if is_wide else 6, _cost, right=True),
         _Column("ctx", 4, _context, right=True),
-        _Column(" after", 12 if is_wide else 7, _order),
+        _Column(" after", max(digits + 2, 12 if is_wide else 7), _order),
     ]
-    lead = [_Column("", 5 if is_wide else 4, _number, right=True)]
+    lead = [_Column("", max(digits + 1, 5 if is_wide else 4), _number, right=True)]
     if is_wide:
         lead.append(_Column("", 6, lambda ticket: styled.line(ticket.slug, styled.FAINT)))
     room = width - sum(column.width + 1 for column in (*lead, *fixed)) - 1

@@ -1,7 +1,7 @@
 """What opens above the console: a choice that must be confirmed, a page to read, and the help."""
 
 from collections.abc import Mapping, Sequence
-from typing import ClassVar
+from typing import ClassVar, Generic, TypeVar
 
 import attrs
 from textual import events
@@ -11,13 +11,14 @@ from textual.containers import Vertical, VerticalScroll
 from textual.content import Content
 from textual.screen import ModalScreen
 
-from actors.base.words import UserWord
 from adapters.ui.console import styled
 from adapters.ui.console.widgets import TextBlock
 
 HelpSections = Mapping[str, Mapping[str, str]]
 
-_KEY_WIDTH = 11
+W = TypeVar("W")
+
+_KEY_WIDTH = 12
 
 HELP: HelpSections = {
     "Inbox": {
@@ -34,6 +35,7 @@ HELP: HelpSections = {
     "Both": {
         "tab": "Go between the inbox and the board",
         "↑ ↓  k j": "Move",
+        "R": "Review the changes that wait for you",
         "v": "View it whole, with its draft, plan and diff",
         "o": "Open the ticket's tab in herdr",
         "P": "Pause the run, or let it go on",
@@ -49,23 +51,23 @@ HELP: HelpSections = {
 
 
 @attrs.frozen
-class Option:
+class Option(Generic[W]):
     key: str
     label: str
-    word: UserWord
+    word: W
 
 
 @attrs.frozen
-class Proposal:
+class Proposal(Generic[W]):
     """Its words name their subject, so nothing that changes meanwhile can redirect them."""
 
     question: str
     consequence: str
-    options: Sequence[Option]
+    options: Sequence[Option[W]]
 
 
-class Confirm(ModalScreen[UserWord | None]):
-    def __init__(self, proposal: Proposal) -> None:
+class Confirm(ModalScreen[W | None]):
+    def __init__(self, proposal: Proposal[W]) -> None:
         super().__init__()
         self._proposal = proposal
 

@@ -17,7 +17,6 @@ _WEEK = 7
 
 def headline(client: RunClient, width: int) -> Content:
     """Where room is short, the last facts give way."""
-    brand = Content.styled(" huntaway ", f"bold $background on {styled.ACCENT}") + " "
     finish = _finish(client).truncate(max(width * 3 // 5, 1), ellipsis=True)
     facts = (
         [styled.line(client.backend.name, "bold")] if width >= _ROOMY or not client.is_known else []
@@ -25,10 +24,10 @@ def headline(client: RunClient, width: int) -> Content:
     facts += _facts(client) if client.is_known else ()
     while (
         facts[1:]
-        and (brand + styled.joined(" · ", facts) + finish).cell_length + styled.GAP > width
+        and (styled.BRAND + styled.joined(" · ", facts) + finish).cell_length + styled.GAP > width
     ):
         facts.pop()
-    return styled.spread(brand + styled.joined(" · ", facts), finish, width)
+    return styled.spread(styled.BRAND + styled.joined(" · ", facts), finish, width)
 
 
 def banner(client: RunClient) -> Content:
@@ -53,6 +52,8 @@ def _facts(client: RunClient) -> Iterator[Content]:
     yield styled.line(
         counted(questions, "question"), f"bold {styled.YOURS}" if questions else styled.FAINT
     )
+    if changes := sum(each.is_review for each in client.inbox.questions):
+        yield styled.line(f"{changes} to review", styled.YOURS)
     flying = (each for each in status.tickets if not has_ended(each) and each.stage != Stage.QUEUED)
     yield styled.line(f"{len([*flying])} in flight")
     # Tickets that ended long ago are not listed, and a sum without them would mislead.

@@ -5,7 +5,6 @@ from string import ascii_lowercase
 from typing import ClassVar
 
 import attrs
-from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical, VerticalScroll
@@ -18,7 +17,14 @@ from adapters.ui.console import documents, inbox_text, styled
 from adapters.ui.console.dialogs import Reader
 from adapters.ui.console.inbox_state import Entry, InboxState
 from adapters.ui.console.run_client import RunClient
-from adapters.ui.console.widgets import FittedTextBlock, Rows, TextBlock, in_background
+from adapters.ui.console.widgets import (
+    TOO_SOON,
+    FittedTextBlock,
+    Rows,
+    TextBlock,
+    WordsLine,
+    in_background,
+)
 from adapters.views import shapes
 
 # No command has one of these keys, here or on the board. A later choice is typed as words.
@@ -56,14 +62,6 @@ class Choices(VerticalScroll, can_focus=False):
             )
 
 
-class _Line(Input):
-    """Takes a paste whole. `Input` would drop all but its first line."""
-
-    def _on_paste(self, event: events.Paste) -> None:
-        event.prevent_default().stop()
-        self.replace(styled.verbatim(" ".join(event.text.splitlines())).plain, *self.selection)
-
-
 class InboxPane(Vertical, can_focus=True):
     # With priority, a key is dealt with before the next is looked at.
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -99,8 +97,7 @@ class InboxPane(Vertical, can_focus=True):
         self._story = FittedTextBlock()
         self._choices = Choices()
         self._document = TextBlock()
-        self._line = _Line(placeholder="Your own words", select_on_focus=False)
-        self._line.cursor_blink = self._line.display = False
+        self._line = WordsLine("Your own words")
 
     @property
     def is_writing(self) -> bool:
@@ -141,8 +138,15 @@ class InboxPane(Vertical, can_focus=True):
         self._alerts.show(inbox_text.alerts(self._client.inbox))
         self._paint()
 
+    async def catch_up(self) -> None:
+        """The user has been answering on another screen."""
+        await self._client.look()
+        if self.state.selected and not self.state.selected.is_open and not self.is_writing:
+            self.state.go_on()
+            self._paint()
+
     def take_keys(self) -> None:
-        self.state.unsettle()
+        self.state.steadiness.unsettle()
         self.screen.set_focus(self._line if self.is_writing else self)
 
     def on_focus(self) -> None:
@@ -165,8 +169,8 @@ class InboxPane(Vertical, can_focus=True):
 
     def action_pick(self, letter: str) -> None:
         """A letter that comes on the heels of another key or of a change may be meant for else."""
-        was_steady = self.state.is_steady
-        self.state.unsettle()
+        was_steady = self.state.steadiness.is_steady
+        self.state.steadiness.unsettle()
         if not (question := self._open_question()):
             return
         if letter not in ANSWER_KEYS[: len(question.choices)]:
@@ -174,19 +178,14 @@ class InboxPane(Vertical, can_focus=True):
                 styled.line(f"No choice has the key {letter}. Enter takes your own words.")
             )
         elif not was_steady:
-            self._client.say(
-                styled.line("That key came too soon to count. Look, then press it again.")
-            )
+            self._client.say(styled.line(TOO_SOON))
         else:
             self._answer(question.id, letter)
 
     def action_write(self) -> None:
         if question := self._open_question():
             self._writing_to = question.id
-            self._line.value = self._unfinished.get(question.id, "")
-            self._line.cursor_position = len(self._line.value)
-            self._line.border_title = styled.line(f"Your answer to {question.id}")
-            self._line.display = True
+            self._line.open(f"Your answer to {question.id}", self._unfinished.get(question.id, ""))
             self.take_keys()
 
     def action_stop_writing(self) -> None:

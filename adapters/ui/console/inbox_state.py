@@ -29,22 +29,27 @@ class Entry:
         return self.id, self.item.text, asked and (asked.text, asked.choices)
 
 
+class Steadiness:
+    def __init__(self, clock: Callable[[], float]) -> None:
+        self._clock = clock
+        self._since = clock()
+
+    @property
+    def is_steady(self) -> bool:
+        """The selection has stood for so long that a key can only be meant for it."""
+        return self._clock() - self._since >= READING_SECONDS
+
+    def unsettle(self) -> None:
+        self._since = self._clock()
+
+
 class InboxState:
     """Only the user moves the selection. An arrival fills it only where there is none."""
 
     def __init__(self, clock: Callable[[], float]) -> None:
         self.entries: list[Entry] = []
         self.selected: Entry | None = None
-        self._clock = clock
-        self._steady_since = clock()
-
-    @property
-    def is_steady(self) -> bool:
-        """The selection has stood for so long that a key can only be meant for it."""
-        return self._clock() - self._steady_since >= READING_SECONDS
-
-    def unsettle(self) -> None:
-        self._steady_since = self._clock()
+        self.steadiness = Steadiness(clock)
 
     def update(self, inbox: shapes.Inbox) -> None:
         """Entries keep their order. The selected one stays even if it has closed."""
@@ -79,5 +84,5 @@ class InboxState:
 
     def _select(self, entry: Entry | None) -> None:
         if entry and not (self.selected and self.selected.wording == entry.wording):
-            self.unsettle()
+            self.steadiness.unsettle()
         self.selected = entry

@@ -15,7 +15,8 @@ def entry_row(entry: Entry, width: int) -> Content:
     if not (question := entry.question):
         return styled.line(f"· {summary}", styled.FAINT)
     about = f"#{entry.item.ticket}" if entry.item.ticket else ""
-    gist = styled.line(question.text.strip().partition("\n")[0].rstrip(":"))
+    first_line = question.text.strip().partition("\n")[0]
+    gist = styled.line(first_line.removeprefix(f"{about} ").rstrip(":"))
     lead = styled.joined(" ", (styled.line("●", styled.YOURS), styled.line(about, "bold"), gist))
     held = f"holds up {len(question.holds_up)}" if question.holds_up else ""
     return styled.spread(lead, styled.line(held, styled.YOURS), width)

@@ -40,7 +40,7 @@ class Remote:
         return datetime.fromtimestamp(at / SECOND)
 
     async def call(self, request: Request, kind: type[R]) -> R:
-        is_look = isinstance(request, api.ReadStatus | api.PeekInbox)
+        is_look = isinstance(request, api.ReadStatus | api.PeekInbox | api.ReadChanges)
         seconds = LOOK_PATIENCE_SECONDS if is_look else client.REPLY_SECONDS
         try:
             return await anyio.to_thread.run_sync(

@@ -71,7 +71,10 @@ class SimulatedRun:
         worktree = self.state.rows(WORKTREES).get(str(ticket))
         task = self.state.rows(TASKS)[names.ticket_id(ticket)]
         files = worktree.files if worktree else task.work.changed_files
-        return "".join(f"+++ b/{path}\n+(a simulated change)\n" for path in files)
+        return "".join(
+            f"diff --git a/{path} b/{path}\n@@ -0,0 +1 @@\n+(a simulated change)\n"
+            for path in files
+        )
 
     def _note_reply(self, record: Record) -> None:
         if record.envelope.to == CLIENT and record.envelope.answers:

@@ -13,6 +13,7 @@ YOURS = "$warning"
 BAD = "$error"
 
 NOTHING = Content()
+BRAND = Content.styled(" huntaway ", f"bold $background on {ACCENT}") + " "
 
 GAP = 2  # the least between two things on one line that do not belong together
 

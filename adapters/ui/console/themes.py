@@ -1,7 +1,9 @@
 """The console's colours, for a dark and for a light terminal."""
 
 from collections.abc import Mapping
+from typing import Any
 
+from textual.app import App
 from textual.theme import Theme
 
 DARK = Theme(
@@ -33,6 +35,10 @@ LIGHT = Theme(
 THEMES = {"dark": DARK, "light": LIGHT}
 
 _LIGHT_BACKGROUNDS = ("7", "15")
+
+
+def switch_theme(app: App[Any]) -> None:
+    app.theme = (LIGHT if app.current_theme.dark else DARK).name
 
 
 def fitting(environment: Mapping[str, str]) -> str:

@@ -8,14 +8,19 @@ from textual import events
 from textual.content import Content
 from textual.dom import DOMNode
 from textual.message import Message
+from textual.timer import Timer
 from textual.widget import Widget
-from textual.widgets import Static
+from textual.widgets import Input, Static
 
 from adapters.ui.console import styled
 
 Painter = Callable[[int], Content]  # of one row, by the width that it has
 
 WHEEL_ROWS = 3
+SAID_SECONDS = 12
+WIDE_COLUMNS = 130  # from here on, a list stands beside what is selected in it
+
+TOO_SOON = "That key came too soon to count. Look, then press it again."
 
 
 class TextBlock(Static):
@@ -41,6 +46,37 @@ class FittedTextBlock(TextBlock):
             self.parent.styles.max_height = resize.size.height + 1
 
 
+class Said(TextBlock):
+    """What came of the user's last key, for a while."""
+
+    _fading: Timer | None = None
+
+    def say(self, words: Content) -> None:
+        self.show(words)
+        if self._fading:
+            self._fading.stop()
+        self._fading = self.set_timer(SAID_SECONDS, partial(self.show, styled.NOTHING))
+
+
+class WordsLine(Input):
+    """For the user's own words. It is hidden until it is opened."""
+
+    def __init__(self, placeholder: str) -> None:
+        super().__init__(placeholder=placeholder, select_on_focus=False)
+        self.cursor_blink = self.display = False
+
+    def open(self, title: str, words: str) -> None:
+        self.value = words
+        self.cursor_position = len(words)
+        self.border_title = styled.line(title)
+        self.display = True
+
+    def _on_paste(self, event: events.Paste) -> None:
+        """Takes it whole. `Input` would drop all but its first line."""
+        event.prevent_default().stop()
+        self.replace(styled.verbatim(" ".join(event.text.splitlines())).plain, *self.selection)
+
+
 class Rows(Widget):
     """A list that paints only the rows in sight. Its owner keeps the selection.
 
@@ -55,8 +91,9 @@ class Rows(Widget):
             super().__init__()
             self.row = row
 
-    def __init__(self, **options: Any) -> None:
+    def __init__(self, on_paint: Callable[[], None] = lambda: None, **options: Any) -> None:
         super().__init__(**options)
+        self._on_paint = on_paint
         self._rows: list[Painter] = []
         self._cursor: int | None = None
         self._first = 0
@@ -65,6 +102,15 @@ class Rows(Widget):
     @property
     def page(self) -> int:
         return max(self.size.height, 1)
+
+    @property
+    def first(self) -> int:
+        """Of the rows in sight."""
+        return self._first
+
+    def scroll_to_row(self, first: int) -> None:
+        self._first = first
+        self._repaint()
 
     def show(self, rows: list[Painter], cursor: int | None) -> None:
         if cursor is not None and cursor != self._cursor:
@@ -85,12 +131,10 @@ class Rows(Widget):
             self.post_message(self.Clicked(self._rows[self._first + at.y]))
 
     def on_mouse_scroll_down(self) -> None:
-        self._first += WHEEL_ROWS
-        self._repaint()
+        self.scroll_to_row(self._first + WHEEL_ROWS)
 
     def on_mouse_scroll_up(self) -> None:
-        self._first -= WHEEL_ROWS
-        self._repaint()
+        self.scroll_to_row(self._first - WHEEL_ROWS)
 
     def _bring_into_sight(self, row: int) -> None:
         """With the row above it, which may be its heading."""
@@ -104,6 +148,7 @@ class Rows(Widget):
         if not painted.is_same(self._painted):
             self._painted = painted
             self.refresh()
+        self._on_paint()
 
     def _row(self, place: int, width: int) -> Content:
         is_selected = place == self._cursor
@@ -118,6 +163,15 @@ class Rows(Widget):
         length = max(page * page // count, 1)
         start = self._first + self._first * (page - length) // (count - page)
         return Content.styled("▐" if start <= place < start + length else " ", styled.FAINT)
+
+
+def key_line(keys: list[tuple[str, str]], corner: Content, width: int) -> Content:
+    """Where room is short, the last two keys stay: they lead to all the others."""
+    while (
+        len(keys) > 2 and styled.hints(keys).cell_length + corner.cell_length + styled.GAP > width
+    ):
+        keys = [*keys[:-3], *keys[-2:]]
+    return styled.spread(styled.hints(keys), corner, width)
 
 
 def in_background(

@@ -172,7 +172,7 @@ def test_a_finished_plan_is_not_run_again_and_makes_way_for_github():
     ("commands", "needed"),
     [
         ("status inbox answer show down run", set()),
-        ("log", {"runtime", "runtime.data"}),
+        ("log review", {"runtime", "runtime.data"}),
         ("park pause", {"runtime", "runtime.data", "actors", "actors.base", "actors.base.words"}),
     ],
     ids=["requests", "log", "verbs"],
@@ -187,7 +187,7 @@ def test_quick_commands_import_nothing_heavy(commands, needed):
     assert {name for name in imported.split() if name.partition(".")[0] in heavy} == needed
 
 
-@pytest.mark.parametrize("command", [["answer", "1", "a"], ["abort", "1"], ["inbox"]])
+@pytest.mark.parametrize("command", [["answer", "1", "a"], ["abort", "1"], ["inbox"], ["review"]])
 def test_a_session_cannot_speak_for_the_user(command):
     result = CliRunner().invoke(main, command, env={"HUNTAWAY_SESSION": "agent-m1-1"})
 
@@ -218,7 +218,7 @@ def test_the_help_leads_with_a_first_evening_and_gives_each_command_one_whole_li
 
     rows = [line.split()[0] for line in groups.splitlines() if line.startswith("  ")][:-1]
     assert rows == [command.name for command in commands if not command.hidden]
-    assert rows[:5] == ["demo", "init", "doctor", "run", "console"]
+    assert rows[:6] == ["demo", "init", "doctor", "run", "console", "review"]
     assert "..." not in groups
 
 

@@ -13,6 +13,7 @@ from actors.base.words import Pause, Say
 from adapters.daemon import api
 from adapters.support.errors import SetupError
 from adapters.ui.console.app import Console, Overview
+from adapters.ui.console.review import Review
 from adapters.views import shapes
 
 
@@ -53,7 +54,9 @@ class Desk:
         await self.settle()
 
     async def look(self):
-        await self.app.overview.client.look()
+        for screen in self.app.screen_stack:
+            if isinstance(screen, Overview | Review):
+                await (screen.client if isinstance(screen, Overview) else screen).look()
         await self.settle()
 
     async def settle(self):
@@ -86,6 +89,25 @@ def ticket(number, stage="executing", **fields):
     return replace(plain, **fields)
 
 
+def change(number, question="", **fields):
+    plain = shapes.Change(
+        question=question or f"agent-m1-{number}-1.1",
+        replaces="",
+        ticket=number,
+        title=f"Ticket {number}",
+        kind="change",
+        holds=(shapes.Hold("", "every change waits for you"),),
+        waives=(),
+        summary=f"Builds {number}.",
+        decisions=(),
+        untested=(),
+        findings=(),
+        files=("a.py",),
+        pull_url="",
+    )
+    return replace(plain, **fields)
+
+
 class Scripted:
     name = "widgets"
     look_seconds = forecast_seconds = 1000
@@ -98,6 +120,7 @@ class Scripted:
         self.finish, self.forecasts = None, 0
         self.sent, self.seen = [], []
         self.lander = shapes.Lander()
+        self.changes = []
 
     def ask(self, name, text="", label="Keep it", holds_up=(), **fields):
         choices = shapes.Choice("a", label, "As it is."), shapes.Choice("b", "Change it", "")
@@ -135,6 +158,10 @@ class Scripted:
                 return shapes.ShownTicket(number, "", "", "", self.plan, "", "", self.diff)
             case api.Show(name):
                 return shapes.ShownItem(name, "", self.draft)
+            case api.ReadChanges():
+                return shapes.Changes(tuple(self.changes))
+            case api.ReadDiff() if not self.refusal:
+                return api.Said(self.diff)
             case api.MarkSeen(items):
                 self.seen += items
                 self.reports = {name: it for name, it in self.reports.items() if name not in items}
@@ -143,6 +170,10 @@ class Scripted:
                 raise SetupError(self.refusal)
             case api.Word(Say(question)):
                 del self.questions[question]
+            case api.Approve(questions):
+                self.changes = [each for each in self.changes if each.question not in questions]
+            case api.SendBack(question):
+                self.changes = [each for each in self.changes if each.question != question]
             case api.Word(Pause(on)):
                 self.paused = on
         self.sent.append(request.word if isinstance(request, api.Word) else request)

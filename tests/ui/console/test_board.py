@@ -135,3 +135,10 @@ async def test_the_finish_is_forecast_anew_only_when_the_board_has_changed(monke
         run.tickets = [ticket(1, "finished")]
         await desk.sees("every ticket has ended")
         assert run.forecasts == 2
+
+
+@on_asyncio
+async def test_the_long_number_of_a_drafted_ticket_is_shown_whole():
+    async with desk_of(Scripted(ticket(7), ticket(900_012, blocked_by=(900_011,)))) as desk:
+        await desk.press("tab")
+        assert "#900011" in desk.row("#900012 Ticket")

@@ -53,6 +53,25 @@ async def test_time_slows_for_a_question_and_stops_on_a_key():
 
 
 @on_asyncio
+async def test_changes_that_are_approved_together_in_the_console_share_a_train():
+    world = Unforecast(read_plan(DEMO), 0, 60, Clock())
+    while len((await world.call(api.ReadChanges(), shapes.Changes)).changes) < 2:
+        for question in (await world.call(api.PeekInbox(), shapes.Inbox)).questions:
+            if not question.is_review:
+                await world.call(api.Word(Say(question.id, "a")), api.Said)
+        assert world.run.simulator.run(until=world.now() + 10 * MINUTE)
+
+    async with desk_of(world, screen=DemoOverview) as desk:
+        await desk.press("R")
+        await desk.sees(".py (guarded)")
+        await desk.press("X", "A", "y")
+        await desk.sees("Approved #")
+        world.run.simulator.run(until=world.now() + MINUTE)
+        status = await world.call(api.ReadStatus(), shapes.Status)
+        assert len(status.lander.train.tickets) > 1
+
+
+@on_asyncio
 async def test_answers_alone_bring_the_demo_to_its_end():
     clock = Clock()
     world = Simulated(read_plan(DEMO), 0, 600, clock)
