@@ -118,6 +118,7 @@ RULES: dict[str, str] = {
     "scope.correct": "A correction is a comment on the issue, and the agent gets its link.",
     "scope.too-late": "Once a ticket is accepted, you are told that no step takes a correction.",
     "scope.new": "A new requirement gets an issue of its own, and disturbs no agent.",
+    "review.ask": "A question to a ticket's agent is answered, and changes nothing.",
     "landed.order": "After a landing, changed instructions are read and told before the next pick.",
     # A working week
     "week.step-in": "While you are in a session's tab, huntaway leaves it alone.",

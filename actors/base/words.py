@@ -172,6 +172,13 @@ class Tell(Message, tag="word.tell"):
     words: str
 
 
+class Ask(Message, tag="word.ask"):
+    """A question to a ticket's agent. The answer is a report too."""
+
+    task: str
+    words: str
+
+
 class SwapTickets(Message, tag="word.swap"):
     """Lets `later` land before `earlier`."""
 
@@ -193,6 +200,7 @@ UserWord = (
     | Undo
     | Pause
     | Tell
+    | Ask
     | Correct
     | ParkTicket
     | RetryTicket

@@ -10,6 +10,7 @@ from actors.board.messages import Park, Refused, SetPaused, Swap, Trigger
 from actors.board.task import TASKS
 from actors.consult import Voice, describe
 from actors.inbox.holding import Holding
+from actors.inbox.inquiring import Inquiring
 from actors.inbox.passing import PassingOn
 from actors.inbox.prioritizing import Prioritizing
 from actors.inbox.takeover import Taking
@@ -69,6 +70,7 @@ class Following(Step, tag="inbox.following"):
     subject: str
     ask: int
     timer: int
+    is_kept: bool = False  # as a report, even if the user is still there to hear it
 
 
 class Overdue(Step, tag="inbox.overdue"):
@@ -146,12 +148,19 @@ class Inbox(Actor):
                 ctx.rule("order.user-swap")
                 self._ask_board(Swap(later, earlier, None), f"{later} lands before {earlier}.", ctx)
 
-            case words.Correct(words=said) | words.Tell(words=said) if not said.strip():
+            case words.Correct(_, said) | words.Tell(_, said) | words.Ask(_, said) if (
+                not said.strip()
+            ):
                 ctx.reply(Declined("There are no words to pass on."))
             case words.Correct(task, said, is_new):
                 voice = _voice_on(task, ctx)
                 change = ScopeChange(voice, task, said, is_new)
                 self._follow(change, voice, f"your change to {task}", ctx)
+            case words.Ask(task, said) if (asked := ctx.read(TASKS).get(task)) and asked.number:
+                voice, subject = _voice_of(asked.slug, ctx), f"your question on {task}"
+                self._follow(Inquiring(task, said), voice, subject, ctx, is_kept=True)
+            case words.Ask(task):
+                ctx.reply(Declined(f"{task} is no ticket of a milestone that has begun."))
             case words.Tell(session, said) if slug := slug_for(session, ctx):
                 voice = _voice_of(slug, ctx)
                 self._follow(Telling(session, said), voice, f"your words to {session}", ctx)
@@ -196,14 +205,16 @@ class Inbox(Actor):
             report = Raise(names.operator(names.GENERAL), f"reports a bug in {bug.actor}", text)
             ctx.send(ensure_keeper(names.GENERAL, ctx), report)
 
-    def _follow(self, procedure: Actor, voice: Voice, subject: str, ctx: Context) -> None:
+    def _follow(
+        self, procedure: Actor, voice: Voice, subject: str, ctx: Context, *, is_kept: bool = False
+    ) -> None:
         timer = ctx.after(REPLY_WITHIN, then=Overdue(subject, ctx.asked))
-        ctx.call(procedure, then=Following(voice, subject, ctx.asked, timer))
+        ctx.call(procedure, then=Following(voice, subject, ctx.asked, timer, is_kept))
 
     def _conclude(self, word: Following, outcome: Heard | Declined, ctx: Context) -> None:
-        if ctx.is_open(word.timer) and ctx.is_open(word.ask):
+        if is_awaited := ctx.is_open(word.timer) and ctx.is_open(word.ask):
             ctx.reply(outcome, to=word.ask)
-        else:
+        if not is_awaited or (word.is_kept and isinstance(outcome, Heard)):
             text = outcome.text if isinstance(outcome, Heard) else outcome.reason
             word.voice.report(ctx, f"has news of {word.subject}", text)
         ctx.cancel(word.timer)

@@ -78,4 +78,5 @@ class Telling(Procedure):
                 ctx.finish(Declined(f"Your words were not added to {task}: {why.rstrip('.')}."))
             case AskOrchestrator(task) | AskBoard(task), _:
                 added = f"Your words are added to the work on {task}"
-                ctx.finish(Heard(f"{added}. {self.session} reads them in a coming turn."))
+                ask = f"For a question that changes nothing, use `huntaway ask {task[1:]} WORDS`."
+                ctx.finish(Heard(f"{added}. {self.session} reads them in a coming turn.\n{ask}"))

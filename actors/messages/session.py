@@ -1,6 +1,7 @@
 """What a session's actor can be asked."""
 
 from actors.ports.assistant import Lift
+from actors.ports.inquiry import Inquiry
 from actors.ports.instructions import Notice
 from runtime import AnyMessage, Message
 
@@ -35,7 +36,7 @@ class EndSession(Message, tag="session.end"):
 class Inform(Message, tag="session.inform"):
     """Gives `Done` once the session has read the notice, or `Failed`. It starts no session."""
 
-    notice: Notice
+    notice: Notice | Inquiry
     lift: Lift | None = None
 
 

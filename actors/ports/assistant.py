@@ -31,7 +31,7 @@ class Receipt(Message, tag="assistant.receipt"):
 class TurnEnded(Message, tag="assistant.turn-ended"):
     """The session has read everything, is idle, and has not reported."""
 
-    was_told_to: bool = False  # for its step before, and the new message came into that turn
+    was_told_to: bool = False  # perhaps, since its last step or a question had that turn too
 
 
 class Exited(Message, tag="assistant.exited"):

@@ -8,6 +8,7 @@ from actors.base import names
 from actors.messages.session import Inform
 from actors.ports.assistant import Deliver, Exited, Lift, Receipt, WithUser
 from actors.ports.files import Configured
+from actors.ports.inquiry import Inquiry
 from actors.ports.instructions import Notice
 from actors.ports.request import request
 from actors.session.visits import StandBy, has_users_words
@@ -33,7 +34,7 @@ Door = Literal["open", "held", "shut"]
 
 class QueuedNotice(Data, tag="notices.letter"):
     ask: int
-    notice: Notice
+    notice: Notice | Inquiry
     lift: Lift | None
 
 
@@ -55,7 +56,7 @@ class DeliverNotice(Procedure):
 
     session: str
     configured: Configured
-    notice: Notice
+    notice: Notice | Inquiry
     lift: Lift | None
 
     def start(self, ctx: Context) -> None:

@@ -5,6 +5,7 @@ import attrs
 from actors.base import names
 from actors.messages.session import EndSession, HandOff, RoundsReport
 from actors.ports.files import Configured
+from actors.ports.inquiry import Inquiry
 from actors.ports.instructions import Notice
 from actors.session import recap
 from actors.session.handoff import CALLED_OFF, HANDOVERS, Replaced
@@ -90,7 +91,7 @@ class SessionState:
 
     def note_reading(self, seat: Seat, notice: Notice, ctx: Context) -> None:
         self.last_rounds = None
-        if has_users_words(notice):
+        if has_users_words(notice) and not isinstance(notice, Inquiry):  # that binds no successor
             recap.keep(seat.name, notice.lines, ctx)
 
     def note_successor(self, replaced: Replaced, ctx: Context) -> None:

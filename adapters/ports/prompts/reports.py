@@ -8,6 +8,7 @@ import msgspec
 
 from actors.base.items import Choice, Question
 from actors.ports import instructions as typed
+from actors.ports.inquiry import Reply
 from adapters.ports.prompts import wire
 from adapters.project.plans.model import MAX_GLOBS
 from adapters.project.plans.paths import PathError, has_too_many_globs, normalise_path
@@ -121,6 +122,10 @@ def _typed(report: wire.Part) -> typed.Report:
             raise ReportError("`prompt` is empty. It must hold the whole handoff.")
         case wire.Handover(prompt):
             return typed.Handover(prompt)
+        case wire.Reply(_, ""):
+            raise ReportError("`answer` is empty. It must hold your whole answer.")
+        case wire.Reply(to, answer):
+            return Reply(to, answer)
         case wire.Ready():
             return typed.Ready()
     raise TypeError(f"{report!r} is no report")

@@ -2,6 +2,7 @@
 
 from actors.base.items import FROM_THE_USER, Choice, Question
 from actors.ports import instructions as say
+from actors.ports.inquiry import Inquiry
 from actors.ports.issues import Issue
 
 _FULL = say.Brief(7, "Read quoted fields", "A comma in quotes is text.", "Track quotes.", "1a2b3c4")
@@ -48,6 +49,7 @@ SAMPLES: tuple[say.Instruction, ...] = (
     say.WriteHandoff(),
     say.TakeOver("The reader is done.\nThe writer is not begun."),
     say.Notice(_NOTES),
+    Inquiry(_NOTES[1:], 12),
     say.Remind(),
     say.Answers(_NOTES),
 )

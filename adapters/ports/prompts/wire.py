@@ -154,6 +154,11 @@ class Handover(Part):
     prompt: Annotated[Page, Meta(description="handover: all that your successor needs to know")]
 
 
+class Reply(Part):
+    to: Annotated[Number, Meta(description="reply: the number that the message gave")]
+    answer: Annotated[Page, Meta(description="reply: your answer to the user's question")]
+
+
 class Ready(Part):
     pass
 
@@ -162,7 +167,7 @@ KINDS: dict[str, type[Part]] = {
     shape.__name__.lower(): shape
     for shape in (
         *(Plan, Implemented, Findings, Dismissals, Resolution),
-        *(Drafts, Proposals, Rulings, Outcome, Handover, Ready, Asked),
+        *(Drafts, Proposals, Rulings, Outcome, Handover, Ready, Reply, Asked),
     )
 }
 

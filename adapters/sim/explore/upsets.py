@@ -37,6 +37,7 @@ Word = Literal[
     "loose",
     "undo",
     "priority",
+    "ask",
 ]
 Upset = Literal["crash", "sleep", "talk", Mishap, Word]
 
@@ -144,6 +145,11 @@ def _tellings(simulation: Simulation) -> list[Message]:
     return [words.Tell(seat.name, said) for seat in _tabs(simulation)]
 
 
+def _questions(simulation: Simulation) -> list[Message]:
+    said = f"Why this way, as of step {simulation.simulator.state.steps}?"
+    return [words.Ask(task.id, said) for task in _open_tickets(simulation)]
+
+
 def _loose_work(simulation: Simulation) -> list[Message]:
     numbers = [issue.number for _, issue in simulation.watch.read(ISSUES).items()]
     text = f"Mend the flaky test of step {simulation.simulator.state.steps}"
@@ -183,6 +189,7 @@ _WORDS: dict[Upset, _Words] = {
     "undo": _undoings,
     "correct": _corrections,
     "tell": _tellings,
+    "ask": _questions,
     "dismiss": _dismissals,
     "steer-stop": _steerings,
     "begin-again": lambda run: [first_word(each) for each in run.plan.milestones],

@@ -80,6 +80,7 @@ class ItemPromises:
         watch.on_message(words.EndPlanning, lambda word, _: self._ever_typed.add(word.words))
         watch.on_message(words.Correct, lambda word, _: self._ever_typed.add(word.words))
         watch.on_message(words.Tell, lambda word, _: self._ever_typed.add(word.words))
+        watch.on_message(words.Ask, lambda word, _: self._ever_typed.add(word.words))
         watch.on_message(Types, self._typed_in_tab)
         watch.on_message(Answered, self._answered)
         watch.on_message(Deliver, self._delivered)

@@ -33,6 +33,7 @@ _GROUPS = {
     },
     "Steer a ticket": {
         "add": ("add", "user", "File an issue, and run it"),
+        "ask": ("verbs", "user", "Put a question to a ticket's agent; nothing changes"),
         "tell": ("verbs", "user", "Pass your words to a session"),
         "correct": ("verbs", "user", "Change what a ticket is to build"),
         "priority": ("verbs", "user", "Say how soon a ticket gets a slot"),

@@ -9,7 +9,6 @@ import msgspec
 
 from adapters.ports.assistant.core.mailbox import (
     REPORT_BYTES,
-    THANKS,
     MailboxError,
     fetch,
     open_folder,
@@ -47,10 +46,10 @@ def message(token: Path, again: bool) -> None:
 def session_report(token: Path) -> None:
     """For a session: give its report, as JSON on standard input."""
     try:
-        submit(open_folder(token), _read_object())
+        thanks = submit(open_folder(token), _read_object())
     except MailboxError as error:
         raise BadInputError(str(error)) from error
-    click.echo(THANKS)
+    click.echo(thanks)
 
 
 def _read_object() -> dict[str, Any]:

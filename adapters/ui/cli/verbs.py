@@ -6,6 +6,7 @@ import click
 
 from actors.base.words import (
     AbortTicket,
+    Ask,
     BeginClose,
     CloseOnTracker,
     Correct,
@@ -54,8 +55,23 @@ _session = click.argument("session", callback=_ticket_id_or_name)
 @_session
 @words_argument
 def tell(session: str, words: str) -> None:
-    """Pass WORDS to SESSION. A ticket's number stands for its agent."""
+    """Pass WORDS to SESSION. A ticket's number stands for its agent.
+
+    For an agent between its turns they are added work, which is planned, built and reviewed.
+    `huntaway ask` puts a question that changes nothing.
+    """
     _say(Tell(session, words))
+
+
+@click.command(context_settings=WITH_WORDS)
+@_ticket
+@words_argument
+def ask(ticket: str, words: str) -> None:
+    """Put a question to TICKET's agent. It changes nothing, and the ticket goes on meanwhile.
+
+    The answer is printed if it comes within 90 seconds, and is in the inbox in any case.
+    """
+    _say(Ask(ticket, words))
 
 
 @click.command(context_settings=WITH_WORDS)

@@ -14,7 +14,6 @@ from adapters.ports.assistant.core.events import ToolOffered
 from adapters.ports.assistant.core.folder import Folder
 from adapters.ports.assistant.core.mailbox import (
     SERVER,
-    THANKS,
     TOOL,
     MailboxError,
     open_folder,
@@ -47,8 +46,7 @@ async def serve(token: Path) -> None:
         name, arguments = params.name, params.arguments or {}
         try:
             if name == TOOL:
-                submit(open_folder(token), arguments)
-                return _result(THANKS)
+                return _result(submit(open_folder(token), arguments))
             if name in operator_tools.TOOLS:
                 text = await anyio.to_thread.run_sync(operator_tools.call, name, arguments, token)
                 return _result(text)

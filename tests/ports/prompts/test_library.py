@@ -42,7 +42,7 @@ def override(home, name, text):
 
 def test_every_instruction_has_a_sample():
     defined = {kind for kind in say.Instruction.__subclasses__() if kind.__module__ == say.__name__}
-    assert {type(sample) for sample in SAMPLES} == defined
+    assert {type(sample) for sample in SAMPLES} == defined | {*say.Notice.__subclasses__()}
 
 
 def test_every_template_is_documented():

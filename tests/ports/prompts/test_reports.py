@@ -101,8 +101,8 @@ def test_only_the_expected_kind_or_a_question_is_taken():
         parse_report({"kind": "findings", "findings": []}, "plan")
 
 
-def test_every_kind_but_asked_answers_an_instruction():
-    assert {expected_kind(sample) for sample in SAMPLES} == {*KINDS, ""} - {"asked"}
+def test_every_kind_but_asked_and_reply_ends_a_step():
+    assert {expected_kind(sample) for sample in SAMPLES} == {*KINDS, ""} - {"asked", "reply"}
     assert expected_kind(say.Remind()) == expected_kind(say.Answers(())) == ""
 
 

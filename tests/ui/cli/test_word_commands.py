@@ -79,6 +79,8 @@ def bench():
         ("priority 3 URGENT", 0, "The priority of #3 is urgent."),
         ("priority 3 soon", 2, "'soon' is not one of 'urgent', 'high'"),
         ("priority 99 low", 1, "no such issue"),
+        ("ask 3 Why so late?", 1, "#3 has not started"),
+        ("ask 1", 2, "Missing argument"),
         ("tell 1", 2, "Missing argument"),
         ("tell nobody Hello", 1, "nobody"),
         ("correct 99 Use tabs", 1, "there is no ticket #99"),

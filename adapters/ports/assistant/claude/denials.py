@@ -1,4 +1,7 @@
-"""Notes a session's denials, and holds it after one. A hook loads this only when it must."""
+"""Notes a session's denials, and holds it after one or while it answers a question.
+
+A hook loads this only when it must.
+"""
 
 import re
 from pathlib import Path
@@ -6,6 +9,7 @@ from typing import Any
 
 from actors.ports.assistant import Cause
 from adapters.ports.assistant.claude import hook_input
+from adapters.ports.assistant.claude.reading import only_reads
 from adapters.ports.assistant.core import log
 from adapters.ports.assistant.core.events import CallDenied, Prompted, Reran
 from adapters.ports.assistant.core.folder import Folder
@@ -17,6 +21,10 @@ _NO_VERDICT = re.compile(
 )
 
 _FREED = "The user has spoken, so huntaway holds you no longer. When the step is done, report anew."
+_ONLY_A_QUESTION = (
+    "This turn is for the user's question, so huntaway lets you only read: files, git's history, "
+    "and plain commands such as grep. Answer from those, and say what you could not check."
+)
 
 
 def answer_hook(token: str, hook: dict[str, Any]) -> dict[str, str] | None:
@@ -67,9 +75,9 @@ def _note_results(folder: Folder, hook: dict[str, Any]) -> None:
 def _objection(folder: Folder, hook: dict[str, Any]) -> str:
     """Why the session may not make this call now. Empty if it may."""
     holds, tool = folder.history().holds, str(hook.get("tool_name"))
-    if not holds.are_in_force:
+    if not folder.history().is_restricted:
         log.unmark(str(folder.path), log.HELD)
-        if folder.history().holds.are_in_force:  # another hook has noted a denial meanwhile
+        if folder.history().is_restricted:  # a denial or a question has come meanwhile
             log.mark(str(folder.path), log.HELD)
     command, fetch = hook_input.command_of(hook), folder.command("message")
     is_own = tool.startswith(_OWN_TOOLS) or command in (fetch, f"{fetch} --again")
@@ -81,6 +89,8 @@ def _objection(folder: Folder, hook: dict[str, Any]) -> str:
             f"{holds.open[0].command}\nDo not work around it. "
             "End your turn: a message will tell you how to go on."
         )
+    if folder.history().may_only_read:
+        return "" if tool == "Bash" and only_reads(command) else _ONLY_A_QUESTION
     if command in holds.reruns:
         folder.record(Reran(command))
     elif holds.reruns:

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from actors.base.config import SessionRole
 from adapters.ports.assistant.claude.own_settings import file_that_sets
+from adapters.ports.assistant.claude.reading import GIT_VERBS
 from adapters.project.attachments import ATTACHMENTS
 from adapters.project.outputs import OUTPUTS
 
-_READING = ("status", "diff", "log", "show", "blame", "grep", "ls-files", "merge-base", "rev-parse")
 _COMMITTING = ("add", "rm", "mv", "restore", "commit", "rebase")
 _OPERATING = tuple(
     f"mcp__huntaway__{tool}"
@@ -24,7 +24,7 @@ def permissions(
     role: SessionRole, cwd: Path, verify: Sequence[str], own: Sequence[str]
 ) -> dict[str, list[str]]:
     """`own` are the rules by which the session reaches huntaway."""
-    commands = [f"git {verb}" for verb in _READING]
+    commands = [f"git {verb}" for verb in GIT_VERBS]
     allow = list(own)
     if role == "operator":
         allow += _OPERATING

@@ -22,6 +22,7 @@ from actors.ports.assistant import (
     Typed,
     Usage,
 )
+from actors.ports.inquiry import AwaitReply
 from adapters.ports.assistant.core.delivery import deliver, post
 from adapters.ports.assistant.core.events import HandedBack
 from adapters.ports.assistant.core.folder import Folder
@@ -29,6 +30,7 @@ from adapters.ports.assistant.core.kind import Kind, Spending, kind_named
 from adapters.ports.assistant.core.launches import Launched, Launches
 from adapters.ports.assistant.core.listening import (
     await_denial,
+    await_reply,
     await_report,
     await_word,
     next_scene,
@@ -90,7 +92,9 @@ class Assistant:
                     return await await_report(self._monitor(launched), request)
                 case AwaitWord(session, denial) if launched := self._launches.get(session):
                     return await await_word(self._monitor(launched), denial)
-                case Deliver() | AwaitReport() | AwaitWord():
+                case AwaitReply(session, number) if launched := self._launches.get(session):
+                    return await await_reply(self._monitor(launched), number)
+                case Deliver() | AwaitReport() | AwaitWord() | AwaitReply():
                     return Exited()
                 case AwaitTabState():
                     return await self._await_scene(request)

@@ -4,7 +4,9 @@ from msgspec.structs import replace
 
 from actors.base.config import SessionRole
 from actors.ports.assistant import TALKING_ROLES, Deliver, Exited, Receipt, WithUser
+from actors.ports.inquiry import Inquiry
 from actors.ports.instructions import Brief, Notice, Stop
+from adapters.ports.assistant.core import log
 from adapters.ports.assistant.core.events import Posted, Refused, Route, Sent
 from adapters.ports.assistant.core.folder import Folder
 from adapters.ports.assistant.core.history import Mail
@@ -32,6 +34,7 @@ def post(request: Deliver, body: str, folder: Folder, role: SessionRole) -> None
         lift=request.lift,
         on_users_word=request.on_users_word,
         takes_visits=role not in TALKING_ROLES,
+        inquiry=instruction.number if isinstance(instruction, Inquiry) else 0,
     )
     is_follow_up = not (posted.expects or posted.is_notice)
     if is_follow_up and history.last_read:  # the earlier instruction stands
@@ -47,6 +50,8 @@ def post(request: Deliver, body: str, folder: Folder, role: SessionRole) -> None
             body = _with_recap(body, folder.load_message(earlier.instruction))
     folder.save_message(request.id, f"{_heading(request.id, instruction, posted.ticket)}\n{body}")
     folder.record(posted)
+    if posted.inquiry:
+        log.mark(str(folder.path), log.HELD)  # so that a hook looks at its calls
 
 
 async def deliver(monitor: LaunchMonitor, mail: Mail) -> Message:

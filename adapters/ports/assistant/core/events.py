@@ -27,6 +27,7 @@ class Posted(Event, frozen=True, tag="posted"):
     lift: Lift | None = None
     on_users_word: bool = False
     takes_visits: bool = False  # whether the user can step in on this session
+    inquiry: int = 0  # the number of the question that this notice puts
 
 
 class Sent(Event, frozen=True, tag="sent"):
@@ -65,6 +66,11 @@ class ToolOffered(Event, frozen=True, tag="tool-offered"):
 
 class Reported(Event, frozen=True, tag="reported"):
     arguments: dict[str, Any]
+
+
+class Replied(Event, frozen=True, tag="replied"):
+    inquiry: int
+    answer: str
 
 
 # Hooks write these.
@@ -133,6 +139,7 @@ AnyEvent = (
     | Fetched
     | ToolOffered
     | Reported
+    | Replied
     | Started
     | Prompted
     | DialogOpened

@@ -82,7 +82,7 @@ class Mail:
     refused: list[events.Refused] = attrs.Factory(list)
     sent_at: int = 0
     reports_before: int | None = None  # how many the session had given when it read this
-    joined_old_turn: bool = False  # it was read in a turn that had been told to end
+    shares_its_turn: bool = False  # with the step before or a question, which may end that turn
 
     @property
     def is_read(self) -> bool:
@@ -98,6 +98,8 @@ class LaunchHistory:
     last_read: Mail | None = None  # no notice counts
     holds: Holds = attrs.Factory(Holds)
     reports: list[dict[str, Any]] = attrs.Factory(list)
+    inquiries: dict[int, Mail] = attrs.Factory(dict)  # by their number
+    replies: dict[int, str] = attrs.Factory(dict)  # likewise
 
     # Only a session with hooks tells the rest.
     started: events.Started | None = None
@@ -106,7 +108,8 @@ class LaunchHistory:
     tool_offered_at: int = 0  # the last time, since a resumed session must be offered it anew
     has_ended: bool = False
     is_in_turn: bool = False
-    told_to_end_at: int = 0  # by the result of a report or a denial, while that turn lasts
+    told_to_end_at: int = 0  # by a report's result, a denial or a question, while that turn lasts
+    is_answering: bool = False  # this turn has read a question
     is_cut_off: bool = False  # it started anew in mid-turn, and has had no prompt since
     prompted_at: int = 0
     is_users_turn: bool = False  # they began or ended the last one
@@ -152,6 +155,22 @@ class LaunchHistory:
         is_stopping = self.last_read and self.last_read.posted.is_stop
         return None if is_stopping else next(iter(self.holds.open), None)
 
+    @property
+    def owes_report(self) -> bool:
+        step = self.last_read
+        return step is not None and self.report_since(step.posted.message) is None
+
+    @property
+    def may_only_read(self) -> bool:
+        """What it changed in such a turn would belong to no step, and so meet no verify."""
+        return self.is_answering and not (self.owes_report or self.visit.is_on)
+
+    @property
+    def is_restricted(self) -> bool:
+        """Whether its calls have to be looked at, now or once it reads its mail."""
+        has_question = any(not mail.is_read for mail in self.inquiries.values())
+        return self.holds.are_in_force or self.is_answering or has_question
+
     def report_since(self, message: int) -> dict[str, Any] | None:
         mail = self.mail.get(message)
         if mail is None or mail.reports_before is None:
@@ -161,7 +180,9 @@ class LaunchHistory:
     def apply(self, event: events.AnyEvent) -> None:
         match event:
             case events.Posted():
-                self.mail.setdefault(event.message, Mail(event))
+                posted = self.mail.setdefault(event.message, Mail(event))
+                if event.inquiry:
+                    self.inquiries[event.inquiry] = posted
                 self.visit.is_possible = event.takes_visits
             case events.Sent() if mail := self.mail.get(event.message):
                 mail.sent.append(event.route)
@@ -176,6 +197,9 @@ class LaunchHistory:
                 self._tell_to_end(event.at)
                 if not self.held_by:  # or else its step is still open
                     self._report(event)
+            case events.Replied():
+                self.replies[event.inquiry] = event.answer
+                self._turn_to_a_question(event.at)
             case events.HandedBack():
                 self.is_users_turn = False
                 self.visit.end(event.at)
@@ -215,14 +239,23 @@ class LaunchHistory:
             mail.reports_before = len(self.reports)
             if not mail.posted.is_notice:
                 self.last_read, self.is_users_turn, self.visit.revision = mail, False, None
-                mail.joined_old_turn, self.told_to_end_at = bool(self.told_to_end_at), 0
+                mail.shares_its_turn, self.told_to_end_at = bool(self.told_to_end_at), 0
                 if mail.posted.on_users_word:
                     self.visit.end(at)
+            if mail.posted.inquiry:
+                self._turn_to_a_question(at)
             if mail.posted.lift:
                 self.holds.lift(mail.posted.lift)
 
     def _tell_to_end(self, at: int) -> None:
         self.told_to_end_at = at if self.is_in_turn else 0
+
+    def _turn_to_a_question(self, at: int) -> None:
+        self.is_answering = self.is_in_turn
+        if self.last_read and self.owes_report:
+            self.last_read.shares_its_turn = True
+        else:
+            self._tell_to_end(at)
 
     def _deny(self, denial: CallDenied) -> None:
         if denial.id not in self.holds.known:
@@ -255,7 +288,8 @@ class LaunchHistory:
             self._read(prompt.message, prompt.at)
 
     def _rest(self, stopped: events.Stopped) -> None:
-        self.is_in_turn, self.stopped, self.told_to_end_at = False, stopped, 0
+        self.is_in_turn, self.stopped = False, stopped
+        self.told_to_end_at, self.is_answering = 0, False
         self.dialogs, self.talked_past = [], []
         if self.is_users_turn:
             self.visit.stir(stopped.at)

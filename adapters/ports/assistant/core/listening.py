@@ -10,9 +10,10 @@ from actors.ports.assistant import (
     TurnEnded,
     WithUser,
 )
+from actors.ports.inquiry import Reply
 from adapters.ports.assistant.core.monitor import AT_REST, LaunchMonitor, Observation
 from adapters.ports.prompts.reports import parse_report
-from runtime import Message
+from runtime import Failed, Message
 
 
 async def await_report(monitor: LaunchMonitor, request: AwaitReport) -> Message:
@@ -25,6 +26,22 @@ async def await_report(monitor: LaunchMonitor, request: AwaitReport) -> Message:
             if not is_told:
                 return why
     return parse_report(arguments)
+
+
+async def await_reply(monitor: LaunchMonitor, number: int) -> Message:
+    history = monitor.folder.history()
+    if (mail := history.inquiries.get(number)) is None:
+        return Failed(f"{monitor.session} was not sent that question")
+    while number not in history.replies:
+        seen = await monitor.look()
+        if number in history.replies:
+            break
+        if seen.pane is None:
+            return Exited()
+        has_ended = not history.is_in_turn if history.started else _from_screen(monitor, seen)
+        if mail.is_read and has_ended:
+            return TurnEnded()
+    return Reply(number, history.replies[number])
 
 
 async def await_denial(monitor: LaunchMonitor) -> Message:
@@ -88,7 +105,7 @@ def _from_hooks(monitor: LaunchMonitor, seen: Observation) -> Message | None:
         timeouts.background, since=stopped.at
     )
     is_held = history.is_users_turn or may_wake or seen.pane == "blocked"
-    was_told_to = bool(history.last_read and history.last_read.joined_old_turn)
+    was_told_to = bool(history.last_read and history.last_read.shares_its_turn)
     return None if is_held else TurnEnded(was_told_to)
 
 

@@ -8,7 +8,7 @@ import msgspec
 
 from actors.ports.assistant import Cause
 from adapters.ports.assistant.core import log
-from adapters.ports.assistant.core.events import CallDenied, Fetched, HandedBack, Reported
+from adapters.ports.assistant.core.events import CallDenied, Fetched, HandedBack, Replied, Reported
 from adapters.ports.assistant.core.folder import Folder
 
 # A session with no hooks tells of a denial itself, in place of a report.
@@ -22,7 +22,9 @@ Text = Annotated[str, msgspec.Meta(min_length=1, max_length=20_000)]
 
 SERVER, TOOL = "huntaway", "report"  # by which a session with hooks reports, over MCP
 REPORT_BYTES = 1024 * 1024
-THANKS = "huntaway has your report. End your turn: the next message comes by itself."
+
+_THANKS = "huntaway has your report. End your turn: the next message comes by itself."
+_GO_ON = "huntaway has your reply. Go on with your step, and report as its message showed."
 
 
 class _ToldDenial(msgspec.Struct, forbid_unknown_fields=True):
@@ -77,8 +79,37 @@ def fetch(folder: Folder, again: bool = False) -> str:
     return text
 
 
-def submit(folder: Folder, arguments: dict[str, Any]) -> None:
-    """Keeps a report that answers the message last read, and refuses any other."""
+def submit(folder: Folder, arguments: dict[str, Any]) -> str:
+    """Keeps what the session reports, and says to it what comes next."""
+    if isinstance(arguments, dict) and arguments.get("kind") == "reply":
+        _submit_reply(folder, arguments)
+        return _GO_ON if folder.history().owes_report else _THANKS
+    _submit_report(folder, arguments)
+    return _THANKS
+
+
+def _submit_reply(folder: Folder, arguments: dict[str, Any]) -> None:
+    from actors.ports.inquiry import Reply
+    from adapters.ports.prompts.reports import ReportError, parse_report
+
+    history = folder.history()
+    read = [number for number, mail in history.inquiries.items() if mail.is_read]
+    due = [number for number in read if number not in history.replies]
+    try:
+        reply = parse_report(arguments, "reply")
+        if not (isinstance(reply, Reply) and reply.to in due):
+            fix = f"`to` must be {due[-1]}" if due else "No question of the user's is open"
+            raise MailboxError(f"This reply was not passed on. {fix}.")
+        folder.record(Replied(reply.to, reply.answer))
+    except ReportError as error:
+        raise MailboxError(str(error)) from error
+    except OSError as error:
+        raise _unwritable(folder, error) from error
+    folder.ring()
+
+
+def _submit_report(folder: Folder, arguments: dict[str, Any]) -> None:
+    """Keeps one that answers the message last read, and refuses any other."""
     from adapters.ports.prompts.reports import ReportError, parse_report
 
     history = folder.history()

@@ -3,9 +3,10 @@
 from msgspec.structs import replace
 
 from actors.ports import assistant as port
+from actors.ports.inquiry import AwaitReply
 from actors.ports.instructions import Notice
 from adapters.sim.twins.account import NO_LIMIT, AddsCredits, FillsWindow, UsesUp
-from adapters.sim.twins.assistant import tab, turns
+from adapters.sim.twins.assistant import replies, tab, turns
 from adapters.sim.twins.assistant.mind import (
     MINDS,
     EndTurn,
@@ -87,6 +88,8 @@ class AssistantTwin(TakesTurns):
                 )
             case port.Deliver() | port.AwaitReport() | port.AwaitWord():
                 return port.Exited()
+            case AwaitReply():
+                return replies.listen(request, ask, ctx)
             case port.ReadUsage(session):
                 return latest_mind(session, ctx).usage
             case port.ReadTyped(session):
@@ -156,6 +159,8 @@ class AssistantTwin(TakesTurns):
                     ctx.write(MINDS).put(session, replace(mind, is_working=False, cut_short=step))
                     ctx.reply(port.Exited(), to=mind.listener)
                 show_scene(session, ctx)
+            case replies.Replying(reply, ask):
+                ctx.reply(reply, to=ask)
             case GoOnAlone(rest):
                 if (mind := mind_of(rest.session, ctx)) and mind.cut_short == rest:
                     self.go_on(rest, mind, ctx)

@@ -6,10 +6,11 @@ from msgspec.structs import replace
 from actors.base.config import Sessions
 from actors.base.names import slug_of
 from actors.ports import assistant as port
+from actors.ports.inquiry import Inquiry
 from actors.ports.instructions import Answers, DraftIssues, IssueDraft, Notice, Remind
 from adapters.ports.assistant.core.kind import kind_named
 from adapters.sim.twins.account import NO_LIMIT, UsesUp, draw_limit
-from adapters.sim.twins.assistant import denials, model
+from adapters.sim.twins.assistant import denials, model, replies
 from adapters.sim.twins.assistant.mind import MINDS, EndTurn, Mind, change_pane
 from adapters.sim.twins.assistant.scripts import Script, next_script
 from adapters.sim.twins.twin import Twin
@@ -37,6 +38,8 @@ class TakesTurns(Twin):
     def read(self, message: port.Deliver, mind: Mind, ctx: Context) -> None:
         session, instruction = message.session, message.instruction
         mind = replace(mind, read=(*mind.read, message.id)[-READ_IDS_KEPT:])
+        if isinstance(instruction, Inquiry):
+            replies.read(session, instruction, ctx)
         if isinstance(instruction, Notice):
             unread = tuple(other for other in mind.unread if other != message.id)
             ctx.write(MINDS).put(session, replace(mind, unread=unread))

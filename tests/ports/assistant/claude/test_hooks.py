@@ -22,6 +22,7 @@ from actors.ports.assistant import (
     Typed,
     WithUser,
 )
+from actors.ports.inquiry import AwaitReply, Inquiry, Reply
 from actors.ports.instructions import Implemented, Notice
 from adapters.ports.assistant.core import log
 from adapters.ports.assistant.core.events import ToolOffered
@@ -147,6 +148,30 @@ async def test_a_turn_that_was_told_to_end_gets_no_step_until_it_has_long_gone_o
     hooks.fire("UserPromptSubmit", prompt=HEADING.replace("1", "2"))
     hooks.fire("Stop")
     assert await rig.hear(2) == TurnEnded(was_told_to=True)
+
+
+async def test_a_question_leaves_a_step_free_and_else_lets_its_turn_only_read(rig, at_work):
+    async def ask(number):
+        rig.restart(screen=0, ending=0)
+        assert await rig.deliver(number, Inquiry(("From the user: Why?",), number)) == Receipt()
+
+    await ask(2)
+    assert at_work.fire("PreToolUse", **CALL) == ""
+    with pytest.raises(MailboxError, match="`to` must be 2"):
+        submit(rig.folder, {"kind": "reply", "to": 1, "answer": "So."})
+    assert "Go on with" in submit(rig.folder, {"kind": "reply", "to": 2, "answer": "So."})
+    assert await rig.ask(AwaitReply(SESSION, 2)) == Reply(2, "So.")
+    at_work.fire("Stop")
+    assert await rig.hear(1) == TurnEnded(was_told_to=True)
+
+    submit(rig.folder, {"kind": "implemented", "decisions": "None."})
+    at_work.fire("UserPromptSubmit", prompt="<task-notification>done</task-notification>")
+    await ask(3)
+    assert "only read" in at_work.fire("PreToolUse", **CALL)
+    assert await stays_open(rig.ask(AwaitReply(SESSION, 3)), 0.05)
+    at_work.fire("Stop")
+    assert await rig.ask(AwaitReply(SESSION, 3)) == TurnEnded()
+    assert at_work.fire("PreToolUse", **CALL) == ""
 
 
 async def test_nothing_is_typed_under_a_dialog_that_the_pane_does_not_show(rig, at_work):

@@ -26,10 +26,13 @@ from actors.ports.assistant import (
     Usage,
     WithUser,
 )
+from actors.ports.inquiry import AwaitReply, Inquiry, Reply
 from actors.ports.instructions import Answers, Findings, LookBack, Notice, Remind, Stop
 from actors.ports.terminal import ClosePane, CreateTab, StartAgent
 from adapters.ports.assistant.core.mailbox import fetch, submit
 from adapters.sim.twins.assistant import FillsContext, Script, Types
+from adapters.sim.twins.assistant.replies import ANSWER
+from runtime import Failed
 from tests.ports.assistant.core.rig import SESSION
 from tests.standins.tools import BIN
 from tests.standins.twins import Twins
@@ -53,6 +56,8 @@ class Live:
             self.cause = None
         elif heading.endswith("stop"):
             submit(folder, {"kind": "findings", "findings": []})
+        elif heading.endswith("inquiry"):
+            submit(folder, {"kind": "reply", "to": 77, "answer": ANSWER})
         elif not heading.endswith("notice"):
             self._report()
 
@@ -188,6 +193,15 @@ async def test_a_notice_leaves_the_instruction_and_its_report_alone(world):
     assert await world.ask(AwaitReport(SESSION, 2)) == Findings(("first",))
     assert await deliver(world, 3) == Receipt()  # the notice has not superseded it
     assert await world.ask(AwaitReport(SESSION, 3)) == Findings(("second",))
+
+
+async def test_a_question_has_its_own_reply_and_leaves_the_report_alone(world):
+    await launch(world, "first")
+    await deliver(world, 1)
+    assert isinstance(await world.ask(AwaitReply(SESSION, 77)), Failed)
+    assert await deliver(world, 2, Inquiry(("From the user: Why?",), 77)) == Receipt()
+    assert await world.ask(AwaitReply(SESSION, 77)) == Reply(77, ANSWER)
+    assert await world.ask(AwaitReport(SESSION, 1)) == Findings(("first",))
 
 
 async def denied_at_first(world, *findings, cause="denied"):
