@@ -70,8 +70,15 @@ class Git:
 
     async def with_hooks(self, *arguments: str) -> Ran:
         """With none of huntaway's settings, which a hook would hand on to its own git."""
-        env = unattended(self.env) | {"LANGUAGE": "en"}
-        return await self._guarded(["git", *arguments], env, HOOK_SECONDS)
+        return await self._guarded(["git", *arguments], self._env_of_hooks(), HOOK_SECONDS)
+
+    async def locate_hook(self, name: str) -> Ran:
+        """Prints the file that `with_hooks` would run."""
+        command, env = ["git", "rev-parse", "--git-path", f"hooks/{name}"], self._env_of_hooks()
+        return await process.run(command, seconds=LOCAL_SECONDS, cwd=self.folder, env=env)
+
+    def _env_of_hooks(self) -> dict[str, str]:
+        return unattended(self.env) | {"LANGUAGE": "en"}
 
     async def _guarded(self, command: list[str], env: Mapping[str, str], seconds: int) -> Ran:
         """It ends with the daemon, since nobody else would end it if it hung."""

@@ -48,8 +48,9 @@ def guarded(stamp: Path | None = None) -> Iterator[tuple[list[str], tuple[int, .
     """What to put before a command that may run long, and the descriptors to pass to it."""
     lifeline, ours = os.pipe()
     try:
-        prefix = [sys.executable, "-I", "-S", "-c", _GUARD, str(lifeline), str(stamp or "")]
-        yield prefix, (lifeline, *held())
+        descriptors = (lifeline, *held())
+        arguments = (",".join(map(str, descriptors)), str(stamp or ""))
+        yield [sys.executable, "-I", "-S", "-c", _GUARD, *arguments], descriptors
     finally:
         os.close(lifeline)
         os.close(ours)

@@ -119,7 +119,7 @@ class GitRemote:
 
     async def _has_hook(self) -> bool:
         """Asking costs a connection."""
-        found = await self.git.with_hooks("rev-parse", "--git-path", "hooks/pre-push")
+        found = await self.git.locate_hook("pre-push")
         file = anyio.Path(self.git.folder, os.fsdecode(found.stdout).removesuffix("\n"))
         if found.code != 0 or await file.exists():
             return True

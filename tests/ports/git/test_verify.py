@@ -108,3 +108,10 @@ async def test_an_outside_fault_of_the_base_is_not_remembered(local):
     assert (await local(request)).outside
     local.script(tool, "true")
     assert await local(request) == port.Passed(local.tip())
+
+
+async def test_a_command_inherits_no_descriptor_and_no_ignored_signal(local, branch):
+    others = "for n in $(seq 3 200); do test ! -e /dev/fd/$n || exit 1; done"
+    assert isinstance(await local.verify(others), port.Passed)
+    for name in ("PIPE", "XFSZ"):
+        assert "ended by signal" in (await local.verify(f"ulimit -c 0; kill -{name} $$")).output
