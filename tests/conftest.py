@@ -1,9 +1,12 @@
 import gc
 import math
 import signal
+import tempfile
 
 import pytest
 from hypothesis import HealthCheck, settings
+
+from tests.scratch import SCRATCH
 
 # Each run tries the same examples, but for `pytest -m hypothesis --hypothesis-profile=fuzz`.
 _PATIENT = settings(deadline=None, database=None, suppress_health_check=[HealthCheck.too_slow])
@@ -26,6 +29,8 @@ _LONGEST = (
 
 # As in the command itself: collecting at the default pace takes a good part of a simulation's time.
 gc.set_threshold(50_000)
+
+tempfile.tempdir = SCRATCH
 
 
 def pytest_configure():

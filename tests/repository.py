@@ -9,13 +9,14 @@ from unittest import mock
 import pytest
 
 from adapters.project.home import Home
+from tests.scratch import SCRATCH
 from tests.standins.tools import bare_environment
 
 
 @pytest.fixture
 def folder():
     """Short enough for sockets. The process has an emptied environment, and git no network."""
-    with tempfile.TemporaryDirectory(dir="/tmp") as name:
+    with tempfile.TemporaryDirectory(dir=SCRATCH) as name:
         folder = Path(name).resolve()
         (folder / "bin").mkdir()
         own = {"GIT_ALLOW_PROTOCOL": "file", "HUNTAWAY_STATE_DIR": str(folder / "states")}

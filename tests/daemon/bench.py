@@ -18,6 +18,7 @@ from adapters.project.home import Home
 from adapters.project.plans.simulation import Chances, Durations
 from adapters.views import shapes
 from tests.checkout import ROOT
+from tests.scratch import SCRATCH
 from tests.standins.tools import HUNTAWAY, bare_environment
 
 CONFIG = '[repo]\nbase = "main"\nremote = "origin"\ngithub = "acme/widgets"\n'
@@ -120,7 +121,7 @@ class Bench:
 
 @contextmanager
 def bench_of(plan):
-    with tempfile.TemporaryDirectory(prefix="hw-", dir="/tmp") as folder:
+    with tempfile.TemporaryDirectory(prefix="hw-", dir=SCRATCH) as folder:
         bench = Bench(Path(folder).resolve(), plan)
         try:
             yield bench

@@ -3,7 +3,6 @@
 import subprocess
 import sys
 import sysconfig
-import tarfile
 import venv
 from importlib import metadata
 from pathlib import Path
@@ -17,8 +16,7 @@ def build(folder):
     """The wheel is made of the sdist, so it lacks whatever the sdist does."""
     _python("-m", "hatchling", "build", "--target=sdist", f"--directory={folder}", cwd=ROOT)
     (sdist,) = folder.glob("*.tar.gz")
-    with tarfile.open(sdist) as archive:
-        archive.extractall(folder, filter="data")
+    subprocess.run(["tar", "-xzf", sdist, "-C", folder], check=True)
     source = folder / sdist.name.removesuffix(".tar.gz")
     _python("-m", "hatchling", "build", "--target=wheel", f"--directory={folder}", cwd=source)
     (wheel,) = folder.glob("*.whl")

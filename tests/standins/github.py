@@ -17,6 +17,7 @@ from http.server import BaseHTTPRequestHandler
 from pathlib import Path
 from urllib.parse import parse_qsl, unquote, urlencode, urlsplit
 
+from tests.scratch import SCRATCH
 from tests.standins import github_graphql
 from tests.standins.github_remote import Remote
 from tests.standins.github_routes import HttpError, Listing, serve
@@ -68,7 +69,7 @@ class GitHubStandIn(Site):
 
     def __enter__(self):
         self._stack = stack = ExitStack()
-        short = stack.enter_context(tempfile.TemporaryDirectory(prefix="gh", dir="/tmp"))
+        short = stack.enter_context(tempfile.TemporaryDirectory(prefix="gh", dir=SCRATCH))
         (self._config / "config.yml").write_text(f"http_unix_socket: {short}/api\n")
         server = stack.enter_context(_Server(f"{short}/api", _Handler))
         server.github = self

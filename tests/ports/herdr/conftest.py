@@ -4,13 +4,14 @@ from pathlib import Path
 import pytest
 
 from tests.ports.herdr.bench import Bench
+from tests.scratch import SCRATCH
 from tests.standins.twins import Twins
 
 
 @pytest.fixture
 def folder():
     """Short enough for a Unix socket."""
-    with tempfile.TemporaryDirectory(dir="/tmp", ignore_cleanup_errors=True) as name:
+    with tempfile.TemporaryDirectory(dir=SCRATCH, ignore_cleanup_errors=True) as name:
         yield Path(name).resolve()
 
 
