@@ -1,6 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
+PACKAGES := --constraint constraints.txt --editable '.[dev]'
+PIP_INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --no-compile
 # More workers than cores, since the live tests mostly wait.
 PYTEST := $(BIN)/pytest --numprocesses 4 --dist worksteal
 
@@ -32,8 +34,10 @@ bench: $(INSTALLED)
 
 install: $(INSTALLED)
 
+# uv takes a fraction of pip's time, but reads none of its settings, such as a mirror.
 $(INSTALLED): pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "huntaway needs Python 3.11 or later: make PYTHON=python3.11")'
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --disable-pip-version-check --no-compile --constraint constraints.txt --editable '.[dev]'
+	$(PIP_INSTALL) --constraint constraints.txt uv
+	$(BIN)/uv pip install --quiet --python .venv $(PACKAGES) || $(PIP_INSTALL) $(PACKAGES)
 	touch $@
