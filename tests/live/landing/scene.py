@@ -113,13 +113,15 @@ class Scene:
         self.fleet.env |= self.github.environment
         return self.github
 
-    def start(self, *, agents=0, check=True):
+    def start(self, *, agents=0, check=True, tracks_config=False):
         """By default every ticket has an agent."""
         repo = 'github = "acme/widgets"' if self.github else ""
         gh = f'gh = "{tool("gh")}"\n' if self.github else ""
         more = f'{gh}[waits]\npoll = "1s"\n{self.settings}'
         agents = agents or len(self._tickets)
         self.fleet.configure(agents, (0, 0), verify=self.verify, repo=repo, more=more)
+        if tracks_config:
+            self.shell(COMMIT, self.checkout.folder)
         what = self._post_issues() if self.github else self._write_plan()
         return self.checkout.huntaway("run", what, "--yes", check=check)
 

@@ -5,7 +5,7 @@ import shutil
 import pytest
 from msgspec.structs import replace
 
-from actors.base.config import VerifySettings
+from actors.base.config import Config, VerifySettings
 from actors.ports import repo as port
 from adapters.sim.twins.repo import (
     AlreadyDone,
@@ -107,6 +107,17 @@ async def test_a_ticket_from_start_to_end_with_every_request_sent_twice(repo):
     assert await merge(repo, train) == port.Landed(car.commit)
     assert await twice(port.FindLanded(1, car.commit)) == port.Landed(car.commit)
     assert await twice(port.RemoveWorktree(1, landed=updated.head)) == port.Removed()
+
+
+async def test_only_a_guarded_path_is_held(repo):
+    async def held(ticket, *names):
+        branch = await repo.work(ticket, dict.fromkeys(names, "text\n"))
+        found = await repo(port.FindGuarded(branch.base, branch.head, Config()))
+        return [hold.path for hold in found.holds]
+
+    assert await held(1, "new.txt") == []
+    guarded = [".github/workflows/ci.yml", "huntaway.toml"]
+    assert await held(2, "new.txt", *guarded) == guarded
 
 
 async def test_a_train_lands_each_change_as_a_commit_and_changes_no_branch(repo):

@@ -135,6 +135,14 @@ def lost(path, before, after):
     return [f"{verb} {case.name}" for verb, case in found]
 
 
+@pytest.mark.parametrize(("old", "new"), [(PY, "tests/testsums.py"), (TS, "test/a.test.off.ts")])
+def test_a_move_to_a_name_that_not_every_runner_finds_counts(old, new):
+    before, after = cases_in(old, SUITES[old]), cases_in(new, SUITES[old])
+    assert [verb for verb, _ in losses(before, after)] == ["skips", "skips"]
+    assert not list(losses(after, before))
+    assert not list(losses([], after))
+
+
 def test_a_new_test_does_not_make_up_for_another():
     before = "def test_a():\n    assert add(1, 2) == 3\n"
     assert lost(PY, before, "def test_b():\n    assert True\n") == ["deletes test_a"]

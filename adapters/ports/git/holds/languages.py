@@ -16,6 +16,8 @@ class Language:
     syntax: re.Pattern[str]
     # The paths in which its runners look for tests.
     files: re.Pattern[str] = attrs.field(converter=_pattern)
+    # Those of them in which every runner does.
+    usual: re.Pattern[str] = attrs.field(converter=_pattern, default="")
     # The head of a test. The last group that matches is its name.
     test: re.Pattern[str] = attrs.field(converter=_pattern)
     # In a test or around it, this keeps it from running or from failing.
@@ -28,6 +30,7 @@ LANGUAGES = (
     Language(
         syntax=HASHES,
         files=r"(^|/)(test[^/]*|[^/]*_tests?)\.py\Z",
+        usual=r"(^|/)(test_[^/]*|[^/]*_test)\.py\Z",
         test=r"^(?:async\ )?def\ (test\w*)",
         skip=r"""
             \b(mark|pytest|unittest)\.(skip|xfail|importorskip|expectedFailure) | \bSkipTest\b
@@ -42,13 +45,14 @@ LANGUAGES = (
             ((^|/)(tests?|__tests__|specs?|e2e)/(?!_|.*/_).* | [._-](test|spec|cy|test-d)
             | (^|/)test(-[^/]*)?) \.[cm]?[jt]sx?\Z
         """,
+        usual=r"\.(test|spec)\.\w+\Z | (^|/)__tests__/",
         test=r"""
             ^(?:await\ |Deno\.)?[xf]?(?:it|test|specify)
             (?!\.(?:describe|before|after|use|extend|step|macro|set|serial\.(?:before|after)))
             (?:\.\w+)*[(`](?:(?:[^'"`\n]*\)\()?\s*(?:'([^'\n]*)|"([^"\n]*)|`([^`\n]*)))?
         """,
         skip=r"""
-            \b(it|test|describe|suite|context|specify|this|t|ctx)(\.\w+)*
+            \b(it|test|describe|suite|context|specify|this|t|ctx)(\.\w+){0,3}
             \.(skip|skipIf|runIf|only|todo|fixme|failing|fails?(?=\(\s*['"`].*,)|ignore)\b
             | ^\s*[xf](it|test|describe|context)[(.] | ['"`],\s*\{\s*(skip|only|todo)\s*:
         """,
@@ -63,7 +67,7 @@ LANGUAGES = (
         syntax=SLASHES,
         files=r"\.rs\Z",
         test=r"""
-            ^\#\[(?:\w+::)*(?:test|rstest|test_case|quickcheck)\b(?s:.*?)\bfn\ (\w+)
+            ^\#\[(?:\w+::)*(?:test|rstest|test_case|quickcheck)\b(?s:.*?)(?:\bfn\ (\w+)|\Z)
             | ^(?:pub\ )?mod\ (tests?);
         """,
         skip=r"\#\[(cfg_attr\(.*)?\bignore\b | \#!\[cfg\((?!test\))",
@@ -74,10 +78,10 @@ LANGUAGES = (
         files=r"(^|/)(\w*[tT]ests?/(.*/)?)(Test\w*|\w*(Tests?|TestCase|IT|Spec))\.(java|kt)\Z",
         test=r"""
             ^@(?:\w+\.)*(?:Test|ParameterizedTest|RepeatedTest|TestFactory)\b
-            (?s:.*?)\b(?:void|fun|[\w>]+>)\ (?:(\w+)|`(.*?)`)
+            (?s:.*?)(?:(?:\bvoid|\bfun|>)\ (?:(\w+)|`(.*?)`)|\Z)
             | ^public\ void\ (test\w+)
         """,
-        skip=r"@(\w+\.)*(Disabled|Ignore\b|Enabled) | \bassume[A-Z]\w*\( | \(.*enabled\s*=\s*false",
+        skip=r"@(\w+\.)*(Disabled|Ignore\b|Enabled) | \bassume[A-Z]\w*\( | \benabled\ ?=\ ?false[,)]",
         hides=r"^(private|abstract)\b",
     ),
     Language(

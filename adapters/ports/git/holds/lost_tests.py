@@ -36,7 +36,8 @@ class Loss(NamedTuple):
 def cases_in(path: str, text: str) -> list[Case]:
     if not (language := language_of(path)):
         return []
-    return list(_cases(path, language, outline.code_lines(text, language.syntax), frozenset(), 0))
+    marks = frozenset(() if language.usual.search(path) else ["in a file of an unusual name"])
+    return list(_cases(path, language, outline.code_lines(text, language.syntax), marks, 0))
 
 
 def losses(before: list[Case], after: list[Case]) -> Iterator[Loss]:

@@ -8,16 +8,17 @@ import attrs
 _DECORATOR = re.compile(r"@|#\[")
 _DECORATED = re.compile(r"\b(fn|fun|void|class|mod) \w")  # on the decorator's own line
 _CONTINUATION = re.compile(r"[)\]{}]|end\b")
-_QUOTED = r""""(?:\\.|[^"\\\n])*+"|'(?:\\.|[^'\\\n])*+'"""
+# What is never closed still matches, or the search would begin again at each character.
+_QUOTED = r""""(?:\\.|[^"\\\n])*+"?|'(?:\\.|[^'\\\n])*+'?"""
 
 # The text of strings is matched too, since what looks like a comment in one is none.
 HASHES = re.compile(
-    rf"""(?P<comment>\#[^\n]*|^=begin.*?^=end)|\"\"\".*?\"\"\"|'''.*?'''|{_QUOTED}""",
+    rf"""(?P<comment>\#[^\n]*|^=begin.*?(?:^=end|\Z))|\"\"\".*?\"\"\"|'''.*?'''|{_QUOTED}""",
     re.DOTALL | re.MULTILINE,
 )
 SLASHES = re.compile(
     r"(?P<comment>//(?!go:build)[^\n]*|/\*.*?(?:\*/|\Z))"
-    rf"""|\\.|\"\"\".*?\"\"\"|r\#".*?"\#|`[^`]*+`|{_QUOTED}""",
+    rf"""|\\.|\"\"\".*?\"\"\"|r\#".*?(?:"\#|\Z)|`[^`]*+`|{_QUOTED}""",
     re.DOTALL,
 )
 

@@ -7,6 +7,7 @@ import io
 import os
 import posixpath
 from functools import cached_property, partial
+from itertools import accumulate
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
@@ -67,8 +68,10 @@ class Snapshot:
     def real(self, path: str) -> str:
         """Where the path leads, through any links."""
         for _ in range(_LONGEST_CHAIN):
-            for link, target in self.links.items():
-                path = _moved(path, link, target) or path
+            places = accumulate(path.split("/"), posixpath.join)
+            if not (link := next((each for each in places if each in self.links), "")):
+                break
+            path = _moved(path, link, self.links[link])
         return path
 
     def names(self, path: str) -> list[str]:
