@@ -22,9 +22,9 @@ def waiting(t, *numbers):
     return [t.question(f"whether #{number} lands").id for number in numbers]
 
 
-def approve_at_once(t, *questions):
+def approve_at_once(t, *questions, choice="land"):
     for question in questions:
-        say = words.Say(question, "Land it", "land")
+        say = words.Say(question, "a", choice)
         t.simulation.simulator.admit(CLIENT, names.INBOX, say, ask=True)
 
 
@@ -81,3 +81,17 @@ def test_words_that_go_with_a_choice_are_never_read_as_another(t, said):
     assert any(said in repr(each.instruction) for each in t.seen(Deliver))
     assert not t.seen(Judge)
     assert not t.landings()
+
+
+def test_pull_requests_that_are_approved_at_once_share_a_train(t):
+    t.configure(limits={"agents": 9}, landing={"mode": "pull-request", "merged_by": "user"})
+    for number in (1, 2, 3):
+        t.ticket(number, f"{number}.py")
+    t.begin()
+    questions = [t.question(f"#{number} is ready to merge").id for number in (1, 2, 3)]
+    built = len(t.seen(BuildTrain))
+
+    approve_at_once(t, *questions, choice="merge")
+
+    t.settle()
+    assert [len(build.changes) for build in t.seen(BuildTrain)[built:]] == [3]
