@@ -85,6 +85,7 @@ def test_close_again_runs_what_the_planners_rounds_added(t):
     t.expect(Deliver, session="planner-m1", instruction=LookBack)
     t.crash()
     t.expect(PassReport, added=(2,))
+    t.answer("#2 has passed its review", "Land it")
     t.reaches(2, "finished")
     t.expect(PassReport, added=())
     t.tells("has ended")
@@ -106,6 +107,7 @@ def test_close_again_asks_the_user_at_its_limit(t, said, passes):
     run_with_a_planner_that_has_worked(t, DROP)
     t.session("planner-m1", LookBack, Findings(("Document it",)))
     t.answer("has again added issues", said)
+    t.answer("#2 has passed its review", "Land it")
     t.tells("has ended")
     assert t.task(2).stage == "finished"
     assert len(t.seen(ClosePass)) == passes

@@ -187,6 +187,7 @@ def test_close_silence_of_the_planners_rounds_holds_the_close_and_they_can_run_a
     t.session("planner-m1", LookBack, Findings(("Document it",)))
     t.answer(NO_REPORT, "Ask for it again")
     t.expect(PassReport, added=(2,), silence="")
+    t.answer("#2 has passed its review", "Land it")
     t.tells("has ended")
 
 

@@ -371,7 +371,8 @@ def test_planning_findings_marks_a_ticket_whose_post_gets_no_reply(t):
     t.crash()
     t.begin()
     t.reaches(2, "provisioning")
-    assert t.task(2).unvetted
+    t.question("no person wrote or approved its issue")
+    assert 2 not in t.landings()
 
 
 @pytest.mark.rule("planning.findings")
