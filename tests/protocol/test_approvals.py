@@ -89,9 +89,9 @@ def test_pull_requests_that_are_approved_at_once_share_a_train(t):
         t.ticket(number, f"{number}.py")
     t.begin()
     questions = [t.question(f"#{number} is ready to merge").id for number in (1, 2, 3)]
-    built = len(t.seen(BuildTrain))
 
     approve_at_once(t, *questions, choice="merge")
 
-    t.settle()
-    assert [len(build.changes) for build in t.seen(BuildTrain)[built:]] == [3]
+    t.passes("1h")
+    assert [len(build.changes) for build in t.seen(BuildTrain)] == [3]
+    assert sorted(t.landings()) == [1, 2, 3]
