@@ -81,7 +81,10 @@ LANGUAGES = (
             (?s:.*?)(?:(?:\bvoid|\bfun|>)\ (?:(\w+)|`(.*?)`)|\Z)
             | ^public\ void\ (test\w+)
         """,
-        skip=r"@(\w+\.)*(Disabled|Ignore\b|Enabled) | \bassume[A-Z]\w*\( | \benabled\ ?=\ ?false[,)]",
+        skip=r"""
+            @(\w+\.)*(Disabled|Ignore\b|Enabled) | \bassume[A-Z]\w*\(
+            | \benabled\ ?=\ ?false[,)]
+        """,
         hides=r"^(private|abstract)\b",
     ),
     Language(
