@@ -364,6 +364,11 @@ class Consent:
         if new.taken != old.taken and not new.has_landed:
             said = self.given("take" if new.taken else "give-back", new.id)
             self._require(said, "consent", f"{new.id} changed hands without the user's word")
+        if old.taken and not new.taken and new.work.head != old.work.head:
+            # What the user has built by hand takes the place of a plan that waited for them.
+            author = names.agent(new.slug, new.number)
+            self._unanswered.pop(author, None)
+            self._unapproved.discard(author)
         if new.stage == Stage.CANCELLED != old.stage and not new.closed:
             said = self.given("abort", new.id)
             self._require(said, "consent", f"{new.id} was cancelled without the user's word")
