@@ -9,8 +9,11 @@ from msgspec.structs import replace
 from actors import consult
 from actors.agent.landing.ci import WatchChecks
 from actors.agent.landing.finish import Finishing
+from actors.agent.work import fix
+from actors.agent.work.review import Reviewing
 from actors.agent.work.verify import Verify
 from actors.base.items import FROM_THE_USER, Answer, Kind
+from actors.board.findings import ANSWERABLE, moved, those
 from actors.board.task import Work
 from actors.board.tickets import base, moves, ordering, readiness, waiting
 from actors.board.tickets.delay import Delay, Reason
@@ -174,7 +177,29 @@ def waits_on_for_a_session_that_exited(patch):
     patch.setattr(RunInstruction, "on", pass_over_the_exit)
 
 
+def lets_an_author_clear_a_finding(patch):
+    def withdrawn(findings, reasons):
+        return moved(findings, ANSWERABLE, to="withdrawn") if reasons else findings
+
+    def pass_it(job, ctx):
+        work = job.task(ctx).work
+        if work.patch == work.reviewed_patch and those(work.findings, "withdrawn"):
+            job.end(ctx, "done", reviewed=work.head)
+        else:
+            review(job, ctx)
+
+    review = Reviewing.start
+    patch.setattr(fix, "_disputed", withdrawn)
+    patch.setattr(Reviewing, "start", pass_it)
+
+
+def lands_what_is_guarded_unasked(patch):
+    patch.setattr(Work, "unapproved", ())
+
+
 BUGS = {
+    lets_an_author_clear_a_finding: "promise.verified",
+    lands_what_is_guarded_unasked: "promise.consent",
     says_more_than_the_user_did: "promise.words",
     takes_the_first_choice_whatever_was_said: "promise.items",
     renumbers_under_the_user: "promise.items",

@@ -6,10 +6,10 @@ from rich.console import Console
 from adapters.sim.forecast.limits import Limit
 from adapters.sim.forecast.remedies import remedies
 from adapters.sim.report import outcome
-from adapters.sim.report.bottlenecks import may_be_shared
 from adapters.sim.report.printing import print_summary
 from adapters.sim.simulation import Simulation
 from adapters.sim.twins.faults import Faults
+from adapters.views.shareable import may_be_shared
 from tests.sim.forecast import shapes
 
 
@@ -42,11 +42,14 @@ def test_source_code_is_named_but_never_proposed_as_shareable():
     assert not list(remedies(plan, Limit("files", 1, ("src/core.py",))))
 
 
-@pytest.mark.parametrize("path", ["CHANGELOG.md", "NEWS", "docs", "a/b.rst", "a/__init__.py"])
+@pytest.mark.parametrize("path", ["CHANGELOG.md", "NEWS", "docs", "a/b.rst"])
 def test_prose_and_lists_may_be_shared(path):
     assert may_be_shared(path)
 
 
-@pytest.mark.parametrize("path", ["src", "src/**", "CMakeLists.txt", ".github/workflows/ci.yml"])
+@pytest.mark.parametrize(
+    "path",
+    ["src", "src/**", "a/__init__.py", "CLAUDE.md", "CMakeLists.txt", ".github/workflows/ci.yml"],
+)
 def test_nothing_else_may_be(path):
     assert not may_be_shared(path)

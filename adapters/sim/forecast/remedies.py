@@ -10,8 +10,8 @@ from actors.base.names import ticket_id
 from adapters.project.plans.model import Plan
 from adapters.sim.forecast.compare import with_setting
 from adapters.sim.forecast.limits import Limit
-from adapters.sim.report.bottlenecks import may_be_shared
 from adapters.sim.twins.usage import capacities
+from adapters.views.shareable import may_be_shared
 
 MORE_HOURS = 4
 

@@ -1,6 +1,5 @@
 """What held work up: the lander's queue, and files that kept a slot empty or a ticket waiting."""
 
-import re
 from collections import Counter
 
 from actors.base.config import Config
@@ -12,16 +11,6 @@ from adapters.support.observer import Observer
 from adapters.views.delays import FOR_THE_LANDER, Delays
 
 _BEHIND_A_TICKET = (Reason.BLOCKER_TO_LAND, Reason.LANDING_ORDER)
-
-_PROSE_OR_A_LIST = re.compile(
-    r"\.(md|rst|txt|adoc)$|(^|/)(docs?/?|CHANGE(LOG|S)|NEWS|HISTORY|AUTHORS|__init__\.py|mod\.rs)$"
-)
-_NO_PROSE = re.compile(r"(^|/)(CMakeLists|requirements[^/]*|constraints)\.txt$")
-
-
-def may_be_shared(path: str) -> bool:
-    """Two changes of one source file can merge cleanly and still be wrong together."""
-    return bool(_PROSE_OR_A_LIST.search(path)) and not _NO_PROSE.search(path)
 
 
 class LanderQueue:

@@ -10,9 +10,9 @@ from rich.text import Text
 
 from adapters.project.plans.model import Plan
 from adapters.project.plans.simulation import Durations
-from adapters.sim.report.bottlenecks import may_be_shared
 from adapters.sim.report.outcome import Outcome
 from adapters.support.text import clock, counted, one_line, span
+from adapters.views.shareable import may_be_shared
 from adapters.views.story import Event, Tone
 
 BAR_WIDTH = 24

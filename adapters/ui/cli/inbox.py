@@ -54,7 +54,7 @@ def _print_inbox(shown: shapes.Inbox) -> None:
         echo("Answer with `huntaway answer NUMBER LETTER`, or in your own words.", dim=True)
         if changes := sum(question.is_review for question in shown.questions):
             echo(f"`huntaway review` shows {counted(changes, 'change')} in full.", dim=True)
-    else:
+    elif not shown.blocked:
         echo("No question waits for you.")
 
 

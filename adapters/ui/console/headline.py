@@ -56,10 +56,8 @@ def _facts(client: RunClient) -> Iterator[Content]:
         yield styled.line(f"{changes} to review", styled.YOURS)
     flying = (each for each in status.tickets if not has_ended(each) and each.stage != Stage.QUEUED)
     yield styled.line(f"{len([*flying])} in flight")
-    # Tickets that ended long ago are not listed, and a sum without them would mislead.
-    lists_all = len(status.tickets) >= sum(each.ticket_count for each in status.milestones)
-    if lists_all and (cost := sum(each.cost_usd or 0 for each in status.tickets)):
-        yield styled.line(f"${cost:,.2f}")
+    if status.cost:
+        yield styled.line(f"${status.cost.usd:,.2f}")
     for window in status.usage_windows:
         yield styled.line(f"{window.name} {window.percent}%", styled.FAINT)
 

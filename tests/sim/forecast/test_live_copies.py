@@ -56,7 +56,14 @@ def test_a_copy_finishes_after_each_change_of_the_board(landing):
     simulation.run()
 
     stages = {ticket.stage.value for outset, _ in copies for ticket in outset.board.tickets}
-    assert stages >= {"queued", "awaiting_plan_review", "executing", "reviewing", "accepted", "finishing"}
+    assert stages >= {
+        "queued",
+        "awaiting_plan_review",
+        "executing",
+        "reviewing",
+        "accepted",
+        "finishing",
+    }
     assert ("in_peer_review" in stages) == (landing == "pull-request")
     assert list(flaws_of(copies)) == []
 

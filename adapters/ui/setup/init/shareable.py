@@ -1,10 +1,9 @@
 """Finds the files, such as a changelog, that come along with changes of every kind."""
 
-import re
 from collections import Counter
 from collections.abc import Collection, Iterable
 
-from adapters.ports.git.holds.paths import why_guarded
+from adapters.views.shareable import may_be_shared
 
 COMMITS_READ = 500
 SWEEP = 30  # files: a larger commit is a reformat or a move, and tells nothing
@@ -12,12 +11,6 @@ FEWEST_COMMITS = 5
 LEAST_SHARE = 0.1  # of all commits
 FEWEST_PARTNERS = 5
 MOST_PROPOSED = 5
-
-# Prose, translations, lock files, and lists such as AUTHORS. Any other file may be code.
-_HOLDS_NO_LOGIC = re.compile(
-    r"(\.(md|rst|adoc|pot?|lock|sum)|(?<!CMakeLists)\.txt|-lock\.(json|yaml)"
-    r"|(^|/)(AUTHORS|CONTRIBUTORS|CHANGE|HISTORY|NEWS|README|THANKS)[^./]*)\Z"
-)
 
 
 def shareable(commits: Iterable[Collection[str]], tracked: Collection[str]) -> tuple[str, ...]:
@@ -32,14 +25,10 @@ def shareable(commits: Iterable[Collection[str]], tracked: Collection[str]) -> t
     found = (
         path
         for path, count in counts.most_common()
-        if count >= often and path in tracked and _may_be_shared(path)
+        if count >= often and path in tracked and may_be_shared(path)
         if _comes_along(path, changes)
     )
     return tuple(found)[:MOST_PROPOSED]
-
-
-def _may_be_shared(path: str) -> bool:
-    return bool(_HOLDS_NO_LOGIC.search(path)) and not why_guarded(path)
 
 
 def _comes_along(path: str, changes: list[Collection[str]]) -> bool:
