@@ -94,6 +94,14 @@ class Git:
             raise self.refusal("rev-parse", ran)
         return ran.text.strip()
 
+    async def find_each(self, *names: str) -> list[str]:
+        """As `find`, in one process."""
+        if not all(map(str.isprintable, names)):  # each must be one line
+            return [await self.find(name) for name in names]
+        asked = os.fsencode("".join(f"{name}^{{commit}}\n" for name in names))
+        lines = await self("cat-file", "--batch-check=%(objectname)", stdin=asked)
+        return [line if _COMMIT_ID.fullmatch(line) else "" for line in lines.split("\n")]
+
     async def commit(self, given: str) -> str:
         """Checks an id that came with a request."""
         if _COMMIT_ID.fullmatch(given) and (found := await self.find(given)):

@@ -53,9 +53,8 @@ async def lost(worktree: Worktree) -> list[Commit]:
     """A session's own fetch leaves its trace in the reflog, or else in FETCH_HEAD."""
     git, ref = worktree.project.git, worktree.project.base_ref
     logged = await git.attempt("rev-list", "--walk-reflogs", _LIMIT, ref, "--")
-    noted = [each.commit for each in await kept.read(git, kept.BASE)]
-    tips = [*logged.text.split(), *noted, *await _fetched_in(worktree)]
-    return await _commits(git, [*tips, f"^{ref}"])
+    tips = [*logged.text.split(), *await _fetched_in(worktree)]
+    return await _commits(git, [*tips, f"^{ref}"], kept.selection(kept.BASE))
 
 
 async def _fetched_in(worktree: Worktree) -> list[str]:
@@ -72,9 +71,9 @@ def _place(url: str) -> str:
     return re.sub(r"[^/]*@", "", url, count=1).rstrip("/").removesuffix(".git")
 
 
-async def _commits(git: Git, revisions: list[str]) -> list[Commit]:
+async def _commits(git: Git, revisions: list[str], *options: str) -> list[Commit]:
     shape = ("--format=%x00%H %at %ae %s", "--name-only", "--no-renames", "--no-color")
-    choice = ("--topo-order", _LIMIT, "--ignore-missing", "--stdin")
+    choice = ("--topo-order", _LIMIT, "--ignore-missing", *options, "--stdin")
     text = await git("log", *shape, *choice, stdin="\n".join([*revisions, ""]).encode())
     rows = (row.strip().partition(" ") for row in text.split("\0")[1:])
     return [

@@ -37,10 +37,15 @@ async def release(git: Git, commits: Iterable[KeptCommit]) -> None:
     await _update_refs(git, [f"delete {each.ref}" for each in commits])
 
 
-async def read(git: Git, owner: str = "") -> list[KeptCommit]:
-    refs = await git("for-each-ref", "--format=%(refname)", f"{_ROOT}/{owner}")
+async def read(git: Git) -> list[KeptCommit]:
+    refs = await git("for-each-ref", "--format=%(refname)", f"{_ROOT}/")
     names = (ref.removeprefix(f"{_ROOT}/").split("/") for ref in refs.splitlines())
     return [KeptCommit(*name) for name in names if len(name) == len(attrs.fields(KeptCommit))]
+
+
+def selection(owner: str) -> str:
+    """The option by which `git log` starts from all that is kept for `owner`."""
+    return f"--glob={_ROOT}/{owner}/*"
 
 
 async def _update_refs(git: Git, orders: list[str]) -> None:

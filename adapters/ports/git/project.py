@@ -67,7 +67,7 @@ class Project:
         A reflog would tell the same, but it may be off, and goes with its ref.
         """
         git, ref = self.git, f"refs/huntaway/seen/{self.base_ref.removeprefix('refs/')}"
-        seen, tip = await git.find(ref), await git.find(self.base_ref)
+        seen, tip = await git.find_each(ref, self.base_ref)
         if tip and tip != seen:
             if seen and not await git.contains(tip, seen):
                 await kept.keep(git, kept.BASE, [seen])
