@@ -18,6 +18,7 @@ class DecodeError(Exception):
 
 
 encode = msgspec.json.Encoder().encode
+_tag_and_fields = msgspec.json.Decoder(tuple[str, dict[str, Any]]).decode
 
 
 def decode(blob: bytes | msgspec.Raw, kind: type[T]) -> T:
@@ -39,7 +40,7 @@ def encode_actor(actor: Actor) -> bytes:
 
 def decode_actor(blob: bytes) -> Actor:
     try:
-        tag, fields = msgspec.json.decode(blob, type=tuple[str, dict[str, Any]])
+        tag, fields = _tag_and_fields(blob)
         if tag not in ACTOR_TYPES:
             raise DecodeError(f"cannot read a stored actor: no actor has the tag {tag!r}")
         kind: Any = ACTOR_TYPES[tag]
@@ -53,12 +54,18 @@ def decode_actor(blob: bytes) -> Actor:
 
 def _unknown_fields(kind: Any, fields: dict[str, Any]) -> Iterator[str]:
     """Of an actor and its parts. msgspec would pass over them, and so hide a rename."""
-    known = attrs.fields_dict(kind)
-    for name, value in fields.items():
-        if name not in known:
-            yield name
-        elif isinstance(value, dict) and is_part(part := known[name].type):
+    names, parts = _layout(kind)
+    yield from fields.keys() - names
+    for name, part in parts.items():
+        if isinstance(value := fields.get(name), dict):
             yield from (f"{name}.{inner}" for inner in _unknown_fields(part, value))
+
+
+@cache
+def _layout(kind: Any) -> tuple[set[str], dict[str, type]]:
+    """The names of an attrs class's fields, and the types of those that are parts."""
+    types = {field.name: field.type for field in attrs.fields(kind)}
+    return set(types), {name: part for name, part in types.items() if is_part(part)}
 
 
 def is_part(kind: object) -> TypeGuard[type]:
