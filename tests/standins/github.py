@@ -65,6 +65,7 @@ class GitHubStandIn(Site):
             "GH_TOKEN": TOKEN,
             "GH_ENTERPRISE_TOKEN": TOKEN,
             "GH_NO_UPDATE_NOTIFIER": "1",
+            "GOGC": "off",  # gh lives for a moment, and would spend a sixth of it collecting
         }
 
     def __enter__(self):
