@@ -105,6 +105,8 @@ class StartSession(Procedure):
     def on(self, step: Step, outcome: Message, ctx: Context) -> None:
         seat, listed = self.seat, ctx.read(TABS).get(self.seat.name)
         match step, outcome:
+            case Configure(), Configured() if self._is_too_late(ctx):
+                ctx.finish(Failed(f"{seat.voice.task} has ended"))
             case Configure(), Configured() if listed:
                 request(ctx, FindRows(seat.name), then=LookInOldTab(outcome))
             case Configure(), Configured():
@@ -161,6 +163,11 @@ class StartSession(Procedure):
                 self._fail(Failed(error), ctx)
             case _, Trouble():
                 self._fail(outcome, ctx)
+
+    def _is_too_late(self, ctx: Context) -> bool:
+        """A resume goes on, since a stop may wait for it."""
+        task = ctx.read(TASKS).get(self.seat.voice.task)
+        return bool(task and task.number and task.has_ended and not self.resumes)
 
     def _prepare(self, configured: Configured, ctx: Context) -> None:
         seat, kind = self.seat, configured.config.sessions.kind
