@@ -16,7 +16,8 @@ from actors.messages.session import (
 )
 from actors.ports.files import Configured, ReadConfig
 from actors.ports.instructions import Report, Review, TakeOver
-from actors.session import recap
+from actors.ports.repo import Workspace
+from actors.session import checkout, recap
 from actors.session.denial import DenialWatchSlot
 from actors.session.handoff import (
     CALLED_OFF,
@@ -55,6 +56,14 @@ class Idle(Step, tag="session.idle"):
         SurplusStopped,
         Revive,
     )
+
+
+class CheckingOut(Step, tag="session.checking-out"):
+    ask: int
+
+
+class RemovingCheckout(Step, tag="session.removing-checkout"):
+    ended: Ended
 
 
 class Starting(Step, tag="session.starting"):
@@ -117,6 +126,7 @@ class Session(Procedure):
     postbag: NoticeQueue = attrs.Factory(NoticeQueue)
     tenure: SessionState = attrs.Factory(SessionState)
     replacements: int = 0
+    checked_out_for: int = 0  # the request for which its checkout was last brought up to date
     has_surplus: bool = False
     is_left_to_the_user: bool = False
     may_be_cut_off: bool = False  # herdr restarted while it was busy, perhaps with no instruction
@@ -162,6 +172,9 @@ class Session(Procedure):
                 self._serve(ctx)  # if that failed, its next instruction finds it gone
             case Idle(), _:
                 self._take(outcome, ctx)
+                self._serve(ctx)
+            case CheckingOut(ask), Workspace(folder):
+                self.seat, self.checked_out_for = replace(self.seat, cwd=folder), ask
                 self._serve(ctx)
             case Starting(), Configured():
                 self.tenure.begin(outcome)
@@ -226,7 +239,10 @@ class Session(Procedure):
                     self._forget_session(ctx)
                 else:
                     mark_tab(ctx, self.seat.name, is_spared=True)
-                self._answer(outcome, ctx)
+                self._answer_end(outcome, ctx)
+            case RemovingCheckout(ended), _:
+                checkout.tell_of_removal(self.seat, outcome, ctx)
+                self._answer(ended, ctx)
             case _, Trouble():
                 self._answer(outcome, ctx)
 
@@ -237,6 +253,12 @@ class Session(Procedure):
         ctx.reply(reply, to=ask)
         self.replacements = 0
         self._serve(ctx)
+
+    def _answer_end(self, ended: Ended, ctx: Context) -> None:
+        if ended.closed and checkout.reads_the_tip(self.seat):
+            checkout.remove(self.seat, ctx, then=RemovingCheckout(ended))
+        else:
+            self._answer(ended, ctx)
 
     def _serve(self, ctx: Context) -> None:
         running, postbag, queued = self.tenure.running, self.postbag, self.agenda.next(ctx)
@@ -257,6 +279,8 @@ class Session(Procedure):
             case _ if queued is None or self._must_wait(queued):
                 ctx.listen(then=Idle())
 
+            case Instruct() | RunRounds() if queued and self._needs_the_tip(queued):
+                checkout.bring_up_to_date(self.seat, ctx, then=CheckingOut(queued.ask))
             case Instruct() if running and self.tenure.is_gauged_before_work:
                 self._check_wear(running, ctx)
             case Instruct(instruction) if running:
@@ -288,7 +312,7 @@ class Session(Procedure):
                 terms = Terms(report_first, self.tenure.owes_rounds(self.seat), announce, at_once)
                 ctx.call(StopOrAsk(self.seat, terms), then=Stopping())
             case _:
-                self._answer(Ended(closed=True), ctx)
+                self._answer_end(Ended(closed=True), ctx)
 
     def _instruct(self, instruction: Message, running: Configured, ctx: Context) -> None:
         """A new session first takes over from any file that an unfinished handoff has left."""
@@ -307,6 +331,10 @@ class Session(Procedure):
     def _revive(self, ctx: Context) -> None:
         self.may_be_cut_off = False
         ctx.call(Relaunch(self.seat, insists=False), then=Reviving())
+
+    def _needs_the_tip(self, queued: Queued) -> bool:
+        is_work = isinstance(queued.request, Instruct) or self.tenure.owes_rounds(self.seat)
+        return checkout.reads_the_tip(self.seat) and is_work and self.checked_out_for != queued.ask
 
     def _must_wait(self, queued: Queued) -> bool:
         match queued.request:
