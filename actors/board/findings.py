@@ -35,6 +35,7 @@ class Finding(Data, tag="finding"):
     state: State = "open"
     reason: str = ""  # the author's, for disputing it
     reply: str = ""  # the reviewer's, for upholding it
+    is_checked: bool = False  # a review has followed its fix
 
     @property
     def in_full(self) -> str:

@@ -32,6 +32,7 @@ class Implemented(Report, tag="report.implemented"):
     decisions: str
     follow_ups: tuple[str, ...] = ()
     untested: tuple[str, ...] | None = None  # None leaves what an earlier report said
+    replaces: bool = False  # `decisions` stands in place of all that was said before
 
 
 class Upheld(Data, tag="report.upheld"):
@@ -56,6 +57,7 @@ class Dismissals(Report, tag="report.dismissals"):
     decisions: str = ""
     follow_ups: tuple[str, ...] = ()
     untested: tuple[str, ...] | None = None
+    replaces: bool = False
 
 
 class Resolution(Report, tag="report.resolution"):
@@ -125,9 +127,11 @@ class Brief(Data, tag="instruction.brief"):
 
     number: int
     title: str
-    body: str
+    body: str  # `issue` and `since` as one text
     plan: str
     base: str
+    issue: str = ""
+    since: tuple[str, ...] = ()  # added work and answers, the user's behind their mark
 
 
 class WritePlan(Instruction, tag="instruction.write-plan"):
@@ -146,7 +150,8 @@ class Implement(Instruction, tag="instruction.implement"):
     brief: Brief
     notes: tuple[str, ...] = ()
     mends: bool = False  # the plan is carried out, and the notes say what is wrong
-    untested: tuple[str, ...] = ()  # as last reported
+    decisions: tuple[str, ...] = ()  # so far
+    untested: tuple[str, ...] = ()
 
 
 class Review(Instruction, tag="instruction.review"):
@@ -171,6 +176,7 @@ class WeighFindings(Instruction, tag="instruction.weigh-findings"):
     brief: Brief
     findings: tuple[str, ...]
     notes: tuple[str, ...] = ()  # what else is to be mended
+    decisions: tuple[str, ...] = ()
     untested: tuple[str, ...] = ()
 
 

@@ -36,7 +36,6 @@ class PhraseBook:
     """The greeting has a question, the thanks fail their verify, and the toast gets a finding."""
 
     def __init__(self):
-        self._welsh = set()  # worktrees
         self._attempts = Counter()
 
     def __call__(self, turn):
@@ -52,20 +51,20 @@ class PhraseBook:
                 is_flat = "!" not in (turn.cwd / "toast.txt").read_text()
                 return [report(kind="findings", findings=[FINDING] * is_flat)]
             case "weigh-findings":
-                return [report(kind="dismissals", dismissals=[])]
+                *fix, _ = self._implement(turn, ticket)
+                return [*fix, report(kind="dismissals", dismissals=[])]
             case "review" | "look-back" | "stop":
                 return [report(kind="findings", findings=[])]
         raise AssertionError(f"the run should not need {turn.kind}:\n{turn.text}")
 
     def _plan(self, turn, ticket):
-        if f"From the user: {ANSWER}" in turn.text:
-            self._welsh.add(turn.cwd)
-        asks = "greeting.txt" in ticket["files"] and turn.cwd not in self._welsh
+        asks = "greeting.txt" in ticket["files"] and ANSWER not in turn.text
         plan = {"text": f"Write {ticket['files'][0]}.", "files": ticket["files"]}
         return [report(kind="plan", **plan, questions=[QUESTION] * asks)]
 
     def _implement(self, turn, ticket):
         name = ticket["files"][0]
+        assert name != "greeting.txt" or f": {ANSWER}" in turn.text
         self._attempts[turn.cwd] += 1
         is_first = self._attempts[turn.cwd] == 1
         text = FILES_AT_THE_END[name]

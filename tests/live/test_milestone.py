@@ -100,11 +100,11 @@ def assert_each_thing_happened_once(site, *users):
     turns = site.model.turns
     assert max(Counter((turn.cwd, turn.id) for turn in turns).values()) == 1
     implemented = Counter((turn.cwd, turn.ticket) for turn in turns if turn.kind == "implement")
-    assert sorted(implemented.values()) == sorted([1, 1, 1, 2, 2] * len(users))
+    assert sorted(implemented.values()) == sorted([1, 1, 1, 1, 2] * len(users))
     reviewed = Counter((turn.cwd, turn.ticket) for turn in turns if turn.kind == "review")
     assert sorted(reviewed.values()) == sorted([1, 1, 1, 1, 2] * len(users))
-    assert any("DRAFT" in turn.text for turn in turns if turn.kind == "write-plan")
-    assert any(FINDING in turn.text for turn in turns if turn.kind == "write-plan")
+    assert any("DRAFT" in turn.text for turn in turns if turn.kind == "implement")
+    assert any(FINDING in turn.text for turn in turns if turn.kind == "weigh-findings")
     assert {label: tabs for label, tabs in site.tabs.ever().items() if len(tabs) > 1} == {}
     for user in users:
         assert max(Counter(user.asked.values()).values()) == 1

@@ -56,6 +56,10 @@ def last_notes(t):
     return t.seen(Deliver, instruction=Implement)[-1].instruction.notes
 
 
+def settled(t):
+    return t.seen(Deliver, instruction=Implement)[-1].instruction.brief.since
+
+
 def stages_after(t, stage):
     stages = t.stages(1)
     return stages[stages.index(stage) + 1 :]
@@ -86,7 +90,8 @@ def test_added_work_goes_out_with_the_answers(t):
     add(t)
     t.answer("empty input", "a")
     t.reaches(1, "finished")
-    ((_, answer, work, stage),) = refines(t)
+    ((work, stage),) = refines(t)
+    answer = t.seen(Deliver, instruction=WritePlan)[-1].instruction.brief.since[-1]
     assert (work, answer) == (WORK, "The user chose: Keep it")
     assert "awaiting_plan_review" in stage
 
@@ -321,7 +326,7 @@ def test_the_users_word_for_one_more_loop_outlasts_the_update(t, conflict):
     t.answer("review loops", "a: Test the timeout")
     t.reaches(1, "finished")
     assert last_notes(t) == (
-        f"{FINDING.findings[0]}\nThe user wants it fixed.",
+        f"A finding to fix:\n{FINDING.findings[0]}\nThe user wants it fixed.",
         "From the user: a: Test the timeout",
     )
 
@@ -390,7 +395,7 @@ def test_plan_questions_go_to_the_orchestrator_first(t, questions):
         t.answer("The path is trusted", "b")
     t.expect(Comment, text="As elsewhere.")
     t.reaches(1, "finished")
-    feedback = last_notes(t)
+    feedback = settled(t)
     assert "As elsewhere." in "".join(feedback)
     assert any(line.startswith("The user chose") for line in feedback) == (GAP in questions)
     assert not any("empty input" in item for item in t.told("has questions"))
@@ -404,7 +409,7 @@ def test_with_no_advice_the_questions_go_to_the_user(t):
     t.begin()
     t.answer("empty input", "b")
     t.reaches(1, "finished")
-    assert last_notes(t)[-1].startswith("The user chose")
+    assert settled(t)[-1].startswith("The user chose")
 
 
 @pytest.mark.parametrize("is_parked", [False, True])

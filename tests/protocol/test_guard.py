@@ -73,6 +73,20 @@ def test_every_change_waits_even_if_that_was_set_while_the_ticket_was_at_work(t)
     assert not t.seen(BuildTrain)
 
 
+@guards
+def test_the_settings_count_as_they_are_when_its_wait_for_another_ticket_ends(t):
+    t.ticket(1, WORKFLOW)
+    t.ticket(2, "b.py", blocked_by=[1])
+    t.begin()
+    t.passes("5h")
+    t.configure(approval={"guarded": ["b.py"]})
+    t.answer("#1 has passed its review", "Land it")
+
+    t.reaches(1, "landed")
+    assert "b.py" in t.question("#2 has passed its review").event
+    assert t.landings() == [1]
+
+
 def test_a_guard_that_cannot_read_the_diff_lets_nothing_pass(t):
     t.ticket(1, "a.py")
     t.fault(FindGuarded)
@@ -116,13 +130,14 @@ def test_a_word_holds_on_a_moved_base_and_not_for_another_patch(t):
 @guards
 def test_a_guarded_file_that_a_later_fix_leaves_alone_is_not_asked_about_again(t):
     t.ticket(1, "a.py")
-    t.fault(FindGuarded, Holds((Hold("pytest.ini", "holds test settings", "same"),)), times=2)
+    t.fault(FindGuarded, Holds((Hold("pytest.ini", "holds test settings", "same"),)), times=9)
     t.happens("repo", NeedsIgnoredFile(1))
     t.begin()
     t.answer(WAITS, "Land it")
 
     t.reaches(1, "finished")
-    assert (len(t.seen(FindGuarded)), len(t.told(WAITS))) == (2, 1)
+    assert len({each.head for each in t.seen(FindGuarded)}) == 2
+    assert len(t.told(WAITS)) == 1
 
 
 @guards

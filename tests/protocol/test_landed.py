@@ -10,7 +10,7 @@ from adapters.sim.twins.files import CommitFile, EditNote
 
 def lands(t, *files, session=False):
     """#1 changes these files, #2 waits for them, and #3 of another milestone is long at work."""
-    t.configure(sessions={"orchestrator": session})
+    t.configure(sessions={"orchestrator": session}, approval={"guard": False})
     t.ticket(1, "a.py", *files)
     t.ticket(2, "a.py")
     t.ticket(3, "c.py", milestone="m2")
@@ -57,7 +57,6 @@ def test_a_checkout_that_lacks_the_change_is_told_to_the_user(t):
     lands(t, "huntaway.toml")
     t.happens("files", CommitFile("huntaway.toml", "", is_checked_out=False))
 
-    t.answer("waits for your word", "Land it")
     t.tells("your checkout lacks what #1 changed in huntaway.toml")
 
 

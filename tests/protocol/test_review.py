@@ -156,6 +156,40 @@ def test_review_dispute_has_it_fixed_in_the_users_words_which_the_reviewer_reads
 
 
 @disputes
+def test_review_dispute_tells_the_reviewer_of_a_bare_ruling(t):
+    deadlock(t)
+    t.answer(DISAGREE, "a")
+    t.reaches(1, "finished")
+
+    body = given(t, Review)[-1].brief.body
+    assert body.endswith("On the finding: A leak.\n\nThe user chose: Have it fixed")
+
+
+@disputes
+def test_review_dispute_comes_back_if_the_author_does_not_obey(t):
+    deadlock(t)
+    t.question(DISAGREE)
+    t.session(AGENT, Implement, "claims", times=2)
+    t.answer(DISAGREE, "a")
+
+    t.tells("Intended. (It has changed nothing, though the user wanted this fixed.)")
+    assert not t.seen(BuildTrain)
+
+
+@pytest.mark.rule("ticket.review")
+def test_a_finding_about_the_authors_words_is_fixed_by_new_ones(t):
+    says(t, AGENT, Implement, Implemented("The token is hunter22."))
+    says(t, REVIEWER, Review, Findings(("The message holds a secret.",)))
+    t.session(AGENT, WeighFindings, "claims")
+    t.session(AGENT, Implement, Implemented("It reads the token.", replaces=True))
+    t.begin()
+    t.reaches(1, "finished")
+
+    assert given(t, Review)[-1].decisions == ("It reads the token.",)
+    assert "hunter22" not in repr((t.seen(BuildTrain), t.seen(Comment)))
+
+
+@disputes
 def test_review_dispute_waives_nothing_but_the_finding_that_was_put_to_the_user(t):
     says(t, REVIEWER, Review, LEAK, Findings(("A race.",), UPHOLDS.upheld))
     says(t, AGENT, WeighFindings, INTENDED, INTENDED)
@@ -186,7 +220,7 @@ def test_an_author_that_only_weighs_the_findings_is_then_told_to_fix_them(t):
     t.begin()
     t.reaches(1, "finished")
 
-    assert given(t, Implement)[-1].notes[0].endswith("Fix it: A leak.")
+    assert given(t, Implement)[-1].notes[0].endswith("nor disputed this finding:\nA leak.")
     assert (states(t), len(given(t, WritePlan))) == (["fixed"], 1)
 
 
@@ -274,6 +308,7 @@ def test_a_reviewer_that_is_left_open_keeps_the_worktree(t):
     t.begin()
     t.answer(f"{REVIEWER} was not stopped", "Leave it open")
 
-    t.tells("since a session may still work in it")
     t.reaches(1, "finished")
+    t.passes("1s")
+    assert t.told("since a session may still work in it")
     assert not t.seen(RemoveWorktree)

@@ -204,7 +204,7 @@ def test_an_answer_outlasts_a_stop_while_it_is_posted(t, stop):
     t.passes("20m")
     t.user(RetryTicket("#1"))
     t.reaches(1, "finished")
-    assert "The user chose: Drop it" in t.task(1).work.plan
+    assert "The user chose: Drop it" in t.task(1).work.settled
     assert "The user chose: Drop it" in repr(t.seen(Deliver, session="agent-m1-1"))
     assert sum("The user chose: Drop it" in text for _, text in comments(t)) == 1
 

@@ -37,6 +37,10 @@ def plan_with(kind):
     return Plan("A plan.", (), questions=(question(kind),))
 
 
+def next_answers(t):
+    return t.expect(Deliver, instruction=Implement).instruction.brief.since
+
+
 def next_notes(t):
     return "\n".join(t.expect(Deliver, instruction=Implement).instruction.notes)
 
@@ -64,8 +68,8 @@ def test_ticket_stop_holds_the_plan_until_its_question_is_answered(t, kind, head
 
     t.answer("the flag", "Drop it")
     t.expect(Comment, text=heading)
-    assert "The user chose: Drop it" in next_notes(t)
-    assert "Drop it" in t.expect(Deliver, instruction=Review).instruction.brief.plan
+    assert "The user chose: Drop it" in next_answers(t)
+    assert "Drop it" in t.expect(Deliver, instruction=Review).instruction.brief.body
     t.reaches(1, "finished")
     assert len(t.seen(Deliver, instruction=WritePlan)) == 1
 
@@ -93,7 +97,7 @@ def test_ticket_stop_keeps_an_answer_through_a_park(t):
     t.user(ParkTicket("#1"))
     t.passes("1h")
     t.user(RetryTicket("#1"))
-    assert "The user chose: Drop it" in next_notes(t)
+    assert "The user chose: Drop it" in next_answers(t)
     assert len(t.told("the flag")) == 1
 
 
@@ -111,7 +115,7 @@ def test_ticket_stop_withdraws_its_question_for_a_park_and_rechecks_the_plan(t):
     t.answer("the flag", "Drop it")
     replan = t.expect(Deliver, instruction=WritePlan).instruction
     assert "The base has moved" in replan.feedback[-1]
-    assert "The user chose: Drop it" in replan.feedback
+    assert "The user chose: Drop it" in replan.brief.since
 
 
 @pytest.mark.rule("ticket.stop")

@@ -120,6 +120,7 @@ class Run:
     meddle: object = None
 
 
+has_dismissed = ticket(lambda task: task.work.dismissed and task.is_ready_to_land)
 BY_HUNTAWAY = Landing(mode="pull-request", merged_by="huntaway")
 RUNS = {
     "direct": Run(
@@ -137,6 +138,16 @@ RUNS = {
             "worktree-removed": delivered("repo.remove-worktree"),
             "closing": at("close.await-pass"),
             "closing-stops": at("close.stop-orchestrator"),
+        }
+    ),
+    "dismissal": Run(
+        {
+            "about-to-weigh": lambda state, record: any(
+                "/weigh-findings" in each.to for each in record.sent
+            ),
+            "weighing": at("review.await-dismissals"),
+            "reading-the-issue": lambda *now: has_dismissed(*now) and at("outside.read")(*now),
+            "accepted": ticket(lambda task: task.work.dismissed and task.stage == "accepted"),
         }
     ),
     "lost": Run(

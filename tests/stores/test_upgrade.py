@@ -11,6 +11,7 @@ from actors.agent.agent import Agent
 from actors.base import names, words
 from actors.base.config import Landing
 from actors.base.items import Raise
+from actors.board.findings import those
 from actors.board.task import TASKS, Reviewed
 from actors.ports.forge import RerunChecks
 from actors.ports.repo import Publish, Revert, VerifyCommit
@@ -124,6 +125,20 @@ def test_a_question_stays_open_under_its_id(moment, upgraded):
     run.run(until=run.state.now + MINUTE)
 
     assert {key: run.state.rows(TASKS)[key].block for key in asked} == asked != {}
+
+
+@pytest.mark.parametrize("moment", ["dismissal-reading-the-issue", "dismissal-accepted"])
+def test_a_dismissal_that_has_not_landed_goes_to_a_reviewer(moment, upgraded):
+    run = upgraded(moment)
+    unheard = [
+        n
+        for n, task in tickets(run).items()
+        if not task.has_landed and those(task.work.findings, "disputed")
+    ]
+    finish(run)
+
+    assert unheard
+    assert not any(those(tickets(run)[number].work.findings, "disputed") for number in unheard)
 
 
 def test_what_the_release_landed_can_be_undone(upgraded):

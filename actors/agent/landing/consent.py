@@ -30,7 +30,11 @@ class Guarding(Job):
     """Finds why the change must wait, by the settings as the user has them now."""
 
     def start(self, ctx: Context) -> None:
-        request(ctx, ReadConfig(), then=ReadSettings())
+        task = self.task(ctx)
+        if task.reverts and not task.work.reviews:  # the undo is their word on a clean revert
+            self.end(ctx, None, judged=task.work.patch)
+        else:
+            request(ctx, ReadConfig(), then=ReadSettings())
 
     def on(self, step: Step, outcome: Message, ctx: Context) -> None:
         task = self.task(ctx)

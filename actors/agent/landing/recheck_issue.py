@@ -1,6 +1,7 @@
-"""Reads the issue before its change lands, and puts what others did to it to the user."""
+"""Looks again at the guard and the issue before a change lands, and asks about what is new."""
 
-from actors.agent.work.job import ABORT, PARK, Job
+from actors.agent.landing.consent import Guarding
+from actors.agent.work.job import ABORT, PARK, Job, Result
 from actors.base import names
 from actors.base.items import Choice, Question
 from actors.board.messages import Sync
@@ -13,6 +14,10 @@ from runtime import Context, Message, Step, Trouble, actor
 
 _REFINE = Choice("refine", "Refine it", "The agent reads the issue again, and adapts its work.")
 _LAND = Choice("land", "Land it as it is", "The issue then closes as done.")
+
+
+class GuardAgain(Step, tag="outside.guard-again"):
+    pass
 
 
 class Read(Step, tag="outside.read"):
@@ -30,12 +35,17 @@ class AskUser(Step, tag="outside.ask-user"):
 @actor("check-issue")
 class CheckIssue(Job):
     def start(self, ctx: Context) -> None:
-        ctx.rule("ticket.outside")
-        read_once(ctx, ReadIssue(self.task(ctx).number), then=Read())
+        # While it waited, the settings or what the base's verify runs may have changed.
+        ctx.call(Guarding(self.charge), then=GuardAgain())
 
     def on(self, step: Step, outcome: Message, ctx: Context) -> None:
         task = self.task(ctx)
         match step, outcome:
+            case GuardAgain(), Result(None, task.work):
+                ctx.rule("ticket.outside")
+                read_once(ctx, ReadIssue(task.number), then=Read())
+            case GuardAgain(), Result():
+                ctx.finish(outcome)
             case Read(), Issue(title=title, body=body, milestone=milestone, state=state):
                 # A hold or a new blocker takes effect on the board, and needs no question.
                 now = Mandate(title, body, milestone, state)

@@ -1,10 +1,10 @@
 """Findings that author and reviewer have not settled are put to the user, with both sides."""
 
-from actors.agent.work.job import ABORT, PARK, Job, on_the_record
-from actors.base.items import Choice, Question
+from actors.agent.work.job import ABORT, PARK, Job
+from actors.base.items import THE_USER_CHOSE, Answer, Choice, Question
 from actors.base.wording import bullets
 from actors.board.findings import UNSETTLED, in_full, moved, those
-from actors.board.task import Task
+from actors.board.task import Task, Work
 from actors.consult import Decided
 from runtime import Context, Message, Step, Trouble, actor
 
@@ -12,6 +12,7 @@ _FIX = Choice("refine", "Have it fixed", "The agent fixes it, with whatever you 
 _OVERRULE = Choice("waive", "Side with the author", "The finding no longer holds the change up.")
 _ANOTHER = Choice("refine", "One more loop", "The agent fixes them, and a new review follows.")
 _WAIVE = Choice("waive", "Land it as it is", "The findings are dismissed on your word.")
+_RULINGS = {each.key: each.label for each in (_FIX, _OVERRULE)}
 
 
 class AskUser(Step, tag="dispute.ask-user"):
@@ -40,16 +41,29 @@ class AskAboutFindings(Job):
                     None,
                     findings=moved(work.findings, ("contested",), to="ordered"),
                     requests=(*work.requests, *answer.relayed),
-                    settled=on_the_record(work, "On the review's findings:", answer),
+                    settled=_with_the_ruling(work, answer),
                 )
-            case Decided("waive"):
+            case Decided("waive", [answer]):
                 findings = moved(work.findings, ("contested",), to="waived")
                 is_clear = work.patch == work.reviewed_patch and not those(findings, *UNSETTLED)
-                self.end(ctx, "dismiss", findings=findings, reviewed=work.head if is_clear else "")
+                self.end(
+                    ctx,
+                    "dismiss",
+                    findings=findings,
+                    settled=_with_the_ruling(work, answer),
+                    reviewed=work.head if is_clear else "",
+                )
             case Decided():
                 ctx.finish(outcome)
             case Trouble():
                 self.halt(ctx, "ask about the findings", outcome)
+
+
+def _with_the_ruling(work: Work, answer: Answer) -> tuple[str, ...]:
+    """So that no later session, author or reviewer, decides it otherwise."""
+    findings = (f"On the finding: {each.text}" for each in those(work.findings, "contested"))
+    chosen = () if answer.picked else (THE_USER_CHOSE + _RULINGS[answer.choice],)
+    return (*work.settled, *findings, *chosen, *answer.relayed)
 
 
 def _on_a_dispute(task: Task) -> Question:

@@ -40,11 +40,11 @@ class Execute(Job):
         baseline = _baseline(task.work)
         if baseline and baseline.base == task.work.base:
             self.before = baseline.patch
-            self._implement(_notes(task.work), ctx, again=False)
+            self._implement(task.work.notes, ctx, again=False)
         elif task.work.added_built < task.work.added_planned:
             self.inspect(ctx, then=LookFirst())
         else:
-            self._implement(_notes(task.work), ctx, again=False)
+            self._implement(task.work.notes, ctx, again=False)
 
     def on(self, step: Step, outcome: Message, ctx: Context) -> None:
         task = self.task(ctx)
@@ -55,7 +55,7 @@ class Execute(Job):
                 self.end(ctx, None, baseline=Baseline(work.added_planned, work.base, patch))
             case LookFirst(), Branch(patch=patch):
                 self.before = patch  # an update may have changed it, which builds nothing
-                self._implement(_notes(work), ctx, again=False)
+                self._implement(work.notes, ctx, again=False)
             case AwaitWork(again), Implemented():
                 self.inspect(ctx, then=CheckClaim(outcome, again))
             case CheckClaim(again=again), Branch() if problem := problem_of(outcome, ctx):
@@ -82,23 +82,21 @@ class Execute(Job):
                     reviewed_patch="",
                     added_built=work.added_planned,
                     baseline=None,
-                    ruled=(),
                 )
             case _, Trouble():
                 self.halt(ctx, "carry out the plan", outcome)
 
     def _implement(self, notes: tuple[str, ...], ctx: Context, *, again: bool) -> None:
-        implement = Implement(self.brief(ctx), notes, untested=self.task(ctx).work.untested)
+        work = self.task(ctx).work
+        implement = Implement(
+            self.brief(ctx), notes, decisions=work.decisions, untested=work.untested
+        )
         self.instruct(ctx, implement, then=AwaitWork(again))
 
 
 def _baseline(work: Work) -> Baseline | None:
     baseline = work.baseline
     return baseline if baseline and baseline.added == work.added_planned else None
-
-
-def _notes(work: Work) -> tuple[str, ...]:
-    return (*work.ruled, *work.notes)
 
 
 def problem_of(branch: Branch, ctx: Context) -> str:
@@ -110,9 +108,17 @@ def problem_of(branch: Branch, ctx: Context) -> str:
     return " ".join(branch.flaws)
 
 
+def account_after(work: Work, report: Implemented) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """The author's decisions, and what it has left untested."""
+    earlier = () if report.replaces else work.decisions
+    decisions = tuple(dict.fromkeys(filter(None, (*earlier, report.decisions))))
+    return decisions, work.untested if report.untested is None else report.untested
+
+
 def as_built(task: Task, branch: Branch, report: Implemented) -> dict[str, Any]:
     """The fields of its work once a session has built or mended the change."""
     work = task.work
+    decisions, untested = account_after(work, report)
     return {
         "base": branch.base,  # the session may have taken in a newer one
         "head": branch.head,
@@ -125,7 +131,7 @@ def as_built(task: Task, branch: Branch, report: Implemented) -> dict[str, Any]:
         "compared": False,
         "updated_first": False,
         "updated_to_push": False,
-        "decisions": tuple(dict.fromkeys(filter(None, (*work.decisions, report.decisions)))),
-        "untested": work.untested if report.untested is None else report.untested,
+        "decisions": decisions,
+        "untested": untested,
         "follow_ups": (*work.follow_ups, *report.follow_ups),
     }

@@ -4,16 +4,17 @@ from itertools import count
 
 from msgspec.structs import replace
 
-from actors.agent.work.execute import as_built, problem_of
+from actors.agent.work.execute import account_after, as_built, problem_of
 from actors.agent.work.job import Job
-from actors.board.findings import ANSWERABLE, WITH_THE_AUTHOR, Findings, in_full, moved, those
+from actors.board.findings import ANSWERABLE, WITH_THE_AUTHOR, Finding, Findings, in_full, moved
 from actors.board.stages import Event
 from actors.board.task import Work
 from actors.ports.instructions import Dismissals, Implement, Implemented, WeighFindings
 from actors.ports.repo import Branch
 from runtime import Context, Message, Step, Trouble, actor
 
-_UNCHANGED = "The branch has not changed, and this finding stands. Fix it: "
+_UNCHANGED = "You have neither fixed nor disputed this finding:\n"
+_DISOBEYS = "(It has changed nothing, though the user wanted this fixed.)"
 _NO_REASON = "It changed nothing, and gave no reason."
 
 
@@ -33,9 +34,10 @@ class Fixing(Job):
     def start(self, ctx: Context) -> None:
         work = self.task(ctx).work
         self.findings = work.findings
-        notes = (*filter(None, [work.failure]), *in_full(work.findings, "ordered"), *work.requests)
+        ordered = (f"A finding to fix:\n{each}" for each in in_full(work.findings, "ordered"))
+        notes = (*filter(None, [work.failure]), *ordered, *work.requests)
         if findings := in_full(work.findings, *ANSWERABLE):
-            weigh = WeighFindings(self.brief(ctx), findings, notes, work.untested)
+            weigh = WeighFindings(self.brief(ctx), findings, notes, work.decisions, work.untested)
             self.instruct(ctx, weigh, then=AwaitFix(again=False))
         else:
             self._mend(notes, ctx, again=False)
@@ -52,8 +54,8 @@ class Fixing(Job):
                     self.end(ctx, "fail", trouble=trouble)
                 else:
                     self._mend((f"{problem} Commit your work.",), ctx, again=True)
-            case CheckClaim(again=False), Branch(patch=work.reviewed_patch) if standing := in_full(
-                self.findings, *WITH_THE_AUTHOR
+            case CheckClaim(again=False), Branch() if self._is_unchanged(outcome, work) and (
+                standing := in_full(self.findings, *WITH_THE_AUTHOR)
             ):
                 notes = (*(_UNCHANGED + each for each in standing), *work.requests)
                 self._mend(notes, ctx, again=True)
@@ -63,8 +65,8 @@ class Fixing(Job):
                 self.halt(ctx, "mend the change", outcome)
 
     def _mend(self, notes: tuple[str, ...], ctx: Context, *, again: bool) -> None:
-        untested = self.report.untested or self.task(ctx).work.untested
-        mend = Implement(self.brief(ctx), notes, mends=True, untested=untested)
+        decisions, untested = account_after(self.task(ctx).work, self.report)
+        mend = Implement(self.brief(ctx), notes, mends=True, decisions=decisions, untested=untested)
         self.instruct(ctx, mend, then=AwaitFix(again))
 
     def _take(self, report: Implemented | Dismissals, ctx: Context) -> None:
@@ -72,18 +74,26 @@ class Fixing(Job):
             ctx.rule("ticket.review")
             reasons = {each.finding: each.reason.strip() for each in report.dismissals}
             self.findings = _disputed(self.findings, reasons)
+        said = "" if report.replaces else self.report.decisions
         self.report = Implemented(
-            "\n\n".join(filter(None, (self.report.decisions, report.decisions))),
+            "\n\n".join(filter(None, (said, report.decisions))),
             (*self.report.follow_ups, *report.follow_ups),
             self.report.untested if report.untested is None else report.untested,
+            self.report.replaces or report.replaces,
         )
 
+    def _is_unchanged(self, branch: Branch, work: Work) -> bool:
+        """A finding may be about what the author has said of the change."""
+        is_reworded = self.report.replaces and (self.report.decisions,) != work.decisions
+        return branch.patch == work.patch and not is_reworded
+
     def _record(self, branch: Branch, work: Work, ctx: Context) -> None:
-        if branch.patch == work.reviewed_patch:
+        is_unchanged = self._is_unchanged(branch, work)
+        if is_unchanged:
             findings = _refused(self.findings, self.report.decisions or _NO_REASON)
         else:
             findings = moved(self.findings, WITH_THE_AUTHOR, to="fixed")
-        keeps_review = work.holds_review and branch.patch == work.patch
+        keeps_review = work.holds_review and is_unchanged
         is_verified = branch.head == work.head == work.verified and not work.failure
         event: Event = "dispute" if is_verified else "done"
         self.end(
@@ -92,6 +102,7 @@ class Fixing(Job):
             **as_built(self.task(ctx), branch, self.report),
             findings=findings,
             reviewed=branch.head if keeps_review else "",
+            reviewed_patch=work.reviewed_patch if is_unchanged else "",
         )
 
 
@@ -108,10 +119,16 @@ def _disputed(findings: Findings, reasons: dict[int, str]) -> Findings:
 
 def _refused(findings: Findings, reason: str) -> Findings:
     """To leave a finding unfixed is to dispute it."""
-    standing = those(findings, *WITH_THE_AUTHOR)
-    return tuple(
-        replace(each, state="disputed" if each.state == "open" else "contested", reason=reason)
-        if each in standing
-        else each
-        for each in findings
-    )
+    return tuple(_refusal(each, reason) for each in findings)
+
+
+def _refusal(finding: Finding, reason: str) -> Finding:
+    match finding.state:
+        case "open":
+            return replace(finding, state="disputed", reason=reason)
+        case "upheld":
+            return replace(finding, state="contested")
+        case "ordered":
+            reason = f"{finding.reason or reason} {_DISOBEYS}"
+            return replace(finding, state="contested", reason=reason)
+    return finding

@@ -20,6 +20,8 @@ from runtime import Context, Data, Failed, Message, Procedure, Step, Trouble, Un
 PARK = Choice("park", "Park it", "Its work is kept, and its slot and files go to other tickets.")
 ABORT = Choice("abort", "Abort it", "The ticket is cancelled. Its worktree is kept.")
 
+_SINCE = "## Added or settled since the issue was written"
+
 
 class Charge(Data, tag="agent.charge"):
     """The ticket in an agent's charge, and the config that it keeps to its end."""
@@ -54,16 +56,11 @@ class Job(Procedure):
 
     def brief(self, ctx: Context) -> Brief:
         task = self.task(ctx)
-        work, body = task.work, task.body
+        work = task.work
         # A reviewer holds the change to these too.
-        supplements = {
-            "## Added since the issue was written": task.added[: work.added_planned],
-            "## Put to the user since the issue was written": work.settled,
-        }
-        for heading, lines in supplements.items():
-            if lines:
-                body = "\n\n".join((body, heading, *lines)).lstrip()
-        return Brief(task.number, task.title, body, work.plan, work.base)
+        since = (*task.added[: work.added_planned], *work.settled)
+        body = "\n\n".join((task.body, _SINCE, *since)).lstrip() if since else task.body
+        return Brief(task.number, task.title, body, work.plan, work.base, task.body, since)
 
     def instruct(self, ctx: Context, instruction: Instruction, *, then: Step) -> None:
         ctx.ask(names.session_actor(self.charge.voice.name), Instruct(instruction), then=then)
@@ -82,15 +79,10 @@ class Job(Procedure):
         self.end(ctx, event, trouble=f"Could not {doing}: {describe(trouble)}", **work)
 
 
-def on_the_record(work: Work, lead: str, answer: Answer) -> tuple[str, ...]:
-    """`settled` with the user's words, so that every later instruction has them."""
-    return (*work.settled, lead, *answer.relayed) if answer.own_words else work.settled
-
-
 def sent_back(work: Work, answer: Answer, *reasons: str) -> dict[str, Any]:
     """The user wants the change mended. Their words are a requirement, which a review checks."""
-    asked = {
-        "requests": (*work.requests, *reasons, *answer.relayed),
-        "settled": on_the_record(work, "On sending the change back:", answer),
-    }
-    return asked | {"reviewed": "", "reviewed_patch": ""} if answer.own_words else asked
+    asked = {"requests": (*work.requests, *reasons, *answer.relayed)}
+    if not answer.own_words:
+        return asked
+    settled = (*work.settled, "On sending the change back:", *answer.relayed)
+    return asked | {"settled": settled, "reviewed": "", "reviewed_patch": ""}

@@ -22,7 +22,6 @@ class Planning(Job):
             work.failure,
             *in_full(work.findings, *WITH_THE_AUTHOR),
             *work.requests,
-            *work.ruled,
         )
         feedback = tuple(dict.fromkeys(filter(None, (*work.carried, *owed, *work.feedback))))
         if news := (*_edits(task), *task.unplanned, *work.answers):
@@ -53,7 +52,6 @@ class Planning(Job):
                     feedback=(),
                     carried=(),
                     answers=(),
-                    ruled=(),
                     failure="",
                     requests=(),
                 )

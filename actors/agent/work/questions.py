@@ -81,13 +81,12 @@ class Questioning(Job):
     ) -> None:
         work = self.task(ctx).work
         changes_scope = any(question.kind == "scope" for question in work.questions)
-        plan = "\n\n".join((work.plan, "## Answers to the plan's questions", *notes))
         self.end(
             ctx,
             None,
             questions=(),
-            **({"answers": notes} if replans else {"ruled": notes, "plan": plan}),
-            settled=(*work.settled, *settled),
+            answers=notes if replans else (),
+            settled=(*work.settled, *(settled if replans else notes)),
             unposted=Unposted(work.plans, notes, changes_scope),
         )
 

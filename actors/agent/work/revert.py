@@ -44,7 +44,6 @@ class Reverting(Job):
                     changed_files=files,
                     reviewed=head,
                     reviewed_patch=patch,
-                    judged=patch,  # the undo is the user's word
                 )
             case Conflict(files=files):
                 why = f"A plain revert conflicts with other changes in {', '.join(files)}."

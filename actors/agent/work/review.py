@@ -32,7 +32,9 @@ class Reviewing(Job):
             by_commit=work.by_commit,
             decisions=work.decisions,
             untested=work.untested,
-            fixed=in_full(work.findings, "fixed"),
+            fixed=tuple(
+                each.in_full for each in those(work.findings, "fixed") if not each.is_checked
+            ),
             unplanned=tuple(
                 path
                 for path in work.changed_files
@@ -94,6 +96,6 @@ def _after(report: Findings, earlier: tuple[Finding, ...]) -> tuple[Finding, ...
         elif finding.state == "disputed":
             findings.append(replace(finding, state="withdrawn"))
         else:
-            findings.append(finding)
+            findings.append(replace(finding, is_checked=finding.state == "fixed"))
     # An objection under a wrong number is an objection still.
     return (*findings, *map(Finding, (*new, *replies.values())))

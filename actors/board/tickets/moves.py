@@ -4,6 +4,7 @@ from msgspec.structs import replace
 
 from actors.base.items import ITEMS, is_pending
 from actors.board import stages, triggers
+from actors.board.findings import UNSETTLED, those
 from actors.board.graph import held_up_by, is_blocked_by
 from actors.board.ledger import Ledger
 from actors.board.messages import Claim, EnterLimit, Move, SetFiles, Transition, Trigger
@@ -72,6 +73,8 @@ def move(ledger: Ledger, request: Move) -> None:
     gate_notes.follow_review(ledger, ticket, stage)
     if event in ("accept", "merge"):
         _require_right_to_land(ledger, replace(ticket, work=work))
+    if event == "accept" and those(work.findings, *UNSETTLED):
+        raise RefusalError("work_added", f"{ticket.id} has findings to settle")
     if event == "merge" and (work.judged != work.patch or work.unapproved):
         raise RefusalError("gate_blocked", f"{ticket.id} lacks the user's word")
     if event == "mark-landed":  # somebody merged it, so a park or a take comes too late

@@ -19,10 +19,7 @@ _UNSURE_EVENTS = ("merge", "push")
 _NEEDING_A_CHANGE = ("verifying", "awaiting_work_review", "reviewing", "reviewed", "accepted")
 _ACCEPTED = ("accepted", "pushed", "opening_pr", "in_peer_review")
 _WAIVED = " (waived by the user)"
-_STEPS_GONE = (
-    *("agent.wait", "board.join-queue", "update.let-go-of-base"),
-    *("review.stop-reviewer", "review.await-dismissals", "review.ask-about-loops"),
-)
+_STEPS_GONE = ("agent.wait", "board.join-queue", "update.let-go-of-base", "review.stop-reviewer")
 
 
 def migrate(db: sqlite3.Connection) -> None:
@@ -90,6 +87,8 @@ def _has_a_job(run: Documents, agent: str) -> bool:
 def _must_begin_again(run: Documents, agent: str) -> bool:
     """Whether it waits for what will not come, or is at a step that is gone."""
     own = run.waits_of(agent)
+    if any(each["target"] in run.of_kind("weigh-findings") for each in own):
+        return True
     of_its_job = [wait for each in own for wait in run.waits_of(each["target"])]
     for value in tagged([*own, *(wait["then"] for wait in of_its_job)]):
         match value:

@@ -1,6 +1,6 @@
 """Sets other people's text apart, so that no line of it can pass for huntaway's or the user's."""
 
-from actors.base.items import FROM_THE_USER
+from actors.base.items import USERS_MARKS
 from adapters.support.text import one_line
 
 
@@ -10,9 +10,8 @@ def quote(text: str) -> str:
 
 def note(text: str) -> str:
     """One entry of a list of feedback: the user's own words, or anything else as a bullet."""
-    if text.startswith(FROM_THE_USER):
-        words = text.removeprefix(FROM_THE_USER).splitlines()
-        return "\n".join(FROM_THE_USER + line for line in words)
+    if mark := next(filter(text.startswith, USERS_MARKS), ""):
+        return "\n".join(mark + line for line in text.removeprefix(mark).splitlines())
     first, *rest = text.splitlines() or [""]
     return "\n".join((f"- {first}", *(f"  {_quoted(line)}" for line in rest)))
 
@@ -23,7 +22,7 @@ def quote_but_the_user(text: str) -> str:
     Reports are cleared of that mark, so here it can be trusted. In an issue it cannot.
     """
     lines = text.strip().splitlines()
-    return "\n".join(line if line.startswith(FROM_THE_USER) else _quoted(line) for line in lines)
+    return "\n".join(line if line.startswith(USERS_MARKS) else _quoted(line) for line in lines)
 
 
 def _quoted(line: str) -> str:

@@ -23,7 +23,9 @@ _IN_WORDS = "choice-in-words"
 _MAX_DEPTH = 8
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\u2028\u2029]")
 # A finding is passed on beside the user's own words, and must not pass for them.
-_USER_MARK = re.compile(r"^([^\w\n]*)from\s+the\s+user:", re.IGNORECASE | re.MULTILINE)
+_USER_MARK = re.compile(
+    r"^([^\w\n]*)(?:from\s+the\s+user|the\s+user\s+chose):", re.IGNORECASE | re.MULTILINE
+)
 
 
 class ReportError(ValueError):
@@ -98,14 +100,14 @@ def _typed(report: wire.Part) -> typed.Report:
         case wire.Plan(text, files, optional, questions):
             asked = tuple(map(_question, questions))
             return typed.Plan(text, _paths((*files, *optional)), _paths(optional), asked)
-        case wire.Implemented(decisions, follow_ups, untested):
-            return typed.Implemented(decisions, _distinct(follow_ups), _if_given(untested))
+        case wire.Implemented():
+            return typed.Implemented(*_account(report))
         case wire.Findings(findings, upheld):
             replies = tuple(typed.Upheld(each.finding, each.reason) for each in upheld)
             return typed.Findings(_distinct(findings), replies)
-        case wire.Dismissals(dismissals, decisions, follow_ups, untested):
+        case wire.Dismissals(dismissals):
             reasons = tuple(typed.Dismissal(each.finding, each.reason) for each in dismissals)
-            return typed.Dismissals(reasons, decisions, _distinct(follow_ups), _if_given(untested))
+            return typed.Dismissals(reasons, *_account(report))
         case wire.Resolution(resolved, note):
             return typed.Resolution(resolved, note)
         case wire.Drafts(drafts, planning_ends):
@@ -196,8 +198,12 @@ def _distinct(texts: Iterable[str]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(texts))
 
 
-def _if_given(texts: tuple[str, ...] | msgspec.UnsetType) -> tuple[str, ...] | None:
-    return None if texts is msgspec.UNSET else _distinct(texts)
+def _account(
+    report: wire.Implemented | wire.Dismissals,
+) -> tuple[str, tuple[str, ...], tuple[str, ...] | None, bool]:
+    untested = None if report.untested is msgspec.UNSET else _distinct(report.untested)
+    replaces = report.replaces and bool(report.decisions)
+    return report.decisions, _distinct(report.follow_ups), untested, replaces
 
 
 def _one_line(text: str) -> str:

@@ -1,5 +1,7 @@
 """Each instruction, full and bare, so that a template is tried before any session needs it."""
 
+from msgspec.structs import replace
+
 from actors.base.items import FROM_THE_USER, Choice, Question
 from actors.ports import instructions as say
 from actors.ports.inquiry import Inquiry
@@ -21,14 +23,15 @@ SAMPLES: tuple[say.Instruction, ...] = (
     say.WritePlan(_FULL, _FILES, _NOTES, _FILES, _NOTES),
     say.WritePlan(_BARE, ()),
     say.Implement(_FULL, _NOTES),
-    say.Implement(_FULL, _NOTES, mends=True, untested=_NOTES[:1]),
+    say.Implement(_FULL, _NOTES, mends=True, decisions=_NOTES[:1], untested=_NOTES[:1]),
     say.Implement(_BARE),
+    say.Implement(replace(_FULL, issue=_FULL.body, since=_NOTES)),
     say.Review(_FULL, "5d6e7f8", _NOTES[:1], _NOTES[1:], True, "0f1e2d3", "9a8b7c6", _NOTES[:1]),
     say.Review(_FULL, "5d6e7f8", earlier_base=_FULL.base, earlier_head="9a8b7c6"),
     say.Review(_FULL, "5d6e7f8", untested=_NOTES[:1], fixed=_NOTES[:1], unplanned=_FILES),
     say.Review(_FULL, "5d6e7f8", earlier_base=_FULL.base, earlier_head="5d6e7f8"),
     say.Review(_BARE, "5d6e7f8"),
-    say.WeighFindings(_FULL, _NOTES[:1], _NOTES, _NOTES[:1]),
+    say.WeighFindings(_FULL, _NOTES[:1], _NOTES, _NOTES[:1], _NOTES[:1]),
     say.WeighFindings(_FULL, _NOTES[:1]),
     say.ResolveConflict(_FULL, "5d6e7f8", _FILES),
     say.DraftIssues("M1 Parser", "Read CSV files.", _NOTES, "## 1. Read quoted fields"),

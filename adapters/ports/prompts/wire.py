@@ -49,12 +49,15 @@ class Dismissal(Part):
 
 
 class Upheld(Part):
-    finding: Annotated[Number, Meta(description="Its number among the dismissed findings")]
+    finding: Annotated[Number, Meta(description="Its number among the disputed findings")]
     reason: Annotated[Paragraph, Meta(description="Why the author's reason does not hold")]
 
 
 Decisions = Annotated[Page, Meta(description="implemented, dismissals: what you chose, and why")]
 FollowUps = Annotated[Paragraphs, Meta(description="implemented, dismissals: for other tickets")]
+Replaces = Annotated[
+    bool, Meta(description="implemented, dismissals: `decisions` is the whole text")
+]
 Untested = Annotated[Paragraphs, Meta(description="implemented, dismissals: what no test covers")]
 
 
@@ -98,12 +101,13 @@ class Implemented(Part):
     decisions: Decisions = ""
     follow_ups: FollowUps = ()
     untested: Untested | UnsetType = UNSET
+    replaces: Replaces = False
 
 
 class Findings(Part):
     findings: Annotated[Paragraphs, Meta(description="findings: one entry each; [] for none")]
     upheld: Annotated[
-        tuple[Upheld, ...], Meta(max_length=50, description="findings: dismissed ones that stand")
+        tuple[Upheld, ...], Meta(max_length=50, description="findings: disputed ones that stand")
     ] = ()
 
 
@@ -114,6 +118,7 @@ class Dismissals(Part):
     decisions: Decisions = ""
     follow_ups: FollowUps = ()
     untested: Untested | UnsetType = UNSET
+    replaces: Replaces = False
 
 
 class Resolution(Part):

@@ -173,6 +173,8 @@ class ItemPromises:
     def _delivered(self, deliver: Deliver, _: Envelope) -> None:
         if deliver.session.startswith(WORKER_PREFIX):
             return  # it also hears the desk's verbs, which `WorkersWords` follows
+        if brief := getattr(deliver.instruction, "brief", None):
+            self._check_relayed(brief.since)
         match deliver.instruction:
             case WritePlan(feedback=lines) | DraftIssues(feedback=lines):
                 self._check_relayed(lines)

@@ -166,4 +166,4 @@ class NoWastePromise:
 
 def _terms(review: Review) -> tuple[object, ...]:
     """If these change, the same patch may deserve another verdict."""
-    return review.brief.title, review.brief.body, review.said
+    return review.brief.title, review.brief.body, review.said, review.decisions

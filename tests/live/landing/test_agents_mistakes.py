@@ -38,7 +38,7 @@ def an_ignored_file_that_the_change_needs(scene):
     yield
     mending.await_arrival()
     assert not scene.commits(number)
-    assert "git ignores these files" in (told := scene.steps(number, "plan")[-1])
+    assert "git ignores these files" in (told := scene.steps(number, "implemented")[-1])
     assert "src/lib/util.sh" in told.partition("git ignores these files")[2].splitlines()[0]
     assert (scene.worktree(number) / "src/lib/util.sh").exists()
 

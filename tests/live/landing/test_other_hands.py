@@ -135,7 +135,7 @@ def a_pre_push_hook_that_refuses(scene):
 
     scene.answer(question, "Refine it", "Read it from the environment.")
     scene.await_stage("finished", number)
-    told = scene.steps(number, "plan")[-1]
+    told = scene.steps(number, "implemented")[-1]
     assert "a token was found" in told
     assert "Read it from the environment." in told
     assert not scene.checkout.on_remote("log", "--all", "-STOKEN")
@@ -152,7 +152,7 @@ def a_remote_that_refuses_large_files(scene):
 
     scene.answer(question, "Refine it", "Use a small sample.")
     scene.await_stage("finished", number)
-    assert "Use a small sample." in scene.steps(number, "plan")[-1]
+    assert "Use a small sample." in scene.steps(number, "implemented")[-1]
     assert scene.text("data.bin") == "small\n"
 
 

@@ -49,7 +49,7 @@ def two_that_fail_together(scene):
         scene.await_stage("accepted", number)
     train.open()
     scene.await_stage("finished", renames, uses, innocent)
-    assert f"fails beside #{renames}" in scene.steps(uses, "plan")[-1]
+    assert f"fails beside #{renames}" in scene.steps(uses, "implemented")[-1]
     assert scene.text("checks/it") == "cat new.txt\n"
     assert [len(scene.steps(number)) for number in (renames, innocent)] == [3, 3]
     for tip in counting.tips(scene.checkout):
