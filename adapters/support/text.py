@@ -23,6 +23,13 @@ def lines(text: str) -> str:
     return "\n".join(_escaped(line.expandtabs()) for line in text.split("\n"))
 
 
+def uncoloured(output: str) -> str:
+    """A program's output without its colours and cursor moves. Any other code is disarmed."""
+    import click  # quick commands start without it
+
+    return click.unstyle(output).replace("\x1b", r"\x1b")
+
+
 def unlinked(text: str) -> str:
     """A link to an issue shows as the issue's key."""
     if "](" not in text:

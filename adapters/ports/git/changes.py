@@ -9,7 +9,6 @@ from actors.ports.repo import Branch
 from adapters.ports.git import artifacts, checkout, dropped, leftovers
 from adapters.ports.git.command import Git
 from adapters.ports.git.flaws import find as find_flaws
-from adapters.ports.git.messages import RefusedError
 from adapters.ports.git.project import Project
 from adapters.ports.git.worktree import Worktree
 from adapters.project.home import Home
@@ -84,20 +83,6 @@ async def fork_point(worktree: Worktree, base: str, head: str) -> str:
 async def landed_since(project: Project, base: str) -> tuple[str, ...]:
     base, tip = await project.git.commit(base), await project.tip()
     return tuple(map(shown, await checkout.changed(project.git, base, tip)))
-
-
-async def diff(worktree: Worktree, base: str) -> str:
-    git = worktree.project.git
-    if not (head := await git.find(worktree.ref)):
-        raise RefusedError(f"ticket {worktree.name} has no branch", "not_found")
-    start = await fork_point(worktree, base or worktree.record.base, head)
-    return await diff_between(git, start, head)
-
-
-async def diff_between(git: Git, start: str, head: str) -> str:
-    start, head = await git.commit(start), await git.commit(head)
-    options = ("--patch", "--find-renames", "--ignore-submodules=none")
-    return shown(await git("diff-tree", *options, start, head) + "\n").lstrip()
 
 
 def _files(home: Home, changed: list[str]) -> tuple[str, ...]:

@@ -9,6 +9,7 @@ from actors.ports import repo as port
 from adapters.ports.git import (
     artifacts,
     changes,
+    diffs,
     landed,
     landing,
     made_commits,
@@ -30,6 +31,7 @@ from adapters.project.outputs import abridged
 from adapters.project.settings import Settings
 from adapters.support.errors import SetupError
 from adapters.support.git_process import shown
+from adapters.support.text import uncoloured
 from runtime import Failed, Message, Unknown
 
 _TicketRequest = (
@@ -58,9 +60,9 @@ class GitRepo:
             case port.Broke():
                 return replace(reply, output=abridged(self._home, reply.output))
             case port.PushRefused():
-                return replace(reply, text=abridged(self._home, reply.text))
+                return replace(reply, text=abridged(self._home, uncoloured(reply.text)))
             case Failed() | Unknown():
-                return replace(reply, error=abridged(self._home, reply.error))
+                return replace(reply, error=abridged(self._home, uncoloured(reply.error)))
         return reply
 
     async def _answer(self, request: Message) -> Message:
@@ -82,8 +84,8 @@ class GitRepo:
         """Up to `head`, or else of the ticket's branch. Not yet escaped. Raises `SetupError`."""
         try:
             if head:
-                return await changes.diff_between(self._git, base, head)
-            return await changes.diff(Worktree(self._project(), ticket), base)
+                return await diffs.between(self._project(), self._settings(), base, head)
+            return await diffs.of_branch(Worktree(self._project(), ticket), self._settings(), base)
         except RefusedError as error:
             raise SetupError(shown(str(error))) from error
 

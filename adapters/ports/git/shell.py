@@ -10,7 +10,7 @@ import attrs
 
 from adapters.ports.git import guard, locks
 from adapters.support import process
-from adapters.support.text import span
+from adapters.support.text import span, uncoloured
 from runtime import SECOND
 
 OUTPUT_BYTES = 8 * 1024 * 1024  # of a set-up or a verify
@@ -92,7 +92,7 @@ async def _run(
 def failure_of(command: str, ran: process.Ran, limit: int) -> FailedCommand:
     cause = _outside_cause(ran.code, limit)
     cut = "[earlier output is left out]" if ran.is_cut else ""
-    parts = (cut, ran.text.rstrip(), f"[{cause or f'exit code {ran.code}'}]")
+    parts = (cut, uncoloured(ran.text).rstrip(), f"[{cause or f'exit code {ran.code}'}]")
     return FailedCommand(command, "\n".join(filter(None, parts)), outside=bool(cause))
 
 

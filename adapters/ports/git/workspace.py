@@ -17,6 +17,7 @@ from adapters.ports.git.port_offsets import port_variables
 from adapters.ports.git.project import Project
 from adapters.ports.git.worktree import Worktree
 from adapters.support.git_process import shown
+from adapters.support.text import uncoloured
 from runtime import SECOND, Done
 
 
@@ -80,7 +81,7 @@ async def run_check(project: Project, check: RunCheck) -> Checked:
     env |= port_variables(project.home, worktree)
     ran = await shell.run(check.command, project.home.repository, env, CHECK_TIME / SECOND)
     if ran.code == 0:
-        return Checked(True, ran.text.rstrip())
+        return Checked(True, uncoloured(ran.text).rstrip())
     return Checked(False, shell.failure_of(check.command, ran, CHECK_TIME).output)
 
 

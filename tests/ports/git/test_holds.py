@@ -6,7 +6,10 @@ import pytest
 
 from actors.base.config import ApprovalSettings, Config, Sessions, VerifySettings
 from actors.ports.repo import FindGuarded
+from adapters.ports.git import diffs
+from adapters.ports.git.command import Git
 from adapters.ports.git.holds import snapshot
+from adapters.ports.git.project import Project
 from adapters.ports.git.repo import GitRepo
 from adapters.project.settings import Prompts, Repo, Settings, Setup
 from runtime import Failed
@@ -92,6 +95,9 @@ async def test_an_ordinary_ticket_asks_nothing(change):
         "tools/docs.sh": "mkdocs build --strict\n",
         "web/server.js": "2\n",
         "docs/usage.md": "Add.\n",
+        "docs/agents.md": "How our app's agents work.\n",
+        "src/codeowners/parse.py": "OWNER = 1\n",
+        ".gitattributes": "*.sh text eol=lf\n",
     }
     assert await change.whys(files) == {}
 
@@ -144,6 +150,7 @@ async def test_no_rename_mode_attribute_or_odd_name_hides_anything(change):
     }
     assert set(await change.whys(files)) == {
         *("CLAUDE.md", "tools/shared", "pyproject.toml", ".claude", "tests/test_app.py"),
+        ".gitattributes",
         '.github/workflows/a\n"b" *.yml',
     }
 
@@ -176,6 +183,69 @@ async def test_a_file_of_tests_may_move_but_not_out_of_sight(change):
     assert await change.whys() == {}
     (tests / "test_sums.py").rename(tests / "sums.py")
     assert await change.whys() == {"tests/test_app.py": "deletes 1 test: test_sum"}
+
+
+async def test_nor_to_a_place_that_pytest_passes_over(change):
+    places = ("attic", "tests/build", "tests/.off", "tests/manual", "tests/live", "tests/unit")
+    tests = {place: f"def test_{n}():\n    assert {n}\n" for n, place in enumerate(places)}
+    settings = 'testpaths = ["tests"]\naddopts = "--ignore=tests/manual"\n'
+    change.settle(
+        {
+            "pyproject.toml": f"[tool.pytest.ini_options]\n{settings}",
+            "Makefile": "check:\n\tpytest --ignore tests/live/\n",
+            "tests/test_app.py": "".join(tests.values()),
+        }
+    )
+    moved = {f"{place}/test_app.py": text for place, text in tests.items()}
+    held = await change.whys(moved | {"tests/test_app.py": ""})
+    assert set(held) == set(moved) - {"tests/unit/test_app.py"}
+
+
+async def test_a_skip_counts_in_whatever_file_the_tests_take_it_from(change):
+    fixture = "@pytest.fixture\ndef {}():\n    {}\n".format
+    change.settle(
+        {"tests/conftest.py": fixture("db", "return 1"), "tests/marks.py": "flaky = mark.skip\n"}
+    )
+    files = {
+        "tests/conftest.py": fixture("db", "pytest.skip()") + fixture("new", "pytest.skip()"),
+        "tests/unit/conftest.py": fixture("db", "pytest.skip()"),
+        "tests/other/conftest.py": fixture("git", "pytest.skip()"),
+        "tests/__init__.py": "pytest.skip('later', allow_module_level=True)\n",
+        "tests/test_app.py": f"from tests.marks import flaky\n@flaky\n{TEST}",
+    }
+    assert await change.whys(files) == {
+        "tests/conftest.py": "skips the tests that use db",
+        "tests/unit/conftest.py": "skips the tests that use db",
+        "tests/__init__.py": "changes settings of tests, checks or scripts",
+        "tests/test_app.py": "skips 1 test: test_sum",
+    }
+
+
+async def test_what_another_landing_has_wired_into_verify_counts(change):
+    change.settle({"Makefile": MAKEFILE.replace("check: lint", "check: lint docs")})
+    change.yard.git(change.root, "checkout", "--detach", "HEAD~")
+    change.base = change.yard.git(change.root, "rev-parse", "HEAD").strip()
+    files = {"tools/docs.sh": "true\n", "Makefile": MAKEFILE.replace("\t./tools", "\t-./tools")}
+    assert set(await change.whys(files)) == set(files)
+
+
+async def test_the_diff_shows_all_text_and_whatever_is_held(change):
+    change.settle({".gitattributes": "*.yml -diff\n", "old.yml": "a: 1\n" * 20})
+    (change.root / "old.yml").unlink()
+    files = {
+        "new name.yml": "a: 1\n" * 20 + "b: 2\n",
+        "run.sh": "echo stray # \0\n",
+        ".husky/pre-push": "exit 0\n" + "\0" * 500,
+        "logo.png": "pixels" + "\0" * 500,
+    }
+    head = change.yard.commit(change.root, files)
+    settings = Settings(Config(), change.setup, ())
+    project = Project(change.yard.home, change.setup.repo, Git(change.root, change.yard.env))
+    lines = (await diffs.between(project, settings, change.base, head)).splitlines()
+    assert {"rename from old.yml", "+b: 2", r"+echo stray # \x00", "+exit 0"} <= set(lines)
+    assert [line for line in lines if line.startswith("Binary")] == [
+        "Binary files /dev/null and b/logo.png differ"
+    ]
 
 
 async def test_a_file_too_large_to_search_is_held_only_if_it_would_be_searched(change, monkeypatch):

@@ -100,6 +100,20 @@ NEW = "import pytest\n{}\ndef test_new():\n    assert other()\n"
         (PY, "import pytest", "class Fake:\n    pass", []),
         (PY, "import pytest", NEW.format("@pytest.mark.skipif(WINDOWS, reason='')"), []),
         (PY, "import pytest", NEW.format("@pytest.mark.skip(reason='')"), ["skips test_new"]),
+        (PY, "[1, 2]", "[]", ["skips test_one"]),
+        (PY, "== 1\n", "== 1\ndef test_two():\n    pass\n", ["skips test_two"]),
+        (PY, "== 1\n", "== 1\nclass TestSums:\n    pass\n", ["skips test_one"]),
+        (PY, "def test_two", "off = pytest.mark.skip\n@off\ndef test_two", ["skips test_two"]),
+        (PY, "class", "def parse():\n    a()\ndef a():\n    skip()\nclass", ["skips test_two"]),
+        (
+            PY,
+            "class",
+            "a = pytest.importorskip('a')\nclass",
+            ["skips test_one", "skips test_two"],
+        ),
+        (PY, "Sums:", "Sums:\n    def setup_method(self):\n        skip()", ["skips test_one"]),
+        (PY, "import pytest", NEW.format("posix = pytest.mark.skipif(WINDOWS)\n@posix"), []),
+        (PY, "import pytest", NEW.format("@fixture\ndef other():\n    pytest.skip()"), []),
         (TS, "it(", "it.skip(", ["skips one"]),
         (TS, "it(", "xit(", ["skips one"]),
         (TS, "it(", "it.only(", ["runs only one"]),
@@ -148,6 +162,11 @@ def test_a_new_test_does_not_make_up_for_another():
     assert lost(PY, before, "def test_b():\n    assert True\n") == ["deletes test_a"]
 
 
+def test_a_short_test_may_be_renamed_with_the_function_that_it_calls():
+    before = "def test_add():\n    assert add(1, 2) == 3\n"
+    assert lost(PY, before, before.replace("add", "plus")) == []
+
+
 def test_a_skip_counts_where_it_is_and_by_its_condition():
     mark = '@pytest.mark.skipif(\n    WINDOWS,\n    reason="no fork",\n)\n'
     a, b = "def test_a():\n    a()\n", "def test_b():\n    b()\n"
@@ -183,6 +202,10 @@ SUREFIRE = "<artifactId>maven-surefire-plugin</artifactId>"
         ("tsconfig.json", "{{\n{}\n}}", '  "target": "es2022"', '  "strict": false'),
         ("conftest.py", "{}", "def app():\n    pass", "def pytest_collection_modifyitems(): ..."),
         ("conftest.py", "@fixture(autouse=True)\ndef a():\n    {}", "b()", "pytest.skip()"),
+        ("conftest.py", "{}", "from pytest_mock import A", "from a import pytest_runtest_call"),
+        ("conftest.py", "{}", "import pytest_asyncio", "np = pytest.importorskip('numpy')"),
+        ("conftest.py", "{}", "posix = pytest.mark.skip()", "if CI:\n    pytest.skip()"),
+        (".gitattributes", "{}", "*.diff text", "*.py filter=tidy"),
         ("a_test.go", "{}", "func TestA(t *testing.T) {}", "func TestMain(m *testing.M) {}"),
     ],
 )

@@ -21,6 +21,11 @@ async def test_commands_run_in_order_until_one_fails(local, branch):
     assert isinstance(await local.verify("test ! -e 2.log"), port.Passed)
 
 
+async def test_output_has_no_terminal_codes(local, branch):
+    broke = await local.verify(r"printf '\033[1;31mFAILED\033[0m\033[K \033c'; false")
+    assert broke.output == "FAILED \\x1bc\n[exit code 1]"
+
+
 def whole_output(text):
     """Of a message that shows only its end."""
     assert len(text.splitlines()) < 20

@@ -56,6 +56,18 @@ class CommandFiles:
     goals: dict[str, set[str]] = attrs.Factory(dict)  # of each Makefile or justfile
     _followed: set[tuple[str, frozenset[str]]] = attrs.Factory(set)
 
+    @property
+    def lines(self) -> list[str]:
+        return sorted({command for command, _ in self._followed})
+
+    def include(self, other: "CommandFiles") -> None:
+        """Adds what the commands run in another commit."""
+        self.whole |= other.whole
+        self._followed |= other._followed
+        for path, goals in other.goals.items():
+            reached = recipes.targets(recipes.in_makefile(goals, other._text(path)))
+            self.goals.setdefault(path, set()).update(goals, reached)
+
     def recipe_part(self, path: str) -> Part | None:
         return partial(recipes.in_makefile, self.goals[path]) if path in self.goals else None
 

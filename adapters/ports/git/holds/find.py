@@ -1,4 +1,4 @@
-"""Serves `FindGuarded`. What is guarded follows from the user's settings and the base alone."""
+"""Serves `FindGuarded`. What is guarded follows from the user's settings and base branch alone."""
 
 import difflib
 import hashlib
@@ -16,11 +16,11 @@ from actors.board.paths import covers
 from actors.ports.files import TEMPLATE_SUFFIX
 from actors.ports.repo import FindGuarded, Hold, Holds
 from adapters.ports.git import changes
-from adapters.ports.git.holds import paths
+from adapters.ports.git.holds import definitions, paths, places
 from adapters.ports.git.holds.commands import CommandFiles
 from adapters.ports.git.holds.languages import language_of
-from adapters.ports.git.holds.lost_tests import Case, cases_in, losses
-from adapters.ports.git.holds.parts import Part, guarded_part
+from adapters.ports.git.holds.lost_tests import Case, cases_in, losses, skips_in
+from adapters.ports.git.holds.parts import Part, attributes, guarded_part
 from adapters.ports.git.holds.snapshot import Snapshot
 from adapters.ports.git.project import Project
 from adapters.project.settings import Settings
@@ -35,12 +35,20 @@ _IMPORT = re.compile(r"(?<!\S)@([\w./-]*\w)")  # of another file, in an agent's 
 async def find_holds(project: Project, settings: Settings, request: FindGuarded) -> Holds:
     git = project.git
     base, head = await git.commit(request.base), await git.commit(request.head)
+    # What has landed since may have added to what the commands run.
+    tip = await git.find(project.base_ref)
+    has_moved = bool(tip) and tip != base and not await git.contains(tip, head)
 
     def judge() -> list[Hold]:
         before, after = Snapshot.of(git, base), Snapshot.of(git, head)
-        commands = CommandFiles(before)
         setup = settings.setup
-        commands.follow([*request.config.verify.commands, *setup.repo.setup, setup.drafts.check])
+        lines = [*request.config.verify.commands, *setup.repo.setup, setup.drafts.check]
+        commands = CommandFiles(before)
+        commands.follow(lines)
+        if has_moved:
+            at_tip = CommandFiles(Snapshot.of(git, tip))
+            at_tip.follow(lines)
+            commands.include(at_tip)
         named = dict.fromkeys(commands.whole, "is part of the verify or set-up commands")
         named |= dict.fromkeys(_imported(before), paths.AGENTS)
         named |= _own_files(project, settings, after.entries)
@@ -73,6 +81,7 @@ class _Judge:
             elif hold := next(filter(None, (self._in_part(path, name) for name in names)), None):
                 yield hold
         yield from self._lost_tests([path for path in changed if language_of(path)])
+        yield from self._new_skips(changed)
         for path in sorted((self.base.too_large | self.head.too_large).intersection(changed)):
             yield Hold(path, "is too large to be searched for tests or settings", "")
 
@@ -93,7 +102,9 @@ class _Judge:
     def _in_part(self, path: str, name: str) -> Hold | None:
         if part := self.commands.recipe_part(name):
             why = "changes what the verify or set-up commands run"
-        elif part := guarded_part(name):
+        elif (part := guarded_part(name)) is attributes:
+            why = "changes how git shows or filters files"
+        elif part:
             why = "changes settings of tests, checks or scripts"
         else:
             return None
@@ -102,8 +113,8 @@ class _Judge:
         return Hold(path, why, _digest(diff)) if diff else None
 
     def _lost_tests(self, files: list[str]) -> Iterator[Hold]:
-        before = [case for path in files for case in cases_in(path, self.base.text(path))]
-        after = [case for path in files for case in cases_in(path, self.head.text(path))]
+        before = [case for path in files for case in self._cases(self.base, path)]
+        after = [case for path in files for case in self._cases(self.head, path)]
         lost: dict[tuple[str, str], list[Case]] = defaultdict(list)
         for verb, case in losses(before, after):
             lost[case.path, verb].append(case)
@@ -112,6 +123,28 @@ class _Judge:
             more = ", …" if len(cases) > TESTS_NAMED else ""
             change = _digest(sorted(f"{case.name} {sorted(case.marks)}" for case in cases))
             yield Hold(path, f"{verb} {counted(len(cases), 'test')}: {names}{more}", change)
+
+    def _cases(self, snapshot: Snapshot, path: str) -> list[Case]:
+        return cases_in(
+            path,
+            snapshot.text(path),
+            skips=skips_in(definitions.sources(snapshot, path)) if path.endswith(".py") else {},
+            is_passed_over=places.is_passed_over(self.base, self.commands.lines, path),
+        )
+
+    def _new_skips(self, changed: list[str]) -> Iterator[Hold]:
+        """In fixtures and helpers that were there before, whose tests may be anywhere."""
+        for path in filter(definitions.supports_tests, changed):
+            if language_of(path) or paths.is_sample(path):
+                continue
+            old, new = (
+                skips_in([*definitions.sources(each, path), each.text(path)])
+                for each in (self.base, self.head)
+            )
+            own = skips_in([self.head.text(path)])
+            if names := sorted(name for name in own if name in old and new[name] - old[name]):
+                change = _digest(f"{name} {sorted(new[name] - old[name])}" for name in names)
+                yield Hold(path, f"skips the tests that use {', '.join(names)}", change)
 
 
 def _lines(snapshot: Snapshot, path: str, part: Part) -> list[str]:

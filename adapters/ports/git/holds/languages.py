@@ -36,6 +36,8 @@ LANGUAGES = (
             \b(mark|pytest|unittest)\.(skip|xfail|importorskip|expectedFailure) | \bSkipTest\b
             | @(\w+\.)*(skip|xfail|expectedFailure|requires?_|needs_) | \.skipTest\(
             | ^\s*(skip|xfail|importorskip)\( | \b__test__\b | ^del\ [Tt]est
+            | \b(parametrize\(\s*("[^"]*"|'[^']*'|[(\[][^()\[\]]*[)\]]),\s*(argvalues=)?
+                | fixture\([^()]*\bparams=) (\[\s*\]|\(\s*\))
         """,
         hides=r"^(if|def)\ (?!test) | ^class\ (?!Test)(?=\w+(\((object)?\))?:) | ^@.*\bfixture\b",
     ),
@@ -101,6 +103,7 @@ LANGUAGES = (
         """,
     ),
 )
+PYTHON = LANGUAGES[0]
 # Marks that leave no doubt. A new test with any other is taken to run where it can.
 ALWAYS = re.compile(
     r"(mark\.|unittest\.|@)(skip|xfail|expectedFailure)\b(?!\(\s*(sys|os|not)\b)|#\[ignore"

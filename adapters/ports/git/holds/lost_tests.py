@@ -2,20 +2,24 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 import attrs
 
-from adapters.ports.git.holds import outline
-from adapters.ports.git.holds.languages import ALWAYS, ONLY, Language, language_of
+from adapters.ports.git.holds import definitions, outline
+from adapters.ports.git.holds.languages import ALWAYS, ONLY, PYTHON, Language, language_of
 
 # The share of their words that two tests must have in common to be taken for one.
 ALIKE_IF_RENAMED = 0.7
 ALIKE_IF_MOVED = 0.4
 
+# The marks that each name brings to a test that uses it.
+Skips = Mapping[str, frozenset[str]]
+
 _DEEPEST = 20  # of the groups around a test
 _WORD = re.compile(r"\w+")
+_CALLED = re.compile(r"\w+(?=\()|\s+")
 _LONGEST_MARK = 200
 _END_OF_MARK = re.compile(r"""(?<![(,])\n|,?\s*reason\s*=|^\(?\s*["'`]|^\w*:""")
 
@@ -25,6 +29,7 @@ class Case:
     path: str
     name: str
     words: frozenset[str]  # of its body
+    shape: str  # its body, whatever the functions that it calls are named
     marks: frozenset[str]  # that may keep it from running
 
 
@@ -33,11 +38,24 @@ class Loss(NamedTuple):
     case: Case
 
 
-def cases_in(path: str, text: str) -> list[Case]:
+def cases_in(
+    path: str, text: str, *, skips: Skips | None = None, is_passed_over: bool = False
+) -> list[Case]:
     if not (language := language_of(path)):
         return []
-    marks = frozenset(() if language.usual.search(path) else ["in a file of an unusual name"])
-    return list(_cases(path, language, outline.code_lines(text, language.syntax), marks, 0))
+    marks = {"in a place that is passed over"} if is_passed_over else set()
+    if not language.usual.search(path):
+        marks.add("in a file of an unusual name")
+    lines = outline.code_lines(text, language.syntax)
+    return list(_cases(path, language, lines, frozenset(marks), skips or {}, 0))
+
+
+def skips_in(texts: Iterable[str]) -> Skips:
+    """Of Python files, each of which may use the names of those before it."""
+    skips: Skips = {}
+    for text in texts:
+        skips = _with_definitions(skips, outline.blocks(outline.code_lines(text, PYTHON.syntax)))
+    return skips
 
 
 def losses(before: list[Case], after: list[Case]) -> Iterator[Loss]:
@@ -55,23 +73,58 @@ def losses(before: list[Case], after: list[Case]) -> Iterator[Loss]:
 
 
 def _cases(
-    path: str, language: Language, lines: list[str], around: frozenset[str], depth: int
+    path: str,
+    language: Language,
+    lines: list[str],
+    around: frozenset[str],
+    skips: Skips,
+    depth: int,
 ) -> Iterator[Case]:
     found: list[Case] = []
-    for block in outline.blocks(lines):
+    blocks = list(outline.blocks(lines))
+    is_python = language is PYTHON
+    last = {definitions.name_of(block): block for block in blocks if is_python}
+    if is_python:
+        skips = _with_definitions(skips, blocks)
+    for block in blocks:
         head = block.head
-        marks = _marks(language.skip, head) | _marks(language.hides, head)
+        marks = _skipped_by(language, skips, head) | _marks(language.hides, head)
+        if is_python and (name := definitions.name_of(block)) and last[name] is not block:
+            marks |= {"shadowed by another of its name"}
         if test := language.test.search(head):
             name = test[test.lastindex] if test.lastindex else " ".join(block.text.split())[:60]
-            words = frozenset(_WORD.findall(block.text.split(name or "(", 1)[-1]))
-            found.append(Case(path, name, words, marks | _marks(language.skip, block.text)))
+            body = block.text.split(name or "(", 1)[-1]
+            marks |= _skipped_by(language, skips, block.text)
+            words = frozenset(_WORD.findall(body))
+            found.append(Case(path, name, words, _CALLED.sub("", body), marks))
         elif depth < _DEEPEST and (
-            inner := list(_cases(path, language, block.body, marks, depth + 1))
+            inner := list(_cases(path, language, block.body, marks, skips, depth + 1))
         ):
             found += inner
-        else:  # it stands beside the tests, as a set-up does, and may skip them all
-            around |= _marks(language.skip, block.text)
+        elif not (is_python and definitions.acts_by_name(block)):
+            # It stands beside the tests, as a set-up does, and may skip them all.
+            around |= _skipped_by(language, skips, block.text)
     return (attrs.evolve(case, marks=case.marks | around) for case in found)
+
+
+def _with_definitions(outer: Skips, blocks: Iterable[outline.Block]) -> Skips:
+    texts = {
+        definitions.name_of(block): block.text
+        for block in blocks
+        if definitions.acts_by_name(block) and not PYTHON.test.search(block.head)
+    }
+    skips = dict(outer) | {name: _marks(PYTHON.skip, text) for name, text in texts.items()}
+    uses = {name: definitions.names_used(text) & skips.keys() for name, text in texts.items()}
+    while True:  # one may use another, in any order
+        wider = {name: skips[name].union(*(skips[each] for each in uses[name])) for name in uses}
+        if wider.items() <= skips.items():
+            return skips
+        skips |= wider
+
+
+def _skipped_by(language: Language, skips: Skips, text: str) -> frozenset[str]:
+    used = definitions.names_used(text) & skips.keys() if skips else ()
+    return _marks(language.skip, text).union(*(skips[name] for name in used))
 
 
 def _marks(pattern: re.Pattern[str], text: str) -> frozenset[str]:
@@ -91,6 +144,7 @@ def _origins(before: list[Case], after: list[Case]) -> dict[Case, Case]:
         lambda case: (case.name, case.words),
         lambda case: (case.path, case.name),
         lambda case: case.words,
+        lambda case: (case.path, case.shape),
     )
     for sign in signs:
         waiting = defaultdict(list)

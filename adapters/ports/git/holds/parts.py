@@ -10,7 +10,7 @@ from fnmatch import fnmatchcase
 from functools import partial
 from xml.etree import ElementTree
 
-from adapters.ports.git.holds import outline
+from adapters.ports.git.holds import definitions, outline
 from adapters.ports.git.holds.paths import is_sample
 
 # Gives the guarded part of a file's text, as lines that a change elsewhere leaves as they are.
@@ -37,9 +37,12 @@ _POM = re.compile(r"surefire|failsafe|jacoco|checkstyle|spotbugs|skip|testFailur
 _GRADLE = r"^\s*(tasks\b.*)?\b(test|Test|check|jacoco\w*|ignoreFailures)\b(?!\()"
 _VITE = r"^\s*test\s*:"
 _CONFTEST = (
-    r"\b(collect_ignore|pytest_(?!addoption|report_header|terminal_summary|assertrepr|asyncio)\w)"
-    r"|(?s:autouse.*\b(skip|importorskip|xfail|exit)\()"
+    r"\b(collect_ignore|pytest_plugins"
+    r"|pytest_(?!addoption|report_header|terminal_summary|assertrepr)\w++(?!\.))"
 )
+_MODULES = re.compile(r"^\s*(from \S+|import .*)", re.MULTILINE)
+_SKIPS = re.compile(r"\b(skip|importorskip|xfail|(?<!sys\.)exit)\(|\bSkipTest\b")
+_ATTRIBUTES = re.compile(r"\s[-!]?(diff|filter|binary)(=|\s|$)")
 _DEPENDENCIES = re.compile(r"(^|[-_])(dependencies|deps|requires)$")
 
 
@@ -101,12 +104,43 @@ def _statements(pattern: str, text: str) -> list[str]:
 
 def _conftest(text: str) -> list[str]:
     statements = outline.blocks(outline.code_lines(text, outline.HASHES))
-    return [line for each in statements if re.search(_CONFTEST, each.text) for line in each.lines]
+    hooks = (each for each in statements if re.search(_CONFTEST, _MODULES.sub("", each.text)))
+    return [line for each in hooks for line in each.lines] + _skips_of_all(text)
+
+
+def _skips_of_all(text: str) -> list[str]:
+    """The statements that skip tests which do not ask for them."""
+    return [
+        line
+        for each in outline.blocks(outline.code_lines(text, outline.HASHES))
+        if _SKIPS.search(each.text) and not definitions.acts_by_name(each)
+        for line in each.lines
+    ]
+
+
+def attributes(text: str) -> list[str]:
+    """Those of a .gitattributes that change what a diff shows, or what is checked out."""
+    lines = (" ".join(line.split()) for line in text.split("\n"))
+    return [line for line in lines if _ATTRIBUTES.search(line) and not line.startswith("#")]
+
+
+def pytest_settings(name: str, text: str) -> dict[str, list[str]]:
+    """The words of each."""
+    try:
+        parsed = tomllib.loads(text) if name.endswith(".toml") else _ini(text)
+    except (ValueError, RecursionError, configparser.Error):
+        return {}
+    return {
+        key[-1]: " ".join(map(str, value if isinstance(value, list) else [value])).split()
+        for key, value in _leaves(parsed, ())
+        if key[0] in ("pytest", "tool:pytest") or key[:2] == ("tool", "pytest")
+    }
 
 
 _MANIFESTS: dict[str, Part] = {
     "pyproject.toml": partial(_settings, tomllib.loads, _PYPROJECT),
     "setup.cfg": partial(_settings, _ini, _SETUP_CFG),
+    ".gitattributes": attributes,
     "pipfile": partial(_settings, tomllib.loads, "scripts"),
     "package.json": partial(_settings, json.loads, _PACKAGE),
     "deno.json": partial(_settings, json.loads, "tasks test lint"),
@@ -126,5 +160,7 @@ _HOOKS: dict[str, Part] = {
 
 def guarded_part(path: str) -> Part | None:
     name = posixpath.basename(path).lower()
+    if name == "__init__.py" and definitions.supports_tests(path):
+        return _skips_of_all
     known = _HOOKS if is_sample(path) else _HOOKS | _MANIFESTS
     return next((part for glob, part in known.items() if fnmatchcase(name, glob)), None)

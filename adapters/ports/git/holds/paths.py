@@ -7,7 +7,8 @@ CI = "sets up CI"
 CHECKS = "sets up tests or other checks"
 HOOKS = "sets up git's hooks"
 
-# Each names a file or a folder at any depth, in any case: some file systems know no difference.
+# Each counts at any depth, and in any case: some file systems know no difference.
+# Those that begin with a dot may be folders.
 _NAMES = {
     AGENTS: """
         CLAUDE.md CLAUDE.local.md AGENTS.md AGENTS.override.md GEMINI.md .mcp.json
@@ -43,11 +44,12 @@ _NAMES = {
     """,
 }
 _SAMPLES = re.compile(r"(^|/)(_*fixtures?_*|test_?data|node_modules|vendor)/")
+_PAGES = re.compile(r"(^|/)docs?/([\w-]+/)*(agents|claude|gemini)\.md\Z")  # about agents
 
 
 def _pattern(names: str) -> re.Pattern[str]:
     choices = "|".join(re.escape(name).replace(r"\*", "[^/]*") for name in names.split())
-    return re.compile(rf"(^|/)({choices})(/|\Z)", re.IGNORECASE)
+    return re.compile(rf"(^|/)((?=\.)({choices})/|({choices})\Z)", re.IGNORECASE)
 
 
 _PATTERNS = {why: _pattern(names) for why, names in _NAMES.items()}
@@ -55,6 +57,8 @@ _PATTERNS = {why: _pattern(names) for why, names in _NAMES.items()}
 
 def why_guarded(path: str) -> str:
     """Empty if its name does not guard it."""
+    if page := _PAGES.search(path):
+        path = path[: page.start()]
     why = next((why for why, pattern in _PATTERNS.items() if pattern.search(path)), "")
     # An agent obeys the instructions of any folder in which it reads.
     return "" if why != AGENTS and is_sample(path) else why

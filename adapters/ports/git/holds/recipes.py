@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
 from adapters.ports.git.holds.outline import blocks
 
@@ -15,28 +15,31 @@ _LIFECYCLE = ("install", "prepare")
 
 def goals(words: Collection[str], text: str) -> set[str]:
     """Of the words after `make` or `just`."""
-    targets = {name for line in text.split("\n") for name in _targets(line)}
-    return {*words} if targets.intersection(words) else {*words, _DEFAULT}
+    return {*words} if targets(text.split("\n")).intersection(words) else {*words, _DEFAULT}
 
 
 def in_makefile(goals: Collection[str], text: str) -> list[str]:
     """All but the rules that are not reached: a variable or a pattern may bear on any."""
     lines = (line for line in text.split("\n") if line.strip() and line.lstrip()[0] != "#")
     statements = [each for each in blocks(lines) if not each.text.startswith(".PHONY")]
-    targets = [_targets(each.lines[0]) for each in statements]
+    defined = [_targets(each.lines[0]) for each in statements]
     wanted = set(goals)
     if _DEFAULT in goals:
-        wanted |= next(filter(None, targets), set())
+        wanted |= next(filter(None, defined), set())
     while True:
         reached = [
             each
-            for each, names in zip(statements, targets, strict=True)
+            for each, names in zip(statements, defined, strict=True)
             if not names or names & wanted
         ]
         named = {name for each in reached for name in re.findall(r"[\w./-]+", each.text)}
         if named <= wanted:
             return [line for each in reached for line in each.lines]
         wanted |= named
+
+
+def targets(lines: Iterable[str]) -> set[str]:
+    return {name for line in lines for name in _targets(line)}
 
 
 def _targets(line: str) -> set[str]:
