@@ -1,6 +1,6 @@
 """Frozen, tagged data, and the few messages that the kernel itself sends."""
 
-from typing import TYPE_CHECKING, Any, ClassVar, TypeAlias, dataclass_transform
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, TypeAlias, dataclass_transform
 
 import msgspec
 
@@ -20,11 +20,19 @@ class Data(msgspec.Struct, frozen=True, forbid_unknown_fields=True, tag_field="t
         DATA_TYPES.append(cls)
 
 
+class Patience(NamedTuple):
+    """How a request takes `Postponed` for an answer."""
+
+    limit: int  # for all postponements of one ask
+    tells: str  # the actor that gets a copy of each
+
+
 class Message(Data):
     """What actors send each other."""
 
     # Whether the receiver gets `Abandoned` when the asker stops waiting for the reply.
     abandonable: ClassVar[bool] = False
+    patience: ClassVar[Patience | None] = None
 
 
 class Cue(Message):
@@ -81,6 +89,17 @@ class Failed(Trouble, tag="failed"):
 
 class Unknown(Trouble, tag="unknown"):
     """The request may or may not have had its effect."""
+
+
+class Postponed(Trouble, Cue, tag="postponed"):
+    """A port's reply: it can serve the request once this much time has passed, awake or asleep.
+
+    The kernel asks again then, at no cost of a retry or of the timeout. No asker gets this reply:
+    past the request's `patience` it becomes `Failed` or `Unknown`.
+    """
+
+    lasts: int
+    in_doubt: bool = False  # a part of the request may have had its effect
 
 
 class Elapsed(Message, tag="elapsed"):

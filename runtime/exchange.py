@@ -8,10 +8,12 @@ from msgspec.structs import replace
 
 from runtime.context import Cancel, Effect, Forward, Halt, Spawn
 from runtime.data import (
+    SECOND,
     Abandoned,
     Cue,
     Failed,
     Message,
+    Postponed,
     Started,
     Undelivered,
     Unknown,
@@ -120,6 +122,8 @@ class Exchange:
 
     def issue(self, wait: Wait) -> None:
         """Sends the request, for the first time or again, and starts its clock."""
+        if wait.is_postponed:
+            wait = replace(wait, after_sleep="later")
         is_timed = wait.within is not None or wait.alarm
         self._keep(self._timed(wait, wait.within, pausing=False) if is_timed else wait)
         if wait.request is not None:
@@ -130,6 +134,22 @@ class Exchange:
     def pause(self, wait: Wait, delay: int, *, in_doubt: bool) -> None:
         tried = replace(wait, attempts=wait.attempts + 1, in_doubt=in_doubt)
         self._keep(self._timed(tried, delay, pausing=True))
+
+    def postpone(self, wait: Wait, reply: Postponed) -> bool:
+        """Unless the request's patience is at an end."""
+        patience = wait.request.patience if wait.request is not None else None
+        lasts = max(reply.lasts, SECOND)  # so that the patience does end
+        if patience is None or wait.postponed + lasts > patience.limit:
+            return False
+        held = replace(
+            wait,
+            postponed=wait.postponed + lasts,
+            in_doubt=wait.in_doubt or reply.in_doubt,
+            after_sleep="on-time",
+        )
+        self._keep(self._timed(held, lasts, pausing=True))
+        self.tell(patience.tells, reply)
+        return True
 
     def sleep_through(self, wait: Wait, lasted: int) -> None:
         """Sets its alarm anew, and gives its retries back: the network went down with the lid."""

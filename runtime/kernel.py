@@ -13,6 +13,7 @@ from runtime.data import (
     Failed,
     Faulted,
     Message,
+    Postponed,
     Recovered,
     Slept,
     Started,
@@ -147,7 +148,13 @@ class Kernel:
             seconds = (wait.within or 0) / 1000
             late = Unknown(f"{wait.target} gave no reply within {seconds:g} seconds")
             envelope = msgspec.structs.replace(envelope, body=late)
-        if wait.retry and _may_pass(envelope.body):
+        if type(reply := envelope.body) is Postponed:
+            if wait.pausing or self._exchange.postpone(wait, reply):
+                return
+            doubt = wait.in_doubt or reply.in_doubt
+            trouble = Unknown(reply.error) if doubt else Failed(reply.error, "postponed")
+            envelope = msgspec.structs.replace(envelope, body=trouble)
+        elif wait.retry and _may_pass(envelope.body):
             if wait.pausing:
                 return
             if wait.in_doubt and isinstance(envelope.body, Failed):
@@ -252,11 +259,11 @@ class Kernel:
         for wait in sorted(self.state.waits.values(), key=lambda wait: wait.id):
             if wait.request is None or self.is_outside(wait.owner) == self.is_outside(wait.target):
                 continue
-            if self.is_outside(wait.target):
-                exchange.issue(wait)
-            else:
+            if not self.is_outside(wait.target):
                 exchange.release_target(wait)
                 exchange.answer(wait.id, Unknown("huntaway restarted before it could reply"))
+            elif not wait.is_postponed:
+                exchange.issue(wait)
 
     def _wake(self, slept: Slept) -> None:
         state = self.state

@@ -40,6 +40,11 @@ class Wait(Data, tag="wait"):
     due: int = 0
     in_doubt: bool = False  # an earlier attempt may have had its effect
     after_sleep: AfterSleep = "later"
+    postponed: int = 0  # for how long in all
+
+    @property
+    def is_postponed(self) -> bool:
+        return self.pausing and self.after_sleep == "on-time"
 
     def ring(self) -> Envelope:
         return Envelope(self.alarm, CLOCK, self.owner, Elapsed(), 0, self.id)

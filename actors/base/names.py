@@ -12,6 +12,7 @@ LOOKOUT = "lookout"
 QUOTA = "quota"
 RECEPTION = "reception"
 RELAY = "relay"
+RATE_LIMIT = "rate-limit"
 RESTARTS = "restarts"
 WAKING = "waking"
 

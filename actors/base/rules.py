@@ -5,6 +5,7 @@ RULES: dict[str, str] = {
     "failure.tell": "A failure reaches you with its error, and holds up only what depends on it.",
     "failure.unknown": "A request with no reply counts as neither done nor failed.",
     "failure.retry": "A passing fault is tried again a few times before you hear of it.",
+    "forge.rate-limit": "A rate limit is waited out for up to two hours, and no clock runs on.",
     "word.relay": "Your words reach a session as you typed them, marked as yours.",
     "word.pause": "During a pause no ticket or worker starts, or begins its next command.",
     "procedure.fixed": "Work that begins reads the settings anew, and keeps them until it ends.",

@@ -8,6 +8,7 @@ from actors.board.messages import Merged, Returned
 from actors.board.task import TASKS, Task, base_of
 from actors.consult import describe
 from actors.ports.forge import Dequeue, Ejection, Enqueue, Pull, ReadStanding, Standing
+from actors.ports.rate_limit import unlimited_time
 from actors.ports.request import request
 from runtime import Context, Elapsed, Failed, Message, Procedure, Step, Trouble, actor
 
@@ -63,13 +64,13 @@ class FollowQueue(Procedure):
             case _, Standing(queued=False, ejection=Ejection() as last) if last.id != self.after:
                 ctx.finish(Ejected(last))
             case Enter(), Standing():
-                ctx.poll(self.waits.poll, then=Pause(ctx.awake + self.waits.landing))
+                ctx.poll(self.waits.poll, then=Pause(unlimited_time(ctx) + self.waits.landing))
             case Enter(), Trouble():
                 self._withdraw(describe(outcome), ctx)
 
             case Pause(until), Elapsed():
                 request(ctx, ReadStanding(work.pull), then=Read(until))
-            case Read(until), _ if ctx.awake < until:
+            case Read(until), _ if unlimited_time(ctx) < until:
                 ctx.poll(self.waits.poll, then=Pause(until))
             case Read(), _:
                 self._withdraw("the merge queue did not merge it within `waits.landing`", ctx)

@@ -57,6 +57,6 @@ class IssuePoller(Actor):
         ]
         if self.watchers[watch.task]:
             number = ctx.read(TASKS)[watch.task].number
-            request(ctx, ReadIssue(number), then=Read(watch, ctx.now))
+            request(ctx, ReadIssue(number, is_poll=True), then=Read(watch, ctx.now))
         else:
             del self.watchers[watch.task]

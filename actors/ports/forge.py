@@ -3,6 +3,7 @@
 from typing import Literal
 
 from actors.base.names import TRACKER
+from actors.ports.rate_limit import RATE_LIMITS
 from actors.ports.request import Request
 from runtime import Data, Message
 
@@ -14,6 +15,7 @@ class ForgeRequest(Request):
     """For whoever hosts the repository: its checks, pull requests, protection and merge queue."""
 
     port = TRACKER
+    patience = RATE_LIMITS
 
 
 class Checks(Message, tag="tracker.checks"):
@@ -66,6 +68,7 @@ class ReadPull(ForgeRequest, tag="tracker.read-pull"):
     retry = None
 
     number: int
+    is_poll: bool = False  # the answer may be a little old, if that saves a read
 
 
 class MergePull(ForgeRequest, tag="tracker.merge-pull"):
@@ -130,6 +133,7 @@ class ReadStanding(ForgeRequest, tag="tracker.read-standing"):
     retry = None
 
     number: int
+    is_poll: bool = False  # the answer may be a little old, if that saves a read
 
 
 class Enqueue(ForgeRequest, tag="tracker.enqueue"):

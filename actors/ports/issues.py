@@ -3,6 +3,7 @@
 from typing import Literal
 
 from actors.base.names import TRACKER
+from actors.ports.rate_limit import RATE_LIMITS
 from actors.ports.request import Request
 from runtime import Data, Message
 
@@ -14,6 +15,7 @@ class IssueRequest(Request):
     """For whoever keeps the milestones and issues."""
 
     port = TRACKER
+    patience = RATE_LIMITS
 
 
 class Milestone(Message, tag="tracker.milestone"):
@@ -112,6 +114,7 @@ class ReadIssue(IssueRequest, tag="tracker.read-issue"):
     retry = None
 
     number: int
+    is_poll: bool = False  # only its state is wanted, and that may be a little old
 
 
 class SearchIssues(IssueRequest, tag="tracker.search-issues"):

@@ -8,6 +8,7 @@ from actors.inbox.inbox import Inbox
 from actors.inbox.sleep_summary import Waking
 from actors.lander.lander import Lander
 from actors.orchestrator.issue_poller import IssuePoller
+from actors.ports.rate_limit import RateLimit
 from actors.session.quota import Quota
 from actors.session.restarts import Restarts
 from actors.system.board import Board
@@ -32,4 +33,5 @@ def roots(home: str = "") -> dict[str, Actor]:
         names.RESTARTS: Restarts(),
         names.WAKING: Waking(),
         VERIFY_QUEUE: VerifyQueue(),
+        names.RATE_LIMIT: RateLimit(),
     }

@@ -112,6 +112,7 @@ class Status(Struct, frozen=True):
     lander: Lander = Lander()
     cost: Cost | None = None  # of all sessions so far
     prompting: tuple[str, ...] = ()  # the sessions that wait for you at a prompt
+    rate_limit_resets_at: int | None = None  # while the tracker's rate limit holds
 
 
 class Choice(Struct, frozen=True):

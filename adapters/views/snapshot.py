@@ -25,6 +25,7 @@ from actors.operator.operator import Operator
 from actors.operator.steps import Life
 from actors.orchestrator.orchestrator import Orchestrator
 from actors.ports.assistant import AwaitReport, Deliver
+from actors.ports.rate_limit import SPELLS
 from actors.ports.terminal import StartAgent
 from actors.session import instruction
 from actors.session.quota import Quota, Reserve
@@ -128,6 +129,17 @@ class RunSnapshot:
             elif wait.attempts and wait.target in _RETRIED_PORTS:
                 failing[role] = wait.target
         return failing
+
+    @cached_property
+    def rate_limited(self) -> frozenset[str]:
+        """The roles that wait for the tracker's rate limit to reset."""
+        waits = self._state.waits.values()
+        return frozenset(wait.owner.partition("/")[0] for wait in waits if wait.is_postponed)
+
+    def rate_limit_resets(self) -> int:
+        """When the last one did, or will. 0 if there has been none."""
+        spell = self.read(SPELLS).get(names.TRACKER)
+        return spell.resumes if spell else 0
 
     def commits_in_ci(self) -> set[str]:
         return {each.commit for each in self._actors(WatchChecks)}

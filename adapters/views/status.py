@@ -55,6 +55,7 @@ def status_of(
         _lander(snapshot, _ended_trains(snapshot, listed, tallies)),
         whole_cost(snapshot, tallies, usage),
         tuple(snapshot.open_prompts()),
+        resets if (resets := snapshot.rate_limit_resets()) > now else None,
     )
 
 

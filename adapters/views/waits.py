@@ -27,6 +27,9 @@ def waits_on(ticket: Task, snapshot: RunSnapshot) -> str:
     delay = snapshot.delay_of(ticket)
     calls_ports = ticket.is_active and (delay is None or delay.reason is Reason.PULL_REQUEST)
     caller = names.LANDER if ticket.id in snapshot.line.aboard else ticket.agent
+    is_held = ticket.is_active and caller in snapshot.rate_limited
+    if is_held and (calls_ports or (delay and delay.reason is Reason.BASE_CI)):
+        return "the tracker's rate limit to reset"
     if calls_ports and (port := snapshot.failing_ports.get(caller)):
         return f"{_PORTS[port]}: a call failed, and is being tried again"
     if delay is None:

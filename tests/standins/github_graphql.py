@@ -10,6 +10,7 @@ class RefusalError(Exception):
 def serve(site, operation, variables):
     handler = {
         "Protection": protection,
+        "Marks": marks,
         "Standing": standing,
         "MergeCommit": merge_commit,
         "Enqueue": enqueue,
@@ -61,6 +62,37 @@ def standing(site, number):
         "timelineItems": {"nodes": site.removals[number][-1:]},
     }
     return {"repository": {"pullRequest": pull}}
+
+
+def marks(site, **numbers):
+    asks_standing = numbers.pop("standing")
+    return {"repository": {alias: _mark(site, n, asks_standing) for alias, n in numbers.items()}}
+
+
+def _mark(site, number, asks_standing):
+    """`updatedAt` stands still, as it does for changes within one second."""
+    if (issue := site.issues.get(number)) is None:
+        return None
+    mark = {"updatedAt": "2026-01-01T00:00:00Z", "closed": issue["state"] == "closed"}
+    if number not in site.pulls:
+        return mark | {"stateReason": issue["state_reason"] and issue["state_reason"].upper()}
+    pull, stands = site.pull(number), standing(site, number)["repository"]["pullRequest"]
+    keys = ["isDraft", "isInMergeQueue", "reviewDecision"] + ["mergeStateStatus"] * asks_standing
+    reviews = [r for r in site.reviews[number] if r["state"] not in ("PENDING", "DISMISSED")]
+    # A comment on a line that is sent by itself gets a review of its own.
+    reviews += [c for c in site.review_comments[number] if not c["pull_request_review_id"]]
+    return mark | {
+        "merged": bool(pull["merged_at"]),
+        "headRefOid": pull["head"]["sha"],
+        "comments": _last_of(site.comments[number]),
+        "reviews": _last_of(reviews),
+        **{key: stands[key] for key in keys},
+    }
+
+
+def _last_of(remarks):
+    ids = sorted(each["id"] for each in remarks)
+    return {"totalCount": len(ids), "nodes": [{"id": f"R_{each}"} for each in ids[-1:]]}
 
 
 def merge_commit(site, number):

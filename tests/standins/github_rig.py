@@ -16,11 +16,14 @@ from tests.standins.tools import bare_environment, tool
 BRISK = Pace(between_writes=0, settle=0)
 
 
-def tracker_in(folder, env, *, state="state", repository="acme/widgets", gh=None, **pace):
+def tracker_in(
+    folder, env, *, state="state", repository="acme/widgets", gh=None, clock=None, **pace
+):
     setup = Setup(Repo("trunk", "origin", github=repository), Tools(gh=gh or str(tool("gh"))))
     home = Home(folder, folder / state)
     client = GitHubClient(home, lambda: Settings(Config(), setup), env, attrs.evolve(BRISK, **pace))
-    return Router(GitHubIssues(client), GitHubForge(client))
+    client.polls.clock = clock or client.polls.clock
+    return Router(GitHubIssues(client), GitHubForge(client), client.quicken)
 
 
 class Rig:

@@ -45,7 +45,7 @@ class WatchPull(Procedure):
 
     def on(self, step: Step, outcome: Message, ctx: Context) -> None:
         if isinstance(step, Pause):
-            request(ctx, ReadPull(self.known.number), then=Read())
+            request(ctx, ReadPull(self.known.number, is_poll=True), then=Read())
             return
         if isinstance(outcome, Pull) and outcome != self.known:
             self.known = outcome
@@ -67,7 +67,7 @@ class WatchStanding(Procedure):
     def on(self, step: Step, outcome: Message, ctx: Context) -> None:
         match step, outcome:
             case Pause(), _:
-                request(ctx, ReadStanding(self.number), then=Read())
+                request(ctx, ReadStanding(self.number, is_poll=True), then=Read())
             case _, Standing(pull, lacks=""):
                 ctx.send(self.parent, PullChanged(pull))
                 ctx.finish()

@@ -3,6 +3,7 @@
 import attrs
 
 from actors.base import names
+from actors.ports.rate_limit import unlimited_time
 from runtime import Actor, Context, Data, Message, Step, Table, actor
 
 VERIFY_QUEUE = "verify-queue"
@@ -34,9 +35,9 @@ TIMES = Table("verify-queue-times", TimeInQueue, writers=["verify-queue"])
 
 
 def clock_of(ctx: Context, task: str) -> int:
-    """The time for a limit on a ticket's progress. It stands still while the ticket queues."""
+    """The time for a limit on a ticket's progress. The queue and a rate limit both stop it."""
     time = ctx.read(TIMES).get(task) or TimeInQueue()
-    return (ctx.awake if time.since is None else time.since) - time.total
+    return (unlimited_time(ctx) if time.since is None else time.since) - time.total
 
 
 class Running(Step, tag="verify-queue.running"):
@@ -81,5 +82,6 @@ class VerifyQueue(Actor):
 
 def _set_clock(ctx: Context, task: str, *, is_stopped: bool) -> None:
     if is_stopped or task in ctx.read(TIMES):
-        total = ctx.awake - clock_of(ctx, task)
-        ctx.write(TIMES).put(task, TimeInQueue(total, ctx.awake if is_stopped else None))
+        now = unlimited_time(ctx)
+        total = now - clock_of(ctx, task)
+        ctx.write(TIMES).put(task, TimeInQueue(total, now if is_stopped else None))

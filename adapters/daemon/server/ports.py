@@ -33,6 +33,7 @@ class Ports:
     add_plan: Callable[[Path], Plan] | None  # None if the tracker takes no plan files
     diff: Callable[[int, str, str], Awaitable[str]]
     usage: UsageOf
+    quicken_polls: Callable[[], None] = lambda: None
 
 
 @asynccontextmanager
@@ -75,7 +76,7 @@ async def open_ports(home: Home, tracker: Tracker | None) -> AsyncIterator[Ports
         for port in by_name.values():
             if run := getattr(port, "run", None):
                 background.start_soon(run)
-        yield Ports(by_name, settings, issues.add_plan, repo.diff, assistant.usage)
+        yield Ports(by_name, settings, issues.add_plan, repo.diff, assistant.usage, router.quicken)
         background.cancel_scope.cancel()
 
 

@@ -41,6 +41,9 @@ _TICKET_ID = re.compile(r"#[1-9][0-9]{0,14}")
 
 M = TypeVar("M", bound=Message)
 
+# The console and sessions send these by themselves. Any other request shows that the user is here.
+_UNATTENDED = (api.Ping, api.ReadStatus, api.PeekInbox, api.ReadChanges, api.UseBoard)
+
 _SEE_THE_RESULT = "read the result with `huntaway task show`, and give its --revision"
 _FIXES = {
     "not_found": "`huntaway task list --all` names every task",
@@ -71,6 +74,8 @@ class Service:
     _beginning: anyio.Lock = attrs.field(init=False, factory=anyio.Lock)
 
     async def __call__(self, request: api.AnyRequest[words.UserWord]) -> object:
+        if not isinstance(request, _UNATTENDED):
+            self.ports.quicken_polls()
         match request:
             case api.Ping():
                 return api.Said("")

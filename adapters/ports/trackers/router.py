@@ -19,6 +19,7 @@ from runtime import Failed, Message
 class Router:
     issues: Callable[[IssueRequest], Awaitable[Message]]
     forge: Callable[[ForgeRequest], Awaitable[Message]]
+    quicken: Callable[[], None] = lambda: None  # has polls bring their news soon
 
     async def __call__(self, request: Message) -> Message:
         match request:
@@ -35,7 +36,7 @@ def open_tracker(
     """The daemon's port, and the provider behind it."""
     github = GitHubClient(home, settings)
     issues = tracker.open(home, github, used)
-    return Router(issues.serve, GitHubForge(github)), issues
+    return Router(issues.serve, GitHubForge(github), github.quicken), issues
 
 
 def open_reader(home: Home, tracker: Tracker) -> Router:

@@ -36,6 +36,7 @@ class Faults(Data, tag="sim.faults"):
     deleted_worktree: float = 0.0
     flaky_ci: float = 0.0
     late_ci: float = 0.0
+    rate_limit: float = 0.0  # a call finds the quota spent, for up to an hour
     edited_issue: float = 0.0  # while its ticket is under way
 
     # Each ticket
@@ -103,6 +104,7 @@ PROFILES = {
         guarded_change=0.01,
         flaky_ci=0.03,
         late_ci=0.01,
+        rate_limit=0.0005,
         edited_issue=0.005,
         red_pull=0.05,
         remark=0.1,
@@ -146,6 +148,7 @@ PROFILES = {
         guarded_change=0.08,
         flaky_ci=0.15,
         late_ci=0.05,
+        rate_limit=0.004,
         edited_issue=0.08,
         red_pull=0.15,
         remark=0.2,

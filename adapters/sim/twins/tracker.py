@@ -24,7 +24,19 @@ from adapters.sim.twins.history import BY_ID, TRUNK
 from adapters.sim.twins.protection import serve_protection
 from adapters.sim.twins.pulls import Protect, Somebody, serve_pull
 from adapters.sim.twins.twin import Happening, Twin
-from runtime import MINUTE, SECOND, Context, Data, Done, Failed, Message, Table, actor
+from runtime import (
+    HOUR,
+    MINUTE,
+    SECOND,
+    Context,
+    Data,
+    Done,
+    Failed,
+    Message,
+    Postponed,
+    Table,
+    actor,
+)
 
 ISSUE_URL = "https://example.com/acme/widgets/issues/"
 EDIT = "\n\nIt must also cope with empty input."
@@ -82,6 +94,12 @@ class PutIssue(Happening, tag="sim.put-issue"):
     issue: Issue
 
 
+class SpendQuota(Happening, tag="sim.spend-quota"):
+    """Some other program of the user's uses up the rate limit."""
+
+    resets_in: int
+
+
 @actor("sim-tracker")
 class TrackerTwin(Twin):
     milestones: tuple[Milestone, ...] = ()
@@ -91,6 +109,16 @@ class TrackerTwin(Twin):
     last_number: int = 0
     edits: int = 0  # by others
     watchers: dict[int, port.ListIssues] = attrs.Factory(dict)  # by ask
+    quota_resets: int = 0
+
+    def receive(self, message: Message, ctx: Context) -> None:
+        if isinstance(message, SpendQuota):
+            self.quota_resets = ctx.now + message.resets_in
+            ctx.reply(Done())
+        elif not isinstance(message, Happening) and self._is_limited(ctx):
+            ctx.reply(Postponed("the rate limit is reached", self.quota_resets - ctx.now))
+        else:
+            super().receive(message, ctx)
 
     def start(self, ctx: Context) -> None:
         for milestone in self.milestones:
@@ -166,6 +194,11 @@ class TrackerTwin(Twin):
             case _:
                 return self.unknown(request, ctx)
         return Done()
+
+    def _is_limited(self, ctx: Context) -> bool:
+        if ctx.now >= self.quota_resets and ctx.chooser.chance(self.world.faults.rate_limit):
+            self.quota_resets = ctx.now + ctx.chooser.between(MINUTE, HOUR)
+        return ctx.now < self.quota_resets
 
     def _put(self, issue: Issue, ctx: Context) -> None:
         self.last_number = max(self.last_number, issue.number)

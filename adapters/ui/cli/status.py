@@ -40,9 +40,13 @@ def status(everything: bool, as_json: bool) -> None:
         echo_wrapped(found.problem, fg="red")
     if found.paused:
         echo("Paused: nothing new starts until `huntaway resume`.", fg="yellow")
+    if resets := found.rate_limit_resets_at:
+        when = time.strftime("%H:%M", time.localtime(resets / SECOND))
+        echo(f"GitHub's rate limit is reached. Requests wait until {when}.", fg="yellow")
+    has_notice = found.problem or found.paused or found.rate_limit_resets_at
     groups = _groups(found, everything=everything)
     for place, (heading, tickets) in enumerate(groups):
-        if place or found.problem or found.paused or not (found.running and found.milestones):
+        if place or has_notice or not (found.running and found.milestones):
             echo()
         echo_wrapped(heading, bold=True)
         _print_tickets(tickets)

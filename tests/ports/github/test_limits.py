@@ -2,13 +2,53 @@
 
 import re
 import threading
+import time
 
 import pytest
 import trio
 
+from actors.base import names
 from actors.ports import issues as port
-from actors.ports.forge import ReadProtection
-from runtime import Failed, Unknown
+from actors.ports.forge import MergePull, ReadProtection
+from actors.ports.rate_limit import RateLimit
+from actors.ports.request import request
+from runtime import MINUTE, Actor, Failed, Postponed, Step, Unknown, actor
+from runtime.live import run_live
+from runtime.store import Format, Store
+
+
+class Asked(Step, tag="test.limits.asked"):
+    client: int
+
+
+@actor("test-limits-asker")
+class Asker(Actor):
+    """Asks the tracker as any role does."""
+
+    def receive(self, message, ctx):
+        request(ctx, message, then=Asked(ctx.asked))
+
+    def on(self, step, outcome, ctx):
+        ctx.reply(outcome, to=step.client)
+
+
+async def test_a_merge_waits_for_a_reset_in_27_minutes(rig, github, monkeypatch):
+    head, number = rig.commit("topic", "a"), github.add_pull("topic", "trunk", "Topic")
+    github.rate_limit(27 * 60)
+    real_time = time.time
+
+    def sleep_through_it(record):
+        if "forge.rate-limit" in record.rules:
+            assert len(github.requests) == 1
+            monkeypatch.setattr(time, "time", lambda: real_time() + 27 * 60 + 1)
+
+    monkeypatch.setattr("runtime.live.LOOK_SECONDS", 0.05)
+    roots, ports = {"asker": Asker(), names.RATE_LIMIT: RateLimit()}, {names.TRACKER: rig.ask}
+    options = {"observer": sleep_through_it, "wall_clock": lambda: time.time()}
+    with Store(rig.folder / "state.db", Format(1, "1.0")) as store:
+        async with run_live(store, roots, ports, supervisor="asker", **options) as live:
+            pull = await live.ask("asker", MergePull(number, head, "squash"))
+    assert (pull.state, github.merges) == ("merged", [number])
 
 
 async def test_a_short_limit_is_waited_out(rig, github):
@@ -25,11 +65,27 @@ async def test_a_long_limit_says_when_it_ends_and_stops_all_requests(rig, github
         github.fail("PATCH", status=429)
     else:
         github.rate_limit(3600, secondary=kind == "secondary", method="PATCH")
-    for request in port.CloseMilestone(1), port.ReadIssue(1):
-        reply = await rig.ask(request)
-        assert reply == Failed(reply.error, "rate_limited", transient=True)
+    for asked in port.CloseMilestone(1), port.ReadIssue(1):
+        reply = await rig.ask(asked)
+        assert reply == Postponed(reply.error, reply.lasts)
+        assert reply.lasts == pytest.approx(MINUTE if kind == "unnamed" else 60 * MINUTE, abs=9000)
         assert re.search(r"resume at \d\d:\d\d", reply.error)
     assert len(github.requests) == 1
+
+
+async def test_refusals_that_come_together_are_one_limit(rig, github):
+    together = threading.Barrier(3)
+    github.respond = lambda *request: (together.wait(20), (429, {}, b"{}"))[1]
+    async with trio.open_nursery() as nursery:
+        for _ in range(together.parties):
+            nursery.start_soon(rig.ask, port.ReadIssue(1))
+    assert (await rig.ask(port.ReadIssue(1))).lasts <= MINUTE
+
+
+async def test_a_limit_in_the_middle_of_a_write_leaves_it_in_doubt(rig, github):
+    github.before("POST", "/labels", lambda: github.rate_limit(3600))
+    reply = await rig.ask(port.SetHold(1, on=True))
+    assert reply == Postponed(reply.error, reply.lasts, in_doubt=True)
 
 
 async def test_writes_are_spaced(rig, github):
@@ -87,7 +143,7 @@ async def test_a_spent_graphql_quota_holds_up_only_graphql(rig, github, kind):
     github.spend_graphql_quota(3600, kind)
     for _ in range(2):
         reply = await rig.ask(ReadProtection())
-        assert reply == Failed(reply.error, "rate_limited", transient=True)
+        assert reply == Postponed(reply.error, reply.lasts)
     assert len(github.requests) == 1
     assert isinstance(await rig.ask(port.ReadIssue(1)), port.Issue)
 
@@ -96,7 +152,7 @@ async def test_a_write_that_came_too_quickly_is_a_limit_and_no_fault_of_its_own(
     errors = [{"resource": "Issue", "code": "custom", "message": "was submitted too quickly"}]
     github.fail("POST", status=422, message="Validation Failed", errors=errors)
     reply = await rig.ask(port.Comment("key", 1, "Hello"))
-    assert reply == Failed(reply.error, "rate_limited", transient=True)
+    assert reply == Postponed(reply.error, reply.lasts)
 
 
 async def test_a_write_to_a_renamed_repository_names_its_fix(rig, github):

@@ -1,20 +1,24 @@
 """What the issues and the forge share: one connection, one rate limit and one writer at a time."""
 
+import math
+import time
 from collections.abc import Awaitable, Callable, Mapping
+from functools import partial
 from typing import TypeVar
 
 import anyio
 
 from actors.ports.request import Request
 from adapters.ports.github.shared.api import Api, Connection
-from adapters.ports.github.shared.errors import GitHubError
+from adapters.ports.github.shared.errors import GitHubError, RateLimitError
 from adapters.ports.github.shared.gh import Gh, Repository
+from adapters.ports.github.shared.polls import Poll, Polls
 from adapters.ports.github.shared.throttle import Pace, Throttle
 from adapters.ports.github.shared.writes import Writes
 from adapters.project.home import Home
 from adapters.project.settings import Settings
 from adapters.support.errors import SetupError
-from runtime import SECOND, Failed, Message, Unknown
+from runtime import SECOND, Failed, Message, Postponed, Unknown
 
 R = TypeVar("R", bound=Request)
 
@@ -29,9 +33,13 @@ class GitHubClient:
     ) -> None:
         self.settings = settings
         self.writes = Writes(home)
+        self.polls = Polls()
         self._env = env
         self._throttle = Throttle(pace or Pace())
         self._connection: Connection | None = None
+
+    def quicken(self) -> None:
+        self.polls.quicken()
 
     async def serve(self, request: R, handle: Callable[[Api, R], Awaitable[Message]]) -> Message:
         """Within the request's time limit. A fault is `Unknown` if a write may have got through."""
@@ -42,7 +50,10 @@ class GitHubClient:
             return Failed(str(error))
         try:
             with anyio.fail_after(seconds):
-                return await handle(api, request)
+                return await self._answer(api, request, partial(handle, api, request))
+        except RateLimitError as error:
+            lasts = math.ceil((error.resumes - time.time()) * SECOND)
+            return Postponed(str(error), lasts, in_doubt=api.may_have_written)
         except GitHubError as error:
             failure = Failed(str(error), error.code, error.transient)
         except SetupError as error:
@@ -54,6 +65,19 @@ class GitHubClient:
             failure = Failed(f"cannot keep track of a write: {error}\nFix: {fix}", transient=True)
         return Unknown(failure.error) if api.may_have_written else failure
 
+    async def _answer(
+        self, api: Api, request: Request, handle: Callable[[], Awaitable[Message]]
+    ) -> Message:
+        if isinstance(request, Poll) and request.is_poll:
+            every = self.settings().config.waits.poll / SECOND
+            return await self.polls.answer(api, request, every, handle)
+        try:
+            return await handle()
+        finally:
+            self.polls.forget(getattr(request, "number", 0))
+            if api.may_have_written:
+                self.polls.quicken()
+
     def _connect(self) -> Connection:
         setup = self.settings().setup
         if not setup.repo.github:
@@ -62,4 +86,5 @@ class GitHubClient:
         gh = Gh(Repository.parse(setup.repo.github), setup.tools.gh, self._env)
         if self._connection is None or self._connection.gh != gh:
             self._connection = Connection(gh, self._throttle)
+            self.polls = Polls(self.polls.clock)
         return self._connection

@@ -1,9 +1,10 @@
 """How a request to GitHub goes wrong."""
 
+import time
+
 from adapters.support.errors import SetupError
 
 NOT_FOUND = "not_found"
-RATE_LIMITED = "rate_limited"
 
 TOKEN_REFUSAL = "not accessible by personal access token"  # in GitHub's words
 NO_CHECKS_FOR_TOKEN = (
@@ -28,3 +29,10 @@ class GitHubError(SetupError):
         self.code = code
         self.transient = transient
         self.in_doubt = in_doubt  # GitHub may have acted all the same
+
+
+class RateLimitError(GitHubError):
+    def __init__(self, resumes: float) -> None:
+        when = time.strftime("%H:%M:%S %Z", time.localtime(resumes))
+        super().__init__(f"GitHub's rate limit is reached; requests resume at {when}")
+        self.resumes = resumes  # by the wall clock

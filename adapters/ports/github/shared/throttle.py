@@ -8,7 +8,7 @@ from email.utils import parsedate_to_datetime
 import anyio
 import attrs
 
-from adapters.ports.github.shared.errors import RATE_LIMITED, GitHubError
+from adapters.ports.github.shared.errors import RateLimitError
 from adapters.ports.github.shared.gh import Response
 
 _LONGEST_BACKOFF = 15 * 60
@@ -24,7 +24,7 @@ class Pace:
     # GitHub gives up on a request after ten seconds, so by then a lost write shows or never will.
     settle: float = 12
     reserve: float = 5  # of a request's time, for the answer to get back
-    exchange: float = 10  # no wait is begun that leaves less than this
+    exchange: float = 40  # no wait is begun that leaves less. The kernel sits out a longer one
 
 
 @attrs.define
@@ -42,9 +42,7 @@ class Throttle:
         """Raises, and says when requests resume, if that is too close to `deadline`."""
         while (pause := self._resumes_at(graphql) - time.time()) > 0:
             if anyio.current_time() + pause + self.pace.exchange > deadline:
-                when = time.strftime("%H:%M:%S %Z", time.localtime(self._resumes_at(graphql)))
-                cause = f"GitHub's rate limit is reached; requests resume at {when}"
-                raise GitHubError(cause, code=RATE_LIMITED, transient=True)
+                raise RateLimitError(self._resumes_at(graphql))
             await anyio.sleep(pause)
         if to_write:
             since = max(time.time() - self._last_write, 0)
@@ -57,9 +55,11 @@ class Throttle:
         """Takes note of what the response says about limits."""
         pause = _named_pause(response)
         refused = _is_refusal(response, graphql=graphql, names_a_pause=pause is not None)
-        if refused and pause is None:
-            pause = min(self.pace.first_backoff * 2**self._refusals, _LONGEST_BACKOFF)
-        self._refusals = self._refusals + 1 if refused else 0
+        # Requests that were under way together tell of one limit, and lengthen it no further.
+        if time.time() >= self._resumes_at(graphql):
+            if refused and pause is None:
+                pause = min(self.pace.first_backoff * 2**self._refusals, _LONGEST_BACKOFF)
+            self._refusals = self._refusals + 1 if refused else 0
         if pause is not None:
             resumes = time.time() + max(pause, 1)
             if graphql and response.status == 200 and "retry-after" not in response.headers:
