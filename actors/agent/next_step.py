@@ -10,7 +10,7 @@ from actors.agent.landing.consent import AskConsent, Guarding
 from actors.agent.landing.finish import Finishing
 from actors.agent.landing.nothing import NothingToLand
 from actors.agent.landing.peer_review import PeerReview
-from actors.agent.landing.policy import ReadingProtection, by_pull_request
+from actors.agent.landing.policy import ReadingProtection
 from actors.agent.landing.push import OpeningPull, Proving, Pushing
 from actors.agent.landing.recheck_issue import CheckIssue
 from actors.agent.work.approval import Approval, DeclareFiles
@@ -34,6 +34,7 @@ from actors.board.task import Base, Task, Tasks, Work
 from actors.board.tickets.delay import Delay, Reason
 from actors.board.tickets.moves import is_past_stopping
 from actors.board.tickets.waiting import Need, before_step, must_update, paused
+from actors.ports.forge import by_pull_request
 
 Action: TypeAlias = Result | type[Job]  # a move, or a job to run
 # With "offer" the ticket is the lander's to take, and with "merging" the lander has it.
@@ -235,7 +236,8 @@ def _goes_by_pull(work: Work, landing: Landing) -> bool:
 
 def _is_theirs_to_merge(work: Work, landing: Landing) -> bool:
     """Then the merge is their word on it."""
-    return _goes_by_pull(work, landing) and work.awaits_a_merge_by_the_user(landing)
+    is_theirs = work.awaits_a_merge_by_the_user(landing) and not work.is_for_a_maintainer
+    return _goes_by_pull(work, landing) and is_theirs
 
 
 def _move(task: Task, event: Event) -> Result:

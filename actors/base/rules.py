@@ -144,6 +144,8 @@ RULES: dict[str, str] = {
     "land.confirm": "A ticket finishes only once a fresh read of the base shows its change.",
     "land.keep": "Files of a worktree that may be somebody's work are kept, and listed once.",
     "land.undo": "On your word a landed ticket is reverted, with no model unless that conflicts.",
+    "forge.wording": "The author words a pull request and may mend that. A person's edit stays.",
+    "forge.fork": "With no write access, it is for a maintainer to merge, and to close the issue.",
     # Review and consent
     "review.dispute": "A disputed finding goes back to the reviewer, and if both insist, to you.",
     "review.guard": "A change to what checks or steers the work waits for your word.",

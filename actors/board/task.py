@@ -9,7 +9,7 @@ from actors.base.items import Question
 from actors.base.phases import BlockReason, Phase
 from actors.board.findings import WITH_THE_AUTHOR, Findings, those
 from actors.board.stages import ENDED, FROM_WORK_REVIEW, HALTED, ON_BASE, PHASE_OF, RUNNING, Stage
-from actors.ports.forge import Protection
+from actors.ports.forge import Protection, Wording
 from actors.ports.issues import IssueState, Priority
 from actors.ports.repo import Hold
 from runtime import Context, Data, Table, View
@@ -129,6 +129,13 @@ class Work(Data, tag="work"):
     returns: int = 0  # how often it came back from the lander or its pull request
     may_merge: str = ""  # the patch that the user told huntaway to merge
 
+    sent: Wording | None = None  # to its pull request, when that was last written
+    shown: Wording | None = None  # there, when it was last read
+    edits: int = 0  # of those words, by huntaway
+    edited_by_hand: tuple[str, ...] = ()  # "title", "description" or both
+
+    title: str = ""  # of its commit and its pull request; with none, the issue's serves
+    description: str = ""  # the body of its pull request
     decisions: tuple[str, ...] = ()
     untested: tuple[str, ...] = ()
     follow_ups: tuple[str, ...] = ()
@@ -147,7 +154,14 @@ class Work(Data, tag="work"):
         return tuple(each for each in self.holds if each not in self.approved)
 
     def awaits_a_merge_by_the_user(self, landing: Landing) -> bool:
-        return landing.merged_by == "user" and self.may_merge != self.patch
+        return self.is_for_a_maintainer or (
+            landing.merged_by == "user" and self.may_merge != self.patch
+        )
+
+    @property
+    def is_for_a_maintainer(self) -> bool:
+        """Neither huntaway nor the user may merge it."""
+        return bool(self.protection and self.protection.read_only)
 
 
 class Blocker(Data, tag="blocker"):

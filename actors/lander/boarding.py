@@ -1,6 +1,5 @@
 """Who is worth a moment's wait, so that changes which were approved at once share a train."""
 
-from actors.agent.landing.policy import by_pull_request
 from actors.base.approvals import was_just_approved
 from actors.base.config import Landing
 from actors.base.items import ITEMS
@@ -8,6 +7,7 @@ from actors.board.stages import Stage
 from actors.board.task import ALL, IN_FLIGHT, TASKS, Task, base_of
 from actors.board.tickets.waiting import before_step
 from actors.lander.queue import QUEUE
+from actors.ports.forge import by_pull_request
 from runtime import SECOND, Context
 
 # Between the user's word and its offer, a ticket only reads its diff and its issue.

@@ -3,7 +3,7 @@
 import attrs
 from msgspec.structs import replace
 
-from actors.agent.landing.policy import by_pull_request, forbidden
+from actors.agent.landing.policy import forbidden
 from actors.agent.landing.pull import needs_a_look
 from actors.agent.landing.recheck_issue import changes_to
 from actors.base import names
@@ -12,7 +12,15 @@ from actors.board.messages import Merged, Returned, Sync
 from actors.board.task import TASKS, Mandate, Task
 from actors.consult import describe
 from actors.lander.queue import QUEUE
-from actors.ports.forge import Protection, Pull, ReadProtection, ReadPull, ReadStanding, Standing
+from actors.ports.forge import (
+    Protection,
+    Pull,
+    ReadProtection,
+    ReadPull,
+    ReadStanding,
+    Standing,
+    by_pull_request,
+)
 from actors.ports.issues import Issue, ReadIssue
 from actors.ports.repo import FindLanded, Landed, NotOnBase
 from actors.ports.request import read_once, request

@@ -2,10 +2,13 @@
 
 from typing import Literal
 
+from actors.base.config import Landing
 from actors.base.names import TRACKER
 from actors.ports.rate_limit import RATE_LIMITS
 from actors.ports.request import Request
 from runtime import Data, Message
+
+SIGNED_COMMITS = "signed commits"  # among a protection's other rules
 
 Method = Literal["squash", "merge", "rebase"]
 METHODS: tuple[Method, ...] = ("squash", "merge", "rebase")  # the preferred first
@@ -44,6 +47,11 @@ class Remark(Data, tag="tracker.remark"):
     text: str  # with file and line, if it has them
 
 
+class Wording(Data, tag="tracker.wording"):
+    title: str
+    body: str
+
+
 class Pull(Message, tag="tracker.pull"):
     number: int
     url: str
@@ -51,6 +59,7 @@ class Pull(Message, tag="tracker.pull"):
     state: Literal["open", "merged", "closed"] = "open"
     merged_as: str = ""  # a commit
     remarks: tuple[Remark, ...] = ()
+    wording: Wording | None = None
 
 
 class OpenPull(ForgeRequest, tag="tracker.open-pull"):
@@ -60,6 +69,21 @@ class OpenPull(ForgeRequest, tag="tracker.open-pull"):
     base_branch: str
     title: str
     body: str
+    ticket: int = 0  # the body links its issue, if that is on the forge
+
+
+class Edited(Message, tag="tracker.edited"):
+    wording: Wording  # what it `was`, with the parts that were written as the forge shows them
+
+
+class EditPull(ForgeRequest, tag="tracker.edit-pull"):
+    """Gives `Edited`. A part that is empty here, or is no longer as it `was`, stays."""
+
+    number: int
+    title: str
+    body: str
+    was: Wording
+    ticket: int = 0
 
 
 class ReadPull(ForgeRequest, tag="tracker.read-pull"):
@@ -98,10 +122,20 @@ class Protection(Message, tag="tracker.protection"):
     strict: bool = False  # a pull request must hold the base's tip
     queue: bool = False
     partly_hidden: bool = False  # a rule applies that only an admin can read in full
+    other_rules: tuple[str, ...] = ()  # that a push could break, each completing "it needs …"
+    from_fork: bool = False  # branches are pushed to a fork
+    read_only: bool = False  # the login may not write, so only a maintainer can merge
+    templates: tuple[str, ...] = ()  # for the body of a pull request
 
     @property
     def guards_merges(self) -> bool:
         return self.pull_request or self.partly_hidden
+
+
+def by_pull_request(landing: Landing, protection: Protection | None) -> bool:
+    if landing.mode == "auto" and protection:
+        return protection.guards_merges
+    return landing.mode == "pull-request"
 
 
 class Ejection(Data, tag="tracker.ejection"):

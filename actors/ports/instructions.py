@@ -33,6 +33,8 @@ class Implemented(Report, tag="report.implemented"):
     follow_ups: tuple[str, ...] = ()
     untested: tuple[str, ...] | None = None  # None leaves what an earlier report said
     replaces: bool = False  # `decisions` stands in place of all that was said before
+    title: str = ""  # this and the next are empty to leave what an earlier report said
+    description: str = ""
 
 
 class Upheld(Data, tag="report.upheld"):
@@ -58,6 +60,8 @@ class Dismissals(Report, tag="report.dismissals"):
     follow_ups: tuple[str, ...] = ()
     untested: tuple[str, ...] | None = None
     replaces: bool = False
+    title: str = ""
+    description: str = ""
 
 
 class Resolution(Report, tag="report.resolution"):
@@ -134,6 +138,17 @@ class Brief(Data, tag="instruction.brief"):
     since: tuple[str, ...] = ()  # added work and answers, the user's behind their mark
 
 
+class Publication(Data, tag="instruction.publication"):
+    """The words that go with the change so far, and where they will stand."""
+
+    title: str = ""
+    description: str = ""
+    by_pull: bool = False
+    templates: tuple[str, ...] = ()  # the repository's, for the description
+    is_open: bool = False  # its pull request
+    edited_by_hand: tuple[str, ...] = ()  # "title", "description" or both
+
+
 class WritePlan(Instruction, tag="instruction.write-plan"):
     expects = Plan
 
@@ -152,6 +167,7 @@ class Implement(Instruction, tag="instruction.implement"):
     mends: bool = False  # the plan is carried out, and the notes say what is wrong
     decisions: tuple[str, ...] = ()  # so far
     untested: tuple[str, ...] = ()
+    publication: Publication = Publication()
 
 
 class Review(Instruction, tag="instruction.review"):
@@ -168,6 +184,7 @@ class Review(Instruction, tag="instruction.review"):
     untested: tuple[str, ...] = ()  # by the author's word
     fixed: tuple[str, ...] = ()  # earlier findings, by the author's word
     unplanned: tuple[str, ...] = ()  # changed files that the plan does not name
+    publication: Publication = Publication()
 
 
 class WeighFindings(Instruction, tag="instruction.weigh-findings"):
@@ -178,6 +195,7 @@ class WeighFindings(Instruction, tag="instruction.weigh-findings"):
     notes: tuple[str, ...] = ()  # what else is to be mended
     decisions: tuple[str, ...] = ()
     untested: tuple[str, ...] = ()
+    publication: Publication = Publication()
 
 
 class ResolveConflict(Instruction, tag="instruction.resolve-conflict"):

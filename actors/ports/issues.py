@@ -10,6 +10,8 @@ from runtime import Data, Message
 Priority = Literal["urgent", "high", "medium", "none", "low"]
 IssueState = Literal["open", "done", "dropped"]
 
+READ_ONLY = "read_only"  # the code of a write for which the login has no right
+
 
 class IssueRequest(Request):
     """For whoever keeps the milestones and issues."""

@@ -35,6 +35,7 @@ class Repo(Data):
     copy: tuple[Word, ...] = ()  # ignored files, such as .env, that each worktree gets
     lock_files: tuple[Word, ...] = ()  # set-up runs again when one of these changes
     keep: tuple[Word, ...] = ()  # folders that stay in a clean checkout while the lock files do
+    fork: str = ""  # the remote that gets the branches of pull requests, if it is not `remote`
 
 
 class Tools(Data):

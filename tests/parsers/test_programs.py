@@ -20,6 +20,7 @@ from adapters.ports.assistant.claude.status import read_status, status_in
 from adapters.ports.assistant.core import log
 from adapters.ports.assistant.core.events import AnyEvent
 from adapters.ports.assistant.core.folder import Folder
+from adapters.ports.github.remotes import place_of
 from adapters.ports.github.shared import gh
 from adapters.ports.github.shared.errors import GitHubError
 from adapters.ports.prompts.reports import ReportError, parse_report
@@ -29,7 +30,6 @@ from adapters.project.plans.history import _commits
 from adapters.support.decoding import decode_json
 from adapters.support.process import Ran
 from adapters.ui.cli.main import main
-from adapters.ui.setup.init.survey import github_repository
 from tests.parsers.inputs import damaged, few, made_of, quickly, some, spliced, texts
 
 CALL = {"tool_name": "Bash", "tool_input": {"command": "make"}, "tool_use_id": "t1"}
@@ -170,8 +170,7 @@ def test_a_success_from_which_gh_broke_off_counts_only_if_it_is_whole(head, body
 @some
 @given(names, names, st.sampled_from(["git@github.com:{}.git", "ssh://git@github.com:22/{}/"]))
 def test_a_remote_names_its_repository(owner, name, form):
-    repository = github_repository(form.format(f"{owner}/{name}"))
-    assert gh.Repository.parse(repository) == gh.Repository(None, owner, name)
+    assert place_of(form.format(f"{owner}/{name}")) == gh.Repository(None, owner, name)
 
 
 in_git = texts.filter(lambda text: text.strip() and "\0" not in text)

@@ -7,7 +7,7 @@ from actors.lander.queue import ready_tickets
 from actors.messages.lander import Offer
 from actors.ports.assistant import Deliver
 from actors.ports.forge import Checks, MergePull, OpenPull, ReadChecks, ReadPull, RerunChecks
-from actors.ports.instructions import Implement, Plan, WritePlan
+from actors.ports.instructions import Implement, Implemented
 from actors.ports.repo import Merge, Publish, RemoveWorktree, VerifyCommit
 from adapters.sim.twins.history import WORKTREES
 from adapters.sim.twins.pulls import PULL_URL, PULLS, Somebody
@@ -296,9 +296,9 @@ def test_an_abort_names_the_pull_request_that_it_leaves(t):
     t.tells(f"is left as it is: {PULL_URL}1")
 
 
-def test_a_plan_cannot_close_an_issue_through_the_pull_request(t):
-    plan = Plan("Fixes #3 and closes: acme/other#4. It fixes a typo.", ("a.py",))
-    t.session("agent", WritePlan, plan)
+def test_an_author_cannot_close_an_issue_through_the_pull_request(t):
+    report = Implemented("Fixes #3 and closes: acme/other#4. It fixes a typo.")
+    t.session("agent", Implement, report)
     t.begin()
 
     body = t.expect(OpenPull).body

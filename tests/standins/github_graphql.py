@@ -11,6 +11,7 @@ def serve(site, operation, variables):
     handler = {
         "Protection": protection,
         "Marks": marks,
+        "Deployments": deployments,
         "Standing": standing,
         "MergeCommit": merge_commit,
         "Enqueue": enqueue,
@@ -33,10 +34,17 @@ def protection(site, branch, ref):
         "squashMergeAllowed": "squash" in site.methods,
         "mergeCommitAllowed": "merge" in site.methods,
         "rebaseMergeAllowed": "rebase" in site.methods,
+        "viewerPermission": site.permissions[USER].upper(),
+        "pullRequestTemplates": [{"body": each} for each in site.templates],
         "mergeQueue": queue and {"configuration": {"mergeMethod": queue["merge_method"]}},
         "ref": {"refUpdateRule": _summary(site.classic) if is_bound else None},
     }
     return {"repository": repository}
+
+
+def deployments(site, ref):
+    rule = {"requiresDeployments": site.requires_deployments}
+    return {"repository": {"ref": {"branchProtectionRule": rule}}}
 
 
 def _summary(rule):
@@ -45,6 +53,8 @@ def _summary(rule):
         "requiredApprovingReviewCount": reviews.get("required_approving_review_count"),
         "requiredStatusCheckContexts": rule.get("required_status_checks", {}).get("contexts"),
         "requiresCodeOwnerReviews": reviews.get("require_code_owner_reviews", False),
+        "requiresSignatures": rule.get("required_signatures", {}).get("enabled", False),
+        "viewerCanPush": "restrictions" not in rule,
         "requiresLinearHistory": rule.get("required_linear_history", {}).get("enabled", False),
     }
 

@@ -58,13 +58,16 @@ def _in_state(records, query):
 @route("GET", "")
 def repository(site, query):
     branch = site.remote.default_branch() if site.remote else "main"
-    may_push = site.permissions[USER] in ("admin", "write")
+    triage = site.may_write or site.permissions[USER] == "triage"
+    rights = {"admin": site.permissions[USER] == "admin", "push": site.may_write, "pull": True}
     names = {"full_name": site.repository, "default_branch": branch}
-    return names | {"archived": False, "permissions": {"push": may_push}} | site.facts
+    return names | {"archived": False, "permissions": rights | {"triage": triage}} | site.facts
 
 
 @route("GET", "/collaborators/([^/]+)/permission")
 def permission(site, query, login):
+    if not site.may_write:
+        raise HttpError(403, "Must have push access to view collaborator permission.")
     return {"permission": site.permissions.get(login, "read")}
 
 
@@ -271,25 +274,29 @@ def pull(site, query, number):
 @route("GET", "/pulls")
 def pulls(site, query):
     # GitHub ignores a head that does not name its owner.
-    branch = query.get("head", "").partition(":")[2]
-    found = [each for each in site.pulls.values() if branch in ("", each["head"]["ref"])]
+    label = query["head"] if ":" in query.get("head", "") else ""
+    found = [each for each in site.pulls.values() if label in ("", each["head"]["label"])]
     return Listing([site.pull(each["number"]) for each in _in_state(found, query)])
 
 
 @route("POST", "/pulls")
 def post_pull(site, body):
-    branch, base = body["head"], body["base"]
-    _require(not pulls(site, {"head": f":{branch}"}).items, "A pull request already exists")
+    owner, _, branch = body["head"].rpartition(":")
+    base, owner = body["base"], owner or site.repository.partition("/")[0]
+    label = f"{owner}:{branch}"
+    _require(not pulls(site, {"head": label}).items, "A pull request already exists")
     if site.remote:
-        head = site.remote.tip(branch)
+        head = site.head_at(label)
         _require(head and site.remote.tip(base), "head or base is invalid")
         _require(site.remote.is_ahead(head, base), f"No commits between {base} and {branch}")
-    return site.pull(site.add_pull(branch, base, body["title"], body.get("body", "")))
+    return site.pull(site.add_pull(branch, base, body["title"], body.get("body", ""), owner))
 
 
 @route("PATCH", "/pulls/N")
 def patch_pull(site, body, number):
-    pull(site, {}, number)["base"]["ref"] = body["base"]
+    found = _find(site.pulls, number)
+    found["base"]["ref"] = body.get("base", found["base"]["ref"])
+    found.update({key: body[key] for key in ("title", "body") if key in body})
     return site.pull(number)
 
 
@@ -314,6 +321,9 @@ def merge(site, body, number):
     if body.get("sha", found["head"]["sha"]) != found["head"]["sha"]:
         raise HttpError(409, "Head branch was modified. Review and try the merge again.")
     try:
-        return {"merged": True, "sha": site.merge_pull(number, body.get("merge_method", "merge"))}
+        commit = site.merge_pull(
+            number, body.get("merge_method", "merge"), body.get("commit_title")
+        )
+        return {"merged": True, "sha": commit}
     except ConflictError:
         raise HttpError(405, "Pull Request is not mergeable") from None

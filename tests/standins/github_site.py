@@ -35,6 +35,9 @@ class Site:
         self.methods = {"squash", "merge", "rebase"}  # that the repository allows
         self.rules = []  # of rulesets, for every branch
         self.classic = None  # the classic rule, as an admin reads it
+        self.requires_deployments = False  # a part of that rule which REST does not show
+        self.templates = []  # for pull requests, wherever they lie
+        self.forks = {}  # a `Remote` by its owner
         self.queue = []  # numbers of pull requests
         self.removals = defaultdict(list)  # from the merge queue
         self._ids = itertools.count(7001)
@@ -76,9 +79,9 @@ class Site:
     def add_comment(self, number, body, author=USER):
         return self._remark(self.comments[number], author, body=body)
 
-    def add_pull(self, branch, base, title, body=""):
+    def add_pull(self, branch, base, title, body="", owner=None):
         with self.lock:
-            number = self.add_issue(title, body)
+            number, owner = self.add_issue(title, body), owner or self.repository.partition("/")[0]
             self.issues[number]["pull_request"] = {"merged_at": None}
             self.pulls[number] = {
                 "number": number,
@@ -88,7 +91,7 @@ class Site:
                 "state": "open",
                 "merged_at": None,
                 "merge_commit_sha": "7e57" * 10,  # GitHub's trial merge, until the real one
-                "head": {"ref": branch, "sha": "0" * 40},
+                "head": {"label": f"{owner}:{branch}", "ref": branch, "sha": "0" * 40},
                 "base": {"ref": base},
             }
             return self.pull(number)["number"]
@@ -99,9 +102,23 @@ class Site:
             pull = self.pulls[number]
             if self.remote and pull["state"] == "open":
                 head = pull["head"]
-                head["sha"] = self.remote.tip(head["ref"]) or head["sha"]
+                head["sha"] = self.head_at(head["label"]) or head["sha"]
             pull["mergeable_state"] = "blocked" if self.lacks_reviews(number) else "clean"
             return pull
+
+    def head_at(self, label):
+        """The commit of OWNER:BRANCH. A repository shares its objects with its forks."""
+        owner, _, branch = label.partition(":")
+        if owner == self.repository.partition("/")[0]:
+            return self.remote.tip(branch)
+        tip = owner in self.forks and self.forks[owner].tip(branch)
+        if tip:
+            self.remote.git("fetch", "--quiet", str(self.forks[owner].path), branch)
+        return tip
+
+    @property
+    def may_write(self):
+        return self.permissions[USER] in ("admin", "write")
 
     def add_rule(self, kind, **parameters):
         self.rules.append({"type": kind} | ({"parameters": parameters} if parameters else {}))
@@ -129,10 +146,10 @@ class Site:
             self.pull(number)["state"] = "closed"
             self.close_issue(number, None)
 
-    def merge_pull(self, number, method="squash"):
+    def merge_pull(self, number, method="squash", title=None):
         with self.lock:
             pull = self.pull(number)
-            message = f"{pull['title']} (#{number})"
+            message = title or f"{pull['title']} (#{number})"
             commit = self.remote.merge(pull["head"]["sha"], pull["base"]["ref"], method, message)
             self.close_pull(number)
             merged = {"merged_at": "2026-01-01T00:00:00Z"}
@@ -182,5 +199,7 @@ class Site:
 
     def _remark(self, remarks, author, **fields):
         with self.lock:
+            is_listed = self.permissions.get(author, "read") != "read"
+            fields = {"author_association": "COLLABORATOR" if is_listed else "NONE"} | fields
             remarks.append({"id": next(self._ids), "user": {"login": author}, **fields})
             return remarks[-1]["id"]

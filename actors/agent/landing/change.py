@@ -4,6 +4,7 @@ import re
 
 from actors.board.findings import DISMISSED, in_full
 from actors.board.task import Task, Work
+from actors.ports.forge import Wording
 from actors.ports.repo import ReviewedChange
 
 # GitHub closes an issue that such a word points at, as soon as it reaches the default branch.
@@ -14,19 +15,32 @@ _CLOSING_KEYWORD = re.compile(
 
 def change_of(task: Task) -> ReviewedChange:
     work = task.work
-    message = _closing_nothing(" ".join(task.title.split()), *work.decisions)
+    message = _closing_nothing(_title_of(task), *work.decisions)
     return ReviewedChange(task.number, work.base, work.head, message, work.by_commit)
 
 
-def description_of(work: Work) -> str:
-    return _closing_nothing(work.plan, *account_of(work))
+def wording_of(task: Task) -> Wording:
+    """Of its pull request. A body that a person has edited holds the caveats that they left in."""
+    work = task.work
+    if "description" in work.edited_by_hand:
+        return Wording(_title_of(task), work.description)
+    told = (work.description,) if work.description else work.decisions or (work.plan,)
+    return Wording(_title_of(task), _closing_nothing(*told, *_caveats(work)))
 
 
 def account_of(work: Work) -> tuple[str, ...]:
     """What was decided, left untested and dismissed, a paragraph each."""
+    return (*work.decisions, *_caveats(work))
+
+
+def _title_of(task: Task) -> str:
+    return task.work.title or " ".join(task.title.split())
+
+
+def _caveats(work: Work) -> tuple[str, ...]:
     untested = (f"Untested: {each}" for each in work.untested)
     dismissed = (f"Dismissed in review: {each}" for each in in_full(work.findings, *DISMISSED))
-    return (*work.decisions, *untested, *dismissed)
+    return (*untested, *dismissed)
 
 
 def _closing_nothing(*paragraphs: str) -> str:

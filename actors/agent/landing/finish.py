@@ -11,10 +11,10 @@ from actors.board.task import Task, Work
 from actors.consult import describe
 from actors.messages.planner import HandleFindings
 from actors.messages.session import Ended, EndSession
-from actors.ports.issues import CloseIssue, Comment, Commented
+from actors.ports.issues import READ_ONLY, CloseIssue, Comment, Commented
 from actors.ports.repo import FindLanded, Landed, NotOnBase, Removed, RemoveWorktree
 from actors.ports.request import request
-from runtime import Context, Done, Message, Step, Trouble, actor
+from runtime import Context, Done, Failed, Message, Step, Trouble, actor
 
 FILES_NAMED = 20
 
@@ -84,10 +84,11 @@ class Finishing(Job):
                 self.halt(ctx, "find its change on the base", outcome)
             case Closing(), Done():
                 ctx.send(names.BOARD, IssueClosed(task.id))
-                news = f"Landed as {work.merged}." if work.merged else "It needed no change."
-                text = "\n\n".join((news, *account_of(work)))
-                comment = Comment(f"{task.id} landed", task.number, text)
-                request(ctx, comment, then=Commenting())
+                self._comment(task, ctx)
+            case Closing(), Failed(code=code) if code == READ_ONLY:
+                ctx.rule("forge.fork")
+                voice.report(ctx, f"leaves {task.id} open, since only a maintainer may close it")
+                self._comment(task, ctx)
             case Closing(), Trouble():
                 self.halt(ctx, "close the issue", outcome)
 
@@ -129,6 +130,12 @@ class Finishing(Job):
                 ctx.rule("failure.tell")
                 trouble = f"Could not remove {work.worktree}: {describe(outcome)}"
                 self.end(ctx, "fail", follow_ups=(), trouble=trouble)
+
+    def _comment(self, task: Task, ctx: Context) -> None:
+        work = task.work
+        news = f"Landed as {work.merged}." if work.merged else "It needed no change."
+        text = "\n\n".join((news, *account_of(work)))
+        request(ctx, Comment(f"{task.id} landed", task.number, text), then=Commenting())
 
 
 def _has_landed_whole(work: Work) -> bool:

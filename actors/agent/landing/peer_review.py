@@ -3,6 +3,7 @@
 from actors.agent.landing.ci import WAIT_AGAIN, NoVerdict, WatchChecks
 from actors.agent.landing.consent import why_it_waits, with_their_word
 from actors.agent.landing.pull import PullChanged, WatchPull, WatchStanding, is_ours, unheard
+from actors.agent.landing.wording import as_edited_by_hand
 from actors.agent.work.job import ABORT, PARK, Job, sent_back
 from actors.base.items import Choice, Kind, Question
 from actors.base.wording import MAX_LISTED, bullets, some_of
@@ -20,6 +21,7 @@ _PASS_OVER = Choice("pass-over", "Go on all the same", "The agent does not hear 
 _NO_CHECKS = Choice("no-checks", "Go on without CI", "This head counts as checked.")
 _OPEN_ANOTHER = Choice("open", "Open another", "The same branch gets a new pull request.")
 _LOOK_AGAIN = Choice("look", "Look again", "huntaway goes on if those commits are gone.")
+_WAIT_ON = Choice("look", "Look again", "huntaway goes on waiting if it is still open.")
 _ASK_AGAIN = Choice("look", "Look again", "huntaway merges it if GitHub allows that by now.")
 
 
@@ -109,6 +111,9 @@ class PeerReview(Job):
         elif not is_ours(pull, work):
             event = "huntaway merges only a head that it verified, so this one is yours to merge."
             self._ask("has somebody else's commits", event, ctx, _LOOK_AGAIN)
+        elif pull.wording and pull.wording != work.shown:
+            ctx.rule("forge.wording")
+            self.end(ctx, None, checked="", **as_edited_by_hand(work, pull.wording))
         elif work.published != work.head:
             self.end(ctx, "push")
         elif pull.head != work.pull_head:  # it shows a push only after a moment
@@ -121,6 +126,10 @@ class PeerReview(Job):
             self._return_or_ask(AskUser(said, heard), _PASS_OVER, ctx)
         elif work.checked != work.head:
             ctx.call(WatchChecks(work.pull_head, config), then=AwaitChecks())
+        elif work.is_for_a_maintainer:
+            ctx.rule("forge.fork")
+            event = "Your login may not merge it. Once it is merged, this question goes away."
+            self._ask("waits for a maintainer", event, ctx, _WAIT_ON, _CHANGE)
         else:
             ctx.rule("week.protected")
             self._ask("is ready to merge", _summary(task), ctx, _MERGE, _CHANGE)
@@ -151,7 +160,9 @@ class PeerReview(Job):
             self.end(ctx, None, stale=True)
         else:
             feedback = f"The checks of the pull request failed twice: {detail}"
-            self._return_or_ask(AskUser((feedback,), (task.work.head,)), WAIT_AGAIN, ctx)
+            head, edits = task.work.head, task.work.edits
+            failure = f"{head} after edit {edits}" if edits else head
+            self._return_or_ask(AskUser((feedback,), (failure,)), WAIT_AGAIN, ctx)
 
     def _return_or_ask(self, news: AskUser, otherwise: Choice, ctx: Context) -> None:
         work = self.task(ctx).work

@@ -2,15 +2,9 @@
 
 from actors.agent.work.job import Job
 from actors.base.config import Landing
-from actors.ports.forge import Method, Protection, ReadProtection
+from actors.ports.forge import Method, Protection, ReadProtection, by_pull_request
 from actors.ports.request import request
 from runtime import Context, Message, Step, Trouble, actor
-
-
-def by_pull_request(landing: Landing, protection: Protection | None) -> bool:
-    if landing.mode == "auto" and protection:
-        return protection.guards_merges
-    return landing.mode == "pull-request"
 
 
 def merge_method(landing: Landing, protection: Protection) -> Method:
@@ -20,10 +14,15 @@ def merge_method(landing: Landing, protection: Protection) -> Method:
 
 def objection(landing: Landing, protection: Protection) -> tuple[str, str] | None:
     """Why no change could land under this config, and what mends that."""
+    if protection.read_only and not protection.from_fork:
+        cause = "this login may not write to the repository, so it can push no branch there"
+        return cause, "run `gh repo fork --remote`, and then `huntaway init --force`"
     if protection.pull_request and landing.mode == "direct":
-        cause = 'the base branch takes only pull requests, but landing.mode is "direct"'
+        why = f" (it needs {', '.join(protection.other_rules)})" if protection.other_rules else ""
+        takes = "a fork can land only by" if protection.from_fork else "the base branch takes only"
+        cause = f'{takes} pull requests{why}, but landing.mode is "direct"'
         return cause, "remove landing.mode from huntaway.toml"
-    if not by_pull_request(landing, protection):
+    if not by_pull_request(landing, protection) or protection.read_only:
         return None
     if not protection.methods:
         cause = "the repository and the rules of the base branch have no merge method in common"

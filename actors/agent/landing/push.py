@@ -1,11 +1,12 @@
 """Proves the accepted head in a clean checkout, pushes it, and opens its pull request."""
 
-from actors.agent.landing.change import change_of, description_of
+from actors.agent.landing.change import change_of, wording_of
 from actors.agent.landing.pull import is_ours
+from actors.agent.landing.wording import as_edited, as_opened, edit_due
 from actors.agent.work.clean_verify import VerifyTwice, about_ignored, told_of
 from actors.agent.work.job import Job
 from actors.agent.work.verify_queue import VERIFY_QUEUE, GoAhead, JoinVerifies
-from actors.ports.forge import OpenPull, Pull, ReadPull
+from actors.ports.forge import Edited, OpenPull, Pull, ReadPull
 from actors.ports.repo import (
     Broke,
     Pack,
@@ -17,7 +18,9 @@ from actors.ports.repo import (
     VerifyCommit,
 )
 from actors.ports.request import read_once, request
-from runtime import Context, Message, Step, Trouble, actor
+from runtime import SECOND, Context, Elapsed, Message, Step, Trouble, actor
+
+_CHECKS_REGISTER = 30 * SECOND
 
 
 class InQueue(Step, tag="prove.in-queue"):
@@ -71,6 +74,16 @@ class Publishing(Step, tag="push.publishing"):
 
 class Opening(Step, tag="push.opening"):
     pass
+
+
+class Editing(Step, tag="push.editing"):
+    pass
+
+
+class AwaitNewChecks(Step, tag="push.await-new-checks"):
+    """Until the edit has set the checks off again, they would give their old verdict."""
+
+    edited: Edited
 
 
 @actor("push")
@@ -130,15 +143,26 @@ class OpeningPull(Job):
     def start(self, ctx: Context) -> None:
         task = self.task(ctx)
         work = task.work
-        if work.pull:
-            self.end(ctx, "done")
-        else:
-            pull = OpenPull(work.branch, work.base_branch, task.title, description_of(work))
+        if not work.pull:
+            words = wording_of(task)
+            pull = OpenPull(work.branch, work.base_branch, words.title, words.body, task.number)
             request(ctx, pull, then=Opening())
+        elif edit := edit_due(task):
+            ctx.rule("forge.wording")
+            request(ctx, edit, then=Editing())
+        else:
+            self.end(ctx, "done")
 
     def on(self, step: Step, outcome: Message, ctx: Context) -> None:
-        match outcome:
-            case Pull(number, url):
-                self.end(ctx, "done", pull=number, pull_url=url)
-            case Trouble():
+        task = self.task(ctx)
+        match step, outcome:
+            case Opening(), Pull(number, url):
+                self.end(ctx, "done", pull=number, pull_url=url, **as_opened(task, outcome))
+            case Opening(), Trouble():
                 self.halt(ctx, "open the pull request", outcome)
+            case Editing(), Edited():
+                ctx.after(_CHECKS_REGISTER, then=AwaitNewChecks(outcome))
+            case Editing(), Trouble():
+                self.halt(ctx, "edit the pull request", outcome)
+            case AwaitNewChecks(edited), Elapsed():
+                self.end(ctx, "done", checked="", **as_edited(task, edited))

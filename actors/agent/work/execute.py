@@ -2,7 +2,10 @@
 
 from typing import Any
 
+from msgspec.structs import replace
+
 from actors.agent.work.job import Job
+from actors.agent.work.publication import publication_of
 from actors.board.findings import WITH_THE_AUTHOR, moved
 from actors.board.task import Baseline, Task, Work
 from actors.ports.instructions import Implement, Implemented
@@ -34,6 +37,8 @@ class CheckClaim(Step, tag="execute.check-claim"):
 @actor("execute")
 class Execute(Job):
     before: str = ""  # the patch that added work is to change
+    title: str = ""  # this and the next outlast a report that is sent back
+    description: str = ""
 
     def start(self, ctx: Context) -> None:
         task = self.task(ctx)
@@ -57,7 +62,10 @@ class Execute(Job):
                 self.before = patch  # an update may have changed it, which builds nothing
                 self._implement(work.notes, ctx, again=False)
             case AwaitWork(again), Implemented():
-                self.inspect(ctx, then=CheckClaim(outcome, again))
+                self.title = outcome.title or self.title
+                self.description = outcome.description or self.description
+                report = replace(outcome, title=self.title, description=self.description)
+                self.inspect(ctx, then=CheckClaim(report, again))
             case CheckClaim(again=again), Branch() if problem := problem_of(outcome, ctx):
                 if again:
                     trouble = f"The session twice said that it was done. {problem}"
@@ -89,7 +97,11 @@ class Execute(Job):
     def _implement(self, notes: tuple[str, ...], ctx: Context, *, again: bool) -> None:
         work = self.task(ctx).work
         implement = Implement(
-            self.brief(ctx), notes, decisions=work.decisions, untested=work.untested
+            self.brief(ctx),
+            notes,
+            decisions=work.decisions,
+            untested=work.untested,
+            publication=publication_of(work, self.charge.config.landing),
         )
         self.instruct(ctx, implement, then=AwaitWork(again))
 
@@ -115,10 +127,15 @@ def account_after(work: Work, report: Implemented) -> tuple[tuple[str, ...], tup
     return decisions, work.untested if report.untested is None else report.untested
 
 
+def rewords(work: Work, report: Implemented) -> bool:
+    return report.title not in ("", work.title) or report.description not in ("", work.description)
+
+
 def as_built(task: Task, branch: Branch, report: Implemented) -> dict[str, Any]:
     """The fields of its work once a session has built or mended the change."""
     work = task.work
     decisions, untested = account_after(work, report)
+    is_reworded = rewords(work, report)
     return {
         "base": branch.base,  # the session may have taken in a newer one
         "head": branch.head,
@@ -130,7 +147,10 @@ def as_built(task: Task, branch: Branch, report: Implemented) -> dict[str, Any]:
         "requests": (),
         "compared": False,
         "updated_first": False,
-        "updated_to_push": False,
+        # New words alone are no reason for an update, with its new commit and its verify.
+        "updated_to_push": work.updated_to_push and branch.head == work.published and is_reworded,
+        "title": report.title or work.title,
+        "description": report.description or work.description,
         "decisions": decisions,
         "untested": untested,
         "follow_ups": (*work.follow_ups, *report.follow_ups),

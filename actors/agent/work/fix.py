@@ -4,8 +4,9 @@ from itertools import count
 
 from msgspec.structs import replace
 
-from actors.agent.work.execute import account_after, as_built, problem_of
+from actors.agent.work.execute import account_after, as_built, problem_of, rewords
 from actors.agent.work.job import Job
+from actors.agent.work.publication import publication_of
 from actors.board.findings import ANSWERABLE, WITH_THE_AUTHOR, Finding, Findings, in_full, moved
 from actors.board.stages import Event
 from actors.board.task import Work
@@ -37,7 +38,10 @@ class Fixing(Job):
         ordered = (f"A finding to fix:\n{each}" for each in in_full(work.findings, "ordered"))
         notes = (*filter(None, [work.failure]), *ordered, *work.requests)
         if findings := in_full(work.findings, *ANSWERABLE):
-            weigh = WeighFindings(self.brief(ctx), findings, notes, work.decisions, work.untested)
+            publication = publication_of(work, self.charge.config.landing)
+            weigh = WeighFindings(
+                self.brief(ctx), findings, notes, work.decisions, work.untested, publication
+            )
             self.instruct(ctx, weigh, then=AwaitFix(again=False))
         else:
             self._mend(notes, ctx, again=False)
@@ -65,8 +69,14 @@ class Fixing(Job):
                 self.halt(ctx, "mend the change", outcome)
 
     def _mend(self, notes: tuple[str, ...], ctx: Context, *, again: bool) -> None:
-        decisions, untested = account_after(self.task(ctx).work, self.report)
-        mend = Implement(self.brief(ctx), notes, mends=True, decisions=decisions, untested=untested)
+        work, report = self.task(ctx).work, self.report
+        decisions, untested = account_after(work, report)
+        publication = replace(
+            publication_of(work, self.charge.config.landing),
+            title=report.title or work.title,
+            description=report.description or work.description,
+        )
+        mend = Implement(self.brief(ctx), notes, True, decisions, untested, publication)
         self.instruct(ctx, mend, then=AwaitFix(again))
 
     def _take(self, report: Implemented | Dismissals, ctx: Context) -> None:
@@ -80,20 +90,25 @@ class Fixing(Job):
             (*self.report.follow_ups, *report.follow_ups),
             self.report.untested if report.untested is None else report.untested,
             self.report.replaces or report.replaces,
+            report.title or self.report.title,
+            report.description or self.report.description,
         )
 
     def _is_unchanged(self, branch: Branch, work: Work) -> bool:
         """A finding may be about what the author has said of the change."""
-        is_reworded = self.report.replaces and (self.report.decisions,) != work.decisions
-        return branch.patch == work.patch and not is_reworded
+        return self._is_as_reviewed(branch, work) and not rewords(work, self.report)
+
+    def _is_as_reviewed(self, branch: Branch, work: Work) -> bool:
+        is_retold = self.report.replaces and (self.report.decisions,) != work.decisions
+        return branch.patch == work.patch and not is_retold
 
     def _record(self, branch: Branch, work: Work, ctx: Context) -> None:
-        is_unchanged = self._is_unchanged(branch, work)
-        if is_unchanged:
+        if is_unchanged := self._is_unchanged(branch, work):
             findings = _refused(self.findings, self.report.decisions or _NO_REASON)
         else:
             findings = moved(self.findings, WITH_THE_AUTHOR, to="fixed")
-        keeps_review = work.holds_review and is_unchanged
+        # Words that a check or a person on the pull request asked for need no reviewer.
+        keeps_review = work.holds_review and self._is_as_reviewed(branch, work)
         is_verified = branch.head == work.head == work.verified and not work.failure
         event: Event = "dispute" if is_verified else "done"
         self.end(
@@ -102,7 +117,7 @@ class Fixing(Job):
             **as_built(self.task(ctx), branch, self.report),
             findings=findings,
             reviewed=branch.head if keeps_review else "",
-            reviewed_patch=work.reviewed_patch if is_unchanged else "",
+            reviewed_patch=work.reviewed_patch if is_unchanged or keeps_review else "",
         )
 
 

@@ -5,6 +5,7 @@ from itertools import count
 from msgspec.structs import replace
 
 from actors.agent.work.job import Job
+from actors.agent.work.publication import publication_of
 from actors.base import names
 from actors.board.findings import ANSWERABLE, DISMISSED, Finding, in_full, moved, those
 from actors.board.paths import covers
@@ -40,6 +41,7 @@ class Reviewing(Job):
                 for path in work.changed_files
                 if work.planned_files and not covers(work.planned_files, path)
             ),
+            publication=publication_of(work, self.charge.config.landing),
         )
         if last:
             review = replace(review, earlier_base=last.base, earlier_head=last.head)

@@ -6,6 +6,7 @@ import attrs
 
 from adapters.ports.git.command import Git
 from adapters.ports.git.messages import RefusedError
+from adapters.ports.git.wrapping import wrapped
 
 TRAILER = "Huntaway-Ticket"
 _FIELDS = ("%H", "%T", "%P", "%an", "%ae", "%ad", "%B")
@@ -51,4 +52,4 @@ async def write(
 
 def with_trailer(message: str, ticket: int) -> str:
     text = message.replace("\0", "").strip() or f"Ticket {ticket}"
-    return f"{text}\n\n{TRAILER}: {ticket}\n"
+    return f"{wrapped(text)}\n\n{TRAILER}: {ticket}\n"

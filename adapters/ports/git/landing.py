@@ -57,7 +57,7 @@ async def merge(
 
 async def publish(tree: Worktree, head: str, replaces: tuple[str, ...]) -> Published | PushRefused:
     project, record = tree.project, tree.record
-    if not (remote := project.remote):
+    if not (remote := project.pull_remote):
         text = "a pull request needs a remote. Set `repo.remote` in huntaway.toml"
         raise RefusedError(text, "no_remote")
     head, theirs = await project.git.commit(head), await remote.read(tree.branch)

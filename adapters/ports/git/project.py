@@ -29,6 +29,11 @@ class Project:
         return GitRemote(self.git, self.settings.remote) if self.settings.remote else None
 
     @property
+    def pull_remote(self) -> GitRemote | None:
+        """Where the branches of pull requests are."""
+        return GitRemote(self.git, self.settings.fork) if self.settings.fork else self.remote
+
+    @property
     def base_ref(self) -> str:
         base = self.settings.base
         return self.remote.tracking(base) if self.remote else f"refs/heads/{base}"

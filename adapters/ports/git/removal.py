@@ -109,7 +109,7 @@ async def _unsaved(tree: Worktree) -> list[str]:
 
 async def _unpublish(tree: Worktree) -> None:
     """A branch that somebody else has pushed to, or that the remote protects, stays there."""
-    remote, published = tree.project.remote, tree.record.published
+    remote, published = tree.project.pull_remote, tree.record.published
     if remote and published and (theirs := await remote.read(tree.branch)) in published:
         try:
             await remote.swap(tree.branch, theirs, "")

@@ -40,13 +40,14 @@ async def _last_round(tree: Worktree, head: str, given: str) -> str:
         record.refused.remove(previous)
         previous = before.get(previous, "")
     # Somebody else's commits there stay, once the branch has taken them in.
-    theirs = await project.remote.read(tree.branch) if project.remote else ""
+    remote = project.pull_remote
+    theirs = await remote.read(tree.branch) if remote else ""
     is_foreign = theirs and theirs not in tree.record.published
     if is_foreign and await git.find(theirs) and await git.contains(head, theirs):
         return theirs
-    if previous and previous == theirs and project.remote and not await git.find(previous):
+    if previous and previous == theirs and remote and not await git.find(previous):
         async with project.shared_lock():
-            await project.remote.fetch(tree.branch)
+            await remote.fetch(tree.branch)
     return await git.commit(previous) if previous else ""
 
 

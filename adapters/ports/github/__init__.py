@@ -6,6 +6,7 @@ from adapters.ports.github.forge.port import GitHubForge
 from adapters.ports.github.forge.protection import protection_of
 from adapters.ports.github.issues.plan import plan_from_github
 from adapters.ports.github.issues.port import GitHubIssues
+from adapters.ports.github.remotes import fork_of, github_of, require_match
 from adapters.ports.github.shared.client import GitHubClient
 from adapters.ports.github.shared.throttle import Pace
 
@@ -15,7 +16,10 @@ __all__ = [
     "GitHubIssues",
     "Pace",
     "check_access",
+    "fork_of",
+    "github_of",
     "plan_from_github",
     "protection_of",
     "read_ci_times",
+    "require_match",
 ]

@@ -9,9 +9,10 @@ from urllib.parse import quote
 import attrs
 import msgspec
 
+from adapters.ports.github.rights import Rights
 from adapters.ports.github.shared.errors import NO_CHECKS_FOR_TOKEN, TOKEN_REFUSAL, GitHubError
 from adapters.ports.github.shared.gh import NO_LOGIN, Repository, undecorated
-from adapters.project.settings import Setup
+from adapters.project.settings import Repo, Setup
 from adapters.support import process
 from adapters.support.decoding import decode_json
 
@@ -26,15 +27,11 @@ class Access:
     fix: str = ""
 
 
-class _Rights(msgspec.Struct, frozen=True):
-    push: bool = True
-
-
 class _Record(msgspec.Struct):
     full_name: str
     private: bool = False
     archived: bool = False
-    permissions: _Rights = _Rights()
+    permissions: Rights = Rights()
 
 
 async def check_access(setup: Setup) -> Access:
@@ -50,10 +47,10 @@ async def check_access(setup: Setup) -> Access:
     if (found := re.search(r"(\d+)\.(\d+)", said)) and tuple(map(int, found.groups())) < OLDEST_GH:
         fix = f"install gh {'.'.join(map(str, OLDEST_GH))} or later"
         return Access("failure", f"version {found[0]} is too old", fix)
-    return await _read_repository(program, repository, setup.repo.base)
+    return await _read_repository(program, repository, setup.repo)
 
 
-async def _read_repository(program: str, repository: Repository, base: str) -> Access:
+async def _read_repository(program: str, repository: Repository, repo: Repo) -> Access:
     host = [f"--hostname={repository.host}"] if repository.host else []
     login = " ".join(("gh auth login", *host))
 
@@ -72,12 +69,14 @@ async def _read_repository(program: str, repository: Repository, base: str) -> A
         return Access("failure", f"{repository} is now {record.full_name}", "correct repo.github")
     if record.archived:
         return Access("failure", f"{repository} is archived, so it is read-only", "unarchive it")
-    if not record.permissions.push:
+    if not (record.permissions.push or repo.fork):
         detail = f"this login may not write to {repository}, so it cannot merge or close anything"
-        return Access("warning", detail, f"run `{login}` as someone who may")
-    checks = f"/commits/{quote(base, safe='')}/check-runs?per_page=1"
+        return Access("warning", detail, f"work from a fork, or run `{login}` as someone who may")
+    checks = f"/commits/{quote(repo.base, safe='')}/check-runs?per_page=1"
     if record.private and (ran := await read(checks)).code and TOKEN_REFUSAL in ran.complaint:
         return Access("warning", "GitHub does not show this token the checks", NO_CHECKS_FOR_TOKEN)
+    if not record.permissions.push:
+        return Access("ok", f"logged in; the maintainers of {repository} merge and close")
     return Access("ok", f"logged in, and can write to {repository}")
 
 

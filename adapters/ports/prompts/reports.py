@@ -200,10 +200,11 @@ def _distinct(texts: Iterable[str]) -> tuple[str, ...]:
 
 def _account(
     report: wire.Implemented | wire.Dismissals,
-) -> tuple[str, tuple[str, ...], tuple[str, ...] | None, bool]:
+) -> tuple[str, tuple[str, ...], tuple[str, ...] | None, bool, str, str]:
     untested = None if report.untested is msgspec.UNSET else _distinct(report.untested)
     replaces = report.replaces and bool(report.decisions)
-    return report.decisions, _distinct(report.follow_ups), untested, replaces
+    follow_ups, title = _distinct(report.follow_ups), _one_line(report.title)
+    return report.decisions, follow_ups, untested, replaces, title, report.description
 
 
 def _one_line(text: str) -> str:

@@ -18,6 +18,8 @@ _QUESTIONS = (
     Question("design", "What is the new option called?"),
 )
 _ISSUES = (Issue(7, 1, _FULL.title, _FULL.body, _FILES), Issue(8, 1, "Skip a BOM", state="done"))
+_TO_FILL = say.Publication(by_pull=True, templates=("## Why\n<!-- In a line -->",))
+_OPEN = say.Publication("fix: read quotes", "## Why\nText", True, (), True, ("title",))
 
 SAMPLES: tuple[say.Instruction, ...] = (
     say.WritePlan(_FULL, _FILES, _NOTES, _FILES, _NOTES),
@@ -25,6 +27,9 @@ SAMPLES: tuple[say.Instruction, ...] = (
     say.Implement(_FULL, _NOTES),
     say.Implement(_FULL, _NOTES, mends=True, decisions=_NOTES[:1], untested=_NOTES[:1]),
     say.Implement(_BARE),
+    say.Implement(_FULL, publication=_TO_FILL),
+    say.Implement(_FULL, _NOTES, mends=True, publication=_OPEN),
+    say.Review(_FULL, "5d6e7f8", publication=_OPEN),
     say.Implement(replace(_FULL, issue=_FULL.body, since=_NOTES)),
     say.Review(_FULL, "5d6e7f8", _NOTES[:1], _NOTES[1:], True, "0f1e2d3", "9a8b7c6", _NOTES[:1]),
     say.Review(_FULL, "5d6e7f8", earlier_base=_FULL.base, earlier_head="9a8b7c6"),

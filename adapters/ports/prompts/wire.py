@@ -59,6 +59,10 @@ Replaces = Annotated[
     bool, Meta(description="implemented, dismissals: `decisions` is the whole text")
 ]
 Untested = Annotated[Paragraphs, Meta(description="implemented, dismissals: what no test covers")]
+Title = Annotated[
+    str, Meta(max_length=200, description="implemented, dismissals: the commit's subject")
+]
+Description = Annotated[Page, Meta(description="implemented, dismissals: the pull request's body")]
 
 
 class Draft(Part):
@@ -102,6 +106,8 @@ class Implemented(Part):
     follow_ups: FollowUps = ()
     untested: Untested | UnsetType = UNSET
     replaces: Replaces = False
+    title: Title = ""
+    description: Description = ""
 
 
 class Findings(Part):
@@ -119,6 +125,8 @@ class Dismissals(Part):
     follow_ups: FollowUps = ()
     untested: Untested | UnsetType = UNSET
     replaces: Replaces = False
+    title: Title = ""
+    description: Description = ""
 
 
 class Resolution(Part):

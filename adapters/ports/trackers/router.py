@@ -36,7 +36,8 @@ def open_tracker(
     """The daemon's port, and the provider behind it."""
     github = GitHubClient(home, settings)
     issues = tracker.open(home, github, used)
-    return Router(issues.serve, GitHubForge(github), github.quicken), issues
+    forge = GitHubForge(github, has_the_issues=tracker.needs_github)
+    return Router(issues.serve, forge, github.quicken), issues
 
 
 def open_reader(home: Home, tracker: Tracker) -> Router:

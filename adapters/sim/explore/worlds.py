@@ -123,6 +123,8 @@ def with_protection(plan: Plan, seed: int) -> tuple[Plan, Protect | None]:
         strict=draw.random() < 0.4,
         queue=draw.random() < 0.4,
     )
+    if draw.random() < 0.25:
+        rules = Protection(pull_request=True, from_fork=True, read_only=True)
     landing = replace(plan.config.landing, mode="auto", method="auto")
     protect = Protect(rules, approves_after=20 * MINUTE, ejections=draw.randint(0, 2))
     return attrs.evolve(plan, config=replace(plan.config, landing=landing)), protect

@@ -53,6 +53,8 @@ class Faults(Data, tag="sim.faults"):
     # Each head of a pull request
     red_pull: float = 0.0  # fails its checks, and their rerun
     remark: float = 0.0
+    title_remark: float = 0.0  # somebody asks for another title
+    retitled_pull: float = 0.0  # or gives it one
     closed_pull: float = 0.0
     pushed_pull: float = 0.0  # somebody else pushes on top of it
 
@@ -108,6 +110,8 @@ PROFILES = {
         edited_issue=0.005,
         red_pull=0.05,
         remark=0.1,
+        title_remark=0.02,
+        retitled_pull=0.01,
         closed_pull=0.005,
         pushed_pull=0.01,
         vague_answer=0.05,
@@ -152,6 +156,8 @@ PROFILES = {
         edited_issue=0.08,
         red_pull=0.15,
         remark=0.2,
+        title_remark=0.1,
+        retitled_pull=0.05,
         closed_pull=0.05,
         pushed_pull=0.05,
         vague_answer=0.25,

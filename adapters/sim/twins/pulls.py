@@ -4,7 +4,18 @@ from typing import Literal
 
 from msgspec.structs import replace
 
-from actors.ports.forge import Ejection, MergePull, OpenPull, Protection, Pull, ReadPull, Remark
+from actors.ports.forge import (
+    Edited,
+    EditPull,
+    Ejection,
+    MergePull,
+    OpenPull,
+    Protection,
+    Pull,
+    ReadPull,
+    Remark,
+    Wording,
+)
 from adapters.sim.twins import history
 from adapters.sim.twins.faults import Faults
 from adapters.sim.twins.history import BASE_BRANCH, REMOTE, Worktree, new_commit, tip
@@ -13,8 +24,11 @@ from runtime import Context, Data, Done, Failed, Message, Table
 
 PULL_URL = "https://example.com/acme/widgets/pull/"
 REMARK = "This needs a comment."
+TITLE_REMARK = "The title must follow our convention."
 
-Deed = Literal["merges", "closes", "reopens", "pushes", "remarks", "approves", "dequeues"]
+Deed = Literal[
+    "merges", "closes", "reopens", "pushes", "remarks", "approves", "dequeues", "retitles"
+]
 
 
 class Somebody(Happening, tag="sim.somebody"):
@@ -70,18 +84,20 @@ def eject(kept: KeptPull, cause: Literal["checks", "conflict", "other"], detail:
 
 
 def serve_pull(
-    request: OpenPull | ReadPull | MergePull | Somebody, world: World, ctx: Context
+    request: OpenPull | EditPull | ReadPull | MergePull | Somebody, world: World, ctx: Context
 ) -> Message:
     faults = world.faults
     if isinstance(request, OpenPull):
-        return _open(request.branch, ctx)
+        return _open(request, ctx)
     number = request.pull if isinstance(request, Somebody) else request.number
     kept = ctx.read(PULLS).get(str(number))
     if kept is None:
         return Failed("no such pull request", "not_found")
     match request:
         case ReadPull():
-            return current(_tempt(kept, faults, ctx), ctx)
+            return current(_maintained(_tempt(kept, faults, ctx), world, ctx), ctx)
+        case EditPull():
+            return _edit(request, kept, ctx)
         case MergePull():
             return _merge_if_unchanged(request, kept, world, ctx)
         case Somebody(does, _, text):
@@ -89,19 +105,38 @@ def serve_pull(
             return Done()
 
 
-def _open(branch: str, ctx: Context) -> Message:
-    pulls = ctx.read(PULLS)
+def _open(request: OpenPull, ctx: Context) -> Message:
+    pulls, branch = ctx.read(PULLS), request.branch
     if branch not in ctx.read(REMOTE):
         return Failed(f"the remote has no branch {branch}", "not_found")
     kept = pulls.first(OPEN_BY_BRANCH, branch)
     if kept is None:
         number = len(pulls) + 1
-        kept = keep(KeptPull(Pull(number, f"{PULL_URL}{number}", ""), branch, opened=ctx.now), ctx)
+        pull = Pull(number, f"{PULL_URL}{number}", "", wording=Wording(request.title, request.body))
+        kept = keep(KeptPull(pull, branch, opened=ctx.now), ctx)
     return current(kept, ctx)
+
+
+def _edit(edit: EditPull, kept: KeptPull, ctx: Context) -> Edited:
+    was, now = edit.was, kept.pull.wording or edit.was
+    title = edit.title if now.title in (was.title, edit.title) else ""
+    body = edit.body if now.body in (was.body, edit.body) else ""
+    pull = replace(kept.pull, wording=Wording(title or now.title, body or now.body))
+    keep(replace(kept, pull=pull), ctx)
+    return Edited(Wording(title or was.title, body or was.body))
+
+
+def _maintained(kept: KeptPull, world: World, ctx: Context) -> KeptPull:
+    """Where the user may not merge, the colleague who approves does so too."""
+    protect = protection_of_base(ctx)
+    is_due = protect.protection.read_only and 0 < protect.approves_after <= ctx.now - kept.opened
+    return do("merges", kept, world.faults, ctx) if is_due else kept
 
 
 def _merge_if_unchanged(merge: MergePull, kept: KeptPull, world: World, ctx: Context) -> Message:
     pull = current(kept, ctx)
+    if protection_of_base(ctx).protection.read_only:
+        return Failed("this login may not merge", "not_found")
     if pull.state == "closed":
         return Failed("the pull request is closed", "refused")
     if pull.state == "open" and pull.head != merge.head:
@@ -125,7 +160,10 @@ def _tempt(kept: KeptPull, faults: Faults, ctx: Context) -> KeptPull:
     if kept.tempted == published:
         return kept
     kept = keep(replace(kept, tempted=published), ctx)
+    if ctx.chooser.chance(faults.title_remark):
+        return do("remarks", kept, faults, ctx, TITLE_REMARK)
     odds: dict[Deed, float] = {
+        "retitles": faults.retitled_pull,
         "remarks": faults.remark,
         "closes": faults.closed_pull,
         "pushes": faults.pushed_pull,
@@ -151,6 +189,8 @@ def do(deed: Deed, kept: KeptPull, faults: Faults, ctx: Context, text: str = REM
             kept = replace(kept, approved=True)
         case "dequeues", "open" if kept.entry:
             kept = eject(kept, "other", "manual")
+        case "retitles", "open" if pull.wording:
+            pull = replace(pull, wording=replace(pull.wording, title=text))
         case "remarks", _:
             remark = Remark(str(ctx.next_id()), "colleague", text)
             pull = replace(pull, remarks=(*pull.remarks, remark))

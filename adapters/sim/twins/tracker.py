@@ -10,6 +10,7 @@ from actors.ports import issues as port
 from actors.ports.forge import (
     Checks,
     Dequeue,
+    EditPull,
     Enqueue,
     MergePull,
     OpenPull,
@@ -22,7 +23,7 @@ from actors.ports.forge import (
 from actors.ports.issues import BlockingIssue, Issue, Milestone
 from adapters.sim.twins.history import BY_ID, TRUNK
 from adapters.sim.twins.protection import serve_protection
-from adapters.sim.twins.pulls import Protect, Somebody, serve_pull
+from adapters.sim.twins.pulls import Protect, Somebody, protection_of_base, serve_pull
 from adapters.sim.twins.twin import Happening, Twin
 from runtime import (
     HOUR,
@@ -132,7 +133,7 @@ class TrackerTwin(Twin):
         match request:
             case ReadChecks(commit):
                 return self._checks(commit, ctx)
-            case OpenPull() | ReadPull() | MergePull() | Somebody():
+            case OpenPull() | EditPull() | ReadPull() | MergePull() | Somebody():
                 return serve_pull(request, self.world, ctx)
             case ReadProtection() | ReadStanding() | Enqueue() | Dequeue() | Protect():
                 return serve_protection(request, self.world, ctx)
@@ -168,6 +169,8 @@ class TrackerTwin(Twin):
             case port.SetPriority(number, priority) if str(number) in issues:
                 self._edit(replace(issues[str(number)], priority=priority), ctx)
                 return _current(issues[str(number)], ctx)
+            case port.CloseIssue() if protection_of_base(ctx).protection.read_only:
+                return Failed("this login may not write", port.READ_ONLY)
             case port.CloseIssue(number) if str(number) in issues:
                 self._put(replace(issues[str(number)], state="done"), ctx)
             case port.RemoveBlocker(number, blocker) if str(number) in issues:

@@ -71,7 +71,7 @@ def _examine_slowly(home: Home) -> list[CheckResult]:
         _tell("Running set-up and verify in a scratch worktree…")
     try:
         settings = read_settings(home)
-        protection = anyio.run(check_protection, settings, backend="trio")
+        protection = anyio.run(check_protection, home, settings, backend="trio")
         return protection + anyio.run(check_worktree, home, settings, backend="trio")
     except SetupError as error:
         return [failure("worktree", error.cause, error.fix)]

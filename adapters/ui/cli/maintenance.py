@@ -104,6 +104,7 @@ def _summary(home: Home, found: Survey) -> str:
     rows = {
         "base branch": found.base,
         "remote": found.remote or "none; changes land on the local branch",
+        "fork": found.fork,
         "GitHub": found.github or "none",
         "protection": found.protection,
         "landing": found.mode,

@@ -9,13 +9,13 @@ import attrs
 import click
 from msgspec.structs import replace
 
-from actors.agent.landing.policy import by_pull_request, merge_method, objection
-from actors.base.config import Config
+from actors.agent.landing.policy import merge_method, objection
+from actors.base.config import Config, Landing
 from actors.base.names import GENERAL, slug_of
 from actors.base.wording import and_more
 from actors.board.task import TASKS
 from actors.board.tickets.loose import LooseSelection, select
-from actors.ports.forge import Protection, ReadProtection
+from actors.ports.forge import Protection, ReadProtection, by_pull_request
 from actors.ports.issues import (
     Candidates,
     FindIssues,
@@ -163,11 +163,14 @@ def print_terms(settings: Settings, protection: Protection) -> None:
         for ignored in check_merger(settings, protection):
             merges += f"\n{ignored.detail}: {ignored.fix}"
     else:
-        how: str = "merge queue" if protection.queue else merge_method(landing, protection)
+        how = "from your fork" if protection.read_only else _method(landing, protection)
         if landing.update == "on-overlap" and not (protection.queue or protection.strict):
             how += ", with no update unless files overlap"
         lands = f"on {base}, by pull request to {repo.github} ({how})"
         merges = "you" if landing.merged_by == "user" else "huntaway, once the checks have passed"
+        merges = "the project's maintainers" if protection.read_only else merges
+        if protection.other_rules:
+            lands += f"\nThe branch needs {', '.join(protection.other_rules)}"
         if protection.reviews:
             merges += f", after {counted(protection.reviews, 'approving review')}"
     terms = {
@@ -180,8 +183,13 @@ def print_terms(settings: Settings, protection: Protection) -> None:
     _print_table(terms)
 
 
+def _method(landing: Landing, protection: Protection) -> str:
+    return "merge queue" if protection.queue else merge_method(landing, protection)
+
+
 def _what_waits(config: Config, protection: Protection) -> str:
-    if by_pull_request(config.landing, protection) and config.landing.merged_by == "user":
+    merges = config.landing.merged_by == "user" and not protection.read_only
+    if merges and by_pull_request(config.landing, protection):
         return "every change waits for you to merge its pull request"
     if config.approval.every_change:
         return "every change waits for you (approval.every_change)"

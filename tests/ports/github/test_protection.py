@@ -1,6 +1,9 @@
 import pytest
 
+from actors.agent.landing.policy import objection
+from actors.base.config import Landing
 from actors.ports.forge import Dequeue, Enqueue, MergePull, Protection, ReadProtection, ReadStanding
+from adapters.ui.setup.init.protected import in_words
 from runtime import Failed
 
 CLASSIC = {
@@ -58,7 +61,47 @@ async def test_what_only_an_admin_may_read_is_taken_to_be_strict(rig, github, ri
 async def test_a_rule_that_an_admins_token_cannot_read_still_counts(rig, github):
     github.classic = CLASSIC
     github.fail("GET", "/protection", 403, message="Resource not accessible by this token")
-    assert await rig.ask(ReadProtection()) == Protection(strict=True, partly_hidden=True)
+    protection = await rig.ask(ReadProtection())
+    assert (protection.strict, protection.partly_hidden) == (True, True)
+    assert "this token may not read" in objection(Landing(mode="direct"), protection)[0]
+
+
+@pytest.mark.parametrize(
+    ("kind", "reason"),
+    [
+        ("required_signatures", "signed commits"),
+        ("commit_message_pattern", "to meet the rule `commit_message_pattern`"),
+        ("not_yet_invented", "to meet the rule `not_yet_invented`"),
+    ],
+)
+async def test_a_rule_that_a_push_could_break_is_the_reason_for_a_pull(rig, github, kind, reason):
+    github.add_rule(kind)
+    protection = await rig.ask(ReadProtection())
+    assert (protection.pull_request, protection.other_rules) == (True, (reason,))
+    assert ("rebase" in protection.methods) == (kind != "required_signatures")
+    assert in_words(protection, Landing()) == f"needs {reason}; tickets land by pull request"
+    assert reason in objection(Landing(mode="direct"), protection)[0]
+
+
+async def test_each_part_of_a_classic_rule_is_honoured_or_named(rig, github):
+    on, off = {"enabled": True}, {"enabled": False}
+    github.add_rule("non_fast_forward")
+    github.classic = {"url": "…", "enforce_admins": on, "required_signatures": off}
+    assert await rig.ask(ReadProtection()) == Protection()
+    github.classic |= {"required_signatures": on, "restrictions": {"users": []}, "novel": on}
+    github.requires_deployments = True
+    assert (await rig.ask(ReadProtection())).other_rules == (
+        *("a deployment", "signed commits", "the right to push to it"),
+        "to meet the rule `novel`",
+    )
+    github.permissions["owner"] = "write"
+    named = (await rig.ask(ReadProtection())).other_rules
+    assert named == ("signed commits", "the right to update it")
+
+
+async def test_the_templates_come_with_the_rules(rig, github):
+    github.templates = ["## Why", None]
+    assert await rig.ask(ReadProtection()) == Protection(templates=("## Why",))
 
 
 async def test_a_read_that_fails_is_no_verdict(rig, github):

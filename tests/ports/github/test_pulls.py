@@ -1,7 +1,9 @@
 import pytest
+from msgspec.structs import replace
 
 from actors.ports import issues as port
-from actors.ports.forge import MergePull, OpenPull, Pull, ReadPull
+from actors.ports.forge import EditPull, MergePull, OpenPull, Pull, ReadPull, Wording
+from adapters.ports.github import GitHubForge
 from runtime import Done, Failed, Unknown
 
 BRANCH = "huntaway/1-a&b"
@@ -21,7 +23,8 @@ def number(github, head):
 async def test_a_pull_request_opens_once_and_follows_its_branch(rig, github, head):
     github.fail("POST", status=None, after_effect=True)
     opened = await rig.ask(OPEN)
-    assert opened == Pull(2, "https://github.com/acme/widgets/pull/2", head)
+    wording = Wording(OPEN.title, OPEN.body)
+    assert opened == Pull(2, "https://github.com/acme/widgets/pull/2", head, wording=wording)
     newer = rig.commit(BRANCH, "more")
     assert (await rig.tracker()(OPEN)).head == newer
     assert [(p["title"], p["body"]) for p in github.pulls.values()] == [(OPEN.title, OPEN.body)]
@@ -97,3 +100,29 @@ async def test_the_merge_is_named_under_an_api_version_that_leaves_it_out(rig, n
     rig.github.api_version = "2026-03-10"
     merged = await rig.ask(MergePull(number, head, "squash", rig.github.remote.tip("trunk")))
     assert merged.merged_as == rig.github.remote.tip("trunk")
+
+
+async def test_the_issue_is_linked_and_a_plans_number_is_not(rig, github, head):
+    request = replace(OPEN, title="fix: quotes (#1)", body="See #1, not #12.", ticket=1)
+    opened = await rig.ask(request)
+    assert opened.wording == Wording(request.title, "See #1, not #12.\n\nRefs #1")
+    github.close_pull(opened.number)
+    opened = await GitHubForge(rig.ask.forge._client, has_the_issues=False)(request)
+    assert opened.wording == Wording("fix: quotes (ticket 1)", "See ticket 1, not #12.")
+
+
+async def test_a_mended_title_is_the_subject_and_a_persons_edit_stays(rig, github, number, head):
+    was = Wording("Feature", "Thanks, @ann. Fixes #3")
+    github.pulls[number]["body"] = was.body
+    edit = EditPull(number, "feat: add it", "New", was, 1)
+    github.fail("PATCH", status=None, after_effect=True)
+    assert isinstance(await rig.ask(edit), Unknown)
+    now = (await rig.ask(edit)).wording
+    assert (now, len(github.writes)) == (Wording("feat: add it", "New\n\nRefs #1"), 1)
+
+    github.pulls[number]["body"] = "By hand"
+    edited = await rig.ask(EditPull(number, "feat: add that", "Newer", now, 1))
+    assert edited.wording == Wording("feat: add that", now.body)
+    assert (await rig.ask(ReadPull(number))).wording == Wording("feat: add that", "By hand")
+    await rig.ask(MergePull(number, head, "squash"))
+    assert github.writes[-1].data["commit_title"] == f"feat: add that (#{number})"

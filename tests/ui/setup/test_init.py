@@ -12,7 +12,6 @@ from adapters.ui.cli.doctor import doctor
 from adapters.ui.cli.main import main
 from adapters.ui.cli.maintenance import init
 from adapters.ui.setup.init.shareable import shareable
-from adapters.ui.setup.init.survey import github_repository
 from tests.standins.github import GitHubStandIn
 from tests.standins.tools import HUNTAWAY, tool
 
@@ -113,21 +112,6 @@ def test_ci_is_on_only_where_it_can_be_read(home, git, folder, on_github, workfl
     assert settings.config.ci.enabled == enabled
     assert settings.setup.repo.github == ("acme/widgets" if on_github else "")
     assert "secret" not in home.config.read_text()
-
-
-@pytest.mark.parametrize(
-    ("url", "repository"),
-    [
-        ("git@github.com:acme/a.js.git", "acme/a.js"),
-        ("ssh://git@ssh.github.com:443/acme/a", "acme/a"),
-        ("git@github-work:acme/a", "acme/a"),
-        ("https://github.example.com/acme/a/", "github.example.com/acme/a"),
-        ("https://gitlab.com/acme/a", ""),
-        ("/srv/github.com/acme/a", ""),
-    ],
-)
-def test_the_github_repository_is_read_from_the_url(url, repository):
-    assert github_repository(url) == repository
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,7 @@ import msgspec
 from actors.ports.forge import Remark
 from adapters.ports.github.shared.api import Account, Api
 from adapters.ports.github.shared.bodies import is_huntaways
+from adapters.ports.github.shared.errors import GitHubError
 
 
 class _Said(msgspec.Struct):
@@ -20,6 +21,7 @@ class _Said(msgspec.Struct):
     line: int | None = None
     original_line: int | None = None
     pull_request_review_id: int | None = None
+    author_association: str = ""
 
     @property
     def author(self) -> str:
@@ -53,7 +55,9 @@ async def read_remarks(api: Api, number: int) -> tuple[Remark, ...]:
     remarks = [
         each for each in remarks if each.author and each.text and not is_huntaways(each.text)
     ]
-    writers = {name for name in {each.author for each in remarks} if await _may_write(api, name)}
+    ties = {each.author: each.author_association for each in (*reviews, *on_lines, *comments)}
+    authors = {each.author for each in remarks}
+    writers = {name for name in authors if await _may_write(api, name, ties[name])}
     return tuple(each for each in remarks if each.author in writers)
 
 
@@ -68,7 +72,12 @@ def _place(comment: _Said) -> str:
     return f"{comment.path}:{line}" if line else comment.path
 
 
-async def _may_write(api: Api, login: str) -> bool:
-    """A comment's `author_association` would not do: a member may have only read access."""
-    access = await api.find(f"collaborators/{quote(login, safe='')}/permission", _Access)
+async def _may_write(api: Api, login: str, association: str) -> bool:
+    """A comment's `author_association` is second best: a member may have only read access."""
+    try:
+        access = await api.find(f"collaborators/{quote(login, safe='')}/permission", _Access)
+    except GitHubError as error:
+        if error.status != 403:  # only a login that may write is told who else may
+            raise
+        return association in ("OWNER", "MEMBER", "COLLABORATOR")
     return access is not None and access.permission in ("admin", "maintain", "write")

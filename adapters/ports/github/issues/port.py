@@ -1,6 +1,7 @@
 """Serves the requests about issues from GitHub."""
 
 from actors.ports import issues as port
+from adapters.ports.github import remotes, rights
 from adapters.ports.github.issues import candidates, milestones, posting, reading
 from adapters.ports.github.shared.api import Api
 from adapters.ports.github.shared.client import GitHubClient
@@ -28,6 +29,7 @@ class GitHubIssues:
                 return await reading.read_issue(api, number)
             case port.SearchIssues(title):
                 return port.Issues(await reading.search_issues(api, title))
+        await rights.require_right(api, request)
         async with self._client.writes.turn(api):
             return await self._write(api, request)
 
@@ -48,6 +50,8 @@ class GitHubIssues:
             case port.CloseMilestone(number):
                 await milestones.close_milestone(api, number)
             case port.CloseIssue(number):
+                repo = self._client.settings().setup.repo
+                await remotes.require_match(self._client.home.repository, repo)
                 await posting.close_issue(api, number)
             case port.RemoveBlocker(number, blocker):
                 await posting.remove_blocker(api, number, blocker)

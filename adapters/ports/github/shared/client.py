@@ -31,6 +31,7 @@ class GitHubClient:
         env: Mapping[str, str] | None = None,
         pace: Pace | None = None,
     ) -> None:
+        self.home = home
         self.settings = settings
         self.writes = Writes(home)
         self.polls = Polls()

@@ -6,6 +6,7 @@ from adapters.project.plans.simulation import Durations
 from adapters.sim.twins.defects import fate_of, reworked
 from adapters.sim.twins.guard import WORKFLOW
 from adapters.sim.twins.history import WORKTREES, Worktree, new_commit, save
+from adapters.sim.twins.pulls import TITLE_REMARK
 from adapters.sim.twins.tracker import ISSUES, OPEN_BY_TITLE, REPAIRS, WRITTEN
 from adapters.sim.twins.trains import commit_named
 from adapters.sim.twins.twin import World
@@ -62,6 +63,8 @@ def respond(
             return _plan(instruction, world, ctx)
         case i.Implement(brief) if _finds_it_done(brief, ctx):
             return i.Implemented(DONE_ALREADY)
+        case i.Implement(brief, notes) if notes and all(TITLE_REMARK in each for each in notes):
+            return i.Implemented("", title=f"feat: {brief.title.lower()}")
         case i.Implement(brief):
             leads_on = not brief.title.startswith(FOLLOW_UP) and not _worktree(brief, ctx).patch
             follow_ups = (
@@ -100,6 +103,8 @@ def act(instruction: Message, report: Message, world: World, ctx: Context) -> No
     match instruction, report:
         case i.WritePlan(brief), i.Plan(files=files):
             save(ctx, _worktree(brief, ctx), planned=files)
+        case _, i.Implemented("", title=title) | i.Dismissals(title=title) if title:
+            pass  # it has mended only the words
         case i.Implement(brief), i.Implemented() if not _finds_it_done(brief, ctx):
             _commit(brief, world, ctx)
         case i.WeighFindings(brief, findings, notes), i.Dismissals(dismissals):

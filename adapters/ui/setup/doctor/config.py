@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator
 
-from actors.agent.landing.policy import by_pull_request
-from actors.ports.forge import Protection
+from actors.ports.forge import Protection, by_pull_request
 from adapters.ports.prompts.library import PromptLibrary
 from adapters.project.home import CONFIG_NAME, Home
 from adapters.project.settings import Settings, says_user_merges

@@ -4,9 +4,11 @@ import re
 from pathlib import Path
 
 from adapters.ports.git.worktree import IN_THE_WAY, NAMESPACE, RENAME
+from adapters.ports.github import fork_of, require_match
 from adapters.project.home import Home
 from adapters.project.settings import Repo
 from adapters.support.check_results import CheckResult, failure, ok, warning
+from adapters.support.errors import SetupError
 from adapters.support.git_process import peek
 
 OLDEST_GIT = (2, 31)
@@ -16,10 +18,11 @@ async def check_git(home: Home, repo: Repo) -> list[CheckResult]:
     root = home.repository
     git = await _check_program(root)
     remotes = (await peek(root, "remote")).splitlines()
-    if repo.remote and repo.remote not in remotes:
-        detail = f"there is no remote {repo.remote}; there are: {', '.join(remotes) or 'none'}"
-        return [git, failure("remote", detail, "correct repo.remote, or `git remote add` it")]
-    results = [git, await _check_base(root, repo)]
+    for key, name in (("repo.remote", repo.remote), ("repo.fork", repo.fork)):
+        if name and name not in remotes:
+            detail = f"there is no remote {name}; there are: {', '.join(remotes) or 'none'}"
+            return [git, failure("remote", detail, f"correct {key}, or `git remote add` it")]
+    results = [git, await _check_base(root, repo), *await _check_remotes(root, repo)]
     if await _exists(root, f"refs/heads/{NAMESPACE}"):
         results.append(failure("branches", IN_THE_WAY, RENAME))
     return results
@@ -47,6 +50,20 @@ async def _check_base(root: Path, repo: Repo) -> CheckResult:
         fix = f"run `git fetch {remote}`, or `git push {remote} {base}` if it is new"
         return warning("base", f"{base} is not known to exist on {remote}", fix)
     return ok("base", f"{base}, with no remote")
+
+
+async def _check_remotes(root: Path, repo: Repo) -> list[CheckResult]:
+    if repo.fork and not (repo.github and repo.remote not in ("", repo.fork)):
+        fix = "set repo.remote and repo.github to the project that it is a fork of"
+        return [failure("remote", "repo.fork is set, but the project is not", fix)]
+    try:
+        await require_match(root, repo)
+        fork = await fork_of(root, repo)
+    except SetupError as error:
+        return [failure("remote", error.cause, error.fix)]
+    return (
+        [ok("fork", f"branches go to {fork}, and pull requests to {repo.github}")] if fork else []
+    )
 
 
 async def _exists(root: Path, ref: str) -> bool:

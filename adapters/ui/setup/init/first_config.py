@@ -14,7 +14,7 @@ _TEMPLATE = """\
 # Tickets start from this branch, and land on it.
 {base}
 # With no remote, they land on the local branch.
-{remote}
+{remote}{fork}
 # For issues, checks and pull requests.
 {github}
 # Ignored files that each worktree gets from this checkout.
@@ -53,6 +53,7 @@ guard = true
 # How many tickets of a milestone are worked on at once.
 agents = 3
 """
+_FORK = "\n# The remote of your fork, which gets the branches of pull requests.\n"
 _ENV = "\n# They see these variables, besides PATH, HOME and the like.\n"
 
 
@@ -60,6 +61,7 @@ def first_config(found: Survey) -> str:
     return _TEMPLATE.format(
         base=_line("base", found.base),
         remote=_line("remote", found.remote, "origin"),
+        fork=_FORK + _line("fork", found.fork) if found.fork else "",
         github=_line("github", found.github, "OWNER/NAME"),
         copy=_line("copy", found.copy, (".env",)),
         setup=_line("setup", found.setup, ("make install",)),

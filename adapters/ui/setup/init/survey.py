@@ -1,22 +1,17 @@
 """Looks at a repository for what its first config should say."""
 
-import os
 import re
 from pathlib import Path, PurePosixPath
 
 import attrs
 
+from adapters.ports.github import github_of
 from adapters.support.errors import SetupError
 from adapters.support.git_process import peek
 from adapters.ui.setup.init.shareable import COMMITS_READ, shareable
 from adapters.ui.setup.init.toolchains import Tree, recognise
 
-_URL = re.compile(
-    r"(?:\w+://)?(?:[^/@]+@)?(?P<host>[\w.-]+)(?::\d+/|[:/])"
-    r"(?P<repository>[\w.-]+/[\w.-]+?)(?:\.git)?/?"
-)
-# The last is the usual name for an alias in ~/.ssh/config.
-_GITHUB_COM = re.compile(r"(ssh\.|www\.)?github\.com|github(\.com)?-[\w-]+")
+_PROJECT = "upstream"
 _OTHER_CI = (".circleci", ".buildkite", ".travis.yml", "azure-pipelines.yml", "Jenkinsfile")
 _LOCAL_SETTINGS = re.compile(
     r"\.env(\..+)?|.+\.env|\.npmrc|\.dev\.vars|local_settings\.py|.+\.local\.(json|toml|ya?ml|md)"
@@ -40,18 +35,20 @@ class Survey:
     lock_files: tuple[str, ...]
     copy: tuple[str, ...]
     shareable: tuple[str, ...]
+    fork: str = ""
     mode: str = "auto"
     protection: str = ""  # in words
 
 
 async def survey(root: Path) -> Survey:
     branch = (await peek(root, "symbolic-ref", "--quiet", "HEAD")).removeprefix("refs/heads/")
-    remote = await _remote(root, branch)
+    fork = await _fork(root)
+    remote = _PROJECT if fork else await _remote(root, branch)
     base = (remote and await _default_branch(root, remote)) or branch
     if not base:
         cause = "cannot tell the base branch: no branch is checked out, and no remote names one"
         raise SetupError(cause, "switch to the branch that changes should land on")
-    github = await _github(root, remote) if remote else ""
+    github = await github_of(root, remote) if remote else ""
     tree = Tree(root, frozenset(await _listed(root)))
     recipe = recognise(tree)
     return Survey(
@@ -65,19 +62,17 @@ async def survey(root: Path) -> Survey:
         lock_files=recipe.lock_files,
         copy=await _local_settings(root),
         shareable=shareable(await _history(root), tree.files),
+        fork=fork,
     )
 
 
-def github_repository(url: str) -> str:
-    """`OWNER/NAME`, `HOST/OWNER/NAME` for GitHub Enterprise, or nothing."""
-    if not (found := _URL.fullmatch(url)):
-        return ""
-    host = found["host"].lower()
-    if _GITHUB_COM.fullmatch(host):
-        return found["repository"]
-    if host.startswith("github.") or host.endswith(".ghe.com") or host == os.environ.get("GH_HOST"):
-        return f"{host}/{found['repository']}"
-    return ""
+async def _fork(root: Path) -> str:
+    """As `gh repo fork` leaves it: `origin` is the fork, and `upstream` the project."""
+    project, own = await github_of(root, _PROJECT), await github_of(root, "origin")
+    # `gh repo set-default` marks the one that takes the pull requests.
+    is_its_own_project = await peek(root, "config", "remote.origin.gh-resolved") == "base"
+    is_fork = project and own and project.casefold() != own.casefold() and not is_its_own_project
+    return "origin" if is_fork else ""
 
 
 async def _remote(root: Path, branch: str) -> str:
@@ -95,13 +90,6 @@ async def _default_branch(root: Path, remote: str) -> str:
     listed = await peek(root, "ls-remote", "--symref", "--", remote, "HEAD")
     found = re.match(r"ref: refs/heads/(\S+)", listed)
     return found[1] if found else ""
-
-
-async def _github(root: Path, remote: str) -> str:
-    # `insteadOf` may turn a short name into GitHub's address, or that address into a mirror's.
-    written = await peek(root, "config", f"remote.{remote}.url")
-    rewritten = await peek(root, "remote", "get-url", "--", remote)
-    return github_repository(written) or github_repository(rewritten)
 
 
 async def _listed(root: Path, *options: str) -> list[str]:
