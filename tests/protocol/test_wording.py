@@ -94,6 +94,7 @@ def test_a_persons_title_outlives_a_round_and_the_author_is_told_of_it(t):
 @pytest.mark.rule("forge.wording")
 def test_a_title_that_is_edited_while_the_author_works_wins(t):
     t.begin()
+    t.reaches(1, "in_peer_review")
     t.question(READY)
     t.happens("tracker", Somebody("remarks", text=TITLE_REMARK))
     t.reaches(1, "executing")
