@@ -72,6 +72,11 @@ class Answer(Data, tag="answer"):
         return (*said, THE_USER_CHOSE + self.picked) if self.picked else said
 
 
+def users_words(notes: Iterable[str]) -> tuple[str, ...]:
+    """Those that relay what the user typed."""
+    return tuple(note for note in notes if note.startswith(FROM_THE_USER))
+
+
 class Raise(Message, tag="items.raise"):
     """An item; with no questions, a report. If it is asked, giving up the ask withdraws it."""
 

@@ -149,6 +149,8 @@ RULES: dict[str, str] = {
     # Review and consent
     "review.dispute": "A disputed finding goes back to the reviewer, and if both insist, to you.",
     "review.guard": "A change to what checks or steers the work waits for your word.",
+    # GitHub
+    "forge.private": "No command's output and no secret is posted, and no secret is pushed.",
     # The board
     "board.triggers": "A trigger that the table of phases does not have is refused.",
     "board.gates": "A task moves on only once its schema's required notes are written.",

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 MAX_LISTED = 10
+ZERO_WIDTH_SPACE = "\u200b"  # after an @ in what is posted, so that it mentions nobody
 
 
 def some_of(names: Sequence[str], limit: int, separator: str = ", ", last: str = " ") -> str:

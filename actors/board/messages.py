@@ -192,6 +192,7 @@ class MarkBroken(TicketRequest, tag="board.mark-broken"):
 class FileRepair(TicketRequest, tag="board.file-repair"):
     slug: str
     issue: Issue | None  # None if the user gave up filing it
+    evidence: str = ""  # for its agent: the issue holds no output
 
 
 class EnterLimit(TicketRequest, tag="board.enter-limit"):

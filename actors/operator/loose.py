@@ -68,7 +68,8 @@ def _issue_of(text: str, key: str) -> PostIssue:
     title, _, body = text.partition("\n")
     if len(title) > TITLE_CHARACTERS:
         title, body = f"{title[: TITLE_CHARACTERS - 1]}…", text
-    return PostIssue(key, NO_MILESTONE.number, title.strip(), body.strip())
+    words = (title.strip(), body.strip())
+    return PostIssue(key, NO_MILESTONE.number, *words, verbatim=words)
 
 
 def _news(issue: Issue) -> str:

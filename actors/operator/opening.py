@@ -88,7 +88,7 @@ class Opening(Procedure):
 
             case AskApproval(title, description), Decided("approve"):
                 ctx.rule("milestone.approve")
-                post = PostMilestone(title, description)
+                post = PostMilestone(title, description, verbatim=(title, description))
                 self.voice.ask_or_escalate(ctx, post, "post the milestone", then=Post())
             case Post(), Milestone():
                 ctx.finish(Opened(outcome, needs_planning=True, outline=self.begin.outline))

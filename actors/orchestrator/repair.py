@@ -1,6 +1,7 @@
 """Files the one urgent ticket that repairs a broken base."""
 
 from actors.base import names
+from actors.base.output import without_output
 from actors.board.messages import FileRepair, MarkBroken, Refused
 from actors.consult import Voice
 from actors.messages.orchestrator import BaseBroken
@@ -35,7 +36,9 @@ class Repair(Procedure):
         voice, broken = self.voice, self.broken
         match step, outcome:
             case Mark(), Done():
-                body = f"The base branch is broken at {broken.commit}.\n\n{broken.evidence}"
+                ctx.rule("forge.private")
+                cause = without_output(broken.evidence)
+                body = f"The base branch is broken at {broken.commit}.\n\n{cause}"
                 key = f"repair {broken.commit}"
                 issue = PostIssue(key, self.milestone, TITLE, body, priority="urgent")
                 voice.ask_or_escalate(ctx, issue, "file the repair of the base", then=Post())
@@ -44,7 +47,7 @@ class Repair(Procedure):
             case Post(), Issue(number):
                 topic = f"has filed {names.ticket_id(number)}: the base is broken, and starts wait"
                 voice.report(ctx, topic, broken.evidence)
-                ctx.ask(names.BOARD, FileRepair(voice.slug, outcome), then=File())
+                ctx.ask(names.BOARD, FileRepair(voice.slug, outcome, broken.evidence), then=File())
             case Post(), Trouble():
                 ctx.ask(names.BOARD, FileRepair(voice.slug, None), then=File())
             case _:

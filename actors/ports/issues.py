@@ -82,6 +82,7 @@ class PostMilestone(IssueRequest, tag="tracker.post-milestone"):
 
     title: str
     description: str
+    verbatim: tuple[str, ...] = ()  # the user's own words in it, which lose only their secrets
 
 
 class CloseMilestone(IssueRequest, tag="tracker.close-milestone"):
@@ -135,6 +136,7 @@ class PostIssue(IssueRequest, tag="tracker.post-issue"):
     files: tuple[str, ...] = ()
     blocked_by: tuple[int, ...] = ()
     priority: Priority = "none"
+    verbatim: tuple[str, ...] = ()  # the user's own words in it, which lose only their secrets
 
 
 class Comment(IssueRequest, tag="tracker.comment"):
@@ -143,6 +145,7 @@ class Comment(IssueRequest, tag="tracker.comment"):
     key: str
     number: int
     text: str
+    verbatim: tuple[str, ...] = ()  # the user's own words in it, which lose only their secrets
 
 
 class SetHold(IssueRequest, tag="tracker.set-hold"):

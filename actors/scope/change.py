@@ -63,7 +63,9 @@ class ScopeChange(Procedure):
             case Change(), Heard() | Declined():
                 ctx.finish(outcome)
             case Change(), Corrected(link):
-                ctx.call(Noting(self.task, self.words, link), then=Note(self._news(link, ctx)))
+                verbatim = () if self.requester else (self.words,)
+                noting = Noting(self.task, self.words, link, verbatim)
+                ctx.call(noting, then=Note(self._news(link, ctx)))
 
             case Note(news), Noted(lines):
                 ctx.finish(Heard("\n".join((news, *lines))))

@@ -1,6 +1,7 @@
 """A correction is a comment on the issue, never an edit, and becomes added work."""
 
 from actors.base import names
+from actors.base.items import users_words
 from actors.base.words import Declined
 from actors.board.messages import Amend, BeginCorrection, Refused
 from actors.board.task import TASKS, Task
@@ -69,7 +70,8 @@ class Correcting(Procedure):
             case Read(), Issue(state="done" | "dropped"):
                 self._refuse("is closed.", ctx)
             case Read(), Issue(number):
-                comment = Comment(f"scope {ctx.next_id()}", number, f"{HEADING}\n\n{self.said}")
+                text, verbatim = f"{HEADING}\n\n{self.said}", users_words([self.said])
+                comment = Comment(f"scope {ctx.next_id()}", number, text, verbatim)
                 request(ctx, comment, then=Post(outcome))
             case Read(), Trouble():
                 ctx.finish(unread(self.task, outcome, ctx))

@@ -54,6 +54,7 @@ class Noting(Procedure):
     task: str
     words: str
     link: str
+    verbatim: tuple[str, ...] = ()  # the words, if they are the user's own
     due: list[tuple[int, str]] = attrs.Factory(list)  # each issue, with the fact that it names
     lines: list[str] = attrs.Factory(list)
 
@@ -104,7 +105,8 @@ class Noting(Procedure):
         number, fact = self.due.pop(0)
         event = f"This issue names {fact}, and the scope of {self.task} has changed."
         note = f"{event} Does this issue still hold? {self.link}".rstrip() + f"\n\n{self.words}"
-        comment = Comment(f"note {ctx.next_id()}", number, f"## Open question\n\n{note}")
+        text = f"## Open question\n\n{note}"
+        comment = Comment(f"note {ctx.next_id()}", number, text, self.verbatim)
         request(ctx, comment, then=Post(number, note))
 
     def _is_unstarted(self, issue: Issue, ctx: Context) -> bool:

@@ -86,9 +86,8 @@ class NewRequirement(Procedure):
             return
         body = f"{self.words}\n\nThis adds to {key}."
         blockers = (ticket.number,) if ticket.state == "open" else ()
-        post = PostIssue(
-            f"requirement {ctx.next_id()}", home.number, self.title, body, blocked_by=blockers
-        )
+        name, verbatim = f"requirement {ctx.next_id()}", (self.title, self.words)
+        post = PostIssue(name, home.number, self.title, body, (), blockers, verbatim=verbatim)
         request(ctx, post, then=Post(home))
 
 

@@ -3,6 +3,7 @@
 import hashlib
 from pathlib import Path
 
+from actors.base.output import unmarked
 from adapters.project.home import Home
 from adapters.support.durable import write_atomically
 
@@ -31,7 +32,7 @@ def _narrow(line: str) -> str:
 
 
 def _keep(home: Home, text: str) -> Path:
-    content, folder = f"{text}\n".encode(errors="replace"), home.folder(OUTPUTS)
+    content, folder = f"{unmarked(text)}\n".encode(errors="replace"), home.folder(OUTPUTS)
     file = folder / f"{hashlib.sha256(content).hexdigest()[:12]}.log"
     others = sorted({*folder.glob("*.log")} - {file}, key=lambda each: -each.stat().st_mtime)
     for old in others[FILES_KEPT - 1 :]:

@@ -143,7 +143,7 @@ def test_a_passing_check_closes_with_proof_and_asks_nobody(t, desk):
     assert desk.labels() == ("finishing",)
     t.crash()
     t.passes("1m")
-    assert desk.news("closed")[0].text.endswith("is closed by its check: it holds")
+    assert desk.news("closed")[0].text.endswith("is closed by its check: ╎ it holds")
     assert t.told("T-1") == []
 
 

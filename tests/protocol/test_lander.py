@@ -356,13 +356,6 @@ def test_land_own_keeps_commits_only_if_the_reviewer_is_shown_each(t, method, by
     assert change.by_commit == instructions(t, Review, 1)[0].by_commit == by_commit
 
 
-def test_land_own_closes_no_issue_by_its_commit_message(t):
-    t.ticket(1, "a.py", title="Fixes #7\nat last")
-    t.begin()
-
-    assert t.expect(BuildTrain).changes[0].message.startswith("Fixes issue #7 at last\n\n")
-
-
 @pytest.mark.rule("land.refused")
 def test_land_refused_holds_up_only_its_ticket_which_can_go_back_to_its_agent(t):
     fleet(t, 1, 2, 3, 4)

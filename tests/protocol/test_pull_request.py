@@ -7,7 +7,7 @@ from actors.lander.queue import ready_tickets
 from actors.messages.lander import Offer
 from actors.ports.assistant import Deliver
 from actors.ports.forge import Checks, MergePull, OpenPull, ReadChecks, ReadPull, RerunChecks
-from actors.ports.instructions import Implement, Implemented
+from actors.ports.instructions import Implement
 from actors.ports.repo import Merge, Publish, RemoveWorktree, VerifyCommit
 from adapters.sim.twins.history import WORKTREES
 from adapters.sim.twins.pulls import PULL_URL, PULLS, Somebody
@@ -294,12 +294,3 @@ def test_an_abort_names_the_pull_request_that_it_leaves(t):
     t.user(AbortTicket("#1"))
 
     t.tells(f"is left as it is: {PULL_URL}1")
-
-
-def test_an_author_cannot_close_an_issue_through_the_pull_request(t):
-    report = Implemented("Fixes #3 and closes: acme/other#4. It fixes a typo.")
-    t.session("agent", Implement, report)
-    t.begin()
-
-    body = t.expect(OpenPull).body
-    assert "Fixes issue #3 and closes issue acme/other#4. It fixes a typo." in body

@@ -1,6 +1,7 @@
 """Telegram's Bot API on loopback, with the limits and error texts of the public server."""
 
 import json
+import re
 import threading
 import time
 from contextlib import ExitStack, suppress
@@ -56,6 +57,7 @@ class TelegramStandIn(Chats):
         self.token = TOKEN
         self.webhook = ""
         self.calls = []
+        self.mentioned = []  # by the bot
         self.forgets_offsets = 0  # so many polls confirm nothing, and so updates come again
         self._faults = []
         self._poller = None
@@ -171,6 +173,7 @@ class TelegramStandIn(Chats):
         reply_parameters=None,
         reply_markup=None,
         link_preview_options=None,
+        entities=(),
     ):
         """It takes no `parse_mode`: a call that names one fails, and its test with it."""
         chat, reply = self._chat(chat_id), reply_parameters or {}
@@ -180,10 +183,11 @@ class TelegramStandIn(Chats):
         if is_lost and not reply.get("allow_sending_without_reply"):
             raise bad("message to be replied not found")
         content = _content(text, reply_markup, "message is too long")
+        self.mentioned += _mentions(text, entities)
         return chat.add(BOT, message_thread_id, reply.get("message_id"), **content)
 
     def _edit_message_text(
-        self, chat_id, message_id, text, reply_markup=None, link_preview_options=None
+        self, chat_id, message_id, text, reply_markup=None, link_preview_options=None, entities=()
     ):
         message = self._chat(chat_id).messages.get(message_id)
         if message is None:
@@ -193,6 +197,7 @@ class TelegramStandIn(Chats):
         content = _content(text, reply_markup, "MESSAGE_TOO_LONG")
         if all(message.get(key) == content.get(key) for key in ("text", "reply_markup")):
             raise bad(NOT_MODIFIED)
+        self.mentioned += _mentions(text, entities)
         message.pop("reply_markup", None)
         message |= content | {"edit_date": int(time.time())}
         return message
@@ -247,6 +252,16 @@ class TelegramStandIn(Chats):
         if chat.has_blocked_bot:
             raise ApiError(403, "Forbidden: bot was blocked by the user")
         return chat
+
+
+def _mentions(text, entities):
+    """Telegram finds them by itself, but not in code."""
+    code = [(e["offset"], e["offset"] + e["length"]) for e in entities if e["type"] == "code"]
+    return [
+        name[0]
+        for name in re.finditer(r"(?<!\w)@\w+", text)
+        if not any(start <= utf16_units(text[: name.start()]) < end for start, end in code)
+    ]
 
 
 def _content(text, markup, too_long):

@@ -1,21 +1,14 @@
 """A ticket's change as it is published: its commits, and the words that go with them."""
 
-import re
-
 from actors.board.findings import DISMISSED, in_full
 from actors.board.task import Task, Work
 from actors.ports.forge import Wording
 from actors.ports.repo import ReviewedChange
 
-# GitHub closes an issue that such a word points at, as soon as it reaches the default branch.
-_CLOSING_KEYWORD = re.compile(
-    r"\b(close[sd]?|fix(?:e[sd])?|resolve[sd]?):?\s+(?=[\w./-]*#[0-9]|https?://)", re.IGNORECASE
-)
-
 
 def change_of(task: Task) -> ReviewedChange:
     work = task.work
-    message = _closing_nothing(_title_of(task), *work.decisions)
+    message = "\n\n".join((_title_of(task), *work.decisions))
     return ReviewedChange(task.number, work.base, work.head, message, work.by_commit)
 
 
@@ -25,7 +18,7 @@ def wording_of(task: Task) -> Wording:
     if "description" in work.edited_by_hand:
         return Wording(_title_of(task), work.description)
     told = (work.description,) if work.description else work.decisions or (work.plan,)
-    return Wording(_title_of(task), _closing_nothing(*told, *_caveats(work)))
+    return Wording(_title_of(task), "\n\n".join((*told, *_caveats(work))))
 
 
 def account_of(work: Work) -> tuple[str, ...]:
@@ -41,8 +34,3 @@ def _caveats(work: Work) -> tuple[str, ...]:
     untested = (f"Untested: {each}" for each in work.untested)
     dismissed = (f"Dismissed in review: {each}" for each in in_full(work.findings, *DISMISSED))
     return (*untested, *dismissed)
-
-
-def _closing_nothing(*paragraphs: str) -> str:
-    """An issue closes only after the checks of the base."""
-    return _CLOSING_KEYWORD.sub(r"\1 issue ", "\n\n".join(paragraphs))

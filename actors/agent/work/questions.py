@@ -2,7 +2,7 @@
 
 from actors.agent.work.job import Job
 from actors.base import names
-from actors.base.items import RECOMMENDABLE, Answer, Question
+from actors.base.items import RECOMMENDABLE, Answer, Question, users_words
 from actors.board.task import Unposted
 from actors.consult import Decided, describe, notes_on
 from actors.messages.orchestrator import Advised, AskAdvice, open_to_advice
@@ -116,7 +116,8 @@ class PostingAnswers(Job):
         if answers is None:
             raise ValueError(f"{task.id} has no answers to post")
         text = "\n\n".join((HEADING if answers.changes_scope else "## Design gap", *answers.notes))
-        comment = Comment(f"{task.id} plan {answers.plan}", task.number, text)
+        verbatim = users_words(answers.notes)
+        comment = Comment(f"{task.id} plan {answers.plan}", task.number, text, verbatim)
         request(ctx, comment, then=Post(answers))
 
     def on(self, step: Step, outcome: Message, ctx: Context) -> None:

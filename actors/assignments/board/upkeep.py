@@ -7,6 +7,7 @@ from actors.assignments.board import closing, waits
 from actors.assignments.board.record import noted, save, tell_desk
 from actors.assignments.limits import MAX_CHECKS, MAX_PROOF
 from actors.assignments.rows import ASSIGNMENTS, Assignment
+from actors.base.output import end_of
 from actors.board.ledger import Ledger
 from actors.board.refusals import RefusalError
 
@@ -16,7 +17,7 @@ def record_check(run: requests.RecordCheck, ledger: Ledger) -> None:
     assignment = ledger.read(ASSIGNMENTS)[run.task]
     if run.revision != assignment.revision or not assignment.is_to_be_checked:
         raise RefusalError("stale_check", f"{run.task} has changed since its check began")
-    output = run.output.strip()[-MAX_PROOF:]
+    output = end_of(run.output, MAX_PROOF)
     if not run.passed:
         _note_failure(ledger, assignment, output)
     elif assignment.approver:

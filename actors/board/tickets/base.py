@@ -27,9 +27,9 @@ def mark_broken(ledger: Ledger, request: MarkBroken) -> None:
     change(ledger, broken=True, commit=request.commit, repair="")
 
 
-def assign_repair(ledger: Ledger, ticket_id: str) -> None:
+def assign_repair(ledger: Ledger, ticket_id: str, evidence: str) -> None:
     change(ledger, broken=True, repair=ticket_id)
-    ledger.change(ticket_id, repair=True)
+    ledger.change(ticket_id, repair=True, work=replace(ledger[ticket_id].work, failure=evidence))
 
 
 def end_break(ledger: Ledger) -> None:

@@ -56,7 +56,7 @@ def serve(request: m.TicketRequest, ledger: Ledger, has_tab: HasTab) -> Message 
             base.mark_broken(ledger, request)
         case m.FileRepair(slug, issue) if issue:
             sync(ledger, m.Sync(slug, (issue,)), has_tab)
-            base.assign_repair(ledger, ticket_id(issue.number))
+            base.assign_repair(ledger, ticket_id(issue.number), request.evidence)
         case m.FileRepair():
             base.end_break(ledger)
         case m.EnterLimit():

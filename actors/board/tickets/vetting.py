@@ -7,6 +7,7 @@ hears of it before it is posted, and knows it by its title until it learns the n
 from msgspec.structs import replace
 
 from actors.base.names import ticket_id
+from actors.base.wording import ZERO_WIDTH_SPACE
 from actors.board.ledger import Ledger
 from actors.board.messages import MarkUnvetted
 from actors.board.task import Task
@@ -38,4 +39,4 @@ def is_expected(ledger: Ledger, title: str) -> bool:
 
 
 def _key(title: str) -> str:
-    return " ".join(title.split())[:_COMPARED]
+    return " ".join(title.replace(ZERO_WIDTH_SPACE, "").split())[:_COMPARED]

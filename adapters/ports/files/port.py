@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Protocol
 
+from actors.base.output import as_output
 from actors.ports import files as port
 from adapters.ports.files import notes
 from adapters.ports.git.command import Git
@@ -88,7 +89,7 @@ class ProjectFiles:
             keep=PROBLEM_BYTES,
             merge_output=True,
         )
-        return "" if ran.code == 0 else ran.complaint
+        return "" if ran.code == 0 else as_output(ran.complaint)
 
     def _read(self, path: Path) -> Message:
         if not path.resolve().is_relative_to((self._home.state / "drafts").resolve()):

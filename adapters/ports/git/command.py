@@ -10,6 +10,7 @@ from typing import IO
 import anyio
 import attrs
 
+from actors.base.output import as_output
 from adapters.ports.git import locks
 from adapters.ports.git.messages import RefusedError
 from adapters.support import process
@@ -128,7 +129,7 @@ class Git:
 
     def refusal(self, command: str, ran: Ran) -> RefusedError:
         may_pass = ran.code is None or ".lock" in ran.complaint
-        text = f"git {command} failed in {self.folder}: {ran.complaint}"
+        text = f"git {command} failed in {self.folder}: {as_output(ran.complaint)}"
         return RefusedError(text, transient=may_pass)
 
 

@@ -4,6 +4,7 @@ import os
 
 import attrs
 
+from actors.base.output import as_output
 from adapters.ports.git.command import Git
 from adapters.ports.git.messages import RefusedError
 from adapters.ports.git.wrapping import wrapped
@@ -43,7 +44,7 @@ async def write(
     )
     if ran.code != 0:
         raise RefusedError(
-            f"git cannot make a commit: {ran.complaint}\n"
+            f"git cannot make a commit: {as_output(ran.complaint)}\n"
             f"Make `git commit` work without a prompt in {git.folder}",
             "commit",
         )

@@ -19,9 +19,9 @@ from adapters.support.git_process import shown
 
 async def copy_into(project: Project, git: Git, earlier: Mapping[str, str]) -> dict[str, str]:
     """Gives a digest for each copy. An `earlier` one follows its original unless it was edited."""
-    wanted = await _wanted(project)
+    listed = await wanted(project)
     # The worktree has a .gitignore of its own, and git could commit what that does not name.
-    paths = await _ignored(git, [path for path in wanted if _has_a_place(git.folder, path)])
+    paths = await _ignored(git, [path for path in listed if _has_a_place(git.folder, path)])
     digests, staging = dict(earlier), project.home.folder("git")
     for path in paths:
         original, copy, last = (
@@ -41,7 +41,7 @@ async def copy_into(project: Project, git: Git, earlier: Mapping[str, str]) -> d
 
 async def originals(project: Project) -> dict[str, str]:
     """A digest for each file that a worktree would get now."""
-    folder, paths = project.git.folder, await _wanted(project)
+    folder, paths = project.git.folder, await wanted(project)
     return await anyio.to_thread.run_sync(
         lambda: {shown(path): _digest(folder / path) for path in paths}
     )
@@ -73,7 +73,7 @@ def make_way(tree: Worktree, paths: list[str]) -> None:
             tree.save()
 
 
-async def _wanted(project: Project) -> list[str]:
+async def wanted(project: Project) -> list[str]:
     options = ("--others", "--ignored", "--exclude-standard")
     return await checkout.matching(project.git, "repo.copy", project.settings.copy, *options)
 

@@ -3,7 +3,7 @@
 import os
 import re
 
-from adapters.ports.git import dropped, submodules
+from adapters.ports.git import dropped, private, submodules
 from adapters.ports.git.command import Git
 from adapters.ports.git.messages import listed
 from adapters.ports.git.worktree import Worktree
@@ -25,6 +25,7 @@ async def find(worktree: Worktree, base: str, head: str, by_commit: bool) -> tup
         *await _pointers(worktree, base, written),
         *_copies(worktree, {path for paths in written.values() for path in paths}),
         *await _dropped_commits(worktree, base, head),
+        *await private.flaws(worktree.project, base, head, by_commit),
     )
     hint = " Each commit lands as it is, so rewrite those that have it." if by_commit else ""
     return tuple(shown(sentence + hint) for sentence in found)
@@ -83,8 +84,8 @@ async def _pointers(worktree: Worktree, base: str, written: dict[str, dict[str, 
         elif why := await submodules.why_unfetchable(project, pointer):
             found.append(
                 f"The submodule {path} points at {pointer.commit[:12]}, which others cannot fetch "
-                f"from {pointer.url} ({why}). Point it at a commit that is there, or ask the user "
-                "to have this one pushed."
+                f"from {pointer.url}. Point it at a commit that is there, or ask the user "
+                f"to have this one pushed.\n{why}"
             )
     return found
 

@@ -3,7 +3,7 @@
 import re
 
 from actors.ports.repo import BaseMoved, Landed, Published, PushRefused
-from adapters.ports.git import checkout, dropped, made_commits, submodules
+from adapters.ports.git import checkout, dropped, made_commits, private, submodules
 from adapters.ports.git.messages import RefusedError, listed
 from adapters.ports.git.project import Project
 from adapters.ports.git.remote import ContentRefusedError
@@ -36,6 +36,7 @@ async def merge(
         raise RefusedError(f"{head} does not build on {base}. Update the branch", "diverged")
     await Worktree(project, ticket).keep(head)
     try:
+        await _check_private(project, base, head)
         await _check_pointers(project, base, head)
         if remote:  # it may take minutes, so not under the lock
             await remote.ask_hook(branch, base, head)
@@ -74,6 +75,7 @@ async def publish(tree: Worktree, head: str, replaces: tuple[str, ...]) -> Publi
         if theirs != head:
             tip = await project.tip()
             await _check_dropped(tree, tip, head)
+            await _check_private(project, tip, head)
             await _check_pointers(project, tip, head)
             await remote.ask_hook(tree.branch, theirs, head)
         if head not in record.published:
@@ -103,6 +105,12 @@ async def _check_dropped(tree: Worktree, tip: str, head: str) -> None:
         )
 
 
+async def _check_private(project: Project, base: str, head: str) -> None:
+    """The last look, at the very commits that go. A value may have become a secret since."""
+    if leaks := await private.secrets_in(project, base, head):
+        raise ContentRefusedError("\n".join(leaks))
+
+
 async def _check_pointers(project: Project, base: str, head: str) -> None:
     """The review is long over, and a submodule's remote may have lost the commit since."""
     git, commits = project.git, await project.git("rev-list", f"{base}..{head}", "--")
@@ -116,7 +124,7 @@ async def _check_pointers(project: Project, base: str, head: str) -> None:
         why = await submodules.why_unfetchable(project, pointer) if pointer.url else "no submodule"
         if why:
             text = f"{pointer.path} points at {pointer.commit[:12]}, which others cannot fetch"
-            raise ContentRefusedError(f"{text} ({why})")
+            raise ContentRefusedError(f"{text}: {why}")
 
 
 async def _advance_local(project: Project, base: str, head: str) -> None:

@@ -4,6 +4,7 @@ import hashlib
 import os
 from pathlib import Path
 
+from actors.base.output import as_output
 from actors.ports.repo import Branch
 from adapters.ports.git import artifacts, changes, checkout, copies, leftovers, shell
 from adapters.ports.git.messages import RefusedError
@@ -37,7 +38,8 @@ async def make_ready(tree: Worktree) -> None:
         return
     if failure := await set_up_worktree(tree):
         raise RefusedError(
-            f"the set-up command `{failure.command}` failed in {tree.folder}:\n{failure.output}\n"
+            f"the set-up command `{failure.command}` failed in {tree.folder}:\n"
+            f"{as_output(failure.output)}\n"
             "Correct `repo.setup` or `repo.setup_timeout` in huntaway.toml",
             "setup",
         )

@@ -6,6 +6,7 @@ import re
 import anyio
 import attrs
 
+from actors.base.output import as_output
 from adapters.ports.git.command import HOOK_SECONDS, Git
 from adapters.ports.git.messages import DoubtError, RefusedError
 from adapters.support.process import Ran
@@ -75,7 +76,7 @@ class GitRemote:
         self._raise_rejection(branch, ran)
         if ran.code != 1:
             raise self._unreachable(ran)
-        said = f"{ran.text}{ran.complaint if ran.stderr else ''}"
+        said = as_output(ran.text + (ran.complaint if ran.stderr else ""))
         raise ContentRefusedError(f"the pre-push hook refused the push to {branch}:\n{said}")
 
     async def swap(self, branch: str, old: str, new: str) -> None:
@@ -87,7 +88,8 @@ class GitRemote:
             return
         self._raise_rejection(branch, ran)
         # The connection may have broken after the remote took it.
-        doubt = DoubtError(f"the push to {branch} on {self.name} broke off: {ran.complaint}")
+        said = as_output(ran.complaint)
+        doubt = DoubtError(f"the push to {branch} on {self.name} broke off: {said}")
         try:
             now = await self.read(branch)
         except RefusedError:
@@ -107,7 +109,7 @@ class GitRemote:
         if "rejected]" not in verdict or verdict.endswith(_OWN_FAULTS):
             return
         summary = verdict.rpartition("\t")[2]
-        said = f"{summary}\n{ran.complaint}"
+        said = f"{summary}\n{as_output(ran.complaint)}"
         text = f"{self.name} refused the push to {branch}: {said}"
         if any(words in said for words in _RACES):
             raise RefusedError(text, "raced", transient=True)
@@ -136,7 +138,7 @@ class GitRemote:
 
     def _unreachable(self, ran: Ran) -> RefusedError:
         return RefusedError(
-            f"cannot reach the remote {self.name}: {ran.complaint}\n"
+            f"cannot reach the remote {self.name}: {as_output(ran.complaint)}\n"
             f"Make `git fetch {self.name}` and `git push {self.name}` work without a prompt",
             "unreachable",
             transient=True,

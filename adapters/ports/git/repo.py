@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 
 from msgspec.structs import replace
 
+from actors.base.output import as_output
 from actors.ports import repo as port
 from adapters.ports.git import (
     artifacts,
@@ -13,6 +14,7 @@ from adapters.ports.git import (
     landed,
     landing,
     made_commits,
+    private,
     provision,
     removal,
     rounds,
@@ -55,10 +57,12 @@ class GitRepo:
         self._git = Git(home.repository, os.environ if env is None else env)
 
     async def __call__(self, request: Message) -> Message:
-        """No reply carries more than the end of a command's output."""
+        """No reply carries more than the end of a command's output, and that is marked."""
         match reply := await self._answer(request):
             case port.Broke():
-                return replace(reply, output=abridged(self._home, reply.output))
+                return replace(reply, output=as_output(abridged(self._home, reply.output)))
+            case port.Checked():
+                return replace(reply, output=as_output(reply.output))
             case port.PushRefused():
                 return replace(reply, text=abridged(self._home, uncoloured(reply.text)))
             case Failed() | Unknown():
@@ -118,7 +122,8 @@ async def _serve(project: Project, request: Message, checkouts: int) -> Message:
         case port.VerifyCommit(commit):
             return await verify.verify_commit(project, commit, request.verify, checkouts)
         case port.BuildTrain():
-            return await train.build(project, request)
+            public = [await private.with_public_message(project, each) for each in request.changes]
+            return await train.build(project, replace(request, changes=tuple(public)))
         case port.Merge(ticket, head, base):
             return await landing.merge(project, ticket, head, base)
         case port.FindLanded(ticket, commit):
@@ -128,6 +133,7 @@ async def _serve(project: Project, request: Message, checkouts: int) -> Message:
         case port.ListLanded(base, tip):
             return await landed.since(project, base, tip)
         case port.Pack(change, previous):
+            change = await private.with_public_message(project, change)
             async with project.lock(str(change.ticket)):
                 return await rounds.pack(Worktree(project, change.ticket), change, previous)
         case port.OpenWorkspace(name, follows=True):

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import attrs
 
+from actors.base.output import as_output
 from adapters.ports.git.command import Git
 from adapters.ports.git.project import Project
 
@@ -54,7 +55,7 @@ async def why_unfetchable(project: Project, pointer: Pointer) -> str:
             await git.over_network(*fetch, "refs/heads/*:refs/b/*", "refs/tags/*:refs/t/*")
             if pointer.commit in await git("rev-list", "--all"):
                 return ""
-    return "" if ran.code == 0 else ran.complaint.splitlines()[-1]
+    return "" if ran.code == 0 else as_output(ran.complaint.splitlines()[-1])
 
 
 def clones_in(git_folder: Path) -> Iterator[Path]:

@@ -6,6 +6,7 @@ neither a conflict nor a kill leaves half a rebase, and any rebase there is the 
 
 import attrs
 
+from actors.base.output import as_output
 from actors.ports.repo import Branch, Conflict, Revert, Update
 from adapters.ports.git import artifacts, changes, checkout, commits, copies, dropped, joins, trees
 from adapters.ports.git.command import Git
@@ -105,4 +106,5 @@ async def _follow_submodules(tree: Worktree, changed: list[str]) -> None:
     if submodules := [path for path in behind if (tree.folder / path / ".git").exists()]:
         ran = await tree.git.over_network("submodule", "update", "--recursive", "--", *submodules)
         if ran.code != 0:
-            raise DoubtError(f"run `git submodule update` in {tree.folder}: {ran.complaint}")
+            said = as_output(ran.complaint)
+            raise DoubtError(f"run `git submodule update` in {tree.folder}: {said}")

@@ -10,6 +10,7 @@ import anyio
 import attrs
 from msgspec.structs import replace
 
+from actors.base.output import as_output
 from actors.ports.repo import CHECK_TIME, Checked, Conflict, Kept, RunCheck, Update, Workspace
 from adapters.ports.git import artifacts, checkout, copies, provision, removal, shell, update
 from adapters.ports.git.messages import RefusedError, listed
@@ -46,7 +47,7 @@ async def follow(project: Project, name: str) -> Workspace:
         is_due = not tree.record.is_set_up or await provision.is_outdated(tree)
         if is_due and (failure := await provision.set_up_worktree(tree)):
             text = f"the set-up command `{failure.command}` failed in {tree.folder}"
-            raise RefusedError(f"{text}:\n{failure.output}", "setup")
+            raise RefusedError(f"{text}:\n{as_output(failure.output)}", "setup")
         return Workspace(str(tree.folder))
 
 

@@ -4,11 +4,13 @@ import logging
 from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
+from typing import TypeVar
 
 import anyio
 import attrs
 
 from actors.ports import chat as port
+from adapters.ports.outgoing import scrubbed
 from adapters.ports.telegram import attachments, ids
 from adapters.ports.telegram.account import Token, is_wanted
 from adapters.ports.telegram.api import BotApi
@@ -23,6 +25,8 @@ from runtime import Failed, Message
 from runtime.live import Port
 
 LOOK_AGAIN_SECONDS = 2  # at the config, while it does not want Telegram
+
+R = TypeVar("R", bound=port.ChatRequest)
 
 logger = logging.getLogger(__name__)
 
@@ -43,7 +47,7 @@ async def open_chat(
     async with BotApi(token, lambda: settings().setup.telegram.api) as api:
         kept = Records(records)
         poller = Poller(api, kept, lambda: settings().config.desk.inbox_chat)
-        yield _Bot(home, settings, api, poller, Poster(api, kept))
+        yield _Bot(home, settings, env, api, poller, Poster(api, kept))
 
 
 @attrs.define
@@ -66,6 +70,7 @@ class _WithoutToken:
 class _Bot:
     home: Home
     settings: Callable[[], Settings]
+    env: Mapping[str, str] = attrs.field(repr=False)
     api: BotApi
     poller: Poller
     poster: Poster
@@ -91,15 +96,18 @@ class _Bot:
             case port.ChatRequest() if not is_wanted(self.settings()):
                 return Failed("the config does not turn Telegram on", port.FORBIDDEN)
             case port.Post():
-                return await self.poster.post(request)
+                return await self.poster.post(await self._public(request))
             case port.Edit():
-                return await self.poster.edit(request)
+                return await self.poster.edit(await self._public(request))
             case port.OpenThread():
-                return await self.poster.open_thread(request)
+                return await self.poster.open_thread(await self._public(request))
             case port.Download(attachment):
                 megabytes = self.settings().setup.telegram.attachment_megabytes
                 return await attachments.download(self.api, attachment, self.home, megabytes)
         return Failed(f"the chat port does not take {type(request).__name__}")
+
+    async def _public(self, request: R) -> R:
+        return await scrubbed(request, self.home, self.settings(), self.env)
 
     async def _poll(self, offset: int) -> port.Updates:
         while True:

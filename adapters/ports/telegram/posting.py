@@ -1,5 +1,6 @@
 """Posts, edits and topics. With no parse mode, Telegram reads no markup in any of them."""
 
+import re
 from collections import defaultdict
 from collections.abc import Awaitable, Callable, Iterator
 from functools import partial
@@ -18,6 +19,7 @@ from runtime import Done
 MESSAGE_UNITS = 4096
 LABEL_UNITS = 64
 
+_NAME = re.compile(r"(?<![\w/])@\w+")
 _NO_PREVIEW = {"is_disabled": True}
 
 
@@ -53,13 +55,15 @@ class Poster:
         chat = self.records.present_id(ids.number_of(edit.place.chat))
         if (number := ids.number_in(chat, edit.message)) is None:
             raise TelegramError("there is no such message to edit", code=port.MESSAGE_GONE)
+        text = _cut(edit.text)
         try:
             await self.api.call(
                 "editMessageText",
                 wire.Message,
                 chat_id=chat,
                 message_id=number,
-                text=_cut(edit.text),
+                text=text,
+                entities=_names_as_code(text),
                 reply_markup=_keyboard(edit.buttons),
                 link_preview_options=_NO_PREVIEW,
             )
@@ -84,6 +88,7 @@ class Poster:
             chat_id=chat,
             message_thread_id=ids.topic_of(thread),
             text=part,
+            entities=_names_as_code(part),
             reply_parameters=replied
             and {"message_id": replied, "allow_sending_without_reply": True},
             reply_markup=markup,
@@ -105,6 +110,19 @@ def _keyboard(buttons: tuple[port.Button, ...]) -> object:
         for button in buttons
     ]
     return {"inline_keyboard": rows} if rows else None
+
+
+def _names_as_code(text: str) -> object:
+    """Else Telegram takes each @name for a mention, whoever wrote it, and notifies that person."""
+    entities = [
+        {"type": "code", "offset": _units(text[: name.start()]), "length": _units(name[0])}
+        for name in _NAME.finditer(text)
+    ]
+    return entities or None
+
+
+def _units(text: str) -> int:
+    return len(text.encode("utf-16-le")) // 2
 
 
 def split(text: str) -> Iterator[str]:

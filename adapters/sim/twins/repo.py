@@ -6,6 +6,7 @@ import attrs
 from msgspec.structs import replace
 
 from actors.base.config import VerifySettings
+from actors.base.output import as_output
 from actors.ports import repo as port
 from adapters.sim.twins import defects, guard, history, trains
 from adapters.sim.twins.defects import change_fate, fate_of
@@ -315,7 +316,7 @@ class RepoTwin(Twin):
                 return port.Kept(f"They are worktrees/{name} and huntaway/{name}.")
             case port.RunCheck(command):
                 passes = self.checks.get(command, not command.startswith("false"))
-                checked = port.Checked(passes, "it holds" if passes else "[exit code 1]")
+                checked = port.Checked(passes, as_output("it holds" if passes else "[exit code 1]"))
                 self._take(CHECK_TAKES, checked, ask, ctx)
                 return None
         return Done()
@@ -352,7 +353,8 @@ class RepoTwin(Twin):
             verdict = _verdict(commit, fails=True)
         takes = self.world.duration(self.world.settings.durations.verify, ctx)
         if takes > verify.timeout:
-            verdict = port.Broke(commit, COMMAND, "it passed `verify.timeout`", outside=True)
+            output = as_output("it passed `verify.timeout`")
+            verdict = port.Broke(commit, COMMAND, output, outside=True)
         self.reply_after(min(takes, verify.timeout), verdict, ask, ctx)
 
     def _take(self, median: int, reply: Message, ask: int, ctx: Context) -> None:
@@ -437,8 +439,8 @@ def _no_worktree(ticket: int) -> Failed:
 
 
 def _verdict(commit: str, *, fails: bool) -> port.Passed | port.Broke:
-    return port.Broke(commit, COMMAND, "1 test failed") if fails else port.Passed(commit)
+    return port.Broke(commit, COMMAND, as_output("1 test failed")) if fails else port.Passed(commit)
 
 
 def _killed(commit: str) -> port.Broke:
-    return port.Broke(commit, COMMAND, "killed by a signal", outside=True)
+    return port.Broke(commit, COMMAND, as_output("killed by a signal"), outside=True)

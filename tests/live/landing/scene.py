@@ -74,6 +74,7 @@ class Scene:
     def __init__(self, fleet, stack):
         self.fleet, self.root, self.checkout = fleet, fleet.root, fleet.checkout
         self.verify, self.settings, self.github = [CHECKS], DIRECT, None
+        self.repo = ""  # further keys of [repo]
         self._stack, self._tickets, self._serial = stack, {}, itertools.count(1)
         (fleet.desk / "cues").mkdir()
         install(self.root / "bin" / "hold", _HOLD)
@@ -115,7 +116,7 @@ class Scene:
 
     def start(self, *, agents=0, check=True, tracks_config=False):
         """By default every ticket has an agent."""
-        repo = 'github = "acme/widgets"' if self.github else ""
+        repo = f'github = "acme/widgets"\n{self.repo}' if self.github else self.repo
         gh = f'gh = "{tool("gh")}"\n' if self.github else ""
         more = f'{gh}[waits]\npoll = "1s"\n{self.settings}'
         agents = agents or len(self._tickets)

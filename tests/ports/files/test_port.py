@@ -204,7 +204,7 @@ async def test_no_other_file_is_read_as_a_draft(real):
 
 async def test_a_check_that_fails_in_silence_still_counts(real):
     real.configure('drafts.check = "exit 3"')
-    assert (await real.ask(WriteDraft("m1", "a", "x"))).problems == "exit code 3"
+    assert (await real.ask(WriteDraft("m1", "a", "x"))).problems == "╎ exit code 3"
 
 
 async def test_a_bad_config_fails_with_cause_and_fix_until_it_is_mended(real):

@@ -86,4 +86,4 @@ async def test_the_daemons_death_ends_a_server_that_has_left_the_group(local, se
 async def test_a_command_that_ends_its_own_group_skips_no_other(local):
     await local(port.CreateWorktree(1))
     broke = await local.verify("trap '' TERM; echo first; kill 0", "echo second; false", "true")
-    assert (broke.command, broke.output) == ("echo second; false", "second\n[exit code 1]")
+    assert (broke.command, broke.output) == ("echo second; false", "╎ second\n╎ [exit code 1]")

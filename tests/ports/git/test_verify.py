@@ -17,13 +17,17 @@ async def test_commands_run_in_order_until_one_fails(local, branch):
     broke = await local.verify(
         "touch 1.log", "test -e 1.log && echo why >&2; exit 3", "touch 2.log"
     )
-    assert (broke.commit, broke.output, broke.outside) == (branch.head, "why\n[exit code 3]", False)
+    assert (broke.commit, broke.output, broke.outside) == (
+        branch.head,
+        "╎ why\n╎ [exit code 3]",
+        False,
+    )
     assert isinstance(await local.verify("test ! -e 2.log"), port.Passed)
 
 
 async def test_output_has_no_terminal_codes(local, branch):
     broke = await local.verify(r"printf '\033[1;31mFAILED\033[0m\033[K \033c'; false")
-    assert broke.output == "FAILED \\x1bc\n[exit code 1]"
+    assert broke.output == "╎ FAILED \\x1bc\n╎ [exit code 1]"
 
 
 def whole_output(text):
@@ -38,7 +42,7 @@ LONG = "".join(f"{number}\n" for number in range(1, 10_001))
 
 async def test_long_output_is_shown_by_its_end_and_kept_whole(local, branch):
     broke = await local.verify("seq 10000; false")
-    assert broke.output.endswith("9999\n10000\n[exit code 1]")
+    assert broke.output.endswith("9999\n╎ 10000\n╎ [exit code 1]")
     assert LONG in whole_output(broke.output)
     wide = await local.verify("seq 10000 | tr '\\n' ' '; false")
     assert LONG.replace("\n", " ").strip() in whole_output(wide.output)

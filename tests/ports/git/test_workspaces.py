@@ -6,6 +6,7 @@ from pathlib import Path
 import anyio
 import pytest
 
+from actors.base.output import unmarked
 from actors.ports.repo import Checked, CloseWorkspace, Kept, OpenWorkspace, RunCheck
 from adapters.ports.git import shell, workspace
 from adapters.sim.twins.repo import LeaveWork
@@ -30,7 +31,7 @@ async def test_every_request_may_come_twice(local, side):
 
     await twice(OpenWorkspace("T-1"))
     assert (await twice(RunCheck("true", "T-1"))).passed
-    assert await twice(RunCheck("false", "T-1")) == Checked(False, "[exit code 1]")
+    assert await twice(RunCheck("false", "T-1")) == Checked(False, "╎ [exit code 1]")
     assert await twice(CloseWorkspace("T-1")) == Done()
     folder = (await twice(OpenWorkspace("T-2"))).folder
     if side == "twin":
@@ -71,11 +72,11 @@ async def test_a_check_runs_in_the_root_and_sees_only_the_variables_named(local)
     local.env |= {"SECRET": "s", "WANTED": "w"}
     command = 'echo "$(pwd -P) $(basename "$HUNTAWAY_WORKTREE") $WANTED$SECRET"'
     checked = await local(RunCheck(command, "T-1", ("WANTED",)))
-    assert checked == Checked(True, f"{local.clone.resolve()} T-1 w")
+    assert checked == Checked(True, f"╎ {local.clone.resolve()} T-1 w")
 
 
 async def test_a_check_has_a_limit_on_its_time_and_its_output(local, monkeypatch):
-    assert len((await local(RunCheck("seq 100000", "T-1"))).output) <= shell.CHECK_BYTES
+    assert len(unmarked((await local(RunCheck("seq 100000", "T-1"))).output)) <= shell.CHECK_BYTES
     monkeypatch.setattr(workspace, "CHECK_TIME", 200)
     began = time.monotonic()
     checked = await local(RunCheck("sleep 60", "T-1"))

@@ -7,7 +7,7 @@ from adapters.ports.github import GitHubForge
 from runtime import Done, Failed, Unknown
 
 BRANCH = "huntaway/1-a&b"
-OPEN = OpenPull(BRANCH, "trunk", "-t $(id) @file", "@body `id`")
+OPEN = OpenPull(BRANCH, "trunk", "-t $(id) @/file", "@/body `id`")
 
 
 @pytest.fixture

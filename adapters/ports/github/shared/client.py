@@ -1,6 +1,7 @@
 """What the issues and the forge share: one connection, one rate limit and one writer at a time."""
 
 import math
+import os
 import time
 from collections.abc import Awaitable, Callable, Mapping
 from functools import partial
@@ -8,6 +9,7 @@ from typing import TypeVar
 
 import anyio
 
+from actors.ports.issues import IssueRequest, PostMilestone
 from actors.ports.request import Request
 from adapters.ports.github.shared.api import Api, Connection
 from adapters.ports.github.shared.errors import GitHubError, RateLimitError
@@ -15,7 +17,9 @@ from adapters.ports.github.shared.gh import Gh, Repository
 from adapters.ports.github.shared.polls import Poll, Polls
 from adapters.ports.github.shared.throttle import Pace, Throttle
 from adapters.ports.github.shared.writes import Writes
+from adapters.ports.outgoing import scrubbed
 from adapters.project.home import Home
+from adapters.project.privacy.defusing import defused, mentioning_nobody
 from adapters.project.settings import Settings
 from adapters.support.errors import SetupError
 from runtime import SECOND, Failed, Message, Postponed, Unknown
@@ -51,6 +55,7 @@ class GitHubClient:
             return Failed(str(error))
         try:
             with anyio.fail_after(seconds):
+                request = await self._public(request)
                 return await self._answer(api, request, partial(handle, api, request))
         except RateLimitError as error:
             lasts = math.ceil((error.resumes - time.time()) * SECOND)
@@ -79,6 +84,10 @@ class GitHubClient:
             if api.may_have_written:
                 self.polls.quicken()
 
+    async def _public(self, request: R) -> R:
+        env = os.environ if self._env is None else self._env
+        return await scrubbed(request, self.home, self.settings(), env, _defusing(request))
+
     def _connect(self) -> Connection:
         setup = self.settings().setup
         if not setup.repo.github:
@@ -89,3 +98,10 @@ class GitHubClient:
             self._connection = Connection(gh, self._throttle)
             self.polls = Polls(self.polls.clock)
         return self._connection
+
+
+def _defusing(request: Request) -> Callable[[str], str]:
+    """A milestone notifies nobody, and nothing that an issue says closes another."""
+    if isinstance(request, PostMilestone):
+        return str
+    return mentioning_nobody if isinstance(request, IssueRequest) else defused

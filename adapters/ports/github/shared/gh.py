@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 import attrs
 import msgspec
 
+from actors.base.output import as_output
 from adapters.ports.github.shared.errors import GitHubError
 from adapters.support import process
 from adapters.support.decoding import decode_json
@@ -115,7 +116,7 @@ def _response(ran: process.Ran) -> Response:
     if ran.code == NO_LOGIN:
         raise GitHubError("gh is not logged in", LOG_IN)
     raise GitHubError(
-        f"gh got no answer from GitHub: {ran.complaint[:500]}",
+        f"gh got no answer from GitHub: {as_output(ran.complaint[:500])}",
         "check the network, and `gh auth status`",
         transient=True,
         in_doubt=not _NEVER_SENT.search(ran.complaint),

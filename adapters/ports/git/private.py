@@ -1,0 +1,122 @@
+"""What is private in this repository, and whether commits would take any of it along."""
+
+import os
+import re
+from collections.abc import AsyncIterator, Callable
+from functools import lru_cache, partial
+from pathlib import Path
+
+import anyio
+from msgspec.structs import replace
+
+from actors.ports.repo import ReviewedChange
+from adapters.ports.git import commits, copies
+from adapters.ports.git.messages import listed
+from adapters.ports.git.project import Project
+from adapters.project.privacy import values
+from adapters.project.privacy.defusing import defused
+from adapters.project.privacy.scrubber import Scrubber
+from adapters.project.privacy.secrets import Secrets
+from adapters.support.process import as_text
+
+FILE_BYTES = 256 * 1024  # a larger copy is data, and no file of settings
+
+_ADDED = ("-r", "--no-commit-id", "--no-renames", "--unified=0", "--text", "--no-prefix")
+
+
+async def scrubber_of(project: Project) -> Scrubber:
+    """With the copied files as they are now."""
+    folder, env, paths = project.git.folder, project.git.env, await copies.wanted(project)
+
+    def read() -> Secrets:
+        copied = (secret for path in paths for secret in _in_copy(folder, path))
+        return Secrets((*copied, *values.in_environment(env)))
+
+    return Scrubber(await anyio.to_thread.run_sync(read), project.home, env)
+
+
+async def with_public_message(project: Project, change: ReviewedChange) -> ReviewedChange:
+    return replace(change, message=(await scrubber_of(project))(change.message, defused))
+
+
+async def flaws(project: Project, base: str, head: str, by_commit: bool) -> list[str]:
+    """A sentence for each leak, which never repeats it."""
+    scrubber = await scrubber_of(project)
+    if not by_commit:
+        return [each async for each in _added_secrets(project, scrubber.secrets, base, base, head)]
+    return await _in_commits(
+        project, scrubber.secrets, base, head, partial(scrubber, defuse=defused)
+    )
+
+
+async def secrets_in(project: Project, base: str, head: str) -> list[str]:
+    """As `flaws`, for the very commits that are about to be pushed."""
+    secrets = (await scrubber_of(project)).secrets
+    return await _in_commits(project, secrets, base, head, secrets.hide) if secrets else []
+
+
+async def _in_commits(
+    project: Project, secrets: Secrets, base: str, head: str, scrub: Callable[[str], str]
+) -> list[str]:
+    """Those that a remote has are out already, and may be somebody else's."""
+    found = []
+    for commit in await commits.read(project.git, head, "--not", base, "--remotes"):
+        added = _added_secrets(project, secrets, base, "--root", "-c", commit.id)
+        found += [each async for each in added]
+        if scrub(commit.message) != commit.message:
+            found.append(
+                f"The message of {commit.id[:12]} cannot be published. Reword it, with no secret, "
+                "no path of this machine, no output of a command, no @name outside backticks, and "
+                "no word such as `Fixes` right before an issue's number."
+            )
+    return list(dict.fromkeys(found))
+
+
+async def _added_secrets(
+    project: Project, secrets: Secrets, base: str, *what: str
+) -> AsyncIterator[str]:
+    git = project.git
+    if not secrets:
+        return
+    ran = await git.attempt("-c", "core.quotePath=false", "diff-tree", *_ADDED, *what)
+    if ran.code != 0:
+        raise git.refusal("diff-tree", ran)
+    files = await anyio.to_thread.run_sync(_holders, secrets, as_text(ran.stdout))
+    for (form, secret), paths in files.items():
+        if not await _is_public(project, form, base):
+            yield secrets.hide(
+                f"The change adds the secret value of {secret.source} to {listed(paths)}. "
+                "Take it out, have the code read it from where it is kept, and commit. "
+                "Repeat the value nowhere."
+            )
+
+
+def _holders(secrets: Secrets, diff: str) -> dict[tuple[str, values.Secret], list[str]]:
+    """The files whose names or new lines hold each form of a secret."""
+    found: dict[tuple[str, values.Secret], list[str]] = {}
+    for section in re.split(r"^diff --\w+ ", diff, flags=re.MULTILINE):
+        header, _, hunks = section.partition("\n@@")
+        named = re.search(r"^\+\+\+ (.*?)\t?$", header, re.MULTILINE)
+        path = named[1] if named else header.partition("\n")[0]
+        added = "\n".join((path, *re.findall(r"^\+(.*)", hunks, re.MULTILINE)))
+        for form_and_secret in secrets.found_in(added).items():
+            found.setdefault(form_and_secret, []).append(path)
+    return found
+
+
+async def _is_public(project: Project, form: str, base: str) -> bool:
+    """The base has it already, as it has the values of a `.env.example`."""
+    search = ("grep", "--quiet", "--fixed-strings", "-f", "-", base, "--")
+    return (await project.git.attempt(*search, stdin=os.fsencode(form))).code == 0
+
+
+def _in_copy(folder: Path, path: str) -> tuple[values.Secret, ...]:
+    file = folder / path
+    if not file.is_file() or file.stat().st_size > FILE_BYTES:
+        return ()
+    return _in_content(path, file.read_bytes())
+
+
+@lru_cache(maxsize=256)
+def _in_content(path: str, content: bytes) -> tuple[values.Secret, ...]:
+    return () if b"\0" in content else tuple(values.in_file(path, as_text(content)))

@@ -1,0 +1,101 @@
+"""Nothing private is pushed: not in a file, a file's name or a commit's message."""
+
+import base64
+
+import pytest
+from msgspec.structs import replace
+
+from actors.base.output import without_output
+from actors.ports.repo import (
+    BuildTrain,
+    CreateWorktree,
+    Flawed,
+    Inspect,
+    Merge,
+    Pack,
+    Publish,
+    PushRefused,
+    RunCheck,
+)
+from tests.ports.git.yard import reviewed
+from tests.standins.github_effects import closed_by, mentioned_in
+
+SECRET = "tr0ub4dor-and-3"
+
+
+@pytest.fixture
+def yard(hosted):
+    (hosted.clone / "env.log").write_text(f"DB_PASSWORD={SECRET}\nAPI_TOKEN=shared-by-all-1\n")
+    hosted.configure(copy=("env.log",))
+    return hosted
+
+
+async def test_a_change_that_adds_a_secret_goes_back_and_the_value_is_not_repeated(yard):
+    yard.push({"example": "API_TOKEN=shared-by-all-1\n"})
+    yard.env["DEPLOY_TOKEN"] = "from-the-shell-7"
+    files = {
+        "a.py": f"password = '{SECRET}'\ntoken = 'shared-by-all-1'\n",
+        "b.bin": f"\0{base64.b64encode(b'from-the-shell-7').decode()}",
+        f"{SECRET}.txt": "",
+    }
+    branch = await yard.work(1, files)
+    told = "\n".join(branch.flaws)
+
+    assert "DB_PASSWORD in env.log to " in told
+    assert "a.py" in told
+    assert "[hidden].txt" in told
+    assert "DEPLOY_TOKEN in the environment to b.bin" in told
+    assert "API_TOKEN" not in told
+    assert SECRET not in told
+    assert await yard.verify("true") == Flawed(branch.flaws)
+
+
+async def test_no_push_takes_along_a_commit_whose_secret_a_later_one_removed(yard):
+    branch = await yard.more(await yard.work(1, {"a.py": SECRET}), {"a.py": "clean"})
+
+    assert not branch.flaws  # as one commit, it never had it
+    assert "DB_PASSWORD" in (await yard(Inspect(1, branch.base, by_commit=True))).flaws[0]
+    for push in (Publish(1, branch.head), Merge(1, branch.head, branch.base)):
+        refusal = await yard(push)
+        assert isinstance(refusal, PushRefused)
+        assert SECRET not in refusal.text
+    assert (yard.tip(), yard.tip("huntaway/1")) == (branch.base, "")
+
+
+async def test_an_agents_own_commit_that_would_close_an_issue_goes_back(yard):
+    branch = await yard.more(await yard.work(1, {"a.py": "a"}), {"a.py": "b"}, "Fixes #1")
+
+    assert not branch.flaws
+    [flaw] = (await yard(Inspect(1, branch.base, by_commit=True))).flaws
+    assert f"The message of {branch.head[:12]} cannot be published" in flaw
+
+
+async def test_the_message_of_a_train_or_a_round_is_scrubbed(yard):
+    branch = await yard.work(1, {"a.py": "a"})
+    said = f"Fixes #7\n\nAs @ann said, {branch.worktree}/a.py uses {SECRET} in `@cache`."
+    change = replace(reviewed(branch), message=said)
+    [car], packed = (await yard(BuildTrain((change,)))).cars, await yard(Pack(change))
+
+    for commit in (car.commit, packed.commit):
+        message = "\n".join(yard.log(branch.base, commit, "%B"))
+        assert not closed_by(message)
+        assert not mentioned_in(message)
+        assert message.startswith("Fixes issue #7\n")
+        assert "said, a.py uses [hidden] in `@cache`." in message
+
+
+async def test_whatever_a_command_prints_is_marked_as_output(yard):
+    prints = "echo pri''nted; seq 40; echo pri''nted; false"
+    branch = await yard.work(1, {"a.py": "a"})
+    yard.script(yard.clone / ".git/hooks/pre-push", prints)
+    texts = [
+        (await yard.verify(prints)).output,
+        (await yard(RunCheck(prints, "a1"))).output,
+        (await yard(Publish(1, branch.head))).text,
+    ]
+    yard.configure(setup=(prints,))
+    texts.append((await yard(CreateWorktree(2))).error)
+
+    for text in texts:
+        assert "printed" in text
+        assert "printed" not in without_output(text)

@@ -1,0 +1,20 @@
+"""What a command printed stays on the machine, and the user's own words are told apart."""
+
+import pytest
+
+from actors.ports.assistant import Deliver
+from actors.ports.instructions import WritePlan
+from actors.ports.issues import PostIssue
+from adapters.sim.twins.repo import Push
+
+
+@pytest.mark.rule("forge.private")
+def test_forge_private_gives_the_output_to_the_repairs_agent_and_not_to_its_issue(t):
+    t.ticket(1)
+    t.happens("repo", Push(breaks=True))
+    t.begin()
+
+    body = t.expect(PostIssue, priority="urgent").body
+    assert body.endswith("failed:\n[output not posted]")
+    assert "The verify command `" in body
+    assert "1 test failed" in "".join(t.expect(Deliver, instruction=WritePlan).instruction.feedback)
