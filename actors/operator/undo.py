@@ -59,7 +59,7 @@ class FilingUndo(Procedure):
 
 def _issue_for(ticket: Task) -> PostIssue:
     commit = ticket.work.merged
-    title = f"Revert “{ticket.title[:TITLE_CHARACTERS]}”"
+    title = f"Revert “{(ticket.work.title or ticket.title)[:TITLE_CHARACTERS]}”"
     body = f"Undo the change of {ticket.id}, which landed as {commit}. Keep all that came after it."
     return PostIssue(
         f"undo {ticket.id} {commit}", NO_MILESTONE.number, title, body, priority="urgent"

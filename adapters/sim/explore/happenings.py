@@ -16,7 +16,7 @@ from adapters.sim.simulation import Simulation
 from adapters.sim.twins import assistant, repo, terminal
 from adapters.sim.twins.account import FillsWindow
 from adapters.sim.twins.history import WORKTREES
-from adapters.sim.twins.pulls import PULLS, Somebody
+from adapters.sim.twins.pulls import PULLS, TITLE_REMARK, Somebody
 from adapters.sim.twins.tracker import ISSUES, MarkIssue, PutIssue
 from adapters.sim.twins.twin import Happening, Outage
 from runtime import HOUR, MINUTE
@@ -38,6 +38,7 @@ Mishap = Literal[
     "meddle-in-worktree",
     "flake",
     "merge-by-hand",
+    "reword",
 ]
 
 # What could happen at this moment, each with the port at which it would.
@@ -134,6 +135,16 @@ def _dequeuings(simulation: Simulation) -> _Possible:
     return [(names.TRACKER, Somebody("dequeues", pull.number)) for pull in queued]
 
 
+def _rewordings(simulation: Simulation) -> _Possible:
+    pulls = (kept.pull for _, kept in simulation.watch.read(PULLS).items())
+    return [
+        (names.TRACKER, Somebody(deed, pull.number, TITLE_REMARK))
+        for pull in pulls
+        if pull.state == "open"
+        for deed in ("remarks", "retitles")
+    ]
+
+
 def _marks(simulation: Simulation) -> _Possible:
     return [
         (names.TRACKER, mark)
@@ -178,4 +189,5 @@ MISHAPS: dict[Mishap, Callable[[Simulation], _Possible]] = {
         for outside in (False, True)
     ],
     "merge-by-hand": _merges_by_hand,
+    "reword": _rewordings,
 }
