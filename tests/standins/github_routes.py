@@ -8,6 +8,7 @@ from tests.standins.github_site import USER
 
 ROUTES = []
 MAX_BODY = 65536
+_FOR_ANYBODY = re.compile(r"/issues(/\d+/comments)?|/pulls(/\d+)?")  # writes that need no right
 
 
 class HttpError(Exception):
@@ -33,6 +34,8 @@ def route(method, pattern):
 
 def serve(site, method, path, data):
     """`path` follows repos/OWNER/NAME, and `data` is the query or the body."""
+    if method != "GET" and not site.may_write and not _FOR_ANYBODY.fullmatch(path):
+        raise HttpError(403, "Must have admin rights to Repository.")
     for wanted, pattern, handler in ROUTES:
         if wanted == method and (found := pattern.fullmatch(path)):
             parts = (int(p) if p.isdigit() and len(p) < 20 else p for p in found.groups())

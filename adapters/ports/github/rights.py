@@ -1,4 +1,7 @@
-"""What a login may not do in somebody else's repository, known before it is tried."""
+"""What a login may not do in somebody else's repository."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 
 import msgspec
 
@@ -9,25 +12,31 @@ from adapters.ports.github.shared.errors import GitHubError
 
 class Rights(msgspec.Struct, frozen=True):
     push: bool = True  # an app's token is shown no rights
-    triage: bool = False
 
 
 class _Record(msgspec.Struct):
     permissions: Rights = Rights()
 
 
-async def read_rights(api: Api) -> Rights:
-    return (await api.get(f"/repos/{api.connection.gh.repository}", _Record)).permissions
+@asynccontextmanager
+async def within_rights(api: Api, request: port.IssueRequest) -> AsyncIterator[None]:
+    """GitHub says only 403 or 404, and drops a new issue's milestone and labels in silence."""
+    if isinstance(request, port.PostIssue) and (request.milestone or request.priority != "none"):
+        await _require_right(api)
+    try:
+        yield
+    except GitHubError as error:
+        if error.status in (403, 404):
+            await _require_right(api)
+        raise
 
 
-async def require_right(api: Api, request: port.IssueRequest) -> None:
-    """GitHub refuses most of these, but drops a new issue's milestone and labels in silence."""
-    match request:
-        case port.Comment() | port.PostIssue(milestone=0, priority="none"):
-            return
-    rights = await read_rights(api)
-    is_triage = isinstance(request, port.CloseIssue | port.SetHold | port.SetPriority)
-    if not (rights.push or (rights.triage and is_triage)):
+async def may_write(api: Api) -> bool:
+    return (await api.get(f"/repos/{api.connection.gh.repository}", _Record)).permissions.push
+
+
+async def _require_right(api: Api) -> None:
+    if not await may_write(api):
         raise GitHubError(
             f"this login may not write to {api.connection.gh.repository}",
             "ask a maintainer to do it. To hold a ticket back on your side, park it",

@@ -131,7 +131,7 @@ async def test_a_branch_goes_to_the_fork_and_its_pull_request_to_the_project(hom
     assert [each.author for each in (await ask(ReadPull(pull.number))).remarks] == ["ann"]
 
 
-async def test_with_no_write_access_nothing_is_tried_that_github_refuses(home, github):
+async def test_with_no_write_access_a_refusal_names_its_cause_and_is_final(home, github):
     github.permissions["owner"] = "read"
     ask, number = tracker(home, FORKED), github.add_issue("Bug")
     protection = await ask(ReadProtection())
@@ -146,4 +146,4 @@ async def test_with_no_write_access_nothing_is_tried_that_github_refuses(home, g
         refusal = await ask(request)
         assert (refusal.code, refusal.transient) == (issues.READ_ONLY, False)
     assert await ask(RerunChecks("key", github.remote.tip("trunk"))) == Done()
-    assert not github.writes
+    assert [each.status for each in github.writes] == [403, 403]

@@ -68,7 +68,7 @@ class GitHubForge:
                 return await merge_queue.enqueue(api, request)
             case Dequeue():
                 return await merge_queue.dequeue(api, request)
-            case RerunChecks() if not (await rights.read_rights(api)).push:
+            case RerunChecks() if not await rights.may_write(api):
                 return Done()  # only a maintainer may, so the failure stands
             case RerunChecks(key, commit):
                 await checks.rerun_checks(self._client.writes.keyed(api, f"rerun {key}"), commit)

@@ -29,8 +29,7 @@ class GitHubIssues:
                 return await reading.read_issue(api, number)
             case port.SearchIssues(title):
                 return port.Issues(await reading.search_issues(api, title))
-        await rights.require_right(api, request)
-        async with self._client.writes.turn(api):
+        async with self._client.writes.turn(api), rights.within_rights(api, request):
             return await self._write(api, request)
 
     async def _write(self, api: Api, request: port.IssueRequest) -> Message:
