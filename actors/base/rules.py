@@ -131,6 +131,8 @@ RULES: dict[str, str] = {
     "week.protected": "The base branch's protection decides how tickets land.",
     "week.reserve": "Near the usage limit nothing starts, and tickets near to landing go first.",
     "week.worktree": "A worktree gets its files and ports, and only so many verifies run at once.",
+    # The forge
+    "forge.verdict": "Checks are green once all that are expected have passed, on two reads.",
     # The lander
     "land.train": "Tickets that wait are replayed on the base, verified once, and land together.",
     "land.together": "Changes that you approve at once share a train, which waits 30 s at most.",

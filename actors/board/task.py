@@ -142,6 +142,11 @@ class Work(Data, tag="work"):
     trouble: str = ""  # why it halted. Without one, it goes on by itself
 
     @property
+    def checked_commit(self) -> str:
+        """The commit of the base that gets the checks for its landing."""
+        return self.checks_on or self.merged
+
+    @property
     def holds_review(self) -> bool:
         return self.reviewed == self.head != ""
 

@@ -21,9 +21,31 @@ class ForgeRequest(Request):
     patience = RATE_LIMITS
 
 
+NOT_THE_TIP = "not_the_tip"
+
+
+class Occasion(Data, tag="tracker.occasion"):
+    """What set off a commit's checks: a push to the base, or else to a pull request."""
+
+    paths: tuple[str, ...] = ()  # that it changes
+    pull: int = 0
+    branch: str = ""
+    opens: bool = False  # it is the pull request's first head
+    required: tuple[str, ...] = ()  # the checks that the protection wants of the pull request
+
+
 class Checks(Message, tag="tracker.checks"):
-    state: Literal["none", "pending", "passed", "failed"]
+    """`state` is of those that have reported.
+
+    They are "cancelled" only if they run for `newer` instead, and "off" where there is no forge.
+    """
+
+    state: Literal["none", "pending", "passed", "failed", "cancelled", "off"]
     detail: str = ""
+    required: tuple[str, ...] = ()  # checks that have not reported
+    expected: tuple[str, ...] = ()  # workflows that should run, and have not begun
+    are_due: bool = True  # or else the project's CI does not run for this push to the base
+    newer: tuple[str, ...] = ()  # commits of the base, for which all that failed here is run
 
 
 class ReadChecks(ForgeRequest, tag="tracker.read-checks"):
@@ -32,11 +54,15 @@ class ReadChecks(ForgeRequest, tag="tracker.read-checks"):
     retry = None
 
     commit: str
+    occasion: Occasion | None = None
 
 
 class RerunChecks(ForgeRequest, tag="tracker.rerun-checks"):
+    """Fails with `NOT_THE_TIP` if the occasion's branch has moved on."""
+
     key: str
     commit: str
+    occasion: Occasion | None = None
 
 
 class Remark(Data, tag="tracker.remark"):

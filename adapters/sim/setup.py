@@ -6,6 +6,7 @@ from adapters.project.plans.conversions import drafts_of, first_word, issue_of
 from adapters.project.plans.model import Plan
 from adapters.sim.twins.assistant import AssistantTwin
 from adapters.sim.twins.chat import ChatTwin
+from adapters.sim.twins.ci import workflow_for
 from adapters.sim.twins.files import FilesTwin
 from adapters.sim.twins.judge import JudgeTwin
 from adapters.sim.twins.repo import RepoTwin
@@ -51,4 +52,5 @@ def _tracker(plan: Plan, world: World) -> TrackerTwin:
             for place, ticket in enumerate(milestone.tickets, 1)
         ],
         max((ticket.number for each in plan.milestones for ticket in each.tickets), default=0),
+        workflow=workflow_for(plan.config),
     )

@@ -7,7 +7,7 @@ from typing import TypeVar
 import attrs
 
 from actors.agent import agent
-from actors.agent.landing.ci import WatchChecks
+from actors.agent.landing.verdict import WatchChecks
 from actors.agent.next_step import need_of
 from actors.agent.work.verify_queue import TIMES
 from actors.base import names

@@ -72,7 +72,7 @@ def test_an_update_is_verified_and_checked_again_in_the_same_pull_request(t):
 
 
 def test_failed_checks_get_one_rerun_and_then_go_to_the_agent_once(t):
-    t.fault(ReadChecks, RED, times=2)
+    t.fault(ReadChecks, RED, times=4)
     t.begin()
 
     t.reaches(1, "finished")
@@ -82,7 +82,7 @@ def test_failed_checks_get_one_rerun_and_then_go_to_the_agent_once(t):
 
 def test_checks_that_keep_failing_go_to_the_user(t):
     t.configure(limits={"review_loops": 2})
-    t.fault(ReadChecks, RED, times=6)
+    t.fault(ReadChecks, RED, times=12)
     t.begin()
 
     t.question("has come back again")
@@ -93,7 +93,7 @@ def test_checks_that_keep_failing_go_to_the_user(t):
 
 def test_no_checks_is_not_green_and_a_late_failure_goes_to_the_agent(t):
     t.fault(ReadChecks, Checks("none"), times=3)
-    t.fault(ReadChecks, RED, times=2)
+    t.fault(ReadChecks, RED, times=4)
     t.begin()
 
     t.reaches(1, "in_peer_review")
@@ -120,7 +120,8 @@ def test_no_checks_are_awaited_if_the_user_has_no_ci(t):
     t.begin()
 
     t.reaches(1, "finished")
-    assert not t.seen(ReadChecks)
+    assert {each.state for each in t.seen(Checks)} == {"off", "passed"}
+    assert len(t.seen(ReadChecks)) == 2
 
 
 @pytest.mark.parametrize("during", [ReadChecks, VerifyCommit], ids=["checks", "train"])

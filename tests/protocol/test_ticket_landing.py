@@ -177,17 +177,17 @@ def test_ticket_ci_is_waived_on_the_users_word(t):
 
 
 @pytest.mark.rule("ticket.ci")
-def test_ticket_ci_is_not_read_if_the_user_has_none(t):
+def test_ticket_ci_is_not_awaited_if_the_user_has_none(t):
     t.configure(ci={"enabled": False})
     t.begin()
 
-    t.reaches(1, "finished")
-    assert not t.seen(ReadChecks)
+    t.reaches(1, "landed")
+    t.reaches(1, "finishing", within="1s")
 
 
 @pytest.mark.rule("ticket.ci")
 def test_ticket_ci_gets_one_rerun(t):
-    t.fault(ReadChecks, RED)
+    t.fault(ReadChecks, RED, times=2)
     t.begin()
 
     t.reaches(1, "finished")
@@ -197,7 +197,7 @@ def test_ticket_ci_gets_one_rerun(t):
 
 @pytest.mark.rule("ticket.ci")
 def test_ticket_ci_tells_of_a_rerun_that_cannot_start(t):
-    t.fault(ReadChecks, RED)
+    t.fault(ReadChecks, RED, times=2)
     t.fault(RerunChecks)
     t.begin()
 
@@ -239,7 +239,7 @@ def test_ticket_broken_base_files_no_repair_of_a_repair(t):
     t.begin()
     t.reaches(2, "verifying")
     t.fault(VerifyHead, Broke("c", "make test", "still red"))
-    t.fault(ReadChecks, RED, times=2)
+    t.fault(ReadChecks, RED, times=4)
 
     t.tells("still fail after this repair")
     assert len(t.seen(PostIssue)) == 1

@@ -48,7 +48,7 @@ def test_one_report_words_the_commit_and_the_pull_request_for_the_reviewer_to_se
 @pytest.mark.rule("forge.wording")
 def test_a_check_of_the_title_costs_one_instruction_and_no_commit_verify_or_review(t):
     t.configure(landing={"merged_by": "huntaway"})
-    t.fault(ReadChecks, Checks("failed", "failed: `title`"), times=2)
+    t.fault(ReadChecks, Checks("failed", "failed: `title`"), times=4)
     t.begin()
     t.reaches(1, "in_peer_review")
     t.session(AGENT, Implement, Implemented("", title="fix: read quotes"))

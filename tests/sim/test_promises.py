@@ -7,8 +7,8 @@ import pytest
 from msgspec.structs import replace
 
 from actors import consult
-from actors.agent.landing.ci import WatchChecks
 from actors.agent.landing.finish import Finishing
+from actors.agent.landing.verdict import WatchChecks
 from actors.agent.work import fix
 from actors.agent.work.review import Reviewing
 from actors.agent.work.verify import Verify

@@ -1,5 +1,6 @@
 """The GraphQL operations of the GitHub stand-in, known by their names."""
 
+from tests.standins.github_actions import workflows
 from tests.standins.github_site import REVIEWS, USER
 
 
@@ -16,6 +17,7 @@ def serve(site, operation, variables):
         "MergeCommit": merge_commit,
         "Enqueue": enqueue,
         "Dequeue": dequeue,
+        "Workflows": workflows,
     }[operation]
     try:
         if "owner" in variables:

@@ -6,6 +6,7 @@ from collections import defaultdict
 from datetime import UTC, datetime, timedelta
 
 USER = "owner"  # whom the token belongs to
+WORKFLOW = ".github/workflows/ci.yml"
 REVIEWS = "required_pull_request_reviews"
 
 
@@ -169,6 +170,15 @@ class Site:
         """One word, as for `default_checks`, or jobs: {name: a word or a GitHub conclusion}."""
         self.checks[commit] = checks
 
+    def start_run(self, commit):
+        """In a `concurrency` group with `cancel-in-progress`, as a push or a rerun does."""
+        with self.lock:
+            for other in self.workflow_runs:
+                jobs = self.jobs(other)
+                self.set_checks(other, {name: end or "cancelled" for name, end in jobs.items()})
+            self.workflow_run(commit)
+            self.set_checks(commit, "pending")
+
     def set_status(self, commit, context, state):
         self.statuses[commit][context] = {"context": context, "state": state}
 
@@ -183,7 +193,7 @@ class Site:
         number = next(self._ids)
         ids = {"id": number, "workflow_id": number, "check_suite_id": number}
         ended = {"name": "Other", "status": "completed", "conclusion": conclusion}
-        self.other_runs[commit].append(ids | ended | fields)
+        self.other_runs[commit].append(ids | ended | {"head_sha": commit} | fields)
 
     def add_past_run(self, commit, minutes, **fields):
         created = datetime(2026, 1, 1, tzinfo=UTC) + timedelta(hours=len(self.past_runs))
@@ -194,7 +204,9 @@ class Site:
 
     def workflow_run(self, commit):
         if commit not in self.workflow_runs:
-            self.workflow_runs[commit] = {"id": next(self._ids), "run_attempt": 1}
+            branch = self.remote.default_branch() if self.remote else "main"
+            place = {"head_sha": commit, "head_branch": branch, "path": WORKFLOW}
+            self.workflow_runs[commit] = {"id": next(self._ids), "run_attempt": 1} | place
         return self.workflow_runs[commit]
 
     def _remark(self, remarks, author, **fields):

@@ -1,16 +1,17 @@
 """An open pull request: its checks, what people say or do there, and the word to merge it."""
 
-from actors.agent.landing.ci import WAIT_AGAIN, NoVerdict, WatchChecks
+from actors.agent.landing.ci import WAIT_AGAIN
 from actors.agent.landing.consent import why_it_waits, with_their_word
 from actors.agent.landing.pull import PullChanged, WatchPull, WatchStanding, is_ours, unheard
+from actors.agent.landing.verdict import NoVerdict, WatchChecks
 from actors.agent.landing.wording import as_edited_by_hand
 from actors.agent.work.job import ABORT, PARK, Job, sent_back
 from actors.base.items import Choice, Kind, Question
 from actors.base.wording import MAX_LISTED, bullets, some_of
 from actors.board.findings import DISMISSED, in_full
-from actors.board.task import Task, base_of
+from actors.board.task import Task, Work, base_of
 from actors.consult import Decided
-from actors.ports.forge import Checks, Pull, ReadPull, ReadStanding, Standing
+from actors.ports.forge import Checks, Occasion, Pull, ReadPull, ReadStanding, Standing
 from actors.ports.request import read_once
 from runtime import Context, Elapsed, Failed, Message, Step, Trouble, actor
 
@@ -125,7 +126,7 @@ class PeerReview(Job):
             heard = tuple(each.id for each in remarks)
             self._return_or_ask(AskUser(said, heard), _PASS_OVER, ctx)
         elif work.checked != work.head:
-            ctx.call(WatchChecks(work.pull_head, config), then=AwaitChecks())
+            ctx.call(WatchChecks(work.pull_head, config, _occasion(work)), then=AwaitChecks())
         elif work.is_for_a_maintainer:
             ctx.rule("forge.fork")
             event = "Your login may not merge it. Once it is merged, this question goes away."
@@ -189,6 +190,12 @@ class PeerReview(Job):
         question = Question(kind, event, (*choices, PARK, ABORT), choices[0].key, on_words)
         topic = f"needs you for the pull request of {task.id}"
         self.charge.voice.ask(ctx, topic, question, then=then or AskUser())
+
+
+def _occasion(work: Work) -> Occasion:
+    opens = work.own_heads[:1] == (work.pull_head,)
+    required = work.protection.checks if work.protection else ()
+    return Occasion(work.changed_files, work.pull, work.branch, opens, required)
 
 
 def _summary(task: Task) -> str:

@@ -31,10 +31,11 @@ from adapters.sim.forecast.resumed_actors import (
 from adapters.sim.forecast.seed_twins import Trunk, issues_of, put_repository
 from adapters.sim.promises.violations import Violation
 from adapters.sim.twins import usage
+from adapters.sim.twins.ci import CI_RUNS, CiRun, workflow_for
 from adapters.sim.twins.faults import Faults
 from adapters.sim.twins.history import BASE_BRANCH, WORKTREES
 from adapters.sim.twins.pulls import PROTECTIONS, Protect
-from adapters.sim.twins.tracker import CI_RUNS, CiRun, TrackerTwin
+from adapters.sim.twins.tracker import TrackerTwin
 from adapters.sim.user import USER, UserTwin
 from adapters.support.observer import Observer
 from runtime import SECOND, Actor
@@ -142,7 +143,7 @@ class Continuation:
             conflicts = worktree.files if (ticket, ResolveConflict) in outset.fit.work else ()
             unseen = {"defective": fails and ticket in outset.unverified, "conflicts": conflicts}
             state.rows(WORKTREES).set(key, replace(worktree, **unseen))
-        landed = {ticket.work.checks_on or ticket.work.merged for ticket in outset.board.tickets}
+        landed = {ticket.work.checked_commit for ticket in outset.board.tickets}
         for commit, underway in outset.fit.ci.items():
             red = world.faults.broken_base if commit in landed else world.faults.red_pull
             fails, flaky = (self._random.random() < each for each in (red, world.faults.flaky_ci))
@@ -175,7 +176,9 @@ class Continuation:
                 world, board.limit, rests, delays, charges_time=bool(fit.window_use)
             ),
             names.REPO: ResumingRepo(world, rests),
-            names.TRACKER: TrackerTwin(world, issues=issues_of(board.tickets)),
+            names.TRACKER: TrackerTwin(
+                world, issues=issues_of(board.tickets), workflow=workflow_for(self.plan.config)
+            ),
             names.LANDER: Lander(parts=list(board.trains)),
             names.QUOTA: Quota(reserve=reserve),
             USER: UserTwin(world),

@@ -305,7 +305,7 @@ class _Reader:
         history, watch = self.history, self.history.ci_watches[commit]
         if watch.is_over:
             return
-        if checks.state in ("none", "pending"):
+        if checks.state not in ("passed", "failed") or checks.required or checks.expected:
             watch.last_pending = now
             return
         watch.is_over, failed = True, checks.state == "failed"

@@ -2,7 +2,7 @@
 
 from actors.base.config import Config
 from actors.ports.files import Configured
-from actors.ports.forge import Dequeue, Enqueue, MergePull, ReadStanding
+from actors.ports.forge import Checks, Dequeue, Enqueue, MergePull, ReadChecks, ReadStanding
 from actors.ports.repo import Merge, Passed, Publish, Revert, VerifyCommit
 from adapters.sim.promises.added_work import AddedWork
 from adapters.sim.promises.consent import Consent
@@ -10,9 +10,9 @@ from adapters.sim.promises.guard import OwnersWord
 from adapters.sim.promises.reviews import Reviews
 from adapters.sim.promises.violations import Violations
 from adapters.sim.twins import history
+from adapters.sim.twins.ci import CI_RUNS
 from adapters.sim.twins.history import BASE_BRANCH, BY_TICKET, TRUNK, WORKTREES, Commit, Worktree
 from adapters.sim.twins.pulls import PROTECTIONS, PULLS, UNPROTECTED, Protect, is_approved
-from adapters.sim.twins.tracker import CI_RUNS
 from adapters.support.observer import Observer
 from runtime.state import Envelope
 
@@ -56,6 +56,10 @@ class LandingPromises:
         self._clean = CleanVerifies(watch)
         self._reverts: set[str] = set()  # the patches that git made alone
         self._configs: list[Config] = []  # every one that was read
+        self._reads: dict[int, str] = {}  # of checks: the commit, by ask
+        self._without_ci: set[str] = set()  # commits, as the forge last told of them
+        watch.on_message(ReadChecks, self._checks_asked)
+        watch.on_message(Checks, self._checks_told)
         watch.on_message(Configured, self._configured)
         watch.on_message(Publish, self._published)
         watch.on_write(WORKTREES, self._worktree_changed)
@@ -64,6 +68,16 @@ class LandingPromises:
     def _configured(self, configured: Configured, _: Envelope) -> None:
         if configured.config not in self._configs:
             self._configs.append(configured.config)
+
+    def _checks_asked(self, read: ReadChecks, envelope: Envelope) -> None:
+        self._reads[envelope.ask] = read.commit
+
+    def _checks_told(self, checks: Checks, envelope: Envelope) -> None:
+        commit = self._reads.pop(envelope.answers, "")
+        if checks.state in ("none", "off") and not checks.required:
+            self._without_ci.add(commit)
+        else:
+            self._without_ci.discard(commit)
 
     def _worktree_changed(self, old: Worktree | None, new: Worktree | None) -> None:
         if old and new and not old.patch and isinstance(self._watch.record.envelope.body, Revert):
@@ -118,7 +132,9 @@ class LandingPromises:
     def _check_pull(self, commit: Commit, number: int, protect: Protect, handed_over: int) -> None:
         name, given = f"#{commit.ticket}", self._consent.given
         green = self._was_green(commit.head, handed_over)
-        excused = given("no-checks", name) or any(not c.ci.enabled for c in self._configs)
+        excused = given("no-checks", name) or (
+            commit.head in self._without_ci and any(not c.ci.enabled for c in self._configs)
+        )
         self._require(green or excused, "verified", f"{name} landed with no green checks")
         allowed = any(config.landing.merged_by == "huntaway" for config in self._configs)
         self._require(allowed or given("merge", name), "consent", f"{name} was merged unasked")

@@ -15,6 +15,7 @@ from actors.ports.issues import Issue
 from actors.session.visits import VISITS
 from adapters.sim.promises.consent import Consent
 from adapters.sim.promises.violations import Violations
+from adapters.sim.twins.ci import CI_RUNS
 from adapters.sim.twins.tracker import ISSUES, MILESTONES
 from adapters.support.observer import Observer
 from runtime.state import Envelope
@@ -128,12 +129,20 @@ class ProgressPromises:
             capped = self._config.limits.total_agents
             causes += (o.id for o in tasks if o.agent and (capped or o.slug == task.slug))
             causes.append(task.slug)
+        if task.stage == Stage.LANDED:
+            causes += (o.id for o in tasks if o.stage == Stage.LANDED and self._share_ci(task, o))
         base = self._watch.read(BASES).get(BASE)
         if base and base.broken:
             causes += [base.repair] if base.repair else self._begun
         if base and base.limited:
             causes += self._begun  # any operator may hold the question about credits
         return causes
+
+    def _share_ci(self, one: Task, other: Task) -> bool:
+        """They landed in one push, or a run of theirs may have given way to a newer one."""
+        commits = {one.work.checked_commit, other.work.checked_commit}
+        runs = map(self._watch.read(CI_RUNS).get, commits)
+        return len(commits) == 1 or any(run and run.gives_way for run in runs)
 
     def _could_start(self, task: Task, tasks: list[Task]) -> bool:
         board, limits = self._watch.read(TASKS), self._config.limits

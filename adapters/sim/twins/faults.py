@@ -37,6 +37,8 @@ class Faults(Data, tag="sim.faults"):
     flaky_ci: float = 0.0
     late_ci: float = 0.0
     rate_limit: float = 0.0  # a call finds the quota spent, for up to an hour
+    quick_status: float = 0.0  # another service is green before the tests show
+    cancelled_ci: float = 0.0  # a run on the base gives way to the next push
     edited_issue: float = 0.0  # while its ticket is under way
 
     # Each ticket
@@ -107,6 +109,8 @@ PROFILES = {
         flaky_ci=0.03,
         late_ci=0.01,
         rate_limit=0.0005,
+        quick_status=0.02,
+        cancelled_ci=0.05,
         edited_issue=0.005,
         red_pull=0.05,
         remark=0.1,
@@ -153,6 +157,8 @@ PROFILES = {
         flaky_ci=0.15,
         late_ci=0.05,
         rate_limit=0.004,
+        quick_status=0.15,
+        cancelled_ci=0.3,
         edited_issue=0.08,
         red_pull=0.15,
         remark=0.2,

@@ -1,4 +1,4 @@
-"""The twin of the tracker and its CI."""
+"""The twin of the tracker."""
 
 from zlib import crc32
 
@@ -21,14 +21,13 @@ from actors.ports.forge import (
     RerunChecks,
 )
 from actors.ports.issues import BlockingIssue, Issue, Milestone
-from adapters.sim.twins.history import BY_ID, TRUNK
+from adapters.sim.twins.ci import Workflow, read_checks, rerun_checks
 from adapters.sim.twins.protection import serve_protection
 from adapters.sim.twins.pulls import Protect, Somebody, protection_of_base, serve_pull
 from adapters.sim.twins.twin import Happening, Twin
 from runtime import (
     HOUR,
     MINUTE,
-    SECOND,
     Context,
     Data,
     Done,
@@ -49,13 +48,6 @@ class KeyedWrite(Data, tag="sim.written"):
     number: int = 0
     text: str = ""
     is_repair: bool = False
-
-
-class CiRun(Data, tag="sim.ci-run"):
-    appears: int
-    ends: int
-    fails: bool
-    flaky: bool
 
 
 class Reserved(Data, tag="sim.reserved"):
@@ -86,7 +78,6 @@ BY_MILESTONE = ISSUES.index(lambda issue: (issue.milestone,), lambda issue: issu
 OPEN_BY_TITLE = ISSUES.index(lambda issue: (issue.title.casefold(),) * (issue.state == "open"))
 WRITTEN = Table("sim-written", KeyedWrite, writers=["sim-tracker"])
 REPAIRS = WRITTEN.index(lambda written: (written.number,) if written.is_repair else ())
-CI_RUNS = Table("sim-ci-runs", CiRun, writers=["sim-tracker"])
 
 
 class PutIssue(Happening, tag="sim.put-issue"):
@@ -111,6 +102,7 @@ class TrackerTwin(Twin):
     edits: int = 0  # by others
     watchers: dict[int, port.ListIssues] = attrs.Factory(dict)  # by ask
     quota_resets: int = 0
+    workflow: Workflow | None = attrs.Factory(Workflow)  # none in a project with no CI
 
     def receive(self, message: Message, ctx: Context) -> None:
         if isinstance(message, SpendQuota):
@@ -131,8 +123,12 @@ class TrackerTwin(Twin):
     def serve(self, request: Message, ask: int, ctx: Context) -> Message | None:
         issues, milestones, written = ctx.read(ISSUES), ctx.read(MILESTONES), ctx.read(WRITTEN)
         match request:
-            case ReadChecks(commit):
-                return self._checks(commit, ctx)
+            case ReadChecks(commit, occasion) if self.workflow:
+                return read_checks(commit, occasion, self.workflow, self.world, ctx)
+            case ReadChecks():
+                return Checks("off")
+            case RerunChecks():
+                return rerun_checks(request, self.workflow or Workflow(), self.world, ctx)
             case OpenPull() | EditPull() | ReadPull() | MergePull() | Somebody():
                 return serve_pull(request, self.world, ctx)
             case ReadProtection() | ReadStanding() | Enqueue() | Dequeue() | Protect():
@@ -177,10 +173,8 @@ class TrackerTwin(Twin):
                 issue = issues[str(number)]
                 kept = tuple(each for each in issue.blocked_by if each.number != blocker)
                 self._put(replace(issue, blocked_by=kept), ctx)
-            case RerunChecks(key, commit):
-                if key not in written:
-                    ctx.write(WRITTEN).put(key, KeyedWrite())
-                    self._start_ci(commit, ctx, rerun=True)
+            case Workflow():
+                self.workflow = request
             case MarkIssue(number):
                 ctx.write(MARKS).put(str(number), request)
             case PutIssue(issue):
@@ -247,30 +241,6 @@ class TrackerTwin(Twin):
         )
         ctx.write(WRITTEN).put(post.key, KeyedWrite(number, is_repair=kind == "repair"))
         return number
-
-    def _checks(self, commit: str, ctx: Context) -> Checks:
-        landed = ctx.read(TRUNK).first(BY_ID, commit)
-        if landed and not landed.has_ci:
-            return Checks("none")
-        run = ctx.read(CI_RUNS).get(commit) or self._start_ci(commit, ctx, rerun=False)
-        if ctx.now < run.ends:
-            return Checks("none" if ctx.now < run.appears else "pending")
-        if run.fails or run.flaky:
-            return Checks("failed", "the job `tests` failed")
-        return Checks("passed")
-
-    def _start_ci(self, commit: str, ctx: Context, *, rerun: bool) -> CiRun:
-        faults, chance = self.world.faults, ctx.chooser.chance
-        landed = ctx.read(TRUNK).first(BY_ID, commit)
-        appears = ctx.now + (0 if rerun else 8 * MINUTE if chance(faults.late_ci) else 15 * SECOND)
-        ends = appears + self.world.duration(self.world.settings.durations.ci, ctx)
-        if first := ctx.read(CI_RUNS).get(commit):
-            fails = first.fails
-        else:
-            fails = landed.broken if landed else chance(faults.red_pull)
-        run = CiRun(appears, ends, fails, flaky=not rerun and chance(faults.flaky_ci))
-        ctx.write(CI_RUNS).put(commit, run)
-        return run
 
 
 def _find(find: port.FindIssues, ctx: Context) -> Message:

@@ -7,10 +7,12 @@ import tomllib
 import pytest
 from click.testing import CliRunner
 
-from adapters.project.settings import read_settings
+from actors.base.config import Ci, Config
+from adapters.project.settings import Settings, read_settings
 from adapters.ui.cli.doctor import doctor
 from adapters.ui.cli.main import main
 from adapters.ui.cli.maintenance import init
+from adapters.ui.setup.doctor.config import check_config
 from adapters.ui.setup.init.shareable import shareable
 from tests.standins.github import GitHubStandIn
 from tests.standins.tools import HUNTAWAY, tool
@@ -98,7 +100,8 @@ def test_submodules_are_checked_out_before_the_install(home):
     [
         (True, "on: [push, pull_request]", True),
         (True, "on:\n  push:\n    branches: [trunk]", True),
-        (True, "on: pull_request\njobs:\n  a:\n    run: git push", False),
+        (True, "on: pull_request", True),
+        (True, "on: release\njobs:\n  a:\n    with:\n      push: true", False),
         (True, None, False),
         (False, "on: push", False),
     ],
@@ -112,6 +115,10 @@ def test_ci_is_on_only_where_it_can_be_read(home, git, folder, on_github, workfl
     assert settings.config.ci.enabled == enabled
     assert settings.setup.repo.github == ("acme/widgets" if on_github else "")
     assert "secret" not in home.config.read_text()
+
+    switched_off = Settings(Config(ci=Ci(enabled=False)), settings.setup)
+    fixes = [each.fix for each in check_config(home, switched_off) if each.name == "ci"]
+    assert fixes == ["set ci.enabled = true"] * enabled
 
 
 @pytest.mark.parametrize(

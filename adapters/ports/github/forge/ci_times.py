@@ -7,13 +7,12 @@ from datetime import datetime, timedelta
 import anyio
 import msgspec
 
+from adapters.ports.github.forge.checks import CHANGE_EVENTS
 from adapters.ports.github.shared.api import Api
 from adapters.ports.github.shared.errors import GitHubError
 from adapters.ports.github.shared.gh import Gh, Repository
 
 READ_SECONDS = 10
-
-_ON_A_CHANGE = ("push", "pull_request", "merge_group")
 
 
 class _Run(msgspec.Struct, kw_only=True):
@@ -31,7 +30,7 @@ def read_ci_times(repository: str, gh: str, env: Mapping[str, str] | None = None
     # A commit that is checked as a pull request and again as a push waits for each in turn.
     together = defaultdict(list)
     for run in reversed(runs):
-        if run.event in _ON_A_CHANGE and run.conclusion != "skipped":
+        if run.event in CHANGE_EVENTS and run.conclusion != "skipped":
             together[run.head_sha, run.event].append(run)
     return {
         commit: (max(r.updated_at for r in group) - min(r.created_at for r in group))

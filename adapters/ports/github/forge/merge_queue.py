@@ -1,7 +1,7 @@
 """How a pull request stands with the protection, and its way into and out of the merge queue."""
 
 from actors.ports.forge import Dequeue, Ejection, Enqueue, Standing
-from adapters.ports.github.forge.checks import read_checks
+from adapters.ports.github.forge.checks import CommitChecks
 from adapters.ports.github.forge.graphql import Node, mutate, read_repository
 from adapters.ports.github.forge.pulls import read_pull
 from adapters.ports.github.shared.api import Api
@@ -116,5 +116,5 @@ async def _ejection(api: Api, removal: _Removal) -> Ejection:
         return Ejection(removal.id, "conflict", reason)
     if reason != "failed checks":
         return Ejection(removal.id, "other", reason)
-    checks = removal.before_commit and await read_checks(api, removal.before_commit.oid)
+    checks = removal.before_commit and await CommitChecks(api, removal.before_commit.oid).read()
     return Ejection(removal.id, "checks", (checks and checks.detail) or reason)

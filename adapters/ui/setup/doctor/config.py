@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from actors.ports.forge import Protection, by_pull_request
+from adapters.ports.github import has_ci
 from adapters.ports.prompts.library import PromptLibrary
 from adapters.project.home import CONFIG_NAME, Home
 from adapters.project.settings import Settings, says_user_merges
@@ -28,6 +29,9 @@ def check_config(home: Home, settings: Settings) -> Iterator[CheckResult]:
     elif missing and config.ci.enabled:
         detail = "there are no checks to read, so each ticket would wait for them and then ask you"
         yield warning("ci", detail, f"set {missing}, or set ci.enabled = false")
+    elif not (missing or config.ci.enabled) and has_ci(home.repository, repo.base):
+        detail = "the project has CI, but a change whose checks never start would count as green"
+        yield warning("ci", detail, "set ci.enabled = true")
 
     if missing or config.landing.mode == "direct":  # else the branch's protection has a say
         yield from check_merger(settings, Protection())

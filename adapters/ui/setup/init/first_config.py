@@ -33,7 +33,7 @@ _TEMPLATE = """\
 {shareable}
 
 [ci]
-# Whether a landed commit must get green checks on GitHub.
+# Whether you are asked when a change gets no checks on GitHub. Those that it gets always count.
 enabled = {has_ci}
 
 [landing]

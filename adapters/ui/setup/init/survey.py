@@ -5,14 +5,13 @@ from pathlib import Path, PurePosixPath
 
 import attrs
 
-from adapters.ports.github import github_of
+from adapters.ports.github import github_of, has_ci
 from adapters.support.errors import SetupError
 from adapters.support.git_process import peek
 from adapters.ui.setup.init.shareable import COMMITS_READ, shareable
 from adapters.ui.setup.init.toolchains import Tree, recognise
 
 _PROJECT = "upstream"
-_OTHER_CI = (".circleci", ".buildkite", ".travis.yml", "azure-pipelines.yml", "Jenkinsfile")
 _LOCAL_SETTINGS = re.compile(
     r"\.env(\..+)?|.+\.env|\.npmrc|\.dev\.vars|local_settings\.py|.+\.local\.(json|toml|ya?ml|md)"
 )
@@ -55,7 +54,7 @@ async def survey(root: Path) -> Survey:
         base,
         remote,
         github,
-        has_ci=bool(github) and _has_ci(tree),
+        has_ci=bool(github) and has_ci(root, base),
         setup=recipe.setup,
         verify=recipe.verify,
         env=recipe.env,
@@ -113,10 +112,3 @@ async def _history(root: Path) -> list[list[str]]:
     log = await peek(root, "log", f"-{COMMITS_READ}", "--format=tformat:/", *options)
     commits = f"\0{log}".split("\0/")
     return [list(filter(None, each.removeprefix("\0\n").split("\0"))) for each in commits]
-
-
-def _has_ci(tree: Tree) -> bool:
-    """A landed commit gets checks only from a workflow that a push starts."""
-    on_push = re.compile(r"^(on:.*\bpush\b|\s+(push:|- push\s*$))", re.MULTILINE)
-    workflows = (tree.text(str(path)) for path in tree.root.glob(".github/workflows/*.y*ml"))
-    return any(map(on_push.search, workflows)) or tree.has(*_OTHER_CI)
