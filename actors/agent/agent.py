@@ -10,6 +10,7 @@ from actors.agent.work.approval import Approval
 from actors.agent.work.dispute import AskAboutFindings
 from actors.agent.work.job import Charge, Job, Result
 from actors.agent.work.questions import PostingAnswers, Questioning
+from actors.agent.work.reread_issue import RereadIssue
 from actors.base import names
 from actors.board.messages import (
     BASE_HEALTH,
@@ -21,7 +22,7 @@ from actors.board.messages import (
     Trigger,
 )
 from actors.board.rows import BoardReader
-from actors.board.stages import LIMITED, Stage
+from actors.board.stages import LIMITED, WITH_A_SESSION, Stage
 from actors.board.task import TASKS, Task, base_of
 from actors.board.tickets.delay import Delay, Reason
 from actors.consult import Decided, describe
@@ -75,6 +76,10 @@ class Work(Step, tag="agent.work"):
     stage: Stage
 
 
+class ReadFirst(Work, tag="agent.read-first"):
+    """The issue, before a command that may start a session."""
+
+
 class AtGate(Step, tag="agent.at-gate"):
     interrupts = (Changed,)
 
@@ -125,6 +130,8 @@ class Agent(Procedure):
 
             case Record() | AskBoard(), Done():
                 self._go_on(task, ctx)
+            case ReadFirst(stage), Result(None, task.work):
+                self._go_on(task, ctx, has_read=stage == task.stage)
             case Work(stage) | AtGate(stage), Result():
                 self._record(outcome, stage, task, ctx)
             case Record(result, stage), Refused("version_conflict" | "blocked"):
@@ -172,7 +179,7 @@ class Agent(Procedure):
         else:
             self._go_on(task, ctx)
 
-    def _go_on(self, task: Task, ctx: Context) -> None:
+    def _go_on(self, task: Task, ctx: Context, *, has_read: bool = False) -> None:
         if self.has_halted and not task.work.trouble:
             # The user has taken it up again, and the config may be what they mended.
             self.has_halted = False
@@ -193,6 +200,8 @@ class Agent(Procedure):
                 ctx.listen(then=Wait())
             case "leave":
                 self._wind_down(task, ctx)
+            case _ if task.stage in WITH_A_SESSION and not has_read:
+                ctx.call(RereadIssue(self.charge), then=ReadFirst(task.stage))
             case job:
                 self._run(job, task, ctx)
 

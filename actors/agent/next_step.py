@@ -19,6 +19,7 @@ from actors.agent.work.execute import Execute
 from actors.agent.work.fix import Fixing
 from actors.agent.work.halt import Halt
 from actors.agent.work.job import Job, Result
+from actors.agent.work.parent import AskAboutParent
 from actors.agent.work.plan import Planning
 from actors.agent.work.provision import Provision
 from actors.agent.work.questions import PostingAnswers, Questioning
@@ -28,7 +29,7 @@ from actors.agent.work.update import Comparing, Updating
 from actors.agent.work.verify import Verify
 from actors.base.config import Landing
 from actors.board.findings import those
-from actors.board.graph import earlier_than
+from actors.board.graph import earlier_than, open_blockers
 from actors.board.stages import FROM_ACCEPT, HALTED, MOVES, RUNNING, Event, Stage
 from actors.board.task import Base, Task, Tasks, Work
 from actors.board.tickets.delay import Delay, Reason
@@ -88,6 +89,8 @@ def next_step(
         return Halt if work.trouble else _move(task, _way_on(task))
     if not (work.protection or task.has_landed):  # work by hand begins beyond the queue
         return ReadingProtection
+    if stage == Stage.QUEUED and task.sub_issues and (awaited := open_blockers(tasks, task)):
+        return Delay(Reason.BLOCKERS, tuple(each.id for each in awaited))
     if stage == Stage.QUEUED:
         return _move(task, "start")
     if stage == Stage.LANDED:
@@ -166,6 +169,8 @@ def _reworking(task: Task, *, may_compare: bool) -> Action | None:
 def _before_landing(task: Task) -> Action | None:
     work = task.work
     match task.stage:
+        case Stage.WORKSPACE_READY if task.sub_issues and not work.settled:
+            return AskAboutParent
         case Stage.WORKSPACE_READY:
             return Reverting if task.reverts and not work.feedback else _move(task, "plan")
         case Stage.AWAITING_PLAN_REVIEW if work.unposted:
@@ -196,6 +201,8 @@ def _with_peers(task: Task) -> Action | None:
     work = task.work
     if task.stage in FROM_ACCEPT and work.feedback:  # its refine was cut short
         return _move(task, "reopen")
+    if task.stage == Stage.IN_PEER_REVIEW and task.has_news:
+        return CheckIssue
     if task.stage == Stage.PUSHED:
         return _move(task, "open-pr")
     if task.stage == Stage.IN_PEER_REVIEW and not work.pull:  # the next one is not open yet

@@ -94,6 +94,8 @@ RULES: dict[str, str] = {
     "ticket.quota": "A usage limit holds sessions and new starts; each goes on after the reset.",
     "ticket.silent": "A session that gives no report is reminded, then replaced, then told to you.",
     "ticket.outside": "An issue that someone closes, moves or edits is noticed before landing.",
+    "forge.voices": "Writers' comments count. A stranger's text is built only as you approved it.",
+    "forge.parent": "An issue with open sub-issues waits for them, and gets no session.",
     # Landing order
     "order.files": "An approved plan's files replace the ticket's, and are checked for overlap.",
     "order.overlap": "Tickets that share a file get a landing order, the earlier milestone first.",

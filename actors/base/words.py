@@ -137,6 +137,13 @@ class RunLoose(Message, tag="word.run-loose"):
     text: str = ""
 
 
+class ApproveText(Message, tag="word.approve-text"):
+    """The user has read a stranger's issue in the preview, and agreed to build it so."""
+
+    number: int
+    wording: str
+
+
 class Undo(Message, tag="word.undo"):
     """Reverts a landed ticket, by a loose ticket that goes through the lander."""
 
@@ -197,6 +204,7 @@ UserWord = (
     Say
     | SayToNumber
     | RunLoose
+    | ApproveText
     | Undo
     | Pause
     | Tell

@@ -10,7 +10,7 @@ from actors.board.limits import MAX_HISTORY
 from actors.board.messages import PICKING
 from actors.board.refusals import RefusalError
 from actors.board.rows import HISTORIES, Change, Row, TaskHistory
-from actors.board.stages import FROM_WORK_REVIEW, HALTED
+from actors.board.stages import FROM_WORK_REVIEW, HALTED, Stage
 from actors.board.task import TASKS, Task
 from runtime import Context, Table, View
 
@@ -108,7 +108,9 @@ class Ledger:
 def _for_agent(task: Task) -> object:
     # Added work does not answer the question of a halt, so it must not withdraw it.
     owes_a_refine = task.stage not in HALTED and task.owes_a_refine
-    return task.stage, task.slug, task.is_aside, task.work, owes_a_refine
+    # Nobody reads the issue again before the user merges a pull request.
+    has_news = task.stage == Stage.IN_PEER_REVIEW and task.has_news
+    return task.stage, task.slug, task.is_aside, task.work, owes_a_refine, has_news
 
 
 def _for_picking(task: Task) -> object:

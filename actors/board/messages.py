@@ -44,6 +44,14 @@ class Sync(TicketRequest, tag="board.sync"):
     whole: bool = False  # the milestone has no others
 
 
+class RuleOnText(TicketRequest, tag="board.rule-on-text"):
+    """The user has read this `Issue.wording` of a stranger's. It takes effect at the next sync."""
+
+    number: int
+    wording: str
+    approved: bool = True
+
+
 class Synced(Message, tag="board.synced"):
     cycles: tuple[str, ...]  # each left out one blocker
 

@@ -65,7 +65,7 @@ FROM_WORK_REVIEW = FROM_ACCEPT | {S.AWAITING_WORK_REVIEW, S.REVIEWING, S.REVIEWE
 
 _REVIEWED_WORK = (S.AWAITING_WORK_REVIEW, S.REVIEWED, S.ACCEPTED, S.PUSHED, S.IN_PEER_REVIEW)
 _UPDATABLE = (S.WORKSPACE_READY, S.AWAITING_PLAN_REVIEW, S.APPROVED, S.EXECUTED, *_REVIEWED_WORK)
-_MAY_USE_A_SESSION = (*ASSISTANT_STAGES, S.UPDATING_BRANCH)  # that one to resolve a conflict
+WITH_A_SESSION = (*ASSISTANT_STAGES, S.UPDATING_BRANCH)  # that one to resolve a conflict
 # No failure or abort may hide that a change is on the base.
 _UNLANDED = tuple(stage for stage in Stage if stage not in ENDED | ON_BASE)
 
@@ -103,15 +103,15 @@ _RULES: tuple[tuple[Event, tuple[Stage, ...], Stage | None], ...] = (
     ("moved", (S.MERGING,), ORIGIN),
     ("mark-landed", (S.EXECUTED, S.ACCEPTED, S.PUSHED, S.IN_PEER_REVIEW), S.LANDED),
     ("dropped", (S.LANDED, S.FINISHING), S.FAILED),
-    ("close", (S.EXECUTED,), S.FINISHING),
+    ("close", (S.WORKSPACE_READY, S.EXECUTED), S.FINISHING),
     ("finish", (S.LANDED, S.CLEANUP_FAILED), S.FINISHING),
     ("done", (S.FINISHING, S.CLEANUP_FAILED), S.FINISHED),
     ("abort", tuple(s for s in _UNLANDED if s != S.MERGING), S.CANCELLED),
     ("fail", tuple(s for s in _UNLANDED if s != S.FAILED), S.FAILED),
     ("fail", (S.FINISHING,), S.CLEANUP_FAILED),
     ("interrupt", tuple(RUNNING - {S.PROVISIONING, S.FINISHING}), S.INTERRUPTED),
-    ("quota", _MAY_USE_A_SESSION, S.QUOTA_BLOCKED),
-    ("ask-credits", _MAY_USE_A_SESSION, S.AWAITING_QUOTA_APPROVAL),
+    ("quota", WITH_A_SESSION, S.QUOTA_BLOCKED),
+    ("ask-credits", WITH_A_SESSION, S.AWAITING_QUOTA_APPROVAL),
     ("retry", (S.FAILED,), ORIGIN),
     ("resume", (S.INTERRUPTED, S.QUOTA_BLOCKED, S.AWAITING_QUOTA_APPROVAL), ORIGIN),
 )

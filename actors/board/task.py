@@ -10,7 +10,7 @@ from actors.base.phases import BlockReason, Phase
 from actors.board.findings import WITH_THE_AUTHOR, Findings, those
 from actors.board.stages import ENDED, FROM_WORK_REVIEW, HALTED, ON_BASE, PHASE_OF, RUNNING, Stage
 from actors.ports.forge import Protection, Wording
-from actors.ports.issues import IssueState, Priority
+from actors.ports.issues import IssueComment, IssueState, Priority, digest_of
 from actors.ports.repo import Hold
 from runtime import Context, Data, Table, View
 
@@ -98,6 +98,8 @@ class Work(Data, tag="work"):
     reviewed: str = ""  # a head
     reviewed_patch: str = ""
     last_review: Reviewed | None = None
+    reviewed_voices: tuple[str, ...] = ()  # the ticket's `voices` at the last review
+    late_voices: int = 0  # how often a passed change went back for new ones
     reviewer: int = 1  # the review with which its reviewer began, which is in that one's name
     reviews: int = 0
     loops: int = 0
@@ -223,6 +225,10 @@ class Task(Data, tag="task"):
     repair: bool = False
     reverts: str = ""  # the ticket that it undoes
     unvetted: bool = False  # no person wrote or approved its issue
+    comments: tuple[IssueComment, ...] = ()
+    sub_issues: tuple[str, ...] = ()
+    stranger: str = ""  # its issue's author. Then title and body are as the user approved them
+    unseen: bool = False  # the stranger's text is another by now, or was never approved
 
     @property
     def phase(self) -> Phase:
@@ -264,6 +270,18 @@ class Task(Data, tag="task"):
     @property
     def owes_work(self) -> bool:
         return self.owes_a_refine or self.work.owes_a_fix
+
+    @property
+    def voices(self) -> tuple[str, ...]:
+        """A digest of each text that may come at any time, and that a review must have read."""
+        texts = [each.text for each in self.comments]
+        return tuple(map(digest_of, [*texts, self.title + self.body] if self.stranger else texts))
+
+    @property
+    def has_news(self) -> bool:
+        """On its issue, since the review that it holds."""
+        is_unread = any(each not in self.work.reviewed_voices for each in self.voices)
+        return self.work.holds_review and (self.unseen or is_unread)
 
     @property
     def reviewer(self) -> str:

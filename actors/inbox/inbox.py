@@ -6,7 +6,7 @@ from msgspec.structs import replace
 from actors.base import names, words
 from actors.base.items import DUE, ITEMS, SHELF, Raise, find_question, mark_known
 from actors.base.words import Declined, Heard
-from actors.board.messages import Park, Refused, SetPaused, Swap, Trigger
+from actors.board.messages import Park, Refused, RuleOnText, SetPaused, Swap, Trigger
 from actors.board.task import TASKS
 from actors.consult import Voice, describe
 from actors.inbox.holding import Holding
@@ -121,6 +121,8 @@ class Inbox(Actor):
             case words.SteerStop(session):
                 self._pass_on(message, names.stop_of(session), f"{session} is not stopping.", ctx)
 
+            case words.ApproveText(number, wording):
+                self._ask_board(RuleOnText(number, wording), "", ctx)
             case words.ParkTicket(task):
                 self._ask_board(Park(task), f"{task} is parked.", ctx)
             case words.RetryTicket(task) if ticket := ctx.read(TASKS).get(task):

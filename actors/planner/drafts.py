@@ -40,10 +40,13 @@ def posting_order(drafts: tuple[IssueDraft, ...]) -> list[int]:
 def in_brief(issues: Iterable[Issue]) -> tuple[Issue, ...]:
     """As much of the issues as an instruction has room for, the open ones first."""
     ranked = sorted(issues, key=lambda issue: (issue.state != "open", issue.number))
-    return tuple(
-        replace(issue, body=f"{issue.body[:BODY_SHOWN]}…") if issue.body[BODY_SHOWN:] else issue
-        for issue in ranked[:ISSUES_SHOWN]
-    )
+    return tuple(replace(each, body=_gist(each), comments=()) for each in ranked[:ISSUES_SHOWN])
+
+
+def _gist(issue: Issue) -> str:
+    if issue.stranger:
+        return f"(By @{issue.stranger}, who has no write access. Its text is left out.)"
+    return f"{issue.body[:BODY_SHOWN]}…" if issue.body[BODY_SHOWN:] else issue.body
 
 
 def failed_check(problems: str) -> str:

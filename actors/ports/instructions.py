@@ -135,7 +135,8 @@ class Brief(Data, tag="instruction.brief"):
     plan: str
     base: str
     issue: str = ""
-    since: tuple[str, ...] = ()  # added work and answers, the user's behind their mark
+    since: tuple[str, ...] = ()  # comments, added work and answers, the user's behind their mark
+    stranger: str = ""  # the issue's author, if they have no write access
 
 
 class Publication(Data, tag="instruction.publication"):

@@ -1,8 +1,9 @@
 """The tracker's milestones and issues. A `key` makes a write happen once."""
 
+from hashlib import sha256
 from typing import Literal
 
-from actors.base.names import TRACKER
+from actors.base.names import TRACKER, ticket_id
 from actors.ports.rate_limit import RATE_LIMITS
 from actors.ports.request import Request
 from runtime import Data, Message
@@ -36,8 +37,22 @@ class Milestones(Message, tag="tracker.milestones"):
 
 
 class BlockingIssue(Data, tag="tracker.blocking-issue"):
-    number: int
+    number: int  # of one in another repository, the tracker's own id
     state: IssueState
+    elsewhere: str = ""  # `owner/name#7`, for one in another repository
+
+    @property
+    def key(self) -> str:
+        return self.elsewhere or ticket_id(self.number)
+
+
+class IssueComment(Data, tag="tracker.issue-comment"):
+    author: str
+    text: str
+
+
+def digest_of(*texts: str) -> str:
+    return sha256("\0".join(texts).encode()).hexdigest()[:32]
 
 
 class Issue(Message, tag="tracker.issue"):
@@ -50,6 +65,21 @@ class Issue(Message, tag="tracker.issue"):
     priority: Priority = "none"
     on_hold: bool = False
     state: IssueState = "open"
+    sub_issues: tuple[BlockingIssue, ...] = ()
+    comments: tuple[IssueComment, ...] = ()  # by people with write access, while it is open
+    stranger: str = ""  # its author, if they have no write access
+    unclear: tuple[str, ...] = ()  # what looks like a blocker, priority or hold, and counts as none
+
+    @property
+    def wording(self) -> str:
+        """Stands for its title and body in an approval."""
+        return digest_of(self.title, self.body)
+
+    @property
+    def waits_for(self) -> tuple[BlockingIssue, ...]:
+        """A dropped blocker leaves a gap, but a dropped sub-issue only makes the whole smaller."""
+        parts = {each.key: each for each in self.sub_issues if each.state != "dropped"}
+        return (*parts.values(), *(each for each in self.blocked_by if each.key not in parts))
 
 
 class Issues(Message, tag="tracker.issues"):
@@ -163,6 +193,8 @@ class SetPriority(IssueRequest, tag="tracker.set-priority"):
 
 
 class RemoveBlocker(IssueRequest, tag="tracker.remove-blocker"):
+    """Or a sub-issue. `blocker` is a `BlockingIssue`'s number."""
+
     number: int
     blocker: int
 

@@ -149,7 +149,9 @@ def _ended_trains(
 
 
 def _open(tasks: Iterable[Task]) -> tuple[int, ...]:
-    return tuple(sorted({task.number for task in tasks if task.number and not task.is_done}))
+    """A blocker in another repository has no number here. Its ticket's wait names it."""
+    ours = (task for task in tasks if task.id == names.ticket_id(task.number))
+    return tuple(sorted({task.number for task in ours if not task.is_done}))
 
 
 def _usage_windows(snapshot: RunSnapshot, now: int) -> tuple[shapes.UsageWindow, ...]:

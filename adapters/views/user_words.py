@@ -32,6 +32,8 @@ def retold(word: Message) -> Retold | None:
             return Retold(task, f"retry {task}")
         case words.AbortTicket(task):
             return Retold(task, f"abort {task}")
+        case words.ApproveText(number):
+            return Retold(f"#{number}", f"approve the text of #{number}")
         case words.Undo(task):
             return Retold(task, f"undo {task}")
         case words.HoldTicket(task, on):

@@ -14,7 +14,8 @@ from adapters.ports.github.shared import bodies
 from adapters.ports.prompts.revision import Revision, Source, Templates
 from adapters.project.home import Home
 from adapters.project.plans import model
-from adapters.project.plans.conventions import blockers_in, files_in
+from adapters.project.plans.conventions import blockers_in, files_in, unclear_waits
+from adapters.project.plans.hidden_text import visible
 from adapters.project.plans.model import Plan, PlannedMilestone, PlannedTicket
 from adapters.project.plans.paths import PathError, normalise_path
 from adapters.project.plans.read import read_plan
@@ -236,3 +237,11 @@ def test_a_long_body_takes_no_long_time(piece):
     body = f"## Files\nBlocked by #7 {piece * (20_000 // len(piece))}!"
     with quickly():
         assert 7 not in blockers_in(bodies.without_blocker(body, 7, ""))
+
+
+@pytest.mark.parametrize(
+    "piece", ["a<!--", "<a b ", '<a b="', "![", "](", '[a]: b "\n', "[a]: b (\n", "once "]
+)
+def test_a_strangers_long_body_takes_no_long_time(piece):
+    with quickly():
+        assert not list(unclear_waits(visible(piece * (65_536 // len(piece))), ()))

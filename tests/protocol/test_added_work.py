@@ -127,8 +127,9 @@ def test_added_work_just_before_the_accept_holds_up_no_other_landing(t):
     t.ticket(2, "b.py")
     t.session("agent-m1-2", Implement, takes="1h")
     t.session("agent-m1-1", Implement, takes="1m")
-    t.fault(ReadIssue, number=1, outcome=None)
     t.begin()
+    t.expect(Deliver, instruction=Review)
+    t.fault(ReadIssue, number=1, outcome=None)
     t.expect(ReadIssue, number=1)
     t.session("agent-m1-1", Implement, takes="90m")
     add(t)
@@ -187,8 +188,9 @@ def test_at_any_step_added_work_is_built_or_refused(mode):
 
 
 def test_the_board_refuses_an_accept_while_added_work_waits(t):
-    t.fault(ReadIssue, None)
     t.begin()
+    t.expect(Deliver, instruction=Review)
+    t.fault(ReadIssue, None)
     t.expect(ReadIssue)
     t.user(Pause(on=True))
     add(t)

@@ -32,7 +32,7 @@ def test_hold_start_has_no_clock_and_asks_once_for_reports(t):
     t.passes("80m")
     assert t.task(2).stage == "awaiting_work_review"
     assert t.seen(ReportOn, to="orchestrator-m1") == [ReportOn("#1")]
-    assert not t.seen(ReadIssue) + t.inbox().questions
+    assert not t.seen(ReadIssue, is_poll=True) + t.inbox().questions
 
 
 @pytest.mark.rule("hold.end", "wait.poll")

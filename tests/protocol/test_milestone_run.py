@@ -208,7 +208,7 @@ def test_an_agent_and_its_reviewer_hold_seats_and_write_the_gate_notes(t):
 def at_its_accept(t):
     """Gives the accept that the agent would send, while it waits for its last look at the issue."""
     begin(t, tickets=1)
-    t.reaches(1, "reviewing")
+    t.expect(Deliver, instruction=Review)
     t.fault(ReadIssue, None)
     t.expect(ReadIssue)
     return Move("#1", t.task(1).revision, "accept", t.task(1).work)

@@ -5,7 +5,7 @@ import pytest
 from actors.lander.queue import ready_tickets
 from actors.ports.assistant import Deliver
 from actors.ports.forge import MergePull
-from actors.ports.instructions import Implement, WritePlan
+from actors.ports.instructions import Implement, Review, WritePlan
 from actors.ports.issues import Issue, Issues, ListIssues, ReadIssue
 from actors.ports.repo import Merge
 from runtime import MINUTE
@@ -41,7 +41,8 @@ def test_a_changed_issue_is_put_to_the_user_once_before_it_lands(t, stage, chang
 
     t.question(f"somebody has {deed} its issue")
     assert (t.seen(Merge), ready_tickets(t.simulation.watch)) == ([], [])
-    t.answer(deed, "Land it as it is")
+    needs_a_session = (deed, stage) == ("closed", "executing")
+    t.answer(deed, "Go on all the same" if needs_a_session else "Land it as it is")
     t.reaches(1, "finished")
     assert len(t.told("somebody has")) == 1
 
@@ -87,8 +88,9 @@ def test_a_hold_at_the_last_moment_sets_the_ticket_aside_until_it_ends(t):
 
 
 def test_nothing_lands_while_its_issue_cannot_be_read(t):
-    t.fault(ReadIssue)
     t.begin("m1")
+    t.expect(Deliver, instruction=Review)
+    t.fault(ReadIssue)
 
     t.question("Could not read the issue before the landing")
     assert not t.seen(Merge)

@@ -260,6 +260,7 @@ def test_from_the_accept_on_no_step_takes_a_correction(t, stage):
 @pytest.mark.parametrize("is_new", [False, True])
 def test_a_failed_first_read_posts_and_files_nothing(t, is_new):
     under_way(t)
+    t.passes("1s")  # for its agent's own read
     t.fault(ReadIssue)
     reply = t.user(Correct("#1", WORDS, is_new))
     assert reply == Declined("Nothing is posted, since #1 could not be read: it broke.")

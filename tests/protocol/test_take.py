@@ -148,6 +148,7 @@ def test_a_ticket_stacked_on_a_taken_one_steps_aside_and_the_user_is_asked(t):
 
     t.question("#2 waits for #1, which is taken by you")
     t.user(GIVE_BACK)
+    t.passes("1s")  # for the question to be withdrawn
     t.settle()
     assert t.landings() == [1, 2]
 
@@ -230,6 +231,7 @@ def test_a_ticket_that_was_merged_while_taken_is_only_finished(t, goes_on):
     t.user(GIVE_BACK)
 
     t.reaches(1, "finished")
+    t.passes("1s")
     assert len(t.seen(VerifyHead)) == verifies
     assert bool(t.told("keeps worktrees/1")) == goes_on
 

@@ -14,7 +14,7 @@ from actors.ports.repo import BuildTrain, BuiltTrain, LeftOut, Merge, RemoveWork
 TABLE = """
 queued: start provisioning
 provisioning: done workspace_ready
-workspace_ready: plan planning, revert executed, update updating_branch
+workspace_ready: plan planning, close finishing, revert executed, update updating_branch
 planning: done awaiting_plan_review
 refining: done awaiting_plan_review
 awaiting_plan_review: refine refining, approve approved, update updating_branch

@@ -19,6 +19,7 @@ from urllib.parse import parse_qsl, unquote, urlencode, urlsplit
 
 from tests.scratch import SCRATCH
 from tests.standins import github_graphql
+from tests.standins.github_issue_links import foreign_issue
 from tests.standins.github_remote import Remote
 from tests.standins.github_routes import HttpError, Listing, serve
 from tests.standins.github_site import USER, Site
@@ -159,7 +160,7 @@ class GitHubStandIn(Site):
             return github_graphql.serve(self, seen.path.rpartition("/")[2], seen.data["variables"])
         home = re.match(f"(?i)/repos/{re.escape(self.repository)}|/repositories/1", seen.path)
         if not home:
-            raise HttpError(404, "Not Found")
+            return foreign_issue(self, seen.path)
         return serve(self, seen.method, seen.path[home.end() :], seen.data)
 
     def _page(self, listing, seen):

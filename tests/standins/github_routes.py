@@ -100,6 +100,13 @@ def patch_milestone(site, body, number):
 def issue(site, query, number):
     found = dict(_find(site.issues, number))
     found["milestone"] = site.milestones.get(found["milestone"])
+    found["comments"] = len(site.comments[number])
+    parts = [
+        site.issues[each] if isinstance(each, int) else each for each in site.sub_issues[number]
+    ]
+    total, closed = len(parts), sum(each["state"] == "closed" for each in parts)
+    progress = {"completed": closed, "percent_completed": total and 100 * closed // total}
+    found["sub_issues_summary"] = {"total": total} | progress
     if site.has_dependencies:
         found["issue_dependencies_summary"] = {"total_blocked_by": len(site.blockers[number])}
     return found

@@ -18,6 +18,8 @@ class Site:
         self.comments = defaultdict(list)  # by the number of an issue or pull request
         self.reviews, self.review_comments = defaultdict(list), defaultdict(list)
         self.blockers = defaultdict(list)  # native dependencies: numbers, or whole foreign issues
+        self.sub_issues = defaultdict(list)  # likewise
+        self.foreign_issues = {}  # by repository and number
         self.has_dependencies = True
         self.api_version = "2022-11-28"  # of REST, for a gh that asks for none
         self.facts = {}  # of the repository, such as `archived`
@@ -69,9 +71,24 @@ class Site:
                 "labels": [{"name": label} for label in labels],
                 "state": "open",
                 "state_reason": None,
+                "updated_at": "2026-01-01T00:00:00Z",
+                **self.authorship(USER),
             }
             self.blockers[number] = list(blocked_by)
             return number
+
+    def add_foreign_issue(self, repository, number):
+        home = f"https://api.github.com/repos/{repository}"
+        found = self.issues.pop(self.add_issue("Elsewhere"))
+        found.update(number=number, url=f"{home}/issues/{number}", repository_url=home)
+        self.foreign_issues[repository.lower(), number] = found | self.authorship(USER)
+        return self.foreign_issues[repository.lower(), number]
+
+    def authorship(self, login):
+        """Whoever is listed in `permissions` is a collaborator, even with only read access."""
+        known = "COLLABORATOR" if login in self.permissions else "NONE"
+        user = {"login": login, "type": "Bot" if login.endswith("[bot]") else "User"}
+        return {"user": user, "author_association": "OWNER" if login == USER else known}
 
     def close_issue(self, number, reason="completed"):
         with self.lock:
@@ -211,7 +228,5 @@ class Site:
 
     def _remark(self, remarks, author, **fields):
         with self.lock:
-            is_listed = self.permissions.get(author, "read") != "read"
-            fields = {"author_association": "COLLABORATOR" if is_listed else "NONE"} | fields
-            remarks.append({"id": next(self._ids), "user": {"login": author}, **fields})
+            remarks.append({"id": next(self._ids), **self.authorship(author), **fields})
             return remarks[-1]["id"]

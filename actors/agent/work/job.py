@@ -12,6 +12,7 @@ from actors.board.task import TASKS, Task, Work
 from actors.consult import Voice, describe
 from actors.messages.session import LOST, Instruct
 from actors.ports.instructions import Brief, Instruction
+from actors.ports.issues import IssueComment
 from actors.ports.repo import Inspect
 from actors.ports.request import request
 from actors.session.tabs import Seat
@@ -57,10 +58,14 @@ class Job(Procedure):
     def brief(self, ctx: Context) -> Brief:
         task = self.task(ctx)
         work = task.work
+        if task.comments or task.stranger:
+            ctx.rule("forge.voices")
         # A reviewer holds the change to these too.
-        since = (*task.added[: work.added_planned], *work.settled)
+        since = (*map(retold, task.comments), *task.added[: work.added_planned], *work.settled)
         body = "\n\n".join((task.body, _SINCE, *since)).lstrip() if since else task.body
-        return Brief(task.number, task.title, body, work.plan, work.base, task.body, since)
+        return Brief(
+            task.number, task.title, body, work.plan, work.base, task.body, since, task.stranger
+        )
 
     def instruct(self, ctx: Context, instruction: Instruction, *, then: Step) -> None:
         ctx.ask(names.session_actor(self.charge.voice.name), Instruct(instruction), then=then)
@@ -77,6 +82,11 @@ class Job(Procedure):
         lost = isinstance(trouble, Failed) and trouble.code == LOST
         event: Event = "interrupt" if lost and self.task(ctx).stage in RUNNING else "fail"
         self.end(ctx, event, trouble=f"Could not {doing}: {describe(trouble)}", **work)
+
+
+def retold(comment: IssueComment) -> str:
+    """Its text begins on the second line, where a prompt quotes it."""
+    return f"@{comment.author}, who has write access, commented on the issue:\n{comment.text}"
 
 
 def sent_back(work: Work, answer: Answer, *reasons: str) -> dict[str, Any]:

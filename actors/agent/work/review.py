@@ -18,7 +18,7 @@ _SAME_AGAIN = "It still holds."
 
 
 class AwaitFindings(Step, tag="review.await-findings"):
-    pass
+    voices: tuple[str, ...] = ()
 
 
 @actor("review")
@@ -48,16 +48,16 @@ class Reviewing(Job):
         if last and last.head != work.head:
             ctx.rule("land.carry")
         session = names.session_actor(self.charge.reviewer(task).name)
-        ctx.ask(session, Instruct(review), then=AwaitFindings())
+        ctx.ask(session, Instruct(review), then=AwaitFindings(task.voices))
 
     def on(self, step: Step, outcome: Message, ctx: Context) -> None:
-        match outcome:
-            case Findings():
-                self._record(outcome, ctx)
-            case Trouble():
+        match step, outcome:
+            case AwaitFindings(voices), Findings():
+                self._record(outcome, voices, ctx)
+            case _, Trouble():
                 self.halt(ctx, "get a review", outcome)
 
-    def _record(self, report: Findings, ctx: Context) -> None:
+    def _record(self, report: Findings, voices: tuple[str, ...], ctx: Context) -> None:
         ctx.rule("ticket.review")
         work = self.task(ctx).work
         if heard_a_dispute := bool(those(work.findings, "disputed")):
@@ -77,6 +77,7 @@ class Reviewing(Job):
             reviewed="" if objects else work.head,
             reviewed_patch=work.patch,
             last_review=Reviewed(work.base, work.head),
+            reviewed_voices=voices,
             reviews=work.reviews + 1,
             loops=loops,
         )

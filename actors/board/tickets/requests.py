@@ -3,7 +3,7 @@
 from actors.base.names import GENERAL, ticket_id
 from actors.board import messages as m
 from actors.board.ledger import Ledger
-from actors.board.tickets import added, base, landing, moves, ordering, takeover, vetting
+from actors.board.tickets import added, base, landing, moves, ordering, strangers, takeover, vetting
 from actors.board.tickets.sync import HasTab, sync
 from runtime import Message, UnhandledError
 
@@ -40,6 +40,8 @@ def serve(request: m.TicketRequest, ledger: Ledger, has_tab: HasTab) -> Message 
             ledger.change(ledger[task].id, closed=True)
         case m.Sync():
             return sync(ledger, request, has_tab)
+        case m.RuleOnText():
+            strangers.rule_on(ledger, request)
         case m.Swap():
             ordering.swap(ledger, request)
         case m.Park(task):

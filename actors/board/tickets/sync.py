@@ -14,6 +14,7 @@ from actors.board.task import FOLLOWERS, STARTABLE, Blocker, Task
 from actors.board.tickets.loose import is_led_elsewhere
 from actors.board.tickets.moves import can_yield, is_past_stopping, step_aside
 from actors.board.tickets.ordering import drop_order
+from actors.board.tickets.strangers import with_text_of
 from actors.board.tickets.vetting import is_expected
 from actors.ports.issues import BlockingIssue, Issue, IssueState
 from runtime import Context
@@ -41,7 +42,9 @@ def sync(ledger: Ledger, request: Sync, has_tab: HasTab) -> Synced:
     # Old links go first, or one that was turned round would look like a cycle.
     for issue in live:
         _drop_old_blockers(ledger, issue)
-    cycles = tuple(cycle for issue in live for cycle in _link_blockers(ledger, issue))
+    # In a cycle of a parent and its sub-issue, it is the parent that waits.
+    parents_first = sorted(live, key=lambda issue: not issue.sub_issues)
+    cycles = tuple(cycle for issue in parents_first for cycle in _link_blockers(ledger, issue))
     for issue in live:
         _give_way_to_blockers(ledger, ledger[ticket_id(issue.number)])
     return Synced(cycles)
@@ -60,15 +63,18 @@ def _take_in(ledger: Ledger, issue: Issue, slug: str | None, has_tab: HasTab) ->
     key = ticket_id(issue.number)
     old = ledger.tasks.get(key) or Task(key, issue.title, number=issue.number)
     if not _follows_its_issue(old):
+        if old.unseen:  # its agent may go on, and waits for the user's word on the text
+            ledger.put(with_text_of(issue, old, ledger))
         return
-    ticket = replace(old, title=issue.title, body=issue.body, priority=issue.priority)
+    ticket = replace(with_text_of(issue, old, ledger), priority=issue.priority)
+    if issue.state == "open":
+        parts = tuple(each.key for each in issue.sub_issues)
+        ticket = replace(ticket, comments=issue.comments, sub_issues=parts)
     if not old.slug and is_expected(ledger, issue.title):
         ticket = replace(ticket, unvetted=True)
     is_kept = slug == GENERAL and is_led_elsewhere(old, ledger.ctx.is_alive)
     if slug is not None and not (is_kept or _is_in_hand(old, ledger.ctx, has_tab)):
         ticket = replace(ticket, slug=slug, milestone=issue.milestone)
-    if not old.started:
-        ticket = replace(ticket, files=issue.files)
     # While its old agent winds down, a released ticket stays aside until it is picked again.
     yields = old.yields or (old.on_hold and bool(old.agent))
     ledger.put(replace(ticket, on_hold=issue.on_hold, yields=yields))
@@ -102,25 +108,27 @@ def _follows_its_issue(ticket: Task) -> bool:
 
 def _drop_old_blockers(ledger: Ledger, issue: Issue) -> None:
     ticket = ledger[ticket_id(issue.number)]
-    wanted = {ticket_id(blocking.number) for blocking in issue.blocked_by}
+    wanted = {blocking.key for blocking in issue.waits_for}
     ledger.change(ticket.id, blocked_by=tuple(b for b in ticket.blocked_by if b.task in wanted))
 
 
 def _link_blockers(ledger: Ledger, issue: Issue) -> list[str]:
     key, cycles = ticket_id(issue.number), []
-    for blocking in issue.blocked_by:
+    for blocking in issue.waits_for:
         other = _take_in_blocker(ledger, blocking)
         if is_blocked_by(ledger[key], other):
             continue
         if cycle := _cycle(ledger, key, other):
             cycles.append(arrows(cycle))
-        else:
-            _add_blocker(ledger, key, other)
+            continue
+        if blocking in issue.sub_issues:
+            ledger.ctx.rule("forge.parent")
+        _add_blocker(ledger, key, other)
     return cycles
 
 
 def _take_in_blocker(ledger: Ledger, blocking: BlockingIssue) -> str:
-    key = ticket_id(blocking.number)
+    key = blocking.key
     known = ledger.tasks.get(key)
     # One that has left its milestone half done still has its plan, branch and pull request.
     if known and (known.slug or (known.started and not known.has_ended)):

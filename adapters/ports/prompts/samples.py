@@ -30,7 +30,7 @@ SAMPLES: tuple[say.Instruction, ...] = (
     say.Implement(_FULL, publication=_TO_FILL),
     say.Implement(_FULL, _NOTES, mends=True, publication=_OPEN),
     say.Review(_FULL, "5d6e7f8", publication=_OPEN),
-    say.Implement(replace(_FULL, issue=_FULL.body, since=_NOTES)),
+    say.Implement(replace(_FULL, issue=_FULL.body, since=_NOTES, stranger="ann")),
     say.Review(_FULL, "5d6e7f8", _NOTES[:1], _NOTES[1:], True, "0f1e2d3", "9a8b7c6", _NOTES[:1]),
     say.Review(_FULL, "5d6e7f8", earlier_base=_FULL.base, earlier_head="9a8b7c6"),
     say.Review(_FULL, "5d6e7f8", untested=_NOTES[:1], fixed=_NOTES[:1], unplanned=_FILES),

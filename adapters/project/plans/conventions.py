@@ -1,27 +1,34 @@
-"""What an issue says in its body and labels: files, blockers, priority and holds.
+"""What an issue says in its body: its files and its blockers.
 
 Anyone may have written that text, so nothing here fails: what is unclear counts for nothing."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from contextlib import suppress
 from itertools import takewhile
-from typing import get_args
+from typing import NamedTuple
 
 from actors.base.markdown import Part, split_code, split_fences
-from adapters.project.plans.model import Priority
 from adapters.project.plans.paths import PathError, everything_if_too_many, normalise_path
 
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 BULLET = re.compile(r"\s*+(?:[-*+]|\d++[.)])\s++(?:\[[ xX]\]\s++)?")
 
 
-_BLOCKED_BY = re.compile(
-    r"(?<!not )(?<!n't )(?<!no longer )(?<![a-z0-9])(?:blocked[ -]by|depends[ -]on)[*_: \t]*+",
+_NOT_DENIED = r"(?<!not )(?<!n't )(?<!no longer )(?<!\bno )(?<![a-z0-9])"
+_WAITS = (
+    r"blocked[ -](?:by|on)|depend(?:s|ent)[ -](?:up)?on|wait(?:s|ing)[ -](?:for|on)|requires"
+    r"|dependenc(?:y|ies)|pre-?req(?:uisite)?s?|(?:after|blockers?|depends|deps|needs)(?=[*_]*+:)"
+)
+_BLOCKED_BY = re.compile(rf"{_NOT_DENIED}(?:{_WAITS})(?![a-z])[*_: \t]*+", re.IGNORECASE)
+# Words that may or may not make a blocker of an issue later in their line, and a task list's box.
+_MAY_WAIT = re.compile(
+    rf"{_NOT_DENIED}(?:{_WAITS}|after|blocked|depends?|needs|once|until|wait)\b|\[ \](?= *+#)",
     re.IGNORECASE,
 )
+_MENTION = re.compile(r"(?:#|/issues/|/pull/)([1-9][0-9]{0,14})\b")
 _REFERENCE = re.compile(
-    r"(?:[\s,&*_]|\band\b|\bissues?\b)*+"
+    r"(?:[\s,&*_]|\band\b|\bissues?\b|\bPRs?\b)*+"
     r"(?:https?://[^/\s]++/)?(?P<repository>[\w.-]++/[\w.-]++)?(?:#|/issues/)"
     r"(?P<number>[1-9][0-9]{0,14})\b(?: \([^()\n]*\))?",
     re.IGNORECASE,
@@ -54,19 +61,6 @@ _FILE_NAME = re.compile(
 )
 _PLACEHOLDERS = frozenset({"n/a", "none", "tbd", "todo", "unknown"})
 
-_PRIORITY_WORDS: dict[str, Priority] = {
-    "urgent": "urgent",
-    "critical": "urgent",
-    "high": "high",
-    "p0": "high",
-    "medium": "medium",
-    "p1": "medium",
-    "low": "low",
-    "p2": "low",
-    "p3": "low",
-    "p4": "low",
-}
-
 
 # What the readers of files and of blockers both see in a body.
 
@@ -79,16 +73,37 @@ def as_shown(body: str) -> str:
 # Finds the issues that a body says it waits for.
 
 
+class Reference(NamedTuple):
+    repository: str  # `owner/name`, in lower case
+    number: int
+
+
 def blockers_in(body: str, repository: str = "") -> tuple[int, ...]:
-    """The issues after "Blocked by" or "Depends on" that are in `repository` (`owner/name`)."""
-    parts = split_code(as_shown(body), loosely=True)
-    text = "".join(part.source for part in parts if part.code is None)
-    numbers = (
-        int(reference["number"])
-        for reference in _blocking_references(text)
-        if (reference["repository"] or repository).lower() == repository.lower()
+    """Those of `all_blockers_in` that are in `repository`."""
+    named = all_blockers_in(body, repository)
+    return tuple(each.number for each in named if each.repository == repository.lower())
+
+
+def all_blockers_in(body: str, repository: str) -> tuple[Reference, ...]:
+    """The issues after "Blocked by" or the like. A bare number is one of `repository`."""
+    named = (
+        Reference((found["repository"] or repository).lower(), int(found["number"]))
+        for found in _blocking_references(_prose(body))
     )
-    return tuple(dict.fromkeys(numbers))
+    return tuple(dict.fromkeys(named))
+
+
+def unclear_waits(body: str, understood: Container[int]) -> Iterator[str]:
+    """The lines that seem to wait for an issue whose number is not among those understood."""
+    for line in _prose(body).splitlines():
+        cue = _MAY_WAIT.search(line)
+        if cue and any(int(each) not in understood for each in _MENTION.findall(line, cue.end())):
+            yield line.strip()
+
+
+def _prose(body: str) -> str:
+    parts = split_code(as_shown(body), loosely=True)
+    return "".join(part.source for part in parts if part.code is None)
 
 
 def _blocking_references(text: str) -> Iterator[re.Match[str]]:
@@ -200,22 +215,3 @@ def _normalised(candidates: Iterable[str]) -> tuple[str, ...]:
         with suppress(PathError):
             paths.append(normalise_path(candidate))
     return tuple(dict.fromkeys(paths))
-
-
-# Reads priority and holds from labels.
-
-
-def priority_of(labels: Iterable[str]) -> Priority:
-    """The highest that a label gives, such as `priority: high`, `high-priority` or `P0`."""
-    named = {_PRIORITY_WORDS.get(_gist(label)) for label in labels}
-    highest_first: tuple[Priority, ...] = get_args(Priority)
-    return next((priority for priority in highest_first if priority in named), "none")
-
-
-def is_on_hold(labels: Iterable[str]) -> bool:
-    return any(_gist(label) == "onhold" for label in labels)
-
-
-def _gist(label: str) -> str:
-    words = re.findall(r"[^\W_]+", label.lower())
-    return "".join(word for word in words if word not in {"priority", "prio", "status"})

@@ -21,8 +21,9 @@ def issue_of(ticket: PlannedTicket, milestone: int) -> Issue:
 
 
 def ticket_of(issue: Issue) -> PlannedTicket:
-    """Only the open issues among its blockers still block it."""
-    blockers = tuple(each.number for each in issue.blocked_by if each.state == "open")
+    """Only open issues still block it, and a plan knows no other repository."""
+    awaited = (each for each in issue.waits_for if each.state == "open" and not each.elsewhere)
+    blockers = tuple(each.number for each in awaited)
     return PlannedTicket(
         issue.number, issue.title, issue.body, issue.files, blockers, issue.priority, issue.on_hold
     )

@@ -5,7 +5,9 @@ from collections.abc import Mapping
 
 import attrs
 
-from adapters.project.plans.conventions import blockers_in, files_in, is_on_hold, priority_of
+from adapters.project.plans.conventions import blockers_in, files_in
+from adapters.project.plans.hidden_text import visible, visible_title
+from adapters.project.plans.labels import is_on_hold, priority_of
 from adapters.project.plans.model import MAX_TITLE, PlannedTicket
 from adapters.support.reading.place import Place
 from adapters.support.reading.values import (
@@ -44,18 +46,20 @@ def read_issue(value: object, entry: Place, file: Place) -> SavedIssue:
     record = _as_record(value, entry)
     number = as_ticket_number(_required(record, "number", entry), entry.key("number"))
     place = file.part(f"issue #{number}")
-    body = as_text(record.get("body", ""), place.key("body"))
+    title = as_text(_required(record, "title", place), place.key("title"), MAX_TITLE)
+    body = visible(as_text(record.get("body", ""), place.key("body")))
     labels = [_label_name(label, place.key("labels")) for label in _nodes(record, "labels")]
     repository = _url_part(record, "repository", place)
-    links = _linked_states(record, repository, place.key("blockedBy"))
-    blockers = dict.fromkeys([*links, *blockers_in(body, repository)])
+    links = _linked_states(record, "blockedBy", repository, place)
+    sub_issues = _linked_states(record, "subIssues", repository, place)
+    blockers = dict.fromkeys([*links, *sub_issues, *blockers_in(body, repository)])
     is_pull_request = "pull_request" in record or _url_part(record, "kind", place).startswith(
         "pull"
     )
     return SavedIssue(
         ticket=PlannedTicket(
             number=number,
-            title=as_text(_required(record, "title", place), place.key("title"), MAX_TITLE),
+            title=visible_title(title),
             body=body,
             files=files_in(body),
             blocked_by=tuple(each for each in blockers if links.get(each) in {"open", None}),
@@ -101,10 +105,12 @@ def _url_part(record: _Record, part: str, place: Place) -> str:
     return url[part].lower() if url else ""
 
 
-def _linked_states(record: _Record, repository: str, place: Place) -> dict[int, str | None]:
-    """The state of each linked blocker. One in another repository is no ticket of this plan."""
-    states = {}
-    for node in _nodes(record, "blockedBy"):
+def _linked_states(
+    record: _Record, key: str, repository: str, issue: Place
+) -> dict[int, str | None]:
+    """The state of each linked issue. One in another repository is no ticket of this plan."""
+    states, place = {}, issue.key(key)
+    for node in _nodes(record, key):
         link = _as_record(node, place) if isinstance(node, dict) else {"number": node}
         if not repository or _url_part(link, "repository", place) in {repository, ""}:
             states[as_ticket_number(link.get("number"), place)] = _state(link, place)

@@ -17,6 +17,7 @@ from adapters.sim.promises.reviews import Reviews
 from adapters.sim.promises.sessions import SessionPromises
 from adapters.sim.promises.verifies import VerifiesPromise
 from adapters.sim.promises.violations import Violations
+from adapters.sim.promises.voices import VoicePromises
 from adapters.sim.promises.waste import NoWastePromise
 from adapters.sim.promises.work_kept import WorkKeptPromise
 from adapters.support.observer import Observer
@@ -32,6 +33,7 @@ class Promises:
         DenialPromises(watch, self.violations)
         reviews = Reviews(watch)
         LandingPromises(watch, self.violations, consent, reviews)
+        VoicePromises(watch, self.violations)
         OrderPromises(watch, self.violations)
         WorkKeptPromise(watch, self.violations, consent)
         NoWastePromise(watch, self.violations, reviews)

@@ -25,7 +25,7 @@ class OrderPromises:
 
     def _listed(self, issues: Issues, _: Envelope) -> None:
         for issue in issues.issues:
-            self._blockers[issue.number] = {blocker.number for blocker in issue.blocked_by}
+            self._blockers[issue.number] = {blocker.number for blocker in issue.waits_for}
 
     def _task_changed(self, old: Task | None, new: Task | None) -> None:
         if old is None or new is None or not new.number:
@@ -60,7 +60,7 @@ class OrderPromises:
 
         def blockers(task: str) -> Iterable[str]:
             issue = self._watch.read(ISSUES).get(task)  # an agent may have read it since the list
-            newer = (each.number for each in issue.blocked_by) if issue else ()
+            newer = (each.number for each in issue.waits_for) if issue else ()
             return map(str, (*self._blockers.get(int(task), ()), *newer))
 
         return _reaches(str(earlier), str(number), blockers)

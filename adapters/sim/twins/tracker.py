@@ -20,7 +20,7 @@ from actors.ports.forge import (
     ReadStanding,
     RerunChecks,
 )
-from actors.ports.issues import BlockingIssue, Issue, Milestone
+from actors.ports.issues import BlockingIssue, Issue, IssueComment, Milestone
 from adapters.sim.twins.ci import Workflow, read_checks, rerun_checks
 from adapters.sim.twins.protection import serve_protection
 from adapters.sim.twins.pulls import Protect, Somebody, protection_of_base, serve_pull
@@ -117,7 +117,7 @@ class TrackerTwin(Twin):
         for milestone in self.milestones:
             ctx.write(MILESTONES).put(str(milestone.number), milestone)
         for issue in self.issues:
-            self._put(issue, ctx)
+            self._put(self._as_filed(issue, ctx), ctx)
         self.milestones, self.issues = (), ()
 
     def serve(self, request: Message, ask: int, ctx: Context) -> Message | None:
@@ -171,8 +171,11 @@ class TrackerTwin(Twin):
                 self._put(replace(issues[str(number)], state="done"), ctx)
             case port.RemoveBlocker(number, blocker) if str(number) in issues:
                 issue = issues[str(number)]
-                kept = tuple(each for each in issue.blocked_by if each.number != blocker)
-                self._put(replace(issue, blocked_by=kept), ctx)
+                kept, parts = (
+                    tuple(each for each in links if each.number != blocker)
+                    for links in (issue.blocked_by, issue.sub_issues)
+                )
+                self._put(replace(issue, blocked_by=kept, sub_issues=parts), ctx)
             case Workflow():
                 self.workflow = request
             case MarkIssue(number):
@@ -197,6 +200,15 @@ class TrackerTwin(Twin):
             self.quota_resets = ctx.now + ctx.chooser.between(MINUTE, HOUR)
         return ctx.now < self.quota_resets
 
+    def _as_filed(self, issue: Issue, ctx: Context) -> Issue:
+        faults, chance = self.world.faults, ctx.chooser.chance
+        if chance(faults.strangers_issue):
+            issue = replace(issue, stranger="passer-by")
+        before = ctx.read(ISSUES).get(str(issue.number - 1))
+        if before and before.milestone == issue.milestone and chance(faults.parent_issue):
+            issue = replace(issue, sub_issues=(BlockingIssue(before.number, before.state),))
+        return issue
+
     def _put(self, issue: Issue, ctx: Context) -> None:
         self.last_number = max(self.last_number, issue.number)
         ctx.write(ISSUES).put(str(issue.number), issue)
@@ -216,6 +228,10 @@ class TrackerTwin(Twin):
     def _read_issue(self, issue: Issue, ctx: Context) -> Issue:
         if not issue.body.endswith(EDIT) and ctx.chooser.chance(self.world.faults.edited_issue):
             issue = replace(issue, body=issue.body + EDIT)
+            self._edit(issue, ctx)
+        if ctx.chooser.chance(self.world.faults.commented_issue):
+            comment = IssueComment("colleague", f"Mind case {len(issue.comments) + 1} too.")
+            issue = replace(issue, comments=(*issue.comments, comment))
             self._edit(issue, ctx)
         return _current(issue, ctx)
 
@@ -258,14 +274,18 @@ def _find(find: port.FindIssues, ctx: Context) -> Message:
 
 
 def _current(issue: Issue, ctx: Context) -> Issue:
-    if not issue.blocked_by:
+    if issue.state != "open" and (issue.comments or issue.sub_issues):
+        issue = replace(issue, comments=(), sub_issues=())
+    if not (issue.blocked_by or issue.sub_issues):
         return issue
     issues = ctx.read(ISSUES)
-    blockers = tuple(
-        BlockingIssue(each.number, other.state) if (other := issues.get(str(each.number))) else each
-        for each in issue.blocked_by
-    )
-    return replace(issue, blocked_by=blockers)
+
+    def now(link: BlockingIssue) -> BlockingIssue:
+        other = None if link.elsewhere else issues.get(str(link.number))
+        return replace(link, state=other.state) if other else link
+
+    blockers, parts = tuple(map(now, issue.blocked_by)), tuple(map(now, issue.sub_issues))
+    return replace(issue, blocked_by=blockers, sub_issues=parts)
 
 
 def _counted(milestone: Milestone, ctx: Context) -> Milestone:

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from actors.agent.landing.policy import merge_method, objection
 from actors.base.config import Config, Landing
 from actors.base.names import GENERAL, slug_of
-from actors.base.wording import and_more
+from actors.base.words import ApproveText
 from actors.board.task import TASKS
 from actors.board.tickets.loose import LooseSelection, select
 from actors.ports.forge import Protection, ReadProtection, by_pull_request
@@ -40,6 +40,7 @@ from adapters.sim.forecast.plans import files_unnamed
 from adapters.sim.forecast.printing import duration, in_words
 from adapters.support.errors import SetupError
 from adapters.support.text import counted, one_line
+from adapters.ui.cli.preview_tickets import print_strangers, print_tickets
 from adapters.ui.cli.printing import echo, echo_wrapped
 from adapters.ui.setup.doctor.config import check_merger
 from runtime import Message, Trouble
@@ -47,30 +48,30 @@ from runtime.state import State
 
 M = TypeVar("M", bound=Message)
 
-TICKETS_SHOWN = 20
-
 
 def read_milestone(
     home: Home, tracker: Tracker, slug: str, *, plan_first: bool
-) -> PlannedMilestone:
+) -> tuple[PlannedMilestone, tuple[Issue, ...]]:
+    """With its open issues."""
     return anyio.run(_read_milestone, home, tracker, slug, plan_first, backend="trio")
 
 
 async def _read_milestone(
     home: Home, tracker: Tracker, slug: str, plan_first: bool
-) -> PlannedMilestone:
+) -> tuple[PlannedMilestone, tuple[Issue, ...]]:
     ask = router.open_reader(home, tracker)
     listed = _expected(await ask(ListMilestones()), Milestones, tracker)
     ours = (each for each in listed.milestones if slug_of(each.title) == slug)
     if (milestone := max(ours, key=lambda each: each.is_open, default=None)) is None:
-        return PlannedMilestone(f"{slug} (new on {tracker.title})", (), draft=True)
+        return PlannedMilestone(f"{slug} (new on {tracker.title})", (), draft=True), ()
     if not milestone.is_open:
         cause = f"the milestone “{milestone.title}” is closed"
         raise SetupError(cause, f"reopen it on {tracker.title}")
     found = _expected(await ask(ListIssues(milestone.number)), Issues, tracker)
     in_order = sorted(found.issues, key=lambda issue: issue.number)
-    tickets = tuple(ticket_of(issue) for issue in in_order if issue.state == "open")
-    return PlannedMilestone(milestone.title, tickets, draft=plan_first or not tickets)
+    issues = tuple(issue for issue in in_order if issue.state == "open")
+    tickets = tuple(map(ticket_of, issues))
+    return PlannedMilestone(milestone.title, tickets, draft=plan_first or not tickets), issues
 
 
 def read_selection(home: Home, tracker: Tracker, find: FindIssues) -> LooseSelection:
@@ -117,10 +118,14 @@ def agree(
     plan: Path | None,
     *,
     yes: bool,
-) -> None:
-    """Shows the preview, and raises `SetupError` unless the user says yes."""
-    for milestone in milestones:
-        _print_milestone(milestone)
+    issues: tuple[Issue, ...] = (),
+) -> list[ApproveText]:
+    """Shows the preview, and raises `SetupError` unless the user says yes.
+
+    Their yes also approves the strangers' texts that it showed.
+    """
+    print_tickets(milestones, issues)
+    approvals = print_strangers(issues, is_read=not yes)
     settings = read_settings(home, plan)
     protection = read_protection(home, tracker, settings)
     print_terms(settings, protection)
@@ -136,18 +141,7 @@ def agree(
         raise SetupError("nothing was started", "answer y, or give --yes") from None
     if not agreed:
         raise SetupError("nothing was started")
-
-
-def _print_milestone(milestone: PlannedMilestone) -> None:
-    count = counted(len(milestone.tickets), "open ticket")
-    planned = "the planner drafts its tickets, and you approve them"
-    echo_wrapped(f"{one_line(milestone.title)}: {planned if milestone.draft else count}", bold=True)
-    for ticket in milestone.tickets[:TICKETS_SHOWN]:
-        after = ", ".join(f"#{number}" for number in ticket.blocked_by)
-        notes = (f" (after {after})" if after else "") + (" (on hold)" if ticket.on_hold else "")
-        echo_wrapped(one_line(ticket.title) + notes, f"  #{ticket.number} ")
-    if len(milestone.tickets) > TICKETS_SHOWN:
-        echo(f"  {and_more(len(milestone.tickets) - TICKETS_SHOWN)}")
+    return approvals
 
 
 def print_terms(settings: Settings, protection: Protection) -> None:

@@ -131,13 +131,18 @@ def _run_slug(home: Home, request: api.BeginSlug, *, yes: bool, close: bool | No
         raise click.UsageError(f"{GENERAL} is the slug of loose tickets: give numbers, or --label")
     tracker = tracker_for_slugs(home)
     examine(home, tracker)
+    approvals = []
     if request.slug not in _begun(home, tracker):
         from adapters.ui.cli.preview import agree, read_milestone
 
-        milestone = read_milestone(home, tracker, request.slug, plan_first=request.plan_first)
+        milestone, issues = read_milestone(
+            home, tracker, request.slug, plan_first=request.plan_first
+        )
         close = _offer_close(close, yes=yes)
-        agree(home, tracker, [milestone], None, yes=yes)
+        approvals = agree(home, tracker, [milestone], None, yes=yes, issues=issues)
     start(home, tracker)
+    for approval in approvals:
+        client.say(home, api.Word(approval))
     echo_wrapped(client.say(home, request))
     if close:
         _foresee_close(home, [request.slug])
@@ -177,10 +182,13 @@ def _run_loose(home: Home, numbers: tuple[int, ...], label: str, *, yes: bool) -
         if tracker_choice.current(home) == tracker:
             start(home, tracker)  # what runs already may have been waiting for the daemon
         return
-    agree(home, tracker, [as_milestone(selection.taken)], None, yes=yes)
+    issues = selection.taken
+    approvals = agree(home, tracker, [as_milestone(issues)], None, yes=yes, issues=issues)
     start(home, tracker)
+    for approval in approvals:
+        client.say(home, api.Word(approval))
     # By number, so that an issue that gets the label only now does not start unseen.
-    agreed = tuple(issue.number for issue in selection.taken)
+    agreed = tuple(issue.number for issue in issues)
     echo_wrapped(client.say(home, api.Word(RunLoose(agreed))))
 
 

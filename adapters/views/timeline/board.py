@@ -78,7 +78,7 @@ class Board:
         self._conditions: set[tuple[Condition, str]] = set()
         self._configs: defaultdict[str, Config] = defaultdict(Config)
         for ticket in tickets:
-            self.tasks.set(ticket, Task(ticket, "", number=int(ticket.removeprefix("#"))))
+            self.tasks.set(ticket, Task(ticket, "", number=int(ticket.rpartition("#")[2])))
 
     def describe(self, fact: facts.Described) -> None:
         blockers = tuple(map(Blocker, self._known(fact.blocked_by)))

@@ -10,7 +10,7 @@ MARK = "a" * 32
 
 
 async def blockers(rig, number):
-    return {each.number: each.state for each in (await rig.ask(port.ReadIssue(number))).blocked_by}
+    return {each.key: each.state for each in (await rig.ask(port.ReadIssue(number))).blocked_by}
 
 
 async def test_a_priority_replaces_only_the_labels_that_give_another(rig, github):
@@ -26,7 +26,12 @@ async def test_blockers_come_from_links_and_text_with_their_states(rig, github):
     elsewhere = {"number": 7, "milestone": None, "repository_url": "/repos/other/place"}
     foreign = github.issues[1] | elsewhere
     number = github.add_issue("Last", "Blocked by #2, #3, #99", 1, blocked_by=[1, foreign])
-    assert await blockers(rig, number) == {1: "open", 2: "dropped", 3: "done"}
+    assert await blockers(rig, number) == {
+        "#1": "open",
+        "#2": "dropped",
+        "#3": "done",
+        "other/place#7": "open",
+    }
 
 
 @pytest.mark.parametrize("has_dependencies", [True, False])
@@ -35,7 +40,7 @@ async def test_a_blocker_goes_from_the_text_and_the_links(rig, github, has_depen
     github.add_issue("Second")
     number = github.add_issue("Last", "Blocked by #1 (api), #2\nSee #1.", blocked_by=[1])
     assert await rig.ask(port.RemoveBlocker(number, 1)) == Done()
-    assert await blockers(rig, number) == {2: "open"}
+    assert await blockers(rig, number) == {"#2": "open"}
     assert github.issues[number]["body"] == "Blocked by `no longer #1`, #2\nSee #1."
 
 

@@ -1,6 +1,8 @@
 import pytest
 
-from adapters.project.plans.conventions import blockers_in, files_in, is_on_hold, priority_of
+from adapters.project.plans.conventions import blockers_in, files_in, unclear_waits
+from adapters.project.plans.hidden_text import visible
+from adapters.project.plans.labels import is_on_hold, is_unclear, priority_of
 
 
 @pytest.mark.parametrize(
@@ -38,6 +40,12 @@ def test_files(body, files):
         ("Not blocked by #1. No longer depends on #2. Unblocked by #3. Blocks #4.", []),
         ("`Blocked by #1` <!-- Blocked by #2 -->\n```\nBlocked by #3\n```", []),
         ("It depends on the colour #123", []),
+        (
+            "Requires: #1. Blocked on #2. Waiting for PR #3. **After:** #4. Needs: #5",
+            [1, 2, 3, 4, 5],
+        ),
+        ("## Dependencies\n- #1\n\nPrerequisite: #2", [1, 2]),
+        ("It broke after #1, and has no dependency: #2 is apart.", []),
     ],
 )
 def test_blockers(body, blockers):
@@ -59,6 +67,12 @@ def test_words_after_a_closing_fence_hide_nothing(closing, below):
         (["low-priority", "priority/medium"], "medium"),
         (["P0"], "high"),
         (["P2"], "low"),
+        (["P0-blocker"], "urgent"),
+        (["P1-high"], "high"),
+        (["P-medium"], "medium"),
+        (["priority: 1"], "medium"),
+        (["P0: must have"], "high"),
+        (["priority/important-soon"], "high"),
         (["🔥 critical"], "urgent"),
     ],
 )
@@ -67,7 +81,59 @@ def test_priority(labels, priority):
 
 
 @pytest.mark.parametrize(
-    ("label", "held"), [("on hold", True), ("Status: On-Hold", True), ("not on hold", False)]
+    ("label", "held"),
+    [
+        ("on hold", True),
+        ("Status: On-Hold", True),
+        ("not on hold", False),
+        ("blocked", True),
+        ("S-blocked", True),
+        ("unblocked", False),
+    ],
 )
 def test_hold(label, held):
     assert is_on_hold(["bug", label]) is held
+
+
+@pytest.mark.parametrize(
+    ("label", "unclear"),
+    [("priority/backlog", True), ("S-waiting-on-author", True), ("P1", False), ("bug", False)],
+)
+def test_a_label_that_may_matter_is_unclear(label, unclear):
+    assert is_unclear(label) is unclear
+
+
+def test_a_wait_that_is_not_understood_is_unclear():
+    vague = ["Do it after the parser (#2).", "- [ ] #3", "Needs https://github.com/a/b/pull/4"]
+    body = "\n".join(["Blocked by #1", "See #5, once more.", "Not blocked by #6", *vague])
+    assert list(unclear_waits(body, {1})) == vague
+
+
+@pytest.mark.parametrize(
+    ("text", "shown"),
+    [
+        ("a<!-- x\n\ny -->b<!-->c<?x?>d<![CDATA[x]]>e", "abcde"),
+        ("a\n<!-- never closed\nx", "a\n"),
+        ("<!--\n```\n-->a<!-- x -->", "a"),
+        ("<!-- `x` -->`<!-- a -->`", "`<!-- a -->`"),
+        ("[//]: # (x)\n[//]: # (y)\n[unused]: x 'y'\na", "\n\n\na"),
+        ('![x](a.png) [a](b "x") <img alt="x" src="c">', '![](a.png) [a](b) <img src="c">'),
+        ("a\u200b\u202e\x1b\U000e0078\u200db é\ufe01\U000e0100", "ab é"),
+        ("🙂\ufe0f\ufe0f\u200d\u200d\ufe0f", "🙂\ufe0f\u200d"),
+    ],
+)
+def test_hidden_text_is_dropped(text, shown):
+    assert visible(text) == shown
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "```html\n<!-- a -->\n<a title='b'>\n```",
+        "Strip the <!-- mark, if a <b and c> d.",
+        "See [the spec][1].\n\n[1]: https://example.com",
+        "\u0645\u06cc\u200c\u062e 👩\u200d💻\r\n\tnaïve",
+    ],
+)
+def test_what_shows_is_kept(text):
+    assert visible(text) == text

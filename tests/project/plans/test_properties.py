@@ -4,6 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from adapters.project.plans.conventions import files_in
+from adapters.project.plans.hidden_text import visible, visible_title
 from adapters.project.plans.paths import normalise_path
 from adapters.support.reading.place import InputError, Place
 from adapters.support.reading.values import as_duration
@@ -40,10 +41,10 @@ def test_any_field_is_read_or_its_ticket_is_named(read, key, value):
 
 
 @given(st.text().filter(str.strip), st.text(), st.sampled_from(["utf-8", "utf-16", "utf-16-le"]))
-def test_text_is_kept_as_written(read, title, body, encoding):
+def test_text_is_kept_as_it_shows(read, title, body, encoding):
     content = json.dumps([{"number": 1, "title": title, "body": body}], ensure_ascii=False)
     ticket = outcome(read, content.encode(encoding), "issues.json")
-    assert (ticket.title, ticket.body) == (title, body)
+    assert (ticket.title, ticket.body) == (visible_title(title), visible(body))
 
 
 @given(st.lists(st.sampled_from(PIECES), min_size=5).map("".join))

@@ -7,7 +7,8 @@ from functools import partial
 import msgspec
 
 from actors.ports.issues import Candidate, FindIssues
-from adapters.ports.github.issues.reading import IssueRecord, issues_of, read_issue_record
+from adapters.ports.github.issues.reading import Reader
+from adapters.ports.github.issues.records import IssueRecord, read_issue_record
 from adapters.ports.github.shared.api import Account, Api, gather
 from adapters.ports.github.shared.errors import NOT_FOUND, GitHubError
 
@@ -25,7 +26,8 @@ class _Pull(msgspec.Struct):
     body: str | None = None
 
 
-async def find_candidates(api: Api, find: FindIssues) -> tuple[Candidate, ...]:
+async def find_candidates(reader: Reader, find: FindIssues) -> tuple[Candidate, ...]:
+    api = reader.api
     if find.label:
         records = await api.get_all("issues", IssueRecord, labels=find.label, direction="asc")
     else:
@@ -39,7 +41,7 @@ async def find_candidates(api: Api, find: FindIssues) -> tuple[Candidate, ...]:
             () if user in assignees[issue.number] else tuple(assignees[issue.number]),
             tuple(sorted(pulls[issue.number])),
         )
-        for issue in await issues_of(api, records)
+        for issue in await reader.issues_of(records)
     )
 
 

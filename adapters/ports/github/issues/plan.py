@@ -8,7 +8,7 @@ import attrs
 from actors.base.names import slug_of
 from actors.ports.issues import Issue, Milestone
 from adapters.ports.github.issues.milestones import find_milestone, list_milestones
-from adapters.ports.github.issues.reading import list_issues
+from adapters.ports.github.issues.reading import Reader
 from adapters.ports.github.shared.api import Api
 from adapters.ports.github.shared.errors import GitHubError
 from adapters.ports.github.shared.gh import Gh, Repository
@@ -30,10 +30,13 @@ def plan_from_github(repository: str, slug: str, warn: Callable[[str], None]) ->
     work = {issue.number: issue for issue in issues if issue.state == "open"}
     if not work:
         raise place.error("it has no open issue")
+    for issue in work.values():
+        for each in issue.waits_for:
+            if each.state == "open" and (each.elsewhere or each.number not in work):
+                outside = f"{each.key}, outside the milestone"
+                warn(f"#{issue.number} waits for {outside}; it counts as done")
     tickets = []
     for ticket in map(ticket_of, work.values()):
-        for outside in (number for number in ticket.blocked_by if number not in work):
-            warn(f"#{ticket.number} waits for #{outside}, outside the milestone; it counts as done")
         inside = tuple(number for number in ticket.blocked_by if number in work)
         tickets.append(attrs.evolve(ticket, blocked_by=inside))
     plan = Plan((PlannedMilestone(milestone.title, tuple(tickets), milestone.description),))
@@ -44,7 +47,7 @@ def plan_from_github(repository: str, slug: str, warn: Callable[[str], None]) ->
 async def _read(repository: str, slug: str) -> tuple[Milestone, tuple[Issue, ...]]:
     api = Api.apart(Gh(Repository.parse(repository)), READ_SECONDS)
     if milestone := await find_milestone(api, slug):
-        return milestone, await list_issues(api, milestone.number)
+        return milestone, await Reader(api).of_milestone(milestone.number)
     slugs = [slug_of(each.title) for each in await list_milestones(api) if each.is_open]
     raise Place(repository).error(
         f"no milestone's title begins with {slug!r}; those open are: {', '.join(slugs) or 'none'}"

@@ -5,21 +5,22 @@ from contextlib import suppress
 from urllib.parse import quote
 
 import msgspec
+from msgspec.structs import replace
 
-from actors.ports.issues import Comment, Commented, Issue, PostIssue, Priority
-from adapters.ports.github.issues.reading import (
+from actors.ports.issues import Comment, Commented, PostIssue, Priority
+from adapters.ports.github.issues.reading import Reader, blocking, named_blockers
+from adapters.ports.github.issues.records import (
     IssueRecord,
-    issue_of,
     linked_blockers,
-    read_issue,
     read_issue_record,
     read_record,
+    sub_issues,
 )
 from adapters.ports.github.shared import bodies
 from adapters.ports.github.shared.api import Api
 from adapters.ports.github.shared.errors import GitHubError
 from adapters.ports.github.shared.writes import Write
-from adapters.project.plans.conventions import is_on_hold, priority_of
+from adapters.project.plans.labels import is_on_hold, priority_of
 
 HOLD_LABEL = "on hold"
 
@@ -32,7 +33,7 @@ class _Comment(msgspec.Struct):
     html_url: str = ""
 
 
-async def post_issue(write: Write, post: PostIssue) -> Issue:
+async def post_issue(write: Write, post: PostIssue) -> IssueRecord:
     api, marker = write.api, bodies.marker(write.mark)
     if write.note.newest_issue is None:
         latest = await api.get("issues?state=all&per_page=1", list[IssueRecord])
@@ -57,7 +58,7 @@ async def post_issue(write: Write, post: PostIssue) -> Issue:
         await _link_blockers(api, record.number, post.blocked_by)
         return record
 
-    return await issue_of(api, {}, await write.once(look, act))
+    return await write.once(look, act)
 
 
 async def comment(write: Write, post: Comment) -> Commented:
@@ -71,16 +72,16 @@ async def comment(write: Write, post: Comment) -> Commented:
     return Commented(posted.html_url)
 
 
-async def set_hold(api: Api, number: int, *, on: bool) -> Issue:
+async def set_hold(api: Api, number: int, *, on: bool) -> None:
     holds = [label for label in await _labels_of(api, number) if is_on_hold([label])]
-    return await _relabel(api, number, holds, (holds or [HOLD_LABEL]) if on else [])
+    await _relabel(api, number, holds, (holds or [HOLD_LABEL]) if on else [])
 
 
-async def set_priority(api: Api, number: int, priority: Priority) -> Issue:
+async def set_priority(api: Api, number: int, priority: Priority) -> None:
     """A label of the project's own that gives this priority will do."""
     ranks = [label for label in await _labels_of(api, number) if priority_of([label]) != "none"]
     fitting = [label for label in ranks if priority_of([label]) == priority]
-    return await _relabel(api, number, ranks, fitting or _labels_for(priority))
+    await _relabel(api, number, ranks, fitting or _labels_for(priority))
 
 
 def _labels_for(priority: Priority) -> list[str]:
@@ -91,7 +92,7 @@ async def _labels_of(api: Api, number: int) -> list[str]:
     return [label.name for label in (await read_issue_record(api, number)).labels]
 
 
-async def _relabel(api: Api, number: int, old: list[str], new: list[str]) -> Issue:
+async def _relabel(api: Api, number: int, old: list[str], new: list[str]) -> None:
     """Adds and deletes single labels, so that nobody else's change of the others is undone."""
     path = f"issues/{number}/labels"
     if added := [label for label in new if label not in old]:
@@ -99,7 +100,6 @@ async def _relabel(api: Api, number: int, old: list[str], new: list[str]) -> Iss
     for label in old:
         if label not in new:
             await api.write("DELETE", f"{path}/{quote(label, safe='')}", list)
-    return await read_issue(api, number)
 
 
 async def close_issue(api: Api, number: int) -> None:
@@ -108,22 +108,35 @@ async def close_issue(api: Api, number: int) -> None:
         await api.write("PATCH", f"issues/{number}", IssueRecord, fields)
 
 
-async def remove_blocker(api: Api, number: int, blocker: int) -> None:
+async def remove_blocker(reader: Reader, number: int, blocker: int) -> None:
+    api = reader.api
     record = await read_record(api, number)
-    body, repository = record.body or "", record.repository
-    reworded = bodies.without_blocker(body, blocker, repository)
-    others = set(bodies.read_body(body, repository).blockers) - {blocker}
-    may_garble = reworded != body and _CARET_NOTATION.search(body)
-    if may_garble or set(bodies.read_body(reworded, repository).blockers) != others:
+
+    def meant(others: list[IssueRecord]) -> list[IssueRecord]:
+        return [each for each in others if blocking(each, record).number == blocker]
+
+    for other in meant(await reader.blockers_of(record)):
+        if other.reference in named_blockers(record):
+            fields = {"body": _without_blocker(record, other)}
+            await api.write("PATCH", f"issues/{number}", IssueRecord, fields)
+    for link in meant(await linked_blockers(api, record)):
+        await api.write("DELETE", f"issues/{number}/dependencies/blocked_by/{link.id}", dict)
+    for part in meant(await sub_issues(api, record)):
+        await api.write("DELETE", f"issues/{number}/sub_issue", dict, {"sub_issue_id": part.id})
+
+
+def _without_blocker(record: IssueRecord, blocker: IssueRecord) -> str:
+    body, name = record.body or "", blocking(blocker, record).key
+    reworded = bodies.without_blocker(body, blocker.number, blocker.repository)
+    if (bare := f"`no longer #{blocker.number}`") not in body:
+        reworded = reworded.replace(bare, f"`no longer {name}`")
+    left = set(named_blockers(replace(record, body=reworded)))
+    if _CARET_NOTATION.search(body) or left != set(named_blockers(record)) - {blocker.reference}:
         raise GitHubError(
-            f"#{blocker} cannot be taken out of the text of #{number} without changing more",
+            f"{name} cannot be taken out of the text of #{record.number} without changing more",
             "edit the issue on GitHub",
         )
-    if reworded != body:
-        await api.write("PATCH", f"issues/{number}", IssueRecord, {"body": reworded})
-    for link in await linked_blockers(api, record):
-        if link.number == blocker:
-            await api.write("DELETE", f"issues/{number}/dependencies/blocked_by/{link.id}", dict)
+    return reworded
 
 
 async def _link_blockers(api: Api, number: int, blockers: tuple[int, ...]) -> None:
