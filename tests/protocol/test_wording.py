@@ -113,3 +113,12 @@ def test_a_finding_on_the_title_is_fixed_by_a_new_one_which_is_reviewed(t):
 
     assert [each.title for each in shown(t, Review)] == ["", "fix: read quotes"]
     assert len(shown(t, Implement)) == 1
+
+
+def test_a_direct_commit_has_the_authors_title_and_takes_no_number_for_an_issue(t):
+    t.configure(landing={"mode": "direct"})
+    t.session(AGENT, Implement, Implemented("For #1, as in #12.", title="fix: read quotes"))
+    t.begin()
+
+    [change] = t.expect(BuildTrain).changes
+    assert change.message == "fix: read quotes\n\nFor ticket 1, as in #12."

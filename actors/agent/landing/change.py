@@ -1,5 +1,7 @@
 """A ticket's change as it is published: its commits, and the words that go with them."""
 
+import re
+
 from actors.board.findings import DISMISSED, in_full
 from actors.board.task import Task, Work
 from actors.ports.forge import Wording
@@ -9,6 +11,8 @@ from actors.ports.repo import ReviewedChange
 def change_of(task: Task) -> ReviewedChange:
     work = task.work
     message = "\n\n".join((_title_of(task), *work.decisions))
+    # The number may be a plan file's, which GitHub would link to some issue. The trailer names it.
+    message = re.sub(rf"(?<![\w/&])#{task.number}\b", f"ticket {task.number}", message)
     return ReviewedChange(task.number, work.base, work.head, message, work.by_commit)
 
 

@@ -62,8 +62,14 @@ class LandingPromises:
         watch.on_message(Checks, self._checks_told)
         watch.on_message(Configured, self._configured)
         watch.on_message(Publish, self._published)
+        watch.on_message(MergePull, self._asked_to_merge)
         watch.on_write(WORKTREES, self._worktree_changed)
         watch.on_write(TRUNK, self._landed)
+
+    def _asked_to_merge(self, merge: MergePull, _: Envelope) -> None:
+        protect = self._watch.read(PROTECTIONS).get(BASE_BRANCH) or UNPROTECTED
+        deed = f"pull request {merge.number} was to be merged with no right to"
+        self._require(not protect.protection.read_only, "consent", deed)
 
     def _configured(self, configured: Configured, _: Envelope) -> None:
         if configured.config not in self._configs:

@@ -6,7 +6,18 @@ import pytest
 from msgspec.structs import replace
 
 from actors.ports import repo
-from actors.ports.forge import Checks, MergePull, OpenPull, Pull, ReadChecks, ReadPull, RerunChecks
+from actors.ports.forge import (
+    Checks,
+    Edited,
+    EditPull,
+    MergePull,
+    OpenPull,
+    Pull,
+    ReadChecks,
+    ReadPull,
+    RerunChecks,
+    Wording,
+)
 from adapters.ports.plan_tracker import PlanTracker
 from adapters.ports.trackers.router import Router
 from adapters.project.home import Home
@@ -39,7 +50,7 @@ async def forge(request, tmp_path):
 async def test_a_pull_request_opens_once_and_merges_once_as_it_was_seen(forge):
     ask = forge.ask
     opened = await ask(forge.open)
-    assert opened == Pull(opened.number, opened.url, forge.head)
+    assert opened == Pull(opened.number, opened.url, forge.head, wording=Wording("Title", ""))
     merge = MergePull(opened.number, forge.head, "squash")
     assert isinstance(await ask(replace(merge, head="f" * 40)), Failed)
     assert await ask(replace(merge, base="f" * 40)) == await ask(forge.open) == opened
@@ -57,3 +68,10 @@ async def test_what_does_not_exist_is_refused(forge):
 async def test_a_new_commit_has_no_checks(forge):
     assert await forge.ask(ReadChecks(forge.head)) == Checks("none")
     assert await forge.ask(RerunChecks("key", forge.head)) == Done()
+
+
+async def test_an_edit_changes_only_what_is_as_it_was_seen(forge):
+    number = (await forge.ask(forge.open)).number
+    edit = EditPull(number, "fix: title", "New", Wording("Title", "An older body"))
+    assert await forge.ask(edit) == Edited(Wording("fix: title", "An older body"))
+    assert (await forge.ask(ReadPull(number))).wording == Wording("fix: title", "")
