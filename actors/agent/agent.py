@@ -10,7 +10,7 @@ from actors.agent.work.approval import Approval
 from actors.agent.work.dispute import AskAboutFindings
 from actors.agent.work.job import Charge, Job, Result
 from actors.agent.work.questions import PostingAnswers, Questioning
-from actors.agent.work.reread_issue import RereadIssue
+from actors.agent.work.reread_issue import RereadIssue, is_newly_closed
 from actors.base import names
 from actors.board.messages import (
     BASE_HEALTH,
@@ -142,7 +142,7 @@ class Agent(Procedure):
                 self._record(result, stage, task, ctx)
 
             case Work(), Changed():
-                if _is_cut_short(task):
+                if _is_cut_short(task) or (_works_in_vain(task) and type(step) is Work):
                     self._go_on(task, ctx)
             case InLine(), Changed() if base_of(ctx).paused:
                 self._go_on(task, ctx)  # or its wait would run out on a ticket that may not move
@@ -270,6 +270,11 @@ def attended_tickets(tables: BoardReader) -> set[str]:
 
 def _is_let_go(task: Task) -> bool:
     return task.has_ended or steps_aside(task)
+
+
+def _works_in_vain(task: Task) -> bool:
+    """The command begins anew with the question, so a session that has died gets no successor."""
+    return task.dropped and task.stage in WITH_A_SESSION and is_newly_closed("dropped", task)
 
 
 def _is_cut_short(task: Task) -> bool:

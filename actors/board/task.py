@@ -217,6 +217,7 @@ class Task(Data, tag="task"):
     after: tuple[str, ...] = ()  # landing orders
     overtaken: int = 0
     closed: bool = False  # on the tracker
+    dropped: bool = False  # there. With an agent it is not `closed`, so others still wait for it
     on_hold: bool = False
     parked: bool = False
     taken: bool = False  # over by the user

@@ -10,6 +10,7 @@ from actors.ports.instructions import Findings, Implement, Review, WeighFindings
 from actors.ports.issues import BlockingIssue, IssueComment, ListIssues, ReadIssue
 from actors.ports.terminal import StartAgent
 from adapters.sim.twins.tracker import ISSUES, PutIssue
+from adapters.views.status import status_of
 
 voices, parent = pytest.mark.rule("forge.voices"), pytest.mark.rule("forge.parent")
 TABS = "Use tabs after all."
@@ -37,8 +38,9 @@ def comment(t, text=TABS):
 
 
 def briefs(t, kind, number=1):
-    given = (each.instruction.brief for each in t.seen(Deliver, instruction=kind))
-    return [brief for brief in given if brief.number == number]
+    """A crash may repeat a delivery, under the same id."""
+    given = {each.id: each.instruction.brief for each in t.seen(Deliver, instruction=kind)}
+    return [brief for brief in given.values() if brief.number == number]
 
 
 def turns(t):
@@ -220,6 +222,8 @@ def test_a_wait_for_another_repository_is_a_question_until_that_issue_closes(t, 
     t.begin("m1")
 
     t.question("#1 waits for other/place#7")
+    [ticket] = status_of(t.simulation.simulator.state, {}, 0, running=True).tickets
+    assert (ticket.blocked_by, "other/place#7" in ticket.waits_on) == ((), True)
     change(t, **{link: (replace(ELSEWHERE, state="done"),)})
     t.reaches(1, "workspace_ready")
     assert "other/place#7, which" not in str(t.inbox().questions)
@@ -254,6 +258,20 @@ def test_an_issue_that_was_closed_under_way_gets_no_reviewer_unasked(t):
 
     t.question("is under way, but somebody has closed its issue")
     assert len(t.seen(StartAgent)) == 1
+    t.answer("closed its issue", "Go on all the same")
+    t.reaches(1, "finished")
+
+
+@pytest.mark.rule("ticket.outside")
+def test_a_session_that_dies_after_its_issue_was_dropped_gets_no_successor(t):
+    t.session("agent", Implement, "dies", takes="30m")
+    t.begin("m1")
+    t.expect(Deliver, instruction=Implement)
+    change(t, state="dropped")
+    t.crash()
+
+    t.passes("2h")
+    assert (len(t.seen(StartAgent)), turns(t)) == (1, (1, 1, 0))
     t.answer("closed its issue", "Go on all the same")
     t.reaches(1, "finished")
 

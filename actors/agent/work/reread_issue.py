@@ -10,7 +10,7 @@ from actors.board.stages import Stage
 from actors.board.task import TASKS, Mandate, Task
 from actors.consult import Decided
 from actors.ports.files import Draft, WriteDraft
-from actors.ports.issues import Issue, ReadIssue
+from actors.ports.issues import Issue, IssueState, ReadIssue
 from actors.ports.request import read_once, request
 from actors.session.tabs import TABS
 from runtime import Context, Done, Message, Procedure, Step, Trouble, actor
@@ -54,7 +54,7 @@ class RereadIssue(Job):
                 self.end(ctx, None)  # an outage of the tracker stops no work that is under way
             case _, Trouble():
                 self.halt(ctx, "read the issue before a session starts", outcome)
-            case TellBoard(issue), _ if _is_newly_closed(issue, task) and not task.is_aside:
+            case TellBoard(issue), _ if is_newly_closed(issue.state, task) and not task.is_aside:
                 self._ask_about_close(issue, ctx)
             case TellBoard(issue), _ if task.unseen and not task.is_aside:
                 ctx.call(AskAboutText(self.charge, issue), then=AskAboutStranger())
@@ -81,9 +81,10 @@ class RereadIssue(Job):
         self.charge.voice.ask(ctx, topic, question, then=AskAboutClose(issue))
 
 
-def _is_newly_closed(issue: Issue, task: Task) -> bool:
+def is_newly_closed(state: IssueState, task: Task) -> bool:
+    """And the user has not yet said to go on."""
     known = task.work.mandate
-    return issue.state not in ("open", known and known.state)
+    return state not in ("open", known and known.state)
 
 
 # Shows the user a stranger's text, as the sessions would get it.

@@ -66,7 +66,8 @@ def _take_in(ledger: Ledger, issue: Issue, slug: str | None, has_tab: HasTab) ->
         if old.unseen:  # its agent may go on, and waits for the user's word on the text
             ledger.put(with_text_of(issue, old, ledger))
         return
-    ticket = replace(with_text_of(issue, old, ledger), priority=issue.priority)
+    ticket = with_text_of(issue, old, ledger)
+    ticket = replace(ticket, priority=issue.priority, dropped=issue.state == "dropped")
     if issue.state == "open":
         parts = tuple(each.key for each in issue.sub_issues)
         ticket = replace(ticket, comments=issue.comments, sub_issues=parts)

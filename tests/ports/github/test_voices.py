@@ -1,15 +1,19 @@
 """The whole of an issue: who wrote what, and whatever it waits for."""
 
 import pytest
+from click.testing import CliRunner
 
+from actors.base.config import Config
 from actors.base.words import ApproveText
 from actors.ports import issues as port
 from actors.ports.issues import BlockingIssue, IssueComment
+from adapters.daemon import api
 from adapters.ports.github.issues import voices
 from adapters.ports.github.shared import bodies
 from adapters.ports.trackers import router
 from adapters.ports.trackers.registry import GITHUB
-from adapters.ui.cli import preview
+from adapters.project.settings import Repo, Settings, Setup
+from adapters.ui.cli import preview, run
 from adapters.ui.cli.preview_tickets import print_strangers, print_tickets
 from runtime import Done
 
@@ -145,3 +149,23 @@ def test_the_preview_approves_only_a_text_that_it_shows_whole(github, previewed,
         "#3 is by @eve, who has no write access. Your inbox will ask about its text.",
     ]
     assert print_strangers(issues, is_read=False) == []
+
+
+@pytest.mark.parametrize("flags", [[], ["--yes"]])
+def test_only_a_typed_yes_approves_and_before_the_run_begins(github, previewed, monkeypatch, flags):
+    by(github, "eve", 1)
+    said = []
+    for name in ("here", "tracker_for_slugs", "examine", "start", "say_how_to_follow"):
+        monkeypatch.setattr(run, name, lambda *_: GITHUB)
+    monkeypatch.setattr(run, "_begun", lambda *_: set())
+    monkeypatch.setattr(run.control, "refuse_another_build", lambda _: None)
+    monkeypatch.setattr(run.tracker_choice, "current", lambda _: GITHUB)
+    monkeypatch.setattr(run.client, "say", lambda _, request: said.append(request) or "")
+    monkeypatch.setattr(
+        preview, "read_settings", lambda *_: Settings(Config(), Setup(Repo("trunk", "")))
+    )
+    monkeypatch.setattr(preview, "print_outlook", lambda *_: None)
+
+    CliRunner().invoke(run.run, ["m1", "--no-close", *flags], "y\n", catch_exceptions=False)
+    approval = api.Word(ApproveText(1, port.digest_of("First", "")))
+    assert said == [approval] * (not flags) + [api.BeginSlug("m1", "", "", False)]
