@@ -1,12 +1,13 @@
-"""What a login may not do in somebody else's repository."""
+"""Who may write to the repository, and what a login that may not is told."""
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from urllib.parse import quote
 
 import msgspec
 
 from actors.ports import issues as port
-from adapters.ports.github.shared.api import Api
+from adapters.ports.github.shared.api import Account, Api
 from adapters.ports.github.shared.errors import GitHubError
 
 
@@ -16,6 +17,10 @@ class Rights(msgspec.Struct, frozen=True):
 
 class _Record(msgspec.Struct):
     permissions: Rights = Rights()
+
+
+class _Access(msgspec.Struct):
+    permission: str
 
 
 @asynccontextmanager
@@ -33,6 +38,19 @@ async def within_rights(api: Api, request: port.IssueRequest) -> AsyncIterator[N
 
 async def may_write(api: Api) -> bool:
     return (await api.get(f"/repos/{api.connection.gh.repository}", _Record)).permissions.push
+
+
+async def is_writer(api: Api, login: str, association: str) -> bool:
+    """The association alone would not do: a member may have only read access."""
+    try:
+        access = await api.find(f"collaborators/{quote(login, safe='')}/permission", _Access)
+    except GitHubError as error:
+        if error.status != 403:
+            raise
+        # GitHub tells only those who may push, which the user of a fork may not.
+        is_insider = association in ("OWNER", "MEMBER", "COLLABORATOR")
+        return is_insider or login == (await api.get("/user", Account)).login
+    return access is not None and access.permission in ("admin", "maintain", "write")
 
 
 async def _require_right(api: Api) -> None:

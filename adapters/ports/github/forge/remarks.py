@@ -1,13 +1,11 @@
 """What people who may write to the repository have said on a pull request."""
 
-from urllib.parse import quote
-
 import msgspec
 
 from actors.ports.forge import Remark
+from adapters.ports.github.rights import is_writer
 from adapters.ports.github.shared.api import Account, Api
 from adapters.ports.github.shared.bodies import is_huntaways
-from adapters.ports.github.shared.errors import GitHubError
 
 
 class _Said(msgspec.Struct):
@@ -26,10 +24,6 @@ class _Said(msgspec.Struct):
     @property
     def author(self) -> str:
         return self.user.login if self.user else ""
-
-
-class _Access(msgspec.Struct):
-    permission: str
 
 
 async def read_remarks(api: Api, number: int) -> tuple[Remark, ...]:
@@ -57,7 +51,7 @@ async def read_remarks(api: Api, number: int) -> tuple[Remark, ...]:
     ]
     ties = {each.author: each.author_association for each in (*reviews, *on_lines, *comments)}
     authors = {each.author for each in remarks}
-    writers = {name for name in authors if await _may_write(api, name, ties[name])}
+    writers = {name for name in authors if await is_writer(api, name, ties[name])}
     return tuple(each for each in remarks if each.author in writers)
 
 
@@ -70,14 +64,3 @@ def _review_text(review: _Said) -> str:
 def _place(comment: _Said) -> str:
     line = comment.line or comment.original_line
     return f"{comment.path}:{line}" if line else comment.path
-
-
-async def _may_write(api: Api, login: str, association: str) -> bool:
-    """A comment's `author_association` is second best: a member may have only read access."""
-    try:
-        access = await api.find(f"collaborators/{quote(login, safe='')}/permission", _Access)
-    except GitHubError as error:
-        if error.status != 403:  # only a login that may write is told who else may
-            raise
-        return association in ("OWNER", "MEMBER", "COLLABORATOR")
-    return access is not None and access.permission in ("admin", "maintain", "write")

@@ -1,16 +1,13 @@
 """Who speaks on an issue: whether its author may write, and what those who may have added."""
 
-from urllib.parse import quote
-
 import anyio
 import attrs
-import msgspec
 
 from actors.ports.issues import IssueComment
-from adapters.ports.github.issues.records import FORBIDDEN, Authored, IssueRecord
-from adapters.ports.github.shared.api import Account, Api
+from adapters.ports.github.issues.records import Authored, IssueRecord
+from adapters.ports.github.rights import is_writer
+from adapters.ports.github.shared.api import Api
 from adapters.ports.github.shared.bodies import is_huntaways
-from adapters.ports.github.shared.errors import GitHubError
 from adapters.project.plans.hidden_text import visible
 
 ACCESS_HOLDS = 3600  # seconds
@@ -21,10 +18,6 @@ MAX_COMMENTS = 24_000  # characters of one issue's. All of it goes into each ins
 _DELETED = "ghost"  # as GitHub shows a deleted account
 _CUT = "\n(The rest of this comment is on GitHub.)"
 _OLDER = "(Older comments are left out for their length. They are on GitHub.)\n"
-
-
-class _Access(msgspec.Struct):
-    permission: str
 
 
 @attrs.frozen
@@ -78,24 +71,11 @@ class Voices:
         async with self._asking:  # issues are read side by side, and many have one author
             may_write, until = self._access.get(key, (False, 0.0))
             if until <= anyio.current_time():
-                may_write = await _may_write(api, text.user.login, text.author_association)
+                may_write = await is_writer(api, text.user.login, text.author_association)
                 if len(self._access) >= MAX_KEPT:
                     self._access.clear()
                 self._access[key] = may_write, anyio.current_time() + ACCESS_HOLDS
         return may_write
-
-
-async def _may_write(api: Api, login: str, association: str) -> bool:
-    """The association alone would not do: a member may have only read access."""
-    try:
-        access = await api.find(f"collaborators/{quote(login, safe='')}/permission", _Access)
-    except GitHubError as error:
-        if error.status != FORBIDDEN:
-            raise
-        # GitHub tells only those who may push, which the user of a fork may not.
-        is_insider = association in ("MEMBER", "COLLABORATOR")
-        return is_insider or login == (await api.get("/user", Account)).login
-    return access is not None and access.permission in ("admin", "maintain", "write")
 
 
 def _newest(comments: list[IssueComment]) -> tuple[IssueComment, ...]:
