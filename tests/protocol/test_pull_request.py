@@ -240,7 +240,8 @@ def test_a_merge_during_a_refine_lands_once_and_keeps_the_newer_work(t):
     t.happens("tracker", Somebody("merges"))
 
     t.tells("was merged with another head")
-    t.reaches(1, "finished")
+    t.settle()  # the report may be shown before or after the finish
+    assert t.task(1).stage == "finished"
     assert (len(t.seen(Publish)), len(t.seen(OpenPull))) == (1, 1)
     assert "1" in t.simulation.watch.read(WORKTREES)
 
