@@ -10,6 +10,7 @@ from actors.assignments.rows import ASSIGNMENTS, Assignment, ClosedBy, is_assign
 from actors.assignments.verbs import Steer
 from actors.base.items import ITEMS, Item, Posed, question_id
 from actors.base.names import DESK, GENERAL, INBOX, LANDER
+from actors.base.output import unmarked
 from actors.base.words import Declined
 from actors.board.findings import UNSETTLED, those
 from actors.board.runs.rows import RUNS, Run
@@ -225,7 +226,7 @@ class Story:
     def _broke(self, broke: Broke, envelope: Envelope) -> None:
         task = self._agents.get(envelope.to.partition("/")[0])
         if task and self._watch.read(TASKS)[task.id].work.head == broke.commit:
-            self._tell_of_agent(envelope.to, f"fails its verify: {broke.output}")
+            self._tell_of_agent(envelope.to, f"fails its verify: {unmarked(broke.output)}")
 
     def _conflicted(self, conflict: Conflict, envelope: Envelope) -> None:
         first, others = conflict.files[0], len(conflict.files) - 1

@@ -2,9 +2,10 @@
 
 import pytest
 
+from actors.base.words import Correct
 from actors.ports.assistant import Deliver
 from actors.ports.instructions import WritePlan
-from actors.ports.issues import PostIssue
+from actors.ports.issues import Comment, PostIssue
 from adapters.sim.twins.repo import Push
 
 
@@ -18,3 +19,13 @@ def test_forge_private_gives_the_output_to_the_repairs_agent_and_not_to_its_issu
     assert body.endswith("failed:\n[output not posted]")
     assert "The verify command `" in body
     assert "1 test failed" in "".join(t.expect(Deliver, instruction=WritePlan).instruction.feedback)
+
+
+def test_only_the_users_own_words_are_posted_verbatim(t):
+    t.ticket(1)
+    t.begin()
+    t.reaches(1, "executing")
+    t.user(Correct("#1", "Ask @ann first"))
+
+    assert t.expect(Comment).verbatim == ("From the user: Ask @ann first",)
+    assert t.expect(Comment, text="Landed as").verbatim == ()

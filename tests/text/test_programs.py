@@ -47,7 +47,8 @@ async def test_an_issue_and_a_label_reach_github_as_written(tmp_path):
     with github_rig(tmp_path) as rig:
         rig.github.add_milestone("M1")
         rig.github.add_issue("Labelled", labels=[label])
-        posted = await rig.ask(issues.PostIssue("key", 1, title, ALL_IN_ONE, PRINTABLE))
+        words = (title, ALL_IN_ONE)
+        posted = await rig.ask(issues.PostIssue("key", 1, *words, PRINTABLE, verbatim=words))
         read = await rig.ask(issues.ReadIssue(posted.number))
         assert "Labelled" in str(await rig.ask(issues.FindIssues(label=label)))
     assert rig.github.issues[posted.number]["title"] == title
@@ -82,4 +83,5 @@ async def test_chat_carries_text_both_ways_with_no_markup(tmp_path):
             assert [said.text for said in (await chat(Poll(0))).updates] == [ALL_IN_ONE]
         assert chat.shown(PRIVATE) == [(ALL_IN_ONE, ["<b>*a*"])]
         [sent] = telegram.called("sendMessage")
-    assert {"parse_mode", "entities"}.isdisjoint(sent.arguments)
+    assert "parse_mode" not in sent.arguments
+    assert {each["type"] for each in sent.arguments["entities"]} == {"code"}  # for each @name

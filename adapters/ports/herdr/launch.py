@@ -6,6 +6,7 @@ from pathlib import Path
 import anyio
 import attrs
 
+from actors.base.output import as_output
 from actors.ports.terminal import StartAgent
 from adapters.ports.herdr import command
 from adapters.ports.herdr.claims import PaneClaims, herdr_name
@@ -158,7 +159,7 @@ class Launcher:
                 await self.server.call("agent.rename", target=agent.pane_id, name=self._name)
 
     async def _failure(self, own: OwnPane, code: str, problem: str) -> HerdrError:
-        screen = await self.server.screen(own.pane)
+        screen = as_output(await self.server.screen(own.pane))
         return HerdrError(
             code, f'The herdr tab "{own.claim.label}" {problem}. It shows:\n{screen}\n'
         )

@@ -30,7 +30,8 @@ class Secrets:
 
     def hide(self, text: str) -> str:
         """Values that overlap are hidden as one, so that none leaves a part of another."""
-        parts, done = [], 0
+        parts: list[str] = []
+        done = 0
         for start, end in sorted(span for form in self._forms for span in _places(form, text)):
             if start >= done:
                 parts += text[done:start], HIDDEN
