@@ -17,11 +17,19 @@ BRISK = Pace(between_writes=0, settle=0)
 
 
 def tracker_in(
-    folder, env, *, state="state", repository="acme/widgets", gh=None, clock=None, **pace
+    folder,
+    env,
+    *,
+    state="state",
+    repository="acme/widgets",
+    gh=None,
+    clock=None,
+    config=None,
+    **pace,
 ):
     setup = Setup(Repo("trunk", "origin", github=repository), Tools(gh=gh or str(tool("gh"))))
-    home = Home(folder, folder / state)
-    client = GitHubClient(home, lambda: Settings(Config(), setup), env, attrs.evolve(BRISK, **pace))
+    home, settings = Home(folder, folder / state), Settings(config or Config(), setup)
+    client = GitHubClient(home, lambda: settings, env, attrs.evolve(BRISK, **pace))
     client.polls.clock = clock or client.polls.clock
     return Router(GitHubIssues(client), GitHubForge(client), client.quicken)
 

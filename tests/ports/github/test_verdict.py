@@ -1,5 +1,6 @@
 """What is expected of a commit, what counts for it, and what is run again."""
 
+from actors.base.config import Ci, Config
 from actors.ports.forge import NOT_THE_TIP, Checks, Occasion, ReadChecks, RerunChecks
 from runtime import Done
 from tests.standins.github_site import WORKFLOW
@@ -80,3 +81,14 @@ async def test_a_required_check_counts_whatever_set_it_off(rig, github):
     github.add_other_run(tip, "failure", event="pull_request_review")
     checks = await rig.ask(ReadChecks(tip, Occasion(pull=2, required=("Other",))))
     assert (checks.state, checks.detail) == ("failed", "failed: `Other`")
+
+
+async def test_with_ci_switched_off_a_token_that_sees_only_runs_still_sees_red(rig, github):
+    github.hides_checks, github.default_checks = True, "fail"
+    ask = rig.tracker(config=Config(ci=Ci(enabled=False)))
+    assert (await ask(ReadChecks(github.remote.tip("trunk"), LANDED))).state == "failed"
+
+
+async def test_a_project_that_is_not_on_github_has_no_checks_to_read(rig, github):
+    assert await rig.tracker(repository="")(ReadChecks("c" * 40, LANDED)) == Checks("off")
+    assert not github.requests
