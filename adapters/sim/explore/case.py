@@ -25,6 +25,7 @@ _UPSETS: tuple[Upset, ...] = get_args(Upset)
 _USUAL_RATES = replace(
     PROFILES["heavy"],
     failed_start=0.1,
+    parent_issue=0.6,
     late_answer=0.15,
     skipped_answer=0.5,
     contrary_answer=0.3,

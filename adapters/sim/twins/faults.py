@@ -44,7 +44,7 @@ class Faults(Data, tag="sim.faults"):
 
     # Each ticket
     strangers_issue: float = 0.0  # its author has no write access
-    parent_issue: float = 0.0  # the one before it is its sub-issue
+    parent_issue: float = 0.0  # an earlier one is its sub-issue
     done_already: float = 0.0  # its sessions find nothing to change
     clash: float = 0.0  # its change fails beside that of another ticket under way
     stray_file: float = 0.0  # an ignored file is left in its worktree
@@ -166,7 +166,7 @@ PROFILES = {
         edited_issue=0.03,
         commented_issue=0.05,
         strangers_issue=0.08,
-        parent_issue=0.25,
+        parent_issue=0.08,
         red_pull=0.15,
         remark=0.2,
         title_remark=0.25,

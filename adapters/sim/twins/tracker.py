@@ -204,8 +204,8 @@ class TrackerTwin(Twin):
         faults, chance = self.world.faults, ctx.chooser.chance
         if chance(faults.strangers_issue):
             issue = replace(issue, stranger="passer-by")
-        before = ctx.read(ISSUES).get(str(issue.number - 1))
-        if before and before.milestone == issue.milestone and chance(faults.parent_issue):
+        before = ctx.read(ISSUES).get(str(self.last_number))
+        if before and chance(faults.parent_issue):
             issue = replace(issue, sub_issues=(BlockingIssue(before.number, before.state),))
         return issue
 
