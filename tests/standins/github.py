@@ -5,6 +5,7 @@
 
 import hashlib
 import json
+import os
 import re
 import socketserver
 import tempfile
@@ -25,6 +26,7 @@ from tests.standins.github_routes import HttpError, Listing, serve
 from tests.standins.github_site import USER, Site
 
 TOKEN = "dummy-token"
+TRAFFIC = os.environ.get("HUNTAWAY_GITHUB_TRAFFIC")  # a file, for github_conformance.py
 
 
 @dataclass
@@ -121,6 +123,8 @@ class GitHubStandIn(Site):
         if not fault or fault.after_effect:
             with self.lock:
                 seen.status, extra, body = self._serve(seen, headers)
+            if TRAFFIC:
+                _record(seen, url.query, content, body)
         if fault and not fault.before:
             seen.status, extra, body = fault.status, fault.headers, _json(**fault.body)
         return seen.status, extra, body
@@ -173,6 +177,20 @@ class GitHubStandIn(Site):
             headers["Link"] = f'<https://{seen.host}{path}?{query}>; rel="next"'
         whole = {"total_count": len(listing.items), listing.key: items} | listing.extra
         return whole if listing.key else items, headers
+
+
+def _record(seen, query, request, reply):
+    """Faults are left out: a test words those itself."""
+    exchange = {
+        "method": seen.method,
+        "path": seen.path,
+        "query": dict(parse_qsl(query)),
+        "body": json.loads(request or "null"),
+        "status": seen.status,
+        "reply": json.loads(reply or "null"),
+    }
+    with Path(TRAFFIC).open("ab", buffering=0) as traffic:
+        traffic.write(_json(**exchange) + b"\n")
 
 
 def _json(**fields):
