@@ -56,7 +56,7 @@ def _bring_to_rest(fleet, github, agents):
     numbers = rote.plain_tickets(agents)
     first, later, slow = numbers[:third], numbers[third : 2 * third], numbers[2 * third :]
     fleet.env |= github.environment
-    endless = [rf"(?s)The plan is approved.*## Ticket #{number}:" for number in slow]
+    endless = [rf"(?s)Carry out the plan.*## Ticket #{number}:" for number in slow]
     more = f'gh = "{tool("gh")}"\n{_BY_PULL_REQUEST}'
     # The overlap shows only in their plans, so they start, and must then wait for their turn.
     strays = {late: rote.own_file(early) for early, late in zip(first, later, strict=True)}
@@ -73,6 +73,8 @@ def _bring_to_rest(fleet, github, agents):
         return has_begun and time.time() - diary[-1].at > SETTLE_SECONDS
 
     wait_until(is_quiet, 900, fleet.checkout.account)
+    if len(github.pulls) != third:
+        raise click.ClickException(f"{len(github.pulls)} pull requests are open, not {third}")
 
 
 def _cpu_seconds(pid):

@@ -41,7 +41,7 @@ def main(agents, rounds):
 def _round(agents):
     """The plans come in over a second for each agent, once all have started."""
     with new_fleet() as fleet:
-        fleet.configure(agents, (agents, 2 * agents), endless=["The plan is approved"])
+        fleet.configure(agents, (agents, 2 * agents), endless=["Carry out the plan"])
         fleet.run_plan(rote.plain_tickets(agents))
 
         def all_gaps():

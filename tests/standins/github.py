@@ -149,7 +149,8 @@ class GitHubStandIn(Site):
         if seen.path.startswith("/graphql/"):
             return 200, extra, content
         if seen.method != "GET":
-            return 201 if seen.method == "POST" else 200, extra, content
+            creates = seen.method == "POST" and not seen.path.endswith("/labels")
+            return 201 if creates else 200, extra, content
         etag = f'W/"{hashlib.sha256(content).hexdigest()}"'
         if headers["If-None-Match"] == etag:
             return 304, {"ETag": etag}, b""
@@ -159,7 +160,7 @@ class GitHubStandIn(Site):
         if not (headers["Authorization"] or "").endswith(TOKEN):
             raise HttpError(401, "Bad credentials")
         if seen.path in ("/", "/user"):
-            return {"login": USER}
+            return {"login": USER, "user_view_type": "private"}
         if seen.path.startswith("/graphql/"):
             return github_graphql.serve(self, seen.path.rpartition("/")[2], seen.data["variables"])
         home = re.match(f"(?i)/repos/{re.escape(self.repository)}|/repositories/1", seen.path)

@@ -80,7 +80,7 @@ class Rest:
             place = what + re.sub(r"\[\d+\]", "[]", error.json_path[1:])
             if may_omit and _only_omits(error):
                 self.omitted.add((place, error.message if error.validator == "required" else ""))
-            else:
+            elif not _is_allowed_null(error):
                 yield f"{place}: {error.message[-120:]}"
 
     def _unknown_fields(self, place, value, schema):
@@ -112,7 +112,7 @@ class Rest:
 
 
 def _pattern(template):
-    with_slashes = re.sub(r"{(branch|ref|path|basehead)}", ".+", template)
+    with_slashes = re.sub(r"{(branch|ref|path|basehead)}|(?<=labels/){name}", ".+", template)
     return re.sub(r"{.*?}", "[^/]+", with_slashes)
 
 
@@ -124,12 +124,18 @@ def _typed(text, schema):
     return json.loads(text) if schema.get("type") in ("integer", "boolean") else text
 
 
+def _is_allowed_null(error):
+    """GitHub's `nullable` holds beside an `enum` or `oneOf` too, which OpenAPI 3.0 does not say."""
+    return error.instance is None and error.schema.get("nullable", False)
+
+
 def _only_omits(error):
     """Of several forms, one must fit but for omitted fields."""
     forms = {}
     for cause in error.context:
         forms.setdefault(cause.relative_schema_path[0], []).append(cause)
-    return error.validator == "required" or any(all(map(_only_omits, f)) for f in forms.values())
+    is_harmless = error.validator == "required" or _is_allowed_null(error)
+    return is_harmless or any(all(map(_only_omits, causes)) for causes in forms.values())
 
 
 class GraphQl:

@@ -54,6 +54,10 @@ def _require(holds, detail):
         raise HttpError(422, "Validation Failed", detail)
 
 
+def _without(record, *keys):
+    return {key: value for key, value in record.items() if key not in keys}
+
+
 def _in_state(records, query):
     return [each for each in records if query.get("state", "open") in ("all", each["state"])]
 
@@ -211,7 +215,11 @@ def check_runs(site, query, commit):
         {"id": suite * 1000 + place, "name": name, "check_suite": {"id": suite}} | _progress(end)
         for place, (name, end) in enumerate(site.jobs(commit).items())
     ]
-    runs += [run | {"check_suite": {"id": run["id"]}} for run in site.other_runs[commit]]
+    runs += [
+        {key: run[key] for key in ("id", "name", "status", "conclusion")}
+        | {"check_suite": {"id": run["id"]}}
+        for run in site.other_runs[commit]
+    ]
     return Listing(runs, "check_runs")
 
 
@@ -278,7 +286,7 @@ def branch(site, query, name):
 def pull(site, query, number):
     _find(site.pulls, number)
     gone = ("merge_commit_sha",) if site.api_version >= "2026-03-10" else ()
-    return {key: value for key, value in site.pull(number).items() if key not in gone}
+    return _without(site.pull(number), *gone)
 
 
 @route("GET", "/pulls")
@@ -286,7 +294,8 @@ def pulls(site, query):
     # GitHub ignores a head that does not name its owner.
     label = query["head"] if ":" in query.get("head", "") else ""
     found = [each for each in site.pulls.values() if label in ("", each["head"]["label"])]
-    return Listing([site.pull(each["number"]) for each in _in_state(found, query)])
+    listed = (site.pull(each["number"]) for each in _in_state(found, query))
+    return Listing([_without(each, "mergeable_state") for each in listed])
 
 
 @route("POST", "/pulls")
