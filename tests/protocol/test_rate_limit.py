@@ -110,6 +110,17 @@ def test_forge_rate_limit_stops_the_clock_of_a_landing_wait(t):
     assert t.now - began == pytest.approx((60 + 27) * MINUTE, abs=MINUTE)
 
 
+def test_forge_rate_limit_stops_the_clock_of_ci(t):
+    t.assume(durations={"ci": "45m"})
+    t.ticket(1)
+    t.begin()
+    t.reaches(1, "landed")
+    t.happens(names.TRACKER, SpendQuota(27 * MINUTE))
+
+    t.reaches(1, "finished")
+    assert not t.told("in time")
+
+
 def test_forge_rate_limit_stops_the_clock_of_the_merge_queue(t):
     t.configure(landing={"merged_by": "huntaway"}, waits={"landing": "10m"})
     t.assume(durations={"ci": "25m"})

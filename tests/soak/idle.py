@@ -43,6 +43,7 @@ def main(agents, seconds):
         click.echo(f"{count:>4} {stage}")
     click.echo(f"daemon: {own / seconds:.2%} of a core (target 1%), {megabytes:.0f} MB (120 MB)")
     click.echo(f"gh and git, started by it: {children / seconds:.2%} of a core")
+    click.echo(f"together: {(own + children) / seconds:.2%} of a core (target 3%)")
     click.echo(f"messages to a model: {turns} (target 0)")
     click.echo(
         f"GitHub: {statuses.total()} requests, {statuses[304]} of them free; "

@@ -97,3 +97,8 @@ async def test_a_text_that_gh_has_garbled_is_not_written_back(rig, github):
     number = github.add_issue("Colours", "Blocked by #1\n\nIt prints \x1b[0m.")
     assert "edit the issue" in (await rig.ask(port.RemoveBlocker(number, 1))).error
     assert not github.writes
+
+
+async def test_a_label_may_be_a_bare_name_or_have_none(rig, github):
+    github.issues[1]["labels"] = ["on hold", {"id": 1}]
+    assert (await rig.ask(port.ReadIssue(1))).on_hold

@@ -89,7 +89,7 @@ def _labels_for(priority: Priority) -> list[str]:
 
 
 async def _labels_of(api: Api, number: int) -> list[str]:
-    return [label.name for label in (await read_issue_record(api, number)).labels]
+    return (await read_issue_record(api, number)).label_names
 
 
 async def _relabel(api: Api, number: int, old: list[str], new: list[str]) -> None:

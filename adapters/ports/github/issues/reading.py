@@ -81,7 +81,7 @@ class Reader:
         blockers = await self.blockers_of(record)
         parts = await sub_issues(api, record) if is_open else []
         comments = await self.voices.comments(api, record) if is_open else ()
-        labels = [label.name for label in record.labels]
+        labels = record.label_names
         texts = (text, *(each.text for each in comments))
         return Issue(
             record.number,

@@ -17,7 +17,7 @@ class Author(msgspec.Struct):
 
 
 class _Label(msgspec.Struct):
-    name: str
+    name: str = ""
 
 
 class _Milestone(msgspec.Struct):
@@ -53,7 +53,7 @@ class IssueRecord(Authored):
     updated_at: str = ""
     comments: int = 0
     state_reason: str | None = None
-    labels: tuple[_Label, ...] = ()
+    labels: tuple[_Label | str, ...] = ()
     assignees: tuple[Account, ...] = ()
     milestone: _Milestone | None = None
     pull_request: _Pull | None = None
@@ -63,6 +63,11 @@ class IssueRecord(Authored):
     @property
     def repository(self) -> str:
         return self.repository_url.partition("/repos/")[2]
+
+    @property
+    def label_names(self) -> list[str]:
+        names = (each if isinstance(each, str) else each.name for each in self.labels)
+        return [name for name in names if name]
 
     @property
     def reference(self) -> Reference:
