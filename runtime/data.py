@@ -32,7 +32,7 @@ class Message(Data):
 
     # Whether the receiver gets `Abandoned` when the asker stops waiting for the reply.
     abandonable: ClassVar[bool] = False
-    patience: ClassVar[Patience | None] = None
+    waits_out: ClassVar[Patience | None] = None
 
 
 class Cue(Message):
@@ -95,7 +95,7 @@ class Postponed(Trouble, Cue, tag="postponed"):
     """A port's reply: it can serve the request once this much time has passed, awake or asleep.
 
     The kernel asks again then, at no cost of a retry or of the timeout. No asker gets this reply:
-    past the request's `patience` it becomes `Failed` or `Unknown`.
+    past the request's `Patience` it becomes `Failed` or `Unknown`.
     """
 
     lasts: int

@@ -137,7 +137,7 @@ class Exchange:
 
     def postpone(self, wait: Wait, reply: Postponed) -> bool:
         """Unless the request's patience is at an end."""
-        patience = wait.request.patience if wait.request is not None else None
+        patience = wait.request.waits_out if wait.request is not None else None
         lasts = max(reply.lasts, SECOND)  # so that the patience does end
         if patience is None or wait.postponed + lasts > patience.limit:
             return False

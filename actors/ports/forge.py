@@ -18,7 +18,7 @@ class ForgeRequest(Request):
     """For whoever hosts the repository: its checks, pull requests, protection and merge queue."""
 
     port = TRACKER
-    patience = RATE_LIMITS
+    waits_out = RATE_LIMITS
 
 
 NOT_THE_TIP = "not_the_tip"

@@ -18,7 +18,7 @@ class IssueRequest(Request):
     """For whoever keeps the milestones and issues."""
 
     port = TRACKER
-    patience = RATE_LIMITS
+    waits_out = RATE_LIMITS
 
 
 class Milestone(Message, tag="tracker.milestone"):
