@@ -5,8 +5,10 @@ import pytest
 from msgspec.structs import replace
 
 from actors.agent import agent
+from actors.agent.work.job import Result
 from actors.base import names, words
 from actors.base.config import Landing, Limits
+from actors.board.messages import Move
 from actors.board.tickets.delay import Reason
 from actors.messages.lander import Offer
 from actors.messages.orchestrator import AwaitTurn
