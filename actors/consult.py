@@ -95,18 +95,14 @@ def notes_on(questions: tuple[Question, ...], answers: tuple[Answer, ...]) -> tu
         choice = question.choice(answer.choice)
         if answer.by == "sender" or not (choice or answer.words):
             outcome = "It is yours to decide."
-        elif choice and not answer.picked:
+        elif answer.picked:
+            outcome = ""
+        elif choice:
             outcome = f"Chosen: {choice.label}"
         else:
             outcome = "The answer follows."
-        notes += f"Question: {question.event} {outcome}", *answer.relayed
+        notes += f"Question: {question.event} {outcome}".rstrip(), *answer.relayed
     return tuple(notes)
-
-
-def _marked(answer: Answer, question: Question) -> Answer:
-    choice = question.choice(answer.choice) if answer.by == "user" and answer.words else None
-    is_bare = choice and choice.is_all_of(answer.words[-1])
-    return replace(answer, picked=choice.label) if choice and is_bare else answer
 
 
 class AwaitAnswers(Step, tag="consult.await-answers"):
@@ -151,7 +147,7 @@ class Consult(Procedure):
                 ctx.finish()
             case AwaitAnswers(blocks), Answered(answer=answer):
                 ctx.reply(Done())
-                self.answers[answer.number] = _marked(answer, self.questions[answer.number - 1])
+                self.answers[answer.number] = answer
                 if len(self.answers) < len(self.questions):
                     return
                 if blocks:

@@ -5,6 +5,7 @@ from typing import Literal
 from runtime import Data, Message
 
 StopWord = Literal["state", "close", "wait", "end"]
+Priority = Literal["urgent", "high", "medium", "none", "low"]
 
 
 class Heard(Message, tag="word.heard"):
@@ -38,7 +39,7 @@ class ShowDraft(Message, tag="word.show-draft"):
 
 
 class Say(Message, tag="word.say"):
-    """Answers a question by its permanent id."""
+    """Answers a question by its permanent id. A letter on the first line, alone, is a `choice`."""
 
     question: str
     words: str
@@ -154,7 +155,7 @@ class Prioritize(Message, tag="word.prioritize"):
     """By its issue's number, since its milestone may not have begun."""
 
     number: int
-    priority: Literal["urgent", "high", "medium", "none", "low"]
+    priority: Priority
 
 
 class Correct(Message, tag="word.correct"):

@@ -4,11 +4,13 @@ import attrs
 from msgspec.structs import replace
 
 from actors.base import names
+from actors.base.approvals import approving_choice
 from actors.base.items import (
     BY_ASK,
     BY_REPLY_TO,
     FROM_THE_USER,
     ITEMS,
+    LETTERS,
     OPEN,
     RECOMMENDABLE,
     SHELF,
@@ -111,11 +113,11 @@ class Keeper(Actor):
                 self._withdraw(item, ctx)
             case Abandoned(ask):
                 self._give_up(consult_of(ctx.sender, ask), ctx)
-            case Say(choice=choice) if choice:
-                ctx.reply(self._hear(message, Verdict("settled", choice), ctx))
             case Say(question, words):
                 if isinstance(found := open_question(question, ctx), Declined):
                     ctx.reply(found)
+                elif (say := _with_its_choice(message, found.posed.question)).choice:
+                    ctx.reply(self._hear(say, Verdict("settled", say.choice), ctx))
                 else:
                     request(ctx, for_the_judge(found, words), then=Judging(message, ctx.asked))
             case SenderBack(name):
@@ -227,7 +229,7 @@ class Keeper(Actor):
     def _hear(self, say: Say, verdict: Verdict, ctx: Context) -> Heard | Declined:
         if isinstance(found := open_question(say.question, ctx), Declined):
             return found  # it has closed while the judge read
-        answer, heard = hear(found, say.words, verdict, ctx)
+        answer, heard = hear(found, say, verdict, ctx)
         if answer:
             self._answer(found.item, answer, ctx)
         return heard
@@ -291,18 +293,32 @@ def open_question(question: str, ctx: Context) -> Found | Declined:
     return Declined(f"{question} has its answer already.")
 
 
+def _with_its_choice(say: Say, question: Question) -> Say:
+    """A letter on a line of its own picks its choice, whatever the lines after it say."""
+    letter, _, words = say.words.partition("\n")
+    choice = dict(zip(LETTERS, question.choices, strict=False)).get(letter.lower())
+    if say.choice or not (choice and words.strip()):
+        return say
+    return replace(say, words=words, choice=choice.key)
+
+
 def for_the_judge(found: Found, words: str) -> Judge:
     posed = found.posed
-    # Only the first unsettled words are met with the question who decides.
+    # Only the first unsettled words are met with the offer to let the sender decide.
     was_asked = len(posed.said) == 1 and posed.question.reads_words
     return Judge(posed.question, words, asked_who_decides=was_asked)
 
 
-def hear(found: Found, words: str, verdict: Verdict, ctx: Context) -> tuple[Answer | None, Heard]:
+def hear(
+    found: Found, say: Say, verdict: Verdict, ctx: Context
+) -> tuple[Answer | None, Heard | Declined]:
     """Gives the answer, if the words settle the question, and what the user is told."""
     (item, number), posed = found, found.posed
-    name, question, said = question_id(item.id, number), posed.question, (*posed.said, words)
+    name, question, said = question_id(item.id, number), posed.question, (*posed.said, say.words)
     leaves_it = verdict.meaning == "sender-decides"
+    if leaves_it and approving_choice(question) and not (posed.said and question.on_words):
+        ctx.rule("item.unsettled")
+        return None, Declined("No agent decides on its own change, so pick one yourself.")
     if leaves_it and (question.reads_words or not posed.said):
         ctx.rule("item.sender-decides")
         choice = question.on_words if posed.said and question.on_words else question.recommended
@@ -313,13 +329,24 @@ def hear(found: Found, words: str, verdict: Verdict, ctx: Context) -> tuple[Answ
             ctx.rule("item.sender-decides")
         read_as = f", “{picks.label}”," if picks else ""  # so that a misreading shows at once
         news = f"Your answer to {name}{read_as} goes to {item.sender}."
-        return Answer(number, verdict.choice, said), Heard(news)
+        # Words that come with their choice picked nothing, so even "no" is meant for the sender.
+        is_bare = picks and (say.words == picks.label if say.choice else picks.is_all_of(say.words))
+        picked = picks.label if picks and is_bare else ""
+        return Answer(number, verdict.choice, said, picked=picked), Heard(news)
     item = change_question(item, number, ctx, said=said)
     if posed.said and not leaves_it:
         return None, _inform(Found(item, number), ctx)
     ctx.rule("item.unsettled")
-    advice = f"Does {item.sender} decide?" if question.reads_words else "Pick one yourself."
-    return None, Heard(f"That picks no choice, so {name} stays open. {advice}")
+    kept = f"That picks no choice, so {name} stays open. Your words are kept for your answer."
+    return None, Heard(f"{kept} {_next_step(question, item.sender)}")
+
+
+def _next_step(question: Question, sender: str) -> str:
+    if not question.reads_words:
+        return "Pick one yourself."
+    choice = question.choice(question.on_words)
+    effect = f"which then means “{choice.label}”" if choice else f"to leave it to {sender}"
+    return f"Now answer with a letter, or with “you decide”, {effect}."
 
 
 def _inform(found: Found, ctx: Context) -> Heard:

@@ -13,7 +13,7 @@ from actors.operator.steps import AskAboutTracker, CloseOnTracker, Life
 from actors.ports.issues import Milestone
 from runtime import Context
 
-_CLOSE = Choice("close", "Close it", "The planner closes the milestone on the tracker.")
+_CLOSE = Choice("close", "Close it", "The milestone is marked as closed.")
 _LEAVE = Choice("leave", "Leave it open", "You can close it later.")
 
 

@@ -18,6 +18,11 @@ def waiting_changes(state: State) -> shapes.Changes:
     )
 
 
+def awaits_a_word(task: Task, snapshot: RunSnapshot) -> bool:
+    items = snapshot.read(ITEMS).scan(BY_TASK, task.id)
+    return any(_is_on_a_change(item) and item.numbers("open") for item in items)
+
+
 def findings_view(findings: Findings) -> tuple[shapes.Finding, ...]:
     return tuple(
         shapes.Finding(each.text, each.state, each.reason, each.reply) for each in findings

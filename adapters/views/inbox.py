@@ -49,9 +49,9 @@ def _question(
     waiting = _with_followers(snapshot.tasks, _waiting(item, question.id, snapshot)) if item else ()
     found = find_question(snapshot.read(ITEMS), question.id)
     is_review = bool(found and approving_choice(found.posed.question))
-    return shapes.Question(
-        question.id, listed.id, question.event, choices, question.recommended, waiting, is_review
-    )
+    said = found.posed.said if found else ()
+    text, advised = question.event, question.recommended
+    return shapes.Question(question.id, listed.id, text, choices, advised, waiting, is_review, said)
 
 
 def _waiting(item: Item, question: str, snapshot: RunSnapshot) -> list[Task]:

@@ -29,6 +29,7 @@ class Ticket(Struct, frozen=True):
     session: str = ""  # its agent's, while it is in flight
     train: int | None = None  # that it is in
     at_prompt: bool = False  # one of its sessions waits for you there
+    review: str = ""  # "disputed" or "awaiting your word", which its stage does not tell
 
 
 class Train(Struct, frozen=True):
@@ -128,6 +129,7 @@ class Question(Struct, frozen=True):
     recommended: str  # a letter
     holds_up: tuple[int, ...] = ()  # the tickets that cannot land until it is answered
     is_review: bool = False  # it is on a change, which `review` shows
+    said: tuple[str, ...] = ()  # your words that picked no choice, and go with the answer
 
 
 class Item(Struct, frozen=True):

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from actors.assignments.news import labels
 from actors.assignments.rows import ASSIGNMENTS, EVERY, OPEN_IN_CHAT
 from actors.base import names
+from actors.board.findings import those
 from actors.board.graph import open_blockers
 from actors.board.rows import HISTORIES, NOTES
 from actors.board.runs.rows import MICRODOLLARS, RUNS, RUNS_BY_SLUG, RUNS_BY_STATE, SEATS
@@ -14,6 +15,7 @@ from actors.board.task import ALL, Task
 from actors.board.tasks.reads.runs import spending
 from actors.operator.steps import Life
 from adapters.views import shapes
+from adapters.views.changes import awaits_a_word
 from adapters.views.costs import whole_cost
 from adapters.views.delays import FOR_THE_LANDER
 from adapters.views.snapshot import RunSnapshot
@@ -107,7 +109,16 @@ def _ticket(
         task.agent,
         snapshot.line.train if task.id in snapshot.line.aboard else None,
         bool(snapshot.at_prompts(task)),
+        _review(task, snapshot),
     )
+
+
+def _review(task: Task, snapshot: RunSnapshot) -> str:
+    if task.stage not in (Stage.AWAITING_WORK_REVIEW, Stage.REVIEWED):
+        return ""
+    if those(task.work.findings, "disputed", "contested"):
+        return "disputed"
+    return "awaiting your word" if awaits_a_word(task, snapshot) else ""
 
 
 def _lander(snapshot: RunSnapshot, ended: tuple[shapes.EndedTrain, ...]) -> shapes.Lander:

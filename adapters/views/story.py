@@ -11,7 +11,7 @@ from actors.assignments.verbs import Steer
 from actors.base.items import ITEMS, Item, Posed, question_id
 from actors.base.names import DESK, GENERAL, INBOX, LANDER
 from actors.base.words import Declined
-from actors.board.findings import UNSETTLED, those
+from actors.board.findings import UNSETTLED, Finding, those
 from actors.board.runs.rows import RUNS, Run
 from actors.board.stages import LIMITED, Stage
 from actors.board.task import ALL, IN_FLIGHT, SHORT_ID, TASKS, Task
@@ -31,6 +31,8 @@ from runtime.state import Envelope
 Tone = Literal["plain", "good", "trouble", "user", "quiet"]
 
 ASKS_YOU = "asks you: "
+LAST_LINES = 3  # of a failed verify
+LAST_CHARACTERS = 150
 
 _CLOSED: dict[ClosedBy, tuple[str, Tone]] = {
     "check": ("closes by its check", "good"),
@@ -127,14 +129,21 @@ class Story:
             self._tell(slug, task.id, "gives up its slot until its blocker has landed")
         if task.work.pull and task.work.returns > old.work.returns:
             self._tell(slug, task.id, "gets its pull request back", "trouble")
+        before = {(each.text, each.state) for each in old.work.findings}
+        for finding in work.findings:
+            if (finding.text, finding.state) not in before and (turn := _turn_of(finding)):
+                self._tell(slug, task.id, turn)
         if task.stage != old.stage:
             self._stage_changed(old, task)
 
     def _stage_changed(self, old: Task, task: Task) -> None:
         slug, work = task.slug, task.work
         if task.stage == Stage.REVIEWED and old.stage == Stage.REVIEWING:
-            standing = those(work.findings, *UNSETTLED)
-            self._tell(slug, task.id, f"has {counted(len(standing), 'finding')} in review")
+            if new := those(work.findings, "open"):
+                self._tell(slug, task.id, f"has {counted(len(new), 'finding')} in review")
+        elif task.stage == Stage.AWAITING_WORK_REVIEW and old.stage == Stage.REVIEWING:
+            if work.reviewed == work.head and not those(work.findings, *UNSETTLED):
+                self._tell(slug, task.id, "passes its review", "quiet")
         elif old.stage == Stage.OPENING_PR and work.pull != old.work.pull:
             self._tell(slug, task.id, "opens a pull request")
         elif task.stage in LIMITED and task.limited_in != old.limited_in:
@@ -225,7 +234,7 @@ class Story:
     def _broke(self, broke: Broke, envelope: Envelope) -> None:
         task = self._agents.get(envelope.to.partition("/")[0])
         if task and self._watch.read(TASKS)[task.id].work.head == broke.commit:
-            self._tell_of_agent(envelope.to, f"fails its verify: {broke.output}")
+            self._tell_of_agent(envelope.to, f"fails its verify: {_failure(broke)}")
 
     def _conflicted(self, conflict: Conflict, envelope: Envelope) -> None:
         first, others = conflict.files[0], len(conflict.files) - 1
@@ -239,6 +248,28 @@ class Story:
         self._tell_of_agent(envelope.to, f"loses its session, which {lost.why}")
 
 
+def _turn_of(finding: Finding) -> str:
+    """Empty for a state of which a review's count or the user's answer tells."""
+    match finding.state:
+        case "disputed":
+            return f"disputes the finding “{finding.text}”: {finding.reason}"
+        case "contested":
+            return f"still differs with its reviewer on “{finding.text}”"
+        case "upheld":
+            return f"has the finding “{finding.text}” upheld: {finding.reply}"
+        case "withdrawn":
+            return f"has the finding “{finding.text}” withdrawn by its reviewer"
+    return ""
+
+
+def _failure(broke: Broke) -> str:
+    """The command and the end of its output, where tools sum up."""
+    lines = [line.strip() for line in broke.output.splitlines() if line.strip()]
+    end = " | ".join(lines[-LAST_LINES:])
+    end = end if len(end) <= LAST_CHARACTERS else f"…{end[-LAST_CHARACTERS:]}"
+    return f"`{broke.command}`: {end or 'no output'}"
+
+
 def _named(task: str) -> str:
     return task if task.startswith("#") or is_assignment(task) else task[:SHORT_ID]
 
@@ -247,8 +278,8 @@ def chosen(posed: Posed) -> str:
     """The answer's choice, and those of the user's words that do more than pick it."""
     if posed.answer is None:
         return ""
-    said = posed.answer.words
+    said, is_theirs = posed.answer.own_words, posed.answer.by == "user"
     if not (choice := posed.question.choice(posed.answer.choice)):
         return " ".join(said)
-    more = [each for each in said if not choice.is_all_of(each)]
+    more = [each for each in said if is_theirs or not choice.is_all_of(each)]
     return f"{choice.label} (“{' '.join(more)}”)" if more else choice.label

@@ -24,8 +24,6 @@ def retold(word: Message) -> Retold | None:
             return Retold(task, f"{'add a requirement to' if is_new else 'correct'} {task}: {said}")
         case words.Ask(task, said):
             return Retold(task, f"ask {task}: {said}")
-        case words.Prioritize(number, priority):
-            return Retold(f"#{number}", f"set the priority of #{number} to {priority}")
         case words.ParkTicket(task):
             return Retold(task, f"park {task}")
         case words.RetryTicket(task):

@@ -217,7 +217,10 @@ def test_item_send_fails_keeps_the_answer_and_offers_a_retry(t):
 def test_item_unsettled_words_stay_back_while_other_answers_go_out(t):
     agent_asks(t, INDENT, NAME)
     reply = t.user(Say(FIRST, "It depends"))
-    assert reply.text.endswith(f"{FIRST} stays open. Does agent-m1-1 decide?")
+    assert reply.text.endswith(
+        f"{FIRST} stays open. Your words are kept for your answer. "
+        "Now answer with a letter, or with “you decide”, to leave it to agent-m1-1."
+    )
     t.user(Say(SECOND, "Parser"))
     t.passes("1m")
     assert [each.answer.number for each in t.seen(Answered)] == [2]
@@ -229,7 +232,7 @@ def test_item_unsettled_is_not_what_a_failed_judge_means(t):
     agent_asks(t, INDENT)
     t.fault(Judge)
     assert "Say them again" in t.user(Say(FIRST, "a")).reason
-    assert "Does agent-m1-1 decide?" in t.user(Say(FIRST, "yes")).text
+    assert "Your words are kept" in t.user(Say(FIRST, "yes")).text
 
 
 @pytest.mark.rule("item.sender-decides")

@@ -103,7 +103,7 @@ def test_a_reply_goes_to_its_own_question_unchanged(t):
 def test_a_reply_to_what_is_asked_back_counts_for_the_question(t):
     agent_asks(t, INDENT)
     asked_back = write(t, "Whatever the rest uses", the(t, "Which indent?"))
-    assert "stays open. Does agent-m1-1 decide?" in asked_back.text
+    assert "stays open. Your words are kept" in asked_back.text
 
     write(t, "yes", asked_back)
     assert answers(t) == [("spaces", ("Whatever the rest uses", "yes"))]

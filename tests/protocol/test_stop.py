@@ -270,7 +270,7 @@ def test_a_decision_that_is_left_to_the_sender_closes_no_pane_against_the_users_
     t.session(PLANNER, Stop, "ignores")
     end_planning(t)
 
-    assert "decide?" in t.answer("was not stopped", "Do not close it, I still work there").text
+    assert "are kept" in t.answer("was not stopped", "Do not close it, I still work there").text
     t.answer("was not stopped", "ok")
     t.passes("1m")
     assert not closes(t)

@@ -3,8 +3,10 @@
 import pytest
 
 from actors.base import words
+from actors.ports.instructions import Dismissal, Dismissals, Findings, Review, Upheld, WeighFindings
+from actors.ports.repo import Broke
 from adapters.sim.twins.assistant import Types
-from adapters.views.story import Story
+from adapters.views.story import Story, _failure
 from adapters.views.user_words import retold
 
 
@@ -70,3 +72,27 @@ def test_no_verb_is_left_out(kind):
     word = kind(*("x" for _ in kind.__struct_fields__))
 
     assert (retold(word) is None) == is_told_elsewhere
+
+
+def test_it_follows_each_finding_to_the_review_that_passes(t):
+    t.ticket(1)
+    t.session("reviewer", Review, Findings(("Slow.", "Odd.")))
+    t.session("reviewer", Review, Findings((), (Upheld(1, "It matters."),)))
+    t.session("agent", WeighFindings, Dismissals((Dismissal(1, "Rare."), Dismissal(2, "Meant."))))
+    story = Story(t.simulation.watch)
+    t.begin()
+    t.reaches(1, "finished")
+
+    assert [event.text for event in story.events if event.subject == "#1"][1:7] == [
+        "has 2 findings in review",
+        "disputes the finding “Slow.”: Rare.",
+        "disputes the finding “Odd.”: Meant.",
+        "has the finding “Slow.” upheld: It matters.",
+        "has the finding “Odd.” withdrawn by its reviewer",
+        "passes its review",
+    ]
+
+
+def test_a_failed_verify_has_its_command_and_its_last_lines():
+    broke = Broke("c0ffee", "pytest", "collected\n" * 50 + "E  boom\n\nFAILED a\n1 failed\n")
+    assert _failure(broke) == "`pytest`: E  boom | FAILED a | 1 failed"

@@ -75,6 +75,8 @@ def _print_question(number: int, question: shapes.Question) -> None:
         text = f"{choice.label}{' (recommended)' if is_advised else ''}"
         text += f": {choice.effect}" if choice.effect else ""
         echo_wrapped(text, f"     {choice.letter}) ", fg="green" if is_advised else None)
+    for words in question.said:
+        echo_wrapped(f"Kept for your answer: {words}", " " * 5)
     if question.holds_up:
         echo_wrapped(f"Holds up {ticket_list(question.holds_up)}", " " * 5, fg="yellow")
 
@@ -86,10 +88,11 @@ def answer(question: str, words: tuple[str, ...]) -> None:
     """Answer a question with a letter, or in your own words.
 
     NUMBER is the one that `huntaway inbox` last showed. ID is the question's permanent id.
+    To give a reason with a letter, quote it: huntaway answer 1 b "Keep both settings."
     """
     from actors.base.words import Say, SayToNumber
 
-    home, said = here(), " ".join(words)
+    home, said = here(), _joined(words)
     number = None if question.startswith("#") else number_in(question)  # that would be a ticket
     word: Say | SayToNumber
     if number is None:
@@ -99,6 +102,15 @@ def answer(question: str, words: tuple[str, ...]) -> None:
     else:
         raise SetupError("no list has given that number a meaning yet", "`huntaway inbox`")
     echo_wrapped(client.say(home, api.Word(word)))
+
+
+def _joined(words: tuple[str, ...]) -> str:
+    """A letter before a quoted text gets a line of its own, where it picks its choice.
+
+    Only a blank shows that a text was quoted, and `a typo` must not pick the first choice.
+    """
+    has_letter = len(words) == 2 and len(words[0]) == 1 and len(words[1].split()) > 1
+    return ("\n" if has_letter else " ").join(words)
 
 
 @click.command()

@@ -49,6 +49,11 @@ M = TypeVar("M", bound=Message)
 
 TICKETS_SHOWN = 20
 
+_CLOSING = {
+    True: "a milestone closes once nothing of it is left. With --no-close, it asks",
+    False: "you are asked before a milestone closes. With --close, it closes by itself",
+}
+
 
 def read_milestone(
     home: Home, tracker: Tracker, slug: str, *, plan_first: bool
@@ -117,13 +122,17 @@ def agree(
     plan: Path | None,
     *,
     yes: bool,
+    closes: bool | None = None,
 ) -> None:
-    """Shows the preview, and raises `SetupError` unless the user says yes."""
+    """Shows the preview, and raises `SetupError` unless the user says yes.
+
+    `closes` is whether the milestones close unasked. Loose tickets have no close.
+    """
     for milestone in milestones:
         _print_milestone(milestone)
     settings = read_settings(home, plan)
     protection = read_protection(home, tracker, settings)
-    print_terms(settings, protection)
+    print_terms(settings, protection, closes=closes)
     world = read_plan(plan).simulation if plan else SimulationSettings()
     print_outlook(Plan(tuple(milestones), settings.config, world), protection)
     if (before := tracker_choice.current(home)) and before != tracker:
@@ -133,7 +142,8 @@ def agree(
         agreed = yes or click.confirm("Start?")
     except click.Abort:
         echo()
-        raise SetupError("nothing was started", "answer y, or give --yes") from None
+        flags = "--yes --close (--yes alone asks before a milestone closes)" if closes else "--yes"
+        raise SetupError("nothing was started", f"answer y, or give {flags}") from None
     if not agreed:
         raise SetupError("nothing was started")
 
@@ -150,7 +160,7 @@ def _print_milestone(milestone: PlannedMilestone) -> None:
         echo(f"  {and_more(len(milestone.tickets) - TICKETS_SHOWN)}")
 
 
-def print_terms(settings: Settings, protection: Protection) -> None:
+def print_terms(settings: Settings, protection: Protection, *, closes: bool | None = None) -> None:
     config, repo = settings.config, settings.setup.repo
     limits, landing = config.limits, config.landing
     cap = f", and {limits.total_agents} in all" if limits.total_agents else ""
@@ -177,6 +187,8 @@ def print_terms(settings: Settings, protection: Protection) -> None:
         "Who merges": merges,
         "Your word": _what_waits(config, protection),
     }
+    if closes is not None:
+        terms["Closing"] = _CLOSING[closes]
     _print_table(terms)
 
 

@@ -33,7 +33,7 @@ STYLE: dict[str, dict[str, Any]] = {
     "user": {"fg": "yellow"},
     "quiet": {"dim": True},
 }
-_LONGEST_TEXT = 240  # a failed verify brings its whole output
+_LONGEST_TEXT = 240  # a finding or an answer may run to pages
 _HOURS = re.compile(r"([0-9]{1,2})-([0-9]{1,2})")
 
 

@@ -114,9 +114,9 @@ def _run_plan(home: Home, path: Path, *, yes: bool, close: bool | None) -> None:
     if new := [milestone for milestone in plan.milestones if milestone.slug not in begun]:
         from adapters.ui.cli.preview import agree
 
-        if _offer_close(close, yes=yes):
+        if closes := _closes_unasked(close, yes=yes):
             to_close = to_close or new
-        agree(home, PLANS, new, path, yes=yes)
+        agree(home, PLANS, new, path, yes=yes, closes=closes)
     start(home, PLANS)
     echo_wrapped(client.say(home, api.BeginPlan(str(path.resolve()))))
     _foresee_close(home, [milestone.slug for milestone in to_close])
@@ -135,20 +135,17 @@ def _run_slug(home: Home, request: api.BeginSlug, *, yes: bool, close: bool | No
         from adapters.ui.cli.preview import agree, read_milestone
 
         milestone = read_milestone(home, tracker, request.slug, plan_first=request.plan_first)
-        close = _offer_close(close, yes=yes)
-        agree(home, tracker, [milestone], None, yes=yes)
+        close = _closes_unasked(close, yes=yes)
+        agree(home, tracker, [milestone], None, yes=yes, closes=close)
     start(home, tracker)
     echo_wrapped(client.say(home, request))
     if close:
         _foresee_close(home, [request.slug])
 
 
-def _offer_close(flag: bool | None, *, yes: bool) -> bool:
+def _closes_unasked(flag: bool | None, *, yes: bool) -> bool:
     """With no flag, the user's word is their answer to the preview, which `--yes` does not read."""
-    closes = not yes if flag is None else flag
-    if closes:
-        echo_wrapped("A milestone closes once nothing of it is left. With --no-close, it asks.")
-    return closes
+    return not yes if flag is None else flag
 
 
 def _foresee_close(home: Home, slugs: list[str]) -> None:

@@ -115,13 +115,14 @@ def _print_tickets(tickets: list[shapes.Ticket]) -> None:
     if len(head) + SHORTEST_TITLE > width():
         head, *rows = _aligned(columns | {"for": []})
     echo(f"{head}title", dim=True)
+    indent = " " * head.index("stage")
     for ticket, row in zip(tickets, rows, strict=True):
         title = clipped(one_line(ticket.title), len(head))
         echo(row + title, fg=_COLOUR.get(ticket.stage), dim=ticket.stage == "cancelled")
         if ticket.waits_on:
-            echo_wrapped(f"waits on {one_line(ticket.waits_on)}", " " * 10, fg="yellow")
+            echo_wrapped(f"waits on {one_line(ticket.waits_on)}", indent, fg="yellow")
         if ticket.lands_after:
-            echo_wrapped(f"lands after {ticket_list(ticket.lands_after)}", " " * 10, dim=True)
+            echo_wrapped(f"lands after {ticket_list(ticket.lands_after)}", indent, dim=True)
 
 
 def _aligned(columns: dict[str, list[str]]) -> list[str]:
@@ -191,7 +192,7 @@ def _cells(ticket: shapes.Ticket) -> tuple[str, ...]:
     train = f"in train {ticket.train}" if ticket.train else ""
     return (
         f"#{ticket.number}",
-        holder or prompt or train or ticket.stage.replace("_", " "),
+        holder or prompt or train or ticket.review or ticket.stage.replace("_", " "),
         "" if ticket.stage_seconds is None else span(ticket.stage_seconds * SECOND),
         "" if ticket.seconds is None else span(ticket.seconds * SECOND),
         "" if ticket.cost_usd is None else f"${ticket.cost_usd:.2f}",

@@ -17,6 +17,7 @@ from actors.base.words import (
     ParkTicket,
     Pause,
     Prioritize,
+    Priority,
     Recommend,
     RetryTicket,
     SteerStop,
@@ -27,7 +28,6 @@ from actors.base.words import (
     Undo,
     UserWord,
 )
-from actors.ports.issues import Priority
 from adapters.daemon import api, client
 from adapters.ui.cli.arguments import WITH_WORDS, here, number_in, words_argument
 from adapters.ui.cli.printing import echo_wrapped

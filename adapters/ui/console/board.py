@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 from itertools import groupby
-from typing import ClassVar
+from typing import ClassVar, get_args
 
 import attrs
 from textual.app import ComposeResult
@@ -15,7 +15,7 @@ from actors.base import names, words
 from actors.board.stages import ON_BASE, Stage
 from adapters.daemon import api
 from adapters.ui.console import board_text, documents, styled
-from adapters.ui.console.dialogs import Confirm, Option, Proposal, Reader
+from adapters.ui.console.dialogs import Confirm, Option, Prompt, Proposal, Reader
 from adapters.ui.console.run_client import RunClient
 from adapters.ui.console.widgets import Painter, Rows, TextBlock, in_background
 from adapters.views import shapes
@@ -55,6 +55,8 @@ class BoardPane(Vertical, can_focus=True):
         Binding("p", "steer('park')", priority=True),
         Binding("r", "steer('retry')", priority=True),
         Binding("u", "steer('undo')", priority=True),
+        Binding("A", "steer('ask')", priority=True),
+        Binding("exclamation_mark", "steer('priority')", priority=True),
         Binding("x", "steer('stop')", priority=True),
         Binding("X", "steer('stop-role')", priority=True),
     ]
@@ -134,6 +136,11 @@ class BoardPane(Vertical, can_focus=True):
                 in_background(self, self._client.send, api.Focus(ticket.number))
             case "retry":
                 self._send(words.RetryTicket(names.ticket_id(ticket.number)))
+            case "ask":
+                prompt = Prompt(f"Ask the agent of #{ticket.number}", "It changes nothing")
+                self.app.push_screen(prompt, partial(self._ask, names.ticket_id(ticket.number)))
+            case "priority":
+                self._propose(_priority_proposal(ticket))
             case "swap":
                 self._propose(_swap_proposal(ticket))
             case "park":
@@ -150,6 +157,12 @@ class BoardPane(Vertical, can_focus=True):
             self._client.say(styled.line(proposal))
         else:
             self.app.push_screen(Confirm(proposal), self._send)
+
+    def _ask(self, ticket: str, question: str | None) -> None:
+        """The reply may take 90 seconds, so nothing opens for it under the user's hands."""
+        if question:
+            self._client.say(styled.line(f"Asking {ticket}. Its answer comes to the inbox."))
+            self._send(words.Ask(ticket, question))
 
     def _send(self, word: words.UserWord | None) -> None:
         if word:
@@ -194,6 +207,17 @@ def _park_proposal(ticket: shapes.Ticket) -> _Proposal:
         f"Park #{ticket.number}, {ticket.title}?",
         "Its agent stops. Its work is kept, and its slot and files go to others.",
         [Option("y", "Park it", words.ParkTicket(names.ticket_id(ticket.number)))],
+    )
+
+
+def _priority_proposal(ticket: shapes.Ticket) -> _Proposal:
+    return Proposal(
+        f"Set the priority of #{ticket.number}, {ticket.title}?",
+        "A free slot goes to the ticket with the highest.",
+        [
+            Option(key, level.capitalize(), words.Prioritize(ticket.number, level))
+            for key, level in zip(_DIGITS, get_args(words.Priority), strict=False)
+        ],
     )
 
 

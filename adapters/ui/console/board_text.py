@@ -27,6 +27,7 @@ _SHORT_NAMES: dict[str, str] = {
     Stage.OPENING_PR: "opening PR",
     Stage.IN_PEER_REVIEW: "PR open",
     Stage.CLEANUP_FAILED: "not cleaned",
+    "awaiting your word": "your word",
     **dict.fromkeys(LIMITED, "usage limit"),
 }
 
@@ -101,7 +102,7 @@ def details(ticket: shapes.Ticket, tickets: Sequence[shapes.Ticket]) -> Content:
     )
     facts = (
         ticket.slug,
-        ticket.stage.replace("_", " "),
+        ticket.review or ticket.stage.replace("_", " "),
         f"in train {ticket.train}" if ticket.train else "",
         f"{styled.brief_span(ticket.seconds)} in all" if ticket.seconds else "",
         *(f"{relation} {ticket_list(others)}" for relation, others in relations if others),
@@ -172,7 +173,8 @@ def _stage_style(ticket: shapes.Ticket) -> str:
 
 def _stage(ticket: shapes.Ticket) -> Content:
     holders = {"taken": ticket.taken, "with you": ticket.with_you, "parked": ticket.parked}
-    name = f"train {ticket.train}" if ticket.train else _SHORT_NAMES.get(ticket.stage, ticket.stage)
+    stage = ticket.review or ticket.stage
+    name = f"train {ticket.train}" if ticket.train else _SHORT_NAMES.get(stage, stage)
     return styled.line(next(filter(holders.get, holders), name), _stage_style(ticket))
 
 

@@ -1,4 +1,4 @@
-"""What opens above the console: a choice that must be confirmed, a page to read, and the help."""
+"""What opens above the console: a choice that must be confirmed, words to type, a page to read."""
 
 from collections.abc import Mapping, Sequence
 from typing import ClassVar, Generic, TypeVar
@@ -10,9 +10,10 @@ from textual.binding import Binding, BindingType
 from textual.containers import Vertical, VerticalScroll
 from textual.content import Content
 from textual.screen import ModalScreen
+from textual.widgets import Input
 
 from adapters.ui.console import styled
-from adapters.ui.console.widgets import TextBlock
+from adapters.ui.console.widgets import TextBlock, WordsLine
 
 HelpSections = Mapping[str, Mapping[str, str]]
 
@@ -30,6 +31,7 @@ HELP: HelpSections = {
     "Board": {
         "s": "Swap: let the ticket land before one that it waits for",
         "p  r  u": "Park the ticket; retry it; undo it once it has landed",
+        "A  !": "Ask the ticket's agent a question; set its priority",
         "x  X": "Stop the ticket; stop a role of its milestone",
     },
     "Both": {
@@ -86,6 +88,24 @@ class Confirm(ModalScreen[W | None]):
         if event.key in (*words, "n", "escape") and self.is_active:
             event.stop()
             self.dismiss(words.get(event.key))
+
+
+class Prompt(ModalScreen[str]):
+    """Gives the words that were typed, or none after `esc`."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "dismiss('')", priority=True)]
+
+    def __init__(self, title: str, placeholder: str) -> None:
+        super().__init__()
+        self._line = WordsLine(placeholder)
+        self._line.open(title, "")
+
+    def compose(self) -> ComposeResult:
+        yield self._line
+
+    def on_input_submitted(self, submitted: Input.Submitted) -> None:
+        if self.is_active:
+            self.dismiss(submitted.value.strip())
 
 
 class Reader(ModalScreen[None]):

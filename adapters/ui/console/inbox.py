@@ -253,7 +253,9 @@ class InboxPane(Vertical, can_focus=True):
     def _paint(self) -> None:
         entries, entry = self.state.entries, self.state.selected
         self._list.show([*map(_EntryRow, entries)], entries.index(entry) if entry else None)
-        self._story.show(inbox_text.story(entry) if entry else inbox_text.at_rest(len(entries)))
+        has_prompt = bool(self._client.inbox.blocked or self._client.status.prompting)
+        at_rest = inbox_text.at_rest(len(entries), has_prompt=has_prompt)
+        self._story.show(inbox_text.story(entry) if entry else at_rest)
         self._choices.show(entry)
         self.set_class(not entry, "-at-rest")
         if (wording := entry and entry.wording) != self._documents_for:

@@ -33,7 +33,9 @@ def story(entry: Entry) -> Content:
         styled.line(f"Holds up {ticket_list(held)}" if held else "", styled.YOURS),
     )
     body = (styled.block(question.text if question else ""), styled.block(entry.item.text))
-    return styled.joined("\n\n", (styled.joined("\n", head), *body))
+    said = question.said if question else ()
+    kept = (styled.block(f"Kept for your answer: {words}") for words in said)
+    return styled.joined("\n\n", (styled.joined("\n", head), *body, *kept))
 
 
 def choice_key(choice: shapes.Choice, entry: Entry) -> Content:
@@ -53,12 +55,13 @@ def in_full(entry: Entry) -> Content:
     return styled.joined("\n\n", (story(entry), styled.joined("\n", listed)))
 
 
-def at_rest(reports: int) -> Content:
+def at_rest(reports: int, *, has_prompt: bool) -> Content:
     unread = f"↓ reads {counted(reports, 'report')}." if reports else ""
-    return styled.joined(
-        "\n",
-        (styled.line("No question waits for you.", styled.GOOD), styled.line(unread, styled.FAINT)),
-    )
+    if has_prompt:
+        state = styled.line("A session waits for you at a prompt, in its tab.", styled.YOURS)
+    else:
+        state = styled.line("No question waits for you.", styled.GOOD)
+    return styled.joined("\n", (state, styled.line(unread, styled.FAINT)))
 
 
 def alerts(inbox: shapes.Inbox) -> Content:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from actors.assignments.news import labels
 from actors.assignments.rows import ASSIGNMENTS
-from actors.base.items import ITEMS, Answer, Posed, question_id
+from actors.base.items import ITEMS, Answer, Posed, Question, question_id
 from actors.board.findings import DISMISSED, UNSETTLED
 from actors.board.stages import ON_BASE, Stage
 from actors.board.task import Task
@@ -29,9 +29,13 @@ _CLOSED = {"check": "closed by its check", "confirmed": "confirmed", "cancelled"
 
 
 def default_since(tallies: Mapping[str, Tally], now: int) -> int:
-    """A day before the last work, so that Monday's digest still has Friday night."""
+    """A day before the last work, so that Monday's digest still has Friday night.
+
+    0 if the work is younger than that, so that no time is named at which nothing ran.
+    """
     last = max((each.stage_since or each.ended or 0 for each in tallies.values()), default=0)
-    return max(min(last or now, now) - DAY, 0)
+    since = max(min(last or now, now) - DAY, 0)
+    return 0 if tallies and all(each.started >= since for each in tallies.values()) else since
 
 
 def digest_of(
@@ -148,8 +152,16 @@ def _by_answers(
                 (item.task or item.slug) in at_work
             )
             if goes_with_its_work or not since or question_id(item.id, number) in settled:
-                ticket, event = _number(item.task, snapshot), posed.question.event
+                ticket, event = _number(item.task, snapshot), _subject(posed.question)
                 yield shapes.Decision(ticket, item.slug, _decider(posed), event, chosen(posed))
+
+
+def _subject(question: Question) -> str:
+    """What was decided on. The question on a change only says that it waits, and then lists why."""
+    if question.kind != "change" or not question.choice("land"):
+        return question.event
+    reasons = (line[2:] for line in question.event.splitlines() if line.startswith("- "))
+    return f"Its change ({'; '.join(reasons)})"
 
 
 def _decider(posed: Posed) -> shapes.Decider:

@@ -120,7 +120,7 @@ class Scripted:
         self.finish, self.forecasts = None, 0
         self.sent, self.seen = [], []
         self.lander = shapes.Lander()
-        self.changes = []
+        self.changes, self.blocked = [], ()
 
     def ask(self, name, text="", label="Keep it", holds_up=(), **fields):
         choices = shapes.Choice("a", label, "As it is."), shapes.Choice("b", "Change it", "")
@@ -153,7 +153,7 @@ class Scripted:
                 )
             case api.PeekInbox():
                 shelves = self.questions, self.items, self.reports
-                return shapes.Inbox(*(tuple(each.values()) for each in shelves), (), ())
+                return shapes.Inbox(*(tuple(each.values()) for each in shelves), (), self.blocked)
             case api.Show(int(number)):
                 return shapes.ShownTicket(number, "", "", "", self.plan, "", "", self.diff)
             case api.Show(name):

@@ -142,3 +142,27 @@ async def test_the_long_number_of_a_drafted_ticket_is_shown_whole():
     async with desk_of(Scripted(ticket(7), ticket(900_012, blocked_by=(900_011,)))) as desk:
         await desk.press("tab")
         assert "#900011" in desk.row("#900012 Ticket")
+
+
+@on_asyncio
+async def test_a_ticket_is_asked_and_given_a_priority():
+    run = Scripted(ticket(1, "awaiting_work_review", review="awaiting your word"))
+    async with desk_of(run) as desk:
+        await desk.press("tab", "A")
+        await desk.sees("Ask the agent of #1")
+        await desk.press("x", "escape")
+        assert "your word" in desk.row("▌")
+        await desk.press("A")
+        await desk.press(*"Prq?", "enter")
+        await desk.press("exclamation_mark")
+        await desk.press("2")
+        assert run.sent == [words.Ask("#1", "Prq?"), words.Prioritize(1, "high")]
+
+
+@on_asyncio
+async def test_an_empty_inbox_does_not_hide_a_prompt():
+    run = Scripted(ticket(1))
+    run.blocked = ("agent-m1-1 shows a prompt",)
+    async with desk_of(run) as desk:
+        await desk.sees("A session waits for you at a prompt")
+        assert "No question waits" not in desk.screen

@@ -255,3 +255,16 @@ async def test_chat_gets_no_secret_and_no_output_of_a_command(t, begin, home, mo
     refusal = await reading.digest_port(home, ReadDigest("soon"))
     assert isinstance(refusal, Failed)
     assert "is not a time" in refusal.error
+
+
+def test_a_young_run_is_told_whole_with_what_the_user_approved(t, begin):
+    t.configure(approval={"every_change": True})
+    t.ticket(1)
+    t.passes("48h")
+    begin()
+    t.answer("waits for your word", "a")
+    t.reaches(1, "finished")
+
+    text = " ".join(printed().split())
+    assert "#1 Its change (every change waits for you (approval.every_change)) → Land it" in text
+    assert "In all: 1 landed" in text
