@@ -2,7 +2,7 @@
 
 import re
 
-from adapters.ports.git.holds.paths import why_guarded
+from adapters.project.guarded import why_guarded
 
 # Prose, translations, lock files, and lists such as AUTHORS. Any other file may be code.
 _HOLDS_NO_LOGIC = re.compile(

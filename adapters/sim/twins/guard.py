@@ -3,7 +3,7 @@
 from actors.base.config import ApprovalSettings
 from actors.board.paths import covers
 from actors.ports.repo import FindGuarded, Hold, Holds
-from adapters.ports.git.holds.paths import why_guarded
+from adapters.project.guarded import why_guarded
 from adapters.sim.twins.history import work_at
 from runtime import Context
 

@@ -11,7 +11,7 @@ from functools import partial
 from xml.etree import ElementTree
 
 from adapters.ports.git.holds import definitions, outline
-from adapters.ports.git.holds.paths import is_sample
+from adapters.project.guarded import is_sample
 
 # Gives the guarded part of a file's text, as lines that a change elsewhere leaves as they are.
 Part = Callable[[str], list[str]]
