@@ -16,13 +16,14 @@ from actors.board.paths import covers
 from actors.ports.files import TEMPLATE_SUFFIX
 from actors.ports.repo import FindGuarded, Hold, Holds
 from adapters.ports.git import changes
-from adapters.ports.git.holds import definitions, paths, places
+from adapters.ports.git.holds import definitions, places
 from adapters.ports.git.holds.commands import CommandFiles
 from adapters.ports.git.holds.languages import language_of
 from adapters.ports.git.holds.lost_tests import Case, cases_in, losses, skips_in
 from adapters.ports.git.holds.parts import Part, attributes, guarded_part
 from adapters.ports.git.holds.snapshot import Snapshot
 from adapters.ports.git.project import Project
+from adapters.project.guarded import AGENTS, is_sample, why_guarded
 from adapters.project.settings import Settings
 from adapters.support.git_process import shown
 from adapters.support.text import counted
@@ -50,7 +51,7 @@ async def find_holds(project: Project, settings: Settings, request: FindGuarded)
             at_tip.follow(lines)
             commands.include(at_tip)
         named = dict.fromkeys(commands.whole, "is part of the verify or set-up commands")
-        named |= dict.fromkeys(_imported(before), paths.AGENTS)
+        named |= dict.fromkeys(_imported(before), AGENTS)
         named |= _own_files(project, settings, after.entries)
         return list(_Judge(before, after, request.config, named, commands).holds())
 
@@ -94,10 +95,10 @@ class _Judge:
             ):
                 return why
         if covers(self.config.sessions.instructions, path):
-            return paths.AGENTS
+            return AGENTS
         if covers(self.config.approval.guarded, path):
             return "is in `approval.guarded`"
-        return paths.why_guarded(path)
+        return why_guarded(path)
 
     def _in_part(self, path: str, name: str) -> Hold | None:
         if part := self.commands.recipe_part(name):
@@ -135,7 +136,7 @@ class _Judge:
     def _new_skips(self, changed: list[str]) -> Iterator[Hold]:
         """In fixtures and helpers that were there before, whose tests may be anywhere."""
         for path in filter(definitions.supports_tests, changed):
-            if language_of(path) or paths.is_sample(path):
+            if language_of(path) or is_sample(path):
                 continue
             old, new = (
                 skips_in([*definitions.sources(each, path), each.text(path)])
