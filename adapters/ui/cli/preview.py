@@ -48,6 +48,11 @@ from runtime.state import State
 
 M = TypeVar("M", bound=Message)
 
+_CLOSING = {
+    True: "a milestone closes once nothing of it is left. With --no-close, it asks",
+    False: "you are asked before a milestone closes. With --close, it closes by itself",
+}
+
 
 def read_milestone(
     home: Home, tracker: Tracker, slug: str, *, plan_first: bool
@@ -119,16 +124,18 @@ def agree(
     *,
     yes: bool,
     issues: tuple[Issue, ...] = (),
+    closes: bool | None = None,
 ) -> list[ApproveText]:
     """Shows the preview, and raises `SetupError` unless the user says yes.
 
-    Their yes also approves the strangers' texts that it showed.
+    Their yes also approves the strangers' texts that it showed. `closes` is whether the
+    milestones close unasked; loose tickets have no close.
     """
     print_tickets(milestones, issues)
     approvals = print_strangers(issues, is_read=not yes)
     settings = read_settings(home, plan)
     protection = read_protection(home, tracker, settings)
-    print_terms(settings, protection)
+    print_terms(settings, protection, closes=closes)
     world = read_plan(plan).simulation if plan else SimulationSettings()
     print_outlook(Plan(tuple(milestones), settings.config, world), protection)
     if (before := tracker_choice.current(home)) and before != tracker:
@@ -138,13 +145,14 @@ def agree(
         agreed = yes or click.confirm("Start?")
     except click.Abort:
         echo()
-        raise SetupError("nothing was started", "answer y, or give --yes") from None
+        flags = "--yes --close (--yes alone asks before a milestone closes)" if closes else "--yes"
+        raise SetupError("nothing was started", f"answer y, or give {flags}") from None
     if not agreed:
         raise SetupError("nothing was started")
     return approvals
 
 
-def print_terms(settings: Settings, protection: Protection) -> None:
+def print_terms(settings: Settings, protection: Protection, *, closes: bool | None = None) -> None:
     config, repo = settings.config, settings.setup.repo
     limits, landing = config.limits, config.landing
     cap = f", and {limits.total_agents} in all" if limits.total_agents else ""
@@ -174,6 +182,8 @@ def print_terms(settings: Settings, protection: Protection) -> None:
         "Who merges": merges,
         "Your word": _what_waits(config, protection),
     }
+    if closes is not None:
+        terms["Closing"] = _CLOSING[closes]
     _print_table(terms)
 
 
