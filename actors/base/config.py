@@ -24,10 +24,13 @@ class Limits(Data, tag="config.limits"):
     replacements: Count = 2
     verifies: Positive = 2  # at once
     reserve: Annotated[int, Meta(ge=1, le=100)] = 80  # percent of a usage limit; no start above it
+    waiting: Positive = 20  # tickets that wait for the user; no start at that many
 
 
 class Overlap(Data, tag="config.overlap"):
     shareable: tuple[Word, ...] = ()  # paths, folders or globs that count for no overlap
+    by: Literal["lines", "files"] = "lines"
+    exclusive: tuple[Word, ...] = ()  # where any two changes clash, even by lines
 
 
 class ApprovalSettings(Data, tag="config.approval"):
@@ -45,6 +48,7 @@ class Waits(Data, tag="config.waits"):
     receipt: Duration = 2 * MINUTE
     turn: Duration = 2 * HOUR
     close: Duration = 2 * HOUR
+    rest: Duration = 20 * MINUTE  # after which a ticket's idle session is closed
 
 
 class Ci(Data, tag="config.ci"):

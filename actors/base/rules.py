@@ -146,6 +146,11 @@ RULES: dict[str, str] = {
     # Review and consent
     "review.dispute": "A disputed finding goes back to the reviewer, and if both insist, to you.",
     "review.guard": "A change to what checks or steers the work waits for your word.",
+    # Flow
+    "flow.slot": "A ticket that waits gives up its slot, and gets the next one before any start.",
+    "flow.bound": "While too many tickets wait for you, nothing new starts.",
+    "flow.lines": "A shared file holds nothing up. Changes that really conflict get an order.",
+    "flow.chain": "Among tickets of one priority, the head of the longest chain starts first.",
     # The board
     "board.triggers": "A trigger that the table of phases does not have is refused.",
     "board.gates": "A task moves on only once its schema's required notes are written.",

@@ -191,7 +191,10 @@ class Task(Data, tag="task"):
     added: tuple[str, ...] = ()  # all the work that was ever added, oldest first
     being_corrected: bool = False  # more may be added in a moment
     doubts: tuple[str, ...] = ()  # for its first plan to check
-    agent: str = ""  # holds a slot
+    agent: str = ""  # it is in flight
+    gave_up_slot: bool = False
+    slot_ask: int = 0  # of whoever waits to get it back
+    chain: int = 0  # how many tickets in a row wait for it
     started: int = 0  # its place among all starts
     after: tuple[str, ...] = ()  # landing orders
     overtaken: int = 0
@@ -263,6 +266,10 @@ class Task(Data, tag="task"):
     def is_active(self) -> bool:
         """In flight, and meant to stay so."""
         return bool(self.agent) and not self.is_aside and self.stage not in ENDED
+
+    @property
+    def has_slot(self) -> bool:
+        return bool(self.agent) and not self.gave_up_slot
 
     @property
     def is_done(self) -> bool:

@@ -204,6 +204,27 @@ class BuildTrain(RepoRequest, tag="repo.build-train"):
     onto: str = ""
 
 
+class Clash(Data, tag="repo.clash"):
+    ticket: int  # 0 for the base's tip
+    files: tuple[str, ...]
+
+
+class Clashes(Message, tag="repo.clashes"):
+    clashes: tuple[Clash, ...] = ()
+
+
+class TrialMerge(RepoRequest, tag="repo.trial-merge"):
+    """Gives the `Clashes` of a change: with the base's tip as last read, and with each other change.
+
+    Two changes clash if a train could take either one, but not both. If one of them conflicts with
+    the tip, it is whether their own edits meet. No branch and no worktree changes.
+    """
+
+    change: ReviewedChange
+    others: tuple[ReviewedChange, ...]
+    join: tuple[str, ...] = ()
+
+
 class PushRefused(Message, tag="repo.push-refused"):
     """The user's `pre-push` hook or the remote objects to the content. Nothing was pushed."""
 
