@@ -17,6 +17,7 @@ from adapters.ports.git import (
     removal,
     rounds,
     train,
+    trial,
     update,
     verify,
     workspace,
@@ -119,6 +120,8 @@ async def _serve(project: Project, request: Message, checkouts: int) -> Message:
             return await verify.verify_commit(project, commit, request.verify, checkouts)
         case port.BuildTrain():
             return await train.build(project, request)
+        case port.TrialMerge():
+            return await trial.merge(project, request)
         case port.Merge(ticket, head, base):
             return await landing.merge(project, ticket, head, base)
         case port.FindLanded(ticket, commit):
