@@ -25,7 +25,7 @@ def twins(plan: Plan, world: World) -> dict[str, Actor]:
         names.CHAT: ChatTwin(world, bool(plan.config.desk.allowed or plan.config.desk.controllers)),
         names.FILES: FilesTwin(world, plan.config),
         names.JUDGE: JudgeTwin(world),
-        names.REPO: RepoTwin(world),
+        names.REPO: RepoTwin(world, real_changes=plan.real_changes),
         names.TERMINAL: TerminalTwin(world),
         names.TRACKER: _tracker(plan, world),
     }

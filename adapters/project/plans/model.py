@@ -6,6 +6,7 @@ import attrs
 
 from actors.base.config import Config
 from actors.base.names import slug_of
+from adapters.project.plans.real_changes import RealChange
 from adapters.project.plans.simulation import SimulationSettings
 
 Priority = Literal["urgent", "high", "medium", "none", "low"]  # highest first
@@ -49,3 +50,4 @@ class Plan:
     milestones: tuple[PlannedMilestone, ...]
     config: Config = attrs.Factory(Config)
     simulation: SimulationSettings = attrs.Factory(SimulationSettings)
+    real_changes: tuple[RealChange, ...] = ()  # only a plan from a history has them

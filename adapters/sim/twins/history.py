@@ -1,6 +1,7 @@
 """The simulated repository's commits and branches, as its twins share them.
 
 A change has no lines. It is a patch's name, the files that it touches, and what is wrong with it.
+Of a ticket that was made from a real commit, it is also known which others it conflicts with.
 """
 
 from hashlib import blake2b
@@ -10,6 +11,7 @@ from msgspec.structs import replace
 
 from actors.board.paths import shared
 from actors.ports.join import is_joined
+from adapters.project.plans.real_changes import RealChange
 from runtime import Context, Data, Index, Table, View
 
 # It passes verify only beside a file that git ignores; a hook refuses it; it has conflict markers.
@@ -56,7 +58,7 @@ class RemoteBranch(Data, tag="sim.remote-branch"):
 
 
 class Pair(Data, tag="sim.pair"):
-    """Two patches that share a file."""
+    """Two patches that share a file, in which the lines of one or both are unknown."""
 
     conflicts: bool
 
@@ -85,6 +87,7 @@ AT_HEAD = WORKTREES.index(lambda worktree: (worktree.head,) if worktree.patch el
 OTHER_HEADS = Table("sim-other-heads", Worktree, writers=_SESSIONS_TOO)  # earlier and packed ones
 REMOTE = Table("sim-remote", RemoteBranch, writers=_GIT)
 PAIRS = Table("sim-pairs", Pair, writers=_GIT)
+REAL_CHANGES = Table("sim-real-changes", RealChange, writers=["sim-repo"])  # by ticket
 CLASHES = Table("sim-clashes", Clash, writers=_SESSIONS_TOO)
 OF_TICKET = CLASHES.index(lambda clash: clash.tickets)
 
@@ -192,18 +195,43 @@ def _child(parent: Commit, name: str, patch: str, files: tuple[str, ...]) -> Com
 def conflicts(
     work: Worktree, onto: Commit, join: tuple[str, ...], chance: float, ctx: Context
 ) -> tuple[str, ...]:
-    """The files in which the change conflicts with `onto`. Each pair of patches is drawn once."""
+    """The files in which the change conflicts with `onto`."""
     base = base_of(work, ctx)
     if work.conflicts and base.id != onto.id:
         return work.conflicts
     files: set[str] = set()
     for commit in since(base, onto, ctx):
-        both = [path for path in shared(work.files, commit.files, ()) if not is_joined(join, path)]
-        if both and not with_patch(commit.patch, base, ctx):
-            key = " ".join(sorted((work.patch, commit.patch or commit.id)))
-            if key not in ctx.read(PAIRS):
-                ctx.write(PAIRS).put(key, Pair(ctx.chooser.chance(chance)))
-            files.update(both if ctx.read(PAIRS)[key].conflicts else ())
+        if not with_patch(commit.patch, base, ctx):
+            files.update(clashing_files(work, commit, join, chance, ctx))
+    return tuple(sorted(files))
+
+
+def clashing_files(
+    ours: Worktree, theirs: Worktree | Commit, join: tuple[str, ...], chance: float, ctx: Context
+) -> tuple[str, ...]:
+    """The files in which two changes conflict, whichever comes first.
+
+    Their real commits decide in the files that both of those touch. For all other files that they
+    share, the chance is drawn once for the pair of patches.
+    """
+    files: set[str] = set()
+    unknown = [path for path in shared(ours.files, theirs.files, ()) if not is_joined(join, path)]
+    real = ctx.read(REAL_CHANGES)
+    earlier, later = (real.get(str(ticket)) for ticket in sorted((ours.ticket, theirs.ticket)))
+    if earlier and later and ours.ticket != theirs.ticket:
+        files.update(
+            each.path
+            for each in later.conflicts
+            if each.include(earlier.ticket, is_joined=is_joined(join, each.path))
+        )
+        known = shared(earlier.files, later.files, ())
+        unknown = [path for path in unknown if path not in known]
+    if unknown:
+        their_name = theirs.patch or (theirs.id if isinstance(theirs, Commit) else theirs.head)
+        key = " ".join(sorted((ours.patch, their_name)))
+        if key not in ctx.read(PAIRS):
+            ctx.write(PAIRS).put(key, Pair(ctx.chooser.chance(chance)))
+        files.update(unknown if ctx.read(PAIRS)[key].conflicts else ())
     return tuple(sorted(files))
 
 

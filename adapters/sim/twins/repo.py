@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from actors.base.config import VerifySettings
 from actors.ports import repo as port
+from adapters.project.plans.real_changes import RealChange
 from adapters.sim.twins import defects, guard, history, trains
 from adapters.sim.twins.defects import change_fate, fate_of
 from adapters.sim.twins.history import (
@@ -212,9 +213,13 @@ class RepoTwin(Twin):
     coming_failures: list[bool] = attrs.Factory(list)  # of clean verifies: whether each is outside
     checks: dict[str, bool] = attrs.Factory(dict)
     with_work: list[str] = attrs.Factory(list)
+    real_changes: tuple[RealChange, ...] = ()  # until the start, which moves them to their table
 
     def start(self, ctx: Context) -> None:
         ctx.write(TRUNK).put("0", Commit(new_commit(ctx), 0))
+        for change in self.real_changes:
+            ctx.write(history.REAL_CHANGES).put(str(change.ticket), change)
+        self.real_changes = ()
 
     def serve(self, request: Message, ask: int, ctx: Context) -> Message | None:
         if isinstance(request, _SEES_THE_REMOTE):
