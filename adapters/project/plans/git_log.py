@@ -32,8 +32,11 @@ class LoggedCommit(NamedTuple):
 
 
 def commits_in(log: str) -> Iterator[LoggedCommit]:
-    """Each has a header, then an entry for each file, then their patches in the same order."""
-    at = 0
+    """Each has a header, then an entry for each file, then their patches in the same order.
+
+    A log that has lost its beginning is read from its first whole commit.
+    """
+    at = 0 if _HEADER.match(log) else log.find(_END_OF_PATCH) + 1
     while header := _HEADER.match(log, at):
         at, entries, patch = header.end(), [], ""
         while entry := _ENTRY.match(log, at):

@@ -31,7 +31,8 @@ _LISTS = {
     "lock_files": "Files whose change runs the set-up again",
     "verify": "Commands that must pass before a ticket lands",
     "env": "Variables that those commands may see",
-    "shareable": "Paths that tickets may change side by side",
+    "exclusive": "Paths that only one ticket at a time may change",
+    "shareable": "Paths that hold no ticket up, even where they conflict",
 }
 _MODES = click.Choice(("auto", "direct", "pull-request"))
 
@@ -111,6 +112,7 @@ def _summary(home: Home, found: Survey) -> str:
         "set-up": "; ".join(found.setup),
         "lock files": ", ".join(found.lock_files),
         "verify": "; ".join(found.verify) or "no test command found; set verify.commands",
+        "exclusive": ", ".join(found.exclusive),
         "shareable": ", ".join(found.shareable),
         "CI": "awaited after each landing" if found.has_ci else "none to read",
     }

@@ -1,7 +1,22 @@
+import os
+
 import pytest
 
 from adapters.project.plans.read import read_plan
 from adapters.support.reading.place import InputError
+from tests.project.plans.histories import commit, git
+
+
+@pytest.fixture
+def repo(tmp_path, monkeypatch):
+    for variable in [name for name in os.environ if name.startswith("GIT_")]:
+        monkeypatch.delenv(variable)
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
+    monkeypatch.setenv("GIT_CEILING_DIRECTORIES", str(tmp_path.parent))
+    monkeypatch.setenv("LC_ALL", "C")
+    git(tmp_path, "init", "--initial-branch=main", "sheep")
+    commit(tmp_path / "sheep", "Begin", "a.txt", "src/b.txt")
+    return tmp_path / "sheep"
 
 
 @pytest.fixture(scope="session")

@@ -1,41 +1,14 @@
-import os
-import subprocess
-
 import pytest
 
 from adapters.project.plans import history
 from adapters.project.plans.history import plan_from_git
 from adapters.support.reading.place import InputError
-
-
-def git(repo, *arguments):
-    identity = ["-c", "user.name=Test", "-c", "user.email=test@example.com"]
-    subprocess.run(["git", "-C", repo, *identity, *arguments], check=True, capture_output=True)
-
-
-def commit(repo, subject, *names):
-    for name in names:
-        (repo / name).parent.mkdir(exist_ok=True)
-        (repo / name).write_text(subject)
-    git(repo, "add", "--all")
-    git(repo, "commit", "--allow-empty", "--allow-empty-message", "-m", subject)
+from tests.project.plans.histories import commit, git
 
 
 def changes(repo, revisions):
     (milestone,) = plan_from_git(repo, revisions).milestones
     return [(ticket.number, ticket.title, *ticket.files) for ticket in milestone.tickets]
-
-
-@pytest.fixture
-def repo(tmp_path, monkeypatch):
-    for variable in [name for name in os.environ if name.startswith("GIT_")]:
-        monkeypatch.delenv(variable)
-    monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
-    monkeypatch.setenv("GIT_CEILING_DIRECTORIES", str(tmp_path.parent))
-    monkeypatch.setenv("LC_ALL", "C")
-    git(tmp_path, "init", "--initial-branch=main", "sheep")
-    commit(tmp_path / "sheep", "Begin", "a.txt", "src/b.txt")
-    return tmp_path / "sheep"
 
 
 def test_first_parent_commits_become_tickets(repo):

@@ -4,6 +4,7 @@ import shutil
 import subprocess
 import tomllib
 
+import anyio
 import pytest
 from click.testing import CliRunner
 
@@ -11,6 +12,7 @@ from adapters.project.settings import read_settings
 from adapters.ui.cli.doctor import doctor
 from adapters.ui.cli.main import main
 from adapters.ui.cli.maintenance import init
+from adapters.ui.setup.init.clashes import clash_rates
 from adapters.ui.setup.init.shareable import shareable
 from adapters.ui.setup.init.survey import github_repository
 from tests.standins.github import GitHubStandIn
@@ -183,14 +185,61 @@ def test_neither_code_nor_a_guarded_file_is_proposed_as_shareable():
     never += ("src/__init__.py", "scripts/check", "lib/app.ex")
     often = (*never, "CHANGELOG.md")
     commits = [(path, f"{path}-{number}") for path in often for number in range(6)]
-    assert shareable(commits, often) == ("CHANGELOG.md",)
+    assert shareable(commits, dict.fromkeys(often, 1.0), often) == ("CHANGELOG.md",)
+
+
+@pytest.mark.parametrize("path", ["uv.lock", "go.sum", "package-lock.json", "requirements.txt"])
+def test_no_lock_file_is_proposed_as_shareable(path):
+    commits = [(path, f"part{number}") for number in range(6)]
+    assert shareable(commits, {path: 1.0}, [path]) == ()
+
+
+def test_what_merges_or_is_joined_is_not_proposed_as_shareable(home, git):
+    for number in range(8):
+        entries = "".join(f"Entry {each}\n" for each in range(number, -1, -1))
+        (home.repository / "CHANGELOG.md").write_text(entries)
+        (home.repository / "AUTHORS").write_text(entries)  # the same lines, but not joined
+        topics = (f"Topic {each}\n{each <= number}\n" for each in range(8))
+        (home.repository / "guide.md").write_text("".join(topics))
+        git("add", ".")
+        git("commit", "-m", "Change")
+    rates = anyio.run(clash_rates, home.repository, backend="trio")
+    assert rates == {"AUTHORS": 7 / 8, "CHANGELOG.md": 1 / 8, "guide.md": 1 / 8}
+    commits = [(path, f"{path}-{number}") for path in rates for number in range(6)]
+    assert shareable(commits, rates, rates) == ("AUTHORS",)
+
+
+def test_paths_where_any_two_changes_clash_are_exclusive(home, git):
+    files = {
+        "web/yarn.lock": "",
+        "test-requirements.txt": "#    uv pip compile pyproject.toml\n",
+        "requirements/dev.txt": "",
+        "requirements/dev.in": "",
+        "requirements.txt": "attrs\n",
+        "app/migrations/0001_initial.py": "",
+        "db/migrate/20240101_users.rb": "",
+        "docs/migrations/guide.md": "",
+        "gone.lock": "",
+    }
+    for name, text in files.items():
+        (home.repository / name).parent.mkdir(parents=True, exist_ok=True)
+        (home.repository / name).write_text(text)
+    for number in range(10):
+        (home.repository / "version.py").write_text(str(number))
+        git("add", ".")
+        git("commit", "-m", "Change")
+    git("rm", "gone.lock")
+    assert initialise(home).config.overlap.exclusive == (
+        *("version.py", "app/migrations", "db/migrate"),
+        *("requirements/dev.txt", "test-requirements.txt", "web/yarn.lock"),
+    )
 
 
 def test_in_a_terminal_each_proposal_can_be_changed(home):
     (home.repository / "go.mod").touch()
     keyboard, terminal = pty.openpty()
     # The base and the copies stay, the set-up goes, the lock files stay, and verify is changed.
-    os.write(keyboard, b'\n\nn\n\n\nn\ngo vet\necho "a, b"\n\n\n')
+    os.write(keyboard, b'\n\nn\n\n\nn\ngo vet\necho "a, b"\n\n\n\n')
     done = subprocess.run([HUNTAWAY, "init"], stdin=terminal, capture_output=True, timeout=30)
     os.close(keyboard)
     os.close(terminal)

@@ -29,7 +29,10 @@ _TEMPLATE = """\
 {commands}{env}
 
 [overlap]
-# Tickets may change these side by side. For any other file they take turns.
+# Tickets that share a file work side by side, and land in order if their lines conflict.
+# For these they take turns from the start.
+{exclusive}
+# These hold no ticket up, even where they conflict.
 {shareable}
 
 [ci]
@@ -67,6 +70,7 @@ def first_config(found: Survey) -> str:
         commands=_line("commands", found.verify, ("make test",)),
         env=_ENV + _line("env", found.env) if found.env else "",
         shareable=_line("shareable", found.shareable, ("CHANGELOG.md",)),
+        exclusive=_line("exclusive", found.exclusive, ("package-lock.json", "migrations")),
         has_ci=tomlkit.item(found.has_ci).as_string(),
         mode=_line("mode", found.mode),
     )

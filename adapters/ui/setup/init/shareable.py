@@ -1,23 +1,27 @@
-"""Finds the files, such as a changelog, that come along with changes of every kind."""
+"""Finds the files, such as a changelog, that come along with all work and often conflict."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 
+from adapters.ui.setup.init.clashes import FEWEST_COMMITS
+from adapters.ui.setup.init.exclusive import pins_versions
 from adapters.views.shareable import may_be_shared
 
 COMMITS_READ = 500
 SWEEP = 30  # files: a larger commit is a reformat or a move, and tells nothing
-FEWEST_COMMITS = 5
 LEAST_SHARE = 0.1  # of all commits
+LEAST_CLASH_RATE = 0.25
 FEWEST_PARTNERS = 5
 MOST_PROPOSED = 5
 
 
-def shareable(commits: Iterable[Collection[str]], tracked: Collection[str]) -> tuple[str, ...]:
+def shareable(
+    commits: Iterable[Collection[str]], clash_rates: Mapping[str, float], tracked: Collection[str]
+) -> tuple[str, ...]:
     """Those that change often, with many others, and mostly neither alone nor with the same one.
 
     A file that keeps to itself or to one partner is where the work is: two tickets that change it
-    do overlap.
+    do overlap. One whose changes seldom conflict holds nobody up as it is.
     """
     changes = [files for files in commits if 0 < len(files) <= SWEEP]
     often = max(FEWEST_COMMITS, LEAST_SHARE * len(changes))
@@ -25,8 +29,8 @@ def shareable(commits: Iterable[Collection[str]], tracked: Collection[str]) -> t
     found = (
         path
         for path, count in counts.most_common()
-        if count >= often and path in tracked and may_be_shared(path)
-        if _comes_along(path, changes)
+        if count >= often and path in tracked and may_be_shared(path) and not pins_versions(path)
+        if clash_rates.get(path, 0) >= LEAST_CLASH_RATE and _comes_along(path, changes)
     )
     return tuple(found)[:MOST_PROPOSED]
 

@@ -8,6 +8,8 @@ import attrs
 
 from adapters.support.errors import SetupError
 from adapters.support.git_process import peek
+from adapters.ui.setup.init.clashes import clash_rates
+from adapters.ui.setup.init.exclusive import exclusive
 from adapters.ui.setup.init.shareable import COMMITS_READ, shareable
 from adapters.ui.setup.init.toolchains import Tree, recognise
 
@@ -40,6 +42,7 @@ class Survey:
     lock_files: tuple[str, ...]
     copy: tuple[str, ...]
     shareable: tuple[str, ...]
+    exclusive: tuple[str, ...]
     mode: str = "auto"
     protection: str = ""  # in words
 
@@ -54,6 +57,7 @@ async def survey(root: Path) -> Survey:
     github = await _github(root, remote) if remote else ""
     tree = Tree(root, frozenset(await _listed(root)))
     recipe = recognise(tree)
+    commits, rates = await _history(root), await clash_rates(root)
     return Survey(
         base,
         remote,
@@ -64,7 +68,8 @@ async def survey(root: Path) -> Survey:
         env=recipe.env,
         lock_files=recipe.lock_files,
         copy=await _local_settings(root),
-        shareable=shareable(await _history(root), tree.files),
+        shareable=shareable(commits, rates, tree.files),
+        exclusive=exclusive(commits, rates, tree),
     )
 
 
