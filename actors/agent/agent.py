@@ -14,10 +14,12 @@ from actors.base import names
 from actors.board.messages import (
     BASE_HEALTH,
     Changed,
+    GiveUpSlot,
     Move,
     Park,
     Refused,
     Subscribe,
+    TakeSlot,
     Trigger,
 )
 from actors.board.rows import BoardReader
@@ -41,6 +43,8 @@ _NOT_YET = ("dependency_unmet", "base_broken", "work_added")
 _WITH_ANSWERS = (Questioning, PostingAnswers, Approval, AskAboutFindings, AskConsent)
 # A take waits for these to end, or what they have made would be on no record.
 _BEFORE_A_TAKE = (Stage.PROVISIONING, Stage.PUSHING, Stage.OPENING_PR)
+# Under these nobody could use the slot.
+_HOLD_ALL_ALIKE = (Reason.PAUSE, Reason.BROKEN_BASE)
 # The board has no news when the user steps in on the ticket that another gives way to.
 _LOOK_AT_TABS = 10 * MINUTE
 
@@ -89,6 +93,12 @@ class InLine(Step, tag="agent.in-line"):
     revision: int
 
 
+class AwaitSlot(Step, tag="agent.await-slot"):
+    interrupts = (Changed,)
+
+    revision: int
+
+
 class Wait(Step, tag="agent.wait"):
     interrupts = (Changed,)
 
@@ -123,7 +133,7 @@ class Agent(Procedure):
             case Vacate(), _:
                 self._go_on(task, ctx)
 
-            case Record() | AskBoard(), Done():
+            case Record() | AskBoard() | AwaitSlot(), Done():
                 self._go_on(task, ctx)
             case Work(stage) | AtGate(stage), Result():
                 self._record(outcome, stage, task, ctx)
@@ -139,7 +149,9 @@ class Agent(Procedure):
                     self._go_on(task, ctx)
             case InLine(), Changed() if base_of(ctx).paused:
                 self._go_on(task, ctx)  # or its wait would run out on a ticket that may not move
-            case AtGate(revision=revision) | InLine(revision=revision), Changed():
+            case AtGate(revision=revision) | InLine(revision=revision) | AwaitSlot(
+                revision
+            ), Changed():
                 if task.revision != revision:
                     self._go_on(task, ctx)
             case InLine(earlier), TurnOver(deadline):
@@ -197,7 +209,12 @@ class Agent(Procedure):
                 self._run(job, task, ctx)
 
     def _wait(self, delay: Delay, task: Task, ctx: Context) -> None:
+        if task.has_slot and not task.repair and delay.reason not in _HOLD_ALL_ALIKE:
+            ctx.send(names.BOARD, GiveUpSlot(task.id))
         match delay.reason:
+            case Reason.SLOT:
+                slot = TakeSlot(task.id, self.charge.config.limits)
+                ctx.ask(names.BOARD, slot, then=AwaitSlot(task.revision))
             case Reason.BLOCKER_TO_LAND | Reason.LANDING_ORDER:
                 earlier = ctx.read(TASKS)[delay.on[0]]
                 deadline = self.deadlines.pop(earlier.id, 0)
@@ -264,6 +281,6 @@ def _is_let_go(task: Task) -> bool:
 
 
 def _is_cut_short(task: Task) -> bool:
-    waits = task.block or task.stage in LIMITED
+    waits = task.block or task.slot_asks or task.stage in LIMITED
     is_wanted = task.taken and task.stage not in _BEFORE_A_TAKE
     return task.has_ended or (steps_aside(task) and bool(waits or is_wanted))

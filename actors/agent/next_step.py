@@ -52,6 +52,8 @@ _NEEDS: dict[Event | None, Need] = {
     "reopen": "sound-base",
 }
 
+_AT_WORK = ("plan", "refine", "execute", "fix", "review")
+
 COMMANDS: dict[Stage, type[Job]] = {
     Stage.PROVISIONING: Provision,
     Stage.PLANNING: Planning,
@@ -98,7 +100,11 @@ def next_step(
         action = PeerReview
     if delay := before_step(tasks, task, base, _need(action), attended):
         return _catch_up(tasks, task, delay) or delay
-    return _move(task, "update") if must_update(tasks, task) else action or _land(task, landing)
+    if must_update(tasks, task):
+        return _move(task, "update")
+    if task.gave_up_slot and isinstance(action, Result) and action.event in _AT_WORK:
+        return Delay(Reason.SLOT)
+    return action or _land(task, landing)
 
 
 def need_of(task: Task) -> Need:

@@ -114,4 +114,5 @@ def _for_agent(task: Task) -> object:
 def _for_picking(task: Task) -> object:
     progress = task.stage in FROM_WORK_REVIEW, task.has_landed, task.has_ended, task.closed
     aside = task.parked, task.taken, task.on_hold, task.yields
-    return task.agent, task.slug, task.files, task.blocked_by, task.repair, progress, aside
+    room = task.agent, task.has_slot, bool(task.block), task.work.conflicts
+    return room, task.slug, task.files, task.blocked_by, task.repair, progress, aside

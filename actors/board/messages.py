@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from actors.base.config import Config
+from actors.base.config import Config, Limits
 from actors.base.phases import BlockReason, Phase, TriggerName
 from actors.board.refusals import GateViolation, MissingNote
 from actors.board.refusals import Refused as Refused
@@ -61,6 +61,19 @@ class Claim(TicketRequest, tag="board.claim"):
     config: Config
 
 
+class GiveUpSlot(TicketRequest, tag="board.give-up-slot"):
+    task: str
+
+
+class TakeSlot(TicketRequest, tag="board.take-slot"):
+    """Gives `Done` once the ticket has a slot again."""
+
+    abandonable = True
+
+    task: str
+    limits: Limits
+
+
 class Release(TicketRequest, tag="board.release"):
     task: str
 
@@ -78,6 +91,7 @@ class SetFiles(TicketRequest, tag="board.set-files"):
     task: str
     files: tuple[str, ...]
     config: Config
+    clashes: tuple[str, ...] = ()  # the tickets with whose changes its own conflicts
 
 
 class Amend(TicketRequest, tag="board.amend"):

@@ -4,7 +4,7 @@ from typing import get_args
 
 from actors.base import names
 from actors.base.board_settings import ASSIGNMENT, TICKET, Lifecycle
-from actors.base.config import Landing
+from actors.base.config import Landing, Limits
 from actors.base.items import Question
 from actors.base.phases import BlockReason, Phase
 from actors.board.findings import WITH_THE_AUTHOR, Findings, those
@@ -107,6 +107,7 @@ class Work(Data, tag="work"):
     holds: tuple[Hold, ...] = ()
     approved: tuple[Hold, ...] = ()
 
+    conflicts: int = 0  # that its session has had to resolve
     caught_up: tuple[str, ...] = ()  # the earlier tickets whose landing the branch holds
     merged: str = ""  # a commit
     merged_onto: str = ""  # the commit before its change, if it landed directly
@@ -193,7 +194,7 @@ class Task(Data, tag="task"):
     doubts: tuple[str, ...] = ()  # for its first plan to check
     agent: str = ""  # it is in flight
     gave_up_slot: bool = False
-    slot_ask: int = 0  # of whoever waits to get it back
+    slot_asks: tuple[int, ...] = ()  # of whoever waits for it to get one back
     chain: int = 0  # how many tickets in a row wait for it
     started: int = 0  # its place among all starts
     after: tuple[str, ...] = ()  # landing orders
@@ -351,15 +352,27 @@ _RANK = {priority: rank for rank, priority in enumerate(get_args(Priority))}
 TASKS = Table("tasks", Task, writers=["board"])
 BASES = Table("bases", Base, writers=["board"])
 LEASES = Table("leases", Lease, writers=["board"])
+SLOT_LIMITS = Table("slot-limits", Limits, writers=["board"])  # by slug, as of its latest start
 CORRECTIONS = Table("corrections", Corrections, writers=["board"])
 
 STARTABLE = TASKS.index(
     lambda task: (task.slug,) if task.wants_agent else (),
-    lambda task: (not task.repair, _RANK[task.priority], not task.started, task.number),
+    lambda task: (
+        not task.repair,
+        _RANK[task.priority],
+        not task.started,
+        -task.chain,
+        task.number,
+    ),
 )
 IN_FLIGHT = TASKS.index(
     lambda task: (task.slug, ALL) if task.agent else (), lambda task: task.started
 )
+AT_WORK = TASKS.index(lambda task: (task.slug, ALL) if task.has_slot and not task.repair else ())
+WANTS_A_SLOT = TASKS.index(
+    lambda task: (ALL,) if task.slot_asks else (), lambda task: (_RANK[task.priority], task.started)
+)
+FOR_THE_USER = TASKS.index(lambda task: (ALL,) if task.agent and task.block else ())
 # Of tickets. A cancelled one stays in it, since it may be taken up again.
 FOLLOWERS = TASKS.index(_as_follower)
 GIVEN_UP = TASKS.index(

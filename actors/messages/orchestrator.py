@@ -13,6 +13,7 @@ class ClaimFiles(Message, tag="orchestrator.claim-files"):
     task: str
     files: tuple[str, ...]
     optional: tuple[str, ...] = ()
+    clashes: tuple[str, ...] = ()  # the tickets with whose changes its own conflicts
 
 
 class Cleared(Message, tag="orchestrator.cleared"):

@@ -26,7 +26,11 @@ class SettleFiles(Procedure):
             ctx.rule("order.files")
             ctx.finish(DropFiles(files))
         else:
-            ctx.ask(names.BOARD, SetFiles(claim.task, claim.files, self.config), then=AwaitOrders())
+            ctx.ask(
+                names.BOARD,
+                SetFiles(claim.task, claim.files, self.config, claim.clashes),
+                then=AwaitOrders(),
+            )
 
     def on(self, step: Step, outcome: Message, ctx: Context) -> None:
         if not isinstance(outcome, Done):

@@ -188,6 +188,9 @@ class ResolveConflict(Instruction, tag="instruction.resolve-conflict"):
     files: tuple[str, ...]
 
 
+TicketWork = WritePlan | Implement | Review | WeighFindings | ResolveConflict
+
+
 class DraftIssues(Instruction, tag="instruction.draft-issues"):
     expects = Drafts
 

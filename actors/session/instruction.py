@@ -5,6 +5,8 @@ from msgspec.structs import replace
 
 from actors.base import names
 from actors.base.items import Choice, Question
+from actors.board.messages import GiveUpSlot, TakeSlot
+from actors.board.task import TASKS, Task
 from actors.consult import RETRY, Decided, describe, notes_on, only_for_the_user
 from actors.ports.assistant import (
     AwaitReport,
@@ -20,7 +22,15 @@ from actors.ports.assistant import (
     WithUser,
 )
 from actors.ports.files import Configured
-from actors.ports.instructions import Answers, Asked, Instruction, Notice, Remind, Report
+from actors.ports.instructions import (
+    Answers,
+    Asked,
+    Instruction,
+    Notice,
+    Remind,
+    Report,
+    TicketWork,
+)
 from actors.ports.request import PASSING_FAULTS, request
 from actors.session import recap
 from actors.session.asking import Asking, Revised
@@ -61,6 +71,10 @@ class Lost(Message, tag="errand.lost"):
 class AwaitReceipt(Step, tag="errand.await-receipt"):
     since: int
     message: Deliver
+
+
+class AwaitSlot(Step, tag="errand.await-slot"):
+    waiting: AwaitReceipt
 
 
 class AskAboutDelivery(Step, tag="errand.ask-about-delivery"):
@@ -136,6 +150,8 @@ class RunInstruction(Procedure):
                 pass_on_reading(self.seat, outcome, ctx)
                 ctx.finish(result)
 
+            case AwaitSlot(waiting), _:
+                self._hand_over(waiting, ctx)
             case AwaitReceipt(message=Deliver(instruction=Notice())), Receipt():
                 self._deliver(self.instruction, ctx)
             case AwaitReceipt(since), Receipt():
@@ -181,6 +197,7 @@ class RunInstruction(Procedure):
                 self._end(outcome, ctx)
 
             case Listen(since), Denied(command=command):
+                self._give_up_slot(ctx)
                 ctx.call(self._denial(outcome), then=Held(since, command))
             case Held(_, command), GoOn(notes, lift, on_users_word):
                 self.retried = [] if on_users_word else [*self.retried, command]
@@ -247,11 +264,29 @@ class RunInstruction(Procedure):
         self._send(AwaitReceipt(since or message.id, message), ctx)
 
     def _send(self, step: AwaitReceipt, ctx: Context) -> None:
+        ticket = self._ticket(ctx)
+        if ticket and ticket.gave_up_slot:
+            slot = TakeSlot(ticket.id, self.configured.config.limits)
+            ctx.ask(names.BOARD, slot, then=AwaitSlot(step))
+        else:
+            self._hand_over(step, ctx)
+
+    def _ticket(self, ctx: Context) -> Task | None:
+        """The ticket whose work this is, which takes a slot."""
+        is_work = isinstance(self.instruction, TicketWork)
+        return ctx.read(TASKS).get(self.seat.voice.task) if is_work else None
+
+    def _give_up_slot(self, ctx: Context) -> None:
+        if ticket := self._ticket(ctx):
+            ctx.send(names.BOARD, GiveUpSlot(ticket.id))
+
+    def _hand_over(self, step: AwaitReceipt, ctx: Context) -> None:
         self.asleep = ctx.asleep
         request(ctx, step.message, then=step, within=self.configured.config.waits.receipt)
 
     def _ask_about_delivery(self, step: AwaitReceipt, failure: Failed, ctx: Context) -> None:
         ctx.rule("failure.tell")
+        self._give_up_slot(ctx)
         event = f"A message did not reach {self.seat.name}: {describe(failure)}"
         question = Question("user-only", event, (RETRY, _REPLACE), "retry")
         self.seat.voice.ask(ctx, "could not reach a session", question, then=AskAboutDelivery(step))
@@ -264,6 +299,7 @@ class RunInstruction(Procedure):
         request(ctx, AwaitReport(self.seat.name, step.since, step.prompt), then=step, within=within)
 
     def _ask(self, since: int, questions: tuple[Question, ...], ctx: Context) -> None:
+        self._give_up_slot(ctx)
         self.asks += 1
         if self.asks > ASKS_WITHOUT_THE_USER:
             questions = only_for_the_user(questions)

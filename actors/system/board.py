@@ -19,7 +19,7 @@ from actors.board.task import base_of
 from actors.board.tasks import transitions
 from actors.board.tasks.ops import Write
 from actors.board.tasks.writes import batch, decisions
-from actors.board.tickets import added, base, moves, requests
+from actors.board.tickets import added, base, moves, requests, slots
 from actors.items.keeper import ensure_keeper
 from actors.session.tabs import TABS
 from runtime import Actor, Context, Cue, Done, Message, Step, UnhandledError, actor
@@ -38,7 +38,8 @@ class Board(Actor):
             ctx.reply(refusal.refused)
             return
         base.end_break_if_repair_ended(ledger)
-        if not isinstance(message, m.BeginCorrection):  # which has its reply when its turn comes
+        slots.hand_out(ledger)
+        if not isinstance(message, m.BeginCorrection | m.TakeSlot):  # their turn brings the reply
             ctx.reply(reply or Done())
         self._tell_subscribers(ledger)
 

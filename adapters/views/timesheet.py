@@ -41,6 +41,7 @@ _ACTIVITIES: dict[Reason, Activity | None] = {
     Reason.NOT_RUNNING: "queued",
     Reason.BUDGET: "queued",
     Reason.RESERVE: "queued",
+    Reason.BOUND: "queued",
     Reason.BLOCKERS: "queued",
     Reason.FILES: "queued",
     Reason.SLOT: "queued",

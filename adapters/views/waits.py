@@ -75,6 +75,8 @@ def _words(delay: Delay, ticket: Task, snapshot: RunSnapshot) -> str:
             return f"its milestone {ticket.slug} to run"
         case Reason.BUDGET:
             return _budget(ticket, snapshot)
+        case Reason.BOUND:
+            return "you: too many tickets wait for your word (limits.waiting)"
         case Reason.RESERVE:
             return "the usage window to reset: `huntaway resume` uses its reserve"
         case Reason.BLOCKERS:

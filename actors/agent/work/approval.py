@@ -1,16 +1,21 @@
 """The stop rule: a plan is approved once its files are cleared and, if need be, by the user."""
 
+from msgspec.structs import replace
+
+from actors.agent.landing.change import change_of
 from actors.agent.work.job import ABORT, PARK, Job
 from actors.base import names
+from actors.base.config import Config
 from actors.base.items import Choice, Question
 from actors.board.messages import Changed, Subscribe
-from actors.board.paths import covers
+from actors.board.paths import covers, shared
 from actors.board.stages import Stage
-from actors.board.task import TASKS, Task, Work
-from actors.board.tickets.ordering import overlaps
+from actors.board.task import TASKS, Task, Tasks, Work
+from actors.board.tickets.ordering import overlaps, rivals
 from actors.consult import Decided
 from actors.messages.orchestrator import ClaimFiles, Cleared, DropFiles
 from actors.ports.files import Draft, WriteDraft
+from actors.ports.repo import Clash, Clashes, TrialMerge
 from actors.ports.request import request
 from runtime import Context, Message, Step, Trouble, actor
 
@@ -37,21 +42,57 @@ def leave_out(work: Work, files: tuple[str, ...]) -> dict[str, tuple[str, ...]]:
     return {"dropped_files": (*work.dropped_files, *files), "feedback": (feedback,)}
 
 
-class AwaitOrder(Step, tag="files.await-order"):
+def _may_clash(tasks: Tasks, task: Task, config: Config) -> list[Task]:
+    """The built changes that share a file with its own. One that is built later tries it itself."""
+    return [
+        other
+        for other in rivals(tasks, task)
+        if other.work.patch and other.id != task.work.parent and other.work.parent != task.id
+        if shared(task.work.changed_files, other.work.changed_files, config.overlap.shareable)
+    ]
+
+
+class TryMerging(Step, tag="files.try-merging"):
     pass
+
+
+class AwaitOrder(Step, tag="files.await-order"):
+    is_behind: bool = False
 
 
 @actor("declare-files")
 class DeclareFiles(Job):
     def start(self, ctx: Context) -> None:
+        task, config = self.task(ctx), self.charge.config
+        if task.stage == Stage.EXECUTED and config.overlap.by == "lines" and not task.repair:
+            others = tuple(map(change_of, _may_clash(ctx.read(TASKS), task, config)))
+            trial = TrialMerge(change_of(task), others, config.landing.join)
+            request(ctx, trial, then=TryMerging())
+        else:
+            self._claim((), ctx)
+
+    def _claim(self, clashes: tuple[Clash, ...], ctx: Context) -> None:
         ctx.rule("order.files")
-        orchestrator = names.orchestrator(self.charge.voice.slug)
-        ctx.ask(orchestrator, files_of(self.task(ctx)), then=AwaitOrder())
+        task, shareable = self.task(ctx), self.charge.config.overlap.shareable
+        others = tuple(
+            names.ticket_id(each.ticket)
+            for each in clashes
+            if each.ticket and shared(each.files, each.files, shareable)
+        )
+        # It had better resolve that before a verify and a review than have both twice.
+        is_behind = any(not each.ticket for each in clashes) and not task.work.parent
+        claim = replace(files_of(task), clashes=others)
+        ctx.ask(names.orchestrator(self.charge.voice.slug), claim, then=AwaitOrder(is_behind))
 
     def on(self, step: Step, outcome: Message, ctx: Context) -> None:
         match outcome:
+            case Clashes(clashes):
+                self._claim(clashes, ctx)
+            case Trouble() if isinstance(step, TryMerging):
+                self._claim((), ctx)  # a train finds the conflict all the same
             case Cleared(notes):
-                self.end(ctx, None, files_cleared=True, notes=notes)
+                stale = self.task(ctx).work.stale or step == AwaitOrder(is_behind=True)
+                self.end(ctx, None, files_cleared=True, notes=notes, stale=stale)
             case DropFiles(files):
                 self.end(ctx, "unapprove", **leave_out(self.task(ctx).work, files))
             case Trouble():

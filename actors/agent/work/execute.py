@@ -125,7 +125,7 @@ def as_built(task: Task, branch: Branch, report: Implemented) -> dict[str, Any]:
         "patch": branch.patch,
         "changed_files": branch.files,
         "ignored": branch.ignored,
-        "files_cleared": sorted(branch.files) == sorted(task.files),
+        "files_cleared": work.files_cleared and branch.patch == work.patch,
         "failure": "",
         "requests": (),
         "compared": False,

@@ -30,6 +30,8 @@ class AwaitResolution(Step, tag="update.await-resolution"):
 
 @actor("update")
 class Updating(Job):
+    has_resolved: bool = False
+
     def start(self, ctx: Context) -> None:
         self._rebase(0, ctx)
 
@@ -48,6 +50,7 @@ class Updating(Job):
             case Rebasing(), Conflict():
                 self._give_up(outcome, "The session did not resolve it.", ctx)
             case AwaitResolution(_, resolutions), Resolution(resolved=True):
+                self.has_resolved = True
                 self._rebase(resolutions, ctx)
             case AwaitResolution(conflict), Resolution(note=note):
                 self._give_up(conflict, note, ctx)
@@ -83,6 +86,8 @@ class Updating(Job):
             patch=branch.patch,
             # A resolution may touch any file.
             changed_files=branch.files if task.work.patch else task.work.changed_files,
+            conflicts=task.work.conflicts + self.has_resolved,
+            files_cleared=task.work.files_cleared and not self.has_resolved,
             parent="",
             stale=False,
             era=era,

@@ -26,9 +26,10 @@ class Reason(StrEnum):
     NOT_RUNNING = "not-running"  # its milestone
     BUDGET = "budget"
     RESERVE = "reserve"
+    BOUND = "bound"  # too many tickets wait for the user
     BLOCKERS = "blockers"
     FILES = "files"
-    SLOT = "slot"
+    SLOT = "slot"  # or in flight, to get one back
 
     # In flight
     GIVING_WAY = "giving-way"  # to nearer tickets, while little is left of the usage limit

@@ -11,13 +11,14 @@ from actors.board.messages import Claim, EnterLimit, Move, SetFiles, Transition,
 from actors.board.refusals import RefusalError
 from actors.board.runs import lifecycle, pauses
 from actors.board.runs.lookup import held_by_budget
-from actors.board.stages import FROM_ACCEPT, LIMITED, Event, Stage
-from actors.board.task import CORRECTIONS, FOLLOWERS, Task, base_of
+from actors.board.stages import FROM_ACCEPT, LIMITED, RUNNING, Event, Stage
+from actors.board.task import CORRECTIONS, FOLLOWERS, SLOT_LIMITS, Task, base_of
 from actors.board.tickets import gate_notes
 from actors.board.tickets.added import require_nothing_owed
 from actors.board.tickets.base import require_clear_way
 from actors.board.tickets.ordering import drop_orders, order_overlaps
-from actors.board.tickets.readiness import has_slot, obstacle, stack_parent
+from actors.board.tickets.readiness import obstacle, stack_parent
+from actors.board.tickets.slots import give_up, is_slot_free
 
 
 def claim(ledger: Ledger, request: Claim) -> None:
@@ -25,7 +26,7 @@ def claim(ledger: Ledger, request: Claim) -> None:
     ticket = ledger.at(request.task, request.revision)
     if not ticket.wants_agent:
         raise RefusalError("invalid_transition", f"{ticket.id} does not wait for an agent")
-    if not (ticket.repair or has_slot(tasks, ticket.slug, config)):
+    if not (ticket.repair or is_slot_free(tasks, ticket.slug, config.limits)):
         raise RefusalError("run_at_capacity", "no slot is free")
     if not ticket.repair and (run := held_by_budget(ledger, ticket.slug)):
         raise pauses.refusal(ledger, run)
@@ -43,6 +44,9 @@ def claim(ledger: Ledger, request: Claim) -> None:
     else:
         work = replace(work, parent="", base="")
     ledger.change(ticket.id, agent=request.agent, started=ctx.next_id(), yields=False, work=work)
+    ledger.store(SLOT_LIMITS, ticket.slug, config.limits)
+    if ticket.stage in FROM_ACCEPT:
+        give_up(ledger, ledger[ticket.id])
     gate_notes.seat_agent(ledger, ledger[ticket.id])
     ledger.change(ticket.id, being_corrected=ticket.id in ctx.read(CORRECTIONS))
     if not ticket.has_landed:
@@ -53,7 +57,7 @@ def release(ledger: Ledger, ticket: Task) -> None:
     lifecycle.end_seats_of(
         ledger, ticket.id, ticket.stage.value if ticket.has_ended else "set-aside"
     )
-    ledger.change(ticket.id, agent="", block=None)
+    ledger.change(ticket.id, agent="", block=None, gave_up_slot=False, slot_asks=())
 
 
 def move(ledger: Ledger, request: Move) -> None:
@@ -80,6 +84,8 @@ def move(ledger: Ledger, request: Move) -> None:
     if event == "mark-landed":  # somebody merged it, so a park or a take comes too late
         ledger.change(ticket.id, parked=False, taken=False, yields=False)
     ledger.change(ticket.id, stage=stage, origin=origin, work=work, block=None)
+    if stage in FROM_ACCEPT:
+        give_up(ledger, ledger[ticket.id])
 
 
 def trigger(ledger: Ledger, request: Trigger) -> Transition:
@@ -92,6 +98,8 @@ def trigger(ledger: Ledger, request: Trigger) -> Transition:
     if block:
         ledger.ctx.rule("board.block")
         ledger.put(replace(ticket, block=block), name)
+        if ticket.stage not in RUNNING:  # there its session may be hard at work
+            give_up(ledger, ledger[ticket.id])
     elif name == "cancel":
         cancel(ledger, ticket)
     else:
@@ -127,7 +135,7 @@ def leave_limit(ledger: Ledger, ticket: Task) -> None:
 def set_files(ledger: Ledger, request: SetFiles) -> None:
     if ledger[request.task].is_active:
         ledger.change(request.task, files=request.files)
-        order_overlaps(ledger, request.task, request.config)
+        order_overlaps(ledger, request.task, request.config, request.clashes)
 
 
 def park(ledger: Ledger, ticket: Task) -> None:

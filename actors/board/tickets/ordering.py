@@ -1,28 +1,33 @@
-"""Landing orders between tickets that share a file."""
+"""Landing orders between tickets whose changes clash."""
 
 from actors.base.config import Config
 from actors.base.names import DOCS, orchestrator
 from actors.board.graph import arrows, comes_first, is_blocked_by, path
 from actors.board.ledger import Ledger
 from actors.board.messages import Refused, Swap
-from actors.board.paths import shared
 from actors.board.refusals import Facts, RefusalError
 from actors.board.stages import FROM_ACCEPT, HALTED
 from actors.board.task import ALL, FOLLOWERS, IN_FLIGHT, Task, Tasks
+from actors.board.tickets.claims import contested, holds_its_files
 from actors.messages.orchestrator import Swapped
 
 
 def overlaps(
     tasks: Tasks, ticket: Task, files: tuple[str, ...], config: Config
 ) -> list[tuple[Task, tuple[str, ...]]]:
-    """Each ticket in flight, of any milestone, that has yet to land a change of these files."""
+    """The tickets that have a claim on these files, each with those that it has it on."""
+    claims = ((other, contested(files, other, config.overlap)) for other in rivals(tasks, ticket))
+    return [(other, common) for other, common in claims if common]
+
+
+def rivals(tasks: Tasks, ticket: Task) -> list[Task]:
+    """The other tickets in flight, of any milestone, that have yet to land."""
     if ticket.repair:
         return []
     return [
-        (other, common)
+        other
         for other in tasks.scan(IN_FLIGHT, ALL)
         if other.id != ticket.id and other.is_active and not (other.repair or other.has_landed)
-        if (common := shared(files, other.files, config.overlap.shareable))
     ]
 
 
@@ -31,10 +36,19 @@ def under_docs_rule(ticket: Task, other: Task) -> bool:
     return pair.count(DOCS) == 1 and any(character.isdigit() for character in "".join(pair))
 
 
-def order_overlaps(ledger: Ledger, ticket_id: str, config: Config) -> None:
-    ctx, tasks = ledger.ctx, ledger.tasks
-    for other, _ in overlaps(tasks, tasks[ticket_id], tasks[ticket_id].files, config):
+def order_overlaps(
+    ledger: Ledger, ticket_id: str, config: Config, clashes: tuple[str, ...] = ()
+) -> None:
+    ctx, tasks, overlap = ledger.ctx, ledger.tasks, config.overlap
+    for other in rivals(tasks, tasks[ticket_id]):
         ticket = tasks[ticket_id]
+        is_claimed = contested(ticket.files, other, overlap) or (
+            holds_its_files(ticket) and contested(other.files, ticket, overlap)
+        )
+        if not (is_claimed or other.id in clashes):
+            continue
+        if overlap.by == "lines":
+            ctx.rule("flow.lines")
         if is_blocked_by(ticket, other.id) or is_blocked_by(other, ticket.id):
             continue
         if other.id in ticket.after or ticket.id in other.after:
@@ -101,12 +115,12 @@ def _is_accepted(ticket: Task) -> bool:
     return (ticket.origin if ticket.stage in HALTED else ticket.stage) in FROM_ACCEPT
 
 
-def _precedence(ticket: Task) -> tuple[int, bool, int]:
+def _precedence(ticket: Task) -> tuple[int, bool, bool, int]:
     return ticket.milestone, *_progress(ticket)
 
 
-def _progress(ticket: Task) -> tuple[bool, int]:
-    return not ticket.is_near_landing, ticket.started
+def _progress(ticket: Task) -> tuple[bool, bool, int]:
+    return not holds_its_files(ticket), not ticket.is_near_landing, ticket.started
 
 
 def _may_not_be_overtaken(ticket: Task, by: Task, limit: int | None) -> str:

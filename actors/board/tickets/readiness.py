@@ -2,25 +2,19 @@
 
 from actors.base.config import Config
 from actors.board.graph import open_blockers, unmet
-from actors.board.paths import shared
 from actors.board.stages import FROM_WORK_REVIEW, Stage
-from actors.board.task import ALL, IN_FLIGHT, Base, Task, Tasks
+from actors.board.task import ALL, FOR_THE_USER, IN_FLIGHT, Base, Task, Tasks
+from actors.board.tickets.claims import contested
 from actors.board.tickets.delay import Delay, Reason
+from actors.board.tickets.slots import is_slot_free
 
 
 def before_start(tasks: Tasks, ticket: Task, base: Base, config: Config) -> Delay | None:
     """What keeps a ticket from starting. A slot comes last, since one alone would not help."""
     if delay := obstacle(tasks, ticket, base, config):
         return delay
-    return None if ticket.repair or has_slot(tasks, ticket.slug, config) else Delay(Reason.SLOT)
-
-
-def has_slot(tasks: Tasks, slug: str, config: Config) -> bool:
-    """A repair ticket has a slot of its own, and takes none of these."""
-    limits = config.limits
-    slugs = [task.slug for task in tasks.scan(IN_FLIGHT, ALL) if not task.repair]
-    capped = 0 < limits.total_agents <= len(slugs)
-    return not capped and slugs.count(slug) < limits.agents
+    has_room = ticket.repair or is_slot_free(tasks, ticket.slug, config.limits)
+    return None if has_room else Delay(Reason.SLOT)
 
 
 def stack_parent(tasks: Tasks, ticket: Task) -> Task | None:
@@ -41,10 +35,16 @@ def obstacle(tasks: Tasks, ticket: Task, base: Base, config: Config) -> Delay | 
         return delay
     if base.reserved and ticket.stage == Stage.QUEUED:
         return Delay(Reason.RESERVE)
+    if is_at_the_bound(tasks, config) and ticket.stage == Stage.QUEUED:
+        return Delay(Reason.BOUND)
     blockers = open_blockers(tasks, ticket)
     if blockers and not stack_parent(tasks, ticket):
         return Delay(Reason.BLOCKERS, tuple(blocker.id for blocker in blockers))
     return _held_files(tasks, ticket, _stack_under(tasks, blockers[0]) if blockers else [], config)
+
+
+def is_at_the_bound(tasks: Tasks, config: Config) -> bool:
+    return tasks.count(FOR_THE_USER, ALL) >= config.limits.waiting
 
 
 def broken_base(ticket: Task, base: Base) -> Delay | None:
@@ -55,15 +55,15 @@ def broken_base(ticket: Task, base: Base) -> Delay | None:
 
 def _held_files(tasks: Tasks, ticket: Task, stack: list[str], config: Config) -> Delay | None:
     """The files that the first ticket in its way holds, and every other that holds one of them."""
-    shareable = config.overlap.shareable
+    overlap = config.overlap
     others = (
         other
         for other in tasks.scan(IN_FLIGHT, ticket.slug)
         if other.is_active and not other.repair and other.id not in stack
     )
     for first in others:
-        if files := shared(ticket.files, first.files, shareable):
-            later = (other.id for other in others if shared(files, other.files, shareable))
+        if files := contested(ticket.files, first, overlap):
+            later = (other.id for other in others if contested(files, other, overlap))
             return Delay(Reason.FILES, (first.id, *later), files)
     return None
 

@@ -3,7 +3,7 @@
 from actors.base.names import GENERAL, ticket_id
 from actors.board import messages as m
 from actors.board.ledger import Ledger
-from actors.board.tickets import added, base, landing, moves, ordering, takeover, vetting
+from actors.board.tickets import added, base, landing, moves, ordering, slots, takeover, vetting
 from actors.board.tickets.sync import HasTab, sync
 from runtime import Message, UnhandledError
 
@@ -19,6 +19,10 @@ def serve(request: m.TicketRequest, ledger: Ledger, has_tab: HasTab) -> Message 
             moves.claim(ledger, request)
         case m.Release(task):
             moves.release(ledger, ledger[task])
+        case m.GiveUpSlot(task):
+            slots.give_up(ledger, ledger[task])
+        case m.TakeSlot(task, limits):
+            slots.ask_for(ledger, ledger[task], limits)
         case m.SetFiles():
             moves.set_files(ledger, request)
         case m.Amend():

@@ -11,6 +11,7 @@ from actors.board.ledger import Ledger
 from actors.board.messages import Sync, Synced
 from actors.board.stages import Stage
 from actors.board.task import FOLLOWERS, STARTABLE, Blocker, Task
+from actors.board.tickets import chains
 from actors.board.tickets.loose import is_led_elsewhere
 from actors.board.tickets.moves import can_yield, is_past_stopping, step_aside
 from actors.board.tickets.ordering import drop_order
@@ -44,7 +45,14 @@ def sync(ledger: Ledger, request: Sync, has_tab: HasTab) -> Synced:
     cycles = tuple(cycle for issue in live for cycle in _link_blockers(ledger, issue))
     for issue in live:
         _give_way_to_blockers(ledger, ledger[ticket_id(issue.number)])
+    chains.measure(ledger, _with_blockers(live))
     return Synced(cycles)
+
+
+def _with_blockers(issues: list[Issue]) -> list[str]:
+    """A blocker may be of another milestone."""
+    blockers = (blocking.number for issue in issues for blocking in issue.blocked_by)
+    return [ticket_id(number) for number in sorted({*blockers, *(each.number for each in issues)})]
 
 
 def _let_go_of_moved(ledger: Ledger, slug: str, issues: tuple[Issue, ...]) -> None:
@@ -131,7 +139,11 @@ def _take_in_blocker(ledger: Ledger, blocking: BlockingIssue) -> str:
         blocker = Task(key, key, stage=stage, number=blocking.number, closed=closed)
         if known:
             blocker = replace(
-                blocker, added=known.added, doubts=known.doubts, unvetted=known.unvetted
+                blocker,
+                added=known.added,
+                doubts=known.doubts,
+                unvetted=known.unvetted,
+                chain=known.chain,
             )
         ledger.put(blocker)
     return key

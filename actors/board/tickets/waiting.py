@@ -111,6 +111,8 @@ def _to_start(tasks: Tasks, ticket: Task, given: Circumstances) -> Delay | None:
 
 def _in_flight(tasks: Tasks, ticket: Task, given: Circumstances) -> Delay | None:
     stage = ticket.stage
+    if ticket.slot_asks:
+        return Delay(Reason.SLOT)
     goes_on = given.outlasts_the_pause and (stage in RUNNING or stage == Stage.LANDED)
     if not goes_on and (pause := paused(ticket, given.base)):
         return pause

@@ -154,6 +154,10 @@ def _landing(landing: Json) -> None:
     landing["join"] = []
 
 
+def _overlap(overlap: Json) -> None:
+    overlap["by"] = "files"
+
+
 def _denied(denied: Json) -> None:
     """The release gave these hints for every kind of assistant."""
     denied["hints"] = {
@@ -168,6 +172,7 @@ _RESHAPING = Reshaping(
         "task": _task,
         "work": _work,
         "config.landing": _landing,
+        "config.overlap": _overlap,
         "assistant.denied": _denied,
         "review.await-findings": _await_findings,
     },

@@ -47,8 +47,11 @@ def parse_plan_file(text: str, place: Place, base: Config | None = None) -> Plan
 def read_config(document: Mapping[str, object], place: Place, base: Config | None = None) -> Config:
     tables = {key: table for key, table in document.items() if key in _CONFIG_KEYS}
     config = read_table(tables, Config, place, base)
+    exclusive = as_paths(config.overlap.exclusive, place.key("overlap").key("exclusive"))
     shareable = as_paths(config.overlap.shareable, place.key("overlap").key("shareable"))
-    return replace(config, overlap=replace(config.overlap, shareable=shareable))
+    return replace(
+        config, overlap=replace(config.overlap, shareable=shareable, exclusive=exclusive)
+    )
 
 
 def _read_milestone(value: object, position: int, file: Place) -> PlannedMilestone:

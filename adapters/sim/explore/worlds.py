@@ -27,6 +27,7 @@ from runtime import MINUTE
 FILES = ["a.py", "b.py", "c.py", "d.py", "src", "src/e.py", "src/*.py", "README.md"]
 _UPDATES: list[Literal["auto", "always", "on-overlap"]] = ["auto", "auto", "always", "on-overlap"]
 _METHODS: list[Literal["auto", "squash", "merge", "rebase"]] = ["auto", "squash", "merge", "rebase"]
+_OVERLAPS: list[Literal["lines", "files"]] = ["lines", "files"]
 PRIORITIES: list[Priority] = ["high", "none", "none", "low"]
 BUDGETS = [Budget(tokens=5_000_000), Budget(dollars=30.0)]  # a ticket or two
 
@@ -91,7 +92,9 @@ def quick_world(seed: int) -> Plan:
     handoff = HandoffSettings(after=draw.choice([2, 4, 30, 30]))
     close = CloseSettings(tuple(each.slug for each in plan.milestones if draw.random() < 0.1))
     budget = draw.choice(BUDGETS) if draw.random() < 0.15 else Budget()
-    limits = replace(plan.config.limits, verifies=draw.randint(1, 2))
+    limits = replace(
+        plan.config.limits, verifies=draw.randint(1, 2), waiting=draw.choice([1, 2, 20])
+    )
     config = replace(plan.config, waits=waits, sessions=sessions, handoff=handoff, close=close)
     landing = replace(config.landing, update=draw.choice(_UPDATES), method=draw.choice(_METHODS))
     landing = replace(landing, join=draw.choice([landing.join, ("README.md", "a.py")]))
@@ -107,7 +110,14 @@ def quick_world(seed: int) -> Plan:
     durations = Durations(verify=draw.choice([2, 2, 12]) * MINUTE)
     simulation = replace(plan.simulation, durations=durations)
     # Where no file sets an order, conflicts first show in a train.
-    config = replace(config, overlap=Overlap(draw.choice([(), (), (), tuple(FILES)])))
+    config = replace(
+        config,
+        overlap=Overlap(
+            shareable=draw.choice([(), (), (), tuple(FILES)]),
+            by=draw.choice(_OVERLAPS),
+            exclusive=draw.choice([(), ("a.py", "src")]),
+        ),
+    )
     return attrs.evolve(plan, config=config, simulation=simulation)
 
 

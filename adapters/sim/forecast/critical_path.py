@@ -58,6 +58,7 @@ _STANDINGS: dict[Reason, Standing] = {
     Reason.NOT_RUNNING: "queued",
     Reason.BUDGET: "queued",
     Reason.RESERVE: "queued",
+    Reason.BOUND: "queued",
     Reason.BLOCKERS: "queued",
     Reason.FILES: "queued",
     Reason.SLOT: "queued",

@@ -31,7 +31,6 @@ Event = Literal[
 
 Halt = Literal["limit", "question", "tab"]
 
-TicketInstruction = i.WritePlan | i.Implement | i.Review | i.WeighFindings | i.ResolveConflict
 
 ONE_VISIT = MINUTE  # answers this close together show one coming of the user, not several
 
@@ -162,7 +161,7 @@ class _Reader:
                 self._move(task, work)
                 if event == "mark-landed" and task in self._last_asked:
                     self._answer(self._last_asked.pop(task), now)  # by merging it themselves
-            case Instruct(instruction) if isinstance(instruction, TicketInstruction):
+            case Instruct(instruction) if isinstance(instruction, i.TicketWork):
                 ticket = names.ticket_id(instruction.brief.number)
                 kind = _kind_of(instruction, self._work.get(ticket, Work()))
                 self._begin(Span(kind, ticket, instruction, now, envelope.ask, envelope.to))
@@ -215,7 +214,7 @@ class _Reader:
             self._judge(span, reply)
             if not span.is_broken:
                 self.history.lengths[span.kind].append(span.worked(now))
-            if isinstance(span.request, TicketInstruction):
+            if isinstance(span.request, i.TicketWork):
                 self.history.count("prompt", happened=span.needed_the_user)
                 self._worked += span.worked(now)
         elif (tab := self._scene_reads.pop(envelope.answers, "")) and isinstance(reply, TabState):
@@ -340,7 +339,7 @@ def _is_of_a_train(actor: str) -> bool:
     return actor.startswith(f"{names.LANDER}/")
 
 
-def _kind_of(instruction: TicketInstruction, work: Work) -> Kind:
+def _kind_of(instruction: i.TicketWork, work: Work) -> Kind:
     match instruction:
         case i.WritePlan(brief):
             return "refine" if brief.plan else "plan"

@@ -15,6 +15,7 @@ from adapters.sim.promises.order import OrderPromises
 from adapters.sim.promises.progress import ProgressPromises
 from adapters.sim.promises.reviews import Reviews
 from adapters.sim.promises.sessions import SessionPromises
+from adapters.sim.promises.slots import SlotPromise
 from adapters.sim.promises.verifies import VerifiesPromise
 from adapters.sim.promises.violations import Violations
 from adapters.sim.promises.waste import NoWastePromise
@@ -29,6 +30,7 @@ class Promises:
         self._items = ItemPromises(watch, self.violations)
         self._progress = ProgressPromises(watch, self.violations, consent)
         SessionPromises(watch, self.violations, consent)
+        SlotPromise(watch, self.violations)
         DenialPromises(watch, self.violations)
         reviews = Reviews(watch)
         LandingPromises(watch, self.violations, consent, reviews)

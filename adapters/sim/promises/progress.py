@@ -3,10 +3,10 @@
 from actors.base import names, words
 from actors.base.config import Config
 from actors.base.items import ITEMS, OPEN, SHELF, Answered, Item
-from actors.board.paths import shared
 from actors.board.runs.messages import SetBudget
-from actors.board.stages import Stage
+from actors.board.stages import LIMITED, RUNNING, Stage
 from actors.board.task import BASE, BASES, TASKS, Task
+from actors.board.tickets.claims import contested
 from actors.messages.operator import HoldEnded
 from actors.operator.opening import Opened
 from actors.operator.operator import Operator
@@ -124,10 +124,15 @@ class ProgressPromises:
 
     def _causes(self, task: Task, tasks: list[Task]) -> list[str]:
         causes = [*task.after, *(blocker.task for blocker in task.blocked_by)]
+        limits = self._config.limits
+        is_capped = limits.total_agents
         if task.slug in self._begun and not task.agent:
-            capped = self._config.limits.total_agents
-            causes += (o.id for o in tasks if o.agent and (capped or o.slug == task.slug))
+            is_bound = sum(bool(o.agent and o.block) for o in tasks) >= limits.waiting
+            is_shared = is_capped or is_bound
+            causes += (o.id for o in tasks if o.agent and (is_shared or o.slug == task.slug))
             causes.append(task.slug)
+        if task.slot_asks:
+            causes += (o.id for o in tasks if o.has_slot and (is_capped or o.slug == task.slug))
         base = self._watch.read(BASES).get(BASE)
         if base and base.broken:
             causes += [base.repair] if base.repair else self._begun
@@ -139,19 +144,25 @@ class ProgressPromises:
         board, limits = self._watch.read(TASKS), self._config.limits
         base = self._watch.read(BASES).get(BASE)
         in_flight = [other for other in tasks if other.agent and not other.repair]
-        own = [other for other in in_flight if other.slug == task.slug]
-        shareable = self._config.overlap.shareable
+        at_work = [other for other in in_flight if self._may_be_at_work(other)]
+        waiting = [other for other in tasks if other.agent and other.block]
+        own = [other for other in in_flight if other.slug == task.slug and other.is_active]
+        is_new = task.stage == Stage.QUEUED and not task.repair
         return not (
             task.agent
             or task.taken
-            or (base and base.reserved and task.stage == Stage.QUEUED and not task.repair)
+            or (is_new and ((base and base.reserved) or len(waiting) >= limits.waiting))
             or (base and (base.broken or base.limited))
             or (self._budgets.holds(task.slug) and not task.repair)
-            or len(own) >= limits.agents
-            or 0 < limits.total_agents <= len(in_flight)
+            or sum(other.slug == task.slug for other in at_work) >= limits.agents
+            or 0 < limits.total_agents <= len(at_work)
             or any(not board[blocker.task].is_done for blocker in task.blocked_by)
-            or any(shared(task.files, other.files, shareable) for other in own if other.is_active)
+            or any(contested(task.files, other, self._config.overlap) for other in own)
         )
+
+    def _may_be_at_work(self, task: Task) -> bool:
+        """At rest, only one in the midst of a command can have a use for its slot."""
+        return task.has_slot and (task.stage in RUNNING or task.stage in LIMITED or not task.block)
 
     def _check_taken_in(self, issue: Issue, asked: set[str]) -> None:
         milestone = self._watch.read(MILESTONES).get(str(issue.milestone))

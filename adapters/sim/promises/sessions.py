@@ -30,7 +30,6 @@ from adapters.sim.promises.consent import Consent
 from adapters.sim.promises.violations import Violations
 from adapters.sim.twins.assistant import MINDS, Mind
 from adapters.sim.twins.terminal import BY_SESSION, PANES, Pane
-from adapters.sim.twins.tracker import REPAIRS, WRITTEN
 from adapters.support.observer import Observer
 from runtime import Message, Trouble
 from runtime.state import Envelope
@@ -256,17 +255,10 @@ class SessionPromises:
             return
         slug, _, number = name.removeprefix("agent-").rpartition("-")
         self._agents[pane.id] = (slug, int(number))
-        working = [agent for agent in self._agents.values() if self._takes_a_slot(*agent)]
-        own = [number for other, number in working if other == slug]
-        tickets = [ticket for _, ticket in working]
+        tickets = [ticket for other, ticket in self._agents.values() if self._counts(other, ticket)]
         self._require(tickets.count(int(number)) <= 1, "one-session", f"#{number} has two agents")
-        allowed = any(
-            len(own) <= limits.agents and len(working) <= (limits.total_agents or len(working))
-            for limits in self._limits
-        )
-        self._require(allowed, "one-session", f"{name} is one agent more than the limits allow")
 
-    def _takes_a_slot(self, slug: str, number: int) -> bool:
+    def _counts(self, slug: str, number: int) -> bool:
         left_open = self._consent.given("leave", f"#{number}") or self._consent.given(
             "leave", f"agent-{slug}-{number}"
         )
@@ -274,7 +266,7 @@ class SessionPromises:
         ticket = self._watch.read(TASKS)[f"#{number}"]
         if self._consent.given("take", ticket.id) and not ticket.agent:
             return False
-        return not left_open and not self._watch.read(WRITTEN).count(REPAIRS, number)
+        return not left_open
 
     def _check_close(self, pane: Pane) -> None:
         name, consent = pane.session, self._consent

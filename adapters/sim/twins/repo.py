@@ -264,6 +264,8 @@ class RepoTwin(Twin):
                 self._verify_clean(trains.commit_named(commit, ctx), verify, ask, ctx)
             case port.BuildTrain():
                 return trains.build(request, self.world.settings.chances.conflict, ctx)
+            case port.TrialMerge():
+                return trains.try_merging(request, self.world.settings.chances.conflict, ctx)
             case port.Merge():
                 return self._merge(request, ctx)
             case port.FindLanded():

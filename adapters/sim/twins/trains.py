@@ -40,6 +40,17 @@ def build(request: port.BuildTrain, conflict_chance: float, ctx: Context) -> por
     return port.BuiltTrain(tip.id, tuple(cars), tuple(left_out), tuple(landed))
 
 
+def try_merging(request: port.TrialMerge, conflict_chance: float, ctx: Context) -> port.Clashes:
+    work, join = history.work_at(request.change.head, ctx), request.join
+    if work is None:
+        return port.Clashes()
+    files = {0: history.conflicts(work, history.tip(ctx), join, conflict_chance, ctx)}
+    for change in request.others:
+        if other := history.work_at(change.head, ctx):
+            files[change.ticket] = history.clashing_files(work, other, join, conflict_chance, ctx)
+    return port.Clashes(tuple(port.Clash(*each) for each in files.items() if each[1]))
+
+
 def merge(request: port.Merge, ctx: Context, *, breaks: bool) -> Message:
     tip = history.tip(ctx)
     if history.is_on_trunk(request.head, ctx):

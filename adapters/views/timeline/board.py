@@ -226,6 +226,8 @@ class Board:
 
             case Reason.NOT_RUNNING:
                 return FOR_THE_PICK
+            case Reason.BOUND:
+                return Doing("held", "Waits until fewer tickets wait for you")
             case Reason.BUDGET:
                 return Doing("held", "Waits for its milestone's budget")
             case Reason.BLOCKERS:
