@@ -27,13 +27,17 @@ class Figures(NamedTuple):
     blamed: int
 
 
+def unrelated(tickets: int, landing: Landing, agents: int = Limits().agents) -> Plan:
+    planned = (PlannedTicket(n, f"Ticket {n}", files=(f"{n}.py",)) for n in range(1, tickets + 1))
+    config = Config(limits=Limits(agents=agents), landing=landing)
+    return Plan((PlannedMilestone("M1", tuple(planned)),), config)
+
+
 def measure(
     tickets: int, agents: int, flakes: float, seed: int, *, by_pull: bool = False
 ) -> Figures:
-    planned = (PlannedTicket(n, f"Ticket {n}", files=(f"{n}.py",)) for n in range(1, tickets + 1))
     landing = Landing("pull-request", "huntaway") if by_pull else Landing()
-    config = Config(limits=Limits(agents=agents), landing=landing)
-    plan = Plan((PlannedMilestone("M1", tuple(planned)),), config)
+    plan = unrelated(tickets, landing, agents)
     simulation = Simulation.of(plan, Faults(flaky_test=flakes), seed)
     watch = simulation.watch
     landed_at, pushes, blamed = dict[str, int](), list[Merge](), list[Returned]()

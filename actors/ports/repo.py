@@ -214,7 +214,7 @@ class Clashes(Message, tag="repo.clashes"):
 
 
 class TrialMerge(RepoRequest, tag="repo.trial-merge"):
-    """Gives the `Clashes` of a change: with the base's tip as last read, and with each other change.
+    """Gives the `Clashes` of a change: with the tip as last read, and with each other change.
 
     Two changes clash if a train could take either one, but not both. If one of them conflicts with
     the tip, it is whether their own edits meet. No branch and no worktree changes.
