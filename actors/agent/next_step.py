@@ -98,10 +98,12 @@ def next_step(
         action = AskConsent
     elif not action and stage == Stage.IN_PEER_REVIEW and work.awaits_a_merge_by_the_user(landing):
         action = PeerReview
-    if delay := before_step(tasks, task, base, _need(action), attended):
+    if delay := before_step(tasks, task, base, _need(action, task), attended):
         return _catch_up(tasks, task, delay) or delay
     if must_update(tasks, task):
         return _move(task, "update")
+    if work.clashes and action == _move(task, "review") and _has_lost(tasks, task):
+        return Result("update", replace(work, clashes=False))
     if task.gave_up_slot and isinstance(action, Result) and action.event in _AT_WORK:
         return Delay(Reason.SLOT)
     return action or _land(task, landing)
@@ -109,7 +111,7 @@ def next_step(
 
 def need_of(task: Task) -> Need:
     """What a ticket's next step needs. It follows from its own row alone."""
-    return "nothing" if task.stage in RUNNING else _need(_own_action(task, may_compare=False))
+    return "nothing" if task.stage in RUNNING else _need(_own_action(task, may_compare=False), task)
 
 
 def steps_aside(task: Task) -> bool:
@@ -122,9 +124,11 @@ def _own_action(task: Task, *, may_compare: bool) -> Action | None:
     return _reworking(task, may_compare=may_compare) or _before_landing(task) or _with_peers(task)
 
 
-def _need(action: Action | None) -> Need:
+def _need(action: Action | None, task: Task) -> Need:
     if action is None:
         return "turn"
+    if isinstance(action, Result) and action.event == "review" and task.work.clashes:
+        return "order"  # a review now would not outlast the conflict
     if isinstance(action, Result):
         return _NEEDS.get(action.event, "nothing")
     return "sound-base" if action is PeerReview else "nothing"
@@ -206,6 +210,10 @@ def _with_peers(task: Task) -> Action | None:
     if task.stage == Stage.IN_PEER_REVIEW and not work.pull:  # the next one is not open yet
         return _move(task, "push")
     return PeerReview if task.stage == Stage.IN_PEER_REVIEW and work.checked != work.head else None
+
+
+def _has_lost(tasks: Tasks, task: Task) -> bool:
+    return not task.work.parent and any(tasks[other].has_landed for other in task.after)
 
 
 def _catch_up(tasks: Tasks, task: Task, delay: Delay) -> Result | None:

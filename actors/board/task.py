@@ -107,6 +107,7 @@ class Work(Data, tag="work"):
     holds: tuple[Hold, ...] = ()
     approved: tuple[Hold, ...] = ()
 
+    clashes: bool = False  # with another ticket's change, at its last trial merge
     conflicts: int = 0  # that its session has had to resolve
     caught_up: tuple[str, ...] = ()  # the earlier tickets whose landing the branch holds
     merged: str = ""  # a commit

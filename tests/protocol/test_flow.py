@@ -90,11 +90,11 @@ def test_flow_slot_is_not_kept_for_a_blocker_to_land(t):
 def test_flow_slot_under_a_cap_goes_back_before_another_milestone_starts_one(t):
     t.configure(limits={"total_agents": 1})
     t.ticket(1, "a.py")
+    for number in (2, 3):
+        t.ticket(number, f"{number}.py", milestone="m2")
     asks_in_its_plan(t, 1)
     t.begin("m1")
     t.question("the flag")
-    for number in (2, 3):
-        t.ticket(number, f"{number}.py", milestone="m2")
     t.begin("m2")
     t.reaches(2, "executing")
     t.answer("the flag", "Keep it")

@@ -64,7 +64,9 @@ def test_a_trial_merge_that_fails_leaves_the_conflict_to_the_train(t):
     t.begin()
     t.settle()
 
-    assert t.landings() == [2, 1]
+    assert not t.task(2).after
+    assert sorted(t.landings()) == [1, 2]
+    assert t.seen(Deliver, instruction=ResolveConflict)
 
 
 @pytest.mark.rule("pick.files")

@@ -58,6 +58,7 @@ class TryMerging(Step, tag="files.try-merging"):
 
 class AwaitOrder(Step, tag="files.await-order"):
     is_behind: bool = False
+    clashes: bool = False
 
 
 @actor("declare-files")
@@ -82,20 +83,25 @@ class DeclareFiles(Job):
         # It had better resolve that before a verify and a review than have both twice.
         is_behind = any(not each.ticket for each in clashes) and not task.work.parent
         claim = replace(files_of(task), clashes=others)
-        ctx.ask(names.orchestrator(self.charge.voice.slug), claim, then=AwaitOrder(is_behind))
+        ctx.ask(
+            names.orchestrator(self.charge.voice.slug),
+            claim,
+            then=AwaitOrder(is_behind, bool(others)),
+        )
 
     def on(self, step: Step, outcome: Message, ctx: Context) -> None:
-        match outcome:
-            case Clashes(clashes):
-                self._claim(clashes, ctx)
-            case Trouble() if isinstance(step, TryMerging):
+        work = self.task(ctx).work
+        match step, outcome:
+            case TryMerging(), Clashes():
+                self._claim(outcome.clashes, ctx)
+            case TryMerging(), _:
                 self._claim((), ctx)  # a train finds the conflict all the same
-            case Cleared(notes):
-                stale = self.task(ctx).work.stale or step == AwaitOrder(is_behind=True)
-                self.end(ctx, None, files_cleared=True, notes=notes, stale=stale)
-            case DropFiles(files):
-                self.end(ctx, "unapprove", **leave_out(self.task(ctx).work, files))
-            case Trouble():
+            case AwaitOrder(is_behind, clashes), Cleared(notes):
+                stale = work.stale or is_behind
+                self.end(ctx, None, files_cleared=True, notes=notes, stale=stale, clashes=clashes)
+            case _, DropFiles(files):
+                self.end(ctx, "unapprove", **leave_out(work, files))
+            case _, Trouble():
                 self.halt(ctx, "tell the orchestrator of its files", outcome)
 
 

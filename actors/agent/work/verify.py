@@ -1,6 +1,6 @@
 """Runs the verify commands, and finds out whose fault a failure is."""
 
-from actors.agent.work.clean_verify import VerifyTwice, told_of
+from actors.agent.work.clean_verify import VerifyTwice, told_of, verify_clean
 from actors.agent.work.job import Job
 from actors.agent.work.verify_queue import VERIFY_QUEUE, GoAhead, JoinVerifies
 from actors.base import names
@@ -14,6 +14,7 @@ from actors.ports.repo import (
     Passed,
     SetUpAgain,
     VerifyBase,
+    VerifyCommit,
     VerifyHead,
 )
 from actors.ports.request import request
@@ -29,6 +30,10 @@ class InQueue(Step, tag="verify.in-queue"):
 
 class RunOnHead(Step, tag="verify.run-on-head"):
     is_just_set_up: bool = False
+
+
+class RunClean(Step, tag="verify.run-clean"):
+    pass
 
 
 class ReadNewHead(Step, tag="verify.read-new-head"):
@@ -61,6 +66,15 @@ class Verify(Job):
         match step, outcome:
             case InQueue(), GoAhead():
                 self.place = ctx.asked
+                if work.updated_to_push and work.holds_review:
+                    # It must pass in a clean checkout before its push, and one run does for both.
+                    clean = VerifyCommit(work.head, self.charge.config.verify)
+                    verify_clean(ctx, clean, then=RunClean())
+                else:
+                    self._run(RunOnHead(), ctx)
+            case RunClean(), Passed():
+                self._pass(work.head, ctx, proved=work.head)
+            case RunClean(), _:
                 self._run(RunOnHead(), ctx)
             case RunOnHead(is_just_set_up=False), Outdated():
                 ctx.rule("week.worktree")

@@ -16,8 +16,8 @@ from actors.board.tickets.delay import Delay, Line, Reason
 from actors.board.tickets.readiness import before_start, broken_base
 
 # What a ticket's next step takes that others may keep from it: a turn of the model, a base that
-# is not broken, or its turn with the lander.
-Need = Literal["nothing", "model", "sound-base", "turn"]
+# is not broken, the landing of those that are ordered before it, or its turn with the lander.
+Need = Literal["nothing", "model", "sound-base", "order", "turn"]
 
 _LIMITS = {Stage.QUOTA_BLOCKED: Reason.USAGE_LIMIT, Stage.AWAITING_QUOTA_APPROVAL: Reason.CREDITS}
 _NEARNESS = {Stage.APPROVED: 1, Stage.EXECUTED: 2} | dict.fromkeys(FROM_WORK_REVIEW, 2)
@@ -90,6 +90,10 @@ def before_step(
             return _giving_way(tasks, ticket, attended) if base.reserved else None
         case "sound-base":
             return broken_base(ticket, base) or _behind_parent(ticket)
+        case "order":
+            ahead = (each.id for each in earlier_than(tasks, ticket) if not each.has_landed)
+            first = next((each for each in ahead if each in ticket.after), None)
+            return Delay(Reason.LANDING_ORDER, (first,)) if first else None
         case "turn":
             return broken_base(ticket, base) or _in_line(tasks, ticket)
 
