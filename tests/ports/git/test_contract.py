@@ -53,6 +53,12 @@ async def train_of(repo, branches, **options):
     return await repo(port.BuildTrain(changes, **options))
 
 
+async def clashes_of(repo, branches, **options):
+    """Of the first, with the rest."""
+    first, *others = (change(*each) for each in branches.items())
+    return (await repo(port.TrialMerge(first, tuple(others), **options))).clashes
+
+
 async def merge(repo, train):
     return await repo(port.Merge(train.cars[-1].ticket, train.cars[-1].commit, train.tip))
 
@@ -263,6 +269,25 @@ async def test_a_conflict_names_its_files_and_holds_up_nobody_else(repo):
     tip = (await merge(repo, train)).commit
     assert await repo(port.Update(2, second.base)) == port.Conflict(tip, ("b.txt",))
     assert await repo(port.Inspect(2, second.base)) == second
+
+
+async def test_a_trial_merge_names_the_changes_that_a_train_cannot_take_with_this_one(repo):
+    first = await repo.work(1, {"b.txt": "b\n1\n", "c.txt": "1\n"})
+    second, third = await repo.work(2, {"b.txt": "b\n2\n"}), await repo.work(3, {"d.txt": "3\n"})
+    assert await clashes_of(repo, {1: first, 2: second, 3: third}) == (port.Clash(2, ("b.txt",)),)
+    assert await clashes_of(repo, {2: second, 1: first}) == (port.Clash(1, ("b.txt",)),)
+    assert await clashes_of(repo, {1: first, 2: second}, join=("b.*",)) == ()
+    assert await repo(port.Inspect(1, first.base)) == first
+
+
+async def test_a_clash_with_the_tip_neither_hides_nor_makes_one_with_another_change(repo):
+    first = await repo.work(1, {"b.txt": "1\n", "c.txt": "1\n"})
+    second, third = await repo.work(2, {"c.txt": "2\n"}), await repo.work(3, {"d.txt": "3\n"})
+    await push(repo, "b.txt")
+    with_tip, with_second = port.Clash(0, ("b.txt",)), port.Clash(2, ("c.txt",))
+    assert {*await clashes_of(repo, {1: first, 2: second, 3: third})} == {with_tip, with_second}
+    assert await clashes_of(repo, {2: second, 1: first}) == (port.Clash(1, ("c.txt",)),)
+    assert await clashes_of(repo, {3: third, 1: first}) == ()
 
 
 async def test_a_stacked_ticket_holds_only_its_own_changes(repo):
