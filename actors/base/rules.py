@@ -148,6 +148,7 @@ RULES: dict[str, str] = {
     "review.guard": "A change to what checks or steers the work waits for your word.",
     # Flow
     "flow.slot": "A ticket that waits gives up its slot, and gets the next one before any start.",
+    "flow.rest": "A session that has long waited is closed, and resumed when it is needed.",
     "flow.bound": "While too many tickets wait for you, nothing new starts.",
     "flow.lines": "A shared file holds nothing up. Changes that really conflict get an order.",
     "flow.chain": "Among tickets of one priority, the head of the longest chain starts first.",

@@ -188,7 +188,9 @@ def _open_sessions(task: Task, ctx: Context) -> tuple[str, ...]:
 
 
 def _whereabouts(task: Task, ctx: Context) -> str:
-    sessions = [f"{name}, in the herdr tab of that name" for name in _open_sessions(task, ctx)]
+    tabs = ctx.read(TABS)
+    shown = (name for name in _open_sessions(task, ctx) if tabs[name].is_open)
+    sessions = [f"{name}, in the herdr tab of that name" for name in shown]
     return "\n".join(
         (
             f"{task.id} is yours until `huntaway give-back {task.number}`.",

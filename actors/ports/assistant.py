@@ -123,6 +123,25 @@ class TabState(Message, tag="assistant.scene"):
         return f"{prompt}/{self.is_with_user:d}/{self.stirred_at}/{words}"
 
 
+class Idle(Message, tag="assistant.idle"):
+    """Closing the session would break into nothing, and lose nothing that it was sent."""
+
+    context: int = 0  # in tokens, as of its last request; 0 if it is not known
+    can_resume: bool = False
+
+
+class InUse(Message, tag="assistant.in-use"):
+    """It works, is held, or is with the user, or it has a prompt, a draft or mail to deal with."""
+
+    scene: TabState
+
+
+class CheckIdle(AssistantRequest, tag="assistant.check-idle"):
+    """Gives `Idle`, `InUse` or `Exited`, at once."""
+
+    session: str
+
+
 class ReadUsage(AssistantRequest, tag="assistant.read-usage"):
     """Gives the `Usage` of the session's latest launch."""
 

@@ -15,7 +15,7 @@ from actors.session.instruction import Lost, RunInstruction
 from actors.session.rounds import Rounds
 from actors.session.start import StartSession
 from actors.session.stop import NotStopped, StopOrAsk, StopSession, Terms
-from actors.session.tabs import INCUMBENTS, TABS, Incumbent, Seat
+from actors.session.tabs import INCUMBENTS, TABS, Incumbent, ListedTab, Seat
 from runtime import (
     Context,
     Cue,
@@ -99,7 +99,11 @@ def _lines(seat: Seat, prompt: str, ctx: Context) -> Iterator[str]:
     yield from ("", f"The next free item id is {voice.name}-{last + 1}.")
     if is_operator:
         tabs = (tab for _, tab in ctx.read(TABS).items() if tab.seat.voice.slug == voice.slug)
-        yield from ("", "## Tabs", "", *sorted(f"- {tab.seat.name}: {tab.tab}" for tab in tabs))
+        yield from ("", "## Tabs", "", *sorted(map(_tab_line, tabs)))
+
+
+def _tab_line(listed: ListedTab) -> str:
+    return f"- {listed.seat.name}: {listed.tab if listed.is_open else 'none while it rests'}"
 
 
 def _item_lines(item: Item) -> Iterator[str]:

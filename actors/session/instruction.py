@@ -35,6 +35,7 @@ from actors.ports.request import PASSING_FAULTS, request
 from actors.session import recap
 from actors.session.asking import Asking, Revised
 from actors.session.denial import Denial, GoOn, may_retry
+from actors.session.rest import MayRest, Renewed, Rouse
 from actors.session.start import RELAUNCHES, Relaunch
 from actors.session.tab_watch import prompt_report
 from actors.session.tabs import Seat, session_of
@@ -74,6 +75,10 @@ class AwaitReceipt(Step, tag="errand.await-receipt"):
 
 
 class AwaitSlot(Step, tag="errand.await-slot"):
+    waiting: AwaitReceipt
+
+
+class Rousing(Step, tag="errand.rousing"):
     waiting: AwaitReceipt
 
 
@@ -127,7 +132,7 @@ class Metering(Step, tag="errand.metering"):
 
 @actor("errand")
 class RunInstruction(Procedure):
-    """Finishes with the report, with `Lost`, or with trouble that is not the session's fault."""
+    """Finishes with the report, `Lost`, `Renewed`, or trouble that is not the session's fault."""
 
     seat: Seat
     configured: Configured
@@ -139,6 +144,7 @@ class RunInstruction(Procedure):
     asks: int = 0
     told: str = ""  # the last prompt that the user heard of
     retried: list[str] = attrs.Factory(list)  # commands, after a failed permission check
+    may_rest: bool = False  # so its actor is asked for the session before the next message
 
     def start(self, ctx: Context) -> None:
         self._deliver(self.missed or self.instruction, ctx)
@@ -150,7 +156,9 @@ class RunInstruction(Procedure):
                 pass_on_reading(self.seat, outcome, ctx)
                 ctx.finish(result)
 
-            case AwaitSlot(waiting), _:
+            case Rousing(), Renewed():
+                ctx.finish(outcome)
+            case AwaitSlot(waiting) | Rousing(waiting), _:
                 self._hand_over(waiting, ctx)
             case AwaitReceipt(message=Deliver(instruction=Notice())), Receipt():
                 self._deliver(self.instruction, ctx)
@@ -268,6 +276,8 @@ class RunInstruction(Procedure):
         if ticket and ticket.gave_up_slot:
             slot = TakeSlot(ticket.id, self.configured.config.limits)
             ctx.ask(names.BOARD, slot, then=AwaitSlot(step))
+            if not isinstance(step.message.instruction, Remind):  # which follows a turn's break
+                self._let_rest(ctx)
         else:
             self._hand_over(step, ctx)
 
@@ -280,7 +290,16 @@ class RunInstruction(Procedure):
         if ticket := self._ticket(ctx):
             ctx.send(names.BOARD, GiveUpSlot(ticket.id))
 
+    def _let_rest(self, ctx: Context) -> None:
+        if self.seat.works_on_a_ticket:
+            self.may_rest = True
+            ctx.send(names.session_actor(self.seat.name), MayRest())
+
     def _hand_over(self, step: AwaitReceipt, ctx: Context) -> None:
+        if self.may_rest:
+            self.may_rest = False
+            ctx.ask(names.session_actor(self.seat.name), Rouse(), then=Rousing(step))
+            return
         self.asleep = ctx.asleep
         request(ctx, step.message, then=step, within=self.configured.config.waits.receipt)
 
@@ -300,6 +319,7 @@ class RunInstruction(Procedure):
 
     def _ask(self, since: int, questions: tuple[Question, ...], ctx: Context) -> None:
         self._give_up_slot(ctx)
+        self._let_rest(ctx)
         self.asks += 1
         if self.asks > ASKS_WITHOUT_THE_USER:
             questions = only_for_the_user(questions)

@@ -94,6 +94,10 @@ class NoticeQueue:
         else:
             ctx.reply(Failed(f"{MAX_WAITING} notices wait to be read already"))
 
+    @property
+    def has_users_words(self) -> bool:
+        return any(has_users_words(letter.notice) for letter in self.letters)
+
     def comes_before(self, ask: int) -> bool:
         return bool(self.courier) or any(letter.ask < ask for letter in self.letters)
 

@@ -1,4 +1,6 @@
-"""What a session has heard from the user since its last report, kept for its replacement."""
+"""What a session has heard from the user, kept for its replacement."""
+
+from msgspec.structs import replace
 
 from actors.base import names
 from actors.ports.instructions import Notice
@@ -7,16 +9,17 @@ from runtime import Context, Data, Table
 LINES_KEPT = 200
 
 _LEAD = (
-    "The session before you was lost with its step undone, and had been told what follows."
-    " It holds for you too. A command that it was to try once more may have run: check that first."
+    "The session before you has ended, and had been told what follows. It holds for you too."
+    " A command that it was to try once more may have run: check that first."
 )
 
-_WRITERS = ["attendant", "errand", "session", "start-session"]
+_WRITERS = ["attendant", "errand", "session", "start-session", "wake"]
 
 
 class Recap(Data, tag="recap"):
     missed: tuple[str, ...] = ()  # said to sessions that are gone
     heard: tuple[str, ...] = ()  # said to the one that runs
+    earlier: tuple[str, ...] = ()  # said to a ticket's session before its last report
 
 
 RECAPS = Table("recaps", Recap, writers=_WRITERS)  # by role
@@ -25,14 +28,28 @@ RECAPS = Table("recaps", Recap, writers=_WRITERS)  # by role
 def keep(session: str, lines: tuple[str, ...], ctx: Context) -> None:
     role = names.role_of(session)
     recap = ctx.read(RECAPS).get(role) or Recap()
-    ctx.write(RECAPS).put(role, Recap(recap.missed, (*recap.heard, *lines)[-LINES_KEPT:]))
+    ctx.write(RECAPS).put(role, replace(recap, heard=(*recap.heard, *lines)[-LINES_KEPT:]))
 
 
 def pass_on(session: str, ctx: Context) -> None:
     """The session is gone, so the next one has missed all of it."""
     role = names.role_of(session)
     if recap := ctx.read(RECAPS).get(role):
-        ctx.write(RECAPS).put(role, Recap((*recap.missed, *recap.heard)[-LINES_KEPT:]))
+        missed = (*recap.missed, *recap.heard)[-LINES_KEPT:]
+        ctx.write(RECAPS).put(role, Recap(missed, earlier=recap.earlier))
+
+
+def pass_on_all(session: str, typed: tuple[str, ...], ctx: Context) -> None:
+    """Also what it was told in earlier steps, and what else was `typed` in its ticket's tabs."""
+    told = _all_told(session, ctx)
+    if missed := (*(line for line in typed if line not in told), *told):
+        ctx.write(RECAPS).put(names.role_of(session), Recap(missed[-LINES_KEPT:]))
+
+
+def shelve(session: str, ctx: Context) -> None:
+    """Its step is done, so the words are only for a session that follows it after a rest."""
+    if told := _all_told(session, ctx):
+        ctx.write(RECAPS).put(names.role_of(session), Recap(earlier=told[-LINES_KEPT:]))
 
 
 def drop(session: str, ctx: Context) -> None:
@@ -43,3 +60,8 @@ def drop(session: str, ctx: Context) -> None:
 def missed_by(session: str, ctx: Context) -> Notice | None:
     recap = ctx.read(RECAPS).get(names.role_of(session))
     return Notice((_LEAD, *recap.missed)) if recap and recap.missed else None
+
+
+def _all_told(session: str, ctx: Context) -> tuple[str, ...]:
+    recap = ctx.read(RECAPS).get(names.role_of(session)) or Recap()
+    return (*recap.earlier, *recap.missed, *recap.heard)

@@ -4,6 +4,7 @@ import attrs
 from msgspec.structs import replace
 
 from actors.base import names
+from actors.board.task import TASKS
 from actors.messages.session import (
     LOST,
     Ended,
@@ -32,6 +33,17 @@ from actors.session.handoff import (
 )
 from actors.session.instruction import Lost, RunInstruction
 from actors.session.notices import NoticeOutcome, NoticeQueue
+from actors.session.rest import (
+    MayRest,
+    Renewed,
+    Rested,
+    RestSlot,
+    Rouse,
+    Woke,
+    end_rest,
+    pass_on_all_words,
+    rest_of,
+)
 from actors.session.rounds import Rounds, with_findings
 from actors.session.start import Relaunch, Revive, StartSession
 from actors.session.state import Queued, RequestQueue, SessionState
@@ -44,7 +56,7 @@ from runtime import Abandoned, Context, Failed, Message, Procedure, Step, Troubl
 
 
 class Idle(Step, tag="session.idle"):
-    """It has no request, or the next one waits for a notice or for a surplus session's end."""
+    """It has no request, or the next one waits for a notice, a rest or a surplus session's end."""
 
     interrupts = (
         Instruct,
@@ -55,6 +67,8 @@ class Idle(Step, tag="session.idle"):
         NoticeOutcome,
         SurplusStopped,
         Revive,
+        Rested,
+        Woke,
     )
 
 
@@ -75,7 +89,7 @@ class Reviving(Step, tag="session.reviving"):
 
 
 class Instructing(Step, tag="session.on-errand"):
-    interrupts = (Abandoned,)
+    interrupts = (Abandoned, MayRest)
 
     configured: Configured
 
@@ -125,6 +139,7 @@ class Session(Procedure):
     attendance: TabWatchSlot = attrs.Factory(TabWatchSlot)
     postbag: NoticeQueue = attrs.Factory(NoticeQueue)
     tenure: SessionState = attrs.Factory(SessionState)
+    rest: RestSlot = attrs.Factory(RestSlot)
     replacements: int = 0
     checked_out_for: int = 0  # the request for which its checkout was last brought up to date
     has_surplus: bool = False
@@ -132,6 +147,8 @@ class Session(Procedure):
     may_be_cut_off: bool = False  # herdr restarted while it was busy, perhaps with no instruction
 
     def start(self, ctx: Context) -> None:
+        if rest_of(self.seat.name, ctx):  # under an earlier actor, which knew how it stood
+            self._give_up_rest(ctx)
         # A session that an earlier actor left open may have been told anything.
         self.tenure.owes_report = self.seat.name in ctx.read(TABS)
         mark_tab(ctx, self.seat.name, is_spared=False)
@@ -140,12 +157,21 @@ class Session(Procedure):
 
     def receive(self, message: Message, ctx: Context) -> None:
         self._take(message, ctx)
-        self.postbag.dispatch(self.seat.name, self.tenure.running, ctx)
+        self._tend(ctx)
 
     def on(self, step: Step, outcome: Message, ctx: Context) -> None:
         self._advance(step, outcome, ctx)
         self.attendance.keep(self.seat, not self.is_left_to_the_user, ctx)
-        self.postbag.dispatch(self.seat.name, self.tenure.running, ctx)
+        self._tend(ctx)
+
+    def _tend(self, ctx: Context) -> None:
+        """Of the notices, only the user's words end a rest. The others wait for its end."""
+        seat, running, postbag = self.seat, self.tenure.running, self.postbag
+        self.rest.keep(seat, running, bool(postbag.letters), ctx)
+        if not self.rest.is_away(seat, ctx):
+            postbag.dispatch(seat.name, running, ctx)
+        elif postbag.has_users_words and not ctx.read(TASKS)[seat.voice.task].has_ended:
+            self.rest.wake(seat, ctx, for_the_user=True)
 
     def _take(self, message: Message, ctx: Context) -> None:
         match message:
@@ -158,7 +184,14 @@ class Session(Procedure):
             case SurplusStopped():
                 self.has_surplus = False
             case Revive():
-                self.may_be_cut_off = self.tenure.running is not None
+                self.may_be_cut_off = self._is_up(ctx)
+            case Rouse():
+                if ctx.is_open(ctx.asked):
+                    self.rest.is_waiting, self.rest.rouse = False, ctx.asked
+            case Rested():
+                self.rest.child = ""
+            case Woke():
+                self._note_waking(message, ctx)
             case Instruct() | RunRounds() | EndSession() | HandOff():
                 self.agenda.queue.append(Queued(ctx.asked, message))
             case _:
@@ -166,7 +199,7 @@ class Session(Procedure):
 
     def _advance(self, step: Step, outcome: Message, ctx: Context) -> None:
         match step, outcome:
-            case Idle(), Revive() if self.tenure.running:
+            case Idle(), Revive() if self._is_up(ctx):
                 self._revive(ctx)
             case Reviving(), _:
                 self._serve(ctx)  # if that failed, its next instruction finds it gone
@@ -186,6 +219,11 @@ class Session(Procedure):
             case Instructing(), Report():
                 self.tenure.note_work(self.seat, ctx)
                 self._answer(outcome, ctx)
+            case Instructing(), MayRest():
+                self.rest.is_waiting |= ctx.is_alive(ctx.sender)
+            case Instructing(), Renewed():
+                recap.pass_on(self.seat.name, ctx)
+                self._serve(ctx)
             case Instructing() | Stopping(), Abandoned(ask):
                 if ask == self.agenda.queue[0].ask:
                     self.replacements = 0
@@ -263,10 +301,13 @@ class Session(Procedure):
     def _serve(self, ctx: Context) -> None:
         running, postbag, queued = self.tenure.running, self.postbag, self.agenda.next(ctx)
         postbag.door = "open"
+        self.rest.is_waiting = self.rest.is_renewed = False
         if queued:
             self.post.leave(ctx)
             self.is_left_to_the_user = queued.request == EndSession(leave_open=True)
         match queued.request if queued else None:
+            case request if running and self.rest.is_away(self.seat, ctx):
+                self._serve_at_rest(request, running, ctx)
             case None if running and self.may_be_cut_off:
                 self._revive(ctx)
             case None if (
@@ -277,6 +318,7 @@ class Session(Procedure):
                 self.post.keep(self.seat, ctx)
                 ctx.listen(then=Idle())
             case _ if queued is None or self._must_wait(queued):
+                self.rest.is_waiting = queued is None
                 ctx.listen(then=Idle())
 
             case Instruct() | RunRounds() if queued and self._needs_the_tip(queued):
@@ -312,24 +354,60 @@ class Session(Procedure):
                 terms = Terms(report_first, self.tenure.owes_rounds(self.seat), announce, at_once)
                 ctx.call(StopOrAsk(self.seat, terms), then=Stopping())
             case _:
+                recap.drop(self.seat.name, ctx)
                 self._answer_end(Ended(closed=True), ctx)
+
+    def _serve_at_rest(self, request: Message | None, running: Configured, ctx: Context) -> None:
+        self.may_be_cut_off = False
+        match request:
+            case Instruct(instruction):
+                self._instruct(instruction, running, ctx)  # which wakes it once it has a slot
+            case _ if request is None or self.rest.is_changing(self.seat, ctx):
+                self.rest.is_waiting = request is None
+                ctx.listen(then=Idle())
+            case EndSession(leave_open=True) if self.seat.role == "agent":
+                self.rest.wake(self.seat, ctx, for_the_user=True)
+                ctx.listen(then=Idle())
+            case HandOff():
+                self._give_up_rest(ctx)  # a fresh session follows, and no turn is spent on a file
+                self._end_handoff("", ctx)
+            case _:
+                self._give_up_rest(ctx)
+                self._serve(ctx)
+
+    def _is_up(self, ctx: Context) -> bool:
+        return self.tenure.running is not None and not self.rest.is_away(self.seat, ctx)
+
+    def _note_waking(self, woke: Woke, ctx: Context) -> None:
+        self.rest.note_waking(self.seat, woke, ctx)
+        if not woke.is_resumed:
+            self._forget_session(ctx)
+        if woke.fresh:
+            self.tenure.begin(woke.fresh)
+
+    def _give_up_rest(self, ctx: Context) -> None:
+        end_rest(self.seat.name, ctx)
+        pass_on_all_words(self.seat, ctx)
+        self._forget_session(ctx)
 
     def _instruct(self, instruction: Message, running: Configured, ctx: Context) -> None:
         """A new session first takes over from any file that an unfinished handoff has left."""
-        seat = self.seat
+        seat, rests = self.seat, self.rest.is_away(self.seat, ctx)
         self.tenure.note_instruction()
         if isinstance(instruction, Review):
             instruction = replace(instruction, said=talk_about(seat.voice.task, ctx))
         left = ctx.read(HANDOVERS).get(names.role_of(seat.name))
         if left and self.tenure.is_new:
             ctx.rule("handoff.replace")
-            ctx.call(RunInstruction(seat, running, TakeOver(left.text)), then=TakingOver(running))
+            run = RunInstruction(seat, running, TakeOver(left.text), may_rest=rests)
+            ctx.call(run, then=TakingOver(running))
         else:
             missed = recap.missed_by(seat.name, ctx)
-            ctx.call(RunInstruction(seat, running, instruction, missed), then=Instructing(running))
+            run = RunInstruction(seat, running, instruction, missed, may_rest=rests)
+            ctx.call(run, then=Instructing(running))
 
     def _revive(self, ctx: Context) -> None:
-        self.may_be_cut_off = False
+        self.may_be_cut_off = self.rest.is_waiting = False
         ctx.call(Relaunch(self.seat, insists=False), then=Reviving())
 
     def _needs_the_tip(self, queued: Queued) -> bool:

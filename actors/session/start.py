@@ -1,4 +1,4 @@
-"""Starts a session: config, tab, launch. After a restart, the same steps resume it."""
+"""Starts a session: config, tab, launch. After a restart or a rest, the same steps resume it."""
 
 from msgspec.structs import replace
 
@@ -107,7 +107,7 @@ class StartSession(Procedure):
         match step, outcome:
             case Configure(), Configured() if self._is_too_late(ctx):
                 ctx.finish(Failed(f"{seat.voice.task} has ended"))
-            case Configure(), Configured() if listed:
+            case Configure(), Configured() if listed and listed.is_open:
                 request(ctx, FindRows(seat.name), then=LookInOldTab(outcome))
             case Configure(), Configured():
                 request(ctx, CreateTab(seat.name, seat.cwd, self.focus), then=OpenTab(outcome))
@@ -202,7 +202,8 @@ class StartSession(Procedure):
 
     def _fail(self, trouble: Trouble, ctx: Context) -> None:
         ctx.rule("start.failed")
-        tab = " Its tab stays open." if self.seat.name in ctx.read(TABS) else ""
+        listed = ctx.read(TABS).get(self.seat.name)
+        tab = " Its tab stays open." if listed and listed.is_open else ""
         ctx.finish(Failed(f"{self.seat.name} did not start: {describe(trouble)}{tab}"))
 
 

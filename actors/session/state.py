@@ -83,7 +83,10 @@ class SessionState:
         self.wear = Wear.of_successor()
 
     def note_work(self, seat: Seat, ctx: Context) -> None:
-        recap.drop(seat.name, ctx)
+        if seat.works_on_a_ticket:
+            recap.shelve(seat.name, ctx)
+        else:
+            recap.drop(seat.name, ctx)
         self.owes_report = self.is_new = False
         self.wear.count_instruction()
         if (role := names.role_of(seat.name)) in ctx.read(HANDOVERS):

@@ -282,7 +282,7 @@ class StopSession(Procedure):
 
 
 def _is_listed(row: Row, listed: ListedTab | None) -> bool:
-    return listed is not None and (listed.tab, listed.pane) == (row.tab, row.pane)
+    return listed is not None and listed.holds(row)
 
 
 class Peek(Step, tag="stop.peek"):

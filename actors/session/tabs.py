@@ -1,9 +1,10 @@
-"""The tab list: the tabs that huntaway opened, and so may close."""
+"""The tab list: the tabs that huntaway opened, and so may close, and the sessions that rest."""
 
 from msgspec.structs import replace
 
 from actors.base.config import SessionRole
 from actors.consult import Voice
+from actors.ports.terminal import Row
 from runtime import Context, Data, Table
 
 
@@ -21,6 +22,18 @@ class Seat(Data, tag="session.seat"):
         """Whether its session has rounds. A ticket's lessons come with its reports."""
         return self.role not in ("agent", "reviewer", "worker")
 
+    @property
+    def works_on_a_ticket(self) -> bool:
+        return self.role in ("agent", "reviewer") and bool(self.voice.task)
+
+
+class Rest(Data, tag="session.rest"):
+    """What was known of a session when it was closed for the time of its wait."""
+
+    since: int  # its wait began
+    context: int  # in tokens; 0 is not known
+    can_resume: bool
+
 
 class ListedTab(Data, tag="session.listed-tab"):
     seat: Seat
@@ -29,9 +42,19 @@ class ListedTab(Data, tag="session.listed-tab"):
     launch: int = 0  # tells its sessions apart; 0 until the latest is known to have run
     denial: str = ""  # the last one that was put to the user. It may outlast its instruction
     is_spared: bool = False  # its stop ended with the tab open, so no other begins unasked
+    rest: Rest | None = None  # from just before its pane closes. After that it has no `tab`
+
+    @property
+    def is_open(self) -> bool:
+        return bool(self.tab)
+
+    def holds(self, row: Row) -> bool:
+        return (self.tab, self.pane) == (row.tab, row.pane)
 
 
-TABS = Table("tabs", ListedTab, writers=["start-session", "stop-session", "denial", "session"])
+_WRITERS = ["start-session", "stop-session", "put-to-rest", "denial", "session"]
+
+TABS = Table("tabs", ListedTab, writers=_WRITERS)
 TABS_BY_TASK = TABS.index(lambda tab: (tab.seat.voice.task,))
 
 

@@ -30,6 +30,7 @@ class Ticket(Struct, frozen=True):
     train: int | None = None  # that it is in
     at_prompt: bool = False  # one of its sessions waits for you there
     review: str = ""  # "disputed" or "awaiting your word", which its stage does not tell
+    resting: tuple[str, ...] = ()  # its sessions that are closed until they are needed
 
 
 class Train(Struct, frozen=True):

@@ -110,6 +110,11 @@ class RunSnapshot:
         """The user has stepped into one of its tabs."""
         return ticket.is_active and self.read(VISITS).count(VISITS_BY_TASK, ticket.id) > 0
 
+    def resting(self, ticket: Task) -> tuple[str, ...]:
+        """Those of its sessions whose tabs are closed for the time of its wait."""
+        tabs = self.read(TABS).scan(TABS_BY_TASK, ticket.id) if ticket.agent else ()
+        return tuple(sorted(tab.seat.name for tab in tabs if not tab.is_open))
+
     def at_prompts(self, ticket: Task) -> list[str]:
         """Those of its sessions that wait at a prompt, which only the user can answer."""
         if not (len(self.read(PROMPTS)) and ticket.is_active):

@@ -110,6 +110,7 @@ def _ticket(
         snapshot.line.train if task.id in snapshot.line.aboard else None,
         bool(snapshot.at_prompts(task)),
         _review(task, snapshot),
+        snapshot.resting(task),
     )
 
 

@@ -52,6 +52,7 @@ def test_flow_slot_goes_to_the_next_ticket_and_comes_back_before_any_new_start(t
 
 @slots
 def test_flow_slot_holds_back_the_answer_to_a_question_in_mid_step(t):
+    t.configure(waits={"rest": "2h"})  # or a resume would come between slot and answer
     fleet(t, 2)
     t.session("agent-m1-1", Implement, Asked((FLAG,)))
     t.begin()

@@ -20,7 +20,7 @@ from actors.board.stages import Stage
 from actors.board.task import TASKS, Task
 from actors.ports.issues import ListMilestones, Milestones
 from actors.ports.terminal import NOT_FOUND, FocusTab
-from actors.session.tabs import TABS
+from actors.session.tabs import TABS, TABS_BY_TASK
 from adapters.daemon import api
 from adapters.daemon.board_tools.calls import BoardTools
 from adapters.daemon.driver import Driver
@@ -149,8 +149,8 @@ class Service:
 
     async def _focus(self, task: Task) -> api.Said:
         """On its reviewer while there is one, and else on its author."""
-        tabs = (tab for _, tab in self.live.state.rows(TABS).items())
-        seats = [tab.seat for tab in tabs if tab.seat.voice.task == task.id]
+        tabs = self.live.state.rows(TABS).find(TABS_BY_TASK, task.id)
+        seats = [tab.seat for tab in tabs if tab.is_open]
         for seat in sorted(seats, key=lambda seat: seat.role != "reviewer"):
             match await self.ports.by_name[names.TERMINAL](FocusTab(seat.name)):
                 case Failed(code=code) if code == NOT_FOUND:
@@ -158,6 +158,9 @@ class Service:
                 case Trouble(error):
                     raise SetupError(error)
             return api.Said(f"herdr shows {seat.name}.")
+        if len(seats) < len(tabs):
+            fix = f"`huntaway ask {task.number} WORDS` or `huntaway take {task.number}` opens one"
+            raise SetupError(f"{task.id} has no open tab, since its sessions rest", fix)
         raise SetupError(f"{task.id} has no open tab")
 
     def _ticket(self, ticket_id: str) -> Task:

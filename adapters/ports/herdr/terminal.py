@@ -69,6 +69,11 @@ class HerdrTerminal:
             rows = (own.row for own in await self._tabs.ours(server, sessions))
             return dict.fromkeys(sessions) | {row.title: row.state for row in rows if row}
 
+    async def has_draft(self, session: str) -> bool:
+        async with self._for_panes() as server:
+            own = await self._tabs.of_session(server, session)
+            return own is not None and await server.shows_draft(own.pane)
+
     async def type_line(self, session: str, line: str) -> None:
         # An assistant may run a line that starts with ! or /, and attach a file named after @.
         if not line.isprintable() or line.lstrip().startswith(("!", "/")) or " @" in f" {line}":

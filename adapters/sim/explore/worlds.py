@@ -22,7 +22,7 @@ from actors.ports.forge import METHODS, Protection
 from adapters.project.plans.model import Plan, PlannedMilestone, PlannedTicket, Priority
 from adapters.project.plans.simulation import Chances, Durations, SimulationSettings
 from adapters.sim.twins.pulls import Protect
-from runtime import MINUTE
+from runtime import MINUTE, SECOND
 
 FILES = ["a.py", "b.py", "c.py", "d.py", "src", "src/e.py", "src/*.py", "README.md"]
 _UPDATES: list[Literal["auto", "always", "on-overlap"]] = ["auto", "auto", "always", "on-overlap"]
@@ -83,6 +83,7 @@ def quick_world(seed: int) -> Plan:
         poll=10 * MINUTE,
         sync=30 * MINUTE,
         turn=draw.choice([30, 120]) * MINUTE,
+        rest=random.Random(f"rest {seed}").choice([5 * SECOND, MINUTE, 20 * MINUTE]),
     )
     sessions = Sessions(
         operator=draw.random() < 0.2,

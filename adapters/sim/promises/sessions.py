@@ -10,7 +10,7 @@ from actors.base.items import ITEMS, USERS_MARKS, Answered
 from actors.base.words import TakeTicket
 from actors.board.task import TASKS
 from actors.messages.session import EndSession
-from actors.ports.assistant import AwaitTabState, Deliver, HandBack
+from actors.ports.assistant import AwaitTabState, CheckIdle, Deliver, HandBack
 from actors.ports.files import Configured
 from actors.ports.instructions import (
     Answers,
@@ -27,6 +27,7 @@ from actors.ports.terminal import ClosePane, FindRows, WaitIdle
 from actors.session.tab_watch import GO_ON
 from actors.session.tabs import TABS
 from adapters.sim.promises.consent import Consent
+from adapters.sim.promises.rests import RestPromise
 from adapters.sim.promises.violations import Violations
 from adapters.sim.twins.assistant import MINDS, Mind
 from adapters.sim.twins.terminal import BY_SESSION, PANES, Pane
@@ -102,6 +103,7 @@ class VisitPromise:
         watch.on_message(Answered, self._answered)
         watch.on_message(FindRows, lambda find, _: self._seen_alone.discard(find.title))
         watch.on_message(AwaitTabState, self._looked)
+        watch.on_message(CheckIdle, self._looked)
         watch.on_message(Deliver, self._delivered)
         watch.on_message(HandBack, self._handed_back)
 
@@ -119,8 +121,9 @@ class VisitPromise:
         if item and answer.choice == GO_ON.key and answer.by != "recommendation":
             self._go_ons.append(item.posed[answer.number - 1].question.event)
 
-    def _looked(self, look: AwaitTabState, _: Envelope) -> None:
-        if not look.known and not self._is_with_user(look.session):
+    def _looked(self, look: AwaitTabState | CheckIdle, _: Envelope) -> None:
+        is_at_once = isinstance(look, CheckIdle) or not look.known
+        if is_at_once and not self._is_with_user(look.session):
             self._seen_alone.add(look.session)
 
     def _delivered(self, deliver: Deliver, _: Envelope) -> None:
@@ -173,6 +176,7 @@ class SessionPromises:
         watch.on_message(Deliver, self._delivered)
         watch.on_write(PANES, self._pane_changed)
         RecapPromise(watch, violations)
+        RestPromise(watch, violations)
         self._visits = VisitPromise(watch, violations)
 
     def _configured(self, configured: Configured, _: Envelope) -> None:

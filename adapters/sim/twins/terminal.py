@@ -89,6 +89,7 @@ class TerminalTwin(Twin):
     restarts: int = 0
     listener: int = 0  # for the next restart
     cut_off: dict[str, int] = attrs.Factory(dict)  # by session, the launch that a restart ended
+    closed: dict[str, int] = attrs.Factory(dict)  # likewise, the one whose pane huntaway closed
     without_folder: list[str] = attrs.Factory(list)  # sessions
 
     def serve(self, request: Message, ask: int, ctx: Context) -> Message | None:
@@ -122,7 +123,9 @@ class TerminalTwin(Twin):
             case port.WaitIdle(pane_id):
                 return self._watch(pane_id, ask, ctx)
             case port.ClosePane(pane_id) if pane_id in panes:
-                self.cut_off.pop(panes[pane_id].label, None)
+                pane = panes[pane_id]
+                if launch := self.cut_off.pop(pane.label, pane.launch):
+                    self.closed[pane.label] = launch
                 ctx.write(PANES).delete(pane_id)
             case port.FocusTab(session) if panes.count(BY_LABEL, session) or any(
                 pane.launch for pane in panes.scan(BY_SESSION, session)
@@ -198,7 +201,7 @@ class TerminalTwin(Twin):
         if ctx.chooser.chance(faults.failed_start):
             self.reply_after(START_DEADLINE, timeout, ask, ctx)
             return None
-        ended = self.cut_off.pop(start.name, 0)
+        ended = self.cut_off.pop(start.name, self.closed.pop(start.name, 0))
         launch = ended if ended and RESUME_FLAG in start.args else ctx.next_id()
         ctx.write(PANES).put(pane.id, replace(pane, session=start.name, launch=launch))
         if ctx.chooser.chance(faults.doubtful_start):

@@ -3,6 +3,7 @@
 from actors.base import names
 from actors.board.runs.rows import MICRODOLLARS
 from actors.ports.assistant import Usage
+from actors.session import resume_cost
 from actors.session.quota import Window, WindowsShown
 from adapters.project.plans.simulation import SimulationSettings
 from adapters.sim.twins.account import UsesUp
@@ -10,6 +11,7 @@ from adapters.sim.twins.twin import World
 from runtime import DAY, HOUR, Context, Data, Table
 
 CONTEXT_WINDOW = 1_000_000
+UNCACHED = 3  # what a token that the cache has to take in costs, in tokens at the blended price
 LENGTHS = {"five-hour": 5 * HOUR, "weekly": 7 * DAY}
 
 
@@ -28,11 +30,35 @@ def after_instruction(usage: Usage, world: World, ctx: Context) -> Usage:
     context = usage.context + (1 if world.exact else ctx.chooser.between(1, 6))
     if ctx.chooser.chance(world.faults.full_context):
         context = max(context, ctx.chooser.between(80, 98))
-    context, cost = min(context, 100), world.settings.cost
-    tokens = cost.requests_per_instruction * CONTEXT_WINDOW * context // 100
-    price = round(tokens * cost.dollars_per_million_tokens)
+    context = min(context, 100)
+    tokens = world.settings.cost.requests_per_instruction * tokens_in(context)
+    return _spend(usage, context, tokens, world, ctx)
+
+
+def after_resume(usage: Usage, idle_for: int, world: World, ctx: Context) -> Usage:
+    """Once the cache has lapsed, it takes the whole conversation in again."""
+    if idle_for < resume_cost.CACHE_LASTS:
+        return usage
+    return _spend(usage, usage.context, 0, world, ctx, uncached=tokens_in(usage.context))
+
+
+def after_catching_up(usage: Usage, world: World, ctx: Context) -> Usage:
+    """A fresh session that follows a rest reads the ticket's notes, and the code again."""
+    context = max(usage.context, 100 * resume_cost.FRESH_CONTEXT // CONTEXT_WINDOW)
+    tokens = resume_cost.TOKENS_TO_CATCH_UP
+    return _spend(usage, context, tokens, world, ctx, uncached=resume_cost.FRESH_CONTEXT)
+
+
+def tokens_in(percent: int) -> int:
+    return CONTEXT_WINDOW * percent // 100
+
+
+def _spend(
+    usage: Usage, context: int, tokens: int, world: World, ctx: Context, uncached: int = 0
+) -> Usage:
+    price = round((tokens + UNCACHED * uncached) * world.settings.cost.dollars_per_million_tokens)
     charge(price, world.settings, ctx)
-    return Usage(context, usage.tokens + tokens, usage.microdollars + price)
+    return Usage(context, usage.tokens + tokens + uncached, usage.microdollars + price)
 
 
 def capacities(settings: SimulationSettings) -> dict[str, int]:

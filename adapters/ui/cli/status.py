@@ -123,6 +123,8 @@ def _print_tickets(tickets: list[shapes.Ticket]) -> None:
             echo_wrapped(f"waits on {one_line(ticket.waits_on)}", indent, fg="yellow")
         if ticket.lands_after:
             echo_wrapped(f"lands after {ticket_list(ticket.lands_after)}", indent, dim=True)
+        if ticket.resting:
+            echo_wrapped(f"resting until needed: {', '.join(ticket.resting)}", indent, dim=True)
 
 
 def _aligned(columns: dict[str, list[str]]) -> list[str]:

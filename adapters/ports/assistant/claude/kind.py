@@ -88,6 +88,10 @@ class ClaudeCode(Kind):
     def spending(self, folder: Folder) -> Spending | None:
         return usage.shown(folder.path)
 
+    def context(self, folder: Folder) -> int:
+        status = read_status(folder.path / STATUS)
+        return round(status.context_window.total_input_tokens or 0) if status else 0
+
     def usage(self, folder: Folder, transcripts: Iterable[str]) -> Usage:
         return usage.measure(folder.path, transcripts)
 

@@ -20,6 +20,7 @@ Figure = Annotated[float, msgspec.Meta(ge=-1e12, le=1e12)]
 
 class _Context(msgspec.Struct, frozen=True):
     used_percentage: Figure | None = None
+    total_input_tokens: Figure | None = None  # of the last request, cached or not
 
 
 class _Cost(msgspec.Struct, frozen=True):

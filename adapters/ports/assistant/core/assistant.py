@@ -10,6 +10,7 @@ from actors.ports.assistant import (
     AwaitResumed,
     AwaitTabState,
     AwaitWord,
+    CheckIdle,
     Deliver,
     Exited,
     HandBack,
@@ -33,6 +34,7 @@ from adapters.ports.assistant.core.listening import (
     await_reply,
     await_report,
     await_word,
+    check_idle,
     next_scene,
 )
 from adapters.ports.assistant.core.monitor import LaunchMonitor, Timeouts
@@ -94,7 +96,9 @@ class Assistant:
                     return await await_word(self._monitor(launched), denial)
                 case AwaitReply(session, number) if launched := self._launches.get(session):
                     return await await_reply(self._monitor(launched), number)
-                case Deliver() | AwaitReport() | AwaitWord() | AwaitReply():
+                case CheckIdle(session) if launched := self._launches.get(session):
+                    return await check_idle(self._monitor(launched))
+                case Deliver() | AwaitReport() | AwaitWord() | AwaitReply() | CheckIdle():
                     return Exited()
                 case AwaitTabState():
                     return await self._await_scene(request)

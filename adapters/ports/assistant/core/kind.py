@@ -104,6 +104,10 @@ class Kind(ABC):
         """As the launch last showed it. It is read for every status, so it must be quick."""
         return None
 
+    def context(self, folder: Folder) -> int:
+        """How many tokens its last request sent, which a resume sends again."""
+        return 0
+
     def usage(self, folder: Folder, transcripts: Iterable[str]) -> Usage:
         """Over all conversations of the launch. It runs in a thread, and may be slow."""
         return Usage()

@@ -4,6 +4,8 @@ from actors.ports.assistant import (
     AwaitReport,
     Denied,
     Exited,
+    Idle,
+    InUse,
     Prompting,
     Spoken,
     TabState,
@@ -11,6 +13,7 @@ from actors.ports.assistant import (
     WithUser,
 )
 from actors.ports.inquiry import Reply
+from adapters.ports.assistant.core.events import Stopped
 from adapters.ports.assistant.core.monitor import AT_REST, LaunchMonitor, Observation
 from adapters.ports.prompts.reports import parse_report
 from runtime import Failed, Message
@@ -101,12 +104,14 @@ def _from_hooks(monitor: LaunchMonitor, seen: Observation) -> Message | None:
         return None
     if limited := monitor.kind.limit(monitor.folder, stopped):
         return limited
-    may_wake = stopped.has_background_work and not seen.has_passed(
-        timeouts.background, since=stopped.at
-    )
-    is_held = history.is_users_turn or may_wake or seen.pane == "blocked"
+    is_held = history.is_users_turn or _may_wake(monitor, seen, stopped) or seen.pane == "blocked"
     was_told_to = bool(history.last_read and history.last_read.shares_its_turn)
     return None if is_held else TurnEnded(was_told_to)
+
+
+def _may_wake(monitor: LaunchMonitor, seen: Observation, stopped: Stopped) -> bool:
+    background = monitor.timeouts.background
+    return stopped.has_background_work and not seen.has_passed(background, since=stopped.at)
 
 
 def _from_screen(monitor: LaunchMonitor, seen: Observation) -> Message | None:
@@ -116,7 +121,29 @@ def _from_screen(monitor: LaunchMonitor, seen: Observation) -> Message | None:
 
 async def next_scene(monitor: LaunchMonitor, known: str) -> TabState:
     """What goes on in the tab, whether or not the session owes a report."""
+    return _scene(monitor, await monitor.look(), known)
+
+
+async def check_idle(monitor: LaunchMonitor) -> Message:
     seen = await monitor.look()
+    if seen.pane is None:
+        return Exited()
+    if _is_in_use(monitor, seen) or await monitor.panes.has_draft(monitor.session):
+        return InUse(_scene(monitor, seen))
+    kind, started = monitor.kind, seen.history.started
+    can_resume = bool(started and await kind.conversation(started))
+    return Idle(kind.context(monitor.folder), can_resume)
+
+
+def _is_in_use(monitor: LaunchMonitor, seen: Observation) -> bool:
+    history, stopped = seen.history, seen.history.stopped
+    is_busy = seen.pane not in AT_REST or seen.status == "busy" or history.is_in_turn
+    may_wake = bool(stopped and _may_wake(monitor, seen, stopped))
+    needs_the_user = bool(history.dialogs) or history.holds.are_in_force or history.visit.is_on
+    return is_busy or may_wake or needs_the_user or bool(history.unread) or history.owes_report
+
+
+def _scene(monitor: LaunchMonitor, seen: Observation, known: str = "") -> TabState:
     history, runs = seen.history, seen.pane is not None
     return TabState(
         _prompt_in(monitor, seen, known) if runs else None,

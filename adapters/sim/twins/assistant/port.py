@@ -10,6 +10,7 @@ from adapters.sim.twins.assistant import replies, tab, turns
 from adapters.sim.twins.assistant.mind import (
     MINDS,
     EndTurn,
+    Mind,
     Read,
     latest_mind,
     mind_of,
@@ -19,9 +20,10 @@ from adapters.sim.twins.assistant.mind import (
 )
 from adapters.sim.twins.assistant.scripts import Script
 from adapters.sim.twins.assistant.tab import AnswersPrompt, PressesEsc, ShowsPrompt, Types
-from adapters.sim.twins.assistant.turns import GoOnAlone, TakesTurns
+from adapters.sim.twins.assistant.turns import GoOnAlone, Lull, TakesTurns
 from adapters.sim.twins.terminal import RESUME_FLAG
 from adapters.sim.twins.twin import Happening
+from adapters.sim.twins.usage import tokens_in
 from runtime import Context, Done, Failed, Message, Step, actor
 
 
@@ -51,6 +53,8 @@ class AssistantTwin(TakesTurns):
                     ctx.write(MINDS).put(session, replace(ended, usage=port.Usage()))
                 return port.Launch(("-n", session))
             case port.Resume(session) if latest_mind(session, ctx).read:
+                if lull := self.lulls.get(session):
+                    self.lulls[session] = replace(lull, was_resumed=True)
                 return port.Launch(("-n", session, RESUME_FLAG))
             case port.Resume(session):
                 return Failed(f"{session} has no conversation to resume")
@@ -86,7 +90,9 @@ class AssistantTwin(TakesTurns):
                 ctx.write(MINDS).put(
                     session, replace(mind, word_listener=ask or mind.word_listener)
                 )
-            case port.Deliver() | port.AwaitReport() | port.AwaitWord():
+            case port.CheckIdle(session) if mind := mind_of(session, ctx):
+                return self._check_idle(session, mind, ctx)
+            case port.Deliver() | port.AwaitReport() | port.AwaitWord() | port.CheckIdle():
                 return port.Exited()
             case AwaitReply():
                 return replies.listen(request, ask, ctx)
@@ -134,6 +140,16 @@ class AssistantTwin(TakesTurns):
             case _:
                 return self.unknown(request, ctx)
         return None
+
+    def _check_idle(self, session: str, mind: Mind, ctx: Context) -> Message:
+        pane = pane_of(session, ctx)
+        has_mail = mind.unread or mind.owes_report
+        if pane.state(ctx.now) != "idle" or has_mail or mind.denial or mind.is_with_user:
+            return port.InUse(mind.scene)
+        lull = self.lulls.get(session)
+        if lull is None or (lull.launch == mind.launch and not lull.was_resumed):
+            self.lulls[session] = Lull(mind.launch, pane.busy_until)
+        return port.Idle(tokens_in(mind.usage.context), can_resume=bool(mind.read))
 
     def on(self, step: Step, outcome: Message, ctx: Context) -> None:
         match step:

@@ -14,8 +14,8 @@ from adapters.sim.twins.assistant import denials, model, replies
 from adapters.sim.twins.assistant.mind import MINDS, EndTurn, Mind, change_pane
 from adapters.sim.twins.assistant.scripts import Script, next_script
 from adapters.sim.twins.twin import Twin
-from adapters.sim.twins.usage import after_instruction
-from runtime import DAY, SECOND, Context, Step, actor
+from adapters.sim.twins.usage import after_catching_up, after_instruction, after_resume
+from runtime import DAY, SECOND, Context, Data, Step, actor
 
 READS_AFTER = SECOND // 2
 TURN_ENDS_AFTER = 2 * SECOND  # the report comes before the end of the turn
@@ -29,11 +29,20 @@ class GoOnAlone(Step, tag="sim.go-on-alone"):
     rest: EndTurn
 
 
+class Lull(Data, tag="sim.lull"):
+    """A session was found idle, as it is before a rest."""
+
+    launch: int
+    since: int
+    was_resumed: bool = False
+
+
 @actor("sim-turns")
 class TakesTurns(Twin):
     drafts: dict[str, tuple[IssueDraft, ...]] = attrs.Factory(dict)
     scripts: list[Script] = attrs.Factory(list)
     limit: UsesUp = NO_LIMIT
+    lulls: dict[str, Lull] = attrs.Factory(dict)  # by session, until its next instruction
 
     def read(self, message: port.Deliver, mind: Mind, ctx: Context) -> None:
         session, instruction = message.session, message.instruction
@@ -67,7 +76,7 @@ class TakesTurns(Twin):
         takes = self._unless_limited(script.takes or self.world.duration(median, ctx), ctx)
         turn = ctx.next_id()
         fresh = Mind(mind.launch, mind.unread, mind.read, turn, instruction, script.conduct, True)
-        usage = after_instruction(mind.usage, self.world, ctx)
+        usage = after_instruction(self._after_lull(session, mind, ctx), self.world, ctx)
         fresh = replace(fresh, usage=usage, typed=mind.typed, denial=mind.denial)
         end = EndTurn(session, turn, script.report, script.command)
         fresh = replace(
@@ -82,6 +91,15 @@ class TakesTurns(Twin):
         change_pane(session, ctx, busy_until=busy_until)
         if not stalls:
             ctx.after(takes, then=end)
+
+    def _after_lull(self, session: str, mind: Mind, ctx: Context) -> port.Usage:
+        """Only instructions are charged, so the first one after a rest pays for the return."""
+        lull = self.lulls.pop(session, None)
+        if lull and lull.launch != mind.launch:
+            return after_catching_up(mind.usage, self.world, ctx)
+        if lull and lull.was_resumed:
+            return after_resume(mind.usage, ctx.now - lull.since, self.world, ctx)
+        return mind.usage
 
     def _unless_limited(self, takes: int, ctx: Context) -> int:
         return SECOND if self.limit.holds(ctx.now + SECOND) else takes

@@ -39,6 +39,7 @@ class FakePanes:
     def __init__(self):
         self.shown = None
         self.error = None
+        self.draft = ""
         self.typed = []
         self.on_line = lambda line: None
 
@@ -46,6 +47,9 @@ class FakePanes:
         if self.error:
             raise self.error
         return dict.fromkeys(sessions, self.shown)
+
+    async def has_draft(self, session):
+        return bool(self.draft)
 
     async def type_line(self, session, line):
         self.typed.append(line)

@@ -10,10 +10,12 @@ from actors.ports.assistant import (
     AwaitReport,
     AwaitTabState,
     AwaitWord,
+    CheckIdle,
     Deliver,
     Denied,
     Exited,
     HandBack,
+    InUse,
     Launch,
     Lift,
     Prepare,
@@ -142,6 +144,15 @@ async def test_a_report_after_a_reminder_answers_the_instruction(world):
     assert await world.ask(AwaitReport(SESSION, 1)) == TurnEnded()
     assert await deliver(world, 2, Remind()) == Receipt()
     assert await world.ask(AwaitReport(SESSION, 1)) == Findings(("late",))
+
+
+async def test_a_session_that_owes_a_report_is_in_use(world):
+    await launch(world, "late", silent_turns=1)
+    await deliver(world, 1)
+    await world.ask(AwaitReport(SESSION, 1))
+    assert isinstance(await world.ask(CheckIdle(SESSION)), InUse)
+    await world.close()
+    assert await world.ask(CheckIdle(SESSION)) == Exited()
 
 
 async def test_a_closed_session_has_exited(world):

@@ -7,13 +7,22 @@ import subprocess
 import anyio
 import pytest
 
-from actors.ports.assistant import Exited, Launch, Prompting, Receipt, TurnEnded
+from actors.ports.assistant import (
+    CheckIdle,
+    Exited,
+    Idle,
+    InUse,
+    Launch,
+    Prompting,
+    Receipt,
+    TurnEnded,
+)
 from actors.ports.instructions import Answers, Implemented, Remind
 from adapters.ports.assistant.core.delivery import TYPED_LINES
 from adapters.ports.assistant.core.mailbox import REPORT_BYTES
 from adapters.ports.assistant.core.panes import PaneError
 from runtime import Failed, Unknown
-from tests.ports.assistant.core.rig import implement, stays_open, until
+from tests.ports.assistant.core.rig import SESSION, implement, stays_open, until
 
 DONE = json.dumps({"kind": "implemented", "decisions": "None."})
 
@@ -61,6 +70,16 @@ async def test_only_a_fixed_line_is_typed_and_the_standing_prompt_comes_once(rig
     assert "\x1b" not in first
     standing = rig.folder.briefing.read_text()
     assert (standing in first, standing in second) == (True, False)
+
+
+async def test_it_is_idle_only_at_rest_with_no_draft_and_cannot_be_resumed(rig, session):
+    await rig.deliver(1)
+    session.report(DONE)
+    assert await rig.ask(CheckIdle(SESSION)) == Idle(can_resume=False)
+
+    for shown, draft in (("working", ""), ("blocked", ""), ("idle", "Use ta")):
+        rig.panes.shown, rig.panes.draft = shown, draft
+        assert isinstance(await rig.ask(CheckIdle(SESSION)), InUse)
 
 
 async def test_a_ring_brings_a_report_before_any_poll(rig, session):
