@@ -52,6 +52,7 @@ class Agent:
         listener.listen()
         threading.Thread(target=self._read_inbox, args=[listener], daemon=True).start()
         threading.Thread(target=self._read_keys, daemon=True).start()
+        print(self.name)  # herdr may have looked too early, and looks again only at new text
         self._show("idle")
         self._hook("SessionStart", source="resume" if self.is_resumed else "startup")
         folder = open_folder(self.token)
@@ -59,6 +60,12 @@ class Agent:
         folder.ring()
         while True:
             self._take_turn(*self.prompts.get())
+
+    def do(self, step, said):
+        """Gives the step's report, and the words that it passes on."""
+        if (self.desk / "cues").exists():
+            return cues.follow(self.desk, step), []
+        return rote.do(step, said, self.habits["strays"])
 
     def _is_alone(self):
         """The lock lasts as long as the process. One that is on its way out gets a moment."""
@@ -121,10 +128,7 @@ class Agent:
         while any(re.search(pattern, step) for pattern in self.habits["endless"]):
             self._note("busy")
             signal.pause()
-        if (self.desk / "cues").exists():
-            report, words = cues.follow(self.desk, step), []
-        else:
-            report, words = rote.do(step, said, self.habits["strays"])
+        report, words = self.do(step, said)
         kind, began = report["kind"], time.time()
         try:
             if not self._loses_report(kind):
@@ -173,8 +177,8 @@ class Agent:
         os._exit(0)
 
 
-def main():
+def main(kind=Agent):
     if sys.argv[1:] == ["--version"]:
         print("2.1.358 (scripted)")
         return
-    Agent(dict(zip(sys.argv[1::2], sys.argv[2::2], strict=True))).run()
+    kind(dict(zip(sys.argv[1::2], sys.argv[2::2], strict=True))).run()

@@ -18,7 +18,7 @@ from tests.standins.tools import bare_environment
 SOURCE = ROOT
 SLUG = "soak"
 
-_PROGRAM = f"#!{sys.executable}\nfrom tests.soak.agent import main\n\nmain()\n"
+_PROGRAM = "#!{python}\nfrom {agent} import main\n\nmain()\n"
 _SETTINGS = """
 [repo]
 base = "trunk"
@@ -61,14 +61,24 @@ class Fleet:
         stack.callback(self.checkout.huntaway, "down", check=False)
 
     def configure(
-        self, agents, seconds, *, endless=(), strays=None, verify=(), repo="", more=DIRECT
+        self,
+        agents,
+        seconds,
+        *,
+        endless=(),
+        strays=None,
+        verify=(),
+        repo="",
+        more=DIRECT,
+        agent="tests.soak.agent",
     ):
         """A turn takes between the two `seconds`, or for ever if it matches one of `endless`.
 
-        `strays` has, by ticket, a file that its plan names and its issue does not.
+        `strays` has, by ticket, a file that its plan names and its issue does not. `agent` is the
+        module whose `main` stands in for Claude Code.
         """
         program = self.desk / "claude"
-        program.write_text(_PROGRAM)
+        program.write_text(_PROGRAM.format(python=sys.executable, agent=agent))
         program.chmod(0o755)
         habits = {"seconds": seconds, "endless": endless, "strays": strays or {}}
         habits["window_resets_at"] = time.time() + 5 * 60 * 60
@@ -107,11 +117,11 @@ class Fleet:
 
 
 @contextmanager
-def new_fleet(*, keep=False, herdr=RealHerdr, has_remote=True):
+def new_fleet(*, keep=False, herdr=RealHerdr, has_remote=True, under="/tmp"):
     with ExitStack() as stack:
         if keep:
-            root = tempfile.mkdtemp(dir="/tmp", prefix="soak")
+            root = tempfile.mkdtemp(dir=under, prefix="soak")
         else:
-            folder = tempfile.TemporaryDirectory("", "soak", "/tmp", ignore_cleanup_errors=True)
+            folder = tempfile.TemporaryDirectory("", "soak", under, ignore_cleanup_errors=True)
             root = stack.enter_context(folder)
         yield Fleet(Path(root).resolve(), stack, herdr, has_remote)
