@@ -19,10 +19,12 @@ from adapters.project.plans.history import plan_from_git
 from adapters.project.plans.model import Plan
 from adapters.project.plans.read import read_plan
 from adapters.project.plans.simulation import Chances, UserHours
+from adapters.sim.report.lower_bound import Workload
 from adapters.sim.simulation import Simulation
 from adapters.sim.twins.faults import Faults
+from adapters.views.delays import Delays
 from benchmarks.landing import unrelated
-from runtime import HOUR
+from runtime import HOUR, SECOND
 
 By = Literal["lines", "files"]
 
@@ -32,6 +34,7 @@ _AWAY = UserHours(from_hour=9, to_hour=18, start_hour=18)
 
 class Figures(NamedTuple):
     hours: float
+    bound: float  # that no order of the same work could beat
     reviews: float  # for each ticket
     conflicts: float
     by_morning: int  # tickets that had started
@@ -48,6 +51,7 @@ def measure(plan: Plan, seed: int) -> Figures:
             landed.setdefault(task.id, simulation.simulator.state.now)
 
     simulation.watch.on_write(TASKS, note)
+    workload = Workload(simulation.watch, Delays(simulation.watch), plan.config)
     simulation.run()
     if simulation.violations:
         raise AssertionError(simulation.violations[0])
@@ -56,6 +60,7 @@ def measure(plan: Plan, seed: int) -> Figures:
         raise AssertionError(f"only {len(landed)} of {len(works)} tickets landed")
     return Figures(
         max(landed.values()) / HOUR,
+        workload.lower_bound().seconds * SECOND / HOUR,
         sum(work.reviews for work in works) / len(works),
         sum(work.conflicts for work in works) / len(works),
         sum(at < NIGHT for at in started.values()),
@@ -98,13 +103,13 @@ def main() -> None:
     parser.add_argument("--seeds", type=int, default=3)
     options = parser.parse_args()
     is_chosen = options.plan or options.from_git
-    print(f"{'Work':26} Agents By     Hours Reviews Conflicts By morning")
+    print(f"{'Work':26} Agents By     Hours  Bound Reviews Conflicts By morning")
     for name, plan, fleets in [("", chosen(options), options.agents)] if is_chosen else built_in():
         for agents in fleets:
             for by in options.by:
                 runs = [measure(varied(plan, agents, by), seed) for seed in range(options.seeds)]
-                hours, reviews, conflicts, by_morning = map(median, zip(*runs, strict=True))
-                row = f"{hours:6.1f} {reviews:7.2f} {conflicts:9.2f} {by_morning:10g}"
+                hours, bound, reviews, conflicts, by_morning = map(median, zip(*runs, strict=True))
+                row = f"{hours:6.1f} {bound:6.1f} {reviews:7.2f} {conflicts:9.2f} {by_morning:10g}"
                 print(f"{name:26} {agents:6} {by:5} {row}", flush=True)
 
 

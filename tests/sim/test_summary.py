@@ -3,9 +3,9 @@
 import pytest
 from rich.console import Console
 
-from adapters.sim.forecast.limits import Limit
 from adapters.sim.forecast.remedies import remedies
 from adapters.sim.report import outcome
+from adapters.sim.report.limits import Limit
 from adapters.sim.report.printing import print_summary
 from adapters.sim.simulation import Simulation
 from adapters.sim.twins.faults import Faults

@@ -15,7 +15,7 @@ from actors.messages.orchestrator import AwaitTurn
 from actors.ports.instructions import Plan, Review, WritePlan
 from adapters.project.plans.examples import EXAMPLE
 from adapters.project.plans.read import read_plan
-from adapters.sim.forecast import critical_path
+from adapters.sim.report import critical_path
 from adapters.sim.simulation import Simulation
 from adapters.sim.twins.account import FillsWindow, UsesUp
 from adapters.sim.twins.assistant import AnswersPrompt, PressesEsc

@@ -8,10 +8,10 @@ from typing import NamedTuple
 import attrs
 
 from adapters.project.plans.model import Plan
-from adapters.sim.forecast.limits import Limit
 from adapters.sim.forecast.remedies import Remedy, remedies
 from adapters.sim.forecast.summary import Summary
 from adapters.sim.forecast.trials import run_trial
+from adapters.sim.report.limits import Limit
 from adapters.sim.simulation import Simulation
 from adapters.sim.twins.faults import Faults
 from adapters.sim.twins.twin import World

@@ -125,7 +125,7 @@ class Continuation:
     def _put_board(self) -> None:
         board, state = self._outset.board, self.simulator.state
         for ticket in put_repository(state, board.tickets, self._outset.trunk):
-            state.rows(TASKS).set(ticket.id, ticket)
+            state.rows(TASKS).set(ticket.id, replace(ticket, slot_asks=()))  # its agent asks anew
         for note in board.notes:
             state.rows(NOTES).set(note_key(note.task, note.key), note)
         for seat in board.seats:

@@ -11,7 +11,7 @@ from adapters.sim.forecast.continuation import Continuation, Outset
 from adapters.sim.forecast.fit import fit
 from adapters.sim.forecast.history import Kind, WorkHistory
 from adapters.sim.forecast.seed_twins import trunk_for
-from adapters.sim.forecast.summary import Spread
+from adapters.sim.forecast.summary import Spread, Summary
 from adapters.sim.forecast.trials import ForecastRun, run_trials
 from adapters.views.saved_forecasts import Band
 from runtime import HOUR, SECOND
@@ -59,6 +59,7 @@ def sum_up(
         result.MilestoneForecast(slug, left, _band(now, [t.milestones.get(slug) for t in trials]))
         for slug, left in Counter(ticket.slug for ticket in board.tickets).items()
     )
+    summary = Summary.of(trials) if trials else None
     return result.Forecast(
         at=now,
         finish=_band(now, [trial.seconds for trial in trials]),
@@ -81,6 +82,8 @@ def sum_up(
         over_budget=board.over_budget,
         assumes=not any(history.lengths.get(kind) for kind in _BY_SESSIONS),
         basis=_basis(outset, history, github_trouble),
+        limits=summary.limits if summary else (),
+        lower_bound=summary.lower_bound if summary else None,
     )
 
 

@@ -1,4 +1,4 @@
-"""The words in which a forecast's figures and limits are printed."""
+"""The words in which a forecast's figures are printed."""
 
 from collections.abc import Iterable, Sequence
 from typing import TypeVar
@@ -7,21 +7,10 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 
 from actors.base.wording import some_of
-from adapters.sim.forecast.limits import Cause, Limit
-from adapters.support.text import one_line, span
+from adapters.support.text import span
 from runtime import SECOND
 
 NAMED = 5  # seeds or tickets in one list
-
-CAUSES: dict[Cause, str] = {
-    "slots": "slots",
-    "blockers": "a chain of blockers",
-    "files": "a hot file",
-    "user": "your hours and answers",
-    "usage": "the usage limit",
-    "landing": "the landing queue",
-    "work": "the work itself",
-}
 
 T = TypeVar("T")
 
@@ -40,11 +29,6 @@ def money(dollars: float | None) -> str:
 
 def some(names: Sequence[str]) -> str:
     return some_of(names, NAMED)
-
-
-def in_words(limit: Limit) -> str:
-    name = "hot files" if limit.cause == "files" and limit.on[1:] else CAUSES[limit.cause]
-    return f"{name} ({one_line(some(limit.on))})" if limit.on else name
 
 
 # Shows how far many runs have come.

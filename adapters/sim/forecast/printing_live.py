@@ -8,7 +8,7 @@ from rich.text import Text
 
 from adapters.sim.forecast.printing import amount, duration
 from adapters.sim.forecast.result import Basis, Forecast
-from adapters.sim.report.printing import grid, heading
+from adapters.sim.report.printing import grid, heading, print_limits
 from adapters.support.text import counted, one_line, span, ticket_list
 from adapters.views.saved_forecasts import Band
 from runtime import DAY, SECOND
@@ -49,6 +49,7 @@ def print_forecast(console: Console, forecast: Forecast) -> None:
     if forecast.finish:
         console.print()
         _print_times(console, forecast)
+        print_limits(console, forecast.limits, forecast.lower_bound)
     if forecast.held:
         heading(console, "Not counted, since they cannot finish without you")
         by_reason: dict[str, list[int]] = {}

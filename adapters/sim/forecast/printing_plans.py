@@ -9,9 +9,10 @@ from rich.text import Text
 from actors.base.wording import and_more
 from adapters.project.plans.model import Plan
 from adapters.sim.forecast.plans import files_unnamed
-from adapters.sim.forecast.printing import CAUSES, NAMED, amount, duration, in_words, money, some
+from adapters.sim.forecast.printing import NAMED, amount, duration, money, some
 from adapters.sim.forecast.summary import Spread, Summary
-from adapters.sim.report.printing import bar, grid, heading
+from adapters.sim.report.limits import CAUSES
+from adapters.sim.report.printing import bar, grid, heading, print_limits
 from adapters.support.text import counted, one_line
 
 BARS = 12  # at most
@@ -19,14 +20,12 @@ BARS = 12  # at most
 _BAR_SPANS = (1, 2, 5, 10, 15, 30, 60, 120, 180, 360, 720)
 _DAY = 24 * 60
 
-LEAST_SHARE = 0.01
-
 
 def print_forecast(console: Console, summary: Summary, plan: Plan, faults: str) -> None:
     console.print(Text(f"{counted(len(summary.runs), 'run')} of {_size(plan)}", "bold"))
     _print_spreads(console, summary)
     _print_histogram(console, summary)
-    _print_limits(console, summary)
+    print_limits(console, summary.limits, summary.lower_bound)
     _print_mishaps(console, summary)
     _print_notes(console, [summary], plan, faults)
 
@@ -71,13 +70,6 @@ def _print_spreads(console: Console, summary: Summary) -> None:
     grid(console, "<>>>", rows, header=("", "10%", "median", "90%"))
 
 
-def _print_limits(console: Console, summary: Summary) -> None:
-    if summary.limits:
-        heading(console, f"What limits the finish: {CAUSES[summary.limits[0].cause]}")
-        shown = (limit for limit in summary.limits if limit.share >= LEAST_SHARE)
-        grid(console, "><", [(f"{limit.share:.0%}", in_words(limit)) for limit in shown])
-
-
 def _print_mishaps(console: Console, summary: Summary, label: str = "") -> None:
     """The runs that did not finish or broke a promise. `label` tells one summary from another."""
     for runs, what in ((summary.unfinished, "did not finish"), (summary.broken, "broke a promise")):
@@ -105,7 +97,7 @@ def _print_first_limits(console: Console, summaries: dict[str, Summary]) -> None
         if summary.limits:
             first, *rest = summary.limits
             then = f"; then {CAUSES[rest[0].cause]}, {rest[0].share:.0%}" if rest else ""
-            rows.append((one_line(value), f"{first.share:.0%}", in_words(first) + then))
+            rows.append((one_line(value), f"{first.share:.0%}", first.in_words + then))
     if rows:
         heading(console, "What limits the finish")
         grid(console, ">><", rows)

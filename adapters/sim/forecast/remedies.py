@@ -9,7 +9,7 @@ import attrs
 from actors.base.names import ticket_id
 from adapters.project.plans.model import Plan
 from adapters.sim.forecast.compare import with_setting
-from adapters.sim.forecast.limits import Limit
+from adapters.sim.report.limits import Limit
 from adapters.sim.twins.usage import capacities
 from adapters.views.shareable import may_be_shared
 
@@ -25,9 +25,14 @@ def remedies(plan: Plan, limit: Limit) -> Iterator[Remedy]:
     match limit.cause:
         case "slots":
             yield _more_slots(plan, limit.on)
-        case "files" if to_share := [path for path in limit.on if may_be_shared(path)]:
+        case "verifies":
+            verifies = 2 * plan.config.limits.verifies
+            yield _setting(plan, "limits.verifies", verifies, ", if so many can run side by side")
+        case "files" if plan.config.overlap.by == "files":
+            yield _setting(plan, "overlap.by", "lines")
+        case "conflicts" if to_share := [path for path in limit.on if may_be_shared(path)]:
             paths = [*plan.config.overlap.shareable, *to_share]
-            yield _setting(plan, "overlap.shareable", paths, ", if changes there merge cleanly")
+            yield _setting(plan, "overlap.shareable", paths, ", if their order does not matter")
         case "blockers":
             yield from _cut_chain(plan, limit.on)
         case "user":

@@ -5,6 +5,8 @@ from typing import Literal
 from msgspec import Struct
 
 from adapters.sim.forecast.summary import Spread
+from adapters.sim.report.limits import Limit
+from adapters.sim.report.lower_bound import LowerBound
 from adapters.views.saved_forecasts import Band
 
 
@@ -79,3 +81,5 @@ class Forecast(Struct, frozen=True):
 
     assumes: bool  # no session's work has been timed yet
     basis: Basis
+    limits: tuple[Limit, ...] = ()
+    lower_bound: LowerBound | None = None

@@ -9,9 +9,9 @@ from actors.base import names
 from actors.board.task import IN_FLIGHT, TASKS
 from actors.orchestrator.orchestrator import Orchestrator
 from actors.ports.assistant import Deliver
+from actors.ports.instructions import TicketWork
 from actors.ports.repo import CreateWorktree, VerifyCommit, VerifyHead
 from adapters.sim.forecast.estimates import Pace
-from adapters.sim.forecast.history import TicketInstruction
 from adapters.sim.twins import usage
 from adapters.sim.twins.account import UsesUp
 from adapters.sim.twins.assistant import AssistantTwin, Conduct, Mind, Script, model
@@ -60,7 +60,7 @@ class ResumingAssistant(AssistantTwin):
         self.charges_time = charges_time  # the usage windows hold time of work, and not money
 
     def read(self, message: Deliver, mind: Mind, ctx: Context) -> None:
-        if isinstance(instruction := message.instruction, TicketInstruction):
+        if isinstance(instruction := message.instruction, TicketWork):
             ticket, settings = names.ticket_id(instruction.brief.number), self.world.settings
             median = model.median_time(instruction, settings.durations, ctx)
             rest = self.rests.pop((ticket, type(instruction)), 0)

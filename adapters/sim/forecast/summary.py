@@ -5,8 +5,9 @@ from collections.abc import Iterable, Sequence
 
 from msgspec import Struct
 
-from adapters.sim.forecast.limits import Limit, on_average
 from adapters.sim.forecast.trials import ForecastRun
+from adapters.sim.report.limits import Limit, on_average
+from adapters.sim.report.lower_bound import LowerBound
 
 # How a figure varies over many runs.
 
@@ -31,11 +32,14 @@ class Summary(Struct, frozen=True):
     dollars: Spread
     milestones: dict[str, Spread]  # seconds, by slug
     limits: tuple[Limit, ...]  # of the runs that finished
+    lower_bound: LowerBound | None  # their median
     runs: tuple[ForecastRun, ...]
 
     @classmethod
     def of(cls, trials: Sequence[ForecastRun]) -> "Summary":
         slugs = dict.fromkeys(slug for trial in trials for slug in trial.milestones)
+        finished = (trial.lower_bound for trial in trials if trial.seconds is not None)
+        bounds = sorted(filter(None, finished), key=lambda bound: bound.seconds)
         return cls(
             seconds=Spread.of(trial.seconds for trial in trials),
             questions=Spread.of(trial.questions for trial in trials),
@@ -45,6 +49,7 @@ class Summary(Struct, frozen=True):
                 for slug in slugs
             },
             limits=on_average([trial.limits for trial in trials if trial.seconds is not None]),
+            lower_bound=bounds[(len(bounds) - 1) // 2] if bounds else None,
             runs=tuple(trials),
         )
 

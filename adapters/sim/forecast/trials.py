@@ -10,9 +10,10 @@ from actors.base.names import ticket_id
 from actors.board.task import FOLLOWERS, TASKS, Tasks
 from adapters.project.plans.model import Plan
 from adapters.sim.bill import Bill
-from adapters.sim.forecast.critical_path import CriticalPath
-from adapters.sim.forecast.limits import Limit
 from adapters.sim.promises.violations import Violation
+from adapters.sim.report.critical_path import CriticalPath
+from adapters.sim.report.limits import Limit
+from adapters.sim.report.lower_bound import LowerBound, Workload
 from adapters.sim.report.outcome import BrokenPromise
 from adapters.support.observer import Observer
 from adapters.support.parallel import cores, in_order
@@ -47,6 +48,7 @@ class ForecastRun(Struct, frozen=True):
     left_out: tuple[int, ...]  # set aside from the outset, or waiting for one that is
     violations: tuple[BrokenPromise, ...]
     limits: tuple[Limit, ...] = ()
+    lower_bound: LowerBound | None = None
 
 
 def run_trials(
@@ -64,6 +66,7 @@ def run_trial(simulation: Runnable, seed: int) -> ForecastRun:
     watch, began = simulation.watch, simulation.simulator.state.now
     timesheet, bill = Timesheet(watch), Bill(watch)
     path = CriticalPath(watch, timesheet.delays, simulation.plan.config)
+    workload = Workload(watch, timesheet.delays, simulation.plan.config)
     at_first = [task for _, task in watch.read(TASKS).items() if task.number and task.slug]
     ended_before = {task.id for task in at_first if task.has_ended}
     aside_before = {task.id for task in at_first if task.parked or task.taken}
@@ -92,6 +95,7 @@ def run_trial(simulation: Runnable, seed: int) -> ForecastRun:
             for broken in simulation.violations
         ),
         limits=path.limits(),
+        lower_bound=workload.lower_bound(),
     )
 
 

@@ -4,7 +4,7 @@ from collections import Counter
 
 from actors.base.config import Config
 from actors.board.paths import shared
-from actors.board.task import ALL, IN_FLIGHT, STARTABLE, TASKS, Base, Task
+from actors.board.task import ALL, AT_WORK, IN_FLIGHT, STARTABLE, TASKS, Base, Task
 from actors.board.tickets.delay import Delay, Reason
 from actors.board.tickets.readiness import obstacle
 from adapters.support.observer import Observer
@@ -47,7 +47,7 @@ class Bottlenecks:
 
     def _ticket_changed(self, task: Task, delay: Delay | None) -> None:
         is_in_line = delay is not None and delay.reason in _BEHIND_A_TICKET
-        facts = task.is_active, task.agent, task.files, task.after, task.closed, is_in_line
+        facts = task.is_active, task.has_slot, task.files, task.after, task.closed, is_in_line
         if self._known.setdefault(task.id, facts) == facts:
             return
         self._known[task.id] = facts
@@ -61,13 +61,15 @@ class Bottlenecks:
 
     def _kept_from_starting(self) -> list[tuple[str, tuple[str, ...]]]:
         tasks, limits = self._watch.read(TASKS), self._config.limits
-        in_flight = Counter(task.slug for task in tasks.scan(IN_FLIGHT, ALL))
+        slugs = dict.fromkeys(task.slug for task in tasks.scan(IN_FLIGHT, ALL))
         under_cap = (
-            limits.total_agents - in_flight.total() if limits.total_agents else limits.agents
+            limits.total_agents - tasks.count(AT_WORK, ALL)
+            if limits.total_agents
+            else limits.agents
         )
         held = []
-        for slug, agents in in_flight.items():
-            free = min(limits.agents - agents, under_cap)
+        for slug in slugs:
+            free = min(limits.agents - tasks.count(AT_WORK, slug), under_cap)
             for ticket in tasks.scan(STARTABLE, slug):
                 if free <= 0:
                     break

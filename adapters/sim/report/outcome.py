@@ -5,6 +5,9 @@ from msgspec import Struct
 from actors.base.names import GENERAL, ticket_id
 from actors.board.task import TASKS, Task
 from adapters.sim.report.bottlenecks import Bottlenecks, LanderQueue
+from adapters.sim.report.critical_path import CriticalPath
+from adapters.sim.report.limits import Limit
+from adapters.sim.report.lower_bound import LowerBound, Workload
 from adapters.sim.simulation import Simulation
 from adapters.sim.twins.tracker import ISSUES
 from adapters.views.timesheet import Times, Timesheet
@@ -73,6 +76,8 @@ class Outcome(Struct, frozen=True):
     time: TimeSpent
     hot_files: list[HotFile]
     lander_queue: Queue
+    limits: tuple[Limit, ...]
+    lower_bound: LowerBound
     milestones: list[MilestoneOutcome]
     tickets: list[TicketOutcome]
 
@@ -81,6 +86,8 @@ def run(simulation: Simulation, seed: int) -> Outcome:
     timesheet = Timesheet(simulation.watch)
     bottlenecks = Bottlenecks(simulation.watch, timesheet.delays, simulation.plan.config)
     queue = LanderQueue(simulation.watch, timesheet.delays)
+    path = CriticalPath(simulation.watch, timesheet.delays, simulation.plan.config)
+    workload = Workload(simulation.watch, timesheet.delays, simulation.plan.config)
     simulation.run()
     state, spent = simulation.simulator.state, timesheet.total()
     tickets = _tickets(simulation, timesheet)
@@ -107,6 +114,8 @@ def run(simulation: Simulation, seed: int) -> Outcome:
             HotFile(path, time / 1000, len(bottlenecks.tickets[path])) for path, time in hot
         ],
         lander_queue=Queue(queue.time / 1000, queue.longest),
+        limits=path.limits(),
+        lower_bound=workload.lower_bound(),
         milestones=[
             _milestone(milestone.slug, milestone.title, tickets, timesheet)
             for milestone in simulation.plan.milestones

@@ -10,6 +10,8 @@ from rich.text import Text
 
 from adapters.project.plans.model import Plan
 from adapters.project.plans.simulation import Durations
+from adapters.sim.report.limits import CAUSES, Limit
+from adapters.sim.report.lower_bound import LowerBound
 from adapters.sim.report.outcome import Outcome
 from adapters.support.text import clock, counted, one_line, span
 from adapters.views.shareable import may_be_shared
@@ -17,6 +19,7 @@ from adapters.views.story import Event, Tone
 
 BAR_WIDTH = 24
 FILES_SUGGESTED = 3
+LEAST_SHARE = 0.01
 LONG_QUEUE = 0.1  # of the time that tickets worked
 
 _STYLE: dict[Tone, str] = {
@@ -41,6 +44,7 @@ def print_story(console: Console, events: list[Event]) -> None:
 
 def print_summary(console: Console, outcome: Outcome, plan: Plan, faults: str) -> None:
     _print_milestones(console, outcome)
+    print_limits(console, outcome.limits, outcome.lower_bound)
     _print_time(console, outcome)
     heading(console, f"You were needed {counted(outcome.questions, 'time')}")
     console.print(f"  and got {counted(outcome.reports, 'report')} that needed no answer.")
@@ -49,6 +53,15 @@ def print_summary(console: Console, outcome: Outcome, plan: Plan, faults: str) -
     else:
         _print_hot_files(console, outcome, plan)
     _print_verdict(console, outcome, plan, faults)
+
+
+def print_limits(console: Console, limits: Sequence[Limit], bound: LowerBound | None) -> None:
+    if limits:
+        heading(console, f"What limits the finish: {CAUSES[limits[0].cause]}")
+        shown = (limit for limit in limits if limit.share >= LEAST_SHARE)
+        grid(console, "><", [(f"{limit.share:.0%}", limit.in_words) for limit in shown])
+    if limits and bound:
+        console.print(f"  Lower bound: {_span(bound.seconds)}, set by {CAUSES[bound.cause]}.")
 
 
 def heading(console: Console, text: str) -> None:

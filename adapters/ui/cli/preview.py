@@ -37,7 +37,7 @@ from adapters.project.plans.simulation import SimulationSettings
 from adapters.project.settings import Settings, read_settings
 from adapters.sim.forecast.advice import advise
 from adapters.sim.forecast.plans import files_unnamed
-from adapters.sim.forecast.printing import duration, in_words
+from adapters.sim.forecast.printing import duration
 from adapters.support.errors import SetupError
 from adapters.support.text import counted, one_line
 from adapters.ui.cli.printing import echo, echo_wrapped
@@ -218,7 +218,7 @@ def print_outlook(plan: Plan, protection: Protection) -> None:
     _print_table(
         {
             "Simulated": simulated,
-            "Bottleneck": f"{in_words(advice.limit)}, for {advice.limit.share:.0%} of that time",
+            "Bottleneck": f"{advice.limit.in_words}, for {advice.limit.share:.0%} of that time",
             "To ease it": eased if advice.change else "no single change was found to help",
         }
     )

@@ -3,19 +3,21 @@
 It is rebuilt in the protocol's own types, so that the protocol's own rules say why a ticket waits.
 """
 
+import sys
 from collections import defaultdict
 from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
 from msgspec.structs import replace
 
-from actors.base.config import Config
+from actors.base.config import Config, Overlap
 from actors.base.wording import some_of
 from actors.board.graph import earlier_than
 from actors.board.paths import shared
 from actors.board.stages import HALTED, LIMITED, Stage
 from actors.board.task import ALL, IN_FLIGHT, TASKS, Base, Block, Blocker, Task, Work
 from actors.board.tickets.delay import Delay, Line, Reason
+from actors.board.tickets.readiness import is_at_the_bound
 from actors.board.tickets.waiting import Circumstances, Need, delay_of
 from adapters.views.timeline import facts
 from adapters.views.timeline.facts import Condition
@@ -96,6 +98,7 @@ class Board:
             stale=fact.is_stale or seems_stale,
             changed_files=(fact.ticket,) if fact.is_built else (),
             trouble=fact.stage if fact.has_trouble else "",
+            conflicts=fact.conflicts,
         )
         task = replace(
             old,
@@ -112,6 +115,8 @@ class Board:
             parked=fact.parked,
             taken=fact.taken,
             yields=fact.yields,
+            gave_up_slot=fact.gave_up_slot,
+            slot_asks=(0,) * fact.wants_slot,
         )
         self.tasks.set(task.id, task)
         self._moves[task.id] = fact
@@ -135,8 +140,13 @@ class Board:
 
     def limit(self, fact: facts.Limited) -> None:
         config = Config()
-        limits = replace(config.limits, agents=fact.agents, total_agents=fact.total_agents)
-        overlap = replace(config.overlap, shareable=fact.shareable)
+        limits = replace(
+            config.limits,
+            agents=fact.agents,
+            total_agents=fact.total_agents,
+            waiting=fact.waiting or sys.maxsize,
+        )
+        overlap = Overlap(fact.shareable, fact.by, fact.exclusive)
         self._configs[fact.slug] = replace(config, limits=limits, overlap=overlap)
 
     def switch(self, fact: facts.Switched) -> None:
@@ -151,6 +161,9 @@ class Board:
 
     def shared_files(self, task: Task, other: Task) -> tuple[str, ...]:
         return shared(task.files, other.files, self._configs[task.slug].overlap.shareable)
+
+    def is_at_the_bound(self, task: Task) -> bool:
+        return is_at_the_bound(self.tasks, self._configs[task.slug])
 
     def share_slots(self, task: Task, other: Task) -> bool:
         is_capped = bool(self._configs[task.slug].limits.total_agents)

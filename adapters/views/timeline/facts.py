@@ -31,7 +31,7 @@ class Moved(Fact, frozen=True, tag="moved"):
     """All of a ticket's standing that decides what it, or another, waits for."""
 
     stage: str = "queued"
-    has_slot: bool = False
+    has_slot: bool = False  # it is in flight, and at work unless `gave_up_slot`
     is_ready: bool = False  # to land
     after: tuple[str, ...] = ()
     stacked_on: str = ""
@@ -43,7 +43,7 @@ class Moved(Fact, frozen=True, tag="moved"):
     parked: bool = False
     taken: bool = False
     # The first release kept none of these, and its moves are known by having no `need`.
-    need: Literal["nothing", "model", "sound-base", "turn"] | None = None
+    need: Literal["nothing", "model", "sound-base", "order", "turn"] | None = None
     started: int = 0  # its place among all starts
     origin: str = "queued"
     is_built: bool = False
@@ -51,6 +51,9 @@ class Moved(Fact, frozen=True, tag="moved"):
     is_being_corrected: bool = False
     has_trouble: bool = False
     yields: bool = False
+    gave_up_slot: bool = False
+    wants_slot: bool = False
+    conflicts: int = 0
 
 
 class Limited(Fact, frozen=True, tag="limited"):
@@ -59,6 +62,9 @@ class Limited(Fact, frozen=True, tag="limited"):
     agents: int = 1
     total_agents: int = 0
     shareable: tuple[str, ...] = ()
+    by: Literal["lines", "files"] = "files"
+    exclusive: tuple[str, ...] = ()
+    waiting: int = 0  # no bound
 
 
 class Switched(Fact, frozen=True, tag="switched"):

@@ -63,6 +63,7 @@ class Player:
         self.spans: dict[str, list[Span]] = {}
         self.open: dict[str, Span] = {}
         self._now = 0
+        self._is_bound = False
 
     def play(self, fact: AnyFact) -> None:
         board, self._now = self.board, max(self._now, fact.at)
@@ -107,9 +108,12 @@ class Player:
         self._look_at((task.id,))
         if old.stage == Stage.VERIFYING != task.stage:
             self._pass_on_verify(task)
+        if self._is_bound != (is_bound := self.board.is_at_the_bound(task)):
+            self._is_bound = is_bound
+            self._look_at(list(self.open), task.id)
         if _bearing(old) == _bearing(task):
             return
-        if old.agent and not task.agent:
+        if old.has_slot and not task.has_slot:
             self._pass_on_slot(task)
         if task.has_landed and not old.has_landed:
             # Those that land after it stop waiting by a move of their own, a moment from now.
@@ -166,7 +170,14 @@ class Player:
 
 def _bearing(task: Task) -> object:
     """What of a ticket bears on the others."""
-    standing = task.agent, task.is_active, task.is_done, task.has_landed
+    standing = (
+        task.agent,
+        task.has_slot,
+        task.work.conflicts,
+        task.is_active,
+        task.is_done,
+        task.has_landed,
+    )
     return *standing, task.stage in FROM_WORK_REVIEW, task.files
 
 

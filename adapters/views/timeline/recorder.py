@@ -222,8 +222,18 @@ class Recorder:
 
     def _claimed(self, claim: Claim) -> None:
         slug, limits = self._slug_of(claim.task), claim.config.limits
-        shareable = claim.config.overlap.shareable
-        limited = facts.Limited(0, slug, "", limits.agents, limits.total_agents, shareable)
+        overlap = claim.config.overlap
+        limited = facts.Limited(
+            0,
+            slug,
+            "",
+            limits.agents,
+            limits.total_agents,
+            overlap.shareable,
+            overlap.by,
+            overlap.exclusive,
+            limits.waiting,
+        )
         if self._limits.get(slug) != limited:
             self._limits[slug] = limited
             self._keep(replace(limited, at=self._now))
@@ -263,6 +273,9 @@ def _moved(at: int, task: Task) -> facts.Moved:
         is_being_corrected=awaits_a_correction(task),
         has_trouble=bool(work.trouble),
         yields=task.yields,
+        gave_up_slot=task.gave_up_slot,
+        wants_slot=bool(task.slot_asks),
+        conflicts=work.conflicts,
     )
 
 

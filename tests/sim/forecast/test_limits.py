@@ -5,8 +5,8 @@ from actors.ports.forge import Protection
 from adapters.project.plans.model import Plan, PlannedMilestone
 from adapters.sim.forecast import advice
 from adapters.sim.forecast.advice import advise
-from adapters.sim.forecast.limits import Limit, on_average
 from adapters.sim.forecast.trials import run_trial
+from adapters.sim.report.limits import Limit, on_average
 from adapters.sim.simulation import Simulation
 from adapters.sim.twins.faults import PROFILES, Faults
 from adapters.ui.cli.preview import print_outlook

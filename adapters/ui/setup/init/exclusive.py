@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 
 from adapters.ui.setup.init.toolchains import Tree
-from adapters.views.shareable import may_be_shared
+from adapters.views.shareable import REQUIREMENTS, may_be_shared
 
 NEARLY_ALWAYS = 0.9
 MOST_PROPOSED = 10
@@ -14,7 +14,6 @@ _LOCK_FILE = re.compile(
     r"(\.lockb?|\.lockfile|[.-]lock\.(json|ya?ml|hcl)|(^|/)pylock\.([^/]+\.)?toml"
     r"|(^|/)(go\.(work\.)?sum|npm-shrinkwrap\.json|Package\.resolved))\Z"
 )
-_REQUIREMENTS = re.compile(r"(requirements|constraints)[^/]*(/[^/]+)?\.txt\Z")
 _COMPILED = re.compile(r"^#.*\b(pip[- ]compile|uv export)\b", re.MULTILINE)
 # Two migrations are two files, and yet both claim to come next.
 _MIGRATION = re.compile(
@@ -37,13 +36,9 @@ def exclusive(
     return tuple(path for path, _ in found.most_common(MOST_PROPOSED))
 
 
-def pins_versions(path: str) -> bool:
-    return bool(_LOCK_FILE.search(path) or _REQUIREMENTS.search(path))
-
-
 def _is_generated(path: str, tree: Tree) -> bool:
     """A resolver writes such a file as a whole, and a merge of two is none that it would write."""
-    if _REQUIREMENTS.search(path):
+    if REQUIREMENTS.search(path):
         return path.removesuffix(".txt") + ".in" in tree.files or bool(
             _COMPILED.search(tree.text(path))
         )

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 
 from adapters.ui.setup.init.clashes import FEWEST_COMMITS
-from adapters.ui.setup.init.exclusive import pins_versions
 from adapters.views.shareable import may_be_shared
 
 COMMITS_READ = 500
@@ -29,7 +28,7 @@ def shareable(
     found = (
         path
         for path, count in counts.most_common()
-        if count >= often and path in tracked and may_be_shared(path) and not pins_versions(path)
+        if count >= often and path in tracked and may_be_shared(path)
         if clash_rates.get(path, 0) >= LEAST_CLASH_RATE and _comes_along(path, changes)
     )
     return tuple(found)[:MOST_PROPOSED]

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import Literal, NamedTuple
 
-from adapters.sim.forecast.limits import Cause, Limit, ranked
+from adapters.sim.report.limits import Cause, Limit, ranked
 
 FILES_NAMED = 3
 

@@ -6,14 +6,37 @@ from typing import Literal
 
 from msgspec import Struct
 
+from actors.base.wording import some_of
+from adapters.support.text import one_line
+
 # `work` is what no wait explains: the last ticket's own work, for the most part.
-Cause = Literal["slots", "blockers", "files", "user", "usage", "landing", "work"]
+Cause = Literal[
+    "slots", "verifies", "blockers", "files", "conflicts", "user", "usage", "landing", "work"
+]
+
+CAUSES: dict[Cause, str] = {
+    "slots": "the number of agents",
+    "verifies": "the number of verifies at once",
+    "blockers": "a chain of blockers",
+    "files": "a hot file",
+    "conflicts": "conflicts",
+    "user": "your hours and answers",
+    "usage": "the usage limit",
+    "landing": "the lander's queue",
+    "work": "the work itself",
+}
+NAMED = 5
 
 
 class Limit(Struct, frozen=True):
     cause: Cause
     share: float  # of the time until the finish
     on: tuple[str, ...] = ()  # the setting, the tickets or the files behind it
+
+    @property
+    def in_words(self) -> str:
+        name = "hot files" if self.cause == "files" and self.on[1:] else CAUSES[self.cause]
+        return f"{name} ({one_line(some_of(self.on, NAMED))})" if self.on else name
 
 
 def ranked(limits: Sequence[Limit]) -> tuple[Limit, ...]:

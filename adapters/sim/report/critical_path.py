@@ -16,20 +16,22 @@ from actors.base.items import ITEMS, Item
 from actors.board.graph import earlier_than, is_blocked_by
 from actors.board.paths import shared
 from actors.board.stages import FROM_WORK_REVIEW
-from actors.board.task import ALL, BASES, IN_FLIGHT, STARTABLE, TASKS, Base, Task
+from actors.board.task import ALL, AT_WORK, BASES, STARTABLE, TASKS, Base, Task
+from actors.board.tickets.claims import contested
 from actors.board.tickets.delay import Delay, Reason
 from actors.board.tickets.readiness import obstacle
 from actors.board.tickets.waiting import set_aside
-from adapters.sim.forecast.blame import Doing, Path, Wait, limits_of
-from adapters.sim.forecast.limits import Limit
+from adapters.sim.report.blame import Doing, Path, Wait, limits_of
+from adapters.sim.report.limits import Cause, Limit
 from adapters.sim.twins.usage import LENGTHS, WINDOWS, Used
 from adapters.support.observer import Observer
 from adapters.views.delays import Delays
 from adapters.views.snapshot import RunSnapshot
 
 DEPARTURES_KEPT = 64
+_VERIFIES = "limits.verifies"
 
-Standing = Doing | Literal["queued", "ordered", "in-line", "ended"]
+Standing = Doing | Literal["queued", "ordered", "in-line", "for-verify", "ended"]
 
 _STANDINGS: dict[Reason, Standing] = {
     Reason.TAKEN: "user",
@@ -47,11 +49,11 @@ _STANDINGS: dict[Reason, Standing] = {
     Reason.BASE_QUEUE: "in-line",
     Reason.LANDER_VERIFY: "in-line",
     Reason.PULL_UPDATE: "in-line",
+    Reason.VERIFY_QUEUE: "for-verify",
     # Each of these lasts as long as some work does: of CI, a repair, or another ticket.
     Reason.BROKEN_BASE: "work",
     Reason.GIVING_WAY: "work",
     Reason.PARENT: "work",
-    Reason.VERIFY_QUEUE: "work",
     Reason.CORRECTION: "work",
     Reason.PULL_REQUEST: "work",
     Reason.BASE_CI: "work",
@@ -127,7 +129,7 @@ class CriticalPath:
             return
         old, now = was.task, self._progress(task, delay, was.path)
         advances = _stride(old) != _stride(task)
-        departs = old.is_active and not task.is_active
+        departs = old.is_active > task.is_active or old.has_slot > task.has_slot
         if now.standing == was.standing and not (advances or departs):
             self._tickets[task.id] = now._replace(behind=was.behind)
             return
@@ -135,8 +137,10 @@ class CriticalPath:
         self._tickets[task.id] = now._replace(path=path)
         if advances:
             self._advanced[task.id] = path
-        if old.agent and not task.agent and not task.repair:
-            self._departures.appendleft(Departure(task, path, self._limit_eased_by(task)))
+        frees_a_slot = old.has_slot and not task.has_slot
+        if (frees_a_slot or (old.agent and not task.agent)) and not task.repair:
+            full = self._limit_eased_by(task) if frees_a_slot else ""
+            self._departures.appendleft(Departure(task, path, full))
 
     def _progress(self, task: Task, delay: Delay | None, path: Path) -> Progress:
         standing = standing_of(task, delay)
@@ -152,6 +156,8 @@ class CriticalPath:
                 return was.path if task.has_ended else Path(was.path, now, "user")
             case "in-line":
                 return Path(was.path, now, "work", Wait("landing", since=since))
+            case "for-verify":
+                return Path(was.path, now, "work", Wait("verifies", (_VERIFIES,), since))
             case "ordered":
                 ends = [
                     (self._advanced[key], self._order(task, key)._replace(since=since))
@@ -168,7 +174,10 @@ class CriticalPath:
     def _order(self, task: Task, earlier: str) -> Wait:
         if is_blocked_by(task, earlier):
             return Wait("blockers", (earlier, task.id))
-        return Wait("files", self._shared(task, self._tickets[earlier].task))
+        other, overlap = self._tickets[earlier].task, self._config.overlap
+        if files := contested(task.files, other, overlap):
+            return Wait("files", files)
+        return Wait("conflicts", shared(task.files, other.files, overlap.shareable))
 
     def _ways_to_start(self, task: Task) -> Iterator[tuple[Path, Wait]]:
         for gone in self._departures:
@@ -181,14 +190,18 @@ class CriticalPath:
 
     def _kept_from_starting(self, task: Task, gone: Departure) -> Wait | None:
         is_neighbour = gone.task.slug == task.slug
-        gave_a_slot = gone.full and (is_neighbour or gone.full == "limits.total_agents")
-        slots = Wait("slots", (gone.full,)) if gave_a_slot else None
+        gave_a_slot = gone.full and (is_neighbour or gone.full != "limits.agents")
+        cause: Cause = "verifies" if gone.full == _VERIFIES else "slots"
+        slots = Wait(cause, (gone.full,)) if gave_a_slot else None
+        if self._tickets[task.id].task.agent:  # it only waited to get a slot back
+            return slots
         # Without its file or blocker, it would still have waited: for the only slot, or in a queue.
         if slots and (self._is_one_slot(gone.full) or self._has_ready_tickets(task.slug)):
             return slots
         if is_blocked_by(task, gone.task.id):
             return Wait("blockers", (gone.task.id, task.id))
-        if is_neighbour and (files := self._shared(task, gone.task)):
+        files = contested(task.files, gone.task, self._config.overlap)
+        if is_neighbour and files and not gone.task.agent:
             return Wait("files", files)
         return slots
 
@@ -202,13 +215,12 @@ class CriticalPath:
 
     def _limit_eased_by(self, gone: Task) -> str:
         limits, tasks = self._config.limits, self._watch.read(TASKS)
-        slugs = [task.slug for task in tasks.scan(IN_FLIGHT, ALL) if not task.repair]
-        if 0 < limits.total_agents <= len(slugs) + 1:
+        queueing = (self._tickets[each.id].standing for each in tasks.scan(AT_WORK, ALL))
+        if list(queueing).count("for-verify") > limits.verifies:  # more agents would only join them
+            return _VERIFIES
+        if 0 < limits.total_agents <= tasks.count(AT_WORK, ALL) + 1:
             return "limits.total_agents"
-        return "limits.agents" if limits.agents <= slugs.count(gone.slug) + 1 else ""
-
-    def _shared(self, task: Task, other: Task) -> tuple[str, ...]:
-        return shared(task.files, other.files, self._config.overlap.shareable)
+        return "limits.agents" if limits.agents <= tasks.count(AT_WORK, gone.slug) + 1 else ""
 
 
 def standing_of(task: Task, delay: Delay | None) -> Standing:
