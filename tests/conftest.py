@@ -55,3 +55,9 @@ def pytest_collection_modifyitems(config, items):
     for worker in range(workers):
         head = math.ceil(worker * count / workers)
         items[head:head] = longest[worker::workers]
+
+
+@pytest.fixture
+def by_files(t):
+    """Any file in common keeps two tickets apart, which sets orders with no conflict to stage."""
+    t.configure(overlap={"by": "files"})

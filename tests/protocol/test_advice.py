@@ -41,7 +41,7 @@ def asks(t, *questions, ticket=1, session=True):
 
 
 def feedback(t):
-    return t.expect(Deliver, instruction=Implement).instruction.brief.since
+    return t.expect(Deliver, session="agent-m1-1", instruction=Implement).instruction.brief.since
 
 
 def test_with_no_session_configured_every_question_comes_back_at_once(t):

@@ -28,6 +28,8 @@ TABLE = {
     "none": ((), {}),
 }
 
+pytestmark = pytest.mark.usefixtures("by_files")
+
 
 @pytest.fixture
 def board(t):

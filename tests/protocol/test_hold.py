@@ -9,6 +9,8 @@ from actors.ports.repo import Inspect
 
 HALTED = "which is failed"
 
+pytestmark = pytest.mark.usefixtures("by_files")
+
 
 def held(t):
     """#2 is ready, and #1 of an earlier milestone has more than an hour's work left."""

@@ -36,6 +36,8 @@ CHOICES = (Choice("keep", "Keep it", "No change."), Choice("drop", "Drop it", "I
 FLAG = Question("design", "What of the flag?", CHOICES, "keep")
 CACHE = Question("design", "What of the cache?", CHOICES, "keep")
 
+pytestmark = pytest.mark.usefixtures("by_files")
+
 
 def planner_proposes(t, title):
     """While #1 is at work, a finding makes the planner propose a small fix."""

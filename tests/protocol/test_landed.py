@@ -7,6 +7,8 @@ from actors.ports.files import CompareCheckout, PruneNotes, ReadConfig, ReadNote
 from actors.ports.instructions import Implement, Notice
 from adapters.sim.twins.files import CommitFile, EditNote
 
+pytestmark = pytest.mark.usefixtures("by_files")
+
 
 def lands(t, *files, session=False):
     """#1 changes these files, #2 waits for them, and #3 of another milestone is long at work."""

@@ -60,7 +60,7 @@ def test_a_conflict_with_the_tip_is_resolved_before_the_verify_and_the_review(t)
 
 def test_a_trial_merge_that_fails_leaves_the_conflict_to_the_train(t):
     side_by_side(t, conflict=1)
-    t.fault(TrialMerge, times=9)
+    t.fault(TrialMerge, times=99)
     t.begin()
     t.settle()
 

@@ -24,6 +24,8 @@ from adapters.sim.twins.tracker import ISSUES, MarkIssue, PutIssue
 
 ORCHESTRATOR = "orchestrator-general"
 
+pytestmark = pytest.mark.usefixtures("by_files")
+
 
 def issue(t, number, *files, labels=(), assigned_to=(), pulls=(), **fields):
     """Somebody files an issue of no milestone."""

@@ -14,6 +14,8 @@ from runtime import MINUTE, Done, Failed, Unknown
 AGENT = "agent-m1-1"
 SESSION = session_actor(AGENT)
 
+pytestmark = pytest.mark.usefixtures("by_files")
+
 
 @pytest.fixture(autouse=True)
 def _running_milestone(t):

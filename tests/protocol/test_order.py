@@ -10,6 +10,8 @@ from adapters.sim.twins.repo import Push
 
 NEEDS_THE_USER = Asked((Question("user-only", "Which port?"),))
 
+pytestmark = pytest.mark.usefixtures("by_files")
+
 
 def two_milestones(t, second="m2"):
     """Both change a.py, and #1 takes three hours to write."""

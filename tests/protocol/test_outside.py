@@ -10,7 +10,7 @@ from actors.ports.issues import Issue, Issues, ListIssues, ReadIssue
 from actors.ports.repo import Merge
 from runtime import MINUTE
 
-pytestmark = pytest.mark.rule("ticket.outside")
+pytestmark = [pytest.mark.rule("ticket.outside"), pytest.mark.usefixtures("by_files")]
 
 
 @pytest.fixture(autouse=True)

@@ -8,6 +8,8 @@ from actors.ports.issues import ListIssues, RemoveBlocker
 from actors.ports.repo import CreateWorktree, VerifyCommit
 from adapters.sim.twins.repo import NextLandingBreaks
 
+pytestmark = pytest.mark.usefixtures("by_files")
+
 
 def starts(t):
     return [int(each.task[1:]) for each in t.seen("testkit.reached", stage="provisioning")]

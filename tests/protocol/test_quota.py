@@ -14,7 +14,7 @@ from runtime import HOUR, MINUTE
 NOTICE = "the usage limit is reached"
 CREDITS = UsesUp(0, needs_credits=True)
 
-pytestmark = pytest.mark.rule("ticket.quota")
+pytestmark = [pytest.mark.rule("ticket.quota"), pytest.mark.usefixtures("by_files")]
 
 
 def three_agents_meet(t, limit):

@@ -10,6 +10,8 @@ from runtime import Failed
 
 CONFIRM = "asks you to confirm a swap"
 
+pytestmark = pytest.mark.usefixtures("by_files")
+
 
 def stuck(t):
     """#2 has waited its hour for #1, whose review takes 40 minutes more."""

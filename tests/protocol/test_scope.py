@@ -51,6 +51,8 @@ correct = pytest.mark.rule("scope.correct")
 too_late = pytest.mark.rule("scope.too-late")
 new = pytest.mark.rule("scope.new")
 
+pytestmark = pytest.mark.usefixtures("by_files")
+
 
 @pytest.fixture(autouse=True)
 def _ticket(t):

@@ -11,6 +11,8 @@ from actors.ports.repo import BuiltTrain
 from adapters.sim.twins.repo import Push
 from runtime import MINUTE
 
+pytestmark = pytest.mark.usefixtures("by_files")
+
 
 def behind_a_review(t, takes, *, later="m2", report="reports"):
     """#2 has just begun to wait for #1, which is in review."""
