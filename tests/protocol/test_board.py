@@ -209,7 +209,7 @@ def test_board_next_says_why_it_is_empty(t, board):
 def test_board_next_and_the_frontier_agree_with_the_pick(t, board):
     t.configure(limits={"agents": 1})
     for number in (1, 2, 3, 4):
-        t.ticket(number)
+        t.ticket(number, priority="high" if number == 1 else "none")
     t.ticket(5, blocked_by=[4])
     t.begin()
     t.reaches(1, "executing")

@@ -214,7 +214,7 @@ def test_a_new_ticket_works_from_the_newest_base_and_settings(t):
     t.ticket(1)
     t.ticket(2)
     t.begin()
-    t.reaches(1, "landed")
+    t.reaches(1, "reviewing")
     t.happens("repo", Push(("AGENTS.md",)))
     t.configure(verify={"commands": ["the new check"]})
     newest = t.ask("repo", ReadBase()).commit

@@ -66,7 +66,7 @@ def test_the_config_that_is_read_again_counts_for_the_next_pick(t):
     t.configure(limits={"agents": 2})
     t.ticket(1, "huntaway.toml")
     t.ticket(2, "b.py")
-    t.ticket(3, "c.py")
+    t.ticket(3, "huntaway.toml")
     t.session("agent-m1-2", Implement, takes="100m")
     t.begin()
     t.answer("waits for your word", "Land it")

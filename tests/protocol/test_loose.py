@@ -65,7 +65,7 @@ def test_a_ticket_joins_those_that_run_under_the_same_limit(t):
 
     run(t, 2)
 
-    t.reaches(1, "finished")
+    t.reaches(1, "accepted")
     t.expect(Claim, task="#2")
     t.reaches(2, "finished")
 

@@ -31,7 +31,7 @@ def test_pick_ready_goes_by_priority_as_each_slot_frees(t):
         t.ticket(number, priority=priority)
     t.begin()
 
-    t.reaches(4, "finished")
+    t.reaches(4, "accepted")
     t.reaches(3, "provisioning", within="1s")
     t.settle()
     assert starts(t) == [4, 3, 2, 5, 1]

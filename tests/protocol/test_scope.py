@@ -56,7 +56,7 @@ pytestmark = pytest.mark.usefixtures("by_files")
 
 @pytest.fixture(autouse=True)
 def _ticket(t):
-    t.ticket(1, "a.py", body="Split on commas.")
+    t.ticket(1, "a.py", body="Split on commas.", priority="high")
 
 
 def under_way(t):
