@@ -155,6 +155,12 @@ RULES: dict[str, str] = {
     "review.guard": "A change to what checks or steers the work waits for your word.",
     # GitHub
     "forge.private": "No command's output and no secret is posted, and no secret is pushed.",
+    # Flow
+    "flow.slot": "A ticket that waits gives up its slot, and gets the next one before any start.",
+    "flow.rest": "A session that has long waited is closed, and resumed when it is needed.",
+    "flow.bound": "While too many tickets wait for you, nothing new starts.",
+    "flow.lines": "A shared file holds nothing up. Changes that really conflict get an order.",
+    "flow.chain": "Among tickets of one priority, the head of the longest chain starts first.",
     # The board
     "board.triggers": "A trigger that the table of phases does not have is refused.",
     "board.gates": "A task moves on only once its schema's required notes are written.",

@@ -4,7 +4,7 @@ from typing import get_args
 
 from actors.base import names
 from actors.base.board_settings import ASSIGNMENT, TICKET, Lifecycle
-from actors.base.config import Landing
+from actors.base.config import Landing, Limits
 from actors.base.items import Question
 from actors.base.phases import BlockReason, Phase
 from actors.board.findings import WITH_THE_AUTHOR, Findings, those
@@ -109,6 +109,8 @@ class Work(Data, tag="work"):
     holds: tuple[Hold, ...] = ()
     approved: tuple[Hold, ...] = ()
 
+    clashes: bool = False  # with another ticket's change, at its last trial merge
+    conflicts: int = 0  # that its session has had to resolve
     caught_up: tuple[str, ...] = ()  # the earlier tickets whose landing the branch holds
     merged: str = ""  # a commit
     merged_onto: str = ""  # the commit before its change, if it landed directly
@@ -212,7 +214,10 @@ class Task(Data, tag="task"):
     added: tuple[str, ...] = ()  # all the work that was ever added, oldest first
     being_corrected: bool = False  # more may be added in a moment
     doubts: tuple[str, ...] = ()  # for its first plan to check
-    agent: str = ""  # holds a slot
+    agent: str = ""  # it is in flight
+    gave_up_slot: bool = False
+    slot_asks: tuple[int, ...] = ()  # of whoever waits for it to get one back
+    chain: int = 0  # how many tickets in a row wait for it
     started: int = 0  # its place among all starts
     after: tuple[str, ...] = ()  # landing orders
     overtaken: int = 0
@@ -303,6 +308,10 @@ class Task(Data, tag="task"):
         return bool(self.agent) and not self.is_aside and self.stage not in ENDED
 
     @property
+    def has_slot(self) -> bool:
+        return bool(self.agent) and not self.gave_up_slot
+
+    @property
     def is_done(self) -> bool:
         """Nothing needs to wait for it any more."""
         return self.stage == Stage.FINISHED or (self.closed and self.stage != Stage.CANCELLED)
@@ -382,15 +391,27 @@ _RANK = {priority: rank for rank, priority in enumerate(get_args(Priority))}
 TASKS = Table("tasks", Task, writers=["board"])
 BASES = Table("bases", Base, writers=["board"])
 LEASES = Table("leases", Lease, writers=["board"])
+SLOT_LIMITS = Table("slot-limits", Limits, writers=["board"])  # by slug, as of its latest start
 CORRECTIONS = Table("corrections", Corrections, writers=["board"])
 
 STARTABLE = TASKS.index(
     lambda task: (task.slug,) if task.wants_agent else (),
-    lambda task: (not task.repair, _RANK[task.priority], not task.started, task.number),
+    lambda task: (
+        not task.repair,
+        _RANK[task.priority],
+        not task.started,
+        -task.chain,
+        task.number,
+    ),
 )
 IN_FLIGHT = TASKS.index(
     lambda task: (task.slug, ALL) if task.agent else (), lambda task: task.started
 )
+AT_WORK = TASKS.index(lambda task: (task.slug, ALL) if task.has_slot and not task.repair else ())
+WANTS_A_SLOT = TASKS.index(
+    lambda task: (ALL,) if task.slot_asks else (), lambda task: (_RANK[task.priority], task.started)
+)
+FOR_THE_USER = TASKS.index(lambda task: (ALL,) if task.agent and task.block else ())
 # Of tickets. A cancelled one stays in it, since it may be taken up again.
 FOLLOWERS = TASKS.index(_as_follower)
 GIVEN_UP = TASKS.index(

@@ -5,6 +5,8 @@ from msgspec.structs import replace
 
 from actors.base import names
 from actors.base.items import Choice, Question
+from actors.board.messages import GiveUpSlot, TakeSlot
+from actors.board.task import TASKS, Task
 from actors.consult import RETRY, Decided, describe, notes_on, only_for_the_user
 from actors.ports.assistant import (
     AwaitReport,
@@ -20,11 +22,20 @@ from actors.ports.assistant import (
     WithUser,
 )
 from actors.ports.files import Configured
-from actors.ports.instructions import Answers, Asked, Instruction, Notice, Remind, Report
+from actors.ports.instructions import (
+    Answers,
+    Asked,
+    Instruction,
+    Notice,
+    Remind,
+    Report,
+    TicketWork,
+)
 from actors.ports.request import PASSING_FAULTS, request
 from actors.session import recap
 from actors.session.asking import Asking, Revised
 from actors.session.denial import Denial, GoOn, may_retry
+from actors.session.rest import MayRest, Renewed, Rouse
 from actors.session.start import RELAUNCHES, Relaunch
 from actors.session.tab_watch import prompt_report
 from actors.session.tabs import Seat, session_of
@@ -61,6 +72,14 @@ class Lost(Message, tag="errand.lost"):
 class AwaitReceipt(Step, tag="errand.await-receipt"):
     since: int
     message: Deliver
+
+
+class AwaitSlot(Step, tag="errand.await-slot"):
+    waiting: AwaitReceipt
+
+
+class Rousing(Step, tag="errand.rousing"):
+    waiting: AwaitReceipt
 
 
 class AskAboutDelivery(Step, tag="errand.ask-about-delivery"):
@@ -113,7 +132,7 @@ class Metering(Step, tag="errand.metering"):
 
 @actor("errand")
 class RunInstruction(Procedure):
-    """Finishes with the report, with `Lost`, or with trouble that is not the session's fault."""
+    """Finishes with the report, `Lost`, `Renewed`, or trouble that is not the session's fault."""
 
     seat: Seat
     configured: Configured
@@ -125,6 +144,7 @@ class RunInstruction(Procedure):
     asks: int = 0
     told: str = ""  # the last prompt that the user heard of
     retried: list[str] = attrs.Factory(list)  # commands, after a failed permission check
+    may_rest: bool = False  # so its actor is asked for the session before the next message
 
     def start(self, ctx: Context) -> None:
         self._deliver(self.missed or self.instruction, ctx)
@@ -136,6 +156,10 @@ class RunInstruction(Procedure):
                 pass_on_reading(self.seat, outcome, ctx)
                 ctx.finish(result)
 
+            case Rousing(), Renewed():
+                ctx.finish(outcome)
+            case AwaitSlot(waiting) | Rousing(waiting), _:
+                self._hand_over(waiting, ctx)
             case AwaitReceipt(message=Deliver(instruction=Notice())), Receipt():
                 self._deliver(self.instruction, ctx)
             case AwaitReceipt(since), Receipt():
@@ -181,6 +205,7 @@ class RunInstruction(Procedure):
                 self._end(outcome, ctx)
 
             case Listen(since), Denied(command=command):
+                self._give_up_slot(ctx)
                 ctx.call(self._denial(outcome), then=Held(since, command))
             case Held(_, command), GoOn(notes, lift, on_users_word):
                 self.retried = [] if on_users_word else [*self.retried, command]
@@ -247,11 +272,40 @@ class RunInstruction(Procedure):
         self._send(AwaitReceipt(since or message.id, message), ctx)
 
     def _send(self, step: AwaitReceipt, ctx: Context) -> None:
+        ticket = self._ticket(ctx)
+        if ticket and ticket.gave_up_slot:
+            slot = TakeSlot(ticket.id, self.configured.config.limits)
+            ctx.ask(names.BOARD, slot, then=AwaitSlot(step))
+            if not isinstance(step.message.instruction, Remind):  # which follows a turn's break
+                self._let_rest(ctx)
+        else:
+            self._hand_over(step, ctx)
+
+    def _ticket(self, ctx: Context) -> Task | None:
+        """The ticket whose work this is, which takes a slot."""
+        is_work = isinstance(self.instruction, TicketWork)
+        return ctx.read(TASKS).get(self.seat.voice.task) if is_work else None
+
+    def _give_up_slot(self, ctx: Context) -> None:
+        if ticket := self._ticket(ctx):
+            ctx.send(names.BOARD, GiveUpSlot(ticket.id))
+
+    def _let_rest(self, ctx: Context) -> None:
+        if self.seat.works_on_a_ticket:
+            self.may_rest = True
+            ctx.send(names.session_actor(self.seat.name), MayRest())
+
+    def _hand_over(self, step: AwaitReceipt, ctx: Context) -> None:
+        if self.may_rest:
+            self.may_rest = False
+            ctx.ask(names.session_actor(self.seat.name), Rouse(), then=Rousing(step))
+            return
         self.asleep = ctx.asleep
         request(ctx, step.message, then=step, within=self.configured.config.waits.receipt)
 
     def _ask_about_delivery(self, step: AwaitReceipt, failure: Failed, ctx: Context) -> None:
         ctx.rule("failure.tell")
+        self._give_up_slot(ctx)
         event = f"A message did not reach {self.seat.name}: {describe(failure)}"
         question = Question("user-only", event, (RETRY, _REPLACE), "retry")
         self.seat.voice.ask(ctx, "could not reach a session", question, then=AskAboutDelivery(step))
@@ -264,6 +318,8 @@ class RunInstruction(Procedure):
         request(ctx, AwaitReport(self.seat.name, step.since, step.prompt), then=step, within=within)
 
     def _ask(self, since: int, questions: tuple[Question, ...], ctx: Context) -> None:
+        self._give_up_slot(ctx)
+        self._let_rest(ctx)
         self.asks += 1
         if self.asks > ASKS_WITHOUT_THE_USER:
             questions = only_for_the_user(questions)

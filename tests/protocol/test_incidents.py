@@ -36,6 +36,8 @@ CHOICES = (Choice("keep", "Keep it", "No change."), Choice("drop", "Drop it", "I
 FLAG = Question("design", "What of the flag?", CHOICES, "keep")
 CACHE = Question("design", "What of the cache?", CHOICES, "keep")
 
+pytestmark = pytest.mark.usefixtures("by_files")
+
 
 def planner_proposes(t, title):
     """While #1 is at work, a finding makes the planner propose a small fix."""
@@ -212,7 +214,7 @@ def test_a_new_ticket_works_from_the_newest_base_and_settings(t):
     t.ticket(1)
     t.ticket(2)
     t.begin()
-    t.reaches(1, "landed")
+    t.reaches(1, "reviewing")
     t.happens("repo", Push(("AGENTS.md",)))
     t.configure(verify={"commands": ["the new check"]})
     newest = t.ask("repo", ReadBase()).commit

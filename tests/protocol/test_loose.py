@@ -24,6 +24,8 @@ from adapters.sim.twins.tracker import ISSUES, MarkIssue, PutIssue
 
 ORCHESTRATOR = "orchestrator-general"
 
+pytestmark = pytest.mark.usefixtures("by_files")
+
 
 def issue(t, number, *files, labels=(), assigned_to=(), pulls=(), **fields):
     """Somebody files an issue of no milestone."""
@@ -63,7 +65,7 @@ def test_a_ticket_joins_those_that_run_under_the_same_limit(t):
 
     run(t, 2)
 
-    t.reaches(1, "finished")
+    t.reaches(1, "accepted")
     t.expect(Claim, task="#2")
     t.reaches(2, "finished")
 

@@ -8,6 +8,8 @@ from actors.ports.issues import ListIssues, RemoveBlocker
 from actors.ports.repo import CreateWorktree, VerifyCommit
 from adapters.sim.twins.repo import NextLandingBreaks
 
+pytestmark = pytest.mark.usefixtures("by_files")
+
 
 def starts(t):
     return [int(each.task[1:]) for each in t.seen("testkit.reached", stage="provisioning")]
@@ -29,7 +31,7 @@ def test_pick_ready_goes_by_priority_as_each_slot_frees(t):
         t.ticket(number, priority=priority)
     t.begin()
 
-    t.reaches(4, "finished")
+    t.reaches(4, "accepted")
     t.reaches(3, "provisioning", within="1s")
     t.settle()
     assert starts(t) == [4, 3, 2, 5, 1]

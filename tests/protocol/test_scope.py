@@ -51,10 +51,12 @@ correct = pytest.mark.rule("scope.correct")
 too_late = pytest.mark.rule("scope.too-late")
 new = pytest.mark.rule("scope.new")
 
+pytestmark = pytest.mark.usefixtures("by_files")
+
 
 @pytest.fixture(autouse=True)
 def _ticket(t):
-    t.ticket(1, "a.py", body="Split on commas.")
+    t.ticket(1, "a.py", body="Split on commas.", priority="high")
 
 
 def under_way(t):

@@ -19,6 +19,7 @@ from adapters.ports.git import (
     removal,
     rounds,
     train,
+    trial,
     update,
     verify,
     workspace,
@@ -124,6 +125,8 @@ async def _serve(project: Project, request: Message, checkouts: int) -> Message:
         case port.BuildTrain():
             public = [await private.with_public_message(project, each) for each in request.changes]
             return await train.build(project, replace(request, changes=tuple(public)))
+        case port.TrialMerge():
+            return await trial.merge(project, request)
         case port.Merge(ticket, head, base):
             return await landing.merge(project, ticket, head, base)
         case port.FindLanded(ticket, commit):

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from actors.base.config import VerifySettings
 from actors.base.output import as_output
 from actors.ports import repo as port
+from adapters.project.plans.real_changes import RealChange
 from adapters.sim.twins import defects, guard, history, trains
 from adapters.sim.twins.defects import change_fate, fate_of
 from adapters.sim.twins.history import (
@@ -213,9 +214,13 @@ class RepoTwin(Twin):
     coming_failures: list[bool] = attrs.Factory(list)  # of clean verifies: whether each is outside
     checks: dict[str, bool] = attrs.Factory(dict)
     with_work: list[str] = attrs.Factory(list)
+    real_changes: tuple[RealChange, ...] = ()  # until the start, which moves them to their table
 
     def start(self, ctx: Context) -> None:
         ctx.write(TRUNK).put("0", Commit(new_commit(ctx), 0))
+        for change in self.real_changes:
+            ctx.write(history.REAL_CHANGES).put(str(change.ticket), change)
+        self.real_changes = ()
 
     def serve(self, request: Message, ask: int, ctx: Context) -> Message | None:
         if isinstance(request, _SEES_THE_REMOTE):
@@ -260,6 +265,8 @@ class RepoTwin(Twin):
                 self._verify_clean(trains.commit_named(commit, ctx), verify, ask, ctx)
             case port.BuildTrain():
                 return trains.build(request, self.world.settings.chances.conflict, ctx)
+            case port.TrialMerge():
+                return trains.try_merging(request, self.world.settings.chances.conflict, ctx)
             case port.Merge():
                 return self._merge(request, ctx)
             case port.FindLanded():
