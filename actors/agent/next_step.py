@@ -29,7 +29,7 @@ from actors.agent.work.update import Comparing, Updating
 from actors.agent.work.verify import Verify
 from actors.base.config import Landing
 from actors.board.findings import those
-from actors.board.graph import earlier_than, open_blockers
+from actors.board.graph import earlier_than
 from actors.board.stages import FROM_ACCEPT, HALTED, MOVES, RUNNING, Event, Stage
 from actors.board.task import Base, Task, Tasks, Work
 from actors.board.tickets.delay import Delay, Reason
@@ -91,8 +91,6 @@ def next_step(
         return Halt if work.trouble else _move(task, _way_on(task))
     if not (work.protection or task.has_landed):  # work by hand begins beyond the queue
         return ReadingProtection
-    if stage == Stage.QUEUED and task.sub_issues and (awaited := open_blockers(tasks, task)):
-        return Delay(Reason.BLOCKERS, tuple(each.id for each in awaited))
     if stage == Stage.QUEUED:
         return _move(task, "start")
     if stage == Stage.LANDED:

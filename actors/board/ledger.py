@@ -71,6 +71,8 @@ class Ledger:
             return task
         if old and _for_agent(old) != _for_agent(task):
             task = replace(task, revision=old.revision + 1)
+        if old and task.number and task.has_landed and not old.has_landed:
+            task = replace(task, landed=self.ctx.next_id())
         if old and not task.number:
             task = replace(task, version=old.version + 1, created=old.created, serial=old.serial)
         elif not task.number:

@@ -219,6 +219,7 @@ class Task(Data, tag="task"):
     slot_asks: tuple[int, ...] = ()  # of whoever waits for it to get one back
     chain: int = 0  # how many tickets in a row wait for it
     started: int = 0  # its place among all starts
+    landed: int = 0  # its landing's place among those starts
     after: tuple[str, ...] = ()  # landing orders
     overtaken: int = 0
     closed: bool = False  # on the tracker

@@ -86,6 +86,7 @@ class Pull(Message, tag="tracker.pull"):
     merged_as: str = ""  # a commit
     remarks: tuple[Remark, ...] = ()
     wording: Wording | None = None
+    conflicts: bool = False  # with the base, as the forge sees it
 
 
 class OpenPull(ForgeRequest, tag="tracker.open-pull"):

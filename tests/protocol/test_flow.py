@@ -180,6 +180,17 @@ def test_the_merge_of_one_of_twenty_pull_requests_costs_the_others_no_turn(t):
     assert {each.instruction.brief.number for each in t.seen(Deliver)[turns:]} == {21}
 
 
+def test_a_ticket_stacks_on_no_blocker_that_lacks_the_change_of_its_other_one(t):
+    t.ticket(1, "a.py")
+    t.ticket(2, "b.py")
+    t.ticket(3, "c.py", blocked_by=[1, 2])
+    t.session("reviewer-m1-2", "instruction.review", takes="1h")
+    t.begin()
+
+    t.reaches(3, "provisioning")
+    assert t.landings() == [1, 2]
+
+
 @pytest.mark.rule("flow.chain")
 def test_flow_chain_starts_the_head_of_the_longest_chain_first_within_a_priority(t):
     t.configure(limits={"agents": 1})

@@ -73,7 +73,7 @@ def test_the_config_that_is_read_again_counts_for_the_next_pick(t):
     t.reaches(1, "landed")
     t.configure(limits={"agents": 1})
 
-    t.reaches(2, "landed")
+    t.reaches(2, "reviewing")
     assert not t.seen(Claim, task="#3")
 
 

@@ -5,7 +5,7 @@ import pytest
 from actors.board.messages import Claim
 from actors.ports.assistant import Deliver
 from actors.ports.instructions import Implement, ResolveConflict, Review
-from actors.ports.repo import TrialMerge
+from actors.ports.repo import Publish, TrialMerge
 from adapters.sim.twins.repo import Push
 
 lines = pytest.mark.rule("flow.lines")
@@ -58,14 +58,28 @@ def test_a_conflict_with_the_tip_is_resolved_before_the_verify_and_the_review(t)
     assert (t.stages(1).count("verifying"), reviews_of(t, 1)) == (1, 1)
 
 
+@pytest.mark.parametrize(("path", "turns"), [("CHANGELOG.md", 0), ("a.py", 1)])
+def test_a_pull_request_that_comes_to_conflict_is_made_fit_to_merge(t, path, turns):
+    t.assume(chances={"conflict": 1})
+    t.configure(landing={"mode": "pull-request"})
+    t.ticket(1, path)
+    t.begin()
+    t.tells("is ready to merge")
+    t.happens("repo", Push((path,)))
+
+    t.expect(Publish)
+    t.tells("is ready to merge")
+    assert len(t.seen(Deliver, instruction=ResolveConflict)) == turns
+    assert reviews_of(t, 1) == 1 + turns
+
+
 def test_a_trial_merge_that_fails_leaves_the_conflict_to_the_train(t):
     side_by_side(t, conflict=1)
     t.fault(TrialMerge, times=99)
     t.begin()
-    t.settle()
+    t.reaches(1, "finished")
 
-    assert not t.task(2).after
-    assert sorted(t.landings()) == [1, 2]
+    assert t.landings() == [2, 1]
     assert t.seen(Deliver, instruction=ResolveConflict)
 
 

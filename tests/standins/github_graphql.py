@@ -95,6 +95,7 @@ def _mark(site, number, asks_standing):
     reviews += [c for c in site.review_comments[number] if not c["pull_request_review_id"]]
     return mark | {
         "merged": bool(pull["merged_at"]),
+        "mergeable": "CONFLICTING" if number in site.conflicting else "MERGEABLE",
         "headRefOid": pull["head"]["sha"],
         "comments": _last_of(site.comments[number]),
         "reviews": _last_of(reviews),

@@ -17,6 +17,7 @@ class Site:
         self.milestones, self.issues, self.pulls = {}, {}, {}  # by number
         self.comments = defaultdict(list)  # by the number of an issue or pull request
         self.reviews, self.review_comments = defaultdict(list), defaultdict(list)
+        self.conflicting = set()  # pull requests
         self.blockers = defaultdict(list)  # native dependencies: numbers, or whole foreign issues
         self.sub_issues = defaultdict(list)  # likewise
         self.foreign_issues = {}  # by repository and number
@@ -122,6 +123,8 @@ class Site:
                 head = pull["head"]
                 head["sha"] = self.head_at(head["label"]) or head["sha"]
             pull["mergeable_state"] = "blocked" if self.lacks_reviews(number) else "clean"
+            if number in self.conflicting:
+                pull["mergeable_state"] = "dirty"
             return pull
 
     def head_at(self, label):

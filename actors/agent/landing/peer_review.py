@@ -125,6 +125,9 @@ class PeerReview(Job):
             )
             heard = tuple(each.id for each in remarks)
             self._return_or_ask(AskUser(said, heard), _PASS_OVER, ctx)
+        elif pull.conflicts and (conflict := f"conflict of {pull.head}") not in work.heard:
+            # It can be neither checked nor merged so. Once for each head, since the forge may lag.
+            self.end(ctx, None, stale=True, heard=(*work.heard, conflict))
         elif work.checked != work.head:
             ctx.call(WatchChecks(work.pull_head, config, _occasion(work)), then=AwaitChecks())
         elif work.is_for_a_maintainer:

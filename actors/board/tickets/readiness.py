@@ -1,7 +1,7 @@
 """Whether a ticket may start. The orchestrator picks by this, and the board checks by it."""
 
 from actors.base.config import Config
-from actors.board.graph import open_blockers, unmet
+from actors.board.graph import is_blocked_by, open_blockers, unmet
 from actors.board.stages import FROM_WORK_REVIEW, Stage
 from actors.board.task import ALL, FOR_THE_USER, IN_FLIGHT, Base, Task, Tasks
 from actors.board.tickets.claims import contested
@@ -21,8 +21,19 @@ def stack_parent(tasks: Tasks, ticket: Task) -> Task | None:
     match open_blockers(tasks, ticket):
         case [parent] if parent.is_active and parent.stage in FROM_WORK_REVIEW:
             # One that began elsewhere waits until its blocker is on the base.
-            return parent if parent.has_landed or not ticket.work.worktree else None
+            may_stack = not ticket.work.worktree and _holds_the_others(tasks, parent, ticket)
+            return parent if (parent.has_landed or may_stack) and not ticket.sub_issues else None
     return None
+
+
+def _holds_the_others(tasks: Tasks, parent: Task, ticket: Task) -> bool:
+    """Whether the parent's branch is sure to have the changes of the ticket's other blockers."""
+    return all(
+        is_blocked_by(parent, other.id)
+        or (other.landed < parent.started and not parent.work.parent)
+        for other in (tasks[blocker.task] for blocker in ticket.blocked_by)
+        if other.id != parent.id
+    )
 
 
 def obstacle(tasks: Tasks, ticket: Task, base: Base, config: Config) -> Delay | None:

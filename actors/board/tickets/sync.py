@@ -48,14 +48,15 @@ def sync(ledger: Ledger, request: Sync, has_tab: HasTab) -> Synced:
     cycles = tuple(cycle for issue in parents_first for cycle in _link_blockers(ledger, issue))
     for issue in live:
         _give_way_to_blockers(ledger, ledger[ticket_id(issue.number)])
-    chains.measure(ledger, _with_blockers(live))
+    chains.measure(ledger, _with_blockers(ledger, live))
     return Synced(cycles)
 
 
-def _with_blockers(issues: list[Issue]) -> list[str]:
+def _with_blockers(ledger: Ledger, issues: list[Issue]) -> list[str]:
     """A blocker may be of another milestone."""
-    blockers = (blocking.number for issue in issues for blocking in issue.blocked_by)
-    return [ticket_id(number) for number in sorted({*blockers, *(each.number for each in issues)})]
+    tickets = [ledger[ticket_id(issue.number)] for issue in issues]
+    blockers = (blocker.task for ticket in tickets for blocker in ticket.blocked_by)
+    return [*blockers, *(ticket.id for ticket in tickets)]
 
 
 def _let_go_of_moved(ledger: Ledger, slug: str, issues: tuple[Issue, ...]) -> None:

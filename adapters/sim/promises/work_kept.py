@@ -30,7 +30,9 @@ class WorkKeptPromise:
         watch.on_write(ISSUES, self._issue_changed)
 
     def _looked(self, look: FindLanded, _: Envelope) -> None:
-        self._seen_on_base[look.ticket] = self._is_on_base(look.ticket)
+        work = self._watch.read(WORKTREES).get(str(look.ticket))
+        by_another_hand = bool(work and self._watch.read(TRUNK).count(BY_PATCH, work.patch))
+        self._seen_on_base[look.ticket] = self._is_on_base(look.ticket) or by_another_hand
 
     def _answered(self, answered: Answered, _: Envelope) -> None:
         item = self._watch.read(ITEMS).get(answered.item)

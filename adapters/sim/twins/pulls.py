@@ -95,7 +95,8 @@ def serve_pull(
         return Failed("no such pull request", "not_found")
     match request:
         case ReadPull():
-            return current(_maintained(_tempt(kept, faults, ctx), world, ctx), ctx)
+            pull = current(kept := _maintained(_tempt(kept, faults, ctx), world, ctx), ctx)
+            return replace(pull, conflicts=pull.state == "open" and has_conflict(kept, world, ctx))
         case EditPull():
             return _edit(request, kept, ctx)
         case MergePull():

@@ -68,6 +68,13 @@ async def test_every_kind_of_news_of_a_pull_request_comes_with_the_next_poll(pol
         assert last != before
 
 
+async def test_a_conflict_is_news_of_a_pull_request(polling, github, pull):
+    await polling.round(pull)
+    github.conflicting.add(pull.number)
+
+    assert [each.conflicts for each in await polling.round(pull)] == [True]
+
+
 async def test_a_rule_that_is_met_is_news_of_the_standing(polling, github, pull):
     github.add_rule("pull_request", required_approving_review_count=1)
     standing = ReadStanding(pull.number, is_poll=True)

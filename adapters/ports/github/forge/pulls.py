@@ -174,6 +174,7 @@ async def _pull_of(api: Api, record: _Record) -> Pull:
         await _merge_commit(api, record) if record.merged_at else "",
         await read_remarks(api, record.number),
         record.wording,
+        conflicts=record.state == "open" and record.mergeable_state == "dirty",
     )
 
 

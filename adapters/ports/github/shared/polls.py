@@ -28,7 +28,7 @@ BATCH = 50
 _FRAGMENT = """fragment Mark on IssueOrPullRequest {
   ... on Issue { updatedAt closed stateReason }
   ... on PullRequest {
-    updatedAt closed merged headRefOid isDraft isInMergeQueue reviewDecision
+    updatedAt closed merged mergeable headRefOid isDraft isInMergeQueue reviewDecision
     mergeStateStatus @include(if: $standing)
     comments(last: 1) { totalCount nodes { id } }
     reviews(last: 1, states: [APPROVED, CHANGES_REQUESTED, COMMENTED]) { totalCount nodes { id } }
