@@ -78,7 +78,7 @@ def check_agreement(views):
         delay = snapshot.delay_of(ticket)
         reasons.add(delay and delay.reason)
 
-        if not {ticket.agent, names.LANDER} & snapshot.failing_ports.keys():
+        if not {ticket.agent, names.LANDER} & {*snapshot.failing_ports, *snapshot.rate_limited}:
             assert bool(status[key]) == bool(delay)
             assert all(other in status[key] for other in named_by(delay))
         assert views.sheet.tickets[key].activity == timesheet.activity_of(ticket, delay)

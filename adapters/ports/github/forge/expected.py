@@ -36,7 +36,7 @@ class _Entry(Node):
 
 
 class _Tree(Node):
-    entries: tuple[_Entry, ...] = ()
+    entries: tuple[_Entry, ...] | None = None
 
 
 class _Commit(Node):
@@ -94,8 +94,8 @@ class CiSetups:
 def _setup(commit: _Commit, folder: _Tree) -> CiSetup:
     workflows = tuple(
         Workflow.parse(f"{FOLDER}/{each.name}", each.object.text)
-        for each in folder.entries
+        for each in folder.entries or ()
         if each.name.endswith(SUFFIXES) and each.object and each.object.text
     )
-    has_other_ci = any(each.name in OTHER_CI for each in commit.tree.entries)
+    has_other_ci = any(each.name in OTHER_CI for each in commit.tree.entries or ())
     return CiSetup(workflows, commit.message, has_other_ci)
