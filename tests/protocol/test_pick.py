@@ -190,7 +190,7 @@ def test_pick_stack_branches_from_the_parent_and_lands_second(t):
 @pytest.mark.rule("pick.stack")
 def test_pick_stack_needs_all_other_blockers_closed(t):
     t.ticket(1)
-    t.ticket(2)
+    t.ticket(2, blocked_by=[1])
     t.ticket(3, blocked_by=[1, 2])
     t.session("reviewer-m1-2", Review, takes="1h")
     t.begin()

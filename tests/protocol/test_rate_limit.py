@@ -101,6 +101,7 @@ def test_forge_rate_limit_that_ends_too_late_is_put_to_the_user_at_once(t):
     t.tells("the rate limit is reached", within="2m")
 
 
+@pytest.mark.usefixtures("by_files")
 def test_forge_rate_limit_stops_the_clock_of_a_landing_wait(t):
     behind_a_review(t, "200m")
     began = t.now

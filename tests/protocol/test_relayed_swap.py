@@ -13,6 +13,12 @@ CONFIRM = "asks you to confirm a swap"
 pytestmark = pytest.mark.usefixtures("by_files")
 
 
+@pytest.fixture(autouse=True)
+def _awake(t):
+    """A session that rests is not woken for news of a swap."""
+    t.configure(waits={"rest": "24h"})
+
+
 def stuck(t):
     """#2 has waited its hour for #1, whose review takes 40 minutes more."""
     t.ticket(1, "a.py")

@@ -112,6 +112,7 @@ def test_ticket_lease_is_let_go_on_a_setback(t, setback):
 
 
 @pytest.mark.rule("ticket.conflict")
+@pytest.mark.usefixtures("by_files")
 def test_ticket_conflict_goes_to_the_session_with_its_files_and_costs_a_loop(t):
     conflicts(t)
 
@@ -206,6 +207,7 @@ def test_ticket_ci_tells_of_a_rerun_that_cannot_start(t):
 
 
 @pytest.mark.rule("ticket.broken-base")
+@pytest.mark.usefixtures("by_files")
 def test_ticket_broken_base_files_one_urgent_repair_and_holds_other_starts(t):
     t.ticket(2, "a.py")
     t.happens("repo", NextLandingBreaks())

@@ -119,6 +119,7 @@ def test_ticket_stop_withdraws_its_question_for_a_park_and_rechecks_the_plan(t):
 
 
 @pytest.mark.rule("ticket.stop")
+@pytest.mark.usefixtures("by_files")
 def test_ticket_stop_has_an_unnamed_shared_file_dropped_before_approval(t):
     t.ticket(2, "b.py")
     t.session(AGENT, WritePlan, Plan("A plan.", ("a.py", "b.py"), optional=("b.py",)))
@@ -185,12 +186,14 @@ def test_ticket_verify_gets_one_retry_for_an_outside_fault(t):
 @pytest.mark.rule("ticket.verify")
 @pytest.mark.parametrize("failure", [RED, KILLED])
 def test_ticket_verify_counts_afresh_after_a_pass(t, failure):
-    t.configure(landing={"mode": "pull-request", "merged_by": "huntaway"})  # it updates to push
     t.fault(VerifyHead, failure)
     t.begin()
-    t.reaches(1, "reviewing")
+    t.expect(Deliver, instruction=Review)
+    t.user(ParkTicket("#1"))
+    t.passes("10m")
     t.happens("repo", Push())
     t.fault(VerifyHead, failure)
+    t.user(RetryTicket("#1"))  # it updates first
 
     t.reaches(1, "finished")
     assert t.stages(1).count("failed") == 2

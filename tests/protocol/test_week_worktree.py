@@ -47,6 +47,7 @@ def test_the_lander_goes_first(t):
     assert t.task(3).stage == t.task(4).stage == "verifying"
 
 
+@pytest.mark.usefixtures("by_files")
 def test_time_in_the_queue_is_no_part_of_the_verifys_time_limit(t):
     crowd(t, 4, 1, verify="25m")
     t.begin()
@@ -56,6 +57,7 @@ def test_time_in_the_queue_is_no_part_of_the_verifys_time_limit(t):
     assert sorted(t.landings()) == [1, 2, 3, 4]
 
 
+@pytest.mark.usefixtures("by_files")
 def test_time_in_the_queue_is_no_part_of_a_later_tickets_wait(t):
     t.configure(limits={"verifies": 1}, waits={"landing": "20m"})
     t.assume(durations={"verify": "25m"})
@@ -91,11 +93,13 @@ def test_a_ticket_that_is_aborted_or_a_crash_holds_nobody_up(t):
 
 
 def test_a_lock_file_from_the_base_has_the_set_up_run_again_once(t):
-    t.configure(landing={"mode": "pull-request", "merged_by": "huntaway"})  # it updates to push
     t.ticket(1, "a.py")
     t.begin()
     t.expect("repo.passed")
+    t.user(ParkTicket("#1"))
+    t.passes("10m")
     t.happens(names.REPO, Push(("deps.lock",)))
+    t.user(RetryTicket("#1"))
     t.expect("repo.update")
     t.expect("repo.set-up-again", ticket=1)
     t.expect("repo.passed")
