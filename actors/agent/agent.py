@@ -20,7 +20,6 @@ from actors.board.messages import (
     Park,
     Refused,
     Subscribe,
-    TakeSlot,
     Trigger,
 )
 from actors.board.rows import BoardReader
@@ -34,6 +33,7 @@ from actors.messages.session import EndSession
 from actors.ports.files import Configured, ReadConfig
 from actors.ports.request import request
 from actors.session.session import ensure_session
+from actors.session.slot import RegainSlot
 from actors.session.tabs import TABS
 from actors.session.visits import PROMPTS, VISITS
 from runtime import MINUTE, SECOND, Context, Done, Elapsed, Message, Procedure, Step, Trouble, actor
@@ -222,8 +222,8 @@ class Agent(Procedure):
             ctx.send(names.BOARD, GiveUpSlot(task.id))
         match delay.reason:
             case Reason.SLOT:
-                slot = TakeSlot(task.id, self.charge.config.limits)
-                ctx.ask(names.BOARD, slot, then=AwaitSlot(task.revision))
+                regain = RegainSlot(task.id, self.charge.config.limits)
+                ctx.call(regain, then=AwaitSlot(task.revision))
             case Reason.BLOCKER_TO_LAND | Reason.LANDING_ORDER:
                 earlier = ctx.read(TASKS)[delay.on[0]]
                 deadline = self.deadlines.pop(earlier.id, 0)

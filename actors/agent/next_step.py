@@ -104,8 +104,8 @@ def next_step(
         return _catch_up(tasks, task, delay) or delay
     if must_update(tasks, task):
         return _move(task, "update")
-    if work.clashes and action == _move(task, "review") and _has_lost(tasks, task):
-        return Result("update", replace(work, clashes=False))
+    if action == _move(task, "review") and (winners := _lost_to(tasks, task)):
+        return Result("update", replace(work, caught_up=(*work.caught_up, *winners)))
     if task.gave_up_slot and isinstance(action, Result) and action.event in _AT_WORK:
         return Delay(Reason.SLOT)
     return action or _land(task, landing)
@@ -129,7 +129,7 @@ def _own_action(task: Task, *, may_compare: bool) -> Action | None:
 def _need(action: Action | None, task: Task) -> Need:
     if action is None:
         return "turn"
-    if isinstance(action, Result) and action.event == "review" and task.work.clashes:
+    if isinstance(action, Result) and action.event == "review" and _will_conflict(task):
         return "order"  # a review now would not outlast the conflict
     if isinstance(action, Result):
         return _NEEDS.get(action.event, "nothing")
@@ -218,8 +218,15 @@ def _with_peers(task: Task) -> Action | None:
     return PeerReview if task.stage == Stage.IN_PEER_REVIEW and work.checked != work.head else None
 
 
-def _has_lost(tasks: Tasks, task: Task) -> bool:
-    return not task.work.parent and any(tasks[other].has_landed for other in task.after)
+def _will_conflict(task: Task) -> tuple[str, ...]:
+    """The earlier tickets that it clashes with, and has yet to take in."""
+    ahead = (other for other in task.clashes if other in task.after)
+    return tuple(other for other in ahead if other not in task.work.caught_up)
+
+
+def _lost_to(tasks: Tasks, task: Task) -> tuple[str, ...]:
+    landed = (other for other in _will_conflict(task) if tasks[other].has_landed)
+    return () if task.work.parent else tuple(landed)
 
 
 def _catch_up(tasks: Tasks, task: Task, delay: Delay) -> Result | None:
@@ -231,7 +238,8 @@ def _catch_up(tasks: Tasks, task: Task, delay: Delay) -> Result | None:
         return None
     landed = tuple(other.id for other in earlier)
     is_behind = any(other not in task.work.caught_up for other in landed)
-    return Result("update", replace(task.work, caught_up=landed)) if is_behind else None
+    caught_up = tuple(dict.fromkeys((*task.work.caught_up, *landed)))
+    return Result("update", replace(task.work, caught_up=caught_up)) if is_behind else None
 
 
 def _land(task: Task, landing: Landing) -> NextStep:

@@ -109,7 +109,6 @@ class Work(Data, tag="work"):
     holds: tuple[Hold, ...] = ()
     approved: tuple[Hold, ...] = ()
 
-    clashes: bool = False  # with another ticket's change, at its last trial merge
     conflicts: int = 0  # that its session has had to resolve
     caught_up: tuple[str, ...] = ()  # the earlier tickets whose landing the branch holds
     merged: str = ""  # a commit
@@ -222,6 +221,7 @@ class Task(Data, tag="task"):
     landed: int = 0  # its landing's place among those starts
     after: tuple[str, ...] = ()  # landing orders
     overtaken: int = 0
+    clashes: tuple[str, ...] = ()  # the tickets with whose changes a trial merge failed
     closed: bool = False  # on the tracker
     dropped: bool = False  # there. With an agent it is not `closed`, so others still wait for it
     on_hold: bool = False
@@ -392,7 +392,7 @@ _RANK = {priority: rank for rank, priority in enumerate(get_args(Priority))}
 TASKS = Table("tasks", Task, writers=["board"])
 BASES = Table("bases", Base, writers=["board"])
 LEASES = Table("leases", Lease, writers=["board"])
-SLOT_LIMITS = Table("slot-limits", Limits, writers=["board"])  # by slug, as of its latest start
+SLOT_LIMITS = Table("slot-limits", Limits, writers=["board"])  # by slug, as last read
 CORRECTIONS = Table("corrections", Corrections, writers=["board"])
 
 STARTABLE = TASKS.index(

@@ -5,7 +5,7 @@ from msgspec.structs import replace
 
 from actors.base import names
 from actors.base.items import Choice, Question
-from actors.board.messages import GiveUpSlot, TakeSlot
+from actors.board.messages import GiveUpSlot
 from actors.board.task import TASKS, Task
 from actors.consult import RETRY, Decided, describe, notes_on, only_for_the_user
 from actors.ports.assistant import (
@@ -36,6 +36,7 @@ from actors.session import recap
 from actors.session.asking import Asking, Revised
 from actors.session.denial import Denial, GoOn, may_retry
 from actors.session.rest import MayRest, Renewed, Rouse
+from actors.session.slot import RegainSlot
 from actors.session.start import RELAUNCHES, Relaunch
 from actors.session.tab_watch import prompt_report
 from actors.session.tabs import Seat, session_of
@@ -274,8 +275,7 @@ class RunInstruction(Procedure):
     def _send(self, step: AwaitReceipt, ctx: Context) -> None:
         ticket = self._ticket(ctx)
         if ticket and ticket.gave_up_slot:
-            slot = TakeSlot(ticket.id, self.configured.config.limits)
-            ctx.ask(names.BOARD, slot, then=AwaitSlot(step))
+            ctx.call(RegainSlot(ticket.id, self.configured.config.limits), then=AwaitSlot(step))
             if not isinstance(step.message.instruction, Remind):  # which follows a turn's break
                 self._let_rest(ctx)
         else:

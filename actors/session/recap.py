@@ -3,14 +3,15 @@
 from msgspec.structs import replace
 
 from actors.base import names
+from actors.board.task import TASKS
 from actors.ports.instructions import Notice
 from runtime import Context, Data, Table
 
 LINES_KEPT = 200
 
 _LEAD = (
-    "The session before you has ended, and had been told what follows. It holds for you too."
-    " A command that it was to try once more may have run: check that first."
+    "What follows was said about this work before your turn, and holds for you."
+    " A command that was to be tried once more may have run: check that first."
 )
 
 _WRITERS = ["attendant", "errand", "session", "start-session", "wake"]
@@ -50,6 +51,15 @@ def shelve(session: str, ctx: Context) -> None:
     """Its step is done, so the words are only for a session that follows it after a rest."""
     if told := _all_told(session, ctx):
         ctx.write(RECAPS).put(names.role_of(session), Recap(earlier=told[-LINES_KEPT:]))
+
+
+def close(session: str, task: str, ctx: Context) -> None:
+    """A ticket that is only set aside goes on some day, and may not have read its last answer."""
+    ticket = ctx.read(TASKS).get(task)
+    if ticket and ticket.is_aside and not ticket.has_ended:
+        pass_on(session, ctx)
+    else:
+        drop(session, ctx)
 
 
 def drop(session: str, ctx: Context) -> None:

@@ -273,7 +273,7 @@ class Session(Procedure):
 
             case Stopping(), Ended(closed):
                 if closed:
-                    recap.drop(self.seat.name, ctx)
+                    recap.close(self.seat.name, self.seat.voice.task, ctx)
                     self._forget_session(ctx)
                 else:
                     mark_tab(ctx, self.seat.name, is_spared=True)
@@ -344,6 +344,7 @@ class Session(Procedure):
             case EndSession(leave_open=True):
                 postbag.recall("shut", ctx)
                 postbag.dispatch(self.seat.name, running, ctx)
+                recap.pass_on(self.seat.name, ctx)  # an answer may still have waited for a slot
                 self._answer(Ended(closed=False), ctx)
             case EndSession(at_once, announce) if announce or self.seat.name in ctx.read(TABS):
                 postbag.recall("shut", ctx)
@@ -354,7 +355,7 @@ class Session(Procedure):
                 terms = Terms(report_first, self.tenure.owes_rounds(self.seat), announce, at_once)
                 ctx.call(StopOrAsk(self.seat, terms), then=Stopping())
             case _:
-                recap.drop(self.seat.name, ctx)
+                recap.close(self.seat.name, self.seat.voice.task, ctx)
                 self._answer_end(Ended(closed=True), ctx)
 
     def _serve_at_rest(self, request: Message | None, running: Configured, ctx: Context) -> None:

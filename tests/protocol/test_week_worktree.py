@@ -3,6 +3,7 @@
 import pytest
 
 from actors.base import names, words
+from actors.base.words import ParkTicket, RetryTicket
 from actors.orchestrator.issue_poller import WatchIssue
 from actors.orchestrator.landing_order import StoppedWaiting
 from actors.ports.instructions import Implement, Plan, WritePlan

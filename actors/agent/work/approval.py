@@ -6,6 +6,7 @@ from actors.agent.work.job import ABORT, PARK, Job
 from actors.base import names
 from actors.base.config import Config
 from actors.base.items import Choice, Question
+from actors.board.graph import path as path_between
 from actors.board.messages import Changed, Subscribe
 from actors.board.paths import covers, shared
 from actors.board.stages import Stage
@@ -50,9 +51,14 @@ def _may_clash(tasks: Tasks, task: Task, config: Config) -> list[Task]:
     return [
         other
         for other in rivals(tasks, task)
-        if other.work.patch and other.id != task.work.parent and other.work.parent != task.id
+        if other.work.patch
         if shared(task.work.changed_files, other.work.changed_files, config.overlap.shareable)
+        if not (_builds_on(tasks, task, other) or _builds_on(tasks, other, task))
     ]
+
+
+def _builds_on(tasks: Tasks, task: Task, other: Task) -> bool:
+    return bool(path_between(tasks, task.id, other.id, orders=False))
 
 
 class TryMerging(Step, tag="files.try-merging"):
@@ -61,7 +67,6 @@ class TryMerging(Step, tag="files.try-merging"):
 
 class AwaitOrder(Step, tag="files.await-order"):
     is_behind: bool = False
-    clashes: bool = False
 
 
 @actor("declare-files")
@@ -86,11 +91,7 @@ class DeclareFiles(Job):
         # It had better resolve that before a verify and a review than have both twice.
         is_behind = any(not each.ticket for each in clashes) and not task.work.parent
         claim = replace(files_of(task), clashes=others)
-        ctx.ask(
-            names.orchestrator(self.charge.voice.slug),
-            claim,
-            then=AwaitOrder(is_behind, bool(others)),
-        )
+        ctx.ask(names.orchestrator(self.charge.voice.slug), claim, then=AwaitOrder(is_behind))
 
     def on(self, step: Step, outcome: Message, ctx: Context) -> None:
         work = self.task(ctx).work
@@ -99,9 +100,9 @@ class DeclareFiles(Job):
                 self._claim(outcome.clashes, ctx)
             case TryMerging(), _:
                 self._claim((), ctx)  # a train finds the conflict all the same
-            case AwaitOrder(is_behind, clashes), Cleared(notes):
+            case AwaitOrder(is_behind), Cleared(notes):
                 stale = work.stale or is_behind
-                self.end(ctx, None, files_cleared=True, notes=notes, stale=stale, clashes=clashes)
+                self.end(ctx, None, files_cleared=True, notes=notes, stale=stale)
             case _, DropFiles(files):
                 self.end(ctx, "unapprove", **leave_out(work, files))
             case _, Trouble():

@@ -47,6 +47,9 @@ def order_overlaps(
         )
         if not (is_claimed or other.id in clashes):
             continue
+        if other.id in clashes:
+            _note_clash(ledger, ticket.id, other.id)
+            _note_clash(ledger, other.id, ticket.id)
         if overlap.by == "lines":
             ctx.rule("flow.lines")
         if is_blocked_by(ticket, other.id) or is_blocked_by(other, ticket.id):
@@ -93,6 +96,11 @@ def drop_orders(ledger: Ledger, ticket_id: str) -> None:
     ledger.change(ticket_id, after=())
     for follower in ledger.tasks.find(FOLLOWERS, ticket_id):
         drop_order(ledger, follower.id, ticket_id)
+
+
+def _note_clash(ledger: Ledger, ticket_id: str, other: str) -> None:
+    if other not in (known := ledger[ticket_id].clashes):
+        ledger.change(ticket_id, clashes=(*known, other))
 
 
 def _set_order(ledger: Ledger, ticket: Task, other: Task, overtakes: int) -> None:

@@ -19,12 +19,10 @@ def give_up(ledger: Ledger, ticket: Task) -> None:
 
 
 def ask_for(ledger: Ledger, ticket: Task, limits: Limits) -> None:
-    """The limits of the latest start count, since an agent keeps those that it began with."""
     if not ticket.gave_up_slot:
         ledger.ctx.reply(Done())
         return
-    if ticket.slug not in ledger.read(SLOT_LIMITS):
-        ledger.store(SLOT_LIMITS, ticket.slug, limits)
+    ledger.store(SLOT_LIMITS, ticket.slug, limits)
     ledger.change(ticket.id, slot_asks=(*ticket.slot_asks, ledger.ctx.asked))
 
 

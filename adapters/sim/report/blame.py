@@ -40,8 +40,8 @@ def limits_of(path: Path, windows: Mapping[int, int]) -> tuple[Limit, ...]:
 
 def _blame(path: Path, windows: Mapping[int, int]) -> Iterator[tuple[Wait, int]]:
     """Backwards from the end, each length of time with the wait that it counts for."""
-    to_start = on_the_way = Wait("work")
-    way_began = window_opened = path.until
+    to_start, window_opened = Wait("work"), path.until
+    on_the_way: list[tuple[Wait, int]] = []
     while before := path.before:
         if path.doing == "usage":
             # Quicker work would have met the same reset, so the whole window is the limit's.
@@ -50,10 +50,10 @@ def _blame(path: Path, windows: Mapping[int, int]) -> Iterator[tuple[Wait, int]]
         if path.wait and path.wait.since is None:
             to_start = path.wait
         elif path.wait and path.wait.since is not None:
-            on_the_way, way_began = path.wait, min(way_began, path.wait.since)
+            on_the_way.insert(0, (path.wait, path.wait.since))
         claims = [(Wait("usage"), window_opened)]
         if path.doing == "work":
-            claims += (on_the_way, way_began), (to_start, before.until)
+            claims += *on_the_way, (to_start, before.until)
         else:
             claims.append((Wait(path.doing), before.until))
         until = path.until

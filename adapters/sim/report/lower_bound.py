@@ -56,7 +56,8 @@ class Workload:
         for slug in {each.slug for each in tickets}:
             own = [each for each in tickets if each.slug == slug]
             yield self._time_of(own) / limits.agents, "slots"
-            for entry in overlap.exclusive:
+            files = {path for each in own for path in each.files}
+            for entry in files if overlap.by == "files" else overlap.exclusive:
                 in_turn = (each for each in own if shared(each.files, (entry,), overlap.shareable))
                 yield sum(self._to_build.get(each.id, 0) for each in in_turn), "files"
 
