@@ -160,6 +160,20 @@ def test_a_sessions_text_closes_nothing_and_mentions_nobody(text):
 
 
 @pytest.mark.parametrize(
+    ("text", "posted"),
+    [
+        ("Keeps `[skip ci]`", "Keeps `(skip ci)`"),
+        ("[CI Skip] [no ci]", "(CI Skip) (no ci)"),
+        ("[skip actions][actions skip]", "(skip actions)(actions skip)"),
+        ("Tidy\n\n\nskip-checks:true", "Tidy\n\n\nskip checks:true"),
+        ("Tidy\n\n\nskip-checks: true\n", "Tidy\n\n\nskip checks: true\n"),
+    ],
+)
+def test_a_sessions_text_skips_no_checks(text, posted):
+    assert defused(text) == defused(posted) == posted
+
+
+@pytest.mark.parametrize(
     "text",
     [
         "Use `@dataclass`, as in\n```python\n@cache\ndef f(): ...\n```",

@@ -66,7 +66,8 @@ async def _in_commits(
         if scrub(commit.message) != commit.message:
             found.append(
                 f"The message of {commit.id[:12]} cannot be published. Reword it, with no secret, "
-                "no path of this machine, no output of a command, no @name outside backticks, and "
+                "no path of this machine, no output of a command, no @name outside backticks, "
+                "nothing that skips CI, such as `[skip ci]` or `skip-checks: true`, and "
                 "no word such as `Fixes` right before an issue's number."
             )
     return list(dict.fromkeys(found))

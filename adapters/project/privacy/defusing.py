@@ -1,4 +1,4 @@
-"""Keeps GitHub from acting on a text: from notifying people, and from closing issues."""
+"""Keeps GitHub from acting on a text: from notifying people, closing issues and skipping CI."""
 
 import re
 
@@ -21,11 +21,14 @@ _URL_OR_MENTION = re.compile(
     r"https?://[\w.-]+/[\w./@%~+=?&#:-]*|(?<![a-z0-9])(@|&#0*64;|&#x0*40;|&commat;)(?=[a-z0-9])",
     re.IGNORECASE,
 )
+# Anywhere in a commit's message, each of these keeps the workflows from running.
+_SKIP_MARK = re.compile(r"\[(skip ci|ci skip|no ci|skip actions|actions skip)\]", re.IGNORECASE)
+_SKIP_TRAILER = re.compile(r"(?<=skip)-(?=checks:\s*+true)", re.IGNORECASE)
 _PARAGRAPH_END = re.compile(r"\n[ \t\r]*\n")
 
 
 def defused(text: str) -> str:
-    return closing_nothing(mentioning_nobody(text))
+    return closing_nothing(mentioning_nobody(_skipping_nothing(text)))
 
 
 def closing_nothing(text: str) -> str:
@@ -55,6 +58,10 @@ def mentioning_nobody(text: str) -> str:
             is_odd = "`" in paragraph or paragraph.endswith("\\")
             is_in_doubt = is_odd or (is_in_doubt and not earlier)
     return "".join(parts)
+
+
+def _skipping_nothing(text: str) -> str:
+    return _SKIP_TRAILER.sub(" ", _SKIP_MARK.sub(r"(\1)", text))
 
 
 def _parted(found: re.Match[str]) -> str:

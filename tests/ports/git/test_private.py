@@ -62,8 +62,9 @@ async def test_no_push_takes_along_a_commit_whose_secret_a_later_one_removed(yar
     assert (yard.tip(), yard.tip("huntaway/1")) == (branch.base, "")
 
 
-async def test_an_agents_own_commit_that_would_close_an_issue_goes_back(yard):
-    branch = await yard.more(await yard.work(1, {"a.py": "a"}), {"a.py": "b"}, "Fixes #1")
+@pytest.mark.parametrize("message", ["Fixes #1", "Tidy up [skip ci]"])
+async def test_an_agents_own_commit_that_github_would_act_on_goes_back(yard, message):
+    branch = await yard.more(await yard.work(1, {"a.py": "a"}), {"a.py": "b"}, message)
 
     assert not branch.flaws
     [flaw] = (await yard(Inspect(1, branch.base, by_commit=True))).flaws
@@ -72,7 +73,7 @@ async def test_an_agents_own_commit_that_would_close_an_issue_goes_back(yard):
 
 async def test_the_message_of_a_train_or_a_round_is_scrubbed(yard):
     branch = await yard.work(1, {"a.py": "a"})
-    said = f"Fixes #7\n\nAs @ann said, {branch.worktree}/a.py uses {SECRET} in `@cache`."
+    said = f"Fixes #7\n\nAs @ann said, {branch.worktree}/a.py uses {SECRET} in `@cache`. [no ci]"
     change = replace(reviewed(branch), message=said)
     [car], packed = (await yard(BuildTrain((change,)))).cars, await yard(Pack(change))
 
@@ -81,7 +82,7 @@ async def test_the_message_of_a_train_or_a_round_is_scrubbed(yard):
         assert not closed_by(message)
         assert not mentioned_in(message)
         assert message.startswith("Fixes issue #7\n")
-        assert "said, a.py uses [hidden] in `@cache`." in message
+        assert "said, a.py uses [hidden] in `@cache`. (no ci)" in message
 
 
 async def test_whatever_a_command_prints_is_marked_as_output(yard):
