@@ -44,7 +44,7 @@ class Checks(Message, tag="tracker.checks"):
     detail: str = ""
     required: tuple[str, ...] = ()  # checks that have not reported
     expected: tuple[str, ...] = ()  # workflows that should run, and have not begun
-    are_due: bool = True  # or else the project's CI does not run for this push to the base
+    are_due: bool = True  # or else the project's CI does not run for this change
     newer: tuple[str, ...] = ()  # commits of the base, for which all that failed here is run
 
 

@@ -1,21 +1,24 @@
 """What is expected of a commit, what counts for it, and what is run again."""
 
+import pytest
+
 from actors.base.config import Ci, Config
 from actors.ports.forge import NOT_THE_TIP, Checks, Occasion, ReadChecks, RerunChecks
 from runtime import Done
 from tests.standins.github_site import WORKFLOW
 
 LANDED = Occasion(("a.py",))
+IN_PULL = Occasion(("a.py",), 2, "work")
 
 
-def with_workflow(rig, text):
+def with_workflow(rig, text, message="Add CI"):
     """Gives the new tip of the base."""
     git = rig.github.remote.git
     blob = git("hash-object", "-w", "--stdin", text=text)
     tree = git("mktree", text=f"100644 blob {blob}\tci.yml\n")
     for folder in ("workflows", ".github"):
         tree = git("mktree", text=f"040000 tree {tree}\t{folder}\n")
-    commit = git("commit-tree", tree, "-m", "Add CI", "-p", "trunk")
+    commit = git("commit-tree", tree, "-m", message, "-p", "trunk")
     git("update-ref", "refs/heads/trunk", commit)
     return commit
 
@@ -53,6 +56,45 @@ async def test_a_cancelled_run_names_the_commit_that_cancelled_it(rig, github):
     github.set_checks(new, {"tests": "cancelled"})  # by hand
     checks = await rig.ask(ReadChecks(new, LANDED))
     assert (checks.state, checks.newer) == ("failed", ())
+
+
+@pytest.mark.parametrize(
+    ("oldest_first", "state"),
+    [
+        ("pull_request:failure pull_request:skipped", "failed"),
+        ("pull_request:cancelled pull_request:skipped", "failed"),
+        ("pull_request:failure pull_request:success", "passed"),
+        ("pull_request:success pull_request:cancelled", "passed"),
+        ("push:cancelled pull_request:success", "passed"),
+        ("push:cancelled pull_request:skipped", "failed"),
+        ("push:failure pull_request:success", "failed"),
+    ],
+)
+async def test_a_run_with_no_verdict_gives_way_to_one_that_has_it(rig, github, oldest_first, state):
+    commit = github.remote.tip("trunk")
+    github.set_checks(commit, "none")
+    github.set_status(commit, "cla", "success")
+    for event, conclusion in (run.split(":") for run in oldest_first.split()):
+        github.add_other_run(commit, conclusion, event=event, workflow_id=7, path=WORKFLOW)
+    assert (await rig.ask(ReadChecks(commit, IN_PULL))).state == state
+
+
+async def test_a_message_that_skips_ci_does_not_excuse_its_absence(rig, github):
+    github.default_checks = "none"
+    commit = with_workflow(rig, "on: [push, pull_request]", "Keep the `[skip ci]` marker")
+    for occasion in (LANDED, IN_PULL):
+        assert await rig.ask(ReadChecks(commit, occasion)) == Checks("none", expected=(WORKFLOW,))
+
+
+async def test_a_pull_request_is_due_no_checks_only_if_its_paths_explain_that(rig, github):
+    async def are_due(commit):
+        return (await rig.ask(ReadChecks(commit, Occasion(("README.md",), 2, "work")))).are_due
+
+    github.default_checks = "none"
+    assert await are_due(github.remote.tip("trunk"))
+    assert await are_due(with_workflow(rig, "on: {push: {branches: [trunk]}}"))
+    assert not await are_due(with_workflow(rig, "on: {pull_request: {paths-ignore: ['**.md']}}"))
+    assert await are_due(rig.commit("trunk", "Jenkinsfile"))
 
 
 async def test_only_the_tip_is_run_again(rig, github):

@@ -62,12 +62,3 @@ def test_patterns(pattern, hit, miss):
 
 def test_one_path_that_is_not_ignored_is_enough():
     assert runs("on: {push: {paths-ignore: [docs/**]}}", Event("push", "main", ("docs/a", "b")))
-
-
-@pytest.mark.parametrize(
-    "message", ["Tidy [skip ci]", "[no ci] Tidy", "Tidy\n\n\nskip-checks: true"]
-)
-def test_a_message_skips_all_but_the_targets_workflow(message):
-    names = ("push", "pull_request", "pull_request_target")
-    found = [runs(f"on: {name}", Event(name, "main", message=message)) for name in names]
-    assert found == [False, False, True]

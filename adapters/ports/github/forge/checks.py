@@ -57,6 +57,11 @@ class _Run(_Progress):
     run_attempt: int = 1
     path: str = ""
 
+    @property
+    def weight(self) -> int:
+        """How much it says of its commit."""
+        return {"none": 0, "cancelled": 1}.get(self.verdict, 2)
+
 
 class _Suite(msgspec.Struct):
     id: int
@@ -129,7 +134,7 @@ class CommitChecks:
             _listed("pending", (each for each in checks if each.verdict == "pending")),
             required=tuple(name for name in occasion.required if name not in reported),
             expected=tuple(path for path in expected if path not in started),
-            are_due=bool(expected) or not (self._is_on_base and setup.is_whole),
+            are_due=self.occasion is None or setup.are_checks_due(occasion, self.base),
         )
 
     async def rerun(self, write: Write) -> None:
@@ -178,9 +183,14 @@ class CommitChecks:
         return run.event in CHANGE_EVENTS
 
     def _counted(self, runs: list[_Run]) -> list[_Run]:
-        """A newer run of a workflow replaces the older, which it has often cancelled."""
-        oldest_first = sorted(filter(self._counts, runs), key=lambda each: each.id)
-        return list({(each.workflow_id, each.event): each for each in oldest_first}.values())
+        """The newest run of each workflow and event, of those that say the most.
+
+        A label or an edit starts runs that are skipped, and a workflow's runs cancel each other.
+        """
+        ours = sorted(filter(self._counts, runs), key=lambda each: (each.weight, each.id))
+        most = {each.workflow_id: each.weight for each in ours}
+        telling = (each for each in ours if each.weight == most[each.workflow_id])
+        return list({(each.workflow_id, each.event): each for each in telling}.values())
 
     def _of_jobs(
         self, jobs: list[_Job], runs: list[_Run], required: tuple[str, ...]

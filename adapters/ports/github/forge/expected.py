@@ -18,7 +18,7 @@ MAX_KEPT = 100
 
 _QUERY = """query Workflows($owner: String!, $name: String!, $commit: String!, $folder: String!) {
   repository(owner: $owner, name: $name) {
-    commit: object(expression: $commit) { ... on Commit { message tree { entries { name } } } }
+    commit: object(expression: $commit) { ... on Commit { tree { entries { name } } } }
     folder: object(expression: $folder) {
       ... on Tree { entries { name object { ... on Blob { text } } } }
     }
@@ -40,7 +40,6 @@ class _Tree(Node):
 
 
 class _Commit(Node):
-    message: str
     tree: _Tree
 
 
@@ -54,21 +53,25 @@ class CiSetup:
     """What one commit says of its CI."""
 
     workflows: tuple[Workflow, ...] = ()
-    message: str = ""
     has_other_ci: bool = False
 
-    @property
-    def is_whole(self) -> bool:
-        """The workflows are the project's CI, so if none is expected, nothing is."""
-        return not self.has_other_ci and any(each.checks_changes for each in self.workflows)
-
     def expected(self, occasion: Occasion, base: str) -> list[str]:
-        """The paths of the workflows."""
-        paths, message = occasion.paths, self.message
-        events = [Event("push", occasion.branch or base, paths, message=message)]
+        """The paths of the workflows. A `[skip ci]` excuses none: it may be anybody's."""
+        return self._set_off(occasion, base, occasion.paths)
+
+    def are_checks_due(self, occasion: Occasion, base: str) -> bool:
+        """They are, unless the workflows are the project's CI and their filters leave this out."""
+        if self.has_other_ci or self.expected(occasion, base):
+            return True
+        if occasion.pull:  # if no change would set one off, an unknown service may check it
+            return not self._set_off(occasion, base, None)
+        return not any(each.checks_changes for each in self.workflows)
+
+    def _set_off(self, occasion: Occasion, base: str, paths: tuple[str, ...] | None) -> list[str]:
+        events = [Event("push", occasion.branch or base, paths)]
         if occasion.pull:
             action = "opened" if occasion.opens else "synchronize"
-            events += (Event(name, base, paths, action, message) for name in PULL_EVENTS)
+            events += (Event(name, base, paths, action) for name in PULL_EVENTS)
         return [each.path for each in self.workflows if any(map(each.runs_on, events))]
 
 
@@ -98,4 +101,4 @@ def _setup(commit: _Commit, folder: _Tree) -> CiSetup:
         if each.name.endswith(SUFFIXES) and each.object and each.object.text
     )
     has_other_ci = any(each.name in OTHER_CI for each in commit.tree.entries or ())
-    return CiSetup(workflows, commit.message, has_other_ci)
+    return CiSetup(workflows, has_other_ci)

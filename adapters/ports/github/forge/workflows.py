@@ -13,9 +13,6 @@ OTHER_CI = (".circleci", ".buildkite", ".travis.yml", "azure-pipelines.yml", "Je
 PULL_EVENTS = ("pull_request", "pull_request_target")
 
 _USUAL_ACTIONS = ("opened", "synchronize", "reopened")
-_SKIP = re.compile(
-    r"\[(skip ci|ci skip|no ci|skip actions|actions skip)\]|\nskip-checks: ?true\s*\Z", re.I
-)
 _TOKEN = re.compile(r"\*\*/?|\\.|\[[\w-]+\]|.", re.DOTALL)
 _WILDCARDS = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*"}
 
@@ -26,11 +23,6 @@ class Event:
     branch: str  # the one that is pushed to, or a pull request's base
     paths: Collection[str] | None = None  # None lets every filter of paths pass
     action: str = ""  # of a pull request
-    message: str = ""  # of the commit
-
-    @property
-    def is_skipped(self) -> bool:
-        return self.name != "pull_request_target" and bool(_SKIP.search(self.message))
 
 
 @attrs.frozen
@@ -60,7 +52,7 @@ class Workflow:
 
     def runs_on(self, event: Event) -> bool:
         filters = self.on.get(event.name)
-        if filters is None or event.is_skipped or _is_for_tags(filters):
+        if filters is None or _is_for_tags(filters):
             return False
         if event.action and event.action not in filters.get("types", _USUAL_ACTIONS):
             return False
