@@ -40,9 +40,8 @@ async def note(tree: Worktree) -> None:
     await stamp.unlink()
 
 
-async def uncommitted(tree: Worktree) -> tuple[str, ...]:
+def uncommitted(tree: Worktree, status: checkout.Uncommitted) -> tuple[str, ...]:
     """An artifact stays one when it is rewritten, as by a session that runs the tests itself."""
-    status = await checkout.status(tree.git)
     known = {*tree.record.droppings, *tree.record.copies}
     untracked = set(map(shown, status.untracked)) - known
     return tuple(sorted({*map(shown, status.tracked), *untracked}))

@@ -23,29 +23,36 @@ _LINES = ("--unified=0", "--text", "--diff-algorithm=myers")
 
 async def inspect(worktree: Worktree, base: str, by_commit: bool = False) -> Branch:
     head = await worktree.head()
-    return await describe(worktree, await fork_point(worktree, base, head), head, by_commit)
+    survey = await dropped.survey(worktree)
+    return await _describe(survey, await fork_point(survey, base, head), head, by_commit)
 
 
 async def describe(worktree: Worktree, base: str, head: str, by_commit: bool = False) -> Branch:
     """`head` is the branch's, which comes back there if it is deleted."""
     await worktree.remember(head)
-    await dropped.note(worktree, base, head)
+    return await _describe(await dropped.survey(worktree), base, head, by_commit)
+
+
+async def _describe(survey: dropped.Survey, base: str, head: str, by_commit: bool) -> Branch:
+    worktree = survey.worktree
+    await survey.note(base, head)
+    status = await checkout.status(worktree.git, with_ignored=True)
     return Branch(
         str(worktree.folder),
         base,
         head,
         patch=await identity(worktree.git, base, head, by_commit),
         files=_files(worktree.project.home, await checkout.changed(worktree.git, base, head)),
-        uncommitted=await artifacts.uncommitted(worktree),
-        flaws=await flaws(worktree, base, head, by_commit),
-        ignored=await leftovers.unseen_by_git(worktree),
+        uncommitted=artifacts.uncommitted(worktree, status),
+        flaws=await flaws(survey, base, head, by_commit),
+        ignored=await leftovers.unseen_by_git(worktree, status.ignored),
     )
 
 
 async def flaws(
-    worktree: Worktree, base: str, head: str, by_commit: bool = False
+    survey: dropped.Survey, base: str, head: str, by_commit: bool = False
 ) -> tuple[str, ...]:
-    return await find_flaws(worktree, base, head, by_commit) if base != head else ()
+    return await find_flaws(survey, base, head, by_commit) if base != head else ()
 
 
 async def identity(git: Git, base: str, head: str, by_commit: bool = False) -> str:
@@ -53,7 +60,7 @@ async def identity(git: Git, base: str, head: str, by_commit: bool = False) -> s
 
     `git patch-id` would overlook a change of indentation, and count the lines around.
     """
-    whole = await _digest(git, base, head)
+    whole = await _digest(git, base, head) if base != head else ""
     if not (whole and by_commit):
         return whole
     commits = await git("rev-list", "--reverse", "--topo-order", f"{base}..{head}", "--")
@@ -63,18 +70,17 @@ async def identity(git: Git, base: str, head: str, by_commit: bool = False) -> s
     return whole if steps == [whole] else _hash(" ".join([whole, *steps]).encode())
 
 
-async def fork_point(worktree: Worktree, base: str, head: str) -> str:
+async def fork_point(survey: dropped.Survey, base: str, head: str) -> str:
     """`base`, unless the session has by itself taken in a newer commit that the base branch has.
 
     Or had: what it has dropped since is no more the ticket's than what it has kept.
     """
-    project, git = worktree.project, worktree.project.git
+    git = survey.worktree.project.git
     point = await git.commit(base)
-    tip = await git.find(project.base_ref) or await project.tip()
-    fork = (await git.attempt("merge-base", head, tip)).text.strip()
+    fork = (await git.attempt("merge-base", head, survey.tip)).text.strip()
     if fork and (await git.contains(fork, point) or not await git.contains(head, point)):
         point = fork
-    for commit in await dropped.find(worktree, point, head):
+    for commit in await survey.find(point, head):
         if not commit.is_copy and await git.contains(commit.id, point):
             return commit.id
     return point

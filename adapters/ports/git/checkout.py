@@ -24,22 +24,18 @@ _KEPT_AS_REFS = ("CHERRY_PICK_HEAD", "REVERT_HEAD")  # so a reftable has no file
 class Uncommitted:
     tracked: list[str]  # staged or not
     untracked: list[str]  # and not ignored
+    ignored: list[str]  # if asked for. A folder that is ignored as a whole is not entered
 
 
-async def status(git: Git) -> Uncommitted:
+async def status(git: Git, *, with_ignored: bool = False) -> Uncommitted:
     options = ("--porcelain", "--no-renames", "--untracked-files=all", "--ignore-submodules=none")
-    entries = await git.fields("status", *options)
+    ignored = "matching" if with_ignored else "no"
+    entries = await git.fields("status", *options, f"--ignored={ignored}")
     return Uncommitted(
-        tracked=[entry[3:] for entry in entries if not entry.startswith("??")],
+        tracked=[entry[3:] for entry in entries if not entry.startswith(("??", "!!"))],
         untracked=[entry[3:] for entry in entries if entry.startswith("??")],
+        ignored=[entry[3:].rstrip("/") for entry in entries if entry.startswith("!!")],
     )
-
-
-async def ignored(git: Git) -> list[str]:
-    """A folder that is ignored as a whole is given by its name, and not entered."""
-    options = ("--porcelain", "--no-renames", "--untracked-files=all", "--ignored=matching")
-    entries = await git.fields("status", *options, "--ignore-submodules=all")
-    return [entry[3:].rstrip("/") for entry in entries if entry.startswith("!!")]
 
 
 async def hidden_edits(git: Git) -> list[str]:

@@ -5,7 +5,6 @@ set-up runs again. Only the folders of `repo.keep` stay, while the lock files do
 """
 
 import os
-import shutil
 import stat
 from collections.abc import AsyncIterator, Iterator, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
@@ -19,6 +18,7 @@ from adapters.ports.git import checkout, copies, made_commits, provision, shell
 from adapters.ports.git.command import Git
 from adapters.ports.git.locks import BusyError
 from adapters.ports.git.project import Project
+from adapters.ports.git.trash import delete
 from adapters.support.durable import load_json, save_json
 from adapters.support.git_process import shown
 
@@ -51,8 +51,9 @@ class CleanCheckout:
         ready = await anyio.to_thread.run_sync(self._read)
         settings = project.settings
         inputs = made_commits.key(settings.setup, settings.keep, await copies.originals(project))
-        spoiled = await anyio.to_thread.run_sync(_prune, git.folder, ready.files)
         is_same = (ready.commit, ready.inputs) == (commit, inputs)
+        reusable = ready.files if is_same or ready.kept else {}  # else all goes to the trash
+        spoiled = await anyio.to_thread.run_sync(_prune, git.folder, reusable)
         if is_same and not spoiled and await self.is_at(commit):
             return None
         self.forget()
@@ -65,7 +66,8 @@ class CleanCheckout:
         await copies.copy_into(project, git, {})
         if failure := await provision.set_up(project, git.folder):
             return failure
-        await git("reset", "--quiet", "--hard", commit)  # as in a ticket's worktree
+        if settings.setup or settings.copy:
+            await git("reset", "--quiet", "--hard", commit)  # as in a ticket's worktree
         kept = await self._folders_to_keep()
         files = await anyio.to_thread.run_sync(lambda: dict(_fingerprints(git.folder)))
         save_json(self._file, _Ready(commit, inputs, lock_files, kept, files))
@@ -91,7 +93,7 @@ class CleanCheckout:
     async def _renew(self, commit: str, kept: list[str], their_lock_files: str) -> str:
         """Gives the digest of the commit's lock files."""
         folder, aside = self.git.folder, self.project.home.folder(f"git/aside/{self.name}")
-        await anyio.to_thread.run_sync(_delete, aside)  # after a kill
+        await anyio.to_thread.run_sync(delete, aside)  # after a kill
         aside.mkdir()
         for number, path in enumerate(kept):
             (folder / path).rename(aside / str(number))
@@ -102,7 +104,7 @@ class CleanCheckout:
         if lock_files and lock_files == their_lock_files:
             for number, path in enumerate(kept):
                 _put_back(aside / str(number), _place(folder, path))
-        await anyio.to_thread.run_sync(_delete, aside)
+        await anyio.to_thread.run_sync(delete, aside)
         return lock_files
 
     async def _folders_to_keep(self) -> list[str]:
@@ -160,7 +162,7 @@ def _prune(folder: Path, files: Mapping[str, str]) -> set[str]:
     spoiled = set(files)
     for path, fingerprint in _fingerprints(folder):
         if path not in files:
-            _delete(folder / path)
+            delete(folder / path)
             if os.path.lexists(folder / path) or "\\" in path:  # its real name may be another
                 spoiled.add(path)
         elif files[path] == fingerprint:
@@ -172,12 +174,12 @@ def _fingerprints(folder: Path) -> Iterator[tuple[str, str]]:
     for parent, folders, files in os.walk(folder):
         prefix = f"{parent}/".removeprefix(f"{folder}/")
         for name in (*folders, *files):
-            yield shown(prefix + name), _fingerprint(Path(parent, name))
+            yield shown(prefix + name), _fingerprint(f"{parent}/{name}")
 
 
-def _fingerprint(path: Path) -> str:
+def _fingerprint(path: Path | str) -> str:
     try:
-        found = path.lstat()
+        found = os.lstat(path)
     except OSError:
         return ""
     if stat.S_ISDIR(found.st_mode):
@@ -196,11 +198,3 @@ def _put_back(kept: Path, place: Path | None) -> None:
     if place and not os.path.lexists(place):
         place.parent.mkdir(parents=True, exist_ok=True)
         kept.rename(place)
-
-
-def _delete(path: Path) -> None:
-    if path.is_dir() and not path.is_symlink():
-        shutil.rmtree(path, ignore_errors=True)
-    else:
-        with suppress(OSError):
-            path.unlink()

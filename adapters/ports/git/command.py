@@ -105,9 +105,13 @@ class Git:
 
     async def commit(self, given: str) -> str:
         """Checks an id that came with a request."""
-        if _COMMIT_ID.fullmatch(given) and (found := await self.find(given)):
-            return found
-        raise RefusedError(f"{given!r} is not a commit of this repository", "not_found")
+        return _checked(given, await self.find(given) if _COMMIT_ID.fullmatch(given) else "")
+
+    async def commits(self, *given: str) -> list[str]:
+        """As `commit`, in one process."""
+        if not all(map(_COMMIT_ID.fullmatch, given)):
+            return [await self.commit(each) for each in given]
+        return list(map(_checked, given, await self.find_each(*given)))
 
     async def contains(self, commit: str, ancestor: str) -> bool:
         if commit == ancestor:
@@ -131,6 +135,12 @@ class Git:
         may_pass = ran.code is None or ".lock" in ran.complaint
         text = f"git {command} failed in {self.folder}: {as_output(ran.complaint)}"
         return RefusedError(text, transient=may_pass)
+
+
+def _checked(given: str, found: str) -> str:
+    if not found:
+        raise RefusedError(f"{given!r} is not a commit of this repository", "not_found")
+    return found
 
 
 def _name(arguments: tuple[str, ...]) -> str:

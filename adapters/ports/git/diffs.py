@@ -4,8 +4,8 @@ import os
 import re
 
 from actors.ports.repo import FindGuarded
-from adapters.ports.git import changes
-from adapters.ports.git.holds.find import find_holds
+from adapters.ports.git import changes, dropped
+from adapters.ports.git.holds.find import KnownHolds, find_holds
 from adapters.ports.git.messages import RefusedError
 from adapters.ports.git.project import Project
 from adapters.ports.git.worktree import Worktree
@@ -24,7 +24,8 @@ _STRAY_SHARE = 0.05  # of such bytes, up to which a file is still text
 async def of_branch(worktree: Worktree, settings: Settings, base: str) -> str:
     if not (head := await worktree.project.git.find(worktree.ref)):
         raise RefusedError(f"ticket {worktree.name} has no branch", "not_found")
-    start = await changes.fork_point(worktree, base or worktree.record.base, head)
+    survey = await dropped.survey(worktree)
+    start = await changes.fork_point(survey, base or worktree.record.base, head)
     return await between(worktree.project, settings, start, head)
 
 
@@ -43,7 +44,8 @@ async def _hidden_texts(
 ) -> dict[str, str]:
     """The diff of each file that git calls binary, but that is text or is held, by its header."""
     git = project.git
-    found = await find_holds(project, settings, FindGuarded(start, head, settings.config))
+    request = FindGuarded(start, head, settings.config)
+    found = await find_holds(project, settings, request, KnownHolds())
     held = {hold.path for hold in found.holds}
     texts: dict[str, str] = {}
     for row in _UNCOUNTED.findall(await git(*_DIFF, "--numstat", "-z", start, head)):

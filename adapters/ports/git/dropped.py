@@ -25,9 +25,45 @@ class Commit:
     is_copy: bool = False
 
 
+@attrs.frozen
+class Survey:
+    """One look at the base, for all that a request asks about a branch whose head it has read."""
+
+    worktree: Worktree
+    tip: str
+    lost: list[Commit]
+
+    async def find(self, base: str, head: str) -> list[Commit]:
+        """Those between `base` and `head`, and copies of them, newest first."""
+        return await _between(self.worktree, self.lost, base, head)
+
+    async def note(self, base: str, head: str) -> None:
+        """Remembers which of the branch's commits are the base's, and which the ticket's own."""
+        if head == self.tip:
+            return
+        record, git = self.worktree.record, self.worktree.project.git
+        unlanded = [head, f"^{self.tip}"]
+        if self.lost:
+            marks = {each.mark for each in await _commits(git, unlanded)}
+            await kept.keep(git, kept.BASE, (each.id for each in self.lost if each.mark in marks))
+        ours = {each.mark for each in await _commits(git, [*unlanded, f"^{base}"])}
+        if new := ours - record.own_marks - {each.mark for each in self.lost}:
+            record.own_marks |= new
+            self.worktree.save()
+
+
+async def survey(worktree: Worktree) -> Survey:
+    tip = await worktree.project.watch_base() or await worktree.project.tip()
+    return Survey(worktree, tip, await _lost(worktree))
+
+
 async def find(worktree: Worktree, base: str, head: str) -> list[Commit]:
-    """Those between `base` and `head`, and copies of them, newest first."""
-    gone = [each for each in await lost(worktree) if each.mark not in worktree.record.own_marks]
+    """As `Survey.find`, for a request that asks nothing else."""
+    return await _between(worktree, await _lost(worktree), base, head)
+
+
+async def _between(worktree: Worktree, lost: list[Commit], base: str, head: str) -> list[Commit]:
+    gone = [each for each in lost if each.mark not in worktree.record.own_marks]
     if not gone:
         return []
     ids, marks = {each.id for each in gone}, {each.mark for each in gone}
@@ -35,21 +71,7 @@ async def find(worktree: Worktree, base: str, head: str) -> list[Commit]:
     return [attrs.evolve(each, is_copy=each.id not in ids) for each in ours if each.mark in marks]
 
 
-async def note(worktree: Worktree, base: str, head: str) -> None:
-    """Remembers which of the branch's commits are the base's, and which the ticket's own."""
-    record, project, git = worktree.record, worktree.project, worktree.project.git
-    await project.watch_base()
-    unlanded = [head, f"^{project.base_ref}"]
-    if gone := await lost(worktree):
-        marks = {each.mark for each in await _commits(git, unlanded)}
-        await kept.keep(git, kept.BASE, (each.id for each in gone if each.mark in marks))
-    ours = {each.mark for each in await _commits(git, [*unlanded, f"^{base}"])}
-    if new := ours - record.own_marks - {each.mark for each in gone}:
-        record.own_marks |= new
-        worktree.save()
-
-
-async def lost(worktree: Worktree) -> list[Commit]:
+async def _lost(worktree: Worktree) -> list[Commit]:
     """A session's own fetch leaves its trace in the reflog, or else in FETCH_HEAD."""
     git, ref = worktree.project.git, worktree.project.base_ref
     logged = await git.attempt("rev-list", "--walk-reflogs", _LIMIT, ref, "--")

@@ -14,8 +14,8 @@ _MARKER = "^(<{7}|>{7})( |\r?$)"
 _DIFF = ("-r", "--no-commit-id", "--ignore-submodules=none")
 
 
-async def find(worktree: Worktree, base: str, head: str, by_commit: bool) -> tuple[str, ...]:
-    git = worktree.project.git
+async def find(survey: dropped.Survey, base: str, head: str, by_commit: bool) -> tuple[str, ...]:
+    worktree, git = survey.worktree, survey.worktree.project.git
     written = {head: await _written(git, base, head)}
     if by_commit:
         for commit in (await git("rev-list", f"{base}..{head}", "--")).split():
@@ -24,7 +24,7 @@ async def find(worktree: Worktree, base: str, head: str, by_commit: bool) -> tup
         *await _conflict_markers(worktree, base, head),
         *await _pointers(worktree, base, written),
         *_copies(worktree, {path for paths in written.values() for path in paths}),
-        *await _dropped_commits(worktree, base, head),
+        *await _dropped_commits(survey, base, head),
         *await private.flaws(worktree.project, base, head, by_commit),
     )
     hint = " Each commit lands as it is, so rewrite those that have it." if by_commit else ""
@@ -99,10 +99,11 @@ def _copies(worktree: Worktree, paths: set[str]) -> list[str]:
     ]
 
 
-async def _dropped_commits(worktree: Worktree, base: str, head: str) -> list[str]:
-    if not (commits := await dropped.find(worktree, base, head)):
+async def _dropped_commits(survey: dropped.Survey, base: str, head: str) -> list[str]:
+    if not (commits := await survey.find(base, head)):
         return []
+    branch = survey.worktree.project.settings.base
     return [
-        f"The branch brings back commits that were removed from {worktree.project.settings.base}: "
+        f"The branch brings back commits that were removed from {branch}: "
         f"{listed(each.id[:12] for each in commits)}. Rebase the branch without them."
     ]

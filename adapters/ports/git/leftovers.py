@@ -16,6 +16,7 @@ import attrs
 from actors.ports.repo import Removed
 from adapters.ports.git import caches, checkout, copies, submodules
 from adapters.ports.git.command import Git
+from adapters.ports.git.paths import folders_above
 from adapters.ports.git.worktree import Worktree
 from adapters.support.durable import load_json, save_json
 from adapters.support.git_process import shown
@@ -26,9 +27,9 @@ NAMES_GIVEN = 50  # in a reply
 _CLONES = ".submodules"
 
 
-async def unseen_by_git(tree: Worktree) -> tuple[str, ...]:
+async def unseen_by_git(tree: Worktree, ignored: list[str]) -> tuple[str, ...]:
     """The first few that git ignores, or whose edits it is told to overlook."""
-    paths = [*await checkout.ignored(tree.git), *await checkout.hidden_edits(tree.git)]
+    paths = [*ignored, *await checkout.hidden_edits(tree.git)]
 
     def is_in_a_cache(path: str) -> bool:  # some have a .gitignore of their own
         return any(caches.is_cache(tree.folder / each) for each in PurePosixPath(path).parents[:-1])
@@ -45,8 +46,8 @@ async def find(tree: Worktree) -> list[str]:
     tracked = frozenset(await _tracked(tree.git) if tree.entry else ())
 
     def search() -> list[str]:
-        above = {str(folder) for path in tracked for folder in PurePosixPath(path).parents}
-        return list(_Search(tree, tracked, frozenset(above)).among(_inside(tree.folder, "")))
+        entered = frozenset(folders_above(tracked))
+        return list(_Search(tree, tracked, entered).among(_inside(tree.folder, "")))
 
     return await anyio.to_thread.run_sync(search)
 
@@ -86,6 +87,8 @@ class _Search:
     def among(self, paths: Iterable[str]) -> Iterator[str]:
         """Another repository is given as one path."""
         for path in paths:
+            if path in self.tracked and path not in self.entered:
+                continue  # as nearly all are, so this comes before any look at the disk
             place = self.tree.folder / path
             if path in self.entered and _is_folder(place):
                 yield from self.among(_inside(place, path))
@@ -177,7 +180,8 @@ def _is_folder(place: Path) -> bool:
 
 
 def _inside(folder: Path, path: str) -> list[str]:
+    prefix = path and f"{path}/"
     try:
-        return sorted(str(PurePosixPath(path, each.name)) for each in folder.iterdir())
+        return sorted(prefix + each.name for each in folder.iterdir())
     except FileNotFoundError:  # a session may be at work
         return []

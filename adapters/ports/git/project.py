@@ -1,10 +1,8 @@
 """The repository as one request sees it: its settings, its base branch and its worktrees."""
 
 import os
-import shutil
-import tempfile
 from collections.abc import AsyncIterator
-from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from pathlib import Path
 
 import anyio
@@ -14,6 +12,7 @@ from adapters.ports.git import kept, locks
 from adapters.ports.git.command import Git
 from adapters.ports.git.messages import RefusedError
 from adapters.ports.git.remote import GitRemote
+from adapters.ports.git.trash import Trash
 from adapters.project.home import Home
 from adapters.project.settings import Repo
 
@@ -23,6 +22,7 @@ class Project:
     home: Home
     settings: Repo
     git: Git  # in the user's own checkout
+    trash: Trash = attrs.Factory(lambda self: Trash(self.home), takes_self=True)
 
     @property
     def remote(self) -> GitRemote | None:
@@ -91,11 +91,9 @@ class Project:
 
     async def discard_worktree(self, folder: Path) -> None:
         """Also a half-made one. `git worktree prune` would take the user's own entries too."""
-        trash = self.home.folder(f"git/trash/{folder.name}")
         async with self.shared_lock():
-            for each in (folder, *await self.entries_of(folder)):
-                _throw_away(each, trash)
-        await anyio.to_thread.run_sync(lambda: shutil.rmtree(trash, ignore_errors=True))
+            places = [self.trash.take(each) for each in (folder, *await self.entries_of(folder))]
+        await self.trash.dispose_of(places)
 
     async def entries(self) -> dict[Path, list[Path]]:
         """git's own records of the worktrees, by folder, also of those that are gone."""
@@ -117,12 +115,3 @@ class Project:
         finally:
             with anyio.move_on_after(10, shield=True):  # else the next use clears it
                 await self.discard_worktree(folder)
-
-
-def _throw_away(folder: Path, trash: Path) -> None:
-    """In one step, so that a kill leaves no half of it to be taken for work."""
-    with suppress(FileNotFoundError):
-        try:
-            folder.rename(Path(tempfile.mkdtemp(dir=trash)) / folder.name)
-        except OSError:
-            shutil.rmtree(folder)  # the repository may be on another disk than the state

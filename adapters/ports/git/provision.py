@@ -55,8 +55,10 @@ async def set_up_worktree(tree: Worktree) -> shell.FailedCommand | None:
     record, lock_files = tree.record, await _lock_files(tree)
     record.lock_files = ""  # half an install fits neither the old lock files nor the new
     tree.save()
-    async with artifacts.watch(tree) as stamp:
-        failure = await set_up(tree.project, tree.folder, stamp)
+    failure = None
+    if tree.project.settings.setup:
+        async with artifacts.watch(tree) as stamp:
+            failure = await set_up(tree.project, tree.folder, stamp)
     tree.require_folder()
     if not failure:
         record.is_set_up, record.lock_files = True, lock_files

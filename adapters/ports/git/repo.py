@@ -25,9 +25,10 @@ from adapters.ports.git import (
     workspace,
 )
 from adapters.ports.git.command import Git
-from adapters.ports.git.holds.find import find_holds
+from adapters.ports.git.holds.find import KnownHolds, find_holds
 from adapters.ports.git.messages import DoubtError, RefusedError
 from adapters.ports.git.project import Project
+from adapters.ports.git.trash import Trash
 from adapters.ports.git.worktree import Worktree
 from adapters.project.home import Home
 from adapters.project.outputs import abridged
@@ -56,6 +57,12 @@ class GitRepo:
         self._home = home
         self._settings = settings
         self._git = Git(home.repository, os.environ if env is None else env)
+        self._trash = Trash(home)
+        self._holds = KnownHolds()
+
+    async def run(self) -> None:
+        """While this runs, no request waits for a discarded worktree to be deleted."""
+        await self._trash.run()
 
     async def __call__(self, request: Message) -> Message:
         """No reply carries more than the end of a command's output, and that is marked."""
@@ -73,7 +80,7 @@ class GitRepo:
     async def _answer(self, request: Message) -> Message:
         try:
             if isinstance(request, port.FindGuarded):
-                return await find_holds(self._project(), self._settings(), request)
+                return await find_holds(self._project(), self._settings(), request, self._holds)
             return await _serve(self._project(), request, self._checkouts())
         except RefusedError as error:
             return Failed(shown(str(error)), error.code, error.transient)
@@ -105,7 +112,7 @@ class GitRepo:
         return {int(name) for name in names if name.isdecimal()}
 
     def _project(self) -> Project:
-        return Project(self._home, self._settings().setup.repo, self._git)
+        return Project(self._home, self._settings().setup.repo, self._git, self._trash)
 
     def _checkouts(self) -> int:
         """One for each verify that may run at once, and one for a train."""

@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from actors.ports.repo import Packed, ReviewedChange
-from adapters.ports.git import changes, commits, made_commits, trees
+from adapters.ports.git import changes, commits, dropped, made_commits, trees
 from adapters.ports.git.replay import Line
 from adapters.ports.git.worktree import Worktree
 
@@ -56,7 +56,8 @@ async def _rounds_on(tree: Worktree, previous: str, base: str) -> str:
     rounds = made_commits.read(tree.project, int(tree.name)).rounds.values()
     git = tree.project.git
     old_bases = {made.onto for made in rounds if await git.find(made.onto)}
-    line = Line(git, previous, (base, *old_bases, await changes.fork_point(tree, base, previous)))
+    fork = await changes.fork_point(await dropped.survey(tree), base, previous)
+    line = Line(git, previous, (base, *old_bases, fork))
     if await line.sits_on(base):
         return previous
     replayed = await line.replay(base)

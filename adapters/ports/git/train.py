@@ -17,10 +17,9 @@ async def build(project: Project, request: BuildTrain) -> BuiltTrain:
     left_out: list[LeftOut] = []
     landed: list[Car] = []
     for given in request.changes:
-        change = replace(
-            given, base=await git.commit(given.base), head=await git.commit(given.head)
-        )
-        if await trees.tree_of(git, change.base) == await trees.tree_of(git, change.head):
+        base, head = await git.commits(given.base, given.head)
+        change = replace(given, base=base, head=head)
+        if await trees.are_same(git, base, head):
             left_out.append(LeftOut(change.ticket, "empty"))
         elif car := await _landed_as(project, change, tip):
             landed.append(car)

@@ -6,7 +6,7 @@ and report success. This one gives the same answer in every clone.
 
 import os
 import tempfile
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
@@ -15,6 +15,7 @@ import attrs
 from actors.ports.join import is_joined
 from adapters.ports.git import joins
 from adapters.ports.git.command import Git
+from adapters.ports.git.paths import folders_above
 
 _FILE_MODES = frozenset({"100644", "100755"})
 _PLAIN_INDEX = ("-c", "core.sparseCheckout=false", "-c", "core.splitIndex=false")
@@ -45,6 +46,11 @@ class Merged:
 
 async def tree_of(git: Git, commit: str) -> str:
     return await git("rev-parse", "--verify", f"{commit}^{{tree}}")
+
+
+async def are_same(git: Git, one: str, other: str) -> bool:
+    """Whether two commits, given by their ids, have the same tree."""
+    return len({*(await git("rev-parse", f"{one}^{{tree}}", f"{other}^{{tree}}")).split()}) == 1
 
 
 async def merge(
@@ -117,15 +123,11 @@ async def _left_behind(
     """The files that the other side adds under a folder that `side` has emptied by renames."""
     added = [path for path, edit in other_did.items() if edit.old.is_absent]
     removed = [path for path, edit in it_did.items() if edit.new.is_absent]
-    if not (folders := _folders(added) & _folders(removed)):
+    if not (folders := folders_above(added) & folders_above(removed)):
         return set()
     folders -= {*await git.fields("ls-tree", "-r", "-d", "--name-only", "--full-tree", side)}
-    moved = folders and folders & _folders(await _renames(git, base, side))
-    return {path for path in added if moved & _folders([path])}
-
-
-def _folders(paths: Iterable[str]) -> set[str]:
-    return {str(folder) for path in paths for folder in PurePosixPath(path).parents[:-1]}
+    moved = folders and folders & folders_above(await _renames(git, base, side))
+    return {path for path in added if moved & folders_above([path])}
 
 
 async def _renames(git: Git, old: str, new: str) -> dict[str, str]:

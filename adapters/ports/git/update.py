@@ -58,12 +58,13 @@ async def _own_line(tree: Worktree, base: str, head: str, tip: str) -> Line:
 
     Also the exact copies that a session's rebase has made of them. An edited one may hold work.
     """
-    git, fork = tree.git, await changes.fork_point(tree, base, head)
-    unwanted = await dropped.find(tree, tip, head)
+    git, survey = tree.git, await dropped.survey(tree)
+    fork = await changes.fork_point(survey, base, head)
+    unwanted = await survey.find(tip, head)
     line = Line(git, head, (tip, fork, *(each.id for each in unwanted if not each.is_copy), base))
     originals = await commits.read(git, base, "--not", head, tip)
     if marks := {each.mark for each in unwanted if each.is_copy}:
-        ids = [each.id for each in await dropped.lost(tree) if each.mark in marks]
+        ids = [each.id for each in survey.lost if each.mark in marks]
         originals += await commits.read(git, "--no-walk", *ids)
     if not (patches := {await _patch(git, commit) for commit in originals} - {""}):
         return line

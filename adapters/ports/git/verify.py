@@ -13,6 +13,7 @@ from adapters.ports.git import (
     checkout,
     clean_checkouts,
     copies,
+    dropped,
     provision,
     shell,
 )
@@ -56,8 +57,9 @@ async def verify_head(
 ) -> Passed | Broke | Outdated | Flawed:
     _require_commands(verify)
     head = await _committed_head(tree)
-    base = await changes.fork_point(tree, tree.record.base, head)
-    if flaws := await changes.flaws(tree, base, head, by_commit):
+    survey = await dropped.survey(tree)
+    base = await changes.fork_point(survey, tree.record.base, head)
+    if flaws := await changes.flaws(survey, base, head, by_commit):
         return Flawed(flaws)
     if await provision.is_outdated(tree):
         return Outdated()
@@ -132,7 +134,7 @@ def _pass_file(project: Project) -> Path:
 
 async def _committed_head(tree: Worktree) -> str:
     head = await tree.head()
-    if uncommitted := await artifacts.uncommitted(tree):
+    if uncommitted := artifacts.uncommitted(tree, await checkout.status(tree.git)):
         raise RefusedError(
             f"{tree.folder} has uncommitted changes: {listed(uncommitted)}. "
             "Commit them, remove them, or name them in .gitignore",

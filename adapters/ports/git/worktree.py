@@ -2,6 +2,7 @@
 
 import os
 import re
+from functools import cached_property
 from pathlib import Path
 
 import attrs
@@ -52,7 +53,7 @@ class Worktree:
     def ref(self) -> str:
         return f"refs/heads/{self.branch}"
 
-    @property
+    @cached_property
     def folder(self) -> Path:
         return self.project.home.folder("worktrees") / str(self.name)
 

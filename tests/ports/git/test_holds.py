@@ -8,7 +8,7 @@ from actors.base.config import ApprovalSettings, Config, Sessions, VerifySetting
 from actors.ports.repo import FindGuarded
 from adapters.ports.git import diffs
 from adapters.ports.git.command import Git
-from adapters.ports.git.holds import snapshot
+from adapters.ports.git.holds import find, snapshot
 from adapters.ports.git.project import Project
 from adapters.ports.git.repo import GitRepo
 from adapters.project.settings import Prompts, Repo, Settings, Setup
@@ -274,3 +274,35 @@ async def test_an_unknown_commit_fails(local):
     reply = await local(FindGuarded(local.tip(), "0" * 40, CONFIG))
     assert isinstance(reply, Failed)
     assert reply.code == "not_found"
+
+
+async def test_an_answer_is_remembered_until_something_changes_that_it_depends_on(
+    change, monkeypatch
+):
+    yard, root, judged = change.yard, change.root, []
+    monkeypatch.setattr(find, "losses", lambda *cases: judged.append(cases) or ())
+    yard.git(root, "switch", "-c", "ticket")
+    files = dict.fromkeys(("a.sh", "b.sh", "c.sh", "d.toml"), "true\n")
+    head = yard.commit(root, files)
+    other_head = yard.commit(root, {"Makefile": f"{MAKEFILE}extra:\n\ttrue\n"})
+    yard.git(root, "switch", "trunk")
+    port = GitRepo(yard.home, lambda: Settings(Config(), change.setup), yard.env)
+
+    async def held(head=head, config=CONFIG):
+        return {hold.path for hold in (await port(FindGuarded(change.base, head, config))).holds}
+
+    assert await held() == set()
+    yard.commit(root, {"other.txt": "has no say"})
+    assert await held() == set()
+    assert len(judged) == 1
+
+    assert await held(config=Config(approval=ApprovalSettings(guarded=("a.sh",)))) == {"a.sh"}
+    yard.commit(root, {"tools/set up.sh": "sh b.sh\n"})
+    assert await held() == {"b.sh"}
+    change.setup = Setup(Repo("trunk", setup=("sh c.sh",)))
+    assert await held() == {"c.sh"}
+    change.link("huntaway.toml", "d.toml")
+    assert await held() == {"c.sh", "d.toml"}
+    assert await held(other_head) == {"c.sh", "d.toml"}
+    yard.commit(root, {"Makefile": f"{MAKEFILE}check: extra\nextra:\n\tfalse\n"})
+    assert await held(other_head) == {"c.sh", "d.toml", "Makefile"}

@@ -6,6 +6,7 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 from pathlib import Path
 
 import anyio
@@ -29,37 +30,61 @@ from adapters.support.git_process import shown
 from adapters.support.text import counted
 
 TESTS_NAMED = 3
+ANSWERS_KEPT = 256
 
 _IMPORT = re.compile(r"(?<!\S)@([\w./-]*\w)")  # of another file, in an agent's instructions
 
 
-async def find_holds(project: Project, settings: Settings, request: FindGuarded) -> Holds:
+@attrs.define
+class KnownHolds:
+    """The latest answers, each by a digest of all that it depends on."""
+
+    _answers: dict[str, Holds] = attrs.Factory(dict)
+
+    def get(self, grounds: str) -> Holds | None:
+        return self._answers.get(grounds)
+
+    def add(self, grounds: str, holds: Holds) -> None:
+        self._answers[grounds] = holds
+        if len(self._answers) > ANSWERS_KEPT:
+            del self._answers[next(iter(self._answers))]
+
+
+async def find_holds(
+    project: Project, settings: Settings, request: FindGuarded, known: KnownHolds
+) -> Holds:
+    """The rules are read each time, since the tip and the user's own files have a say in them."""
     git = project.git
-    base, head = await git.commit(request.base), await git.commit(request.head)
+    base, head = await git.commits(request.base, request.head)
     # What has landed since may have added to what the commands run.
     tip = await git.find(project.base_ref)
     has_moved = bool(tip) and tip != base and not await git.contains(tip, head)
+    setup = settings.setup
+    lines = [*request.config.verify.commands, *setup.repo.setup, setup.drafts.check]
 
-    def judge() -> list[Hold]:
+    def read_rules() -> tuple[_Judge, str]:
         before, after = Snapshot.of(git, base), Snapshot.of(git, head)
-        setup = settings.setup
-        lines = [*request.config.verify.commands, *setup.repo.setup, setup.drafts.check]
         commands = CommandFiles(before)
         commands.follow(lines)
         if has_moved:
             at_tip = CommandFiles(Snapshot.of(git, tip))
             at_tip.follow(lines)
             commands.include(at_tip)
-        named = dict.fromkeys(commands.whole, "is part of the verify or set-up commands")
-        named |= dict.fromkeys(_imported(before), AGENTS)
+        named = dict.fromkeys(sorted(commands.whole), "is part of the verify or set-up commands")
+        named |= dict.fromkeys(sorted(_imported(before)), AGENTS)
         named |= _own_files(project, settings, after.entries)
-        return list(_Judge(before, after, request.config, named, commands).holds())
+        judge = _Judge(before, after, request.config, named, commands)
+        return judge, _digest([base, head, *lines, judge.rules])
 
-    holds = []
-    for hold in await anyio.to_thread.run_sync(judge):  # parsing would stall the daemon
-        change = hold.change or await changes.identity_at(git, base, head, hold.path)
-        holds.append(Hold(shown(hold.path), shown(hold.why), change))
-    return Holds(tuple(sorted(holds, key=lambda hold: hold.path)))
+    judge, grounds = await anyio.to_thread.run_sync(read_rules)  # parsing would stall the daemon
+    if (answer := known.get(grounds)) is None:
+        holds = []
+        for hold in await anyio.to_thread.run_sync(lambda: list(judge.holds())):
+            change = hold.change or await changes.identity_at(git, base, head, hold.path)
+            holds.append(Hold(shown(hold.path), shown(hold.why), change))
+        answer = Holds(tuple(sorted(holds, key=lambda hold: hold.path)))
+        known.add(grounds, answer)
+    return answer
 
 
 @attrs.frozen
@@ -72,9 +97,17 @@ class _Judge:
     named: dict[str, str]  # why each file or folder is guarded
     commands: CommandFiles
 
+    @property
+    def rules(self) -> str:
+        """All that has a say in the holds, beside the two commits."""
+        names = (name for path in self._changed for name in self.base.names(path))
+        goals = {
+            name: sorted(self.commands.goals[name]) for name in names if name in self.commands.goals
+        }
+        return repr((self.config, self.named, goals, self.commands.lines))
+
     def holds(self) -> Iterator[Hold]:
-        old, new = self.base.entries, self.head.entries
-        changed = sorted({path for path, _ in old.items() ^ new.items()})
+        changed = self._changed
         for path in changed:
             names = self.base.names(path)
             if why := next(filter(None, map(self._why_whole, names)), ""):
@@ -85,6 +118,10 @@ class _Judge:
         yield from self._new_skips(changed)
         for path in sorted((self.base.too_large | self.head.too_large).intersection(changed)):
             yield Hold(path, "is too large to be searched for tests or settings", "")
+
+    @cached_property
+    def _changed(self) -> list[str]:
+        return sorted({path for path, _ in self.base.entries.items() ^ self.head.entries.items()})
 
     def _why_whole(self, path: str) -> str:
         folded = f"{path.lower()}/"

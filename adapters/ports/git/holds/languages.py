@@ -19,6 +19,7 @@ class Language:
     # Those of them in which every runner does.
     usual: re.Pattern[str] = attrs.field(converter=_pattern, default="")
     # The head of a test. The last group that matches is its name.
+    # Whether it matches must show in one line, whatever follows that.
     test: re.Pattern[str] = attrs.field(converter=_pattern)
     # In a test or around it, this keeps it from running or from failing.
     skip: re.Pattern[str] = attrs.field(converter=_pattern)

@@ -80,6 +80,8 @@ def _cases(
     skips: Skips,
     depth: int,
 ) -> Iterator[Case]:
+    if not language.test.search("\n".join(map(str.strip, lines))):
+        return iter(())  # as in most code, which is then not worth taking apart
     found: list[Case] = []
     blocks = list(outline.blocks(lines))
     is_python = language is PYTHON

@@ -52,13 +52,14 @@ def code_lines(text: str, syntax: re.Pattern[str]) -> list[str]:
 
 def blocks(lines: Iterable[str]) -> Iterator[Block]:
     current: list[str] = []
-    is_complete = False
+    depth, is_complete = 0, False
     for line in lines:
         code = line.lstrip()
-        if not current or (_depth(line) <= _depth(current[0]) and not _CONTINUATION.match(code)):
+        if not current or (len(line) - len(code) <= depth and not _CONTINUATION.match(code)):
             if is_complete:
                 yield Block(current)
                 current = []
+            depth = depth if current else _depth(line)
             is_complete = not _DECORATOR.match(code) or bool(_DECORATED.search(code))
         current.append(line)
     if current:

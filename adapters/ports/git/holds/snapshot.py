@@ -8,13 +8,13 @@ import os
 import posixpath
 from functools import cached_property, partial
 from itertools import accumulate
-from pathlib import PurePosixPath
 from typing import NamedTuple
 
 import anyio.from_thread
 import attrs
 
 from adapters.ports.git.command import Git
+from adapters.ports.git.paths import folders_above
 from adapters.support.process import Ran
 
 LARGEST_BYTES = 4 * 1024 * 1024  # of a file that is parsed
@@ -47,7 +47,7 @@ class Snapshot:
 
     @cached_property
     def folders(self) -> set[str]:
-        return {str(folder) for path in self.entries for folder in PurePosixPath(path).parents}
+        return {".", *folders_above(self.entries)}
 
     def text(self, path: str) -> str:
         """Empty where there is no file. Of a link, where it leads."""
