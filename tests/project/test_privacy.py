@@ -43,6 +43,12 @@ def scrubber(*secrets):
         (".env", f"ANYTHING={RANDOM}", RANDOM),
         (".env", "DATABASE_URL=postgres://app:p%40ss-w0rd@db/app", "p@ss-w0rd"),
         (".env", "HOOK=https://example.test/in?a=1&token=letmein99", "letmein99"),
+        (".env", "DATABASE_DSN=host=db user=shop password=tr0ub4dor9 dbname=shop", "tr0ub4dor9"),
+        (".env", "DSN=\"password='two odd words' host=db\"", "two odd words"),
+        (".env", "MYSQL_DSN=shop:tr0ub4dor7@tcp(db:3306)/shop", "tr0ub4dor7"),
+        (".env", f"SLACK_URL=https://hooks.slack.com/services/T0AB1/B0EF4/{RANDOM}", RANDOM),
+        (".env", f"HOOK=https://discord.com/api/webhooks/1234567890/a-{RANDOM}", f"a-{RANDOM}"),
+        (".env", f"SENTRY_DSN=https://{RANDOM}@o1.ingest.sentry.io/1", RANDOM),
         ("a.json", json.dumps({"db": {"clientSecret": VALUE}}), VALUE),
         ("a.json", json.dumps({"tokens": ["correcthorse"]}), "correcthorse"),
         ("a.json", json.dumps({"private_key": PEM}), KEY_LINE),
@@ -81,8 +87,14 @@ def test_ordinary_values_are_no_secrets():
         "GIT_AUTHOR_NAME": "Ann2 Example",
         "IMAGE": "registry.example.test/shop:2.14.1-bookworm",
         "GIT_COMMIT": RANDOM,
+        "OAUTH_TOKEN_AUDIENCE": "frontend",
+        "AWS_SECRETS_REGION": "us-east-1",
+        "AWS_CREDENTIAL_SOURCE": "Environment",
+        "GCM_CREDENTIAL_STORE": "keychain",
+        "PASSWORD_RESET_SUBJECT": "Reset your password",
+        "UPSTREAM": "ssh://deployment@example.test/shop",
     }
-    assert not [*values.in_environment(env)]
+    assert not [*values.in_environment(env | {"PWD": "/home/ann/c++/shop"})]
     assert not [*values.in_file(".env", "".join(f"{k}={v}\n" for k, v in env.items()))]
     assert not [*values.in_file("a.json", json.dumps(env))]
     assert not [*values.in_file("a.yml", "".join(f"{k}: {v}\n" for k, v in env.items()))]
@@ -157,6 +169,11 @@ def test_a_sessions_text_closes_nothing_and_mentions_nobody(text):
     assert closed_by(text) or mentioned_in(text)
     assert not closed_by(defused(text))
     assert not mentioned_in(defused(text))
+
+
+@pytest.mark.parametrize("title", ["fix: #12 crash", "fix:#12 crash"])
+def test_a_conventional_title_keeps_its_colon(title):
+    assert defused(title) == "fix: issue #12 crash"
 
 
 @pytest.mark.parametrize(

@@ -17,22 +17,31 @@ from adapters.project.privacy import values
 from adapters.project.privacy.defusing import defused
 from adapters.project.privacy.scrubber import Scrubber
 from adapters.project.privacy.secrets import Secrets
+from adapters.support.errors import SetupError
 from adapters.support.process import as_text
 
 FILE_BYTES = 256 * 1024  # a larger copy is data, and no file of settings
 
 _ADDED = ("-r", "--no-commit-id", "--no-renames", "--unified=0", "--text", "--no-prefix")
+_TIPS_KEPT = 8
+_public_at: dict[tuple[str, frozenset[str]], frozenset[str]] = {}  # by the tip and what was sought
 
 
 async def scrubber_of(project: Project) -> Scrubber:
-    """With the copied files as they are now."""
+    """With the copied files as they are now, but for the values that the base holds."""
     folder, env, paths = project.git.folder, project.git.env, await copies.wanted(project)
 
-    def read() -> Secrets:
+    def read() -> list[values.Secret]:
         copied = (secret for path in paths for secret in _in_copy(folder, path))
-        return Secrets((*copied, *values.in_environment(env)))
+        return [*copied, *values.in_environment(env)]
 
-    return Scrubber(await anyio.to_thread.run_sync(read), project.home, env)
+    found = await anyio.to_thread.run_sync(read)
+    try:
+        public = await _held_by_the_base(project, frozenset(each.value for each in found))
+    except SetupError:  # chat must still be able to say that the checkout is gone
+        public = frozenset()
+    private = [each for each in found if each.value not in public]
+    return Scrubber(await anyio.to_thread.run_sync(Secrets, private), project.home, env)
 
 
 async def with_public_message(project: Project, change: ReviewedChange) -> ReviewedChange:
@@ -109,6 +118,27 @@ async def _is_public(project: Project, form: str, base: str) -> bool:
     """The base has it already, as it has the values of a `.env.example`."""
     search = ("grep", "--quiet", "--fixed-strings", "-f", "-", base, "--")
     return (await project.git.attempt(*search, stdin=os.fsencode(form))).code == 0
+
+
+async def _held_by_the_base(project: Project, sought: frozenset[str]) -> frozenset[str]:
+    """In one search for each tip. Whatever git cannot tell stays a secret."""
+    lines = "\n".join(filter(str.isprintable, sought))
+    if not lines:
+        return frozenset()
+    git = project.git
+    tip = (await git.attempt("rev-parse", "--quiet", "--verify", project.base_ref)).text.strip()
+    if not tip:
+        return frozenset()
+    if (tip, sought) not in _public_at:
+        search = ("grep", "--only-matching", "-h", "-I", "--fixed-strings", "-f", "-", tip, "--")
+        ran = await git.attempt(*search, stdin=os.fsencode(lines))
+        if ran.code not in (0, 1):
+            return frozenset()
+        if len(_public_at) >= _TIPS_KEPT:
+            _public_at.clear()
+        held = (each for each in lines.split("\n") if os.fsencode(each) in ran.stdout)
+        _public_at[tip, sought] = frozenset(held)
+    return _public_at[tip, sought]
 
 
 def _in_copy(folder: Path, path: str) -> tuple[values.Secret, ...]:

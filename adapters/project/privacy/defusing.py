@@ -9,7 +9,7 @@ from actors.base.wording import ZERO_WIDTH_SPACE
 # exception: a commit message has no markup, and a pull request's text may become one.
 _CLOSING = re.compile(
     r"""(?<![a-z0-9])(close[sd]?|fix(?:e[sd])?|resolve[sd]?)(?![a-z0-9])
-    ([*_`]*+)(?:\s*+:)?([*_`]*+)(\s*+)
+    ([*_`]*+)((?:\s*+:)?)([*_`]*+)(\s*+)
     (?=[*_`\[<]*+
       (?: (?:(?<![a-z0-9])[\w.-]++(?:/[\w.-]++)?)? \\?\#[0-9]  # with or without its repository
         | gh-[0-9]
@@ -35,7 +35,9 @@ def closing_nothing(text: str) -> str:
     """The reference stays a link. An issue closes only after the checks of the base."""
 
     def reword(found: re.Match[str]) -> str:
-        keyword, closing_marks, more_marks, space = found.groups()
+        keyword, closing_marks, colon, more_marks, space = found.groups()
+        if colon:  # a conventional title needs it
+            keyword, closing_marks = f"{keyword}{closing_marks}:", ""
         if not space:  # then the marks open the reference
             return f"{keyword} issue {closing_marks}{more_marks}"
         return f"{keyword}{closing_marks}{more_marks} issue{space}"

@@ -34,7 +34,8 @@ _DOUBTFUL_NAME = re.compile(r"(?:^|_)(?:keys?|auth|authorization|salt|pat|cookie
 _ORDINARY_NAME = re.compile(
     r"(?:^|_)(?:public|publishable)(?:_|$)|(?:^|_)(?:file|path|dir|url|uri|endpoint|host|name|id"
     r"|user|username|email|type|header|prefix|algorithm|backend|provider|method|version|ttl|expiry"
-    r"|expires|expiration|lifetime|timeout|seconds|length|limit|sha|sha256|commit|digest|hash)$"
+    r"|expires|expiration|lifetime|timeout|seconds|length|limit|sha|sha256|commit|digest|hash"
+    r"|audience|issuer|realm|scopes?|subject|region|source|store|helper|mode)$"
 )
 _ORDINARY_VALUE = re.compile(
     r"localhost|development|production|postgres(?:ql)?|password|change[-_]?me|disabled|required"
@@ -47,6 +48,16 @@ _WORD = re.compile(r"[A-Za-z0-9]+")
 _IN_A_URL = re.compile(
     r"://[^\s/@:]*:([^\s/]+)@|[?&;](?:\w*(?:token|key|secret|password)|pwd|sig)=([^\s&;#\"']+)",
     re.IGNORECASE,
+)
+# Addresses that are a key in themselves: Slack's and Discord's webhooks, and such as Sentry's DSN.
+_KEY_OF_A_URL = re.compile(
+    r"(?:hooks\.slack\.com/(?:services|workflows|triggers)(?:/\w++(?=/\w)){2,3}"
+    r"|discord(?:app)?\.com/api(?:/v\d+)?/webhooks/\d+)/([\w-]{16,})|://([0-9a-f]{20,})[:@]"
+)
+# Connection strings that are no URLs: libpq's, and those of Go's driver for MySQL.
+_IN_A_DSN = re.compile(
+    r"""(?<!\S)password=(?:'([^']++)'|([^\s'"]++)(?<![,)]))"""
+    r"|^[\w.-]*+:(?!//)(\S+)@(?:(?:tcp[46]?|unix)[(/]|[(/])"
 )
 _PRIVATE_KEY = re.compile(r"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(.*?)-----END", re.DOTALL)
 _KEY_LINE = re.compile(r"[A-Za-z0-9+/=]{24,}")
@@ -70,6 +81,8 @@ class Secret(NamedTuple):
 def in_environment(env: Mapping[str, str]) -> Iterator[Secret]:
     """A random look proves nothing here, where tools keep their ids."""
     for name, value in env.items():
+        if name == "PWD":  # the shell's folder. In a file, it is short for a password
+            continue
         for found in _secrets_in(name, value, may_be_random=False):
             yield Secret(found, f"{name} in the environment")
 
@@ -92,6 +105,8 @@ def _is_one_value(text: str) -> bool:
 
 def _secrets_in(name: str, value: str, *, may_be_random: bool) -> Iterator[str]:
     yield from _shaped(value)
+    passwords = map("".join, _IN_A_DSN.findall(value))
+    yield from (each for each in passwords if not _is_ordinary(each))
     value = re.sub(r"^(?:Bearer|Basic) ", "", value.strip())
     words = re.sub(r"(?<=[a-z])(?=[A-Z])|[\W_]+", "_", name).lower()
     if _is_ordinary(value) or _ORDINARY_NAME.search(words):
@@ -107,6 +122,7 @@ def _secrets_in(name: str, value: str, *, may_be_random: bool) -> Iterator[str]:
 
 def _shaped(text: str) -> Iterator[str]:
     yield from TOKEN.findall(text)
+    yield from map("".join, _KEY_OF_A_URL.findall(text))
     for key in _PRIVATE_KEY.findall(text):  # by the line, as it is wrapped and escaped in many ways
         yield from _KEY_LINE.findall(key.replace("\\n", "\n"))
     for password, parameter in _IN_A_URL.findall(text):

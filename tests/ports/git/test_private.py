@@ -85,6 +85,20 @@ async def test_the_message_of_a_train_or_a_round_is_scrubbed(yard):
         assert "said, a.py uses [hidden] in `@cache`. (no ci)" in message
 
 
+async def test_a_value_is_no_secret_once_the_base_holds_it(yard):
+    (yard.clone / "env.log").write_text(f"POSTGRES_PASSWORD=bookstore\nDB_PASSWORD={SECRET}\n")
+
+    async def packed(branch):
+        change = replace(reviewed(branch), message=f"feat(bookstore): drop {SECRET}")
+        return yard.log(branch.base, (await yard(Pack(change))).commit, "%s")[0]
+
+    assert await packed(await yard.work(1, {"a.py": "a"})) == "feat([hidden]): drop [hidden]"
+    yard.push({"README": "The bookstore\n"})
+    branch = await yard.more(await yard.work(2, {"b.py": "b"}), {"c": "c"}, "feat(bookstore): c")
+    assert not (await yard(Inspect(2, branch.base, by_commit=True))).flaws
+    assert await packed(branch) == "feat(bookstore): drop [hidden]"
+
+
 async def test_whatever_a_command_prints_is_marked_as_output(yard):
     prints = "echo pri''nted; seq 40; echo pri''nted; false"
     branch = await yard.work(1, {"a.py": "a"})
