@@ -43,9 +43,14 @@ def in_brief(issues: Iterable[Issue]) -> tuple[Issue, ...]:
     return tuple(replace(each, body=_gist(each), comments=()) for each in ranked[:ISSUES_SHOWN])
 
 
+def without_strangers_text(issue: Issue) -> Issue:
+    """For one straight from the tracker. Only the board knows which text the user has approved."""
+    if not issue.stranger:
+        return issue
+    return replace(issue, title="(its text is left out)", body="", files=(), unclear=())
+
+
 def _gist(issue: Issue) -> str:
-    if issue.stranger:
-        return f"(By @{issue.stranger}, who has no write access. Its text is left out.)"
     return f"{issue.body[:BODY_SHOWN]}…" if issue.body[BODY_SHOWN:] else issue.body
 
 

@@ -151,7 +151,14 @@ class Sorting(Procedure):
     def _instruct(self, findings: tuple[str, ...], then: Step, ctx: Context) -> None:
         tasks, slug = ctx.read(TASKS), self.voice.slug
         existing = in_brief(
-            Issue(each.number, each.milestone, each.title, each.body, each.files)
+            Issue(
+                each.number,
+                each.milestone,
+                each.title,
+                each.body,
+                each.files,
+                stranger=each.stranger,
+            )
             for each in (*tasks.find(IN_FLIGHT, slug), *tasks.find(STARTABLE, slug))
             if not each.has_landed
         )

@@ -14,6 +14,7 @@ from actors.planner.drafts import (
     failed_check,
     in_brief,
     posting_order,
+    without_strangers_text,
 )
 from actors.ports.files import Draft, WriteDraft
 from actors.ports.instructions import DraftIssues, Drafts, IssueDraft
@@ -149,7 +150,7 @@ class InitialPlanning(Procedure):
             feedback,
             as_text(self.drafts),
             were_posted,
-            in_brief(existing),
+            in_brief(map(without_strangers_text, existing)),
             self.outline,
         )
         session = names.session_actor(self.voice.name)

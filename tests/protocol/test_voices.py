@@ -5,8 +5,17 @@ from msgspec.structs import replace
 
 from actors.base import names
 from actors.base.words import ApproveText
+from actors.messages.planner import HandleFindings
+from actors.planner.drafts import without_strangers_text
 from actors.ports.assistant import Deliver
-from actors.ports.instructions import Findings, Implement, Review, WeighFindings, WritePlan
+from actors.ports.instructions import (
+    Findings,
+    Implement,
+    Review,
+    SortFindings,
+    WeighFindings,
+    WritePlan,
+)
 from actors.ports.issues import BlockingIssue, IssueComment, ListIssues, ReadIssue
 from actors.ports.terminal import StartAgent
 from adapters.sim.twins.tracker import ISSUES, PutIssue
@@ -286,3 +295,22 @@ def test_an_issue_that_cannot_be_read_holds_up_only_a_new_session(t):
     assert turns(t) == (1, 1, 0)
     t.answer("Could not read the issue", "Try again")
     t.reaches(1, "finished")
+
+
+@voices
+def test_the_planner_gets_a_strangers_text_only_as_approved_and_marked(t):
+    t.ticket(2, "unseen.py")
+    change(t, stranger="bob")
+    change(t, 2, stranger="eve", title="unseen", body="unseen")
+    t.user(ApproveText(1, issue(t).wording))
+    t.begin("m1")
+    t.question("You have not approved")
+    t.ask("planner-m1", HandleFindings(("It is slow.",)))
+
+    existing = t.expect(Deliver, instruction=SortFindings).instruction.existing
+    assert [(each.stranger, each.body) for each in existing] == [
+        ("bob", "Use commas."),
+        ("eve", ""),
+    ]
+    assert "unseen" not in repr(existing)
+    assert "unseen" not in repr(without_strangers_text(issue(t, 2)))

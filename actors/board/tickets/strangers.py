@@ -9,6 +9,8 @@ from actors.board.task import Task
 from actors.ports.issues import Issue
 from runtime import Data, Table
 
+UNAPPROVED_TITLE = "(not approved yet)"
+
 
 class Ruling(Data, tag="board.ruling-on-text"):
     """Each is an `Issue.wording`."""

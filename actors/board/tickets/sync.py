@@ -15,7 +15,7 @@ from actors.board.tickets import chains
 from actors.board.tickets.loose import is_led_elsewhere
 from actors.board.tickets.moves import can_yield, is_past_stopping, step_aside
 from actors.board.tickets.ordering import drop_order
-from actors.board.tickets.strangers import with_text_of
+from actors.board.tickets.strangers import UNAPPROVED_TITLE, with_text_of
 from actors.board.tickets.vetting import is_expected
 from actors.ports.issues import BlockingIssue, Issue, IssueState
 from runtime import Context
@@ -70,7 +70,7 @@ def _let_go_of_moved(ledger: Ledger, slug: str, issues: tuple[Issue, ...]) -> No
 
 def _take_in(ledger: Ledger, issue: Issue, slug: str | None, has_tab: HasTab) -> None:
     key = ticket_id(issue.number)
-    old = ledger.tasks.get(key) or Task(key, issue.title, number=issue.number)
+    old = ledger.tasks.get(key) or Task(key, UNAPPROVED_TITLE, number=issue.number)
     if not _follows_its_issue(old):
         if old.unseen:  # its agent may go on, and waits for the user's word on the text
             ledger.put(with_text_of(issue, old, ledger))
