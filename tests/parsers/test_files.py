@@ -240,7 +240,11 @@ def test_a_long_body_takes_no_long_time(piece):
 
 
 @pytest.mark.parametrize(
-    "piece", ["a<!--", "<a b ", '<a b="', "![", "](", '[a]: b "\n', "[a]: b (\n", "once "]
+    "piece",
+    [
+        *("a<!--", "<a b ", '<a b="', "![", "](", '[a]: b "\n', "[a]: b (\n", "once "),
+        *("> ```\na\n", "> ", "- ", "a|b\n", "` `` "),
+    ],
 )
 def test_a_strangers_long_body_takes_no_long_time(piece):
     with quickly():

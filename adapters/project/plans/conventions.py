@@ -16,20 +16,22 @@ BULLET = re.compile(r"\s*+(?:[-*+]|\d++[.)])\s++(?:\[[ xX]\]\s++)?")
 
 
 _NOT_DENIED = r"(?<!not )(?<!n't )(?<!no longer )(?<!\bno )(?<![a-z0-9])"
+_NOUNS = r"dependenc(?:y|ies)|pre-?req(?:uisite)?s?"  # they count as a label or a heading
 _WAITS = (
     r"blocked[ -](?:by|on)|depend(?:s|ent)[ -](?:up)?on|wait(?:s|ing)[ -](?:for|on)|requires"
-    r"|dependenc(?:y|ies)|pre-?req(?:uisite)?s?|(?:after|blockers?|depends|deps|needs)(?=[*_]*+:)"
+    rf"|(?:{_NOUNS})(?=[*_ \t]*+(?:[:\r\n]|\Z))|(?:after|blockers?|depends|deps|needs)(?=[*_]*+:)"
 )
 _BLOCKED_BY = re.compile(rf"{_NOT_DENIED}(?:{_WAITS})(?![a-z])[*_: \t]*+", re.IGNORECASE)
 # Words that may or may not make a blocker of an issue later in their line, and a task list's box.
 _MAY_WAIT = re.compile(
-    rf"{_NOT_DENIED}(?:{_WAITS}|after|blocked|depends?|needs|once|until|wait)\b|\[ \](?= *+#)",
+    rf"{_NOT_DENIED}(?:{_WAITS}|{_NOUNS}|after|blocked|depends?|needs|once|until|wait)\b"
+    r"|\[ \](?= *+#)",
     re.IGNORECASE,
 )
-_MENTION = re.compile(r"(?:#|/issues/|/pull/)([1-9][0-9]{0,14})\b")
+_MENTION = re.compile(r"(?:#|\b(?i:GH-)|/issues/|/pull/)([1-9][0-9]{0,14})\b")
 _REFERENCE = re.compile(
     r"(?:[\s,&*_]|\band\b|\bissues?\b|\bPRs?\b)*+"
-    r"(?:https?://[^/\s]++/)?(?P<repository>[\w.-]++/[\w.-]++)?(?:#|/issues/)"
+    r"(?:https?://[^/\s]++/)?(?P<repository>[\w.-]++/[\w.-]++)?(?:#|GH-|/issues/)"
     r"(?P<number>[1-9][0-9]{0,14})\b(?: \([^()\n]*\))?",
     re.IGNORECASE,
 )
@@ -102,8 +104,14 @@ def unclear_waits(body: str, understood: Container[int]) -> Iterator[str]:
 
 
 def _prose(body: str) -> str:
-    parts = split_code(as_shown(body), loosely=True)
-    return "".join(part.source for part in parts if part.code is None)
+    return "".join(map(_as_prose, split_code(as_shown(body), loosely=True)))
+
+
+def _as_prose(part: Part) -> str:
+    """Code says nothing, unless it is a lone reference, such as `#12`."""
+    if part.code is None:
+        return part.source
+    return part.code if _REFERENCE.fullmatch(part.code) else ""
 
 
 def _blocking_references(text: str) -> Iterator[re.Match[str]]:

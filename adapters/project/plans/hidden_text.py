@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections import Counter, deque
 
-from actors.base.markdown import split_code
+from adapters.project.plans.literal_text import CLOSING, literal_ranges
 
 _HIDING = re.compile(
     r"(?P<opening><!--|<\?|<!\[CDATA\[)"
@@ -16,7 +16,7 @@ _HIDING = re.compile(
     r"""|(?P<link>\]\([^\s()]++)\s++(?:"[^"]*+"|'[^']*+')(?=\s*+\))""",
     re.MULTILINE,
 )
-_CLOSING = {"<!--": "-->", "<?": "?>", "<![CDATA[": "]]>"}
+_COMMENT = re.compile(r"(?P<opening><!--)")
 _ATTRIBUTE = re.compile(r"""\s++([\w:-]++)=(?:"[^"]*+"|'[^']*+'|\S++)""")
 _LABEL = re.compile(r"\[([^\[\]\n]++)\]")
 
@@ -31,7 +31,12 @@ _JOINERS = frozenset("\u200c\u200d\ufe0f")
 
 def visible(markdown: str) -> str:
     """Without comments, tooltips, images' descriptions, unused links and invisible characters."""
-    return _without_invisible(_without_markup(markdown))
+    return _without_invisible(_without_markup(markdown, _HIDING))
+
+
+def without_comments(markdown: str) -> str:
+    """For the text of somebody who may write, whose other markup may be what it is about."""
+    return _without_invisible(_without_markup(markdown, _COMMENT))
 
 
 def visible_title(title: str) -> str:
@@ -58,13 +63,15 @@ def _shown_of(run: str) -> str:
     return "".join(shown)
 
 
-def _without_markup(text: str) -> str:
+def _without_markup(text: str, hiding: re.Pattern[str]) -> str:
     """In code, markup shows as it is. Of code and markup, what begins first holds."""
-    code, labels = _code_spans(text), Counter(map(str.casefold, _LABEL.findall(text)))
-    last_closing = {opening: text.rfind(closing) for opening, closing in _CLOSING.items()}
+    if not hiding.search(text):
+        return text
+    code, labels = deque(literal_ranges(text)), Counter(map(str.casefold, _LABEL.findall(text)))
+    last_closing = {opening: text.rfind(closing) for opening, closing in CLOSING.items()}
     kept: list[str] = []
     done = at = 0
-    while found := _HIDING.search(text, at):
+    while found := hiding.search(text, at):
         start, at = found.span()
         while code and code[0].stop <= start:
             code.popleft()
@@ -73,14 +80,12 @@ def _without_markup(text: str) -> str:
             continue
         if opening := found["opening"]:
             if last_closing[opening] >= at - 2:
-                at = text.index(_CLOSING[opening], at - 2) + len(_CLOSING[opening])
-            elif _begins_a_line(text, start):
-                at = len(text)
+                at = text.index(CLOSING[opening], at - 2) + len(CLOSING[opening])
             else:
-                continue
+                at = len(text)
         elif found["label"] and _is_in_use(found, labels):
             continue
-        kept += text[done:start], _what_shows(found)
+        kept += text[done:start], "" if opening else _what_shows(found)
         done = at
         while code and code[0].stop <= at:
             code.popleft()
@@ -89,24 +94,9 @@ def _without_markup(text: str) -> str:
     return "".join((*kept, text[done:]))
 
 
-def _code_spans(text: str) -> deque[range]:
-    spans: deque[range] = deque()
-    at = 0
-    for part in split_code(text):
-        if part.code is not None:
-            spans.append(range(at, at + len(part.source)))
-        at += len(part.source)
-    return spans
-
-
 def _is_in_use(definition: re.Match[str], labels: Counter[str]) -> bool:
     """`[//]: # (words)` is the usual way to write a comment, and may come many times."""
     return labels[definition["label"].casefold()] > 1 and definition["target"] not in ("#", "<>")
-
-
-def _begins_a_line(text: str, at: int) -> bool:
-    before = text[max(at - 4, 0) : at].rstrip(" ")
-    return before.endswith("\n") or (at < 4 and not before)
 
 
 def _what_shows(found: re.Match[str]) -> str:

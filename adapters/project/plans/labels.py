@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from itertools import takewhile
 from typing import get_args
 
 from adapters.project.plans.model import Priority
@@ -15,6 +16,7 @@ _RANKS: dict[str, Priority] = {
 _LEVELS: dict[str, Priority] = {"p0": "high", "p1": "medium", "p2": "low", "p3": "low", "p4": "low"}
 _SAYS_PRIORITY = frozenset(("priority", "prio", "pri", "p"))
 _SAYS_STATUS = frozenset(("status", "state", "s"))
+_DENIALS = frozenset(("no", "non", "not"))
 _HOLDS = frozenset(("onhold", "hold", "blocked", "paused", "deferred", "postponed", "donotstart"))
 _MAY_MATTER = re.compile(
     r"\b(?:prio|priority|p[0-9]|sev[0-9]?|severity|urgent|critical|blocker"
@@ -48,7 +50,8 @@ def _priority(label: str) -> Priority | None:
     says_priority = gist != words
     level = _LEVELS.get(f"p{gist[0]}" if says_priority and gist[0].isdigit() else gist[0])
     if level or says_priority or len(gist) == 1:
-        return next((_RANKS[word] for word in gist if word in _RANKS), level)
+        affirmed = takewhile(lambda word: word not in _DENIALS, gist)
+        return next((_RANKS[word] for word in affirmed if word in _RANKS), level)
     return None
 
 

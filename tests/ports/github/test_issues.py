@@ -102,3 +102,10 @@ async def test_a_text_that_gh_has_garbled_is_not_written_back(rig, github):
 async def test_a_label_may_be_a_bare_name_or_have_none(rig, github):
     github.issues[1]["labels"] = ["on hold", {"id": 1}]
     assert (await rig.ask(port.ReadIssue(1))).on_hold
+
+
+@pytest.mark.parametrize("reference", ["GH-7", "`#7`"])
+def test_a_blocker_is_removed_in_any_spelling(reference):
+    body = f"Blocked by #6, {reference} and #8"
+    assert bodies.read_body(body, "").blockers == (6, 7, 8)
+    assert bodies.read_body(bodies.without_blocker(body, 7, ""), "").blockers == (6, 8)

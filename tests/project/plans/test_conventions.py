@@ -45,6 +45,8 @@ def test_files(body, files):
             [1, 2, 3, 4, 5],
         ),
         ("## Dependencies\n- #1\n\nPrerequisite: #2", [1, 2]),
+        ("Blocked by GH-12 and `#13`, `other/repo#14`", [12, 13]),
+        ("Follow-up to the update of dependencies #45", []),
         ("It broke after #1, and has no dependency: #2 is apart.", []),
     ],
 )
@@ -65,6 +67,8 @@ def test_words_after_a_closing_fence_hide_nothing(closing, below):
         (["bug", "high contrast"], "none"),
         (["Priority: High"], "high"),
         (["low-priority", "priority/medium"], "medium"),
+        (["priority: not urgent"], "none"),
+        (["P2: non-critical"], "low"),
         (["P0"], "high"),
         (["P2"], "low"),
         (["P0-blocker"], "urgent"),
@@ -105,6 +109,7 @@ def test_a_label_that_may_matter_is_unclear(label, unclear):
 
 def test_a_wait_that_is_not_understood_is_unclear():
     vague = ["Do it after the parser (#2).", "- [ ] #3", "Needs https://github.com/a/b/pull/4"]
+    vague += ["Once GH-7 is in", "Prerequisite #8"]
     body = "\n".join(["Blocked by #1", "See #5, once more.", "Not blocked by #6", *vague])
     assert list(unclear_waits(body, {1})) == vague
 
@@ -112,10 +117,15 @@ def test_a_wait_that_is_not_understood_is_unclear():
 @pytest.mark.parametrize(
     ("text", "shown"),
     [
-        ("a<!-- x\n\ny -->b<!-->c<?x?>d<![CDATA[x]]>e", "abcde"),
+        ("a<!-- x\ny -->b<!-->c<?x?>d<![CDATA[x]]>e", "abcde"),
+        ("<!-- x\n\n    y\n\n-->\na\n    <!-- x -->", "\na\n    "),
+        ("- a\n\n    <!-- x -->\n\n\\\\<!-- x -->", "- a\n\n    \n\n\\\\"),
+        ("<div>\n`<!-- x -->` \\<!-- x -->", "<div>\n`` \\"),
+        ("a|b|c\n-|-|-\n`|<!-- x -->|`", "a|b|c\n-|-|-\n`||`"),
         ("a\n<!-- never closed\nx", "a\n"),
         ("<!--\n```\n-->a<!-- x -->", "a"),
-        ("<!-- `x` -->`<!-- a -->`", "`<!-- a -->`"),
+        ("b<!-- `x` -->`<!-- a -->`", "b`<!-- a -->`"),
+        ("<!-- a block of HTML has no code -->`<!-- x -->`", "``"),
         ("[//]: # (x)\n[//]: # (y)\n[unused]: x 'y'\na", "\n\n\na"),
         ('![x](a.png) [a](b "x") <img alt="x" src="c">', '![](a.png) [a](b) <img src="c">'),
         ("a\u200b\u202e\x1b\U000e0078\u200db é\ufe01\U000e0100", "ab é"),
@@ -130,6 +140,11 @@ def test_hidden_text_is_dropped(text, shown):
     "text",
     [
         "```html\n<!-- a -->\n<a title='b'>\n```",
+        'Use this:\r\n\r\n    <input type="text">\r\n    <!-- keep -->\r\n\r\nend',
+        '> ```xml\n> <?xml version="1.0"?>\n> <dep scope="test">\n> ```',
+        "- ```\n  <!-- a -->\n  ```",
+        'Escape \\<div class="a"> and \\<!-- x -->',
+        "It opens with <!-- and\n\nends with -->, as in `a\nb <!-- c -->`",
         "Strip the <!-- mark, if a <b and c> d.",
         "See [the spec][1].\n\n[1]: https://example.com",
         "\u0645\u06cc\u200c\u062e 👩\u200d💻\r\n\tnaïve",

@@ -17,7 +17,7 @@ from adapters.ports.github.issues.voices import Voices
 from adapters.ports.github.shared.api import Api, gather
 from adapters.ports.github.shared.bodies import read_body
 from adapters.project.plans.conventions import Reference, all_blockers_in, unclear_waits
-from adapters.project.plans.hidden_text import visible, visible_title
+from adapters.project.plans.hidden_text import visible, visible_title, without_comments
 from adapters.project.plans.labels import is_on_hold, is_unclear, priority_of
 from adapters.project.plans.titles import look_alike
 
@@ -77,7 +77,7 @@ class Reader:
         stranger = await self.voices.stranger(api, record)
         # A stranger's footer is none of huntaway's, so it stays in the text that the user reads.
         body = read_body(visible(source) if stranger else source, record.repository)
-        text = visible(body.text)
+        text = visible(body.text) if stranger else without_comments(body.text)
         blockers = await self.blockers_of(record)
         parts = await sub_issues(api, record) if is_open else []
         comments = await self.voices.comments(api, record) if is_open else ()

@@ -8,7 +8,7 @@ from adapters.ports.github.issues.records import Authored, IssueRecord
 from adapters.ports.github.rights import is_writer
 from adapters.ports.github.shared.api import Api
 from adapters.ports.github.shared.bodies import is_huntaways
-from adapters.project.plans.hidden_text import visible
+from adapters.project.plans.hidden_text import without_comments
 
 ACCESS_HOLDS = 3600  # seconds
 MAX_KEPT = 2000  # issues, and logins
@@ -46,7 +46,8 @@ class Voices:
             IssueComment(each.user.login, text)
             for each in await self._thread(api, issue)
             if each.user and each.user.type != "Bot" and not is_huntaways(each.body or "")
-            if (text := visible(each.body or "").strip()) and await self._is_by_a_writer(api, each)
+            if (text := without_comments(each.body or "").strip())
+            if await self._is_by_a_writer(api, each)
         ]
         return _newest(said)
 

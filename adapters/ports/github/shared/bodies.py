@@ -21,7 +21,8 @@ _END = "<!-- /huntaway -->"
 _MARKER = re.compile(r"^<!-- huntaway [0-9a-f]{32} -->", re.MULTILINE)
 _LISTED = re.compile(r"- `(.*)`")
 _REFERENCE = (
-    r"(?:https?://[^/\s]+/)?(?:(?<![\w.-])[\w.-]+/[\w.-]+)?(?:#|/issues/){}\b(?: \([^()\n]*\))?"
+    r"(?:https?://[^/\s]+/)?(?:(?<![\w.-])[\w.-]+/[\w.-]+)?(?:#|(?i:GH-)|/issues/){}\b"
+    r"(?: \([^()\n]*\))?"
 )
 _PROBE = 999_999_999_999_999
 
@@ -84,7 +85,7 @@ def without_blocker(body: str, blocker: int, repository: str) -> str:
 
     def probe(reference: re.Match[str]) -> str:
         number = _PROBE - reference.start()
-        return re.sub(rf"(#|/issues/){blocker}", rf"\g<1>{number}", reference[0], count=1)
+        return re.sub(rf"(#|(?i:GH-)|/issues/){blocker}", rf"\g<1>{number}", reference[0], count=1)
 
     # The reader of blockers says which ones count, when each has a number of its own.
     counted = set(read_body(references.sub(probe, body), repository).blockers)
