@@ -137,6 +137,7 @@ class Work(Data, tag="work"):
     shown: Wording | None = None  # there, when it was last read
     edits: int = 0  # of those words, by huntaway
     edited_by_hand: tuple[str, ...] = ()  # "title", "description" or both
+    struck_caveats: tuple[str, ...] = ()  # taken out of the body by such an edit, or reworded
 
     title: str = ""  # of its commit and its pull request; with none, the serves
     description: str = ""  # the body of its pull request

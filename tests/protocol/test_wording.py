@@ -92,6 +92,21 @@ def test_a_persons_title_outlives_a_round_and_the_author_is_told_of_it(t):
 
 
 @pytest.mark.rule("forge.wording")
+def test_an_edited_body_gets_new_caveats_but_not_those_that_were_taken_out(t):
+    t.session(AGENT, Implement, Implemented("Built.", untested=("Linux", "Windows")))
+    t.begin()
+    t.question(READY)
+    edited = "Built.\n\nUntested: Linux\n\n<!-- a bot's -->A summary"
+    t.happens("tracker", Somebody("describes", text=edited))
+    t.happens("tracker", Somebody("remarks"))
+    t.session(AGENT, Implement, Implemented("Mended.", untested=("Linux", "Windows", "BSD")))
+
+    t.expect(EditPull, title="")
+    t.question(READY)
+    assert on_the_forge(t).body == f"{edited}\n\nUntested: BSD"
+
+
+@pytest.mark.rule("forge.wording")
 def test_a_title_that_is_edited_while_the_author_works_wins(t):
     t.begin()
     t.reaches(1, "in_peer_review")

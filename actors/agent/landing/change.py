@@ -17,24 +17,26 @@ def change_of(task: Task) -> ReviewedChange:
 
 
 def wording_of(task: Task) -> Wording:
-    """Of its pull request. A body that a person has edited holds the caveats that they left in."""
+    """Of its pull request. A body that was edited there gets only the caveats that are new."""
     work = task.work
     if "description" in work.edited_by_hand:
-        return Wording(_title_of(task), work.description)
+        missing = (each for each in caveats_of(work) if each not in work.description)
+        new = (each for each in missing if each not in work.struck_caveats)
+        return Wording(_title_of(task), "\n\n".join((work.description, *new)))
     told = (work.description,) if work.description else work.decisions or (work.plan,)
-    return Wording(_title_of(task), "\n\n".join((*told, *_caveats(work))))
+    return Wording(_title_of(task), "\n\n".join((*told, *caveats_of(work))))
 
 
 def account_of(work: Work) -> tuple[str, ...]:
     """What was decided, left untested and dismissed, a paragraph each."""
-    return (*work.decisions, *_caveats(work))
+    return (*work.decisions, *caveats_of(work))
 
 
 def _title_of(task: Task) -> str:
     return task.work.title or " ".join(task.title.split())
 
 
-def _caveats(work: Work) -> tuple[str, ...]:
+def caveats_of(work: Work) -> tuple[str, ...]:
     untested = (f"Untested: {each}" for each in work.untested)
     dismissed = (f"Dismissed in review: {each}" for each in in_full(work.findings, *DISMISSED))
     return (*untested, *dismissed)

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from actors.agent.landing.change import wording_of
+from actors.agent.landing.change import caveats_of, wording_of
 from actors.board.task import Task, Work
 from actors.ports.forge import Edited, EditPull, Pull, Wording
 
@@ -27,7 +27,7 @@ def as_edited(task: Task, edited: Edited) -> dict[str, Any]:
 
 
 def as_edited_by_hand(work: Work, now: Wording) -> dict[str, Any]:
-    """What a person has written becomes the ticket's own, so the author goes on from there."""
+    """What a person or a bot wrote becomes the ticket's own, so the author goes on from there."""
     sent, shown = work.sent or now, work.shown
     fields: dict[str, Any] = {"shown": now}
     by_hand = set(work.edited_by_hand)
@@ -35,6 +35,8 @@ def as_edited_by_hand(work: Work, now: Wording) -> dict[str, Any]:
         fields["title"], sent = now.title, Wording(now.title, sent.body)
         by_hand.add("title")
     if not shown or now.body != shown.body:
+        struck = (each for each in caveats_of(work) if each in sent.body and each not in now.body)
+        fields["struck_caveats"] = (*work.struck_caveats, *struck)
         fields["description"], sent = now.body, Wording(sent.title, now.body)
         by_hand.add("description")
     return fields | {"sent": sent, "edited_by_hand": tuple(sorted(by_hand))}

@@ -1,6 +1,7 @@
 """Sets other people's text apart, so that no line of it can pass for huntaway's or the user's."""
 
 from actors.base.items import USERS_MARKS
+from adapters.project.plans.hidden_text import visible
 from adapters.support.text import one_line
 
 
@@ -29,4 +30,4 @@ def _quoted(line: str) -> str:
     return f"> {line}".rstrip()
 
 
-FILTERS = {each.__name__: each for each in (quote, note, quote_but_the_user, one_line)}
+FILTERS = {each.__name__: each for each in (quote, note, quote_but_the_user, one_line, visible)}

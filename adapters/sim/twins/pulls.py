@@ -27,7 +27,15 @@ REMARK = "This needs a comment."
 TITLE_REMARK = "The title must follow our convention."
 
 Deed = Literal[
-    "merges", "closes", "reopens", "pushes", "remarks", "approves", "dequeues", "retitles"
+    "merges",
+    "closes",
+    "reopens",
+    "pushes",
+    "remarks",
+    "approves",
+    "dequeues",
+    "retitles",
+    "describes",
 ]
 
 
@@ -192,6 +200,8 @@ def do(deed: Deed, kept: KeptPull, faults: Faults, ctx: Context, text: str = REM
             kept = eject(kept, "other", "manual")
         case "retitles", "open" if pull.wording:
             pull = replace(pull, wording=replace(pull.wording, title=text))
+        case "describes", "open" if pull.wording:
+            pull = replace(pull, wording=replace(pull.wording, body=text))
         case "remarks", _:
             remark = Remark(str(ctx.next_id()), "colleague", text)
             pull = replace(pull, remarks=(*pull.remarks, remark))
