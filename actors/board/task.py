@@ -129,6 +129,7 @@ class Work(Data, tag="work"):
     pull: int = 0
     pull_url: str = ""
     checked: str = ""  # a head
+    is_ci_waived: bool = False  # it counts as checked only on the user's word
     heard: tuple[str, ...] = ()  # remarks, heads with failed checks, and ejections: all dealt with
     returns: int = 0  # how often it came back from the lander or its pull request
     may_merge: str = ""  # the patch that the user told huntaway to merge

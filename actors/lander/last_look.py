@@ -4,7 +4,7 @@ import attrs
 from msgspec.structs import replace
 
 from actors.agent.landing.policy import forbidden
-from actors.agent.landing.pull import needs_a_look
+from actors.agent.landing.pull import needs_a_look, occasion_of
 from actors.agent.landing.recheck_issue import changes_to
 from actors.base import names
 from actors.base.config import Landing
@@ -13,8 +13,10 @@ from actors.board.task import TASKS, Mandate, Task
 from actors.consult import describe
 from actors.lander.queue import QUEUE
 from actors.ports.forge import (
+    Checks,
     Protection,
     Pull,
+    ReadChecks,
     ReadProtection,
     ReadPull,
     ReadStanding,
@@ -25,6 +27,8 @@ from actors.ports.issues import Issue, ReadIssue
 from actors.ports.repo import FindLanded, Landed, NotOnBase
 from actors.ports.request import read_once, request
 from runtime import Context, Message, Procedure, Step, Trouble, actor
+
+MAX_RELAPSES = 3  # of one head's checks, between their verdict and the merge
 
 
 class Looked(Message, tag="last-look.looked"):
@@ -45,6 +49,10 @@ class AtBase(Step, tag="last-look.at-base"):
     pass
 
 
+class AtChecks(Step, tag="last-look.at-checks"):
+    pass
+
+
 class AtIssue(Step, tag="last-look.at-issue"):
     pass
 
@@ -56,6 +64,7 @@ class TellBoard(Step, tag="last-look.tell-board"):
 _READS: dict[type[Step], str] = {
     AtPull: "pull request",
     AtBase: "base",
+    AtChecks: "checks",
     AtIssue: "issue",
     TellBoard: "issue",
 }
@@ -104,11 +113,17 @@ class LastLook(Procedure):
                 request(ctx, FindLanded(ticket.number, work.base), then=AtBase())
 
             case AtBase(), Landed(work.base):
-                self._read_issue(ticket, ctx)
+                self._read_checks(ticket, ctx)
             case AtBase(), Landed() | NotOnBase():
                 # The forge merges all that the branch holds, so what was forced away would return.
                 ctx.rule("land.own")
                 self._next(ctx, replace(back, stale=True))
+
+            case AtChecks(), Checks("passed" | "none" | "off"):
+                self._read_issue(ticket, ctx)
+            case AtChecks(), Checks():
+                ctx.rule("forge.verdict")
+                self._next(ctx, _after_a_relapse(ticket))
 
             case AtIssue(), Issue(title=title, body=body, milestone=milestone, state=state):
                 # A hold or a new blocker takes effect on the board.
@@ -154,6 +169,24 @@ class LastLook(Procedure):
             return Returned(task, work.head, protection=self.protection)
         return None
 
+    def _read_checks(self, ticket: Task, ctx: Context) -> None:
+        work = ticket.work
+        if work.is_ci_waived:
+            self._read_issue(ticket, ctx)
+        else:
+            read_once(ctx, ReadChecks(work.pull_head, occasion_of(work)), then=AtChecks())
+
     def _read_issue(self, ticket: Task, ctx: Context) -> None:
         ctx.rule("ticket.outside")
         read_once(ctx, ReadIssue(ticket.number), then=AtIssue())
+
+
+def _after_a_relapse(ticket: Task) -> Returned:
+    """Its checks are watched anew, which gives a red one its second try."""
+    work = ticket.work
+    mark = f"relapse of {work.head}"
+    back = Returned(ticket.id, work.head, look_at="pull", heard=mark)
+    if work.heard.count(mark) < MAX_RELAPSES:
+        return back
+    trouble = f"Time and again, its checks are no longer green when it is to merge: {work.pull_url}"
+    return replace(back, trouble=trouble)

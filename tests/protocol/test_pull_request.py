@@ -121,7 +121,7 @@ def test_no_checks_are_awaited_if_the_user_has_no_ci(t):
 
     t.reaches(1, "finished")
     assert {each.state for each in t.seen(Checks)} == {"off", "passed"}
-    assert len(t.seen(ReadChecks)) == 2
+    assert len(t.seen(ReadChecks)) == 4  # for the verdict, at two last looks, and on the base
 
 
 @pytest.mark.parametrize("during", [ReadChecks, VerifyCommit], ids=["checks", "train"])

@@ -2,16 +2,19 @@
 
 import pytest
 
+from actors.lander.last_look import MAX_RELAPSES, LastLook
+from actors.messages.lander import Offer
 from actors.ports.forge import (
     NOT_THE_TIP,
     Checks,
+    Enqueue,
     MergePull,
     Protection,
     ReadChecks,
     RerunChecks,
 )
 from actors.ports.issues import CloseIssue, PostIssue
-from actors.ports.repo import FindLanded, NotOnBase
+from actors.ports.repo import FindLanded, NotOnBase, VerifyCommit
 from adapters.sim.twins.ci import Workflow
 from adapters.sim.twins.pulls import Protect
 from adapters.sim.twins.repo import NextLandingBreaks, Push
@@ -74,6 +77,72 @@ def test_forge_verdict_must_stand_over_two_reads(t):
     t.expect(Checks, state="pending")
     assert not t.seen(CloseIssue) + t.seen(RerunChecks)
     t.reaches(1, "finished")
+
+
+@pytest.mark.parametrize("merge", [MergePull, Enqueue])
+def test_forge_verdict_is_read_once_more_before_the_merge(t, merge):
+    t.configure(landing=BY_PULL)
+    t.happens("tracker", Protect(Protection(pull_request=True, queue=merge is Enqueue)))
+    t.happens("tracker", Workflow(relapses=True))
+    t.begin()
+
+    t.expect(Offer)
+    t.expect(RerunChecks)
+    assert not t.seen(merge)
+    t.reaches(1, "finished")
+
+
+@pytest.mark.parametrize("queue", [False, True])
+def test_forge_verdict_has_a_promise_that_notices_a_missing_last_look(t, monkeypatch, queue):
+    monkeypatch.setattr(LastLook, "_read_checks", LastLook._read_issue)
+    t.configure(landing=BY_PULL)
+    t.happens("tracker", Protect(Protection(pull_request=True, queue=queue)))
+    t.begin()
+
+    with pytest.raises(AssertionError, match="no last look at its checks"):
+        t.reaches(1, "finished")
+    t.simulation.violations.clear()
+
+
+def test_forge_verdict_waits_for_checks_that_began_during_the_train(t):
+    t.configure(landing=BY_PULL)
+    t.begin()
+    t.expect(Offer)
+    t.expect(VerifyCommit)
+    t.fault(ReadChecks, Checks("pending"), times=3)
+
+    t.expect(Offer)
+    assert not t.seen(MergePull)
+    t.reaches(1, "finished")
+
+
+def test_forge_verdict_that_never_stands_until_the_merge_goes_to_the_user(t):
+    t.configure(landing=BY_PULL)
+    t.begin()
+    for _ in range(MAX_RELAPSES + 1):
+        t.expect(Offer)
+        t.fault(ReadChecks, Checks("pending"))
+
+    t.question("no longer green")
+    assert not t.seen(MergePull)
+
+
+def test_forge_verdict_leaves_alone_a_head_that_the_user_let_go_on(t):
+    t.configure(landing=BY_PULL)
+    t.fault(ReadChecks, Checks("pending", expected=("docs.yml",)), times=1000)
+    t.begin()
+
+    t.answer("did not finish", "Go on without CI")
+    t.reaches(1, "landed", within="10m")
+
+
+def test_forge_verdict_asks_nothing_of_a_pull_request_that_is_due_no_checks(t):
+    t.configure(landing=BY_PULL)
+    t.fault(ReadChecks, Checks("none", are_due=False), times=100, has_effect=True)
+    t.begin()
+
+    t.reaches(1, "in_peer_review")
+    t.reaches(1, "landed", within="10m")
 
 
 def test_forge_verdict_gives_up_on_an_absent_workflow_if_another_has_reported(t):

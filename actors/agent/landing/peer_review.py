@@ -2,16 +2,23 @@
 
 from actors.agent.landing.ci import WAIT_AGAIN
 from actors.agent.landing.consent import why_it_waits, with_their_word
-from actors.agent.landing.pull import PullChanged, WatchPull, WatchStanding, is_ours, unheard
+from actors.agent.landing.pull import (
+    PullChanged,
+    WatchPull,
+    WatchStanding,
+    is_ours,
+    occasion_of,
+    unheard,
+)
 from actors.agent.landing.verdict import NoVerdict, WatchChecks
 from actors.agent.landing.wording import as_edited_by_hand
 from actors.agent.work.job import ABORT, PARK, Job, sent_back
 from actors.base.items import Choice, Kind, Question
 from actors.base.wording import MAX_LISTED, bullets, some_of
 from actors.board.findings import DISMISSED, in_full
-from actors.board.task import Task, Work, base_of
+from actors.board.task import Task, base_of
 from actors.consult import Decided
-from actors.ports.forge import Checks, Occasion, Pull, ReadPull, ReadStanding, Standing
+from actors.ports.forge import Checks, Pull, ReadPull, ReadStanding, Standing
 from actors.ports.request import read_once
 from runtime import Context, Elapsed, Failed, Message, Step, Trouble, actor
 
@@ -45,7 +52,7 @@ class AwaitChecks(Watchful, tag="peer-review.await-checks"):
 
 
 class LookAtStanding(Watchful, tag="peer-review.look-at-standing"):
-    pass
+    is_waived: bool = False
 
 
 class AskUser(Watchful, tag="peer-review.ask-user"):
@@ -74,9 +81,9 @@ class PeerReview(Job):
             case AwaitChecks(), Checks("failed", detail):
                 self._checks_failed(detail, ctx)
             case (AwaitChecks(), Checks()) | (AskUser(), Decided("no-checks")):
-                self._checks_passed(ctx)
-            case LookAtStanding(), Standing(lacks=""):
-                self._clear(ctx)
+                self._checks_passed(ctx, is_waived=isinstance(outcome, Decided))
+            case LookAtStanding(is_waived), Standing(lacks=""):
+                self._clear(ctx, is_waived=is_waived)
             case LookAtStanding(), Standing(lacks=lacks):
                 self._await_others(lacks, ctx)
             case AwaitChecks(), NoVerdict(problem):
@@ -129,7 +136,7 @@ class PeerReview(Job):
             # It can be neither checked nor merged so. Once for each head, since the forge may lag.
             self.end(ctx, None, stale=True, heard=(*work.heard, conflict))
         elif work.checked != work.head:
-            ctx.call(WatchChecks(work.pull_head, config, _occasion(work)), then=AwaitChecks())
+            ctx.call(WatchChecks(work.pull_head, config, occasion_of(work)), then=AwaitChecks())
         elif work.is_for_a_maintainer:
             ctx.rule("forge.fork")
             event = "Your login may not merge it. Once it is merged, this question goes away."
@@ -138,16 +145,16 @@ class PeerReview(Job):
             ctx.rule("week.protected")
             self._ask("is ready to merge", _summary(task), ctx, _MERGE, _CHANGE)
 
-    def _checks_passed(self, ctx: Context) -> None:
+    def _checks_passed(self, ctx: Context, *, is_waived: bool) -> None:
         work = self.task(ctx).work
         is_guarded = work.protection and work.protection.guards_merges
         if is_guarded and not work.awaits_a_merge_by_the_user(self.charge.config.landing):
-            read_once(ctx, ReadStanding(work.pull), then=LookAtStanding())
+            read_once(ctx, ReadStanding(work.pull), then=LookAtStanding(is_waived))
         else:
-            self._clear(ctx)
+            self._clear(ctx, is_waived=is_waived)
 
-    def _clear(self, ctx: Context) -> None:
-        self.end(ctx, None, checked=self.task(ctx).work.head)
+    def _clear(self, ctx: Context, *, is_waived: bool) -> None:
+        self.end(ctx, None, checked=self.task(ctx).work.head, is_ci_waived=is_waived)
 
     def _await_others(self, lacks: str, ctx: Context) -> None:
         ctx.rule("week.protected")
@@ -193,12 +200,6 @@ class PeerReview(Job):
         question = Question(kind, event, (*choices, PARK, ABORT), choices[0].key, on_words)
         topic = f"needs you for the pull request of {task.id}"
         self.charge.voice.ask(ctx, topic, question, then=then or AskUser())
-
-
-def _occasion(work: Work) -> Occasion:
-    opens = work.own_heads[:1] == (work.pull_head,)
-    required = work.protection.checks if work.protection else ()
-    return Occasion(work.changed_files, work.pull, work.branch, opens, required)
 
 
 def _summary(task: Task) -> str:

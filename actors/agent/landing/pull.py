@@ -1,7 +1,7 @@
 """A ticket's pull request: what others have done to it, and a watch for more."""
 
 from actors.board.task import Work
-from actors.ports.forge import Pull, ReadPull, ReadStanding, Remark, Standing
+from actors.ports.forge import Occasion, Pull, ReadPull, ReadStanding, Remark, Standing
 from actors.ports.request import request
 from runtime import Context, Cue, Message, Procedure, Step, actor
 
@@ -18,6 +18,13 @@ def unheard(pull: Pull, work: Work) -> tuple[Remark, ...]:
 def needs_a_look(pull: Pull, work: Work) -> bool:
     """Somebody has closed it, pushed to it or remarked on it since its checks passed."""
     return pull.state == "closed" or pull.head != work.pull_head or bool(unheard(pull, work))
+
+
+def occasion_of(work: Work) -> Occasion:
+    """Of the checks of its head."""
+    opens = work.own_heads[:1] == (work.pull_head,)
+    required = work.protection.checks if work.protection else ()
+    return Occasion(work.changed_files, work.pull, work.branch, opens, required)
 
 
 class PullChanged(Cue, tag="pull.changed"):

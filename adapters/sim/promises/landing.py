@@ -1,6 +1,7 @@
 """promise.verified, and promise.consent for the way in which a change lands."""
 
 from actors.base.config import Config
+from actors.board.task import TASKS, Task
 from actors.ports.files import Configured
 from actors.ports.forge import Checks, Dequeue, Enqueue, MergePull, ReadChecks, ReadStanding
 from actors.ports.repo import Merge, Passed, Publish, Revert, VerifyCommit
@@ -11,8 +12,16 @@ from adapters.sim.promises.reviews import Reviews
 from adapters.sim.promises.violations import Violations
 from adapters.sim.twins import history
 from adapters.sim.twins.ci import CI_RUNS
-from adapters.sim.twins.history import BASE_BRANCH, BY_TICKET, TRUNK, WORKTREES, Commit, Worktree
-from adapters.sim.twins.pulls import PROTECTIONS, PULLS, UNPROTECTED, Protect, is_approved
+from adapters.sim.twins.history import (
+    BASE_BRANCH,
+    BY_TICKET,
+    REMOTE,
+    TRUNK,
+    WORKTREES,
+    Commit,
+    Worktree,
+)
+from adapters.sim.twins.pulls import PROTECTIONS, PULLS, UNPROTECTED, KeptPull, Protect, is_approved
 from adapters.support.observer import Observer
 from runtime.state import Envelope
 
@@ -58,11 +67,15 @@ class LandingPromises:
         self._configs: list[Config] = []  # every one that was read
         self._reads: dict[int, str] = {}  # of checks: the commit, by ask
         self._without_ci: set[str] = set()  # commits, as the forge last told of them
+        self._left_out: set[str] = set()  # those of them for which no checks are due
+        self._looked_at: set[str] = set()  # heads that were read after their verdict, and stood
         watch.on_message(ReadChecks, self._checks_asked)
         watch.on_message(Checks, self._checks_told)
         watch.on_message(Configured, self._configured)
         watch.on_message(Publish, self._published)
         watch.on_message(MergePull, self._asked_to_merge)
+        watch.on_write(PULLS, self._pull_changed)
+        watch.on_write(TASKS, self._task_changed)
         watch.on_write(WORKTREES, self._worktree_changed)
         watch.on_write(TRUNK, self._landed)
 
@@ -70,6 +83,19 @@ class LandingPromises:
         protect = self._watch.read(PROTECTIONS).get(BASE_BRANCH) or UNPROTECTED
         deed = f"pull request {merge.number} was to be merged with no right to"
         self._require(not protect.protection.read_only, "consent", deed)
+
+    def _pull_changed(self, old: KeptPull | None, new: KeptPull | None) -> None:
+        cause = self._watch.record.envelope.body
+        if not (old and new and isinstance(cause, MergePull | Enqueue)) or old.entry:
+            return
+        if new.entry or new.pull.state == "merged":
+            name = f"#{self._watch.read(REMOTE)[new.branch].published.ticket}"
+            is_fresh = cause.head in self._looked_at or self._consent.given("no-checks", name)
+            self._require(is_fresh, "verified", f"{name} went on with no last look at its checks")
+
+    def _task_changed(self, old: Task | None, new: Task | None) -> None:
+        if old and new and new.work.checked not in ("", old.work.checked):
+            self._looked_at.discard(new.work.pull_head)
 
     def _configured(self, configured: Configured, _: Envelope) -> None:
         if configured.config not in self._configs:
@@ -80,10 +106,13 @@ class LandingPromises:
 
     def _checks_told(self, checks: Checks, envelope: Envelope) -> None:
         commit = self._reads.pop(envelope.answers, "")
-        if checks.state in ("none", "off") and not checks.required:
-            self._without_ci.add(commit)
-        else:
-            self._without_ci.discard(commit)
+        has_none = checks.state in ("none", "off") and not checks.required
+        for commits, belongs in (
+            (self._without_ci, has_none),
+            (self._left_out, has_none and not checks.are_due),
+            (self._looked_at, checks.state in ("passed", "none", "off")),
+        ):
+            (commits.add if belongs else commits.discard)(commit)
 
     def _worktree_changed(self, old: Worktree | None, new: Worktree | None) -> None:
         if old and new and not old.patch and isinstance(self._watch.record.envelope.body, Revert):
@@ -137,7 +166,7 @@ class LandingPromises:
 
     def _check_pull(self, commit: Commit, number: int, protect: Protect, handed_over: int) -> None:
         name, given = f"#{commit.ticket}", self._consent.given
-        green = self._was_green(commit.head, handed_over)
+        green = self._was_green(commit.head, handed_over) or commit.head in self._left_out
         excused = given("no-checks", name) or (
             commit.head in self._without_ci and any(not c.ci.enabled for c in self._configs)
         )

@@ -18,6 +18,7 @@ class Workflow(Happening, tag="sim.workflow"):
     on_push: bool = True  # to the base; it always runs for a pull request
     cancels: bool = False  # a push to the base cancels the run that is under way
     quick_status: bool = False  # another service is green before the workflow shows
+    relapses: bool = False  # a pull request turns red once it has been seen green twice
 
 
 class CiRun(Data, tag="sim.ci-run"):
@@ -28,6 +29,7 @@ class CiRun(Data, tag="sim.ci-run"):
     gives_way: bool = False  # to a newer commit's
     quick_status: bool = False
     is_rerun: bool = False
+    green_for: int = 0  # so many more reads, and then flaky; 0 is for good
 
 
 CI_RUNS = Table("sim-ci-runs", CiRun, writers=["sim-tracker"])
@@ -56,7 +58,12 @@ def read_checks(
         return Checks("cancelled", "the job `tests` was cancelled", newer=newer)
     if ctx.now < run.ends:
         return Checks("pending")
-    return Checks("failed", _RED, newer=newer) if run.fails or run.flaky else Checks("passed")
+    if run.fails or run.flaky:
+        return Checks("failed", _RED, newer=newer)
+    if run.green_for:
+        left = run.green_for - 1
+        ctx.write(CI_RUNS).put(commit, replace(run, green_for=left, flaky=not left))
+    return Checks("passed")
 
 
 def rerun_checks(rerun: RerunChecks, workflow: Workflow, world: World, ctx: Context) -> Message:
@@ -67,7 +74,7 @@ def rerun_checks(rerun: RerunChecks, workflow: Workflow, world: World, ctx: Cont
     if rerun.occasion and not rerun.occasion.pull and commit != tip(ctx).id:
         return Failed("its branch has moved on", NOT_THE_TIP)
     ends = ctx.now + world.duration(world.settings.durations.ci, ctx)
-    again = replace(first, appears=ctx.now, ends=ends, flaky=False, is_rerun=True)
+    again = replace(first, appears=ctx.now, ends=ends, flaky=False, is_rerun=True, green_for=0)
     ctx.write(CI_RUNS).put(commit, again)
     return Done()
 
@@ -85,6 +92,7 @@ def _start(commit: str, workflow: Workflow, world: World, ctx: Context) -> CiRun
         flaky=chance(faults.flaky_ci),
         gives_way=bool(landed) and (workflow.cancels or chance(faults.cancelled_ci)),
         quick_status=quick_status,
+        green_for=2 if not landed and (workflow.relapses or chance(faults.relapsing_pull)) else 0,
     )
     ctx.write(CI_RUNS).put(commit, run)
     return run

@@ -57,6 +57,7 @@ class Faults(Data, tag="sim.faults"):
 
     # Each head of a pull request
     red_pull: float = 0.0  # fails its checks, and their rerun
+    relapsing_pull: float = 0.0  # turns red once it has been seen green twice
     remark: float = 0.0
     title_remark: float = 0.0  # somebody asks for another title
     retitled_pull: float = 0.0  # or gives it one
@@ -117,6 +118,7 @@ PROFILES = {
         edited_issue=0.002,
         commented_issue=0.005,
         red_pull=0.05,
+        relapsing_pull=0.02,
         remark=0.1,
         title_remark=0.02,
         retitled_pull=0.01,
@@ -168,6 +170,7 @@ PROFILES = {
         strangers_issue=0.08,
         parent_issue=0.08,
         red_pull=0.15,
+        relapsing_pull=0.1,
         remark=0.2,
         title_remark=0.25,
         retitled_pull=0.2,
