@@ -54,7 +54,8 @@ class NewRequirement(Procedure):
     def on(self, step: Step, outcome: Message, ctx: Context) -> None:
         match step, outcome:
             case Search(), Issues([like, *_]):
-                problem = f"it looks like {names.ticket_id(like.number)}, “{like.title}”"
+                title = "" if like.stranger else f", “{like.title}”"  # a session may have asked
+                problem = f"it looks like {names.ticket_id(like.number)}{title}"
                 fix = "Correct that ticket, or begin with a line that tells them apart."
                 ctx.finish(Declined(f"Nothing is filed: {problem}. {fix}"))
             case Search(), Issues():

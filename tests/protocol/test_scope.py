@@ -32,6 +32,7 @@ from actors.ports.issues import (
     Comment,
     Commented,
     Issue,
+    Issues,
     ListIssues,
     ListMilestones,
     Milestone,
@@ -341,6 +342,13 @@ def test_a_requirement_for_a_closed_milestone_goes_to_the_next_open_one(t, later
     reply = t.user(Correct("#1", "Read tabs", is_new=True))
     assert isinstance(reply, Heard if later else Declined)
     assert [post.milestone for post in t.seen(PostIssue)] == [2] * bool(later)
+
+
+@new
+def test_a_duplicate_by_a_stranger_is_named_without_its_title(t):
+    under_way(t)
+    t.fault(SearchIssues, Issues((Issue(9, 1, "Read tabs, unseen", stranger="eve"),)))
+    assert "it looks like #9. " in t.user(Correct("#1", "Read tabs", is_new=True)).reason
 
 
 @new
