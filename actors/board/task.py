@@ -128,6 +128,7 @@ class Work(Data, tag="work"):
     pull: int = 0
     pull_url: str = ""
     checked: str = ""  # a head
+    is_ci_waived: bool = False  # it counts as checked only on the user's word
     heard: tuple[str, ...] = ()  # remarks, heads with failed checks, and ejections: all dealt with
     returns: int = 0  # how often it came back from the lander or its pull request
     may_merge: str = ""  # the patch that the user told huntaway to merge
@@ -136,6 +137,7 @@ class Work(Data, tag="work"):
     shown: Wording | None = None  # there, when it was last read
     edits: int = 0  # of those words, by huntaway
     edited_by_hand: tuple[str, ...] = ()  # "title", "description" or both
+    struck_caveats: tuple[str, ...] = ()  # taken out of the body by such an edit, or reworded
 
     title: str = ""  # of its commit and its pull request; with none, the serves
     description: str = ""  # the body of its pull request
