@@ -116,6 +116,7 @@ def test_forge_rate_limit_stops_the_clock_of_ci(t):
     t.ticket(1)
     t.begin()
     t.reaches(1, "landed")
+    t.expect("tracker.checks")  # the twin's run begins at the first look
     t.happens(names.TRACKER, SpendQuota(27 * MINUTE))
 
     t.reaches(1, "finished")
