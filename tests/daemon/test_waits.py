@@ -6,7 +6,7 @@ import attrs
 import pytest
 from msgspec.structs import replace
 
-from actors.base.config import Landing, Limits
+from actors.base.config import Landing, Limits, Overlap
 from actors.board.task import ALL, BASE, BASES, IN_FLIGHT, TASKS, Base
 from adapters.project.plans.examples import EXAMPLE
 from adapters.project.plans.read import read_plan
@@ -32,7 +32,7 @@ IN_LINE = (r"train \d+, which is under way",)
 @pytest.mark.parametrize(
     ("settings", "expected"),
     [
-        ({}, ALWAYS),
+        ({"overlap": Overlap(by="files")}, ALWAYS),
         ({"limits": Limits(agents=1)}, ["a free slot"]),
         ({"landing": Landing("pull-request")}, BY_PULL_REQUEST),
         ({"landing": Landing("pull-request", merged_by="huntaway")}, IN_LINE),

@@ -3,7 +3,7 @@
 import pytest
 
 from actors.base.items import Choice, Question
-from actors.base.words import ParkTicket
+from actors.base.words import ParkTicket, RetryTicket, TakeTicket
 from actors.board.messages import Claim
 from actors.board.task import ALL, AT_WORK, TASKS
 from actors.ports.assistant import Deliver
@@ -205,3 +205,43 @@ def test_flow_chain_starts_the_head_of_the_longest_chain_first_within_a_priority
     t.settle()
 
     assert starts(t) == [7, 4, 2, 5, 1, 3, 6]
+
+
+@slots
+@pytest.mark.parametrize(
+    ("leave", "come_back"),
+    [
+        (ParkTicket("#1"), RetryTicket("#1")),
+        (TakeTicket("#1", on=True), TakeTicket("#1", on=False)),
+    ],
+)
+def test_an_answer_that_waits_for_a_slot_outlasts_a_time_aside(t, leave, come_back):
+    fleet(t, 2)
+    t.session("agent-m1-1", Implement, Asked((FLAG,)))
+    t.session("agent-m1-2", Implement, takes="55m")
+    t.begin()
+    t.reaches(2, "executing")
+    t.answer("the flag", "Keep it")
+    t.passes("25m")
+
+    t.user(leave)
+    t.passes("10m")
+    t.user(come_back)
+    t.settle()
+
+    assert t.seen(Deliver, session="agent-m1-1", instruction=lambda said: "Keep it" in repr(said))
+
+
+@pytest.mark.parametrize(("before", "after"), [(1, 3), (3, 1)])
+def test_tickets_come_back_under_the_limit_as_it_is_by_then(t, before, after):
+    fleet(t, 3, agents=before)
+    asks_in_its_plan(t, 1, 2, 3)
+    t.begin()
+    t.passes("2h")
+
+    t.configure(limits={"agents": after})
+    for _ in range(3):
+        t.answer("the flag", "Keep it")
+    t.passes("1m")
+
+    assert len(at_work(t)) == after

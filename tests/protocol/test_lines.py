@@ -135,3 +135,29 @@ def test_a_ticket_that_has_lost_two_conflicts_holds_its_files_until_it_lands(t):
     t.reaches(1, "merging")
     assert not t.seen(Claim, task="#2")
     t.reaches(2, "provisioning", within="1m")
+
+
+@lines
+def test_the_later_of_two_that_conflict_is_reviewed_once_even_if_it_was_built_first(t):
+    t.assume(chances={"conflict": 1}, durations={"verify": "10m"})
+    t.ticket(1, "a.py")
+    t.ticket(2, "a.py")
+    t.session("agent-m1-1", Implement, takes="16m")
+    t.session("agent-m1-2", Implement, takes="15m")
+    t.begin()
+    t.settle()
+
+    assert t.landings() == [1, 2]
+    assert (reviews_of(t, 1), reviews_of(t, 2)) == (1, 1)
+
+
+def test_a_ticket_does_not_conflict_with_those_that_it_is_stacked_on(t):
+    t.assume(chances={"conflict": 1})
+    for number in (1, 2, 3):
+        t.ticket(number, "a.py", blocked_by=range(1, number)[-1:])
+    t.session("reviewer-m1-1", Review, takes="55m")
+    t.begin()
+    t.settle()
+
+    assert not t.seen(TrialMerge, others=bool)
+    assert [reviews_of(t, number) for number in (1, 2, 3)] == [1, 1, 1]

@@ -192,9 +192,11 @@ def test_pick_stack_needs_all_other_blockers_closed(t):
     t.ticket(1)
     t.ticket(2, blocked_by=[1])
     t.ticket(3, blocked_by=[1, 2])
-    t.session("reviewer-m1-2", Review, takes="1h")
+    t.assume(durations={"ci": "2h"})
+    t.configure(ci={"wait": "9h"})
     t.begin()
 
+    t.reaches(2, "awaiting_work_review")
     t.reaches(1, "finishing")
     assert 3 not in starts(t)
     t.reaches(3, "provisioning", within="1m")

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from actors.agent import agent
 from actors.agent.work.job import Result
 from actors.base import names, words
-from actors.base.config import Landing, Limits
+from actors.base.config import Landing, Limits, Overlap
 from actors.board.messages import Move
 from actors.board.tickets.delay import Reason
 from actors.messages.lander import Offer
@@ -31,6 +31,8 @@ from adapters.views.timeline.scrub import Scrubber
 from runtime import DAY
 
 SAMPLE_EVERY = 23  # steps
+
+BY_FILES = {"overlap": Overlap(by="files")}
 
 
 class Views:
@@ -125,7 +127,12 @@ def is_idle(state, ticket):
 @pytest.mark.parametrize(
     ("settings", "faults", "seed", "met"),
     [
-        ({}, "none", 0, {Reason.FILES, Reason.BLOCKERS, Reason.LANDING_ORDER, Reason.BASE_CI}),
+        (
+            BY_FILES,
+            "none",
+            0,
+            {Reason.FILES, Reason.BLOCKERS, Reason.LANDING_ORDER, Reason.BASE_CI},
+        ),
         ({"limits": Limits(agents=1)}, "default", 1, {Reason.SLOT}),
         ({"limits": Limits(agents=6, verifies=1)}, "default", 0, {Reason.ANSWER}),
         (
@@ -136,7 +143,12 @@ def is_idle(state, ticket):
         ),
         ({}, "heavy", 1, {Reason.BROKEN_BASE, Reason.PAUSE}),
         ({}, "heavy", 3, {Reason.CREDITS}),
-        ({}, "heavy", 4, {Reason.FILES}),  # whose holder gives them up before its command ends
+        (
+            BY_FILES,
+            "heavy",
+            4,
+            {Reason.FILES},
+        ),  # whose holder gives them up before its command ends
     ],
 )
 def test_the_views_agree_throughout_a_run(settings, faults, seed, met):
@@ -193,7 +205,7 @@ def test_a_ticket_that_queues_to_verify_says_so(t):
         "its turn to verify",
         "Waits for its turn to verify",
         "working",
-        "work",
+        "for-verify",
     )
 
 
@@ -266,7 +278,7 @@ def test_a_ticket_gives_way_to_one_that_is_verifying(t):
 
 def behind_a_slow_ticket(t):
     """Leaves #2 reviewed and behind #1, which is of another milestone."""
-    t.configure(waits={"landing": "20m"})
+    t.configure(waits={"landing": "20m"}, overlap={"exclusive": ["a.py"]})
     t.ticket(1, "a.py")
     t.ticket(2, "b.py", milestone="m2")
     t.session("agent-m2-2", WritePlan, Plan("Both.", ("a.py", "b.py")), takes="5m")

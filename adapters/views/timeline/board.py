@@ -104,6 +104,7 @@ class Board:
             old,
             stage=stage,
             started=fact.started,
+            landed=fact.landed,
             origin=Stage(fact.origin),
             block=_AWAITING_A_DECISION if fact.blocked else None,
             agent=fact.ticket if fact.has_slot else "",

@@ -45,6 +45,7 @@ class Moved(Fact, frozen=True, tag="moved"):
     # The first release kept none of these, and its moves are known by having no `need`.
     need: Literal["nothing", "model", "sound-base", "order", "turn"] | None = None
     started: int = 0  # its place among all starts
+    landed: int = 0  # its landing's place among those
     origin: str = "queued"
     is_built: bool = False
     is_stale: bool = False

@@ -267,6 +267,7 @@ def _moved(at: int, task: Task) -> facts.Moved:
         taken=task.taken,
         need=need_of(task),
         started=task.started,
+        landed=task.landed,
         origin=task.origin.value,
         is_built=bool(work.changed_files),
         is_stale=work.stale,

@@ -2,6 +2,7 @@ import pytest
 
 from actors.ports import issues as port
 from actors.ports.forge import (
+    Checks,
     Dequeue,
     Enqueue,
     MergePull,
@@ -24,7 +25,7 @@ from adapters.support.errors import SetupError
 from runtime import Failed
 
 FOR_THE_FORGE = (
-    *(ReadChecks("a"), RerunChecks("k", "a")),
+    RerunChecks("k", "a"),
     *(OpenPull("b", "trunk", "t", ""), ReadPull(1), MergePull(1, "a", "merge")),
     *(ReadStanding(1), Enqueue(1, "a"), Dequeue(1)),
 )
@@ -43,7 +44,7 @@ async def test_each_request_goes_to_its_own_side():
         return "forge", request
 
     ask = Router(issues, forge)
-    for request in (*FOR_THE_FORGE, ReadProtection()):
+    for request in (*FOR_THE_FORGE, ReadChecks("a"), ReadProtection()):
         assert await ask(request) == ("forge", request)
     assert await ask(port.ReadIssue(1)) == ("issues", port.ReadIssue(1))
     assert await ask(CreateWorktree(1)) == Failed("the tracker does not serve CreateWorktree")
@@ -53,6 +54,7 @@ async def test_each_request_goes_to_its_own_side():
 async def test_with_no_forge_nothing_is_protected_and_the_rest_names_the_fix(home, name):
     ask, _ = open_tracker(home, TRACKERS[name], lambda: DEFAULTS, None)
     assert await ask(ReadProtection()) == Protection()
+    assert await ask(ReadChecks("a")) == Checks("off")
     for request in FOR_THE_FORGE:
         reply = await ask(request)
         assert reply == Failed(reply.error)

@@ -18,11 +18,15 @@ def plan_of(count, settings=(), *, files=lambda n: (f"f{n}.py",), blocked_by=lam
 
 
 _ROOMY = {"limits.agents": 8}
+BY_FILES = {"overlap.by": "files"}
 
 FEW_SLOTS = plan_of(5, {"limits.agents": 1})
 CAPPED = plan_of(5, _ROOMY | {"limits.total_agents": 1})
 CHAIN = plan_of(4, _ROOMY, blocked_by=lambda n: (n - 1,) if n > 1 else ())
-HOT_FILE = plan_of(4, _ROOMY, files=lambda n: ("NEWS.md", f"f{n}.py"))
+HOT_FILE = plan_of(4, _ROOMY | BY_FILES, files=lambda n: ("NEWS.md", f"f{n}.py"))
+CLASHING = {"simulation.chances.conflict": 1, "simulation.durations.fix": "30m"}
+CONFLICTS = plan_of(5, _ROOMY | CLASHING, files=lambda n: ("guide.md", f"f{n}.py"))
+FEW_VERIFIES = plan_of(8, _ROOMY | {"limits.verifies": 1, "simulation.durations.verify": "20m"})
 SHORT_DAY = plan_of(
     2,
     {
@@ -37,5 +41,7 @@ SLOW_LANDING = plan_of(
     6, _ROOMY | _ONE_BY_ONE | {"simulation.durations": {"execute": "1m", "verify": "10m"}}
 )
 # Each ticket shares a file with the one before it, yet another is always ready for the slot.
-BUSY_SLOT = plan_of(6, {"limits.agents": 1}, files=lambda n: (f"f{n}.py", f"f{n + 1}.py"))
+BUSY_SLOT = plan_of(
+    6, {"limits.agents": 1} | BY_FILES, files=lambda n: (f"f{n}.py", f"f{n + 1}.py")
+)
 LONE = plan_of(1)

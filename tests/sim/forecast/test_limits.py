@@ -7,6 +7,7 @@ from adapters.sim.forecast import advice
 from adapters.sim.forecast.advice import advise
 from adapters.sim.forecast.trials import run_trial
 from adapters.sim.report.limits import Limit, on_average
+from adapters.sim.report.outcome import run
 from adapters.sim.simulation import Simulation
 from adapters.sim.twins.faults import PROFILES, Faults
 from adapters.ui.cli.preview import print_outlook
@@ -20,7 +21,9 @@ from tests.sim.forecast import shapes
         (shapes.CAPPED, "slots", ("limits.total_agents",), "limits.total_agents = 2"),
         (shapes.BUSY_SLOT, "slots", ("limits.agents",), "limits.agents = 2"),
         (shapes.CHAIN, "blockers", ("#1", "#2", "#3", "#4"), "#3 no longer blocked by #2"),
-        (shapes.HOT_FILE, "files", ("NEWS.md",), 'overlap.shareable = ["NEWS.md"]'),
+        (shapes.HOT_FILE, "files", ("NEWS.md",), 'overlap.by = "lines"'),
+        (shapes.CONFLICTS, "conflicts", ("guide.md",), 'overlap.shareable = ["guide.md"]'),
+        (shapes.FEW_VERIFIES, "verifies", (), "limits.verifies = 2"),
         (shapes.SHORT_DAY, "user", (), "approval.every_plan = false"),
         (shapes.MERGED_BY_HAND, "user", (), 'landing.merged_by = "huntaway"'),
         (shapes.SMALL_WINDOW, "usage", (), "twice the usage limit"),
@@ -40,7 +43,8 @@ def test_the_built_in_limit_is_found_and_easing_it_helps(monkeypatch, plan, caus
 
 
 def test_one_agent_leaves_all_but_the_last_ticket_to_the_slots():
-    assert advise(shapes.FEW_SLOTS).limit.share == pytest.approx(4 / 5, abs=0.01)
+    """The last one also has its landing and its CI, for which none holds a slot."""
+    assert advise(shapes.FEW_SLOTS).limit.share == pytest.approx(3 / 4, abs=0.01)
 
 
 def test_faults_and_restarts_do_not_hide_the_limit():
@@ -52,14 +56,16 @@ def test_faults_and_restarts_do_not_hide_the_limit():
 
 def test_a_change_that_does_not_help_is_not_advised():
     """Neither a second agent nor sharing the file frees anything alone."""
-    plan = shapes.plan_of(3, {"limits.agents": 1}, files=lambda _: ("NEWS.md",))
+    plan = shapes.plan_of(3, {"limits.agents": 1} | shapes.BY_FILES, files=lambda _: ("NEWS.md",))
     advised = advise(plan)
 
     assert (advised.limit.cause, advised.change) == ("slots", "")
 
 
 def test_with_one_agent_a_hot_file_does_not_hide_the_slots():
-    plan = shapes.plan_of(5, {"limits.agents": 1}, files=lambda n: ("NEWS.md" if n > 1 else "a",))
+    plan = shapes.plan_of(
+        5, {"limits.agents": 1} | shapes.BY_FILES, files=lambda n: ("NEWS.md" if n > 1 else "a",)
+    )
     limits = run_trial(Simulation.of(plan, Faults(), 1), 1).limits
 
     assert [limit.cause for limit in limits] == ["slots", "work"]
@@ -83,7 +89,7 @@ def test_the_preview_names_the_bottleneck_and_a_change(capsys):
     said = outlook(shapes.HOT_FILE, capsys)
 
     assert "Bottleneck: a hot file (NEWS.md), for 75% of that time" in said
-    assert 'min with overlap.shareable = ["NEWS.md"]' in said
+    assert 'min with overlap.by = "lines"' in said
 
 
 def test_the_preview_takes_loose_tickets_with_blockers_elsewhere(capsys, monkeypatch):
@@ -100,3 +106,19 @@ def test_the_preview_says_nothing_when_it_cannot_tell(capsys, monkeypatch):
     assert outlook(Plan((PlannedMilestone("M1", (), draft=True),)), capsys) == ""
     monkeypatch.setattr(advice, "MOST_STEPS", 100)
     assert outlook(shapes.HOT_FILE, capsys) == ""
+
+
+@pytest.mark.parametrize(
+    ("plan", "cause"),
+    [
+        (shapes.FEW_SLOTS, "slots"),
+        (shapes.CHAIN, "blockers"),
+        (shapes.HOT_FILE, "files"),
+        (shapes.FEW_VERIFIES, "verifies"),
+    ],
+)
+def test_no_run_ends_before_its_lower_bound_which_names_the_limit(plan, cause):
+    outcome = run(Simulation.of(plan, Faults(), 1), 1)
+
+    assert outcome.lower_bound.cause == cause
+    assert 0.5 < outcome.lower_bound.seconds / outcome.milestones[0].seconds <= 1

@@ -18,7 +18,7 @@ from adapters.ui.cli import verbs
 from adapters.ui.cli.main import main
 from tests.daemon.bench import bench_of, plan_of, until
 
-ASKS = "[approval]\nevery_plan = true\n[limits]\nagents = 2"
+ASKS = "[approval]\nevery_plan = true\n[limits]\nagents = 2\n[overlap]\nexclusive = ['a.py']"
 FIVE = plan_of(
     'title = "One \\u001b[31m\\u009b red"\nfiles = ["a.py"]',
     'title = "Two"\nfiles = ["a.py"]',
@@ -31,10 +31,10 @@ FIVE = plan_of(
 
 @pytest.fixture(scope="module")
 def waiting():
-    """Two plans wait for approval. The tests that share it change nothing."""
+    """Three plans wait for approval. The tests that share it change nothing."""
     with bench_of(FIVE) as bench:
         bench.start()
-        until(lambda: bench.status().open_questions == 2)
+        until(lambda: bench.status().open_questions == 3)
         yield bench
 
 
@@ -51,7 +51,7 @@ def test_status_says_what_each_ticket_waits_on(waiting):
         2: "a.py, held by #1",
         3: "its blocker #1",
         4: "your answer to question agent-m1-4-1.1",
-        5: "a free slot",
+        5: "your answer to question agent-m1-5-1.1",
     }
     first, second, *_ = status["tickets"]
     assert (first["cost_usd"], first["context_percent"]) == (0.5, 37)
@@ -64,9 +64,15 @@ def test_the_digest_is_read_beside_the_daemon(waiting):
     digest = waiting.json("digest")
 
     assert digest["running"]
-    assert {need["ticket"]: need["holds_up"] for need in digest["needs_you"]} == {1: [3], 4: []}
-    assert digest["cost"] == waiting.json("status")["cost"] == {"usd": 1, "by_role": {"agent": 1}}
-    assert "Cost so far: $1.00 (agents $1.00)" in waiting("status")
+    assert {need["ticket"]: need["holds_up"] for need in digest["needs_you"]} == {
+        1: [3],
+        4: [],
+        5: [],
+    }
+    assert (
+        digest["cost"] == waiting.json("status")["cost"] == {"usd": 1.5, "by_role": {"agent": 1.5}}
+    )
+    assert "Cost so far: $1.50 (agents $1.50)" in waiting("status")
 
 
 def test_a_jump_needs_an_open_tab(waiting):

@@ -49,7 +49,7 @@ def test_the_example_tells_its_story_and_sums_up():
         "11 of 11 tickets finished in",
         "waiting for a landing",
         "You were needed",
-        "CHANGELOG.md",
+        "What limits the finish",
         "default durations are assumptions",
         "Every promise held",
     ):
@@ -94,27 +94,31 @@ def test_agents_limits_each_milestone(plan, agents):
     plan.write_text(HOT_FILE.replace('"NEWS.md", ', ""), encoding="utf-8")
     tickets = outcome(plan, "--agents", agents, "--faults", "none")["tickets"]
 
-    at_once = [sum(t["started"] <= u["started"] < t["landed"] for t in tickets) for u in tickets]
-    assert max(at_once) == agents
+    first = min(ticket["started"] for ticket in tickets)
+    assert sum(ticket["started"] < first + 60 for ticket in tickets) == agents
 
 
 def test_the_suggested_setting_frees_the_hot_file(plan):
+    clashing = f"[simulation]\nchances.conflict = 1\ndurations.fix = '30m'\n{HOT_FILE}"
+    clashing = clashing.replace("NEWS.md", "guide.md")
+    plan.write_text(clashing, encoding="utf-8")
     before = outcome(plan, "--faults", "none")
-    assert before["hot_files"][0]["path"] == "NEWS.md"
+    assert before["hot_files"][0]["path"] == "guide.md"
 
     lines = simulate(plan, "--faults", "none").stdout.splitlines()
     start = next(place for place, line in enumerate(lines) if "[overlap]" in line)
     setting = "\n".join(lines[start : start + 2])
-    assert "NEWS.md" in tomllib.loads(setting)["overlap"]["shareable"]
-    plan.write_text(f"{setting}\n{HOT_FILE}", encoding="utf-8")
+    assert "guide.md" in tomllib.loads(setting)["overlap"]["shareable"]
+    plan.write_text(f"{setting}\n{clashing}", encoding="utf-8")
     after = outcome(plan, "--faults", "none")
 
-    assert "NEWS.md" not in [file["path"] for file in after["hot_files"]]
+    assert "guide.md" not in [file["path"] for file in after["hot_files"]]
     assert after["milestones"][0]["seconds"] < before["milestones"][0]["seconds"]
 
 
 def test_a_user_with_office_hours_answers_only_in_them(plan, tmp_path):
     settings = "[approval]\nevery_plan = true\n[simulation.user]\nfrom_hour = 9\nto_hour = 10\n"
+    settings += "[overlap]\nby = 'files'\n"  # so that the plans do not all come at once
     plan.write_text(settings + HOT_FILE, encoding="utf-8")
     outcome(plan, "--faults", "none", "--trace", tmp_path / "trace")
 

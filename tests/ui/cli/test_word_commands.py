@@ -49,7 +49,7 @@ def bench():
         'title = "One"\nfiles = ["a.py"]',
         'title = "Two"',
         'title = "Three"\nblocked_by = [1]',
-        settings="[approval]\nevery_plan = true",
+        settings="[approval]\nevery_plan = true\n[overlap]\nexclusive = ['a.py']",
         draft="1h",
         refine="1h",
     )

@@ -99,7 +99,9 @@ async def test_the_demo_has_an_expected_finish(monkeypatch, tmp_path):
     monkeypatch.setattr(forecasts, "RUNS", 2)
     plan = tmp_path / "plan.toml"
     plan.write_text(plan_of('title = "One"', execute="2h").replace("20ms", "1m"))
-    finish = await Simulated(read_plan(plan), 0, 1).forecast()
+    world = Simulated(read_plan(plan), 0, 1)
+    world.run.simulator.run(until=MINUTE)
+    finish = await world.forecast()
     assert 30 * MINUTE < finish.early <= finish.likely <= finish.late
     assert finish.is_assumed
 

@@ -25,6 +25,7 @@ def calm(*milestones, agents=3, asks=False):
     config = replace(
         config,
         limits=replace(config.limits, agents=agents),
+        overlap=replace(config.overlap, exclusive=("hot.py",)),
         approval=replace(config.approval, every_plan=asks),
     )
     planned = (PlannedMilestone(f"M{n}", tuple(each)) for n, each in enumerate(milestones, 1))

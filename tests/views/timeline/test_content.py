@@ -114,7 +114,8 @@ def test_the_page_agrees_with_the_run_and_leaves_it_as_it_is(faults, seed):
     assert len(content.questions) == outcome.questions
     assert sum("crashes" in note.text for note in content.notes) == outcome.crashes
     assert all(one.end == other.start for one, other in pairwise(content.path))
-    assert content.path[-1].end == max(each.bars[-1].end for each in content.tickets)
+    finished = (each for each in content.tickets if each.stage == "finished")  # others are parked
+    assert content.path[-1].end == max(each.bars[-1].end for each in finished)
     for stretch in content.path:  # where a ticket was behind a wait, the path is in that ticket
         assert stretch.kind not in ("files", "slot", "base") or stretch.end - stretch.start < MINUTE
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from actors.base import names
-from actors.base.config import Config
+from actors.base.config import Config, Overlap
 from actors.base.items import Answer, Answered, Question, Raise
 from actors.board.graph import comes_first
 from actors.board.messages import Claim, IssueClosed, Move, Refused, Sync
@@ -23,6 +23,7 @@ from runtime.walk import Facts, Scenario
 from runtime.walk_moves import Budget
 
 EARLIER, LATER = "#1", "#2"
+_BY_FILES = Config(overlap=Overlap(by="files"))
 _SLUGS = {EARLIER: "m1", LATER: "m2"}
 _OTHER = names.orchestrator(_SLUGS[EARLIER])
 _RELAYER = names.orchestrator(_SLUGS[LATER])
@@ -212,7 +213,7 @@ def _start(done: int, tasks: Tasks) -> Message:
     slug = _SLUGS[ticket]
     if ticket not in tasks:
         return Sync(slug, (Issue(number, number, "A ticket", "", ("a.py",)),))
-    return Claim(ticket, tasks[ticket].revision, names.agent(slug, number), Config())
+    return Claim(ticket, tasks[ticket].revision, names.agent(slug, number), _BY_FILES)
 
 
 def _move(event: Event, tasks: Tasks) -> Move:
