@@ -103,7 +103,7 @@ class RunSnapshot:
             is_over_budget=held_by_budget(self, ticket.slug) is not None,
             queues_to_verify=self._queues_to_verify(ticket.id),
             line=self.line if ticket.id in self.read(QUEUE) else Line(),
-            outlasts_the_pause=self.base.paused and self._runs_a_job(ticket),
+            outlasts_the_pause=self.base.paused and self.runs_a_job(ticket),
         )
         return delay_of(self.tasks, ticket, given)
 
@@ -243,10 +243,10 @@ class RunSnapshot:
         time = self.read(TIMES).get(who)
         return time is not None and time.since is not None
 
-    def _runs_a_job(self, ticket: Task) -> bool:
+    def runs_a_job(self, ticket: Task) -> bool:
         cell = self._state.cells.get(ticket.agent)
         steps = (self._state.waits[wait].then for wait in cell.waits) if cell else ()
-        return any(isinstance(step, (agent.Work, agent.AtGate)) for step in steps)
+        return any(type(step) in (agent.Work, agent.AtGate) for step in steps)
 
 
 def _is_work(wait: Wait) -> bool:

@@ -35,7 +35,7 @@ IN_LINE = (r"train \d+, which is under way",)
         ({"overlap": Overlap(by="files")}, ALWAYS),
         ({"limits": Limits(agents=1)}, ["a free slot"]),
         ({"landing": Landing("pull-request")}, BY_PULL_REQUEST),
-        ({"landing": Landing("pull-request", merged_by="huntaway")}, IN_LINE),
+        ({"limits": Limits(agents=6)}, IN_LINE),
     ],
 )
 def test_each_kind_of_wait_is_put_into_words(settings, expected):

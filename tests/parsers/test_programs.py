@@ -26,7 +26,7 @@ from adapters.ports.github.shared.errors import GitHubError
 from adapters.ports.prompts.reports import ReportError, parse_report
 from adapters.ports.telegram import wire
 from adapters.ports.telegram.reading import UpdateReader
-from adapters.project.plans.history import _commits
+from adapters.project.plans.git_log import commits_in
 from adapters.support.decoding import decode_json
 from adapters.support.process import Ran
 from adapters.ui.cli.main import main
@@ -180,10 +180,15 @@ in_git = texts.filter(lambda text: text.strip() and "\0" not in text)
 @given(st.lists(st.tuples(in_git, st.lists(in_git, max_size=3).map(tuple)), max_size=3))
 def test_the_log_of_git_reads_back(commits):
     log = "".join(
-        f"\0{'0' * 40} {title}\0" + "\n" * bool(files) + "".join(f"{file}\0" for file in files)
+        f"\0{'0' * 40} {title}\0"
+        + "\n" * bool(files)
+        + "".join(f":000000 100644 0 1 A\0{file}\0" for file in files)
+        + "\0" * bool(files)
+        + "diff --git a b\n" * len(files)
         for title, files in commits
     )
-    assert list(_commits(log)) == commits
+    read = [(each.title, tuple(edit.path for edit in each.edits)) for each in commits_in(log)]
+    assert read == commits
 
 
 @some

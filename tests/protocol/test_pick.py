@@ -193,7 +193,7 @@ def test_pick_stack_needs_all_other_blockers_closed(t):
     t.ticket(2, blocked_by=[1])
     t.ticket(3, blocked_by=[1, 2])
     t.assume(durations={"ci": "2h"})
-    t.configure(ci={"wait": "9h"})
+    t.configure(ci={"finish": "9h"})
     t.begin()
 
     t.reaches(2, "awaiting_work_review")

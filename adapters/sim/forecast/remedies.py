@@ -30,9 +30,10 @@ def remedies(plan: Plan, limit: Limit) -> Iterator[Remedy]:
             yield _setting(plan, "limits.verifies", verifies, ", if so many can run side by side")
         case "files" if plan.config.overlap.by == "files":
             yield _setting(plan, "overlap.by", "lines")
-        case "conflicts" if to_share := [path for path in limit.on if may_be_shared(path)]:
-            paths = [*plan.config.overlap.shareable, *to_share]
-            yield _setting(plan, "overlap.shareable", paths, ", if their order does not matter")
+        case "conflicts" if lists := [path for path in limit.on if may_be_shared(path)]:
+            paths = [*plan.config.landing.join, *lists]
+            words = f"{', '.join(lists)} in landing.join, if tickets only add lines there"
+            yield Remedy(words, with_setting(plan, "landing.join", paths))
         case "blockers":
             yield from _cut_chain(plan, limit.on)
         case "user":

@@ -153,9 +153,14 @@ def _print_hot_files(console: Console, outcome: Outcome, plan: Plan) -> None:
     grid(console, "<><", rows)
     if not (to_share := [file.path for file in hot if may_be_shared(file.path)]):
         return
-    paths = [*plan.config.overlap.shareable, *to_share[:FILES_SUGGESTED]]
-    console.print("  Keep in this setting those that merge cleanly, and no ticket waits for them:")
-    setting = f"    [overlap]\n    shareable = {one_line(json.dumps(paths, ensure_ascii=False))}"
+    config = plan.config
+    if config.overlap.by == "files":
+        key, paths, fit = "[overlap]\n    shareable", config.overlap.shareable, "merge cleanly"
+    else:  # these waits come of real conflicts, which would only recur without an order
+        key, paths, fit = "[landing]\n    join", config.landing.join, "only gain lines"
+    console.print(f"  Keep in this setting those that {fit}, and no ticket waits for them:")
+    listed = json.dumps([*paths, *to_share[:FILES_SUGGESTED]], ensure_ascii=False)
+    setting = f"    {key} = {one_line(listed)}"
     console.print(Text(setting, "cyan"), soft_wrap=True)
 
 

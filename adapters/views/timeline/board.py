@@ -151,6 +151,9 @@ class Board:
         self._configs[fact.slug] = replace(config, limits=limits, overlap=overlap)
 
     def switch(self, fact: facts.Switched) -> None:
+        if fact.condition == "unbegun":
+            self._moved_in_pause.add(fact.ticket)
+            return
         change = self._conditions.add if fact.holds else self._conditions.discard
         change((fact.condition, fact.ticket or fact.slug))
         if not self._holds("paused"):

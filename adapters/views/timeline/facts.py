@@ -10,7 +10,15 @@ from msgspec import Struct
 FORMAT = 2  # it has all the facts of format 1, and those of the lander and of prompts
 
 Condition = Literal[
-    "paused", "limited", "reserved", "broken", "budget", "visit", "prompt", "verify-queue"
+    "paused",
+    "limited",
+    "reserved",
+    "broken",
+    "budget",
+    "visit",
+    "prompt",
+    "verify-queue",
+    "unbegun",  # a pause has come between a ticket's move and its command
 ]
 
 

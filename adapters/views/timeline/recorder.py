@@ -14,7 +14,7 @@ from actors.base import names
 from actors.base.items import ITEMS, OPEN, SHELF, Item, Posed, question_id
 from actors.board.messages import Claim
 from actors.board.runs.rows import RUNS, Run
-from actors.board.stages import Stage
+from actors.board.stages import RUNNING, Stage
 from actors.board.task import ALL, BASE, BASES, IN_FLIGHT, TASKS, Base, Task
 from actors.board.tickets.added import awaits_a_correction
 from actors.board.tickets.delay import Line
@@ -162,6 +162,11 @@ class Recorder:
         for condition in _OF_THE_BASE:
             if (holds := getattr(new, condition)) != getattr(old, condition):
                 self._keep(facts.Switched(self._now, condition=condition, holds=holds))
+        if new.paused and not old.paused:
+            snapshot = RunSnapshot(self._watch.state())
+            for task in snapshot.tasks.scan(IN_FLIGHT, ALL):
+                if task.stage in RUNNING and not snapshot.runs_a_job(task):
+                    self._keep(facts.Switched(self._now, task.slug, task.id, "unbegun", holds=True))
         if new.broken and not old.broken:
             self._note("", f"The base branch is broken at {new.commit}")
 

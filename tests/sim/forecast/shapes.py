@@ -25,7 +25,7 @@ CAPPED = plan_of(5, _ROOMY | {"limits.total_agents": 1})
 CHAIN = plan_of(4, _ROOMY, blocked_by=lambda n: (n - 1,) if n > 1 else ())
 HOT_FILE = plan_of(4, _ROOMY | BY_FILES, files=lambda n: ("NEWS.md", f"f{n}.py"))
 CLASHING = {"simulation.chances.conflict": 1, "simulation.durations.fix": "30m"}
-CONFLICTS = plan_of(5, _ROOMY | CLASHING, files=lambda n: ("guide.md", f"f{n}.py"))
+CONFLICTS = plan_of(7, _ROOMY | CLASHING, files=lambda n: ("guide.md", f"f{n}.py"))
 FEW_VERIFIES = plan_of(8, _ROOMY | {"limits.verifies": 1, "simulation.durations.verify": "20m"})
 SHORT_DAY = plan_of(
     2,

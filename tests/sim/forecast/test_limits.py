@@ -22,8 +22,8 @@ from tests.sim.forecast import shapes
         (shapes.BUSY_SLOT, "slots", ("limits.agents",), "limits.agents = 2"),
         (shapes.CHAIN, "blockers", ("#1", "#2", "#3", "#4"), "#3 no longer blocked by #2"),
         (shapes.HOT_FILE, "files", ("NEWS.md",), 'overlap.by = "lines"'),
-        (shapes.CONFLICTS, "conflicts", ("guide.md",), 'overlap.shareable = ["guide.md"]'),
-        (shapes.FEW_VERIFIES, "verifies", (), "limits.verifies = 2"),
+        (shapes.CONFLICTS, "conflicts", ("guide.md",), "guide.md in landing.join"),
+        (shapes.FEW_VERIFIES, "verifies", ("limits.verifies",), "limits.verifies = 2"),
         (shapes.SHORT_DAY, "user", (), "approval.every_plan = false"),
         (shapes.MERGED_BY_HAND, "user", (), 'landing.merged_by = "huntaway"'),
         (shapes.SMALL_WINDOW, "usage", (), "twice the usage limit"),
@@ -56,16 +56,15 @@ def test_faults_and_restarts_do_not_hide_the_limit():
 
 def test_a_change_that_does_not_help_is_not_advised():
     """Neither a second agent nor sharing the file frees anything alone."""
-    plan = shapes.plan_of(3, {"limits.agents": 1} | shapes.BY_FILES, files=lambda _: ("NEWS.md",))
+    settings = {"limits.agents": 1, "simulation.durations": {"verify": "1s", "ci": "1s"}}
+    plan = shapes.plan_of(3, settings | shapes.BY_FILES, files=lambda _: ("NEWS.md",))
     advised = advise(plan)
 
-    assert (advised.limit.cause, advised.change) == ("slots", "")
+    assert (advised.limit.cause, advised.change) == ("files", "")
 
 
 def test_with_one_agent_a_hot_file_does_not_hide_the_slots():
-    plan = shapes.plan_of(
-        5, {"limits.agents": 1} | shapes.BY_FILES, files=lambda n: ("NEWS.md" if n > 1 else "a",)
-    )
+    plan = shapes.plan_of(5, {"limits.agents": 1}, files=lambda n: ("NEWS.md" if n > 1 else "a",))
     limits = run_trial(Simulation.of(plan, Faults(), 1), 1).limits
 
     assert [limit.cause for limit in limits] == ["slots", "work"]

@@ -130,7 +130,7 @@ def test_a_night_in_which_a_session_waited_for_the_user_is_not_taken_for_work(co
     plan = plan_of(2, {"limits.agents": 1, "simulation.user": user})
     run = Run(plan).tell(names.ASSISTANT, Script("agent", "instruction.implement", conduct))
     waiting = run.after(3 * HOUR).forecast(settings=plan.simulation)
-    basis = run.until(2, Stage.PLANNING).forecast().basis
+    basis = run.until(1, Stage.LANDED).forecast().basis
 
     assert 13 * HOUR < waiting.finish.p10 <= waiting.finish.p50 < 16 * HOUR
     assert basis.durations["execute"].median_seconds < 30 * 60

@@ -1,7 +1,7 @@
 import attrs
 import pytest
 
-from actors.board.tickets import moves
+from actors.board.tickets import moves, slots
 from adapters.sim.forecast.compare import read_choices
 from adapters.sim.forecast.summary import Spread
 from adapters.sim.forecast.trials import run_trial
@@ -59,7 +59,7 @@ def test_choices_run_on_the_same_seeds(plan):
     assert (compared["setting"], one["value"], two["value"]) == ("limits.agents", "1", "2")
     assert one["runs"] == outcome(*options, "--agents", 1)["runs"]
     assert two["seconds"]["median"] < one["seconds"]["median"]
-    assert "slots" in simulate(*options, "--compare", "agents=1").stdout
+    assert "the number of agents" in simulate(*options, "--compare", "agents=1").stdout
 
 
 def test_a_choice_may_be_a_list_and_keeps_the_other_settings():
@@ -84,7 +84,9 @@ def test_a_run_that_does_not_finish_is_counted_and_told(plan):
 
 @pytest.mark.parametrize("mode", [("--agents", 1), ("--compare", "agents=1")])
 def test_a_broken_promise_is_told_and_exits_with_1(plan, monkeypatch, mode):
-    monkeypatch.setattr(moves, "release", lambda ledger, ticket: None)
+    for frees_a_slot in ("give_up", "release"):
+        monkeypatch.setattr(moves, frees_a_slot, lambda ledger, ticket: None)
+    monkeypatch.setattr(slots, "give_up", lambda ledger, ticket: None)
     result = simulate(plan, "--seeds", 1, "--faults", "none", *mode)
 
     assert result.exit_code == 1

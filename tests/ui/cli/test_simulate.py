@@ -1,6 +1,5 @@
 import json
 import subprocess
-import tomllib
 
 import pytest
 from click.testing import CliRunner
@@ -98,18 +97,22 @@ def test_agents_limits_each_milestone(plan, agents):
     assert sum(ticket["started"] < first + 60 for ticket in tickets) == agents
 
 
-def test_the_suggested_setting_frees_the_hot_file(plan):
-    clashing = f"[simulation]\nchances.conflict = 1\ndurations.fix = '30m'\n{HOT_FILE}"
-    clashing = clashing.replace("NEWS.md", "guide.md")
-    plan.write_text(clashing, encoding="utf-8")
+@pytest.mark.parametrize(
+    ("settings", "table"),
+    [
+        ('overlap.by = "files"', "[overlap]"),
+        ('simulation = {chances.conflict = 1, durations.fix = "30m"}', "[landing]"),
+    ],
+)
+def test_the_suggested_setting_frees_the_hot_file(plan, settings, table):
+    tickets = HOT_FILE.replace("NEWS.md", "guide.md")
+    plan.write_text(f"{settings}\n{tickets}", encoding="utf-8")
     before = outcome(plan, "--faults", "none")
     assert before["hot_files"][0]["path"] == "guide.md"
 
-    lines = simulate(plan, "--faults", "none").stdout.splitlines()
-    start = next(place for place, line in enumerate(lines) if "[overlap]" in line)
-    setting = "\n".join(lines[start : start + 2])
-    assert "guide.md" in tomllib.loads(setting)["overlap"]["shareable"]
-    plan.write_text(f"{setting}\n{clashing}", encoding="utf-8")
+    lines = [line.strip() for line in simulate(plan, "--faults", "none").stdout.splitlines()]
+    setting = f"{table.strip('[]')}.{lines[lines.index(table) + 1]}"
+    plan.write_text(f"{settings}\n{setting}\n{tickets}", encoding="utf-8")
     after = outcome(plan, "--faults", "none")
 
     assert "guide.md" not in [file["path"] for file in after["hot_files"]]

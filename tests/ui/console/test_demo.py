@@ -60,6 +60,8 @@ async def test_changes_that_are_approved_together_in_the_console_share_a_train()
             if not question.is_review:
                 await world.call(api.Word(Say(question.id, "a")), api.Said)
         assert world.run.simulator.run(until=world.now() + 10 * MINUTE)
+    waiting = (await world.call(api.ReadChanges(), shapes.Changes)).changes
+    approved = {change.ticket for change in waiting}
 
     async with desk_of(world, screen=DemoOverview) as desk:
         await desk.press("R")
@@ -67,8 +69,9 @@ async def test_changes_that_are_approved_together_in_the_console_share_a_train()
         await desk.press("X", "A", "y")
         await desk.sees("Approved #")
         world.run.simulator.run(until=world.now() + MINUTE)
-        status = await world.call(api.ReadStatus(), shapes.Status)
-        assert len(status.lander.train.tickets) > 1
+        lander = (await world.call(api.ReadStatus(), shapes.Status)).lander
+        # A train that is under way has no room for them, so then they queue for the next.
+        assert approved <= {*lander.train.tickets} or approved <= {*lander.queue}
 
 
 @on_asyncio
@@ -100,7 +103,7 @@ async def test_the_demo_has_an_expected_finish(monkeypatch, tmp_path):
     plan = tmp_path / "plan.toml"
     plan.write_text(plan_of('title = "One"', execute="2h").replace("20ms", "1m"))
     world = Simulated(read_plan(plan), 0, 1)
-    world.run.simulator.run(until=MINUTE)
+    world.run.simulator.run(until=5 * SECOND)
     finish = await world.forecast()
     assert 30 * MINUTE < finish.early <= finish.likely <= finish.late
     assert finish.is_assumed

@@ -19,13 +19,13 @@ def ticket(number, *files, title="", blocked_by=()):
     return PlannedTicket(number, title or f"Ticket {number}", files=files, blocked_by=blocked_by)
 
 
-def calm(*milestones, agents=3, asks=False):
+def calm(*milestones, agents=3, asks=False, by="lines"):
     """Each milestone is a list of tickets. With `asks`, the user approves each plan."""
     config = Config()
     config = replace(
         config,
         limits=replace(config.limits, agents=agents),
-        overlap=replace(config.overlap, exclusive=("hot.py",)),
+        overlap=replace(config.overlap, by=by, exclusive=("hot.py",)),
         approval=replace(config.approval, every_plan=asks),
     )
     planned = (PlannedMilestone(f"M{n}", tuple(each)) for n, each in enumerate(milestones, 1))

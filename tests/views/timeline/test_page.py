@@ -169,7 +169,7 @@ def test_simulate_writes_the_page(tmp_path):
 def test_awkward_titles_and_paths_stay_text(tab, tmp_path):
     path, markup = tmp_path / "timeline.html", " ".join(awkward.MARKUP)
     tickets = [ticket(number, markup, title=f"{markup} \x1b\u202e") for number in (1, 2)]
-    path.write_bytes(render(timeline_of(calm(tickets, asks=True))))
+    path.write_bytes(render(timeline_of(calm(tickets, asks=True, by="files"))))
     tab.goto(path.as_uri())
 
     for target in ('[data-ticket="#2"] .name', '[data-ticket="#2"] .files'):
