@@ -66,7 +66,7 @@ def posts_a_milestone_unasked(patch):
 
 def ignores_the_agent_limit(patch):
     for module in (picking, readiness, moves):
-        patch.setattr(module, "has_slot", lambda *_: True)
+        patch.setattr(module, "is_slot_free", lambda *_: True)
 
 
 def closes_a_tab_before_the_report(patch):
