@@ -16,7 +16,7 @@ def contested(files: tuple[str, ...], other: Task, overlap: Overlap) -> tuple[st
     """Those of the files that count as the other ticket's."""
     if overlap.by == "files" or holds_its_files(other):
         return shared(files, other.files, overlap.shareable)
-    if not overlap.exclusive:
+    if not overlap.exclusive or other.has_landed:  # whoever starts now has its change
         return ()
     # A folder that is exclusive is so as a whole: two new migrations clash under different names.
     return tuple(

@@ -78,6 +78,7 @@ class Departure(NamedTuple):
     task: Task
     path: Path
     full: str  # the limit that had left no slot free until then, if any
+    frees_files: bool
 
 
 class CriticalPath:
@@ -138,9 +139,13 @@ class CriticalPath:
         if advances:
             self._advanced[task.id] = path
         frees_a_slot = old.has_slot and not task.has_slot
-        if (frees_a_slot or (old.agent and not task.agent)) and not task.repair:
+        frees_files = self._claims_files(old) and not self._claims_files(task)
+        if (frees_a_slot or frees_files or (old.agent and not task.agent)) and not task.repair:
             full = self._limit_eased_by(task) if frees_a_slot else ""
-            self._departures.appendleft(Departure(task, path, full))
+            self._departures.appendleft(Departure(old, path, full, frees_files))
+
+    def _claims_files(self, task: Task) -> bool:
+        return bool(task.agent) and (self._config.overlap.by == "files" or not task.has_landed)
 
     def _progress(self, task: Task, delay: Delay | None, path: Path) -> Progress:
         standing = standing_of(task, delay)
@@ -201,7 +206,7 @@ class CriticalPath:
         if is_blocked_by(task, gone.task.id):
             return Wait("blockers", (gone.task.id, task.id))
         files = contested(task.files, gone.task, self._config.overlap)
-        if is_neighbour and files and not gone.task.agent:
+        if is_neighbour and files and gone.frees_files:
             return Wait("files", files)
         return slots
 
