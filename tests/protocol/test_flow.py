@@ -8,6 +8,7 @@ from actors.board.messages import Claim
 from actors.board.task import ALL, AT_WORK, TASKS
 from actors.ports.assistant import Deliver
 from actors.ports.instructions import Answers, Asked, Implement, Plan, WritePlan
+from actors.ports.repo import VerifyHead
 from adapters.sim.twins.pulls import Somebody
 
 FLAG = Question("design", "What of the flag?", (Choice("keep", "Keep it", "It stays."),), "keep")
@@ -245,3 +246,14 @@ def test_tickets_come_back_under_the_limit_as_it_is_by_then(t, before, after):
     t.passes("1m")
 
     assert len(at_work(t)) == after
+
+
+def test_of_those_that_queue_to_verify_the_oldest_ticket_goes_first(t):
+    fleet(t, 3, agents=3, verifies=1)
+    t.assume(durations={"verify": "40m"})
+    for number, minutes in ((1, 30), (2, 10), (3, 20)):
+        t.session(f"agent-m1-{number}", Implement, takes=f"{minutes}m")
+    t.begin()
+    t.settle()
+
+    assert [each.ticket for each in t.seen(VerifyHead)] == [2, 1, 3]

@@ -1,8 +1,9 @@
-"""Lets only so many verifies run at once: the lander's first, then as they came."""
+"""Lets only so many verifies run at once: the lander's first, then the oldest ticket's."""
 
 import attrs
 
 from actors.base import names
+from actors.board.task import TASKS
 from actors.ports.rate_limit import unlimited_time
 from runtime import Actor, Context, Data, Message, Step, Table, actor
 
@@ -67,8 +68,7 @@ class VerifyQueue(Actor):
         for gone in [waiter for waiter in self.waiting if not ctx.is_open(waiter.ask)]:
             self._leave(gone, ctx)
         while self.waiting:
-            trains = (each for each in self.waiting if each.join.task == names.LANDER)
-            first = next(trains, self.waiting[0])
+            first = min(self.waiting, key=lambda waiter: _place(waiter.join.task, ctx))
             if self.running >= first.join.limit:
                 return
             self._leave(first, ctx)
@@ -78,6 +78,11 @@ class VerifyQueue(Actor):
     def _leave(self, waiter: Waiter, ctx: Context) -> None:
         self.waiting.remove(waiter)
         _set_clock(ctx, waiter.join.task, is_stopped=False)
+
+
+def _place(task: str, ctx: Context) -> int:
+    """One that comes back from a conflict has others behind it, and should not queue anew."""
+    return 0 if task == names.LANDER else ctx.read(TASKS)[task].started
 
 
 def _set_clock(ctx: Context, task: str, *, is_stopped: bool) -> None:
