@@ -250,8 +250,8 @@ def test_tickets_come_back_under_the_limit_as_it_is_by_then(t, before, after):
 
 def test_of_those_that_queue_to_verify_the_oldest_ticket_goes_first(t):
     fleet(t, 3, agents=3, verifies=1)
-    t.assume(durations={"verify": "40m"})
-    for number, minutes in ((1, 30), (2, 10), (3, 20)):
+    t.assume(durations={"verify": "12m"})
+    for number, minutes in ((1, 16), (2, 10), (3, 13)):
         t.session(f"agent-m1-{number}", Implement, takes=f"{minutes}m")
     t.begin()
     t.settle()
