@@ -38,7 +38,10 @@ MERGED_BY_HAND = plan_of(2, {"landing.mode": "pull-request", "simulation.duratio
 SMALL_WINDOW = plan_of(5, {"limits.agents": 1, "simulation.usage.five_hour_dollars": 4})
 _ONE_BY_ONE = {"landing": {"mode": "pull-request", "merged_by": "huntaway", "update": "always"}}
 SLOW_LANDING = plan_of(
-    6, _ROOMY | _ONE_BY_ONE | {"simulation.durations": {"execute": "1m", "verify": "10m"}}
+    6,
+    _ROOMY
+    | _ONE_BY_ONE
+    | {"limits.verifies": 8, "simulation.durations": {"execute": "1m", "verify": "10m"}},
 )
 # Each ticket shares a file with the one before it, yet another is always ready for the slot.
 BUSY_SLOT = plan_of(

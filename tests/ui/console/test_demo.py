@@ -7,6 +7,7 @@ from actors.base.words import Say
 from adapters.daemon import api
 from adapters.project.plans.examples import DEMO
 from adapters.project.plans.read import read_plan
+from adapters.sim.forecast.compare import with_setting
 from adapters.support.errors import SetupError
 from adapters.ui.cli.main import main
 from adapters.ui.console import forecasts
@@ -54,7 +55,9 @@ async def test_time_slows_for_a_question_and_stops_on_a_key():
 
 @on_asyncio
 async def test_changes_that_are_approved_together_in_the_console_share_a_train():
-    world = Unforecast(read_plan(DEMO), 0, 60, Clock())
+    # A conflict would give two of them an order, and so a train each.
+    plan = with_setting(read_plan(DEMO), "simulation.chances.conflict", 0)
+    world = Unforecast(plan, 0, 60, Clock())
     while len((await world.call(api.ReadChanges(), shapes.Changes)).changes) < 2:
         for question in (await world.call(api.PeekInbox(), shapes.Inbox)).questions:
             if not question.is_review:
