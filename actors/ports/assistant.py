@@ -45,6 +45,14 @@ class Limited(Message, tag="assistant.limited"):
     needs_credits: bool = False  # no reset will help: somebody has to pay
 
 
+class Troubled(Message, tag="assistant.troubled"):
+    """The turn ended because the assistant cannot use its model. No session of its kind can."""
+
+    cause: Literal["login", "outage"]
+    text: str = ""  # in the assistant's own words
+    fix: str = ""  # a sentence: how to log in, or where to read of the outage
+
+
 class Prompting(Message, tag="assistant.prompting"):
     """The session shows a prompt that only the user may answer."""
 

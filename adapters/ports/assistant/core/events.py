@@ -120,6 +120,7 @@ class Reran(Event, frozen=True, tag="reran"):
 class Stopped(Event, frozen=True, tag="stopped"):
     error: str = ""
     has_background_work: bool = False
+    text: str = ""  # what it showed of the error
 
 
 class Idled(Event, frozen=True, tag="idled"):

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, ClassVar
 
 import msgspec
 
-from actors.ports.assistant import DenialHints, Limited, Prepare, Usage
+from actors.ports.assistant import DenialHints, Limited, Prepare, Troubled, Usage
 from actors.ports.terminal import ModelChoice
 from actors.session.quota import Window
 from adapters.ports.assistant.core.events import Started, Stopped
@@ -96,6 +96,10 @@ class Kind(ABC):
 
     def limit(self, folder: Folder, stopped: Stopped) -> Limited | None:
         """The usage limit on which that turn ended, if it did."""
+        return None
+
+    def trouble(self, folder: Folder, stopped: Stopped) -> Troubled | None:
+        """The expired login or the outage on which that turn ended, if it did."""
         return None
 
     # Measuring
