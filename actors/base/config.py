@@ -1,6 +1,6 @@
 """Every setting of the protocol, with its default. Times are in milliseconds."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, get_args
 
 from msgspec import Meta, field
 
@@ -87,11 +87,30 @@ SessionRole = Literal["operator", "planner", "orchestrator", "agent", "reviewer"
 
 
 class Sessions(Data, tag="config.sessions"):
-    kind: Word = "claude"
-    models: dict[SessionRole, Model] = field(default_factory=dict)
+    kind: Word = "claude"  # of each role that `kinds` does not name
+    kinds: dict[SessionRole, tuple[Word, ...]] = field(default_factory=dict)  # then its fallbacks
+    models: dict[SessionRole, Model] = field(default_factory=dict)  # for `kind` alone
+    models_for: dict[Word, dict[SessionRole, Model]] = field(default_factory=dict)  # by kind
     operator: bool = False  # a session to talk the inbox over with
     orchestrator: bool = False  # a session that answers plan questions before the user sees them
     instructions: tuple[Word, ...] = ("AGENTS.md", "CLAUDE.md")  # sessions hear when these change
+
+    def kinds_of(self, role: SessionRole) -> tuple[str, ...]:
+        """In the order in which they are tried."""
+        return tuple(dict.fromkeys(self.kinds.get(role) or (self.kind,)))
+
+    def model_of(self, role: SessionRole, kind: str) -> Model | None:
+        own = self.models_for.get(kind, {}).get(role)
+        return own or (self.models.get(role) if kind == self.kind else None)
+
+    def roles_by_kind(self) -> dict[str, list[SessionRole]]:
+        """Each kind that may be started, with the roles that may run on it."""
+        is_wanted = {"operator": self.operator, "orchestrator": self.orchestrator}
+        found: dict[str, list[SessionRole]] = {}
+        for role in get_args(SessionRole):
+            for kind in self.kinds_of(role) if is_wanted.get(role, True) else ():
+                found.setdefault(kind, []).append(role)
+        return found
 
 
 class HandoffSettings(Data, tag="config.handoff"):

@@ -95,11 +95,12 @@ class StartSession(Procedure):
     resumes: bool = False  # its latest launch goes on, in the same conversation
     launch: int = 0  # the number of that launch, which outlasts its tab
     has_restored: bool = False  # its worktree
+    kind: str = ""  # of the launch, once that is settled
 
     def start(self, ctx: Context) -> None:
         ctx.rule("start.steps")
         if self.resumes and (listed := ctx.read(TABS).get(self.seat.name)):
-            self.launch = listed.launch
+            self.launch, self.kind = listed.launch, listed.kind
         request(ctx, ReadConfig(), then=Configure())
 
     def on(self, step: Step, outcome: Message, ctx: Context) -> None:
@@ -133,14 +134,15 @@ class StartSession(Procedure):
                 request(ctx, CreateTab(seat.name, seat.cwd, self.focus), then=OpenTab(configured))
 
             case OpenTab(configured), Tab(tab, pane):
-                ctx.write(TABS).put(seat.name, ListedTab(seat, tab, pane, self.launch))
+                ctx.write(TABS).put(
+                    seat.name, ListedTab(seat, tab, pane, self.launch, kind=self.kind)
+                )
                 self._prepare(configured, ctx)
             case GetArguments(configured), Launch(args) if listed:
                 ctx.rule("start.flags")
-                config = configured.config
                 line = tuple(" ".join(arg.splitlines()) for arg in args)
-                kind, choice = config.sessions.kind, self._model(config)
-                start = StartAgent(listed.pane, seat.name, kind, line, choice)
+                choice = self._model(configured.config)
+                start = StartAgent(listed.pane, seat.name, self.kind, line, choice)
                 request(ctx, start, then=Launching(configured))
 
             case Launching(configured), Done():
@@ -170,14 +172,15 @@ class StartSession(Procedure):
         return bool(task and task.number and task.has_ended and not self.resumes)
 
     def _prepare(self, configured: Configured, ctx: Context) -> None:
-        seat, kind = self.seat, configured.config.sessions.kind
+        seat = self.seat
         if self.resumes:
             request(ctx, Resume(seat.name), then=GetArguments(configured))
             return
         recap.pass_on(seat.name, ctx)  # the last one may have ended while no actor tended it
-        if (listed := ctx.read(TABS).get(seat.name)) and listed.launch:
-            ctx.write(TABS).put(seat.name, replace(listed, launch=0))
-        prepare = Prepare(seat.name, seat.role, kind, seat.cwd, configured.prompts)
+        self.kind = configured.config.sessions.kinds_of(seat.role)[0]
+        if listed := ctx.read(TABS).get(seat.name):
+            ctx.write(TABS).put(seat.name, replace(listed, launch=0, kind=self.kind))
+        prepare = Prepare(seat.name, seat.role, self.kind, seat.cwd, configured.prompts)
         request(ctx, prepare, then=GetArguments(configured))
 
     def _runs(self, configured: Configured, ctx: Context) -> None:
@@ -196,7 +199,7 @@ class StartSession(Procedure):
         return task if is_its_worktree and not self.has_restored else None
 
     def _model(self, config: Config) -> ModelChoice:
-        entry = config.sessions.models.get(self.seat.role)
+        entry = config.sessions.model_of(self.seat.role, self.kind)
         model, effort = (entry.model, entry.effort) if entry else ("", "")
         return ModelChoice(model, self.seat.effort or effort)
 

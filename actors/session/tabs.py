@@ -43,6 +43,7 @@ class ListedTab(Data, tag="session.listed-tab"):
     denial: str = ""  # the last one that was put to the user. It may outlast its instruction
     is_spared: bool = False  # its stop ended with the tab open, so no other begins unasked
     rest: Rest | None = None  # from just before its pane closes. After that it has no `tab`
+    kind: str = ""  # of its latest launch
 
     @property
     def is_open(self) -> bool:

@@ -36,6 +36,7 @@ def migrate(db: sqlite3.Connection) -> None:
     for watch in run.of_kind("watch-checks").values():
         del watch["task"]
     _answer_removals_anew(run)
+    _name_kinds(run)
     run.reshape(_RESHAPING)
     run.write(db)
     _RESHAPING.apply_to_history(db)
@@ -104,6 +105,15 @@ def _answer_removals_anew(run: Documents) -> None:
         match run.waits.get(mail["answers"]), mail["body"]:
             case {"request": {"type": "repo.remove-worktree"}}, {"type": "done"}:
                 mail["body"] = {"type": "repo.removed"}
+
+
+def _name_kinds(run: Documents) -> None:
+    """The release had one kind. The sessions' actors know which, if it was not the default."""
+    states = [*run.of_kind("session").values(), *run.waits.values()]
+    configs = (each for each in tagged(states) if each["type"] == "config.sessions")
+    kind = next((each["kind"] for each in configs), "claude")
+    for holder in (*run.table("tabs"), *run.of_kind("start-session").values()):
+        holder["kind"] = kind
 
 
 # Values. A mapping of the user's may have a key `type` too, so each edit looks at a second key.

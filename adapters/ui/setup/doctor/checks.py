@@ -33,11 +33,11 @@ async def examine(
         # Only the config can say which tools are meant.
         return [failure("config", error.cause, error.fix), check_state(home)]
     config, setup = settings.config, settings.setup
-    assistant = kind_named(config.sessions.kind)
+    kinds = config.sessions.roles_by_kind()
     checks: dict[str, Check] = {
         "git": partial(check_git, home, setup.repo),
         "herdr": partial(check_herdr, setup.tools),
-        assistant.name: partial(assistant.check, home, settings),
+        **{name: partial(kind_named(name).check, home, settings) for name in kinds},
     }
     reads_checks = config.ci.enabled or config.landing.mode == "pull-request"
     reads_protection = bool(setup.repo.remote)
