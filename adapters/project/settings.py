@@ -72,6 +72,15 @@ class Machine(Data):
     keep_awake: bool = False  # while work runs
 
 
+class Confinement(Data):
+    """What a session's commands may reach beyond their worktree."""
+
+    enabled: bool = True
+    network: tuple[Word, ...] = ()  # hosts, such as pypi.org or *.npmjs.org
+    sockets: bool = False  # this machine's Unix sockets, herdr's and huntaway's among them
+    writable: tuple[Word, ...] = ()  # folders: absolute, from ~, or relative to the worktree
+
+
 class Setup(Data):
     repo: Repo
     tools: Tools = Tools()
@@ -80,6 +89,7 @@ class Setup(Data):
     judge: Judging = Judging()
     telegram: Telegram = Telegram()
     machine: Machine = Machine()
+    confinement: Confinement = Confinement()
 
 
 @attrs.frozen

@@ -1,7 +1,7 @@
 """All that differs from one kind of assistant to the next. `kinds.py` lists the kinds."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from functools import cache
 from importlib import import_module
 from pathlib import Path
@@ -19,7 +19,9 @@ from adapters.project.home import Home
 from adapters.support.check_results import CheckResult
 
 if TYPE_CHECKING:  # `huntaway status` needs no settings, and they are slow to import
+    from adapters.ports.assistant.core.confinement import Reach, Sandbox
     from adapters.project.settings import Settings, Tools
+    from adapters.support.process import Ran
 
 
 class InboxError(Exception):
@@ -79,6 +81,33 @@ class Kind(ABC):
     async def conversation(self, started: Started) -> str:
         """The id under which the launch can be resumed, if there is one."""
         return ""
+
+    # Confining
+
+    async def sandbox(self, home: Home, settings: "Settings") -> "Sandbox":
+        """Tries whether this kind can confine a session here. It is quick, and only reads."""
+        from adapters.ports.assistant.core.confinement import Sandbox
+
+        return Sandbox(
+            lack=f"huntaway knows no sandbox of {self.name}",
+            prompts=f"whatever {self.name}'s own settings say",
+        )
+
+    async def run_confined(
+        self,
+        command: str,
+        reach: "Reach",
+        env: Mapping[str, str],
+        seconds: float,
+        home: Home,
+        settings: "Settings",
+    ) -> "Ran":
+        """Runs a shell command as a session with that reach would, at no cost in tokens.
+
+        Only for a kind whose `sandbox` works. Both streams are in `stdout`. Raises `SetupError`
+        if the command could not be tried.
+        """
+        raise NotImplementedError
 
     # Delivering and hearing
 
