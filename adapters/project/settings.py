@@ -42,6 +42,11 @@ class Tools(Data):
     herdr_socket: str = ""  # by default, the one that herdr itself would use
     claude: Word = "claude"
     gh: Word = "gh"
+    codex: Word = "codex"
+
+    @property
+    def programs(self) -> tuple[str, ...]:
+        return self.claude, self.gh, self.codex
 
 
 class Drafts(Data):
@@ -158,5 +163,5 @@ def _anchored(tools: Tools, repository: Path) -> Tools:
     def absolute(path: str) -> str:
         return str(repository / os.path.expanduser(path))  # noqa: PTH111 (Path's own may raise)
 
-    claude, gh = (absolute(name) if "/" in name else name for name in (tools.claude, tools.gh))
-    return Tools(tools.herdr_socket and absolute(tools.herdr_socket), claude, gh)
+    programs = (absolute(name) if "/" in name else name for name in tools.programs)
+    return Tools(tools.herdr_socket and absolute(tools.herdr_socket), *programs)

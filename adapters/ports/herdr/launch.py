@@ -8,6 +8,7 @@ import attrs
 
 from actors.base.output import as_output
 from actors.ports.terminal import StartAgent
+from adapters.ports.assistant.core.kind import kind_named
 from adapters.ports.herdr import command
 from adapters.ports.herdr.claims import PaneClaims, herdr_name
 from adapters.ports.herdr.client import NO_REPLY, OUTAGES, HerdrError
@@ -114,7 +115,8 @@ class Launcher:
         await require_folder(claim.cwd)
         move_to = "" if pane.is_in(claim.cwd) else claim.cwd
         scripts = scripts_folder(self.home, claim.mark)
-        typed = command.prepare(self.request, self.programs, scripts, move_to)
+        runner = kind_named(self.request.kind).runner()
+        typed = command.prepare(self.request, self.programs, scripts, move_to, runner)
         under = incarnation(self.server.socket)
         self.ledger.amend(claim.session, launched_in=pane.terminal_id, launched_under=under)
         with anyio.CancelScope(shield=True):

@@ -78,7 +78,7 @@ class Bench:
     def __init__(self, folder, server):
         self.folder = folder
         self.env = bare_environment(folder, folder / "bin")
-        for kind in ("claude", "codex"):
+        for kind in ("claude", "gemini"):
             install_agent(folder / "bin" / kind)
         if server == "real":
             self.herdr = RealHerdr(folder / "herdr", self.env)

@@ -40,9 +40,9 @@ async def test_a_program_that_herdr_cannot_start_by_name_is_refused(bench):
 
 async def test_another_kind_counts_under_the_name_of_its_session(bench):
     terminal = bench.terminal()
-    await open_session(terminal, kind="codex")
+    await open_session(terminal, kind="gemini")
     assert await states(terminal) == ["idle"]
-    assert bench.all("agents")[0]["agent"] == "codex"
+    assert bench.all("agents")[0]["agent"] == "gemini"
 
 
 async def test_a_start_waits_for_a_busy_shell_and_types_nothing_meanwhile(bench):
@@ -147,7 +147,7 @@ FLAGS = ("--model", "opus", "--effort", "high")
 RESUME = ("-n", NAME, "--resume", "abc")
 
 
-@pytest.mark.parametrize("kind", ["claude", "codex"])
+@pytest.mark.parametrize("kind", ["claude", "gemini"])
 @pytest.mark.parametrize(
     ("choice", "args", "typed"),
     [

@@ -78,6 +78,14 @@ class Kind(ABC):
         """To put first on the PATH, since herdr starts a kind by its bare name."""
         return None
 
+    def runner(self) -> str:
+        """What the tab runs in place of the program, for a kind that needs a helper process.
+
+        It takes the program's arguments, and is the parent of both. So the helper has the tab's
+        environment, and ends with the tab whether or not a daemon runs.
+        """
+        return ""
+
     async def conversation(self, started: Started) -> str:
         """The id under which the launch can be resumed, if there is one."""
         return ""

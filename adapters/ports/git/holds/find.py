@@ -202,7 +202,7 @@ def _own_files(project: Project, settings: Settings, in_head: Iterable[str]) -> 
         "holds huntaway's settings": [project.home.config, *settings.files],
         "is one of huntaway's prompts": [folder, *templates] if folder else [],
         "is a program that huntaway runs": [
-            Path(name) for name in (setup.tools.claude, setup.tools.gh) if "/" in name
+            Path(name) for name in setup.tools.programs if "/" in name
         ],
     }
     return {

@@ -97,7 +97,7 @@ class Simulated:
         for report in reports:
             await self.ask(Script(SESSION, "instruction.look-back", conduct, report), "assistant")
         self.tab = await self.ask(CreateTab(SESSION, "."))
-        await self.ask(StartAgent(self.tab.pane, SESSION, "codex", args))
+        await self.ask(StartAgent(self.tab.pane, SESSION, "gemini", args))
 
     async def types(self, text):
         await self.ask(Types(SESSION, text), "assistant")
@@ -114,7 +114,7 @@ def world(request, rig):
     return Live(rig) if request.param == "live" else Simulated()
 
 
-async def launch(world, *findings, silent_turns=0, cause=None, kind="codex"):
+async def launch(world, *findings, silent_turns=0, cause=None, kind="gemini"):
     prepare = Prepare(SESSION, "agent", kind, ".", world.revision)
     launch = await world.ask(prepare)
     assert isinstance(launch, Launch)

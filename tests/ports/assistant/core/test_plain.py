@@ -49,7 +49,7 @@ class Scripted:
 
 @pytest.fixture
 async def session(rig):
-    assert await rig.prepare("codex") == Launch(())
+    assert await rig.prepare("gemini") == Launch(())
     scripted = Scripted(rig)
     rig.panes.shown, rig.panes.on_line = "idle", scripted.obey
     return scripted
@@ -211,11 +211,11 @@ async def test_a_fresh_launch_has_none_of_the_last_and_voids_its_token(rig, sess
     await rig.deliver(1)
     session.report(DONE)
     old_command = rig.folder.command("session-report")
-    await rig.prepare("codex")
+    await rig.prepare("gemini")
     assert await rig.hear(1) == Implemented("None.")  # it still ran
 
     rig.panes.shown = None
-    await rig.prepare("codex")
+    await rig.prepare("gemini")
     rig.panes.shown = "working"
     assert "not the token of a current session" in session.shell(old_command, DONE).stderr
     assert "no report is due" in session.shell(rig.folder.command("session-report"), DONE).stderr
