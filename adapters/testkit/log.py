@@ -5,7 +5,9 @@ from collections.abc import Mapping
 import attrs
 
 from actors.base.items import ITEMS
+from actors.board.stages import Stage
 from actors.board.task import TASKS
+from adapters.testkit.spelling import require_fields, require_known, type_tagged
 from runtime import Data, Message
 from runtime.data import Started, tag_of
 from runtime.kernel import Record
@@ -47,6 +49,12 @@ class Pattern:
 
     kind: Kind
     fields: Mapping[str, object]
+
+    def __attrs_post_init__(self) -> None:
+        kind = type_tagged(self.kind) if isinstance(self.kind, str) else self.kind
+        require_fields(kind, self.fields)
+        if kind is Reached and isinstance(stage := self.fields.get("stage"), str):
+            require_known(stage, [str(each) for each in Stage], "stage")
 
     def __str__(self) -> str:
         name = self.kind if isinstance(self.kind, str) else self.kind.__name__

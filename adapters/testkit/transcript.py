@@ -4,13 +4,17 @@ import re
 from typing import Any
 
 from actors.base import names, words
+from actors.base.rules import RULES
 from actors.board.task import TASKS, Task
 from adapters.project.plans.conversions import first_word
 from adapters.sim.user import USER, UserTwin
 from adapters.support.reading.values import as_duration
+from adapters.testkit.desk import Desk
 from adapters.testkit.log import Kind, Line, Pattern, Reached, Shown
+from adapters.testkit.outside import Outside
+from adapters.testkit.spelling import require_actor, require_known
+from adapters.testkit.user import User
 from adapters.testkit.world import PLACE, ScriptedWorld
-from runtime import Message
 
 PATIENCE = "24h"
 LINES_SHOWN = 40
@@ -23,27 +27,25 @@ class Transcript(ScriptedWorld):
 
     def __init__(self, seed: int = 0) -> None:
         super().__init__(seed)
+        self.user = User(self)
+        self.outside = Outside(self)
+        self.desk = Desk(self)
         self._read = 0
-
-    @property
-    def now(self) -> int:
-        """In milliseconds."""
-        return self.simulation.simulator.state.now
 
     def task(self, ticket: int | str) -> Task:
         key = names.ticket_id(ticket) if isinstance(ticket, int) else ticket
         return self.simulation.watch.read(TASKS)[key]
 
     def is_alive(self, actor: str) -> bool:
+        require_actor(actor)
         return actor in self.simulation.simulator.state.cells
-
-    def user(self, word: Message) -> Any:
-        """The user says something to the inbox. Gives the reply."""
-        return self.ask(names.INBOX, word)
 
     def begin(self, *slugs: str) -> None:
         """The user begins these milestones, or all of them."""
-        for milestone in self.simulation.plan.milestones:
+        milestones = self.simulation.plan.milestones
+        for slug in slugs:
+            require_known(slug, [each.slug for each in milestones], "milestone")
+        for milestone in milestones:
             if milestone.slug in slugs or not slugs:
                 self.user(first_word(milestone))
 
@@ -107,6 +109,7 @@ class Transcript(ScriptedWorld):
         return [int(each.task[1:]) for each in self.seen(Reached, stage="landed")]
 
     def fired(self, rule: str) -> int:
+        require_known(rule, RULES, "rule")
         return self.simulation.rules[rule]
 
     def settle(self) -> None:

@@ -9,6 +9,7 @@ import msgspec
 
 from actors.base import names
 from actors.base.config import Config
+from actors.ports.issues import IssueState
 from adapters.project.plans.conversions import issue_of
 from adapters.project.plans.model import Plan, PlannedMilestone, PlannedTicket
 from adapters.project.plans.simulation import Chances, SimulationSettings
@@ -22,8 +23,10 @@ from adapters.support.reading.place import Place
 from adapters.support.reading.tables import read_table
 from adapters.support.reading.values import as_duration
 from adapters.testkit.log import Kind, Line, Pattern, lines_of
+from adapters.testkit.spelling import require_literal, require_session, type_tagged
 from runtime import Failed, Message
 from runtime.chooser import Chooser
+from runtime.data import tag_of
 from runtime.state import Envelope
 
 HOME = "https://example.com/acme/widgets"
@@ -65,6 +68,11 @@ class ScriptedWorld:
     def has_started(self) -> bool:
         return "simulation" in vars(self)
 
+    @property
+    def now(self) -> int:
+        """In milliseconds."""
+        return self.simulation.simulator.state.now
+
     def milestone(self, title: str, description: str = "", *, draft: bool = False) -> None:
         """Earlier ones land first. A draft is not on the tracker yet, nor are its tickets."""
         if self.has_started:
@@ -77,6 +85,7 @@ class ScriptedWorld:
             self.milestone(milestone.upper())
         fields["blocked_by"] = tuple(fields.get("blocked_by", ()))
         state = fields.pop("state", "open")
+        require_literal(state, IssueState, "state of an issue")
         ticket = PlannedTicket(
             number, fields.pop("title", f"Ticket {number}"), files=files, **fields
         )
@@ -109,12 +118,14 @@ class ScriptedWorld:
         times: int = 1,
     ) -> None:
         """What sessions whose name starts so do when next told this: a conduct, or a report."""
-        tag = instruction if isinstance(instruction, str) else instruction.__struct_config__.tag
+        require_session(name)
+        tag = tag_of(type_tagged(instruction) if isinstance(instruction, str) else instruction)
         time = as_duration(takes, PLACE) if takes else None
         if isinstance(conduct, Message):
-            script = Script(name, str(tag), "reports", conduct, time, times)
+            script = Script(name, tag, "reports", conduct, time, times)
         else:
-            script = Script(name, str(tag), conduct, None, time, times)
+            require_literal(conduct, Conduct, "conduct")
+            script = Script(name, tag, conduct, None, time, times)
         self.happens(names.ASSISTANT, script)
 
     def fault(

@@ -1,13 +1,12 @@
 """Speaks to the desk as its fronts do, with no chat behind them."""
 
-import itertools
-
 from actors.assignments import messages, verbs
-from actors.assignments.rows import ASSIGNMENTS, USER, Speaker
+from actors.assignments.rows import ASSIGNMENTS, Speaker
 from actors.base import names
 from actors.board.refusals import Refused
 from actors.ports.assistant import Deliver
 from actors.ports.instructions import CarryOut
+from adapters.testkit.desk import Desk
 from runtime import Done
 
 CHAT = "telegram:-100"
@@ -17,10 +16,12 @@ BOSS = Speaker("telegram:9", "controller", "Boss", CHAT)
 OUTSIDER = Speaker("telegram:3", "person", "Olga", "telegram:-200")
 
 
-class Front:
+class Front(Desk):
+    """`t.desk`, whose every verb must be recorded."""
+
     def __init__(self, t):
+        super().__init__(t)
         self.t = t
-        self._keys = itertools.count(1)
 
     def hears_news(self):
         """From now on the reception delivers, once earlier faults are spent."""
@@ -32,6 +33,9 @@ class Front:
         return self.t.ask(names.DESK, verb(key or str(next(self._keys)), by, *arguments, **fields))
 
     def does(self, by, verb, *arguments, **fields):
+        return self.say(verb, by, *arguments, **fields)
+
+    def say(self, verb, by, *arguments, **fields):
         reply = self.says(by, verb, *arguments, **fields)
         assert isinstance(reply, verbs.Recorded), reply
         return reply
@@ -46,13 +50,13 @@ class Front:
         return reply.code
 
     def assigns(self, by=ANN, brief="Sum up May", **fields):
-        return self.does(by, verbs.Assign, order(by, brief, **fields))
+        return self.assign(brief, **{"done": "A table", **fields}, by=by)
 
     def record(self, task="T-1"):
         return self.t.simulation.watch.read(ASSIGNMENTS)[task]
 
     def shown(self, task="T-1"):
-        return self.t.ask(names.DESK, messages.ShowAssignment(USER, task))
+        return self.show(task)
 
     def labels(self, task="T-1"):
         return self.shown(task).labels

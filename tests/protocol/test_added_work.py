@@ -4,7 +4,7 @@ import pytest
 
 from actors.agent.work import execute
 from actors.base.items import Choice, Question
-from actors.base.words import AbortTicket, ParkTicket, Pause, RetryTicket
+from actors.base.words import AbortTicket, ParkTicket
 from actors.board.messages import Amend, Move, Refused
 from actors.board.task import Task
 from actors.board.tickets import added
@@ -23,8 +23,6 @@ from actors.ports.instructions import (
 )
 from actors.ports.issues import Comment, ReadIssue
 from actors.ports.repo import Inspect, ReadLanded, Update, VerifyHead
-from adapters.sim.twins.pulls import Somebody
-from adapters.sim.twins.repo import Push
 from adapters.testkit import Transcript
 from runtime import Done
 
@@ -150,7 +148,7 @@ def test_added_work_outlasts_a_stop(t, word):
     t.expect(Deliver, instruction=WritePlan)
     t.user(word("#1"))
     t.passes("20m")
-    t.user(RetryTicket("#1"))
+    t.user.retry(1)
     t.reaches(1, "finished")
     assert t.task(1).work.added_built == 1
 
@@ -192,7 +190,7 @@ def test_the_board_refuses_an_accept_while_added_work_waits(t):
     t.expect(Deliver, instruction=Review)
     t.fault(ReadIssue, None)
     t.expect(ReadIssue)
-    t.user(Pause(on=True))
+    t.user.pause()
     add(t)
     task = t.task(1)
     assert t.ask("board", Move(task.id, task.revision, "accept", task.work)).code == "work_added"
@@ -203,7 +201,7 @@ def test_a_pull_request_takes_no_added_work_even_while_its_agent_has_it_back(t):
     t.begin()
     t.question("is ready to merge")
     waiting = add(t)
-    t.happens("tracker", Somebody("remarks"))
+    t.outside.pull_request("remarks")
     t.reaches(1, "executing")
     assert add(t) == waiting
     assert waiting.code == "too_late"
@@ -278,7 +276,7 @@ def test_added_work_waits_for_the_update_and_survives_a_clean_review(t, landed, 
     t.assume(chances={"conflict": conflict})
     t.begin()
     t.reaches(1, "reviewing")
-    t.happens("repo", Push((landed,)))
+    t.outside.push(landed)
     add(t, "Do the same in `src/named.py`.")
     t.reaches(1, "refining")
     review = ("reviewing", "awaiting_work_review") if conflict else ()
@@ -294,7 +292,7 @@ def test_a_landing_on_other_files_brings_no_early_update(t):
     t.session("reviewer", Review, FINDING)
     t.begin()
     t.reaches(1, "reviewing")
-    t.happens("repo", Push(("b.py",)))
+    t.outside.push("b.py")
     t.reaches(1, "executing")
     assert t.seen(ReadLanded)
     assert not t.seen(Update)
@@ -307,7 +305,7 @@ def test_the_update_before_a_fix_takes_no_review_of_its_own(t, conflict):
     t.session("reviewer", Review, FINDING)
     t.begin()
     t.reaches(1, "reviewing")
-    t.happens("repo", Push(("a.py",)))
+    t.outside.push("a.py")
     t.reaches(1, "updating_branch")
     weigh = t.expect(Deliver, instruction=WeighFindings).instruction
     assert (t.task(1).work.reviews, t.task(1).work.loops) == (1, 1)
@@ -324,7 +322,7 @@ def test_the_users_word_for_one_more_loop_outlasts_the_update(t, conflict):
     t.session("reviewer", Review, FINDING)
     t.begin()
     t.question("review loops")
-    t.happens("repo", Push(("a.py",)))
+    t.outside.push("a.py")
     t.answer("review loops", "a: Test the timeout")
     t.reaches(1, "finished")
     assert last_notes(t) == (
@@ -338,7 +336,7 @@ def test_at_plan_review_the_stage_stays(t):
     t.session("agent", WritePlan, Plan("A plan.", ("a.py",), questions=(OPEN_POINT,)))
     t.begin()
     t.question("empty input")
-    t.happens("repo", Push(("a.py",)))
+    t.outside.push("a.py")
     add(t)
     t.answer("empty input", "a")
     t.reaches(1, "approved")
@@ -351,7 +349,7 @@ def test_at_plan_review_the_stage_stays(t):
 def test_a_file_that_only_the_refined_plan_names_is_updated_before_the_execute(t):
     t.begin()
     t.reaches(1, "verifying")
-    t.happens("repo", Push(("b.py",)))
+    t.outside.push("b.py")
     t.session("agent", WritePlan, Plan("A wider plan.", ("a.py", "b.py")))
     add(t)
     t.reaches(1, "executing")
@@ -365,10 +363,10 @@ def test_a_busy_base_holds_a_refine_up_only_once(t):
     t.begin()
     t.reaches(1, "verifying")
     add(t)
-    t.happens("repo", Push(("a.py",)))
+    t.outside.push("a.py")
     t.reaches(1, "updating_branch")
     t.reaches(1, "verifying")
-    t.happens("repo", Push(("a.py",)))
+    t.outside.push("a.py")
     t.reaches(1, "executing")
     assert len(t.seen(Update)) == 1
 
@@ -428,7 +426,7 @@ def test_added_work_that_was_built_before_a_halt_is_not_said_to_need_no_change(t
     if is_parked:
         t.answer("has halted", "Park it")
         t.reaches(2, "finished")
-        t.user(RetryTicket("#1"))
+        t.user.retry(1)
     else:
         t.answer("has halted", "Try again")
     t.reaches(1, "finished")

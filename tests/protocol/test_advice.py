@@ -1,7 +1,6 @@
 import pytest
 
 from actors.base.items import Choice, Question
-from actors.base.words import AbortTicket, Dismiss, HandOff
 from actors.messages.orchestrator import Advised, AskAdvice, Busy, ReportDone
 from actors.messages.planner import ClosePass, HandleFindings
 from actors.orchestrator import advice
@@ -143,7 +142,7 @@ def test_no_ruling_is_made_for_a_ticket_that_was_cancelled_meanwhile(t):
     t.begin()
     t.expect(Deliver, instruction=Advise)
 
-    t.user(AbortTicket("#1"))
+    t.user.abort(1)
     t.settle()
     assert not t.told("has answered")
 
@@ -206,7 +205,7 @@ def test_findings_of_a_stop_on_the_users_word_go_to_the_planner(t):
     t.begin()
     t.reaches(1, "executing")
 
-    t.user(Dismiss("m1", ORCHESTRATOR))
+    t.user.stop(ORCHESTRATOR)
     t.expect(HandleFindings, sender=ORCHESTRATOR, findings=("The issues are vague.",))
     t.tells(f"has stopped {ORCHESTRATOR}")
     assert t.landings() == [1]
@@ -231,7 +230,7 @@ def test_no_ticket_starts_during_a_handoff_however_that_ends(t, conduct):
     t.session(ORCHESTRATOR, WriteHandoff, conduct, takes="90m")
     t.begin()
     t.reaches(1, "executing")
-    t.user(HandOff("m1", ORCHESTRATOR))
+    t.user.hand_off(ORCHESTRATOR)
 
     t.reaches(1, "finished")
     t.passes("1m")

@@ -10,7 +10,6 @@ from actors.base.words import (
     Heard,
     ParkTicket,
     TakeTicket,
-    Tell,
 )
 from actors.ports.assistant import Deliver, TurnEnded
 from actors.ports.inquiry import AwaitReply, Inquiry
@@ -123,11 +122,11 @@ def test_a_ticket_with_no_session_says_why_and_none_is_started(t, word, reason):
 def test_a_question_needs_words_and_a_ticket_that_has_started(t):
     t.ticket(2, blocked_by=[1])
     begin_until(t, "planning")
-    assert "#2 has not started" in t.user(Ask("#2", WORDS)).reason
-    assert "#9 is no ticket" in t.user(Ask("#9", WORDS)).reason
-    assert "no words" in t.user(Ask("#1", " ")).reason
+    assert "#2 has not started" in t.user.ask(2, WORDS).reason
+    assert "#9 is no ticket" in t.user.ask(9, WORDS).reason
+    assert "no words" in t.user.ask(1, " ").reason
 
 
 def test_words_that_become_work_point_to_ask(t):
     begin_until(t, "reviewing")
-    assert "`huntaway ask 1 WORDS`" in t.user(Tell(AGENT, f"Just a question: {WORDS}")).text
+    assert "`huntaway ask 1 WORDS`" in t.user.tell(AGENT, f"Just a question: {WORDS}").text

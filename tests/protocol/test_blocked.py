@@ -6,7 +6,6 @@ from actors.base.words import AwaitArrivals
 from actors.ports.assistant import Deliver
 from actors.ports.instructions import Implement, Remind, Review
 from actors.ports.terminal import FindBlocked
-from adapters.sim.twins.assistant import AnswersPrompt
 from runtime import MINUTE, SECOND, Failed
 
 AGENT = "agent-m1-1"
@@ -31,14 +30,14 @@ def test_a_prompt_is_told_once_with_session_and_tab_and_spends_no_reminder(t):
     [told] = t.told("shows a prompt")
     assert f"{AGENT} shows a prompt in the tab of that name" in told
     assert "make install" in told
-    t.happens("assistant", AnswersPrompt(AGENT))
+    t.outside.answer_prompt(AGENT)
     t.reaches(1, "finished")
     assert not t.seen(Deliver, instruction=Remind)
 
 
 def test_an_answer_just_before_the_turns_limit_spends_no_reminder(t):
     t.passes("119m")
-    t.happens("assistant", AnswersPrompt(AGENT))
+    t.outside.answer_prompt(AGENT)
 
     t.reaches(1, "executed")
     assert t.now > 125 * MINUTE
@@ -47,7 +46,7 @@ def test_an_answer_just_before_the_turns_limit_spends_no_reminder(t):
 
 def test_each_further_prompt_is_told_under_its_own_session(t):
     t.session("reviewer", Review, "prompts")
-    t.happens("assistant", AnswersPrompt(AGENT))
+    t.outside.answer_prompt(AGENT)
 
     t.tells("reviewer-m1-1-1 shows a prompt")
 
@@ -56,7 +55,7 @@ def test_each_arrival_and_each_list_names_the_blocked_sessions(t):
     line = f"{AGENT} waits at a prompt in the tab of that name: Allow `make install`?"
 
     assert t.user(AwaitArrivals()).blocked == t.inbox().blocked == (line,)
-    t.happens("assistant", AnswersPrompt(AGENT))
+    t.outside.answer_prompt(AGENT)
     assert t.inbox().blocked == ()
 
 

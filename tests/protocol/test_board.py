@@ -1,7 +1,6 @@
 import pytest
 
 from actors.base.items import Question, Raise
-from actors.base.words import AbortTicket, ParkTicket
 from actors.board.messages import Trigger
 from actors.board.task import TASKS, Block
 from actors.board.tasks.ops import AddEdge, Caller, ClaimTask, DeleteTask, Selection, UpdateTask
@@ -213,8 +212,8 @@ def test_board_next_and_the_frontier_agree_with_the_pick(t, board):
     t.ticket(5, blocked_by=[4])
     t.begin()
     t.reaches(1, "executing")
-    t.user(ParkTicket("#3"))
-    t.user(AbortTicket("#4"))
+    t.user.park(3)
+    t.user.abort(4)
 
     waiting = (Waiting("#3", "parked", ()), Waiting("#5", "blockers", ("#4",)))
     assert frontier(t.simulation.watch.read(TASKS), "m1") == Frontier(("#2",), ("#1",), waiting)

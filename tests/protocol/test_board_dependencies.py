@@ -1,6 +1,5 @@
 import pytest
 
-from actors.base.words import AbortTicket
 from actors.board.limits import MAX_EDGES
 from actors.board.tasks.ops import DeleteEdge, DeleteTask, Edge, FanIn, FanOut, Linear
 from actors.board.tasks.reads import edges
@@ -122,7 +121,7 @@ def test_a_cycle_is_found_through_a_cancelled_ticket(t):
     t.ticket(2, blocked_by=[1])
     t.begin()
     t.reaches(1, "executing")
-    t.user(AbortTicket("#2"))
+    t.user.abort(2)
 
     t.ticket(1, blocked_by=[2])
     t.begin()

@@ -130,9 +130,9 @@ def test_close_again_runs_a_parked_ticket_that_is_taken_up_afterwards(t):
     t.ticket(1)
     t.begin()
     t.reaches(1, "executing")
-    t.user(words.ParkTicket("#1"))
+    t.user.park(1)
     t.tells("has ended")
-    t.user(words.RetryTicket("#1"))
+    t.user.retry(1)
     t.reaches(1, "finished")
 
 
@@ -267,12 +267,12 @@ def test_close_tracker_names_what_is_parked_and_that_can_still_run_afterwards(t)
     t.ticket(1)
     t.begin()
     t.reaches(1, "planning")
-    t.user(words.ParkTicket("#1"))
+    t.user.park(1)
     assert t.question("Parked or on hold: #1").recommended == "b"
     t.answer("has ended", "Close it")
     t.tells("closed on the tracker")
 
-    t.user(words.RetryTicket("#1"))
+    t.user.retry(1)
     t.reaches(1, "finished")
 
 
@@ -281,12 +281,12 @@ def test_close_planner_a_ticket_is_not_taken_up_once_its_operator_has_ended(t):
     t.ticket(1)
     t.begin()
     t.reaches(1, "planning")
-    t.user(words.ParkTicket("#1"))
+    t.user.park(1)
     t.answer("has ended", "Close it")
     t.tells("closed on the tracker")
-    t.user(words.Dismiss("m1", "planner-m1"))
+    t.user.stop("planner-m1")
     t.tells("has stopped planner-m1")
-    t.user(words.Dismiss("m1", "operator-m1"))
+    t.user.stop("operator-m1")
 
-    assert "does not run" in t.user(words.RetryTicket("#1")).reason
+    assert "does not run" in t.user.retry(1).reason
     assert t.task(1).parked

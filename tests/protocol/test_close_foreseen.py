@@ -26,7 +26,7 @@ def test_close_tracker_asks_nothing_of_a_complete_milestone(t):
     assert not t.seen(CloseMilestone)
     t.tells("closed on the tracker")
     assert not t.told("Close the milestone?")
-    assert t.user(words.CloseOnTracker("m1")) == words.Heard("It has closed by itself.")
+    assert t.user.close("m1") == words.Heard("It has closed by itself.")
 
 
 @pytest.mark.parametrize("word", [words.ParkTicket, words.AbortTicket])
@@ -34,7 +34,7 @@ def test_close_tracker_asks_if_a_ticket_is_left_and_keeps_to_the_answer(t, word)
     begun(t)
     t.user(word("#1"))
     t.answer("Close the milestone?", "Leave it open")
-    t.user(words.RetryTicket("#1"))
+    t.user.retry(1)
     t.reaches(1, "finished")
     t.question("Close the milestone?")
     assert not t.seen(CloseMilestone)

@@ -49,7 +49,7 @@ def stop_the_orchestrator(t):
 
 def stop_the_planner(t):
     t.reaches(1, "planning")
-    t.user(words.Dismiss("m1", "planner-m1"))
+    t.user.stop("planner-m1")
     t.answer("whether to stop planner-m1", "Stop it all the same")
     t.tells("has stopped planner-m1")
 
@@ -58,7 +58,7 @@ def stop_the_planner(t):
 def test_close_absent_orchestrator_leaves_the_pass_to_the_users_word(t):
     begin_with_a_finding(t)
     stop_the_orchestrator(t)
-    assert "begin that yourself" in t.user(words.CloseOnTracker("m1")).text
+    assert "begin that yourself" in t.user.close("m1").text
     t.passes("24h")
     assert not t.seen(CloseBegan)
 
@@ -82,7 +82,7 @@ def test_close_absent_word_is_declined_before_the_work_and_beside_an_orchestrato
     assert "orchestrator-m1 runs" in t.user(BEGIN_CLOSE).reason
     t.answer("still right", "Not now")
     t.passes("1s")
-    assert t.user(words.BeginClose("m2")) == Declined("The work on m2 has not begun.")
+    assert t.user.close("m2", begin=True) == Declined("The work on m2 has not begun.")
     assert not t.seen(CloseBegan)
 
 
@@ -98,7 +98,7 @@ def test_close_absent_orchestrator_is_not_started_for_tickets_that_are_left_or_a
     assert t.question("have not run").recommended == "b"
     t.passes("24h")
     assert not t.is_alive("orchestrator-m1")
-    assert "Begin it first" in t.user(words.RetryTicket("#2")).reason
+    assert "Begin it first" in t.user.retry(2).reason
 
     t.begin()
     t.settle()
@@ -150,7 +150,7 @@ def test_close_silence_waits_until_the_user_says_to_go_on(t, asked, role, next_s
     t.configure(waits={"close": "30m"})
     t.fault(asked, None)
     t.begin()
-    t.user(words.Recommend("m1", on=True))
+    t.user.recommend("m1")
     t.expect(CloseBegan)
     for said in ("Wait on", "Go on without it"):
         t.passes("29m")
@@ -197,8 +197,8 @@ def test_close_planner_a_report_outlives_its_operator_but_recommendation_mode_do
     t.begin()
     t.answer("still right", "Not now")
     t.passes("1m")
-    t.user(words.Recommend("m1", on=True))
-    assert t.user(words.Dismiss("m1", "operator-m1")) == Heard("operator-m1 has ended.")
+    t.user.recommend("m1")
+    assert t.user.stop("operator-m1") == Heard("operator-m1 has ended.")
 
     simulator = t.simulation.simulator
     simulator.admit("planner-m1", "operator-m1/items", Raise("planner-m1", "has a last word"))
@@ -233,8 +233,8 @@ def test_a_word_to_close_one_milestone_does_not_close_the_next(t):
     t.ticket(1, milestone="docs")
     t.begin()
     t.reaches(1, "executing")
-    t.user(words.CloseOnTracker("docs"))
-    t.user(words.Dismiss("docs", "orchestrator-docs"))
+    t.user.close("docs")
+    t.user.stop("orchestrator-docs")
     t.tells("or to begin its close")
     t.simulation.simulator.state.rows(MILESTONES).set("2", Milestone(2, "Docs 2"))
     t.happens("tracker", PutIssue(Issue(20, 2, "Explain quoting")))

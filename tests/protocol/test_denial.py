@@ -7,7 +7,7 @@ from actors.messages.session import Inform
 from actors.ports.assistant import Deliver, Lift
 from actors.ports.instructions import Answers, Implement, Notice, Remind, Review
 from actors.session import denial
-from adapters.sim.twins.assistant import MINDS, Script, Types
+from adapters.sim.twins.assistant import MINDS, Script
 from adapters.sim.twins.assistant.denials import COMMAND
 from adapters.testkit.world import HOME
 from runtime import Done
@@ -63,7 +63,7 @@ def test_a_word_in_the_tab_frees_the_session_and_withdraws_the_question(t, cause
     begin(t, cause)
     question = t.question(about)
     t.crash()
-    t.happens(names.ASSISTANT, Types(AGENT, "Skip that."))
+    t.outside.type(AGENT, "Skip that.")
     t.reaches(1, "finished")
     assert "withdrawn" in t.user(words.Say(question.id, "a")).reason
     assert lifts(t) == []
@@ -93,7 +93,7 @@ def test_a_denial_is_told_in_full_and_only_the_user_picks(t):
     command = "git commit -m 'Fix #1'"
     t.happens(names.ASSISTANT, Script(AGENT, "instruction.implement", "denied", command=command))
     t.begin()
-    t.user(words.Recommend("m1", on=True))
+    t.user.recommend("m1")
     question = t.question(DENIED)
     assert question.event.splitlines()[1:9] == [
         "Command:",
@@ -189,7 +189,7 @@ def test_a_reviewer_is_held_like_any_session(t):
 def test_a_held_session_can_still_be_stopped(t):
     begin(t, "denied")
     t.question(DENIED)
-    t.user(words.AbortTicket("#1"))
+    t.user.abort(1)
     t.expect("terminal.close-pane")
     assert (list(t.inbox().questions), lifts(t)) == ([], [])
 
@@ -211,8 +211,8 @@ def test_a_denial_that_was_put_to_the_user_stays_theirs_through_a_take(t):
     begin(t, "check-failed", times=2)
     t.answer("keeps failing", "Run it yourself")
     t.question(OUTCOME)
-    t.user(words.TakeTicket("#1", on=True))
-    t.user(words.TakeTicket("#1", on=False))
+    t.user.take(1)
+    t.user.give_back(1)
 
     t.passes("1h")
     assert lifts(t) == ["same"]

@@ -29,7 +29,7 @@ def test_a_new_definition_clears_result_and_check(t, desk):
     desk.assigns(BOSS, check="false")
     desk.has_result()
     t.question("to confirm revision 1")
-    reply = desk.does(ANN, v.Redefine, "T-1", "A chart")
+    reply = desk.revise("T-1", "A chart", by=ANN)
     record = desk.record()
     assert (reply.revision, record.result, record.check) == (2, "", "")
     assert "its check is cleared" in reply.text
@@ -47,14 +47,14 @@ def test_a_new_check_keeps_the_result_under_a_new_revision(t, desk):
     t.question("to confirm revision 2")
     assert [each.revision for each in desk.news("result")] == [1, 2]
     assert desk.refusal(ANN, v.Confirm, "T-1", 1, "Good") == "stale_result"
-    desk.does(ANN, v.Confirm, "T-1", 2, "Good")
+    desk.confirm("T-1", 2, "Good", by=ANN)
 
 
 @pytest.mark.rule("desk.close")
 def test_a_confirmation_needs_the_current_revision_and_the_approver_and_is_quoted(t, desk):
     desk.assigns(approver=BOB.id)
     desk.has_result()
-    desk.does(ANN, v.Steer, "T-1", "Add totals")
+    desk.steer("T-1", "Add totals", by=ANN)
     assert desk.has_result() == 2
     assert desk.refusal(BOB, v.Confirm, "T-1", 1, "Fine") == "stale_result"
     assert desk.refusal(BOB, v.Confirm, "T-1", None, "Done", says_done=True) == "stale_result"
@@ -63,7 +63,7 @@ def test_a_confirmation_needs_the_current_revision_and_the_approver_and_is_quote
         assert desk.refusal(other, v.Confirm, "T-1", 2, "Fine") == "approver_required"
     assert desk.refusal(BOSS, v.Decide, "T-1", "yes", revision=2) == "approver_required"
     assert desk.refusal(ANN, v.Amend, "T-1", approver="") == "forbidden"
-    assert desk.does(BOB, v.Confirm, "T-1", 2, "Just right").is_announced
+    assert desk.confirm("T-1", 2, "Just right", by=BOB).is_announced
     assert desk.open_questions() == []
     assert desk.news("closed")[0].text.endswith("is confirmed by telegram:2: “Just right”")
     assert desk.refusal(ANN, v.Steer, "T-1", "More") == "not_open"
@@ -89,7 +89,7 @@ def test_with_no_result_only_the_requesters_explicit_done_closes(desk):
     assert desk.refusal(ANN, v.Confirm, "T-1", None, "Thanks") == "no_result"
     assert desk.refusal(BOB, v.Confirm, "T-1", None, "Done", says_done=True) == "not_decider"
     assert desk.refusal(ANN, v.Cancel, "T-1", "") == "empty_reason"
-    desk.does(ANN, v.Confirm, "T-1", None, "It is done", says_done=True)
+    desk.confirm("T-1", None, "It is done", says_done=True, by=ANN)
 
 
 @pytest.mark.rule("desk.close")
@@ -185,7 +185,7 @@ def test_a_pass_leaves_the_close_to_a_named_approver(t, desk):
     t.passes("72h")
     assert (desk.record().check, len(t.seen(RunCheck))) == ("", 1)
     assert "passed" in desk.news("notice")[0].text
-    desk.does(BOB, v.Confirm, "T-1", revision, "Good")
+    desk.confirm("T-1", revision, "Good", by=BOB)
 
 
 @pytest.mark.rule("desk.check")
@@ -247,7 +247,7 @@ def test_news_that_does_not_reach_the_chat_is_reported(t):
     t.fault(Announce, Failed("the bot was removed"), to=names.RECEPTION)
     desk = Front(t).hears_news()
     desk.assigns()
-    desk.does(USER, v.Cancel, "T-1", "Not needed")
+    desk.cancel("T-1", "Not needed")
     t.tells("could not tell the chat of T-1")
 
 
@@ -295,7 +295,7 @@ def test_the_standup_goes_by_person_and_due_date_and_keeps_chats_apart(t, desk):
     t.passes("10m")
     desk.assigns(brief="To approve", approver=BOB.id)
     desk.assigns(OUTSIDER, "Elsewhere")
-    desk.does(OUTSIDER, v.Cancel, "elsewhere", "Not needed")
+    desk.cancel("elsewhere", "Not needed", by=OUTSIDER)
     t.passes("2h")
 
     def titles(lines):

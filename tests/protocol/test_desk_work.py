@@ -100,7 +100,7 @@ def test_an_idle_worker_makes_room_and_no_more_run_than_allowed(t):
     desk.instructed()
     assert desk.labels("T-2") == ("queued",)
     desk.has_result("T-2")
-    desk.does(ANN, v.Steer, "T-1", "Add totals")
+    desk.steer("T-1", "Add totals", by=ANN)
     history = desk.instructed("worker-1-2").history
     assert "is carried out" in history[0]
     assert history[-1] == "Said by Ann: Add totals"
@@ -114,10 +114,10 @@ def test_queued_work_starts_when_the_task_before_it_closes(t, desk):
     assert positions == [1, 2]
     revision = desk.has_result()
     t.crash()
-    assert desk.does(ANN, v.Cancel, "june", "Not needed").next_queued == ""
+    assert desk.cancel("june", "Not needed", by=ANN).next_queued == ""
     t.passes("1h")
     assert (running(t), desk.labels("T-3")) == (["worker-1-1"], ("queued",))
-    assert desk.does(ANN, v.Confirm, "T-1", revision, "Good").next_queued == "T-3"
+    assert desk.confirm("T-1", revision, "Good", by=ANN).next_queued == "T-3"
     desk.instructed("worker-3-1")
 
 
@@ -153,7 +153,7 @@ def test_a_worker_that_is_gone_is_replaced_with_the_history(t, desk):
     panes = t.simulation.simulator.state.rows(PANES)
     pane = panes.first(BY_SESSION, "worker-1-1")
     panes.set(pane.id, replace(pane, session="", busy_until=0))
-    desk.does(ANN, v.Steer, "T-1", "By region")
+    desk.steer("T-1", "By region", by=ANN)
     t.expect(StartAgent, within="1m")
     assert desk.instructed().history == ("Said by Ann: By region",)
 
@@ -164,7 +164,7 @@ def test_a_result_does_not_count_until_its_worker_has_read_every_follow_up(t):
     desk = Front(t).hears_news()
     desk.assigns()
     desk.instructed()
-    desk.does(ANN, v.Steer, "T-1", "By region")
+    desk.steer("T-1", "By region", by=ANN)
     assert "Said by Ann: By region" in desk.instructed().history
     assert (desk.record().revision, desk.news("result")) == (0, [])
     assert "has not read that yet" in desk.news("notice")[0].text
@@ -214,7 +214,7 @@ def test_a_result_that_was_seen_and_not_recorded_lends_its_revision_to_no_other(
     desk = Front(t).hears_news()
     desk.assigns()
     t.question("did not reach its chat")
-    desk.does(ANN, v.Steer, "T-1", "By region")
+    desk.steer("T-1", "By region", by=ANN)
     t.answer("did not reach its chat", "Try again")
     assert desk.has_result() == 2
     seen = desk.news("result")[0]
@@ -244,7 +244,7 @@ def test_a_stall_is_a_block_and_an_answer_resumes_the_same_worker(t, desk):
     assert desk.labels() == (f"waiting on {ANN.id}",)
     assert desk.news("stall")[0].text.endswith("waits on Ann.\nNo year is named.\nNext: Say which.")
     t.crash()
-    desk.does(BOB, v.Steer, "T-1", "2031")
+    desk.steer("T-1", "2031", by=BOB)
     assert desk.open_questions() == []
     assert (desk.has_result(), len(t.seen(StartAgent))) == (1, 1)
     assert t.seen("session.instruct")[1].instruction.history[-1] == "Said by Bob: 2031"
@@ -258,7 +258,7 @@ def test_what_is_unreachable_waits_on_the_maintainer_and_stays_out_of_the_chat(t
     assert [each.text for each in desk.news("stall")] == [
         "T-1 “Sum up May” waits on the maintainer."
     ]
-    assert "waits on the maintainer" in desk.does(ANN, v.Steer, "T-1", "Go on").text
+    assert "waits on the maintainer" in desk.steer("T-1", "Go on", by=ANN).text
     assert desk.refusal(ANN, v.Restart, "T-1") == "not_decider"
     t.answer("db.internal refuses", "It is renewed")
     desk.has_result()
@@ -277,11 +277,11 @@ def test_a_worktree_that_cannot_be_made_is_a_question(t, desk):
 def test_a_parked_task_rests_until_somebody_speaks(t, desk):
     desk.assigns()
     desk.instructed()
-    assert desk.does(ANN, v.Park, "T-1", "Hold this").is_announced
+    assert desk.park("T-1", "Hold this", by=ANN).is_announced
     assert "set aside" in t.expect(Deliver, instruction=Notice).instruction.lines[0]
     t.passes("72h")
     assert (t.task("T-1").phase, desk.record().result) == ("blocked", "")
-    desk.does(ANN, v.Steer, "T-1", "Go on")
+    desk.steer("T-1", "Go on", by=ANN)
     desk.has_result()
 
 
@@ -290,7 +290,7 @@ def test_a_park_that_the_worker_did_not_read_is_told(t, desk):
     t.fault(Deliver, Failed("it is busy"), instruction=Notice)
     desk.assigns()
     desk.instructed()
-    desk.does(ANN, v.Park, "T-1")
+    desk.park("T-1", by=ANN)
     t.expect(Announce, to=names.RECEPTION, text="has not read that yet")
 
 
@@ -298,7 +298,7 @@ def test_a_park_that_the_worker_did_not_read_is_told(t, desk):
 def test_a_restart_stops_the_worker_before_it_starts_another(t, desk):
     desk.assigns()
     desk.instructed()
-    desk.does(ANN, v.Restart, "T-1")
+    desk.restart("T-1", by=ANN)
     t.expect(Deliver, session="worker-1-1", instruction=Stop)
     t.expect(ClosePane)
     desk.instructed("worker-1-2")
@@ -312,11 +312,11 @@ def test_a_stop_that_fails_starts_nothing(t, desk):
     desk.assigns()
     desk.instructed()
     t.fault(FindRows, Failed("herdr is down"))
-    desk.does(ANN, v.Restart, "T-1")
+    desk.restart("T-1", by=ANN)
     t.answer("was not stopped", "Leave it open")
     t.question("no fresh worker has started")
     assert running(t) == ["worker-1-1"]
-    desk.does(BOSS, v.Cancel, "T-1", "Enough")
+    desk.cancel("T-1", "Enough", by=BOSS)
     t.tells("keeps the worktree")
     assert not t.seen(CloseWorkspace)
 
@@ -326,7 +326,7 @@ def test_a_close_stops_the_worker_safely_and_keeps_its_work(t, desk):
     t.happens(names.REPO, LeaveWork("T-1"))
     desk.assigns()
     desk.instructed()
-    desk.does(ANN, v.Cancel, "T-1", "Not needed")
+    desk.cancel("T-1", "Not needed", by=ANN)
     t.expect(Deliver, instruction=Stop)
     t.expect("report.findings")
     t.expect(ClosePane)

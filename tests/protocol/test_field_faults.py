@@ -2,13 +2,12 @@
 
 import pytest
 
-from actors.base.words import Declined, Dismiss, SteerStop
+from actors.base.words import Declined
 from actors.ports.assistant import Deliver, Exited
 from actors.ports.instructions import Implement, Resolution, ResolveConflict
 from actors.ports.issues import CloseIssue
 from actors.ports.repo import CreateWorktree, Merge
 from actors.ports.terminal import StartAgent, WaitIdle
-from adapters.sim.twins.terminal import UserClosesTab
 from runtime import Failed
 
 PASSING = Failed("it is busy", transient=True)
@@ -51,8 +50,8 @@ def test_a_word_for_an_unknown_name_is_refused(t):
     t.ticket(1)
     t.begin()
 
-    assert isinstance(t.user(Dismiss("m1", "nobody")), Declined)
-    assert isinstance(t.user(SteerStop("nobody", "close")), Declined)
+    assert isinstance(t.user.stop("nobody"), Declined)
+    assert isinstance(t.user.stop("nobody", "close"), Declined)
 
 
 @pytest.mark.rule("ticket.silent")
@@ -60,7 +59,7 @@ def test_an_instruction_for_a_session_that_has_just_stopped_goes_to_its_successo
     t.ticket(1)
     t.begin()
     t.reaches(1, "approved")
-    t.happens("terminal", UserClosesTab("agent-m1-1"))
+    t.outside.close_tab("agent-m1-1")
 
     t.expect(Exited)
     t.expect(StartAgent, name="agent-m1-1")

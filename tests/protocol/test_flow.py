@@ -9,7 +9,6 @@ from actors.board.task import ALL, AT_WORK, TASKS
 from actors.ports.assistant import Deliver
 from actors.ports.instructions import Answers, Asked, Implement, Plan, WritePlan
 from actors.ports.repo import VerifyHead
-from adapters.sim.twins.pulls import Somebody
 
 FLAG = Question("design", "What of the flag?", (Choice("keep", "Keep it", "It stays."),), "keep")
 
@@ -130,7 +129,7 @@ def test_a_ticket_that_is_parked_while_it_waits_for_a_slot_gets_none(t, instruct
     t.answer("the flag", "Keep it")
     t.passes("1m")
 
-    t.user(ParkTicket("#1"))
+    t.user.park(1)
     t.passes("3m")
     assert not t.task(1).agent
     t.reaches(3, "finished")
@@ -157,7 +156,7 @@ def test_flow_bound_starts_nothing_until_the_user_has_answered_one(t):
     t.passes("10h")
     assert starts(t) == [1, 2]
 
-    t.user(ParkTicket("#1"))
+    t.user.park(1)
     t.passes("10h")
     assert starts(t) == [1, 2, 3]
 
@@ -175,7 +174,7 @@ def test_the_merge_of_one_of_twenty_pull_requests_costs_the_others_no_turn(t):
     t.passes("20m")
     turns = len(t.seen(Deliver))
 
-    t.happens("tracker", Somebody("merges", t.task(7).work.pull))
+    t.outside.pull_request("merges", t.task(7).work.pull)
     t.reaches(7, "finished")
     t.passes("30m")
     assert {each.instruction.brief.number for each in t.seen(Deliver)[turns:]} == {21}

@@ -2,10 +2,9 @@
 
 import pytest
 
-from actors.ports.forge import MergePull, Protection
+from actors.ports.forge import MergePull
 from actors.ports.issues import CloseIssue, Comment
 from actors.ports.repo import Merge
-from adapters.sim.twins.pulls import Protect, Somebody
 
 pytestmark = pytest.mark.rule("forge.fork")
 
@@ -14,11 +13,11 @@ def test_a_maintainer_merges_and_the_open_issue_holds_nothing_up(t):
     t.ticket(1, "a.py")
     t.ticket(2, "b.py", blocked_by=[1])
     t.configure(landing={"merged_by": "huntaway"})
-    t.happens("tracker", Protect(Protection(pull_request=True, from_fork=True, read_only=True)))
+    t.outside.protect(pull_request=True, from_fork=True, read_only=True)
     t.begin()
 
     t.question("waits for a maintainer")
-    t.happens("tracker", Somebody("merges"))
+    t.outside.pull_request("merges")
     t.tells("only a maintainer may close it")
     t.reaches(2, "in_peer_review")
     assert t.task(1).stage == "finished"

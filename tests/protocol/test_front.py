@@ -23,8 +23,6 @@ from actors.ports.instructions import (
     WritePlan,
 )
 from actors.ports.terminal import ClosePane, CreateTab, WaitIdle
-from adapters.sim.twins.assistant import Types
-from adapters.sim.twins.terminal import UserClosesTab
 
 OPERATOR = "operator-m1"
 CHOICES = (Choice("keep", "Keep it", "It stays."), Choice("drop", "Drop it", "It goes."))
@@ -46,7 +44,7 @@ def begin_with_questions(t):
 
 def types(t, text, session=OPERATOR):
     t.passes("1s")
-    t.happens("assistant", Types(session, text))
+    t.outside.type(session, text)
 
 
 def pass_on(t, question, said):
@@ -54,7 +52,7 @@ def pass_on(t, question, said):
 
 
 def stop_the_planner(t):
-    t.user(words.Dismiss("m1", "planner-m1"))
+    t.user.stop("planner-m1")
     t.answer("whether to stop planner-m1", "Stop it all the same")
 
 
@@ -180,7 +178,7 @@ def test_it_has_rounds_in_the_close_and_is_stopped_last(t):
     t.session(OPERATOR, Stop, Findings(("A last thought.",)))
     t.begin()
     assert t.expect(ClosePass).findings == ("The inbox was noisy.",)
-    assert "ends last" in t.user(words.Dismiss("m1", OPERATOR)).reason
+    assert "ends last" in t.user.stop(OPERATOR).reason
 
     t.settle()
     assert t.seen(Deliver, instruction=Stop)[-1].session == OPERATOR
@@ -210,7 +208,7 @@ def test_its_failure_is_asked_about_once_and_holds_nothing_up(t, failure):
     t.begin()
     if failure == "tab closed":
         t.reaches(1, "executing")
-        t.happens("terminal", UserClosesTab(OPERATOR))
+        t.outside.close_tab(OPERATOR)
 
     t.answer("Close the milestone?", "Close it")
     t.tells("is closed on the tracker")
@@ -237,7 +235,7 @@ def test_its_handoff_awaits_a_stop_under_way(t):
     t.fault(Leave, None)
     stop_the_planner(t)
     t.expect(Leave)
-    t.user(words.HandOff("m1", OPERATOR))
+    t.user.hand_off(OPERATOR)
 
     t.passes("30m")
     assert not t.seen(HandOff)
@@ -255,7 +253,7 @@ def test_no_stop_starts_during_its_handoff_or_stays_held_after_it(t, conduct):
     t.session(OPERATOR, WriteHandoff, conduct, takes="20m")
     t.begin()
     t.reaches(1, "executing")
-    t.user(words.HandOff("m1", OPERATOR))
+    t.user.hand_off(OPERATOR)
     t.expect(Deliver, instruction=WriteHandoff)
     stop_the_planner(t)
 
@@ -267,7 +265,7 @@ def test_no_stop_starts_during_its_handoff_or_stays_held_after_it(t, conduct):
 def test_its_successor_hears_of_items_passes_words_on_and_is_stopped(t):
     begin_with_questions(t)
     t.tells("Keep the x flag?")
-    t.user(words.HandOff("m1", OPERATOR))
+    t.user.hand_off(OPERATOR)
     successor = t.expect(Deliver, instruction=TakeOver).session
     t.expect(ClosePane)
 
@@ -275,7 +273,7 @@ def test_its_successor_hears_of_items_passes_words_on_and_is_stopped(t):
     t.expect(Deliver, session=successor, instruction=Notice)
     types(t, "a", successor)
     assert isinstance(pass_on(t, FIRST, "a"), Heard)
-    assert isinstance(t.user(words.Tell(OPERATOR, "Be brief.")), Heard)
+    assert isinstance(t.user.tell(OPERATOR, "Be brief."), Heard)
     t.settle()
     assert t.seen(Deliver, instruction=Stop)[-1].session == successor
     assert not t.is_alive(OPERATOR)

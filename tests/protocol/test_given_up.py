@@ -84,7 +84,7 @@ def test_a_partial_answer_is_told_as_unused_when_the_rest_is_withdrawn(t):
     t.begin()
     t.answer("Which name?", "Take the short one.")
     t.passes("1m")
-    t.user(words.AbortTicket("#1"))
+    t.user.abort(1)
 
     t.passes("1h")
     [told] = t.told("nothing came of your answer")

@@ -2,14 +2,12 @@
 
 import pytest
 
-from actors.base.words import Recommend, Tell, Undo
 from actors.ports.assistant import Deliver
 from actors.ports.forge import MergePull
 from actors.ports.instructions import Review, WritePlan
 from actors.ports.repo import BuildTrain, FindGuarded, Hold, Holds, Publish
 from adapters.sim.twins.guard import WORKFLOW
-from adapters.sim.twins.pulls import Somebody
-from adapters.sim.twins.repo import CommitsByHand, NeedsIgnoredFile, Push
+from adapters.sim.twins.repo import NeedsIgnoredFile
 
 WAITS = "waits for your word"
 READY = "is ready to merge"
@@ -33,7 +31,7 @@ def test_review_guard_holds_a_change_even_in_recommendation_mode(t, path):
     t.ticket(1, "a.py", path)
     t.ticket(2, "b.py")
     t.begin()
-    t.user(Recommend("m1", on=True))
+    t.user.recommend("m1")
     t.passes("10h")
 
     assert f"\n- {path} " in t.question(WAITS).event
@@ -47,7 +45,7 @@ def test_review_guard_goes_by_the_real_diff_and_not_by_the_plan(t):
     t.ticket(1, "a.py")
     t.begin()
     t.reaches(1, "executed")
-    t.happens("repo", CommitsByHand(1, ("huntaway.toml",)))
+    t.outside.commit(1, "huntaway.toml")
 
     assert "huntaway.toml" in t.question(WAITS).event
     assert not t.seen(BuildTrain)
@@ -121,7 +119,7 @@ def test_a_word_holds_on_a_moved_base_and_not_for_another_patch(t):
     t.reaches(1, "executing")
 
     t.tells(WAITS)
-    t.happens("repo", Push(("b.py",)))
+    t.outside.push("b.py")
     t.answer(WAITS, "Land it")
     t.reaches(1, "finished")
     assert len(t.told(WAITS)) == 2
@@ -145,7 +143,7 @@ def test_added_work_withdraws_the_question(t):
     t.ticket(1, WORKFLOW)
     t.begin()
     t.question(WAITS)
-    t.user(Tell("agent-m1-1", "Add a job for docs."))
+    t.user.tell("agent-m1-1", "Add a job for docs.")
 
     t.reaches(1, "refining")
     t.passes("1s")
@@ -158,7 +156,7 @@ def test_the_users_merge_is_their_word_and_the_question_points_the_path_out(t):
     t.begin()
 
     assert f"Look closely:\n- {WORKFLOW} " in t.question(READY).event
-    t.happens("tracker", Somebody("merges"))
+    t.outside.pull_request("merges")
     t.reaches(1, "finished")
     assert not t.told(WAITS)
 
@@ -191,7 +189,7 @@ def test_an_undo_is_the_users_word_on_its_clean_revert(t):
     t.begin()
     t.answer(WAITS, "Land it")
     t.reaches(1, "finished")
-    t.user(Undo("#1"))
+    t.user.undo(1)
 
     t.reaches(2, "finished")
     assert len(t.told(WAITS)) == 1

@@ -23,7 +23,6 @@ from actors.ports.instructions import (
 )
 from actors.ports.terminal import ClosePane, CreateTab, StartAgent
 from adapters.sim.simulation import CLIENT
-from adapters.sim.twins.assistant import FillsContext
 from adapters.sim.twins.terminal import UserMovesPane, UserOpensPane
 from runtime import MINUTE, Done, Failed
 
@@ -58,7 +57,7 @@ def sends(t, message):
 
 
 def fills(t, percent):
-    t.happens("assistant", FillsContext(PLANNER, percent))
+    t.outside.fill_context(PLANNER, percent)
 
 
 def given(t, session=PLANNER):
@@ -156,7 +155,7 @@ def test_on_the_users_word_the_running_instruction_is_finished_first(t):
     running(t)
     t.expect(Deliver, instruction=Implement)
 
-    assert isinstance(t.user(words.HandOff("m1", AGENT)), words.Heard)
+    assert isinstance(t.user.hand_off(AGENT), words.Heard)
     t.expect(Implemented)
     t.expect(Deliver, session=AGENT, instruction=WriteHandoff)
     t.expect(Ready)
@@ -260,7 +259,7 @@ def test_the_old_session_is_stopped_in_a_tab_of_the_users_too(t):
 @pytest.mark.rule("stop.two-rows")
 def test_two_rows_give_the_one_message_and_nothing_else(t):
     planner_at_work(t)
-    t.user(words.HandOff("m1", PLANNER))
+    t.user.hand_off(PLANNER)
     t.expect(ReadDraft)
     t.happens("terminal", UserOpensPane(PLANNER))
     t.passes("10m")
@@ -300,12 +299,12 @@ def test_a_handoff_outlives_its_agent(t):
     t.reaches(1, "verifying")
     t.fault(StartAgent, name=AGENT)
     assert isinstance(t.ask(session_actor(AGENT), HandOff()), Failed)
-    t.user(words.ParkTicket("#1"))
+    t.user.park(1)
     t.answer("its tab is open", "Close it now")
     t.passes("10m")
     assert not t.is_alive(session_actor(AGENT))
 
-    t.user(words.RetryTicket("#1"))
+    t.user.retry(1)
     t.expect(Deliver, session=AGENT, instruction=TakeOver)
     t.reaches(1, "finished")
 
@@ -370,7 +369,7 @@ def test_an_abort_does_not_wait_for_a_handoff(t):
     t.expect(Deliver, instruction=WriteHandoff)
     aborted = t.now
 
-    t.user(words.AbortTicket("#1"))
+    t.user.abort(1)
     t.expect(ClosePane)
     assert t.now - aborted < MINUTE
     t.settle()

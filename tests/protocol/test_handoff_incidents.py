@@ -2,7 +2,6 @@
 
 import pytest
 
-from actors.base import words
 from actors.base.items import Choice, Question
 from actors.base.names import session_actor
 from actors.messages.session import HandOff, Inform, Instruct, SuggestHandoff
@@ -23,7 +22,6 @@ from actors.ports.instructions import (
     WritePlan,
 )
 from actors.ports.terminal import ClosePane, StartAgent
-from adapters.sim.twins.terminal import HerdrRestarts
 from runtime import MINUTE, Done, Failed
 
 FLAG = Question("design", "What of the flag?", (Choice("keep", "Keep it", "No change."),), "keep")
@@ -48,7 +46,7 @@ def test_nothing_is_held_back_for_an_operators_successor_that_never_starts(t):
     t.fault(StartAgent, name="operator-m1+2")
     t.begin()
     t.expect(Deliver, instruction=HostInbox)
-    t.user(words.HandOff("m1", "operator-m1"))
+    t.user.hand_off("operator-m1")
 
     t.answer("the flag", "Keep it")
     assert not t.seen(Handover)
@@ -80,7 +78,7 @@ def test_a_file_that_its_author_has_worked_past_reaches_nobody(t):
     t.fault(ClosePane)
     assert isinstance(t.ask(PLANNER, HandOff()), Failed)
     t.ask(PLANNER, SORT)
-    t.happens("terminal", HerdrRestarts())
+    t.outside.restart_herdr()
 
     t.ask(PLANNER, SORT)
     assert len(t.seen(StartAgent, name="planner-m1")) == 2
@@ -105,7 +103,7 @@ def test_a_session_gets_no_new_work_once_its_handoff_has_begun(t):
     t.session("agent-m1-1", WriteHandoff, takes="20m")
     t.begin()
     t.expect(Deliver, instruction=WritePlan)
-    t.user(words.HandOff("m1", "agent-m1-1"))
+    t.user.hand_off("agent-m1-1")
 
     t.expect(Instruct, instruction=Implement)
     t.expect(Handover)

@@ -10,7 +10,6 @@ from actors.ports.instructions import HostInbox, Notice, Ready, TakeOver, WriteH
 from actors.ports.terminal import ClosePane, CreateTab, StartAgent
 from actors.session.tabs import TABS
 from adapters.sim.simulation import CLIENT
-from adapters.sim.twins.assistant import FillsContext
 from adapters.sim.twins.terminal import PANES
 from runtime import Done, Failed
 
@@ -54,7 +53,7 @@ def operators(t):
 
 @operator
 def test_the_successor_starts_in_focus_and_takes_over_before_the_old_tab_closes(t):
-    t.user(words.HandOff("m1", OLD))
+    t.user.hand_off(OLD)
 
     t.expect(Deliver, session=OLD, instruction=WriteHandoff)
     t.expect(CreateTab, label=NEW, focus=True)
@@ -101,11 +100,11 @@ def test_notices_that_come_meanwhile_arrive_once_and_in_order(t):
 @operator
 @pytest.mark.rule("handoff.suggest")
 def test_an_idle_session_suggests_its_handoff_when_a_notice_finds_it_full(t):
-    t.happens("assistant", FillsContext(OLD, 75))
+    t.outside.fill_context(OLD, 75)
     t.ask(SESSION, inform("News."))
     t.expect(Deliver, session=NEW, instruction=TakeOver)
     t.passes("1s")
-    t.happens("assistant", FillsContext(NEW, 75))
+    t.outside.fill_context(NEW, 75)
     t.ask(SESSION, inform("More news."))
 
     t.passes("30m")
@@ -116,7 +115,7 @@ def test_an_idle_session_suggests_its_handoff_when_a_notice_finds_it_full(t):
 @pytest.mark.rule("handoff.suggest")
 def test_the_notice_of_a_failed_handoff_begins_no_other(t):
     t.fault(ReadDraft, times=9)
-    t.happens("assistant", FillsContext(OLD, 75))
+    t.outside.fill_context(OLD, 75)
     t.ask(SESSION, inform("News."))
     t.tells("could not hand off operator-m1")
     t.ask(SESSION, inform("More news."))
@@ -169,9 +168,9 @@ def test_a_successors_name_leads_back_to_its_role(name):
 @operator
 def test_the_tab_of_a_successor_that_did_not_start_closes_on_the_users_word(t):
     t.fault(StartAgent, name=NEW)
-    t.user(words.HandOff("m1", OLD))
+    t.user.hand_off(OLD)
     t.tells("Its tab stays open")
-    assert t.user(words.Dismiss("m1", NEW)) == words.Heard(f"Stopping {NEW}.")
+    assert t.user.stop(NEW) == words.Heard(f"Stopping {NEW}.")
     t.passes("1m")
     tabs = t.simulation.watch.read(TABS)
     assert (OLD in tabs, NEW in tabs, len(t.seen(ClosePane))) == (True, False, 1)
@@ -180,6 +179,6 @@ def test_the_tab_of_a_successor_that_did_not_start_closes_on_the_users_word(t):
 
 @operator
 def test_a_successor_is_not_dismissed_while_it_takes_over(t):
-    t.user(words.HandOff("m1", OLD))
+    t.user.hand_off(OLD)
     t.expect(Deliver, instruction=TakeOver)
-    assert "is under way" in t.user(words.Dismiss("m1", NEW)).reason
+    assert "is under way" in t.user.stop(NEW).reason

@@ -1,6 +1,5 @@
 import pytest
 
-from actors.base.words import AbortTicket, RetryTicket
 from actors.messages.orchestrator import AwaitTurn, ReportOn, StageReport
 from actors.orchestrator.landing_order import StoppedWaiting
 from actors.ports.instructions import Findings, Implement, Review
@@ -69,7 +68,7 @@ def test_hold_end_comes_with_a_cancel(t):
     held(t)
     t.passes("1m")
 
-    t.user(AbortTicket("#1"))
+    t.user.abort(1)
     t.reaches(2, "accepted", within="1m")
     t.reaches(2, "landed", within="5m")
 
@@ -93,7 +92,7 @@ def test_hold_halted_asks_once_for_each_halt(t):
     t.passes("3h")
     assert len(t.told(HALTED)) == 1
     t.fault(Inspect, ticket=1)
-    t.user(RetryTicket("#1"))
+    t.user.retry(1)
     t.passes("1h")
     assert len(t.told(HALTED)) == 2
     assert not t.landings()

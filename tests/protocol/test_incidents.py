@@ -3,7 +3,7 @@
 import pytest
 
 from actors.base.items import Answered, Choice, Question
-from actors.base.words import ParkTicket, Recommend, Say, SayToNumber, Tell
+from actors.base.words import Say, SayToNumber
 from actors.board.messages import Claim
 from actors.messages.orchestrator import AwaitTurn
 from actors.messages.planner import HandleFindings
@@ -29,7 +29,6 @@ from actors.ports.instructions import (
 from actors.ports.issues import PostIssue, SearchIssues
 from actors.ports.repo import Branch, CreateWorktree, ReadBase, VerifyHead
 from actors.ports.terminal import ClosePane
-from adapters.sim.twins.repo import Push
 from runtime import SECOND
 
 CHOICES = (Choice("keep", "Keep it", "No change."), Choice("drop", "Drop it", "It goes."))
@@ -99,11 +98,11 @@ def test_a_stop_during_planning_is_not_overtaken_by_the_next_plan(t):
     t.ticket(1)
     t.begin()
     t.reaches(1, "reviewing")
-    t.user(Tell("agent-m1-1", "Accept tabs too."))
+    t.user.tell("agent-m1-1", "Accept tabs too.")
     t.reaches(1, "refining")
     t.expect(Deliver, instruction=WritePlan)
 
-    t.user(ParkTicket("#1"))
+    t.user.park(1)
     t.passes("3h")
     assert t.task(1).stage == "awaiting_plan_review"
     assert len(t.seen(Deliver, instruction=Implement)) == 1
@@ -200,7 +199,7 @@ def test_only_what_the_user_typed_is_passed_on_as_their_words(t):
     t.ticket(1)
     t.session("agent-m1-1", WritePlan, Asked((FLAG, Question("user-only", "Which port?"))))
     t.begin()
-    t.user(Recommend("m1", on=True))
+    t.user.recommend("m1")
 
     t.user(Say(t.question("Which port?").id, "teh usual one, I guess"))
     notes = t.expect(Deliver, instruction=Answers).instruction.notes
@@ -215,7 +214,7 @@ def test_a_new_ticket_works_from_the_newest_base_and_settings(t):
     t.ticket(2)
     t.begin()
     t.reaches(1, "reviewing")
-    t.happens("repo", Push(("AGENTS.md",)))
+    t.outside.push("AGENTS.md")
     t.configure(verify={"commands": ["the new check"]})
     newest = t.ask("repo", ReadBase()).commit
 
@@ -248,7 +247,7 @@ def test_approval_of_a_milestone_posts_none_of_a_hundred_drafts(t):
     drafts = Drafts(tuple(IssueDraft(f"Part {number}") for number in range(100)))
     t.session("planner-m1", DraftIssues, drafts)
     t.begin()
-    t.user(Recommend("m1", on=True))
+    t.user.recommend("m1")
 
     t.answer("approve", "a: post it all")
     t.question("drafted 100 issues")

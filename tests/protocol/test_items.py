@@ -48,7 +48,7 @@ def test_item_form_counts_on_after_the_operator_has_ended(t):
     t.begin()
     t.answer("still right", "Not now")
     t.passes("1m")
-    assert t.user(words.Dismiss("m1", "operator-m1")) == Heard("operator-m1 has ended.")
+    assert t.user.stop("operator-m1") == Heard("operator-m1 has ended.")
     t.begin()
     assert t.question("still right").id == "operator-m1-2.1"
 
@@ -306,7 +306,7 @@ def test_item_recommend_takes_and_reports_all_but_the_excluded_kinds(t, kind):
     t.ticket(1)
     t.session("agent-m1-1", WritePlan, Asked((INDENT, Question(kind, "Risky?", CHOICES, "tabs"))))
     t.begin()
-    t.user(words.Recommend("m1", on=True))
+    t.user.recommend("m1")
     t.tells("took its own recommendation.\nWhich indent?\nSpaces")
     t.passes("1h")
     assert open_ids(t) == [SECOND]
@@ -317,15 +317,15 @@ def test_item_recommend_ends_on_the_users_word(t):
     t.ticket(1)
     t.session("agent-m1-1", WritePlan, Asked((INDENT,)))
     t.begin()
-    t.user(words.Recommend("m1", on=True))
-    t.user(words.Recommend("m1", on=False))
+    t.user.recommend("m1")
+    t.user.recommend("m1", on=False)
     assert t.question("Which indent?").id == FIRST
 
 
 @pytest.mark.rule("item.withdraw")
 def test_item_withdraw_refuses_a_late_answer_with_the_reason(t):
     agent_asks(t, INDENT)
-    t.user(words.AbortTicket("#1"))
+    t.user.abort(1)
     t.passes("1h")
     assert FIRST not in open_ids(t)
     assert "no longer waits for the answer" in t.user(Say(FIRST, "a")).reason
@@ -337,7 +337,7 @@ def test_item_withdraw_also_takes_an_unsent_answer_and_says_so(t):
     t.fault(Answered, item="agent-m1-1-1")
     t.user(Say(FIRST, "a"))
     t.tells("could not send")
-    t.user(words.AbortTicket("#1"))
+    t.user.abort(1)
     t.tells("which no longer mattered")
     assert not t.inbox().unsent
 

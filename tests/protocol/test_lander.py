@@ -25,7 +25,6 @@ from adapters.sim.twins.repo import (
     FailTogether,
     HookRefuses,
     NeedsIgnoredFile,
-    Push,
 )
 from runtime import Failed, Unknown
 
@@ -98,11 +97,11 @@ def test_land_train_does_not_merge_during_a_pause(t):
     fleet(t, 1)
     t.begin()
     t.expect(VerifyCommit)
-    t.user(words.Pause(on=True))
+    t.user.pause()
 
     t.passes("1h")
     assert not t.seen(Merge)
-    t.user(words.Pause(on=False))
+    t.user.resume()
     t.reaches(1, "finished")
 
 
@@ -111,7 +110,7 @@ def test_land_train_is_verified_again_on_a_base_that_moved_under_it(t):
     fleet(t, 1)
     t.begin()
     t.expect(VerifyCommit)
-    t.happens("repo", Push())
+    t.outside.push()
 
     t.expect(BaseMoved)
     t.expect(VerifyCommit)
@@ -202,7 +201,7 @@ def test_land_split_blames_nobody_if_the_bare_tip_is_red(t):
     fleet(t, 1, 2)
     t.begin()
     t.reaches(2, "reviewing")
-    t.happens("repo", Push(breaks=True))
+    t.outside.push(breaks=True)
 
     t.settle()
     assert t.landings() == [3, 1, 2]
@@ -250,7 +249,7 @@ def test_a_verify_that_hangs_holds_nobody_once_its_ticket_is_aborted(t):
     t.fault(VerifyCommit, None)
     t.begin()
     t.reaches(2, "accepted")
-    t.user(words.AbortTicket("#1"))
+    t.user.abort(1)
 
     t.reaches(2, "landed", within="3m")
 
@@ -281,7 +280,7 @@ def test_land_carry_keeps_no_review_through_a_resolution_even_of_the_same_lines(
     t.ticket(1, "a.py")
     t.begin()
     t.reaches(1, "reviewing")
-    t.happens("repo", Push())
+    t.outside.push()
     t.fault(BuildTrain, BuiltTrain("tip", left_out=(LeftOut(1, "conflict"),)))
     t.fault(Update, Conflict("tip", ("a.py",)), times=2)
     t.session("agent-m1-1", ResolveConflict, "claims")
@@ -297,10 +296,10 @@ def test_land_carry_keeps_a_review_through_an_update(t):
     t.ticket(1, "a.py")
     t.begin()
     t.expect(Deliver, instruction=Review)
-    t.user(words.ParkTicket("#1"))
+    t.user.park(1)
     t.reaches(1, "awaiting_work_review")
-    t.happens("repo", Push())
-    t.user(words.RetryTicket("#1"))
+    t.outside.push()
+    t.user.retry(1)
 
     for stage in ("updating_branch", "verifying", "finished"):
         t.reaches(1, stage)
@@ -313,7 +312,7 @@ def test_land_carry_shows_the_reviewer_what_differs_after_a_conflict(t):
     t.assume(chances={"conflict": 1.0})
     t.begin()
     t.reaches(1, "reviewing")
-    t.happens("repo", Push(("a.py",)))
+    t.outside.push("a.py")
 
     t.reaches(1, "finished")
     first, second = instructions(t, Review, 1)

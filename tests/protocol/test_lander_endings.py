@@ -2,7 +2,6 @@
 
 import pytest
 
-from actors.base import words
 from actors.ports.assistant import Deliver, Prepare
 from actors.ports.instructions import Implement, Implemented, Review, WritePlan
 from actors.ports.issues import CloseIssue, PostIssue, ReadIssue
@@ -10,10 +9,8 @@ from actors.ports.repo import BaseMoved, Broke, Merge, RemoveWorktree, VerifyCom
 from adapters.sim.twins.repo import (
     AlreadyDone,
     CleanVerifiesFail,
-    ForcePush,
     LeaveFiles,
     NextLandingBreaks,
-    Push,
 )
 
 BY_PULL = {"mode": "pull-request", "merged_by": "huntaway"}
@@ -86,7 +83,7 @@ def test_land_confirm_keeps_a_change_that_was_forced_away_and_asks(t, landing):
     t.configure(landing=landing)
     t.begin()
     t.reaches(1, "landed")
-    t.happens("repo", ForcePush())
+    t.outside.force_push()
 
     t.question("the base no longer holds that change")
     assert not t.seen(CloseIssue)
@@ -100,7 +97,7 @@ def test_land_confirm_keeps_a_change_that_was_forced_away_and_asks(t, landing):
 def test_land_confirm_takes_a_rewritten_copy_for_the_change(t):
     t.begin()
     t.reaches(1, "landed")
-    t.happens("repo", ForcePush(keeps_changes=True))
+    t.outside.force_push(keeps_changes=True)
 
     t.reaches(1, "finished")
     assert t.landings() == [1]
@@ -138,8 +135,8 @@ def test_land_undo_reverts_through_the_lander_with_no_model(t, landing):
     t.reaches(1, "finished")
     sessions = len(t.seen(Prepare))
 
-    assert t.user(words.Undo("#1")).text.startswith("#2 reverts #1.")
-    assert t.user(words.Undo("#1")).reason == "#2 is undoing #1 already."
+    assert t.user.undo(1).text.startswith("#2 reverts #1.")
+    assert t.user.undo(1).reason == "#2 is undoing #1 already."
     t.expect(VerifyCommit)
     t.reaches(2, "finished")
     assert (t.landings(), t.task(2).title) == ([1, 2], "Revert “Read quotes”")
@@ -151,8 +148,8 @@ def test_land_undo_that_conflicts_gets_an_agent_and_a_review(t):
     t.assume(chances={"conflict": 1.0})
     t.begin()
     t.reaches(1, "finished")
-    t.happens("repo", Push(("a.py",)))
-    t.user(words.Undo("#1"))
+    t.outside.push("a.py")
+    t.user.undo(1)
 
     assert (
         "conflicts with other changes in a.py"
@@ -167,7 +164,7 @@ def test_land_undo_of_the_ticket_that_broke_the_base_waits_for_no_repair(t):
     t.happens("repo", NextLandingBreaks())
     t.begin()
     t.reaches(2, "planning")
-    t.user(words.Undo("#1"))
+    t.user.undo(1)
 
     t.reaches(3, "landed")
     assert t.landings() == [1, 3]
@@ -178,8 +175,8 @@ def test_land_undo_is_refused_for_what_has_not_landed(t):
     t.begin()
     t.reaches(1, "executing")
 
-    assert "`huntaway abort 1`" in t.user(words.Undo("#1")).reason
-    assert t.user(words.Undo("#7")).reason == "The board has no ticket #7."
+    assert "`huntaway abort 1`" in t.user.undo(1).reason
+    assert t.user.undo(7).reason == "The board has no ticket #7."
     assert not t.seen(PostIssue)
 
 
@@ -191,7 +188,7 @@ def test_land_undo_names_what_builds_on_the_ticket(t):
     t.begin()
     t.reaches(2, "finished")
 
-    assert t.user(words.Undo("#1")).text.splitlines()[1:] == [
+    assert t.user.undo(1).text.splitlines()[1:] == [
         "#2 builds on #1, and stays on the base.",
         "#3 builds on #1, and has yet to land; `huntaway park 3` holds it back.",
     ]
@@ -202,7 +199,7 @@ def test_land_undo_names_the_ticket_that_brought_a_change_back(t):
     t.begin()
     for number in (1, 2):
         t.reaches(number, "finished")
-        t.user(words.Undo(f"#{number}"))
+        t.user.undo(number)
     t.reaches(3, "finished")
 
-    assert "`huntaway undo 3` takes it off again" in t.user(words.Undo("#1")).reason
+    assert "`huntaway undo 3` takes it off again" in t.user.undo(1).reason

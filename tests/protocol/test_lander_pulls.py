@@ -3,12 +3,11 @@
 import pytest
 
 from actors.ports.assistant import Deliver
-from actors.ports.forge import MergePull, OpenPull, Protection
+from actors.ports.forge import MergePull, OpenPull
 from actors.ports.instructions import Implement, Review
 from actors.ports.repo import BuildTrain, CompareTrees, Publish, TreesDiffer, VerifyBase
 from adapters.sim.twins.history import TRUNK
-from adapters.sim.twins.pulls import Protect
-from adapters.sim.twins.repo import FailTogether, ForcePush, HookRefuses, NeedsIgnoredFile, Push
+from adapters.sim.twins.repo import FailTogether, HookRefuses, NeedsIgnoredFile
 
 NUMBERS = [1, 2, 3, 4]
 
@@ -44,7 +43,7 @@ def test_pull_requests_that_must_hold_the_tip_are_each_updated_once(t, demanded_
     if demanded_by == "config":
         t.configure(landing={"update": "always"})
     else:
-        t.happens("tracker", Protect(Protection(pull_request=True, strict=True)))
+        t.outside.protect(pull_request=True, strict=True)
     t.begin()
 
     t.settle()
@@ -105,11 +104,11 @@ def test_a_merge_that_fails_in_mid_train_halts_one_ticket_and_has_the_base_verif
 @pytest.mark.rule("land.own")
 @pytest.mark.parametrize("queue", [False, True])
 def test_land_own_merges_no_pull_request_that_would_bring_a_dropped_commit_back(t, queue):
-    t.happens("tracker", Protect(Protection(pull_request=True, queue=queue)))
-    t.happens("repo", Push(("leaked.key",)))
+    t.outside.protect(pull_request=True, queue=queue)
+    t.outside.push("leaked.key")
     t.begin()
     t.expect(OpenPull)
-    t.happens("repo", ForcePush())
+    t.outside.force_push()
 
     t.settle()
     assert sorted(t.landings()) == NUMBERS

@@ -6,7 +6,6 @@ from actors.board.messages import Claim
 from actors.ports.assistant import Deliver
 from actors.ports.instructions import Implement, ResolveConflict, Review
 from actors.ports.repo import Publish, TrialMerge
-from adapters.sim.twins.repo import Push
 
 lines = pytest.mark.rule("flow.lines")
 
@@ -51,7 +50,7 @@ def test_a_conflict_with_the_tip_is_resolved_before_the_verify_and_the_review(t)
     t.ticket(1, "a.py")
     t.begin()
     t.reaches(1, "executing")
-    t.happens("repo", Push(("a.py",)))
+    t.outside.push("a.py")
 
     t.expect(Deliver, instruction=ResolveConflict)
     t.reaches(1, "finished")
@@ -65,7 +64,7 @@ def test_a_pull_request_that_comes_to_conflict_is_made_fit_to_merge(t, path, tur
     t.ticket(1, path)
     t.begin()
     t.tells("is ready to merge")
-    t.happens("repo", Push((path,)))
+    t.outside.push(path)
 
     t.expect(Publish)
     t.tells("is ready to merge")
@@ -126,7 +125,7 @@ def test_a_ticket_that_has_lost_two_conflicts_holds_its_files_until_it_lands(t):
     t.begin()
     for _ in range(2):
         t.reaches(1, "reviewing")
-        t.happens("repo", Push(("a.py",)))
+        t.outside.push("a.py")
         t.expect(Deliver, instruction=ResolveConflict)
     t.session("reviewer", Review, takes="30m")
     t.reaches(1, "reviewing")

@@ -39,7 +39,7 @@ def test_it_keeps_picking_and_no_close_starts_by_itself(t):
     t.ticket(2, milestone="docs")
     t.reaches(2, "finished")
     assert "looks for new tickets" in t.user(words.Begin("docs")).text
-    assert "begin that yourself" in t.user(words.CloseOnTracker("docs")).text
+    assert "begin that yourself" in t.user.close("docs").text
 
     t.passes("24h")
     assert not t.seen(CloseBegan)
@@ -48,7 +48,7 @@ def test_it_keeps_picking_and_no_close_starts_by_itself(t):
 
 def test_the_users_word_closes_the_milestone_and_leaves_it_running(t):
     born = birth(t)
-    assert "follows its last ticket" in t.user(words.BeginClose("docs")).text
+    assert "follows its last ticket" in t.user.close("docs", begin=True).text
     t.answer("Close the milestone?", "Close it")
     t.tells("is closed on the tracker")
 
@@ -101,7 +101,7 @@ def test_a_next_milestone_that_does_not_exist_closes_nothing(t):
 
 
 def test_a_ticket_after_the_close_runs_and_withdraws_the_question(t):
-    t.user(words.BeginClose("docs"))
+    t.user.close("docs", begin=True)
     t.question("Close the milestone?")
     t.ticket(2, milestone="docs")
 
@@ -112,7 +112,7 @@ def test_a_ticket_after_the_close_runs_and_withdraws_the_question(t):
 
 
 def test_the_user_can_still_stop_it(t):
-    t.user(words.Dismiss("docs", ORCHESTRATOR))
+    t.user.stop(ORCHESTRATOR)
     t.tells("or to begin its close")
     assert not t.is_alive(ORCHESTRATOR)
 

@@ -6,9 +6,7 @@ from actors.base import names
 from actors.base.words import (
     Begin,
     BeginClose,
-    Correct,
     Declined,
-    Dismiss,
     Heard,
     HoldTicket,
     ParkTicket,
@@ -34,7 +32,7 @@ def issue(t, number, *files, labels=(), assigned_to=(), pulls=(), **fields):
 
 
 def run(t, *numbers):
-    return t.user(RunLoose(numbers))
+    return t.user.run(*numbers)
 
 
 @pytest.mark.rule("week.loose")
@@ -93,7 +91,7 @@ def test_each_issue_that_is_passed_over_has_its_reason(t):
     t.reaches(1, "finished")
     t.happens(names.TRACKER, PutIssue(Issue(1, 0, "Opened again")))
     run(t, 2, 3)
-    t.user(ParkTicket("#3"))
+    t.user.park(3)
 
     assert run(t, 1, 2, 3, 4, 5, 6).text.splitlines() == [
         "#1 is passed over: it has run already.",
@@ -111,7 +109,7 @@ def test_a_label_starts_its_issues_and_no_others(t):
     issue(t, 1, "a.py", labels=("ready",))
     issue(t, 2, "b.py", labels=("later",))
 
-    t.user(RunLoose(label="ready"))
+    t.user.run(label="ready")
 
     t.settle()
     assert t.landings() == [1]
@@ -139,7 +137,7 @@ def test_a_word_that_names_nothing_starts_nothing(t, word, why):
 def test_a_line_of_text_is_filed_once_even_if_the_reply_is_lost(t):
     t.fault(PostIssue, None, has_effect=True)
 
-    reply = t.user(RunLoose(text="Fix the flaky login test\nIt fails on Mondays."))
+    reply = t.user.add("Fix the flaky login test\nIt fails on Mondays.")
 
     assert reply == Heard("Filed as #1.\n#1 joins the fleet.")
     t.reaches(1, "finished")
@@ -149,7 +147,7 @@ def test_a_line_of_text_is_filed_once_even_if_the_reply_is_lost(t):
 
 
 def test_a_line_that_is_too_long_for_a_title_is_whole_in_the_body(t):
-    t.user(RunLoose(text="word " * 100 + "end"))
+    t.user.add("word " * 100 + "end")
 
     assert (len(t.task(1).title), t.task(1).body) == (120, "word " * 100 + "end")
 
@@ -260,7 +258,7 @@ def test_a_stopped_orchestrator_stays_so_until_the_user_runs_what_it_left(t):
     run(t, 1, 2)
     t.reaches(1, "executing")
 
-    t.user(Dismiss(names.GENERAL, ORCHESTRATOR))
+    t.user.stop(ORCHESTRATOR)
 
     t.tells("`huntaway run 2` takes them up")
     t.passes("3h")
@@ -274,7 +272,7 @@ def test_a_ticket_that_comes_during_a_stop_runs_after_it(t):
     issue(t, 2, "b.py")
     run(t, 1)
     t.reaches(1, "executing")
-    t.user(Dismiss(names.GENERAL, ORCHESTRATOR))
+    t.user.stop(ORCHESTRATOR)
 
     run(t, 2)
 
@@ -286,7 +284,7 @@ def test_a_loose_ticket_takes_a_correction(t):
     run(t, 1)
     t.reaches(1, "executing")
 
-    assert "#1 is corrected" in t.user(Correct("#1", "Keep the old name.", is_new=False)).text
+    assert "#1 is corrected" in t.user.correct(1, "Keep the old name.", new=False).text
     t.reaches(1, "finished")
     assert t.task(1).work.added_built == len(t.task(1).added) > 0
 

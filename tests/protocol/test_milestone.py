@@ -120,7 +120,7 @@ def test_milestone_approve_starts_nothing_after_a_failed_post(t):
 def test_milestone_approve_is_given_neither_by_a_mode_nor_by_an_objection(t):
     t.milestone("M1", draft=True)
     t.begin()
-    t.user(words.Recommend("m1", on=True))
+    t.user.recommend("m1")
     t.answer("would be posted", "That is too broad")
     t.answer("would be posted", "you decide")
     t.tells("Give the title")
@@ -145,10 +145,10 @@ def test_milestone_find_takes_no_ticket_up_before_it_is_known_that_anything_runs
     t.ticket(1)
     t.begin()
     t.reaches(1, "planning")
-    t.user(words.ParkTicket("#1"))
+    t.user.park(1)
     t.answer("has ended", "Close it")
     t.tells("closed on the tracker")
     t.fault("tracker.list-milestones", None)
     t.begin()
 
-    assert "does not run" in t.user(words.RetryTicket("#1")).reason
+    assert "does not run" in t.user.retry(1).reason

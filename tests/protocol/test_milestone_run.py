@@ -5,7 +5,6 @@ from types import SimpleNamespace
 import pytest
 from msgspec.structs import replace
 
-from actors.base import words
 from actors.base.config import Config
 from actors.board.messages import Claim, Move
 from actors.board.rows import notes_of
@@ -180,7 +179,7 @@ def test_each_launch_counts_in_full_and_once(t, fate):
     elif fate == "aborted":
         t.expect(Deliver, instruction=Implement)
         t.passes("1m")
-        t.user(words.AbortTicket("#1"))
+        t.user.abort(1)
     for _ in range(4 if fate == "crashes" else 0):
         t.expect(ReadUsage)
         t.crash()

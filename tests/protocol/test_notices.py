@@ -1,14 +1,12 @@
 import pytest
 
 from actors.base.names import session_actor
-from actors.base.words import SwapTickets
 from actors.messages.orchestrator import AwaitTurn
 from actors.messages.session import EndSession, Inform
 from actors.ports.assistant import Deliver, Receipt
 from actors.ports.instructions import Implement, Implemented, Notice, Stop, WritePlan
 from actors.ports.terminal import ClosePane, StartAgent, WaitIdle
 from adapters.sim.simulation import CLIENT
-from adapters.sim.twins.terminal import HerdrRestarts
 from runtime import MINUTE, Done, Failed, Unknown
 
 AGENT = "agent-m1-1"
@@ -130,7 +128,7 @@ def test_a_notice_fails_with_the_start_that_it_waited_for(t):
 
 def test_a_notice_starts_no_session(t):
     is_verifying(t)
-    t.happens("terminal", HerdrRestarts())
+    t.outside.restart_herdr()
 
     assert isinstance(t.ask(session_actor("planner-m1"), inform("News.")), Failed)
     assert t.ask(SESSION, inform("News.")) == Failed(f"{AGENT} does not run")
@@ -144,7 +142,7 @@ def test_a_swap_on_the_users_own_word_is_told_to_both_agents_once(t):
     t.session("agent-m1-2", Implement, takes="300m")
     t.begin()
     t.expect(AwaitTurn, later="#3")
-    t.user(SwapTickets("#3", "#2"))
+    t.user.swap(3, 2)
     t.reaches(2, "finished")
     told = sorted(each.session for each in t.seen(Deliver, instruction=Notice))
     assert told == ["agent-m1-2", "agent-m2-3"]

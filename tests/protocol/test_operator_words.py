@@ -31,7 +31,7 @@ def test_tell_reaches_an_agent_in_mid_turn_unchanged(t):
     begin_until(t, "executing")
     t.expect(Deliver, instruction=Implement)
 
-    assert t.user(words.Tell(AGENT, SAID)) == Heard(f"{AGENT} has read your words.")
+    assert t.user.tell(AGENT, SAID) == Heard(f"{AGENT} has read your words.")
     assert t.seen(Deliver, instruction=Notice((FROM_THE_USER + SAID,)))
     assert not t.seen(Amend)
     t.reaches(1, "finished")
@@ -41,7 +41,7 @@ def test_tell_reaches_an_agent_in_mid_turn_unchanged(t):
 def test_tell_between_turns_is_added_work(t):
     begin_until(t, "reviewing")
 
-    assert "added to the work on #1" in t.user(words.Tell(AGENT, SAID)).text
+    assert "added to the work on #1" in t.user.tell(AGENT, SAID).text
     assert t.seen(AddWork, to=ORCHESTRATOR) == [AddWork("#1", (FROM_THE_USER + SAID,))]
     assert FROM_THE_USER + SAID in t.expect(Deliver, instruction=WritePlan).instruction.feedback
 
@@ -51,16 +51,16 @@ def test_tell_with_no_orchestrator_goes_to_the_board(t):
     begin_until(t, "finished")
     t.tells("has ended")
 
-    assert "added to the work on #2" in t.user(words.Tell("agent-m1-2", SAID)).text
+    assert "added to the work on #2" in t.user.tell("agent-m1-2", SAID).text
     assert t.seen(Amend, sender="inbox")
 
 
 def test_tell_says_when_it_is_too_late_or_nobody_listens(t):
     begin_until(t, "landed")
 
-    assert "not added to #1" in t.user(words.Tell(AGENT, SAID)).reason
-    assert "is called agent-m2-1" in t.user(words.Tell("agent-m2-1", SAID)).reason
-    assert "no words" in t.user(words.Tell(AGENT, " \n")).reason
+    assert "not added to #1" in t.user.tell(AGENT, SAID).reason
+    assert "is called agent-m2-1" in t.user.tell("agent-m2-1", SAID).reason
+    assert "no words" in t.user.tell(AGENT, " \n").reason
 
 
 @pytest.mark.parametrize("crashes", [False, True])
@@ -71,7 +71,7 @@ def test_tell_that_is_not_read_soon_ends_in_a_report(t, crashes):
     t.expect(Deliver, instruction=Implement)
     t.fault(Deliver, None, times=9, instruction=Notice)
 
-    assert "A report follows" in t.user(words.Tell(AGENT, SAID)).text
+    assert "A report follows" in t.user.tell(AGENT, SAID).text
     if crashes:
         t.crash()
     t.tells(f"{AGENT} has not read your words")
@@ -82,7 +82,7 @@ def test_hold_sets_a_running_ticket_aside_and_release_takes_it_up(t):
     t.session(AGENT, Implement, takes="5h")
     begin_until(t, "executing")
 
-    assert t.user(words.HoldTicket("#2", on=True)) == Heard("#2 is on hold.")
+    assert t.user.hold(2) == Heard("#2 is on hold.")
     t.passes("2h")
     assert t.task(2).on_hold
     assert not t.task(2).agent
@@ -96,11 +96,11 @@ def test_hold_is_declined_when_it_is_too_late_or_the_label_fails(t):
     begin_until(t, "planning")
     t.fault(SetHold)
 
-    assert "it broke" in t.user(words.HoldTicket("#1", on=True)).reason
+    assert "it broke" in t.user.hold(1).reason
     assert not t.task(1).on_hold
-    assert "no task #9" in t.user(words.HoldTicket("#9", on=True)).reason
+    assert "no task #9" in t.user.hold(9).reason
     t.reaches(1, "landed")
-    assert isinstance(t.user(words.HoldTicket("#1", on=True)), Declined)
+    assert isinstance(t.user.hold(1), Declined)
     assert len(t.seen(SetHold)) == 1
 
 
@@ -109,12 +109,12 @@ def test_a_begun_ticket_that_has_left_its_milestone_keeps_its_work_as_a_blocker(
     t.ticket(2, blocked_by=(1,))
     t.begin()
     t.reaches(1, "executing")
-    t.user(words.HoldTicket("#1", on=True))
+    t.user.hold(1)
     t.passes("2h")
     held = t.task(1)
 
     t.happens(names.TRACKER, PutIssue(Issue(1, 0, held.title, on_hold=True)))
-    t.user(words.HoldTicket("#1", on=False))
+    t.user.release(1)
     t.passes("1h")
 
     assert held.work.plan
@@ -125,16 +125,16 @@ def end_with_a_held_ticket(t, how):
     t.ticket(2, on_hold=True)
     begin_until(t, "executing")
     if how == "stopped":
-        t.user(words.Dismiss("m1", ORCHESTRATOR))
+        t.user.stop(ORCHESTRATOR)
         t.tells("or to begin its close")
         return
     t.answer("Close the milestone?", "Close it" if how == "closed" else "Leave it open")
     t.passes("1m")
     if how == "ended":
-        t.user(words.Dismiss("m1", "planner-m1"))
+        t.user.stop("planner-m1")
         t.answer("whether to stop planner-m1", "Stop it all the same")
         t.tells("has stopped planner-m1")
-        assert t.user(words.Dismiss("m1", "operator-m1")) == Heard("operator-m1 has ended.")
+        assert t.user.stop("operator-m1") == Heard("operator-m1 has ended.")
 
 
 @pytest.mark.rule("hold.release")
@@ -171,7 +171,7 @@ def test_hold_release_starts_none_for_a_closed_milestone(t):
 def test_hold_release_during_a_close_with_no_orchestrator_runs_after_it(t):
     end_with_a_held_ticket(t, "stopped")
     t.fault(ClosePass, None)
-    t.user(words.BeginClose("m1"))
+    t.user.close("m1", begin=True)
 
     assert "after the close" in t.user(RELEASE).text
     t.answer("has no report from planner-m1", "Go on without it")
@@ -183,10 +183,10 @@ def test_hand_off_is_heard_at_once_and_follows_the_turn(t):
     begin_until(t, "executing")
     asked = t.now
 
-    assert "is then handed off" in t.user(words.HandOff("m1", AGENT)).text
+    assert "is then handed off" in t.user.hand_off(AGENT).text
     assert t.now - asked < 1000
-    assert "under way" in t.user(words.HandOff("m1", AGENT)).reason
-    assert "no session agent-m1-7" in t.user(words.HandOff("m1", "agent-m1-7")).reason
+    assert "under way" in t.user.hand_off(AGENT).reason
+    assert "no session agent-m1-7" in t.user.hand_off("agent-m1-7").reason
     t.expect(Deliver, instruction=TakeOver)
     t.reaches(1, "finished")
 
@@ -195,7 +195,7 @@ def test_hand_off_is_heard_at_once_and_follows_the_turn(t):
 def test_hand_off_that_fails_is_told_once(t):
     begin_until(t, "executing")
     t.fault(HandOff, Failed("no file"))
-    t.user(words.HandOff("m1", AGENT))
+    t.user.hand_off(AGENT)
 
     t.reaches(1, "finished")
     [told] = t.told(f"could not hand off {AGENT}")
@@ -211,7 +211,7 @@ def test_close_no_handoff_starts_from_its_beginning_to_its_end(t):
 
     t.expect(CloseBegan)
     assert "during the close" in t.ask("operator-m1", suggestion).error
-    assert "during the close" in t.user(words.HandOff("m1", "operator-m1")).reason
+    assert "during the close" in t.user.hand_off("operator-m1").reason
     t.tells("Close the milestone?")
     assert not t.seen(Deliver, instruction=WriteHandoff)
     assert t.ask("operator-m1", suggestion) == Done()

@@ -1,12 +1,11 @@
 import pytest
 
 from actors.base.items import Question
-from actors.base.words import Declined, Heard, ParkTicket, RetryTicket, SwapTickets, Tell
+from actors.base.words import Declined, Heard
 from actors.messages.orchestrator import AwaitTurn, ClaimFiles, DropFiles
 from actors.ports.assistant import Deliver
 from actors.ports.instructions import Asked, Implement, Plan, Review, WritePlan
 from actors.ports.repo import Merge, VerifyCommit
-from adapters.sim.twins.repo import Push
 
 NEEDS_THE_USER = Asked((Question("user-only", "Which port?"),))
 
@@ -33,7 +32,7 @@ def notes(t, session):
 
 
 def somebody_pushes(t):
-    t.happens("repo", Push())
+    t.outside.push()
 
 
 @pytest.mark.rule("order.files")
@@ -94,7 +93,7 @@ def test_order_no_cycle_refuses_a_swap_with_its_path(t):
     t.begin()
     t.passes("10m")
 
-    refusal = t.user(SwapTickets("#3", "#1"))
+    refusal = t.user.swap(3, 1)
     assert refusal == Declined("That would close the cycle #3 → #2 → #1 → #3.")
 
 
@@ -108,7 +107,7 @@ def test_order_no_cycle_turns_a_new_order_round(t):
     t.begin()
     t.passes("10m")
 
-    t.user(SwapTickets("#4", "#3"))
+    t.user.swap(4, 3)
     t.reaches(1, "provisioning")
     assert t.task(1).after == ("#4",)
     t.settle()
@@ -133,9 +132,9 @@ def test_order_no_cycle_keeps_a_swap_through_a_second_approval(t):
     two_milestones(t)
     t.passes("10m")
 
-    t.user(SwapTickets("#2", "#1"))
+    t.user.swap(2, 1)
     t.reaches(2, "verifying")
-    t.user(Tell("agent-m2-2", "Add a test."))
+    t.user.tell("agent-m2-2", "Add a test.")
     t.reaches(2, "refining")
     t.reaches(2, "executing")
     assert (t.task(1).after, t.task(2).after) == (("#2",), ())
@@ -152,7 +151,7 @@ def test_order_overtake_puts_nothing_ahead_of_an_accepted_ticket(t):
     t.begin("m1")
     t.reaches(1, "provisioning")
     assert t.task(1).after == ("#2",)
-    assert t.user(SwapTickets("#1", "#2")) == Declined("#2 is accepted.")
+    assert t.user.swap(1, 2) == Declined("#2 is accepted.")
 
 
 @pytest.mark.rule("order.overtake")
@@ -164,7 +163,7 @@ def test_order_overtake_puts_nothing_ahead_of_a_ticket_in_a_train(t):
 
     t.begin("m1")
     t.reaches(1, "provisioning")
-    assert t.user(SwapTickets("#1", "#2")) == Declined("#2 is accepted.")
+    assert t.user.swap(1, 2) == Declined("#2 is accepted.")
 
 
 @pytest.mark.rule("order.overlap")
@@ -179,7 +178,7 @@ def test_order_overtake_spares_a_train_from_an_accepted_ticket_that_comes_back(t
     t.reaches(in_train, "accepted")
     t.expect(VerifyCommit)
 
-    t.user(RetryTicket(f"#{parked}"))
+    t.user.retry(parked)
     t.settle()
     assert t.landings() == [in_train, parked]
 
@@ -284,7 +283,7 @@ def test_order_swap_makes_the_tickets_trade_places(t):
     two_milestones(t)
     t.expect(AwaitTurn, later="#2")
 
-    assert t.user(SwapTickets("#2", "#1")) == Heard("#2 lands before #1.")
+    assert t.user.swap(2, 1) == Heard("#2 lands before #1.")
     assert t.task(1).after == ("#2",)
     t.crash()
     t.reaches(2, "accepted", within="1m")
@@ -301,9 +300,9 @@ def test_order_user_swap_is_the_only_swap_across_milestones(t):
 
     t.passes("5h")
     assert not t.landings()
-    assert t.user(SwapTickets("#1", "#2")) == Declined("#1 does not wait for #2.")
-    assert t.user(SwapTickets("#2", "#7")) == Declined("The board has no task #7.")
-    t.user(SwapTickets("#2", "#1"))
+    assert t.user.swap(1, 2) == Declined("#1 does not wait for #2.")
+    assert t.user.swap(2, 7) == Declined("The board has no task #7.")
+    t.user.swap(2, 1)
     t.reaches(2, "accepted", within="1m")
     t.reaches(2, "landed", within="5m")
 
@@ -313,7 +312,7 @@ def test_order_postpone_by_parking_lets_the_later_ticket_go_on(t):
     two_milestones(t)
     t.expect(AwaitTurn, later="#2")
 
-    t.user(ParkTicket("#1"))
+    t.user.park(1)
     t.reaches(2, "accepted", within="1m")
 
 

@@ -2,7 +2,6 @@
 
 import pytest
 
-from actors.base.words import AbortTicket, Pause
 from actors.board.task import BASE, BASES
 from actors.ports.assistant import Deliver
 from actors.ports.instructions import Implement, Remind
@@ -16,7 +15,7 @@ def test_a_command_runs_to_its_end_and_nothing_begins_until_the_pause_ends(t):
     t.ticket(1)
     t.begin()
     t.expect(Deliver, instruction=Implement)
-    t.user(Pause(on=True))
+    t.user.pause()
     t.ticket(2)
     t.passes("1h")
     t.crash()
@@ -24,7 +23,7 @@ def test_a_command_runs_to_its_end_and_nothing_begins_until_the_pause_ends(t):
     t.settle()
     assert t.simulation.watch.read(BASES)[BASE].paused
     assert (t.task(1).stage, t.task(2).agent) == ("executed", "")
-    t.user(Pause(on=False))
+    t.user.resume()
     t.settle()
     assert t.landings() == [1, 2]
 
@@ -35,11 +34,11 @@ def test_no_wait_for_a_landing_runs_out_during_a_pause(t):
     t.session("reviewer-m1-1", "instruction.review", takes="50m")
     t.begin()
     t.expect("orchestrator.await-turn")
-    t.user(Pause(on=True))
+    t.user.pause()
 
     t.passes("5h")
     assert not t.told("wait again")
-    t.user(Pause(on=False))
+    t.user.resume()
     t.settle()
     assert t.landings() == [1, 2]
 
@@ -48,10 +47,10 @@ def test_a_paused_ticket_can_be_aborted(t):
     t.ticket(1)
     t.begin()
     t.reaches(1, "executing")
-    t.user(Pause(on=True))
+    t.user.pause()
     t.passes("1h")
 
-    t.user(AbortTicket("#1"))
+    t.user.abort(1)
     t.tells("keeps its work")
 
 
@@ -63,6 +62,6 @@ def test_the_word_to_go_on_cuts_short_the_wait_for_a_reset(t):
     t.passes("1h")
     t.happens("assistant", AddsCredits())
 
-    t.user(Pause(on=False))
+    t.user.resume()
     t.expect(Deliver, instruction=Remind, within="1s")
     t.reaches(1, "finished")

@@ -1,6 +1,6 @@
 import pytest
 
-from actors.base.words import AbortTicket, Declined, Dismiss, ParkTicket, RetryTicket, SwapTickets
+from actors.base.words import Declined
 from actors.board.messages import Claim, Move
 from actors.ports.files import ReadConfig
 from actors.ports.instructions import Implement, Plan, Review, WritePlan
@@ -72,7 +72,7 @@ def test_pick_ready_drops_a_ticket_that_is_parked_as_it_is_picked(t):
     t.begin()
 
     t.expect(Claim, task="#1")
-    t.user(ParkTicket("#1"))
+    t.user.park(1)
     t.settle()
     assert t.landings() == [2]
     assert not t.task(1).agent
@@ -118,7 +118,7 @@ def test_pick_ready_starts_only_the_repair_for_a_dismissed_orchestrator(t):
     t.begin()
     t.reaches(2, "executing")
 
-    t.user(Dismiss("m1", "orchestrator-m1"))
+    t.user.stop("orchestrator-m1")
     t.reaches(2, "finished")
     assert t.landings() == [1, 4, 2]
     assert 3 not in starts(t)
@@ -180,7 +180,7 @@ def test_pick_stack_branches_from_the_parent_and_lands_second(t):
     stack(t)
     assert t.seen(CreateWorktree, ticket=2) == [CreateWorktree(2, t.task(1).work.head)]
 
-    refusal = t.user(SwapTickets("#2", "#1"))
+    refusal = t.user.swap(2, 1)
     assert "#2 → #1 → #2" in refusal.reason
     t.settle()
     assert t.landings() == [1, 2]
@@ -223,7 +223,7 @@ def test_pick_cancelled_asks_at_once_and_can_go_on_without_the_blocker(t):
     t.begin()
     t.reaches(1, "executing")
 
-    t.user(AbortTicket("#1"))
+    t.user.abort(1)
     t.tells("#2 waits for #1, which was cancelled", within="1m")
     t.answer("asks what becomes of", "Go on without #1")
     t.expect(RemoveBlocker, number=2, blocker=1)
@@ -239,7 +239,7 @@ def test_pick_cancelled_asks_at_once_and_can_go_on_without_the_blocker(t):
 def test_pick_cancelled_asks_about_a_stacked_ticket(t, choice, landings):
     stack(t)
 
-    t.user(AbortTicket("#1"))
+    t.user.abort(1)
     t.answer("which was cancelled", choice)
     t.settle()
     assert t.landings() == landings
@@ -275,7 +275,7 @@ def test_pick_ready_asks_about_a_blocker_whose_orchestrator_ended_and_sees_it_cl
     t.reaches(1, "executing")
     t.begin("m2")
 
-    t.user(Dismiss("m1", "orchestrator-m1"))
+    t.user.stop("orchestrator-m1")
     t.question("which is in no running milestone")
     t.ticket(2, state="done")
     t.answer("in no running milestone", "Look again")
@@ -353,11 +353,11 @@ def test_pick_defer_keeps_the_work_and_frees_the_files(t):
     t.begin()
     t.expect("assistant.deliver", instruction=Implement)
 
-    t.user(ParkTicket("#1"))
+    t.user.park(1)
     t.reaches(2, "provisioning", within="1s")
     t.reaches(2, "landed")
     assert (t.task(1).stage, t.task(1).agent) == ("executed", "")
-    t.user(RetryTicket("#1"))
+    t.user.retry(1)
     t.settle()
     assert t.landings() == [2, 1]
     assert t.stages(1).count("executing") == 1
@@ -369,19 +369,19 @@ def test_pick_defer_can_be_taken_back_at_once_but_not_given_after_the_landing(t)
     t.begin()
     t.reaches(1, "executing")
 
-    t.user(ParkTicket("#1"))
-    t.user(RetryTicket("#1"))
+    t.user.park(1)
+    t.user.retry(1)
     t.reaches(1, "landed")
-    assert t.user(ParkTicket("#1")) == Declined("#1 is already landed.")
+    assert t.user.park(1) == Declined("#1 is already landed.")
 
 
 @pytest.mark.rule("pick.defer")
 def test_pick_defer_asks_about_a_ticket_stacked_on_the_parked_one(t):
     stack(t)
 
-    t.user(ParkTicket("#1"))
+    t.user.park(1)
     t.question("which is parked")
-    t.user(RetryTicket("#1"))
+    t.user.retry(1)
     t.passes("1m")
     assert not t.inbox().questions
     t.settle()
@@ -397,6 +397,6 @@ def test_pick_defer_frees_the_slot_of_a_ticket_whose_agent_was_lost(t):
     t.begin()
     t.question("ended early")
 
-    t.user(ParkTicket("#1"))
+    t.user.park(1)
     t.reaches(2, "provisioning", within="1m")
     assert not t.inbox().questions

@@ -257,7 +257,7 @@ def test_planning_findings_merges_a_duplicate_once_approved(t):
 def test_planning_findings_asks_again_after_a_change(t, kind, recommending):
     planner_gets(t, Proposal("post", CACHE, kind))
     t.tells("proposes a new issue")
-    t.user(words.Recommend("m1", recommending))
+    t.user.recommend("m1", on=recommending)
     t.session("planner-m1", SortFindings, Proposals((Proposal("post", CACHE, "fix"),)))
     t.answer("proposes a new issue", "b: Keep it small")
     (finding,) = t.expect(Deliver, instruction=SortFindings).instruction.findings
@@ -328,7 +328,7 @@ def test_planning_findings_that_cannot_be_posted_reach_the_user(t):
 def test_planning_findings_get_their_answer_when_the_planner_is_back(t):
     planner_gets(t, Proposal("post", CACHE, "feature"))
     t.tells("proposes a new issue")
-    t.user(words.Dismiss("m1", "planner-m1"))
+    t.user.stop("planner-m1")
     t.answer("planner-m1 has open items", "Stop it all the same")
     t.tells("has stopped planner-m1")
     t.answer("proposes a new issue", "Accept it")
@@ -352,7 +352,7 @@ def test_planning_findings_shows_the_planner_what_it_could_merge_into(t):
 @pytest.mark.parametrize("approver", ["nobody", "recommendation", "user"])
 def test_planning_findings_marks_what_no_person_approved(t, approver):
     planner_gets(t, Proposal("post", CACHE, "fix" if approver == "nobody" else "feature"))
-    t.user(words.Recommend("m1", approver == "recommendation"))
+    t.user.recommend("m1", on=approver == "recommendation")
     if approver == "user":
         t.answer("proposes a new issue", "Accept it")
     t.reaches(2, "provisioning")

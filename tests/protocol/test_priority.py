@@ -2,7 +2,7 @@
 
 import pytest
 
-from actors.base.words import AbortTicket, Declined, Heard, Prioritize
+from actors.base.words import Declined, Heard
 from actors.ports.issues import ListIssues, SetPriority
 
 pytestmark = pytest.mark.rule("pick.ready")
@@ -22,20 +22,20 @@ def starts(t):
 def test_the_word_outlasts_a_crash_and_gives_the_next_slot(t):
     t.begin()
     t.reaches(1, "executing")
-    assert t.user(Prioritize(3, "urgent")) == Heard("The priority of #3 is urgent.")
+    assert t.user.priority(3, "urgent") == Heard("The priority of #3 is urgent.")
     assert t.task(3).priority == "urgent"
-    assert "has started already" in t.user(Prioritize(1, "low")).text
+    assert "has started already" in t.user.priority(1, "low").text
     t.crash()
     t.settle()
     assert starts(t) == [1, 3, 2]
-    assert t.user(Prioritize(1, "high")) == Declined("#1 is closed.")
+    assert t.user.priority(1, "high") == Declined("#1 is closed.")
 
 
 def test_the_word_may_come_before_the_milestone_begins(t):
     t.fault(SetPriority)
-    assert "it broke" in t.user(Prioritize(2, "high")).reason
-    assert "no such issue" in t.user(Prioritize(9, "high")).reason
-    assert t.user(Prioritize(3, "high")) == Heard("The priority of #3 is high.")
+    assert "it broke" in t.user.priority(2, "high").reason
+    assert "no such issue" in t.user.priority(9, "high").reason
+    assert t.user.priority(3, "high") == Heard("The priority of #3 is high.")
     t.begin()
     t.settle()
     assert starts(t) == [3, 1, 2]
@@ -44,7 +44,7 @@ def test_the_word_may_come_before_the_milestone_begins(t):
 def frees_the_slot_just_after_an_edit(t):
     t.ticket(3, priority="urgent")
     t.passes("5s")
-    t.user(AbortTicket("#1"))
+    t.user.abort(1)
 
 
 def test_a_pick_reads_the_tracker_first(t):

@@ -2,17 +2,15 @@
 
 import pytest
 
-from actors.base.words import Correct
 from actors.ports.assistant import Deliver
 from actors.ports.instructions import WritePlan
 from actors.ports.issues import Comment, PostIssue
-from adapters.sim.twins.repo import Push
 
 
 @pytest.mark.rule("forge.private")
 def test_forge_private_gives_the_output_to_the_repairs_agent_and_not_to_its_issue(t):
     t.ticket(1)
-    t.happens("repo", Push(breaks=True))
+    t.outside.push(breaks=True)
     t.begin()
 
     body = t.expect(PostIssue, priority="urgent").body
@@ -25,7 +23,7 @@ def test_only_the_users_own_words_are_posted_verbatim(t):
     t.ticket(1)
     t.begin()
     t.reaches(1, "executing")
-    t.user(Correct("#1", "Ask @ann first"))
+    t.user.correct(1, "Ask @ann first")
 
     assert t.expect(Comment).verbatim == ("From the user: Ask @ann first",)
     assert t.expect(Comment, text="Landed as").verbatim == ()

@@ -5,7 +5,6 @@ import pytest
 from actors.chat.relay.views import inbox_text
 from actors.ports.instructions import Review
 from actors.ports.terminal import Notify
-from adapters.sim.twins.assistant import AnswersPrompt, ShowsPrompt, Types
 
 COMMAND = "Bash: make deploy"
 
@@ -22,7 +21,7 @@ def test_a_prompt_between_errands_notifies_heads_the_inbox_and_goes_when_answere
     t.passes("1m")
     notified = len(t.seen(Notify))
 
-    t.happens("assistant", ShowsPrompt(session, COMMAND))
+    t.outside.show_prompt(session, COMMAND)
     t.passes("2s")
     assert len(t.seen(Notify)) == notified + 1
     t.crash()
@@ -33,7 +32,7 @@ def test_a_prompt_between_errands_notifies_heads_the_inbox_and_goes_when_answere
     assert inbox_text(listing).startswith(line)
     assert not listing.questions  # so there is nothing to answer but in the tab
 
-    t.happens("assistant", AnswersPrompt(session))
+    t.outside.answer_prompt(session)
     t.passes("2s")
     assert "prompt" not in inbox_text(t.inbox())
     assert len(t.told("shows a prompt")) == 1
@@ -43,7 +42,7 @@ def test_a_prompt_is_told_while_the_session_is_with_the_user(t):
     t.ticket(1)
     t.begin()
     t.expect("assistant.deliver", instruction=Review)
-    t.happens("assistant", Types("agent-m1-1", "Deploy it."))
-    t.happens("assistant", ShowsPrompt("agent-m1-1", COMMAND))
+    t.outside.type("agent-m1-1", "Deploy it.")
+    t.outside.show_prompt("agent-m1-1", COMMAND)
 
     t.tells(COMMAND, within="2s")

@@ -26,8 +26,7 @@ from actors.ports.instructions import (
     WeighFindings,
 )
 from actors.ports.repo import BuiltTrain, CreateWorktree, Merge, Passed, Publish, VerifyCommit
-from adapters.sim.twins.pulls import PULLS, Protect, Somebody
-from adapters.sim.twins.repo import Push
+from adapters.sim.twins.pulls import PULLS, Protect
 from runtime import Failed, Unknown
 
 READY = "is ready to merge"
@@ -125,7 +124,7 @@ def test_a_required_review_is_awaited_outside_the_landers_queue(t, merged_by, qu
     t.passes("30m")
     assert not ready_tickets(t.simulation.watch)
     assert (t.seen(MergePull), t.seen(Enqueue)) == ([], [])
-    t.happens("tracker", Somebody("approves"))
+    t.outside.pull_request("approves")
     t.reaches(1, "finished")
     assert not t.told("has halted")
 
@@ -134,7 +133,7 @@ def test_the_queue_gets_the_checked_head_with_no_update(t):
     protect(t, queue=True, strict=True)
     t.begin()
     head = t.expect(Publish).head
-    t.happens("repo", Push(("b.py",)))
+    t.outside.push("b.py")
 
     t.expect(Checks, state="passed")
     t.expect(Enqueue, head=head)
@@ -159,7 +158,7 @@ def test_an_ejection_for_a_conflict_means_an_update_and_all_checks_again(t):
     protect(t, queue=True)
     t.begin()
     t.expect(Enqueue)
-    t.happens("repo", Push(("a.py",)))
+    t.outside.push("a.py")
 
     for stage in ("updating_branch", "verifying", "reviewing", "pushing", "merging", "finished"):
         t.reaches(1, stage)
@@ -190,7 +189,7 @@ def test_what_a_person_took_out_of_the_queue_goes_back_only_on_the_users_word(t)
     t.begin()
     t.expect(ReadStanding)
     t.expect(Enqueue)
-    t.happens("tracker", Somebody("dequeues"))
+    t.outside.pull_request("dequeues")
 
     t.question("put the pull request out: manual")
     assert len(t.seen(Enqueue)) == 1
@@ -202,7 +201,7 @@ def test_a_remark_takes_it_out_of_the_queue(t):
     protect(t, queue=True)
     t.begin()
     t.expect(Enqueue)
-    t.happens("tracker", Somebody("remarks", text="Wait."))
+    t.outside.pull_request("remarks", text="Wait.")
 
     t.expect(Dequeue)
     t.reaches(1, "finished")
@@ -250,7 +249,7 @@ def test_the_update_is_left_out_only_if_all_allow_it(t, update, strict, landed, 
     protect(t, strict=strict)
     t.begin()
     t.reaches(1, "in_peer_review")
-    t.happens("repo", Push((landed,)))
+    t.outside.push(landed)
 
     t.reaches(1, "finished")
     assert len(t.seen(Publish)) == pushes
@@ -262,7 +261,7 @@ def test_waived_checks_do_not_spare_the_verify_on_the_newest_base(t):
     protect(t)
     t.begin()
     t.question("did not appear")
-    t.happens("repo", Push(("b.py",)))
+    t.outside.push("b.py")
 
     t.answer("did not appear", "Go on without CI")
     [car] = t.expect(BuiltTrain).cars
@@ -321,7 +320,7 @@ def test_the_promises_allow_no_more(t, monkeypatch, bug, rules, broken):
     protect(t, **rules)
     t.begin()
     t.reaches(1, "accepted")
-    t.happens("repo", Push(("b.py",)))
+    t.outside.push("b.py")
 
     with pytest.raises(AssertionError, match=broken):
         t.settle()

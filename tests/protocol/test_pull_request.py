@@ -2,7 +2,6 @@
 
 import pytest
 
-from actors.base.words import AbortTicket, ParkTicket, RetryTicket
 from actors.lander.queue import ready_tickets
 from actors.messages.lander import Offer
 from actors.ports.assistant import Deliver
@@ -10,8 +9,7 @@ from actors.ports.forge import Checks, MergePull, OpenPull, ReadChecks, ReadPull
 from actors.ports.instructions import Implement
 from actors.ports.repo import Merge, Publish, RemoveWorktree, VerifyCommit
 from adapters.sim.twins.history import WORKTREES
-from adapters.sim.twins.pulls import PULL_URL, PULLS, Somebody
-from adapters.sim.twins.repo import Push
+from adapters.sim.twins.pulls import PULL_URL, PULLS
 from runtime import MINUTE, Failed
 
 RED = Checks("failed", "the linter failed")
@@ -62,7 +60,7 @@ def test_an_update_is_verified_and_checked_again_in_the_same_pull_request(t):
     t.configure(landing={"update": "always"})
     t.begin()
     t.reaches(1, "in_peer_review")
-    t.happens("repo", Push())
+    t.outside.push()
 
     for stage in ("updating_branch", "verifying", "pushing", "merging", "finished"):
         t.reaches(1, stage)
@@ -129,7 +127,7 @@ def test_a_remark_goes_to_the_agent_once(t, during):
     t.begin()
     t.reaches(1, "in_peer_review")
     t.expect(during)
-    t.happens("tracker", Somebody("remarks", text="Rename it."))
+    t.outside.pull_request("remarks", text="Rename it.")
 
     t.reaches(1, "finished")
     assert feedback(t) == ["colleague wrote on the pull request: Rename it."]
@@ -140,7 +138,7 @@ def test_a_remark_past_the_bound_is_the_users_to_pass_over(t):
     t.begin()
     for text in ("One.", "Two."):
         t.reaches(1, "in_peer_review")
-        t.happens("tracker", Somebody("remarks", text=text))
+        t.outside.pull_request("remarks", text=text)
 
     t.answer("Two.", "Go on all the same")
     t.reaches(1, "finished")
@@ -153,7 +151,7 @@ def test_the_question_has_the_link_and_goes_when_the_user_merges(t):
 
     assert f"{PULL_URL}1" in t.question(READY).event
     assert t.seen(Checks, state="passed")
-    t.happens("tracker", Somebody("merges"))
+    t.outside.pull_request("merges")
     t.reaches(1, "landed", within="1m")
     assert not t.inbox().questions
     t.reaches(1, "finished")
@@ -176,7 +174,7 @@ def test_the_word_to_merge_outlasts_an_update(t):
     t.configure(landing={"update": "always"})
     t.begin()
     t.question(READY)
-    t.happens("repo", Push())
+    t.outside.push()
 
     t.answer(READY, "Merge it for me")
     t.reaches(1, "finished")
@@ -198,11 +196,11 @@ def test_a_change_that_the_user_asks_for_is_put_to_them_again(t):
 def test_a_closed_pull_request_is_a_question(t, reopened, pulls):
     t.begin()
     t.reaches(1, "in_peer_review")
-    t.happens("tracker", Somebody("closes"))
+    t.outside.pull_request("closes")
 
     t.question("was closed")
     if reopened:
-        t.happens("tracker", Somebody("reopens"))
+        t.outside.pull_request("reopens")
     else:
         t.answer("was closed", "Open another")
     t.reaches(1, "finished")
@@ -212,7 +210,7 @@ def test_a_closed_pull_request_is_a_question(t, reopened, pulls):
 def test_a_failed_push_for_another_pull_request_is_tried_again(t):
     t.begin()
     t.reaches(1, "in_peer_review")
-    t.happens("tracker", Somebody("closes"))
+    t.outside.pull_request("closes")
     t.fault(Publish)
 
     t.answer("was closed", "Open another")
@@ -223,21 +221,21 @@ def test_a_failed_push_for_another_pull_request_is_tried_again(t):
 def test_commits_of_others_are_neither_merged_nor_waited_for_by_the_lander(t):
     t.begin()
     t.reaches(1, "in_peer_review")
-    t.happens("tracker", Somebody("pushes"))
+    t.outside.pull_request("pushes")
 
     t.question("somebody else's commits")
     t.passes("1h")
     assert (ready_tickets(t.simulation.watch), t.seen(MergePull)) == ([], [])
-    t.happens("tracker", Somebody("merges"))
+    t.outside.pull_request("merges")
     t.reaches(1, "finished")
 
 
 def test_a_merge_during_a_refine_lands_once_and_keeps_the_newer_work(t):
     t.begin()
     t.reaches(1, "in_peer_review")
-    t.happens("tracker", Somebody("remarks"))
+    t.outside.pull_request("remarks")
     t.reaches(1, "executing")
-    t.happens("tracker", Somebody("merges"))
+    t.outside.pull_request("merges")
 
     t.tells("was merged with another head")
     t.settle()  # the report may be shown before or after the finish
@@ -281,11 +279,11 @@ def test_a_parked_ticket_finds_its_pull_request_merged(t):
     the_user_merges(t)
     t.begin()
     t.question(READY)
-    t.user(ParkTicket("#1"))
+    t.user.park(1)
     t.passes("10m")
-    t.happens("tracker", Somebody("merges"))
+    t.outside.pull_request("merges")
 
-    t.user(RetryTicket("#1"))
+    t.user.retry(1)
     t.reaches(1, "finished")
     assert len(t.seen(OpenPull)) == 1
 
@@ -293,6 +291,6 @@ def test_a_parked_ticket_finds_its_pull_request_merged(t):
 def test_an_abort_names_the_pull_request_that_it_leaves(t):
     t.begin()
     t.expect(ReadChecks)
-    t.user(AbortTicket("#1"))
+    t.user.abort(1)
 
     t.tells(f"is left as it is: {PULL_URL}1")

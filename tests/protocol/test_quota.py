@@ -4,7 +4,6 @@ from itertools import pairwise
 
 import pytest
 
-from actors.base.words import AbortTicket, ParkTicket, Recommend, RetryTicket
 from actors.ports.assistant import Deliver, Limited
 from actors.ports.instructions import DraftIssues, Implement, Remind
 from actors.ports.terminal import StartAgent
@@ -103,10 +102,10 @@ def test_recommendation_mode_approves_no_credits_and_an_abort_withdraws_the_ques
     t.ticket(1)
     t.happens("assistant", CREDITS)
     t.begin()
-    t.user(Recommend("m1", on=True))
+    t.user.recommend("m1")
     t.question("only credits")
 
-    t.user(AbortTicket("#1"))
+    t.user.abort(1)
     t.passes("1m")
     assert not nudges(t)
     assert not [question for question in t.inbox().questions if "credits" in question.event]
@@ -137,11 +136,11 @@ def test_the_ticket_goes_on_in_the_stage_that_it_was_in(t, stage):
 
 def test_a_ticket_that_is_parked_meanwhile_can_be_taken_up_again(t):
     three_agents_meet(t, UsesUp(2 * HOUR))
-    t.user(ParkTicket("#1"))
+    t.user.park(1)
     t.passes("4h")
     assert (t.task(1).agent, sorted(t.landings())) == ("", [2, 3])
 
-    t.user(RetryTicket("#1"))
+    t.user.retry(1)
     t.reaches(1, "finished")
 
 

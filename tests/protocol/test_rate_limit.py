@@ -2,23 +2,19 @@
 
 import pytest
 
-from actors.base import names
 from actors.orchestrator.landing_order import StoppedWaiting
 from actors.ports.forge import (
     Dequeue,
     Enqueue,
     MergePull,
     OpenPull,
-    Protection,
     ReadChecks,
     ReadProtection,
 )
 from actors.ports.issues import CloseIssue, ListIssues, ListMilestones, ReadIssue
 from actors.ports.rate_limit import LONGEST_WAIT
-from adapters.sim.twins.pulls import Protect
-from adapters.sim.twins.tracker import SpendQuota
 from adapters.views.status import status_of
-from runtime import HOUR, MINUTE, Postponed
+from runtime import MINUTE, Postponed
 from tests.protocol.test_wait import behind_a_review
 
 pytestmark = pytest.mark.rule("forge.rate-limit")
@@ -94,10 +90,10 @@ def test_forge_rate_limit_that_keeps_coming_back_is_put_to_the_user(t):
 
 def test_forge_rate_limit_that_ends_too_late_is_put_to_the_user_at_once(t):
     t.ticket(1)
-    t.happens(names.TRACKER, SpendQuota(MINUTE))
+    t.outside.rate_limit("1m")
     t.begin()
     t.expect(Postponed)
-    t.happens(names.TRACKER, SpendQuota(3 * HOUR))
+    t.outside.rate_limit("3h")
     t.tells("the rate limit is reached", within="2m")
 
 
@@ -105,7 +101,7 @@ def test_forge_rate_limit_that_ends_too_late_is_put_to_the_user_at_once(t):
 def test_forge_rate_limit_stops_the_clock_of_a_landing_wait(t):
     behind_a_review(t, "200m")
     began = t.now
-    t.happens(names.TRACKER, SpendQuota(27 * MINUTE))
+    t.outside.rate_limit("27m")
 
     t.expect(StoppedWaiting, reason="limit")
     assert t.now - began == pytest.approx((60 + 27) * MINUTE, abs=MINUTE)
@@ -117,7 +113,7 @@ def test_forge_rate_limit_stops_the_clock_of_ci(t):
     t.begin()
     t.reaches(1, "landed")
     t.expect("tracker.checks")  # the twin's run begins at the first look
-    t.happens(names.TRACKER, SpendQuota(27 * MINUTE))
+    t.outside.rate_limit("27m")
 
     t.reaches(1, "finished")
     assert not t.told("in time")
@@ -127,11 +123,11 @@ def test_forge_rate_limit_stops_the_clock_of_the_merge_queue(t):
     t.configure(landing={"merged_by": "huntaway"}, waits={"landing": "10m"})
     t.assume(durations={"ci": "25m"})
     t.ticket(1)
-    t.happens(names.TRACKER, Protect(Protection(pull_request=True, queue=True)))
+    t.outside.protect(pull_request=True, queue=True)
     t.begin()
     t.expect(Enqueue)
     t.passes("1m")
-    t.happens(names.TRACKER, SpendQuota(20 * MINUTE))
+    t.outside.rate_limit("20m")
 
     t.reaches(1, "landed")
     assert not t.seen(Dequeue)

@@ -19,9 +19,8 @@ from actors.ports.instructions import (
 from actors.ports.terminal import CheckCutOff, ModelChoice, StartAgent
 from actors.session.start import RELAUNCHES
 from adapters.sim.simulation import CLIENT
-from adapters.sim.twins.terminal import RESUME_FLAG, HerdrRestarts, UserClosesTab
-from adapters.sim.twins.twin import Outage
-from runtime import HOUR, Done, Failed
+from adapters.sim.twins.terminal import RESUME_FLAG
+from runtime import Done, Failed
 
 AGENT = "agent-m1-1"
 
@@ -43,7 +42,7 @@ def resumed(t):
 @pytest.mark.parametrize("forgets", [False, True])
 def test_a_broken_turn_goes_on_and_spends_no_replacement_or_reminder(t, forgets):
     midway(t, replacements=0, reminders=0)
-    t.happens("terminal", HerdrRestarts(forgets))
+    t.outside.restart_herdr(forgets=forgets)
 
     t.expect(Deliver, session=AGENT, instruction=Remind)
     t.reaches(1, "finished")
@@ -60,7 +59,7 @@ def test_an_idle_session_comes_back_before_it_is_needed(t):
     t.begin()
     t.expect(Deliver, instruction=Review)
     t.passes("1m")
-    t.happens("terminal", HerdrRestarts())
+    t.outside.restart_herdr()
 
     t.expect(AwaitResumed, session=AGENT, within="1m")
     t.reaches(1, "finished")
@@ -70,8 +69,8 @@ def test_an_idle_session_comes_back_before_it_is_needed(t):
 @pytest.mark.rule("week.relaunch")
 def test_a_herdr_that_stays_away_is_a_question_and_costs_no_conversation(t):
     midway(t, replacements=0)
-    t.happens("terminal", HerdrRestarts())
-    t.happens("terminal", Outage(HOUR))
+    t.outside.restart_herdr()
+    t.outside.outage("terminal", "1h")
     t.question(f"look for {AGENT} in herdr")
     t.passes("1h")
     t.answer(f"look for {AGENT} in herdr", "a")
@@ -84,7 +83,7 @@ def test_a_herdr_that_stays_away_is_a_question_and_costs_no_conversation(t):
 def test_a_fresh_session_follows_a_resume_that_fails(t, step):
     midway(t)
     t.fault(step, Failed("No conversation found"))
-    t.happens("terminal", HerdrRestarts())
+    t.outside.restart_herdr()
 
     t.expect(Prepare, session=AGENT)
     t.expect(Deliver, session=AGENT, instruction=Implement)
@@ -94,7 +93,7 @@ def test_a_fresh_session_follows_a_resume_that_fails(t, step):
 
 def test_a_session_that_the_user_has_closed_is_not_resumed(t):
     midway(t)
-    t.happens("terminal", UserClosesTab(AGENT))
+    t.outside.close_tab(AGENT)
 
     t.reaches(1, "finished")
     assert resumed(t) == [False, False]
@@ -104,7 +103,7 @@ def test_a_session_that_the_user_has_closed_is_not_resumed(t):
 def test_a_session_that_ends_just_before_herdr_does_is_resumed(t):
     midway(t, replacements=0)
     t.fault(CheckCutOff, Done())
-    t.happens("terminal", HerdrRestarts())
+    t.outside.restart_herdr()
 
     t.reaches(1, "finished")
     assert resumed(t) == [False, True]
@@ -113,10 +112,10 @@ def test_a_session_that_ends_just_before_herdr_does_is_resumed(t):
 def test_resumes_are_bounded(t):
     midway(t)
     for _ in range(RELAUNCHES):
-        t.happens("terminal", HerdrRestarts())
+        t.outside.restart_herdr()
         t.expect(Deliver, session=AGENT, instruction=Remind)
         t.passes("10s")
-    t.happens("terminal", HerdrRestarts())
+    t.outside.restart_herdr()
 
     t.reaches(1, "finished")
     assert resumed(t) == [False, *[True] * RELAUNCHES, False]
@@ -129,9 +128,9 @@ def test_a_notice_that_a_restart_left_unread_calls_for_a_report_before_the_close
     t.expect(Deliver, instruction=Review)
     t.simulation.simulator.admit(CLIENT, session_actor(AGENT), Inform(Notice(("News.",))), ask=True)
     t.expect(Deliver, session=AGENT, instruction=Notice)
-    t.happens("terminal", HerdrRestarts())
+    t.outside.restart_herdr()
     t.expect(StartAgent, name=AGENT)
-    t.happens("terminal", HerdrRestarts())
+    t.outside.restart_herdr()
 
     t.reaches(1, "finished")
     assert t.seen(Deliver, session=AGENT, instruction=Stop)
@@ -145,7 +144,7 @@ def test_a_session_that_was_taken_for_gone_and_is_resumed_by_its_stop_reports_fi
     t.simulation.simulator.admit(CLIENT, INBOX, HandOff("m1", AGENT), ask=True)
     t.expect(Deliver, session=AGENT, instruction=WriteHandoff)
     t.fault(Resume, Failed("herdr is not back yet"), session=AGENT)
-    t.happens("terminal", HerdrRestarts())
+    t.outside.restart_herdr()
 
     t.reaches(1, "finished")
     assert resumed(t) == [False, True]
@@ -159,9 +158,9 @@ def test_an_operator_that_was_cut_off_in_its_handoff_stays_if_its_successor_is_s
     t.session("operator-m1+2", TakeOver, "stalls")
     t.begin()
     t.expect(Deliver, instruction=Implement)
-    t.user(HandOff("m1", "operator-m1"))
+    t.user.hand_off("operator-m1")
     t.expect(Handover)
-    t.happens("terminal", HerdrRestarts())
+    t.outside.restart_herdr()
     t.tells("could not hand off operator-m1")
     t.passes("1m")
 

@@ -142,7 +142,7 @@ def test_an_answer_in_the_terminal_closes_it_in_chat_and_a_late_one_is_told_why(
 def test_a_withdrawal_closes_it_in_chat(t):
     agent_asks(t, INDENT)
     question = the(t, "Which indent?")
-    t.user(words.AbortTicket("#1"))
+    t.user.abort(1)
     t.passes("30m")
     assert the(t, "Which indent?").text.startswith("Withdrawn")
 
@@ -223,7 +223,7 @@ def test_loose_tickets_are_in_the_summary_until_the_last_has_finished(t):
     configure(t)
     t.happens(names.TRACKER, PutIssue(Issue(412, 0, "Mend the login")))
     t.session("agent-general-412", Implement, Asked((NAME,)))
-    t.user(words.RunLoose((412,)))
+    t.user.run(412)
     t.tells("needs an answer")
 
     assert write(t, "/milestones").text.splitlines() == [

@@ -1,6 +1,6 @@
 import pytest
 
-from actors.base.words import AbortTicket, Declined, Recommend, Say, SwapTickets
+from actors.base.words import AbortTicket, Declined, Say, SwapTickets
 from actors.messages.orchestrator import Confirmed, ConfirmSwap, Rejected
 from actors.orchestrator.landing_order import AwaitConfirmation, FollowLandingOrder, StoppedWaiting
 from actors.ports.assistant import Deliver
@@ -96,7 +96,7 @@ def test_a_swap_past_a_halted_ticket_is_relayed_and_asked_once(t, word, landed):
 
 def test_recommendation_mode_confirms_no_swap(t):
     stuck(t)
-    t.user(Recommend("m1", on=True))
+    t.user.recommend("m1")
 
     t.answer("stopped waiting", "Swap them")
     t.question(CONFIRM)
@@ -145,7 +145,7 @@ def test_two_orchestrators_relay_to_each_other_at_once(t):
     t.session("reviewer-m2-4", Review, takes="110m")
     t.begin()
     t.passes("1m")
-    t.user(SwapTickets("#4", "#3"))
+    t.user.swap(4, 3)
 
     t.answer("#2 stopped waiting", "Swap them")
     t.answer("#3 stopped waiting", "Swap them")

@@ -2,13 +2,11 @@
 
 import pytest
 
-from actors.base import words
 from actors.base.items import Choice, Question
 from actors.ports.assistant import Deliver
 from actors.ports.instructions import Answers, Asked, Implement, Notice
 from actors.ports.terminal import ClosePane, StartAgent
 from actors.session import recap
-from adapters.sim.twins.terminal import HerdrRestarts, UserClosesTab
 from adapters.testkit.transcript import Transcript
 from runtime import Failed
 
@@ -25,7 +23,7 @@ def begin(t, conduct):
 
 def is_lost_before_the_answer(t, question, answer):
     t.question(question)
-    t.happens("terminal", UserClosesTab(AGENT))
+    t.outside.close_tab(AGENT)
     t.answer(question, answer)
 
 
@@ -59,7 +57,7 @@ def test_a_replacement_hears_the_latest_of_what_the_user_told_the_agent(t, monke
     t.expect(Deliver, instruction=Implement)
     t.passes("5s")
     for said in "One.", "Two.", "Three.":
-        assert "has read your words" in t.user(words.Tell(AGENT, said)).text
+        assert "has read your words" in t.user.tell(AGENT, said).text
     assert first_heard_by_the_replacement(t)[1:] == ("From the user: Two.", "From the user: Three.")
 
 
@@ -68,7 +66,7 @@ def test_the_observer_sees_a_replacement_that_is_told_nothing(monkeypatch):
     monkeypatch.setattr(recap, "missed_by", lambda *_: None)
     begin(t, ASKS)
     t.question("Keep the flag?")
-    t.happens("terminal", UserClosesTab(AGENT))
+    t.outside.close_tab(AGENT)
 
     def goes_on():
         t.answer("Keep the flag?", "Drop it")
@@ -102,19 +100,19 @@ def has_read_the_answer(t):
 
 def test_a_replacement_hears_what_was_said_before_a_take_in_which_herdr_restarted(t):
     has_read_the_answer(t)
-    t.user(words.TakeTicket("#1", on=True))
-    t.happens("terminal", HerdrRestarts())
-    t.user(words.TakeTicket("#1", on=False))
+    t.user.take(1)
+    t.outside.restart_herdr()
+    t.user.give_back(1)
 
     assert "The user chose: Drop it" in first_heard_by_the_replacement(t)
 
 
 def test_a_replacement_that_is_resumed_is_not_told_the_users_words_again(t):
     has_read_the_answer(t)
-    t.happens("terminal", UserClosesTab(AGENT))
+    t.outside.close_tab(AGENT)
     t.expect(Deliver, instruction=Notice)
     t.expect(Deliver, instruction=Implement)
-    t.happens("terminal", HerdrRestarts())
+    t.outside.restart_herdr()
 
     t.reaches(1, "finished")
     assert t.fired("week.relaunch")

@@ -2,7 +2,6 @@
 
 import pytest
 
-from actors.base.words import Pause
 from adapters.sim.twins.account import FillsWindow
 from adapters.sim.twins.assistant import PressesEsc, ShowsPrompt
 from adapters.views.status import status_of
@@ -108,7 +107,7 @@ def test_resume_overrides_it_until_that_window_resets(t):
     t.begin()
     t.passes("10m")
 
-    t.user(Pause(on=False))
+    t.user.resume()
     fill(t, 92)
     t.reaches(1, "provisioning", within="1m")
     assert not status(t).keeps_reserve

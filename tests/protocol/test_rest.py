@@ -23,10 +23,9 @@ from actors.session.resume_cost import is_worth_resuming
 from actors.session.tabs import TABS
 from adapters.sim.bill import Bill
 from adapters.sim.simulation import CLIENT
-from adapters.sim.twins.assistant import AnswersPrompt, AssistantTwin, ShowsPrompt, Types
-from adapters.sim.twins.assistant.port import FillsContext
+from adapters.sim.twins.assistant import AssistantTwin, ShowsPrompt, Types
 from adapters.sim.twins.assistant.replies import ANSWER
-from adapters.sim.twins.terminal import PANES, RESUME_FLAG, HerdrRestarts
+from adapters.sim.twins.terminal import PANES, RESUME_FLAG
 from adapters.testkit import Transcript
 from adapters.views.status import status_of
 from runtime import HOUR, MINUTE, Failed
@@ -49,7 +48,7 @@ def asks_in_mid_step(t, context=0):
     t.begin()
     t.question(FLAG)
     if context:
-        t.happens("assistant", FillsContext(AGENT, context))
+        t.outside.fill_context(AGENT, context)
 
 
 def rests_in_mid_step(t, context=0):
@@ -167,8 +166,8 @@ def test_an_author_stays_open_through_a_long_review(t):
 @pytest.mark.parametrize(
     ("begins", "ends"),
     [
-        (Types(AGENT, "Why?"), lambda t: t.user(words.TakeTicket("#1", on=False))),
-        (ShowsPrompt(AGENT, "Allow?"), lambda t: t.happens("assistant", AnswersPrompt(AGENT))),
+        (Types(AGENT, "Why?"), lambda t: t.user.give_back(1)),
+        (ShowsPrompt(AGENT, "Allow?"), lambda t: t.outside.answer_prompt(AGENT)),
     ],
 )
 def test_a_session_stays_open_for_as_long_as_its_tab_needs_the_user(t, begins, ends):
@@ -185,7 +184,7 @@ def test_a_session_stays_open_for_as_long_as_its_tab_needs_the_user(t, begins, e
 @rests
 def test_a_question_resumes_a_session_which_then_rests_again(t):
     rests_in_mid_step(t)
-    assert ANSWER in t.user(words.Ask("#1", "Which flag?")).text
+    assert ANSWER in t.user.ask(1, "Which flag?").text
     t.passes("21m")
     assert not running(t)
 
@@ -201,7 +200,7 @@ def test_news_waits_for_the_session_and_the_users_words_wake_it(t):
     t.passes("1h")
     assert not running(t)
 
-    assert "has read your words" in t.user(words.Tell(AGENT, "Use tabs.")).text
+    assert "has read your words" in t.user.tell(AGENT, "Use tabs.").text
     heard = [each.instruction.lines for each in t.seen(Deliver, instruction=Notice)]
     assert heard == [("News.",), ("From the user: Use tabs.",)]
 
@@ -209,13 +208,13 @@ def test_news_waits_for_the_session_and_the_users_words_wake_it(t):
 @rests
 def test_a_take_resumes_the_author_which_then_stays(t):
     rests_after_its_review(t)
-    heard = t.user(words.TakeTicket("#1", on=True)).text
+    heard = t.user.take(1).text
     assert f"Session: {AGENT}, in the herdr tab" in heard
     assert REVIEWER not in heard
     t.passes("2h")
     assert (running(t), resumed(t)) == ([AGENT], [False, True])
 
-    t.user(words.TakeTicket("#1", on=False))
+    t.user.give_back(1)
     t.settle()
     assert t.landings() == [1]
 
@@ -223,7 +222,7 @@ def test_a_take_resumes_the_author_which_then_stays(t):
 @rests
 def test_a_handoff_in_a_rest_costs_no_turn(t):
     rests_after_its_review(t)
-    t.user(words.HandOff("m1", AGENT))
+    t.user.hand_off(AGENT)
     t.passes("1m")
     t.answer(CHANGE, "Send it back")
 
@@ -236,7 +235,7 @@ def test_a_handoff_in_a_rest_costs_no_turn(t):
 @pytest.mark.parametrize("forgets", [False, True])
 def test_no_restart_wakes_a_session_or_costs_its_conversation(t, forgets):
     rests_in_mid_step(t)
-    t.happens("terminal", HerdrRestarts(forgets))
+    t.outside.restart_herdr(forgets=forgets)
     t.crash()
     t.passes("1h")
     assert not running(t)
@@ -262,7 +261,7 @@ def test_a_rest_that_fails_asks_nobody(t, step, has_effect):
 
 
 def is_too_large(t):
-    t.happens("assistant", FillsContext(AGENT, 9))
+    t.outside.fill_context(AGENT, 9)
 
 
 def cannot_resume(t):
@@ -281,9 +280,9 @@ def answers_twice_around_a_rest(t, mishap):
     t.begin()
     t.answer(CACHE, "Keep it")
     t.question(FLAG)
-    t.happens("assistant", Types(AGENT, "Mind the tabs."))
+    t.outside.type(AGENT, "Mind the tabs.")
     t.passes("1m")
-    t.user(words.TakeTicket("#1", on=False))
+    t.user.give_back(1)
     mishap(t)
     t.passes("1h")
     t.answer(FLAG, "Drop it")
@@ -304,7 +303,7 @@ def test_a_fresh_session_hears_all_that_the_user_has_said(t, mishap):
 @rests
 def test_a_fresh_session_gets_the_notes_before_a_question_and_later_the_open_step(t):
     rests_in_mid_step(t, context=20)
-    assert ANSWER in t.user(words.Ask("#1", "Which flag?")).text
+    assert ANSWER in t.user.ask(1, "Which flag?").text
     assert t.task(1).work.plan in t.seen(Deliver, instruction=Notice)[0].instruction.lines
 
     t.answer(FLAG, "Drop it")
@@ -345,7 +344,7 @@ def test_the_bill_charges_a_resume_and_a_fresh_start():
 def closes_a_tab_at_a_prompt(t, patch):
     patch.setattr(AssistantTwin, "_check_idle", lambda *_: Idle())
     asks_in_mid_step(t)
-    t.happens("assistant", ShowsPrompt(AGENT, "Allow?"))
+    t.outside.show_prompt(AGENT, "Allow?")
 
 
 def closes_an_author_whose_ticket_is_at_work(t, patch):

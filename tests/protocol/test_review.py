@@ -2,7 +2,7 @@
 
 import pytest
 
-from actors.base.words import AbortTicket, ParkTicket, Recommend, RetryTicket
+from actors.base.words import AbortTicket, ParkTicket
 from actors.ports.assistant import Deliver
 from actors.ports.instructions import (
     Dismissal,
@@ -20,7 +20,6 @@ from actors.ports.issues import Comment
 from actors.ports.repo import BuildTrain, RemoveWorktree, VerifyHead
 from actors.ports.terminal import FindRows, StartAgent
 from actors.session.tabs import TABS
-from adapters.sim.twins.repo import CommitsByHand
 
 AGENT, REVIEWER = "agent-m1-1", "reviewer-m1-1-1"
 LEAK = Findings(("A leak.",))
@@ -77,7 +76,7 @@ def test_the_reviewer_gets_the_authors_account_and_what_changed_since(t):
     says(t, REVIEWER, Review, LEAK)
     t.begin()
     t.reaches(1, "executed")
-    t.happens("repo", CommitsByHand(1, ("extra.py",)))
+    t.outside.commit(1, "extra.py")
     t.reaches(1, "finished")
 
     first, second = given(t, Review)
@@ -121,7 +120,7 @@ def test_review_dispute_gives_an_upheld_finding_back_to_be_fixed(t, reply):
 @disputes
 def test_review_dispute_puts_both_sides_to_the_user_even_in_recommendation_mode(t):
     deadlock(t)
-    t.user(Recommend("m1", on=True))
+    t.user.recommend("m1")
     t.passes("10h")
 
     assert t.question(DISAGREE).event.splitlines()[1:] == [
@@ -253,7 +252,7 @@ def test_review_dispute_outlasts_a_stop(t, stop):
     t.user(stop("#1"))
     t.passes("1h")
     assert not t.simulation.watch.read(TABS)
-    t.user(RetryTicket("#1"))
+    t.user.retry(1)
     t.passes("1h")
 
     assert t.question(DISAGREE)

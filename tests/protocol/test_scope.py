@@ -9,9 +9,6 @@ from actors.base.words import (
     Declined,
     Heard,
     ParkTicket,
-    Recommend,
-    RetryTicket,
-    Tell,
 )
 from actors.board.messages import Move
 from actors.board.tickets import added
@@ -79,7 +76,7 @@ def comments(t):
 def test_a_correction_is_one_comment_whose_link_the_orchestrator_passes_on(t):
     under_way(t)
     t.fault(Comment, Unknown("no reply"), has_effect=True)
-    reply = t.user(Correct("#1", WORDS))
+    reply = t.user.correct(1, WORDS)
 
     link = t.seen(Commented)[0].link
     assert reply == Heard(f"#1 is corrected, and its agent gets that with its next plan. {link}")
@@ -96,7 +93,7 @@ def test_a_ticket_that_has_not_started_gets_its_correction_when_it_does(t, miles
     t.ticket(2, "a.py", milestone=milestone)
     t.ticket(3, "c.py", blocked_by=[2])
     under_way(t)
-    assert "once the ticket is taken up" in t.user(Correct("#2", WORDS)).text
+    assert "once the ticket is taken up" in t.user.correct(2, WORDS).text
     t.crash()
     t.ticket(4, "d.py")  # the board reads the milestone again
     t.passes("20m")
@@ -113,7 +110,7 @@ def test_only_unstarted_issues_that_name_the_fact_get_a_note(t):
     t.ticket(4, "a.py", body="Not #12, nor --separator.")
     t.ticket(5, milestone="m2", body="As in #1.")
     under_way(t)
-    reply = t.user(Correct("#1", WORDS))
+    reply = t.user.correct(1, WORDS)
 
     assert reply.text.endswith("\n#3 has a note of it.\n#5 has a note of it.")
     notes = t.seen(Comment, text="## Open question")
@@ -127,10 +124,10 @@ def test_only_unstarted_issues_that_name_the_fact_get_a_note(t):
 def test_a_note_is_for_the_first_plan_to_check_and_no_requirement(t):
     t.ticket(2, "b.py", milestone="m2", body="Reads what #1 writes.")
     under_way(t)
-    t.user(Correct("#1", WORDS))
+    t.user.correct(1, WORDS)
     t.begin("m2")
     t.reaches(2, "reviewing")
-    t.user(Tell("agent-m2-2", "Add a test."))
+    t.user.tell("agent-m2-2", "Add a test.")
     t.reaches(2, "finished")
 
     first, *later = t.seen(Deliver, session=lambda name: "m2-2" in name)
@@ -144,7 +141,7 @@ def correct_during_the_review(t, **silence):
     t.begin()
     t.expect(Deliver, instruction=Review)
     t.fault(Comment, None, text=lambda text: WORDS in text, **silence)
-    t.user(Correct("#1", WORDS))
+    t.user.correct(1, WORDS)
 
 
 @correct
@@ -169,8 +166,8 @@ def test_the_accept_is_refused_until_a_correction_is_given_up(t):
 def test_a_slow_correction_does_not_overrule_a_later_one(t):
     under_way(t)
     t.fault(Comment, None, times=2, text=lambda text: "tabs" in text)
-    t.user(Correct("#1", "Use tabs."))
-    t.user(Correct("#1", "No, use commas."))
+    t.user.correct(1, "Use tabs.")
+    t.user.correct(1, "No, use commas.")
     t.passes("30m")
     assert t.task(1).added[1::2] == ("From the user: Use tabs.", "From the user: No, use commas.")
 
@@ -179,8 +176,8 @@ def test_the_corrections_under_way_are_bounded(t, monkeypatch):
     monkeypatch.setattr(added, "MAX_UNDER_WAY", 1)
     under_way(t)
     t.fault(Comment, None, times=100)
-    t.user(Correct("#1", WORDS))
-    assert "corrections under way" in t.user(Correct("#1", "Use tabs.")).reason
+    t.user.correct(1, WORDS)
+    assert "corrections under way" in t.user.correct(1, "Use tabs.").reason
 
 
 def drop_the_flag(t):
@@ -205,7 +202,7 @@ def test_an_answer_outlasts_a_stop_while_it_is_posted(t, stop):
     t.expect(Comment)
     t.user(stop("#1"))
     t.passes("20m")
-    t.user(RetryTicket("#1"))
+    t.user.retry(1)
     t.reaches(1, "finished")
     assert "The user chose: Drop it" in t.task(1).work.settled
     assert "The user chose: Drop it" in repr(t.seen(Deliver, session="agent-m1-1"))
@@ -218,7 +215,7 @@ def test_notes_are_bounded_and_one_that_fails_is_passed_over(t):
         t.ticket(number, "a.py", body="As in #1.")
     under_way(t)
     t.fault(Comment, number=2)
-    reply = t.user(Correct("#1", WORDS))
+    reply = t.user.correct(1, WORDS)
     assert f"These name it too: #{MAX_NOTES + 2}." in reply.text
     assert "The note did not reach #2: it broke\n#3 has a note" in reply.text
 
@@ -228,7 +225,7 @@ def test_notes_are_bounded_and_one_that_fails_is_passed_over(t):
 def test_a_correction_stands_when_the_other_issues_cannot_be_read(t, read):
     under_way(t)
     t.fault(read, sender="inbox")
-    assert "Other issues may lack their note" in t.user(Correct("#1", WORDS)).text
+    assert "Other issues may lack their note" in t.user.correct(1, WORDS).text
     assert SAID in t.task(1).added
 
 
@@ -250,7 +247,7 @@ def test_an_answer_that_changes_the_scope_brings_notes_too(t):
 def test_from_the_accept_on_no_step_takes_a_correction(t, stage):
     t.begin()
     t.reaches(1, stage)
-    reply = t.user(Correct("#1", WORDS))
+    reply = t.user.correct(1, WORDS)
     assert reply.reason.startswith("Nothing is posted or changed, since #1 is ")
     assert "`huntaway correct --new 1 WORDS`" in reply.reason
     assert ("`huntaway undo 1`" in reply.reason) == ("is already accepted" not in reply.reason)
@@ -265,7 +262,7 @@ def test_a_failed_first_read_posts_and_files_nothing(t, is_new):
     under_way(t)
     t.passes("1s")  # for its agent's own read
     t.fault(ReadIssue)
-    reply = t.user(Correct("#1", WORDS, is_new))
+    reply = t.user.correct(1, WORDS, new=is_new)
     assert reply == Declined("Nothing is posted, since #1 could not be read: it broke.")
     assert not t.seen(Comment) + t.seen(PostIssue)
 
@@ -278,7 +275,7 @@ def test_a_failed_send_or_no_milestone_leaves_the_comment(t, why):
         t.happens("tracker", PutIssue(Issue(1, 0, "Ticket 1")))
     else:
         t.fault(AddWork)
-    assert why in t.user(Correct("#1", WORDS)).reason
+    assert why in t.user.correct(1, WORDS).reason
     assert len(comments(t)) == 1
     assert not t.task(1).added
 
@@ -287,7 +284,7 @@ def test_a_failed_send_or_no_milestone_leaves_the_comment(t, why):
 def test_a_correction_that_cannot_be_posted_is_not_passed_on(t):
     under_way(t)
     t.fault(Comment)
-    assert t.user(Correct("#1", WORDS)) == Declined("Could not post on #1: it broke.")
+    assert t.user.correct(1, WORDS) == Declined("Could not post on #1: it broke.")
     assert not t.task(1).added
 
 
@@ -304,7 +301,7 @@ def test_a_correction_needs_a_ticket_and_words(t, task, words, reason):
 @new
 def test_a_new_requirement_is_an_issue_that_runs_after_the_ticket(t):
     under_way(t)
-    reply = t.user(Correct("#1", "Read tabs\nThey are common.", is_new=True))
+    reply = t.user.correct(1, "Read tabs\nThey are common.", new=True)
     assert reply == Heard("Filed as #2, in m1.")
     t.expect(SearchIssues, title="Read tabs")
     post = t.expect(PostIssue, milestone=1, title="Read tabs", blocked_by=(1,))
@@ -320,7 +317,7 @@ def test_a_new_requirement_runs_even_if_each_reply_to_its_post_was_lost(t):
     t.reaches(1, "finished")
     t.passes("2h")
     t.fault(PostIssue, Unknown("the line broke"), times=9, has_effect=True)
-    assert "not known" in t.user(Correct("#1", "Read tabs", is_new=True)).reason
+    assert "not known" in t.user.correct(1, "Read tabs", new=True).reason
     t.reaches(2, "finished")
 
 
@@ -330,7 +327,7 @@ def test_a_new_requirement_starts_an_orchestrator_that_has_ended(t):
     t.reaches(1, "finished")
     t.passes("2h")
     assert not t.is_alive("orchestrator-m1")
-    t.user(Correct("#1", "Read tabs", is_new=True))
+    t.user.correct(1, "Read tabs", new=True)
     t.reaches(2, "finished")
 
 
@@ -339,7 +336,7 @@ def test_a_new_requirement_starts_an_orchestrator_that_has_ended(t):
 def test_a_requirement_for_a_closed_milestone_goes_to_the_next_open_one(t, later):
     under_way(t)
     t.fault(ListMilestones, Milestones((Milestone(1, "M1", is_open=False), *later)))
-    reply = t.user(Correct("#1", "Read tabs", is_new=True))
+    reply = t.user.correct(1, "Read tabs", new=True)
     assert isinstance(reply, Heard if later else Declined)
     assert [post.milestone for post in t.seen(PostIssue)] == [2] * bool(later)
 
@@ -348,15 +345,15 @@ def test_a_requirement_for_a_closed_milestone_goes_to_the_next_open_one(t, later
 def test_a_duplicate_by_a_stranger_is_named_without_its_title(t):
     under_way(t)
     t.fault(SearchIssues, Issues((Issue(9, 1, "Read tabs, unseen", stranger="eve"),)))
-    assert "it looks like #9. " in t.user(Correct("#1", "Read tabs", is_new=True)).reason
+    assert "it looks like #9. " in t.user.correct(1, "Read tabs", new=True).reason
 
 
 @new
 def test_a_duplicate_or_a_failed_search_files_nothing(t):
     under_way(t)
-    assert "it looks like #1" in t.user(Correct("#1", "Ticket 1", is_new=True)).reason
+    assert "it looks like #1" in t.user.correct(1, "Ticket 1", new=True).reason
     t.fault(SearchIssues)
-    assert "it broke" in t.user(Correct("#1", "Read tabs", is_new=True)).reason
+    assert "it broke" in t.user.correct(1, "Read tabs", new=True).reason
     assert not t.seen(PostIssue)
 
 
@@ -369,7 +366,7 @@ def planner_merges(t, into):
 @correct
 def test_the_planner_corrects_a_ticket_in_flight_only_on_the_users_word(t):
     under_way(t)
-    t.user(Recommend("m1", on=True))
+    t.user.recommend("m1")
     planner_merges(t, 1)
     t.question("a comment on #1")
     assert not comments(t)

@@ -7,9 +7,8 @@ from actors.ports.forge import Checks, ReadChecks
 from actors.ports.instructions import Implement, Remind
 from actors.ports.repo import Merge, ReadBase
 from actors.ports.terminal import StartAgent
-from adapters.sim.twins.account import UsesUp
 from adapters.sim.twins.assistant import LosesConnection
-from runtime import HOUR, Failed
+from runtime import Failed
 
 AGENT = "agent-m1-1"
 SUMMARY = "the machine slept"
@@ -88,7 +87,7 @@ def test_several_naps_give_one_summary(t):
 
 def test_a_usage_limit_resets_during_the_sleep(t):
     t.ticket(1)
-    t.happens("assistant", UsesUp(t.now + 5 * HOUR))
+    t.outside.usage_limit("5h")
     t.begin()
     t.tells("usage limit")
     t.sleeps("6h")

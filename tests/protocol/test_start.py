@@ -1,12 +1,11 @@
 import pytest
 
-from actors.base.words import Dismiss, ParkTicket
 from actors.ports.assistant import Deliver, Launch, Prepare
 from actors.ports.files import ReadConfig
 from actors.ports.repo import CreateWorktree
 from actors.ports.terminal import ClosePane, CreateTab, FindRows, ModelChoice, StartAgent
 from actors.session.tabs import TABS
-from adapters.sim.twins.terminal import FolderGoes, PanePrompts, UserClosesTab, UserOpensPane
+from adapters.sim.twins.terminal import FolderGoes, PanePrompts, UserOpensPane
 from runtime import Failed
 
 AGENT = "agent-m1-1"
@@ -172,7 +171,7 @@ def test_start_failed_opens_a_new_tab_once_the_user_has_closed_the_old(t):
     t.begin()
 
     t.tells("did not start")
-    t.happens("terminal", UserClosesTab(AGENT))
+    t.outside.close_tab(AGENT)
     t.answer("did not start", "Try again")
     t.reaches(1, "finished")
     assert len(t.seen(CreateTab, label=AGENT)) == 2
@@ -185,7 +184,7 @@ def test_start_failed_gives_up_a_tab_that_holds_only_the_users_pane(t):
     t.begin()
     t.tells("did not start")
     t.happens("terminal", UserOpensPane(beside=AGENT))
-    t.happens("terminal", UserClosesTab(AGENT))
+    t.outside.close_tab(AGENT)
 
     t.answer("did not start", "Try again")
     t.reaches(1, "finished", within="1h")
@@ -198,12 +197,12 @@ def test_start_failed_keeps_the_tab_until_the_user_says_to_close_it(t):
     t.fault(StartAgent)
     t.begin()
     t.tells("did not start")
-    t.user(ParkTicket("#1"))
+    t.user.park(1)
     t.answer("its tab is open", "Leave it open")
     t.passes("1h")
     assert listed(t) == [AGENT]
     assert not t.seen(ClosePane)
 
-    t.user(Dismiss("m1", AGENT))
+    t.user.stop(AGENT)
     t.passes("1m")
     assert not listed(t)

@@ -4,7 +4,7 @@ import pytest
 
 from actors.base import names
 from actors.base.items import Choice, Question
-from actors.base.words import AbortTicket, Declined, Heard, Say, TakeTicket, Tell
+from actors.base.words import Declined, Heard, Say
 from actors.messages.session import Inform
 from actors.ports.assistant import Deliver, Receipt
 from actors.ports.instructions import (
@@ -91,24 +91,24 @@ class TestAfterEsc:
         assert not t.told(QUIET)
 
     def test_it_can_be_given_back(self, t):
-        assert isinstance(t.user(TakeTicket("#1", on=False)), Heard)
+        assert isinstance(t.user.give_back(1), Heard)
 
         t.reaches(1, "finished")
         assert not t.told(QUIET)
 
     def test_only_the_users_own_words_get_through(self, t):
-        assert t.user(Tell(AGENT, "Mind the quotes.")) == Heard(f"{AGENT} has read your words.")
+        assert t.user.tell(AGENT, "Mind the quotes.") == Heard(f"{AGENT} has read your words.")
         receipts, notice = len(t.seen(Receipt)), Inform(Notice(("The config has changed.",)))
         t.simulation.simulator.admit("client", names.session_actor(AGENT), notice, ask=True)
         t.passes("20m")
         assert len(t.seen(Receipt)) == receipts
 
-        t.user(TakeTicket("#1", on=False))
+        t.user.give_back(1)
         t.passes("5s")
         assert len(t.seen(Receipt)) == receipts + 2  # and the reminder
 
     def test_an_abort_is_the_users_word_to_close_it(self, t):
-        t.user(AbortTicket("#1"))
+        t.user.abort(1)
 
         t.expect(ClosePane, within="1m")
 

@@ -1,6 +1,6 @@
 import pytest
 
-from actors.base.words import Declined, EndPlanning, SteerStop
+from actors.base.words import Declined
 from actors.ports.assistant import Deliver
 from actors.ports.instructions import (
     DraftIssues,
@@ -15,9 +15,7 @@ from actors.ports.terminal import NOT_RUNNING, ClosePane, FindRows, WaitIdle
 from actors.session.tabs import TABS
 from adapters.sim.twins.terminal import (
     PANES,
-    HerdrRestarts,
     PanePrompts,
-    UserClosesTab,
     UserMovesPane,
     UserOpensPane,
 )
@@ -43,7 +41,7 @@ pytestmark = pytest.mark.usefixtures("planned")
 
 
 def end_planning(t):
-    t.user(EndPlanning("m1", "That is all."))
+    t.user.end_planning("m1", "That is all.")
 
 
 def closes(t):
@@ -121,7 +119,7 @@ def test_stop_own_tab_needs_the_users_word_for_any_other(t, word, closed):
 @pytest.mark.rule("stop.own-tab")
 def test_stop_own_tab_spares_the_users_session_of_that_name_in_a_listed_tab(t):
     t.happens("terminal", UserOpensPane(PLANNER, beside=PLANNER))
-    t.happens("terminal", UserClosesTab(PLANNER))
+    t.outside.close_tab(PLANNER)
     end_planning(t)
 
     t.tells("which huntaway did not open")
@@ -130,7 +128,7 @@ def test_stop_own_tab_spares_the_users_session_of_that_name_in_a_listed_tab(t):
 
 @pytest.mark.rule("stop.row")
 def test_stop_row_forgets_a_tab_that_the_user_has_closed(t):
-    t.happens("terminal", UserClosesTab(PLANNER))
+    t.outside.close_tab(PLANNER)
     end_planning(t)
 
     t.reaches(1, "planning")
@@ -141,7 +139,7 @@ def test_stop_row_forgets_a_tab_that_the_user_has_closed(t):
 @pytest.mark.rule("stop.row")
 def test_stop_row_that_is_missing_never_closes_the_users_last_pane(t):
     t.happens("terminal", UserOpensPane(beside=PLANNER))
-    t.happens("terminal", UserClosesTab(PLANNER))
+    t.outside.close_tab(PLANNER)
     end_planning(t)
 
     t.reaches(1, "planning")
@@ -151,7 +149,7 @@ def test_stop_row_that_is_missing_never_closes_the_users_last_pane(t):
 
 @pytest.mark.rule("stop.row", "week.relaunch")
 def test_stop_row_that_a_restart_has_cut_off_comes_back_for_its_report(t):
-    t.happens("terminal", HerdrRestarts())
+    t.outside.restart_herdr()
     end_planning(t)
 
     t.expect(Deliver, instruction=Stop)
@@ -182,13 +180,13 @@ def test_stop_two_rows_sends_and_closes_nothing_and_names_both(t):
 
 @pytest.mark.rule("stop.user-word")
 def test_stop_user_word_gives_the_state_and_waits_on(t):
-    assert isinstance(t.user(SteerStop(PLANNER, "state")), Declined)
+    assert isinstance(t.user.stop(PLANNER, "state"), Declined)
     t.session(PLANNER, Stop, takes="30m")
     end_planning(t)
     t.passes("5m")
 
-    assert "is working" in t.user(SteerStop(PLANNER, "state")).text
-    t.user(SteerStop(PLANNER, "wait"))
+    assert "is working" in t.user.stop(PLANNER, "state").text
+    t.user.stop(PLANNER, "wait")
     t.expect(Findings, to=PLANNER)
     t.expect(ClosePane, sender=PLANNER)
 
@@ -200,7 +198,7 @@ def test_stop_user_word_closes_with_no_report_or_ends_the_stop(t, word, stays):
     end_planning(t)
     t.passes("5m")
 
-    t.user(SteerStop(PLANNER, word))
+    t.user.stop(PLANNER, word)
     t.reaches(1, "planning", within="2m")
     assert is_listed(t) == stays
     assert bool(closes(t)) != stays
@@ -306,6 +304,6 @@ def test_findings_outlive_the_users_word_on_the_stop(t, word):
     end_planning(t)
     t.expect(Deliver, instruction=LookBack)
 
-    t.user(SteerStop(PLANNER, word))
+    t.user.stop(PLANNER, word)
     t.passes("24h")
     assert t.told(leak) or leak in repr(t.seen(Deliver, instruction=SortFindings))

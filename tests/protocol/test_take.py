@@ -4,14 +4,8 @@ import pytest
 
 from actors.base.names import INBOX
 from actors.base.words import (
-    AbortTicket,
     Declined,
-    Dismiss,
     Heard,
-    ParkTicket,
-    Pause,
-    RetryTicket,
-    RunLoose,
     TakeTicket,
 )
 from actors.board.messages import GiveBack, HandOver
@@ -22,11 +16,7 @@ from actors.ports.repo import Branch, BuildTrain, Inspect, Merge, VerifyHead
 from actors.ports.terminal import ClosePane, CreateTab, StartAgent
 from actors.session.tabs import TABS
 from adapters.sim.simulation import CLIENT
-from adapters.sim.twins.assistant import Types
 from adapters.sim.twins.history import WORKTREES
-from adapters.sim.twins.pulls import Somebody
-from adapters.sim.twins.repo import CommitsByHand, Push
-from adapters.sim.twins.terminal import UserClosesTab
 from adapters.views.status import status_of
 from runtime import Failed
 
@@ -37,7 +27,7 @@ READY = "is ready to merge"
 
 
 def commit_by_hand(t, **how):
-    t.happens("repo", CommitsByHand(1, ("mine.py",), **how))
+    t.outside.commit(1, "mine.py", **how)
     return t.simulation.watch.read(WORKTREES)["1"].head
 
 
@@ -67,7 +57,7 @@ def test_a_taken_ticket_is_left_alone_and_lets_go_of_its_slot(t):
     assert not t.fired("close.begin")
     assert shown(t).taken
     assert "give-back 1" in shown(t).waits_on
-    assert isinstance(t.user(RetryTicket("#1")), Declined)
+    assert isinstance(t.user.retry(1), Declined)
 
 
 @takes
@@ -175,7 +165,7 @@ def test_from_its_merge_on_it_is_too_late(t):
 
     assert t.user(TAKE) == Declined("#1 is already merging.")
     assert t.user(GIVE_BACK) == Declined("#1 is not with you.")
-    assert t.user(TakeTicket("#9", on=True)) == Declined("The board has no ticket #9.")
+    assert t.user.take(9) == Declined("The board has no ticket #9.")
 
 
 def test_giving_back_ends_a_step_in(t):
@@ -184,7 +174,7 @@ def test_giving_back_ends_a_step_in(t):
     t.begin()
     t.expect(Deliver, instruction=Implement)
     t.passes("10s")
-    t.happens("assistant", Types(AGENT, "Wait a moment."))
+    t.outside.type(AGENT, "Wait a moment.")
     t.passes("3h")
     assert shown(t).with_you
 
@@ -207,7 +197,7 @@ def test_commits_by_hand_reach_the_open_pull_request_also_after_a_rebase(t, push
     take_at_the_pull_request(t)
     assert not t.inbox().questions
     commit_by_hand(t, pushes=pushes)
-    t.happens("repo", Push(("z.py",)))
+    t.outside.push("z.py")
     base = t.task(1).work.base
     t.user(GIVE_BACK)
 
@@ -224,7 +214,7 @@ def test_commits_by_hand_reach_the_open_pull_request_also_after_a_rebase(t, push
 def test_a_ticket_that_was_merged_while_taken_is_only_finished(t, goes_on):
     take_at_the_pull_request(t)
     commit_by_hand(t, pushes=True)
-    t.happens("tracker", Somebody("merges"))
+    t.outside.pull_request("merges")
     if goes_on:
         commit_by_hand(t)
     verifies = len(t.seen(VerifyHead))
@@ -244,7 +234,7 @@ def test_a_ticket_whose_milestone_has_stopped_goes_on_alone(t):
     t.begin()
     t.reaches(1, "reviewing")
     t.user(TAKE)
-    t.user(Dismiss("m1", "orchestrator-m1"))
+    t.user.stop("orchestrator-m1")
     t.tells("has stopped orchestrator-m1")
 
     assert "m1 does not run, so it is a loose ticket now" in t.user(GIVE_BACK).text
@@ -258,7 +248,7 @@ def take_and_stop_the_milestone(t):
     t.begin()
     t.expect(Deliver, instruction=Implement)
     t.user(TAKE)
-    t.user(Dismiss("m1", "orchestrator-m1"))
+    t.user.stop("orchestrator-m1")
     t.tells("has stopped orchestrator-m1")
 
 
@@ -301,9 +291,9 @@ def test_a_ticket_turns_loose_beside_an_old_session_that_the_user_leaves_open(t)
 
 @takes
 def test_a_loose_ticket_that_was_parked_before_its_take_gets_an_orchestrator_again(t):
-    t.user(RunLoose(text="Mend the login test"))
+    t.user.add("Mend the login test")
     t.reaches(1, "executing")
-    t.user(ParkTicket("#1"))
+    t.user.park(1)
     t.passes("2h")
     assert not t.is_alive("orchestrator-general")
     t.user(TAKE)
@@ -317,19 +307,19 @@ def test_the_tab_of_a_ticket_that_was_aborted_while_taken_can_be_closed(t):
     t.begin()
     t.reaches(1, "verifying")
     t.user(TAKE)
-    assert isinstance(t.user(Dismiss("m1", AGENT)), Declined)
-    t.user(AbortTicket("#1"))
+    assert isinstance(t.user.stop(AGENT), Declined)
+    t.user.abort(1)
 
-    assert t.user(Dismiss("m1", AGENT)) == Heard(f"Stopping {AGENT}.")
+    assert t.user.stop(AGENT) == Heard(f"Stopping {AGENT}.")
     t.expect(ClosePane)
-    assert "with you until you give it back" in t.user(RetryTicket("#1")).text
+    assert "with you until you give it back" in t.user.retry(1).text
 
 
 @takes
 def test_a_taken_loose_ticket_keeps_its_session_when_its_milestone_begins(t):
     t.ticket(1)
     t.ticket(2)
-    t.user(RunLoose((1,)))
+    t.user.run(1)
     t.reaches(1, "verifying")
     t.user(TAKE)
     t.begin()
@@ -350,7 +340,7 @@ def test_a_take_that_git_kept_waiting_hands_nothing_over_beside_a_later_agent(t)
     t.simulation.simulator.admit(CLIENT, INBOX, TAKE, ask=True)
     for _ in range(3):
         t.expect(Inspect)
-    t.happens("terminal", UserClosesTab(AGENT))
+    t.outside.close_tab(AGENT)
     t.fault(CreateTab, None, times=4)
     t.user(GIVE_BACK)
     t.expect(CreateTab)
@@ -363,15 +353,15 @@ def test_a_take_that_git_kept_waiting_hands_nothing_over_beside_a_later_agent(t)
 @takes
 def test_a_loose_ticket_that_is_back_and_waits_keeps_its_session_when_its_milestone_begins(t):
     t.ticket(1)
-    t.user(RunLoose((1,)))
+    t.user.run(1)
     t.reaches(1, "verifying")
     t.user(TAKE)
-    t.user(Pause(on=True))
+    t.user.pause()
     t.user(GIVE_BACK)
     t.begin()
     t.passes("10m")
 
-    t.user(Pause(on=False))
+    t.user.resume()
     t.reaches(1, "finished")
     assert t.task(1).slug == "general"
     assert not list(t.simulation.watch.read(TABS).items())
@@ -388,12 +378,12 @@ def test_the_board_lets_no_ticket_turn_loose_beside_sessions_that_nobody_stopped
 
 def give_a_loose_ticket_back_to_a_milestone_that_begins_later(t):
     t.ticket(1)
-    t.user(RunLoose((1,)))
+    t.user.run(1)
     t.reaches(1, "verifying")
     t.user(TAKE)
-    t.user(Pause(on=True))
+    t.user.pause()
     t.user(GIVE_BACK)
-    t.user(Dismiss("general", "orchestrator-general"))
+    t.user.stop("orchestrator-general")
     t.tells("has stopped orchestrator-general")
     t.begin()
 
@@ -401,7 +391,7 @@ def give_a_loose_ticket_back_to_a_milestone_that_begins_later(t):
 @takes
 def test_a_ticket_that_changes_its_slug_once_it_is_back_has_its_old_session_stopped_first(t):
     give_a_loose_ticket_back_to_a_milestone_that_begins_later(t)
-    t.user(Pause(on=False))
+    t.user.resume()
 
     t.expect(Deliver, session="agent-general-1", instruction=Stop)
     t.expect(ClosePane)
@@ -414,7 +404,7 @@ def test_a_ticket_that_changes_its_slug_once_it_is_back_has_its_old_session_stop
 def test_a_take_does_not_wait_for_the_stop_of_a_session_under_the_old_slug(t):
     give_a_loose_ticket_back_to_a_milestone_that_begins_later(t)
     t.session("agent-general-1", Stop, takes="20m")
-    t.user(Pause(on=False))
+    t.user.resume()
     t.expect(Deliver, session="agent-general-1", instruction=Stop)
 
     assert "is yours until" in t.user(TAKE).text

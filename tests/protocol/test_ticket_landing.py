@@ -2,7 +2,6 @@
 
 import pytest
 
-from actors.base.words import ParkTicket, RetryTicket
 from actors.ports.assistant import Deliver
 from actors.ports.forge import Checks, ReadChecks, RerunChecks
 from actors.ports.instructions import Implement, Resolution, ResolveConflict
@@ -19,7 +18,7 @@ from actors.ports.repo import (
     VerifyCommit,
     VerifyHead,
 )
-from adapters.sim.twins.repo import NeedsIgnoredFile, NextLandingBreaks, Push
+from adapters.sim.twins.repo import NeedsIgnoredFile, NextLandingBreaks
 from runtime import MINUTE, Failed
 
 AGENT = "agent-m1-1"
@@ -35,7 +34,7 @@ def conflicts(t):
     t.assume(chances={"conflict": 1.0})
     t.begin()
     t.reaches(1, "executing")
-    t.happens("repo", Push(("a.py",)))
+    t.outside.push("a.py")
 
 
 @pytest.mark.rule("land.train")
@@ -43,7 +42,7 @@ def conflicts(t):
 def test_a_moved_base_is_verified_with_the_change_and_costs_no_update(t, stage):
     t.begin()
     t.reaches(1, stage)
-    t.happens("repo", Push())
+    t.outside.push()
 
     [car] = t.expect(BuiltTrain, tip=lambda tip: tip != t.task(1).work.base).cars
     t.expect(Passed, commit=car.commit)
@@ -57,10 +56,10 @@ def test_ticket_update_is_verified_again_and_costs_no_review_or_loop(t):
     t.begin()
     t.reaches(1, "reviewing")
     t.reaches(1, "awaiting_work_review")
-    t.user(ParkTicket("#1"))
-    t.happens("repo", Push())
+    t.user.park(1)
+    t.outside.push()
     t.passes("10m")
-    t.user(RetryTicket("#1"))
+    t.user.retry(1)
 
     for stage in ("updating_branch", "verifying", "merging", "finished"):
         t.reaches(1, stage)
@@ -225,7 +224,7 @@ def test_ticket_broken_base_files_one_urgent_repair_and_holds_other_starts(t):
 def test_ticket_broken_base_gets_an_extra_slot_while_the_others_pause_for_free(t):
     t.configure(limits={"agents": 2})
     t.ticket(2)
-    t.happens("repo", Push(breaks=True))
+    t.outside.push(breaks=True)
     t.begin()
 
     t.passes("5h")

@@ -2,7 +2,7 @@ from typing import get_args
 
 import pytest
 
-from actors.base.words import AbortTicket, Declined, ParkTicket, RetryTicket
+from actors.base.words import AbortTicket, Declined, ParkTicket
 from actors.board.messages import Move
 from actors.board.stages import Event, Stage, after
 from actors.ports.assistant import Deliver
@@ -180,9 +180,9 @@ def test_ticket_stages_go_on_after_a_crash_in_an_update(t):
 def test_ticket_stages_go_on_after_a_park(t, stage, pause):
     bring_to(t, stage)
 
-    t.user(ParkTicket("#1"))
+    t.user.park(1)
     t.passes(pause)
-    t.user(RetryTicket("#1"))
+    t.user.retry(1)
     t.settle()
     assert t.landings() == [1]
     assert len(t.seen(Deliver, instruction=Implement)) == 1
@@ -192,13 +192,13 @@ def test_ticket_stages_go_on_after_a_park(t, stage, pause):
 def test_ticket_stages_end_with_an_abort_that_keeps_the_work(t, stage):
     bring_to(t, stage)
 
-    t.user(AbortTicket("#1"))
+    t.user.abort(1)
     t.passes("5m")
     assert t.task(1).stage == "cancelled"
     assert not t.is_alive("agent-m1-1")
     assert not t.seen(Merge) + t.seen(RemoveWorktree)
 
-    t.user(RetryTicket("#1"))
+    t.user.retry(1)
     t.settle()
     assert t.landings() == [1]
 

@@ -3,7 +3,6 @@
 import pytest
 
 from actors.base.items import Choice, Question
-from actors.base.words import ParkTicket, Recommend, RetryTicket
 from actors.ports.assistant import Deliver
 from actors.ports.instructions import (
     Answers,
@@ -19,7 +18,6 @@ from actors.ports.instructions import (
 from actors.ports.issues import Comment
 from actors.ports.repo import Branch, Broke, Inspect, Update, VerifyHead
 from actors.ports.terminal import ClosePane, StartAgent
-from adapters.sim.twins.repo import Push
 from adapters.sim.twins.terminal import PanePrompts
 
 AGENT = "agent-m1-1"
@@ -94,9 +92,9 @@ def test_ticket_stop_keeps_an_answer_through_a_park(t):
     t.answer("the flag", "Drop it")
     t.expect(Comment)
 
-    t.user(ParkTicket("#1"))
+    t.user.park(1)
     t.passes("1h")
-    t.user(RetryTicket("#1"))
+    t.user.retry(1)
     assert "The user chose: Drop it" in next_answers(t)
     assert len(t.told("the flag")) == 1
 
@@ -106,12 +104,12 @@ def test_ticket_stop_withdraws_its_question_for_a_park_and_rechecks_the_plan(t):
     t.session(AGENT, WritePlan, plan_with("plan"))
     t.begin()
     t.tells("the flag")
-    t.user(ParkTicket("#1"))
+    t.user.park(1)
     t.passes("1h")
     assert not [each for each in t.inbox().questions if "the flag" in each.event]
 
-    t.happens("repo", Push())
-    t.user(RetryTicket("#1"))
+    t.outside.push()
+    t.user.retry(1)
     t.answer("the flag", "Drop it")
     replan = t.expect(Deliver, instruction=WritePlan).instruction
     assert "The base has moved" in replan.feedback[-1]
@@ -149,7 +147,7 @@ def test_ticket_stop_sends_every_plan_to_the_user_if_set(t):
 def test_ticket_stop_comes_to_the_user_if_recommendations_never_end(t, instruction):
     t.session(AGENT, instruction, Asked((question("plan"),)), times=100)
     t.begin()
-    t.user(Recommend("m1", on=True))
+    t.user.recommend("m1")
 
     t.passes("5h")
     assert [each.event for each in t.inbox().questions] == ["What of the flag?"]
@@ -189,11 +187,11 @@ def test_ticket_verify_counts_afresh_after_a_pass(t, failure):
     t.fault(VerifyHead, failure)
     t.begin()
     t.expect(Deliver, instruction=Review)
-    t.user(ParkTicket("#1"))
+    t.user.park(1)
     t.passes("10m")
-    t.happens("repo", Push())
+    t.outside.push()
     t.fault(VerifyHead, failure)
-    t.user(RetryTicket("#1"))  # it updates first
+    t.user.retry(1)  # it updates first
 
     t.reaches(1, "finished")
     assert t.stages(1).count("failed") == 2

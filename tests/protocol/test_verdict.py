@@ -9,15 +9,12 @@ from actors.ports.forge import (
     Checks,
     Enqueue,
     MergePull,
-    Protection,
     ReadChecks,
     RerunChecks,
 )
 from actors.ports.issues import CloseIssue, PostIssue
 from actors.ports.repo import FindLanded, NotOnBase, VerifyCommit
-from adapters.sim.twins.ci import Workflow
-from adapters.sim.twins.pulls import Protect
-from adapters.sim.twins.repo import NextLandingBreaks, Push
+from adapters.sim.twins.repo import NextLandingBreaks
 from runtime import MINUTE, Failed
 from tests.protocol.test_approvals import approve_at_once
 
@@ -38,7 +35,7 @@ def commits_of(t, request):
 
 def test_forge_verdict_reads_a_pull_requests_checks_with_ci_switched_off(t):
     t.configure(ci={"enabled": False}, landing=BY_PULL)
-    t.happens("tracker", Workflow(on_push=False))
+    t.outside.workflow(on_push=False)
     t.fault(ReadChecks, RED, times=4)
     t.begin()
 
@@ -50,7 +47,7 @@ def test_forge_verdict_reads_a_pull_requests_checks_with_ci_switched_off(t):
 @pytest.mark.parametrize("enabled", [True, False])
 def test_forge_verdict_awaits_nothing_on_a_base_that_gets_no_checks(t, enabled):
     t.configure(ci={"enabled": enabled}, landing=BY_PULL)
-    t.happens("tracker", Workflow(on_push=False))
+    t.outside.workflow(on_push=False)
     t.begin()
 
     t.expect(Checks, state="pending")
@@ -60,7 +57,7 @@ def test_forge_verdict_awaits_nothing_on_a_base_that_gets_no_checks(t, enabled):
 
 def test_forge_verdict_waits_for_the_tests_behind_a_quick_status(t):
     t.configure(landing=BY_PULL)
-    t.happens("tracker", Workflow(quick_status=True))
+    t.outside.workflow(quick_status=True)
     t.begin()
 
     t.expect(Checks, state="pending")
@@ -82,8 +79,8 @@ def test_forge_verdict_must_stand_over_two_reads(t):
 @pytest.mark.parametrize("merge", [MergePull, Enqueue])
 def test_forge_verdict_is_read_once_more_before_the_merge(t, merge):
     t.configure(landing=BY_PULL)
-    t.happens("tracker", Protect(Protection(pull_request=True, queue=merge is Enqueue)))
-    t.happens("tracker", Workflow(relapses=True))
+    t.outside.protect(pull_request=True, queue=merge is Enqueue)
+    t.outside.workflow(relapses=True)
     t.begin()
 
     t.expect(Offer)
@@ -96,7 +93,7 @@ def test_forge_verdict_is_read_once_more_before_the_merge(t, merge):
 def test_forge_verdict_has_a_promise_that_notices_a_missing_last_look(t, monkeypatch, queue):
     monkeypatch.setattr(LastLook, "_read_checks", LastLook._read_issue)
     t.configure(landing=BY_PULL)
-    t.happens("tracker", Protect(Protection(pull_request=True, queue=queue)))
+    t.outside.protect(pull_request=True, queue=queue)
     t.begin()
 
     with pytest.raises(AssertionError, match="no last look at its checks"):
@@ -158,7 +155,7 @@ def test_forge_verdict_gives_up_on_an_absent_workflow_if_another_has_reported(t)
 @pytest.mark.parametrize("enabled", [True, False])
 def test_forge_verdict_never_gives_up_on_a_required_check(t, enabled):
     t.configure(ci={"enabled": enabled}, landing=BY_PULL)
-    t.happens("tracker", Protect(Protection(pull_request=True, checks=("tests",))))
+    t.outside.protect(pull_request=True, checks=("tests",))
     t.fault(ReadChecks, Checks("passed", required=("tests",)), times=100)
     t.begin()
 
@@ -168,10 +165,10 @@ def test_forge_verdict_never_gives_up_on_a_required_check(t, enabled):
 
 
 def test_forge_verdict_follows_the_commit_that_cancelled_a_run(t):
-    t.happens("tracker", Workflow(cancels=True))
+    t.outside.workflow(cancels=True)
     t.begin()
     t.expect(Checks, state="pending")
-    t.happens("repo", Push())
+    t.outside.push()
 
     [newer] = t.expect(Checks, state="cancelled").newer
     t.reaches(1, "finished")
@@ -180,10 +177,10 @@ def test_forge_verdict_follows_the_commit_that_cancelled_a_run(t):
 
 
 def test_forge_verdict_blames_the_newer_commit_for_what_fails_only_there(t):
-    t.happens("tracker", Workflow(cancels=True))
+    t.outside.workflow(cancels=True)
     t.begin()
     t.expect(Checks, state="pending")
-    t.happens("repo", Push(breaks=True))
+    t.outside.push(breaks=True)
 
     [newer] = t.expect(Checks, state="cancelled").newer
     assert newer in t.expect(PostIssue, priority="urgent").body
@@ -202,7 +199,7 @@ def test_forge_verdict_takes_a_newer_commits_run_as_the_second_try(t):
     t.happens("repo", NextLandingBreaks())
     t.begin()
     t.expect(Checks, state="pending")
-    t.happens("repo", Push())
+    t.outside.push()
 
     assert t.task(1).work.merged in t.expect(PostIssue, priority="urgent").body
     assert len(commits_of(t, ReadChecks)) == 2

@@ -93,7 +93,7 @@ def test_a_late_comment_that_the_change_misses_goes_to_the_author(t):
     t.expect(Deliver, instruction=Review)
     t.passes("1s")
     comment(t)
-    t.session("review", Review, Findings(("It still uses commas.",)))
+    t.session("reviewer", Review, Findings(("It still uses commas.",)))
 
     assert TABS in t.expect(Deliver, instruction=WeighFindings).instruction.brief.body
     t.reaches(1, "finished")

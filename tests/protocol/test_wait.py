@@ -8,7 +8,6 @@ from actors.orchestrator.landing_order import StoppedWaiting
 from actors.ports.instructions import Asked, Implement, Plan, Review, WritePlan
 from actors.ports.issues import CloseIssue, ReadIssue
 from actors.ports.repo import BuiltTrain
-from adapters.sim.twins.repo import Push
 from runtime import MINUTE
 
 pytestmark = pytest.mark.usefixtures("by_files")
@@ -33,7 +32,7 @@ def verbs(question):
 
 
 def somebody_pushes(t):
-    t.happens("repo", Push())
+    t.outside.push()
 
 
 @pytest.mark.rule("wait.before-accept")
@@ -211,7 +210,7 @@ def test_stuck_ask_follows_an_unknown_start_state(t):
 
     t.answer("stopped waiting", "Wait again")
     t.tells("has #2 wait for #1, which is executing", within="1m")
-    t.user(ParkTicket("#1"))
+    t.user.park(1)
     t.reaches(2, "accepted", within="1m")
     t.reaches(2, "landed", within="5m")
 

@@ -2,13 +2,10 @@
 
 import pytest
 
-from actors.base import names, words
-from actors.base.words import ParkTicket, RetryTicket
 from actors.orchestrator.issue_poller import WatchIssue
 from actors.orchestrator.landing_order import StoppedWaiting
 from actors.ports.instructions import Implement, Plan, WritePlan
 from actors.ports.repo import Broke, Outdated, VerifyCommit, VerifyHead
-from adapters.sim.twins.repo import Push
 from runtime import MINUTE
 
 pytestmark = pytest.mark.rule("week.worktree")
@@ -85,8 +82,8 @@ def test_a_ticket_that_is_aborted_or_a_crash_holds_nobody_up(t):
     t.begin()
     t.reaches(3, "verifying")
     t.crash()
-    t.user(words.AbortTicket("#2"))
-    t.user(words.AbortTicket("#1"))
+    t.user.abort(2)
+    t.user.abort(1)
     since = t.now
     t.expect("repo.verify-head", ticket=3)
     assert t.now - since < MINUTE
@@ -97,10 +94,10 @@ def test_a_lock_file_from_the_base_has_the_set_up_run_again_once(t):
     t.ticket(1, "a.py")
     t.begin()
     t.expect("repo.passed")
-    t.user(ParkTicket("#1"))
+    t.user.park(1)
     t.passes("10m")
-    t.happens(names.REPO, Push(("deps.lock",)))
-    t.user(RetryTicket("#1"))
+    t.outside.push("deps.lock")
+    t.user.retry(1)
     t.expect("repo.update")
     t.expect("repo.set-up-again", ticket=1)
     t.expect("repo.passed")

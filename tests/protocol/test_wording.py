@@ -3,7 +3,7 @@
 import pytest
 
 from actors.ports.assistant import Deliver
-from actors.ports.forge import Checks, EditPull, MergePull, OpenPull, Protection, ReadChecks
+from actors.ports.forge import Checks, EditPull, MergePull, OpenPull, ReadChecks
 from actors.ports.instructions import (
     Dismissals,
     Findings,
@@ -13,8 +13,7 @@ from actors.ports.instructions import (
     WeighFindings,
 )
 from actors.ports.repo import BuildTrain, Publish
-from adapters.sim.twins.pulls import PULLS, TITLE_REMARK, Protect, Somebody
-from adapters.sim.twins.repo import Push
+from adapters.sim.twins.pulls import PULLS, TITLE_REMARK
 
 AGENT, READY = "agent-m1-1", "is ready to merge"
 WORDED = Implemented("Quotes are tracked.", title="fix: read quotes", description="## Why\nCommas")
@@ -36,7 +35,7 @@ def on_the_forge(t):
 
 def test_one_report_words_the_commit_and_the_pull_request_for_the_reviewer_to_see(t):
     t.session(AGENT, Implement, WORDED)
-    t.happens("tracker", Protect(Protection(templates=("## Why",))))
+    t.outside.protect(templates=("## Why",))
     t.begin()
 
     t.expect(OpenPull, title=WORDED.title, body=WORDED.description, ticket=1)
@@ -52,7 +51,7 @@ def test_a_check_of_the_title_costs_one_instruction_and_no_commit_verify_or_revi
     t.begin()
     t.reaches(1, "in_peer_review")
     t.session(AGENT, Implement, Implemented("", title="fix: read quotes"))
-    t.happens("repo", Push())
+    t.outside.push()
     head = t.task(1).work.head
 
     t.expect(EditPull, title="fix: read quotes", body="")
@@ -68,7 +67,7 @@ def test_a_check_of_the_title_costs_one_instruction_and_no_commit_verify_or_revi
 def test_green_checks_are_read_afresh_after_an_edit(t):
     t.begin()
     t.question(READY)
-    t.happens("tracker", Somebody("remarks", text=TITLE_REMARK))
+    t.outside.pull_request("remarks", text=TITLE_REMARK)
 
     t.expect(EditPull, title="feat: ticket 1")
     t.expect(ReadChecks)
@@ -79,8 +78,8 @@ def test_green_checks_are_read_afresh_after_an_edit(t):
 def test_a_persons_title_outlives_a_round_and_the_author_is_told_of_it(t):
     t.begin()
     t.question(READY)
-    t.happens("tracker", Somebody("retitles", text="fix: by hand"))
-    t.happens("tracker", Somebody("remarks"))
+    t.outside.pull_request("retitles", text="fix: by hand")
+    t.outside.pull_request("remarks")
     t.session(AGENT, Implement, Implemented("Added a comment."))
 
     t.expect(EditPull, title="")
@@ -97,8 +96,8 @@ def test_an_edited_body_gets_new_caveats_but_not_those_that_were_taken_out(t):
     t.begin()
     t.question(READY)
     edited = "Built.\n\nUntested: Linux\n\n<!-- a bot's -->A summary"
-    t.happens("tracker", Somebody("describes", text=edited))
-    t.happens("tracker", Somebody("remarks"))
+    t.outside.pull_request("describes", text=edited)
+    t.outside.pull_request("remarks")
     t.session(AGENT, Implement, Implemented("Mended.", untested=("Linux", "Windows", "BSD")))
 
     t.expect(EditPull, title="")
@@ -111,9 +110,9 @@ def test_a_title_that_is_edited_while_the_author_works_wins(t):
     t.begin()
     t.reaches(1, "in_peer_review")
     t.question(READY)
-    t.happens("tracker", Somebody("remarks", text=TITLE_REMARK))
+    t.outside.pull_request("remarks", text=TITLE_REMARK)
     t.reaches(1, "executing")
-    t.happens("tracker", Somebody("retitles", text="fix: by hand"))
+    t.outside.pull_request("retitles", text="fix: by hand")
 
     t.expect(EditPull, title="feat: ticket 1")
     t.expect(ReadChecks)
@@ -121,7 +120,7 @@ def test_a_title_that_is_edited_while_the_author_works_wins(t):
 
 
 def test_a_finding_on_the_title_is_fixed_by_a_new_one_which_is_reviewed(t):
-    t.session("review", Review, Findings(("The title names the bug.",)))
+    t.session("reviewer", Review, Findings(("The title names the bug.",)))
     t.session(AGENT, WeighFindings, Dismissals((), title="fix: read quotes"))
     t.begin()
     t.question(READY)

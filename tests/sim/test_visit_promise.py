@@ -7,7 +7,6 @@ from actors.ports.instructions import Implement, Remind, Review
 from actors.session import instruction
 from actors.session.stop import StopSession
 from actors.session.tab_watch import TabWatch
-from adapters.sim.twins.assistant import PressesEsc, Types
 from adapters.testkit import Transcript
 
 AGENT = "agent-m1-1"
@@ -18,14 +17,14 @@ def esc_during_a_turn(t):
     t.begin()
     t.expect(Deliver, instruction=Implement)
     t.passes("1m")
-    t.happens("assistant", PressesEsc(AGENT))
+    t.outside.press_esc(AGENT)
 
 
 def talk_during_the_review(t):
     t.session("reviewer", Review, takes="10m")
     t.begin()
     t.expect(Deliver, instruction=Review)
-    t.happens("assistant", Types(AGENT, "Why this name?"))
+    t.outside.type(AGENT, "Why this name?")
 
 
 def takes_the_session_back_unasked(patch):

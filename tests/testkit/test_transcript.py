@@ -31,6 +31,43 @@ def test_a_message_can_be_named_by_its_tag(running):
     assert running.expect("repo.merge").ticket == 1
 
 
+@pytest.mark.parametrize(
+    ("call", "meant"),
+    [
+        (lambda t: t.seen("repo.mrege"), "repo.merge"),
+        (lambda t: t.seen("repo.merge", tickte=1), "ticket"),
+        (lambda t: t.seen(Merge, sender="lnader"), "lander"),
+        (
+            lambda t: t.seen("assistant.deliver", instruction="instruction.reveiw"),
+            "instruction.review",
+        ),
+        (lambda t: t.fault("repo.mrege"), "repo.merge"),
+        (lambda t: t.reaches(1, "landde"), "landed"),
+        (lambda t: t.fired("pick.raedy"), "pick.ready"),
+        (lambda t: t.is_alive("agnet-m1-1"), "agent"),
+        (lambda t: t.begin("m11"), "m1"),
+        (lambda t: t.ticket(1, state="doen"), "done"),
+        (lambda t: t.session("reveiwer", "instruction.review"), "reviewer"),
+        (lambda t: t.session("agent", "instruction.implemnet"), "instruction.implement"),
+        (lambda t: t.session("agent", "instruction.implement", "deis"), "dies"),
+        (lambda t: t.user.priority(1, "hihg"), "high"),
+        (lambda t: t.outside.outage("rpeo", "1m"), "repo"),
+        (lambda t: t.outside.pull_request("merge"), "merges"),
+    ],
+)
+def test_a_misspelt_name_is_refused_with_the_nearest(running, call, meant):
+    with pytest.raises(LookupError, match=f"did you mean '{meant}'"):
+        call(running)
+
+
+def test_an_assignment_runs_to_its_confirmation(t):
+    task = t.desk.assign("Sum up May", "A table").task
+    t.question("to confirm revision 1")
+    assert t.desk.confirm(task, 2, "Good").code == "stale_result"
+    t.desk.confirm(task, 1, "Good")
+    assert t.task(task).has_ended
+
+
 def test_the_plugin_fails_a_test_whose_rule_never_fires(pytester):
     pytester.makepyfile("""
         import pytest

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from actors.agent import agent
 from actors.agent.work.job import Result
-from actors.base import names, words
+from actors.base import names
 from actors.base.config import Landing, Limits, Overlap
 from actors.board.messages import Move
 from actors.board.tickets.delay import Reason
@@ -18,7 +18,6 @@ from adapters.project.plans.read import read_plan
 from adapters.sim.report import critical_path
 from adapters.sim.simulation import Simulation
 from adapters.sim.twins.account import FillsWindow, UsesUp
-from adapters.sim.twins.assistant import AnswersPrompt, PressesEsc
 from adapters.sim.twins.faults import PROFILES
 from adapters.views import timesheet
 from adapters.views.snapshot import RunSnapshot
@@ -215,7 +214,7 @@ def test_a_pause_holds_a_ticket_only_once_its_command_has_ended(t):
     views = begin(t)
     t.reaches(1, "executing")
     t.passes("1m")
-    t.user(words.Pause(on=True))
+    t.user.pause()
     assert views.of("#1") == ("", "Builds", "working", "work")
 
     t.reaches(1, "executed")
@@ -228,7 +227,7 @@ def test_a_pause_holds_a_command_that_has_not_begun(t):
     views = begin(t)
     t.reaches(1, "landed")
     t.passes("1s")
-    t.user(words.Pause(on=True))
+    t.user.pause()
     assert views.of("#1")[:2] == ("CI for the commit that landed", "Waits for CI on the base")
 
     t.reaches(1, "finishing")
@@ -253,7 +252,7 @@ def test_the_time_that_the_user_spends_in_a_tab_is_theirs(t):
     views = begin(t)
     t.reaches(1, "executing")
     t.passes("1m")
-    t.happens("assistant", PressesEsc("agent-m1-1"))
+    t.outside.press_esc("agent-m1-1")
     t.passes("2m")
 
     assert views.of("#1")[1:] == ("You are in its tab", "user", "user")
@@ -302,7 +301,7 @@ def test_a_question_about_a_long_wait_is_named_beside_its_cause(t):
 
 def test_a_pause_comes_before_the_landing_order(t):
     views = behind_a_slow_ticket(t)
-    t.user(words.Pause(on=True))
+    t.user.pause()
 
     assert views.of("#2") == ("the pause: `huntaway resume` ends it", "Paused", "user", "user")
 
@@ -324,6 +323,6 @@ def test_a_reviewer_at_a_prompt_waits_for_the_user_in_every_view(t):
     status = status_of(views.state, {}, 0, running=True)
     assert (status.prompting, status.tickets[0].at_prompt) == ((reviewer,), True)
 
-    t.happens("assistant", AnswersPrompt(reviewer))
+    t.outside.answer_prompt(reviewer)
     t.passes("2s")
     assert views.of("#1") == ("", "Is reviewed", "working", "work")

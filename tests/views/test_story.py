@@ -5,7 +5,6 @@ import pytest
 from actors.base import words
 from actors.ports.instructions import Dismissal, Dismissals, Findings, Review, Upheld, WeighFindings
 from actors.ports.repo import Broke
-from adapters.sim.twins.assistant import Types
 from adapters.views.story import Story, _failure
 from adapters.views.user_words import retold
 
@@ -27,9 +26,9 @@ def story(t):
 
 
 def test_it_has_what_the_user_tells_corrects_and_types_in_a_tab(t, story):
-    t.user(words.Tell("agent-m1-1", "Keep the old name."))
-    t.user(words.Correct("#1", "Tabs too."))
-    t.happens("assistant", Types("agent-m1-1", "Why this way?"))
+    t.user.tell("agent-m1-1", "Keep the old name.")
+    t.user.correct(1, "Tabs too.")
+    t.outside.type("agent-m1-1", "Why this way?")
     t.passes("1m")
 
     assert yours(story) == [
@@ -40,8 +39,8 @@ def test_it_has_what_the_user_tells_corrects_and_types_in_a_tab(t, story):
 
 
 def test_a_word_stands_before_its_effect_or_its_refusal(t, story):
-    t.user(words.ParkTicket("#1"))
-    t.user(words.RetryTicket("#9"))
+    t.user.park(1)
+    t.user.retry(9)
 
     assert [f"{event.subject} {event.text}" for event in story.events] == [
         "you park #1",

@@ -2,10 +2,9 @@
 
 import pytest
 
-from actors.base import words
 from actors.messages.lander import Offer
 from adapters.sim.report.timeline import content_after, record
-from adapters.sim.twins.repo import AlreadyDone, FailTogether, ForcePush, HookRefuses
+from adapters.sim.twins.repo import AlreadyDone, FailTogether, HookRefuses
 from adapters.views import shapes
 from adapters.views.status import status_of
 from adapters.views.story import Story
@@ -130,7 +129,7 @@ def test_a_ticket_with_nothing_to_land_is_told(t):
 def test_a_dropped_change_is_told(t):
     views = begin(t, tickets=1)
     t.reaches(1, "landed")
-    t.happens("repo", ForcePush())
+    t.outside.force_push()
     t.question("no longer holds")
 
     assert "#1 had landed, but the base no longer holds it" in views.story()
@@ -139,7 +138,7 @@ def test_a_dropped_change_is_told(t):
 def test_an_undo_is_told(t):
     views = begin(t, tickets=1)
     t.reaches(1, "finished")
-    t.user(words.Undo("#1"))
+    t.user.undo(1)
     t.reaches(2, "finished")
 
     assert {"#2 is filed to undo #1", "#2 lands, and so undoes #1"} <= set(views.story())

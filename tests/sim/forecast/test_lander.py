@@ -2,7 +2,7 @@
 
 import pytest
 
-from actors.base import names, words
+from actors.base import names
 from actors.lander.queue import TRAINS
 from actors.ports.repo import VerifyCommit
 from adapters.project.plans.simulation import SimulationSettings
@@ -62,7 +62,7 @@ def test_the_train_under_way_goes_on_without_those_that_came_later(t, has_a_jour
 def test_a_copy_with_an_undo_finishes(t):
     entries = journal_from_the_start(t)
     t.reaches(3, "finished")
-    t.user(words.Undo("#1"))
+    t.user.undo(1)
     t.reaches(4, "provisioning")
 
     assert list(flaws_of([(outset_now(t, entries), {4})])) == []

@@ -104,7 +104,7 @@ def test_it_says_who_decided(t, begin):
     t.session("agent-m1-2", Implement, Asked((INDENT,)))
     digest = begin()
     t.answer("Which indent?", "a")
-    t.user(words.Recommend("m1", on=True))
+    t.user.recommend("m1")
     t.reaches(2, "finished")
 
     asked = [(each.ticket, each.by, each.text) for each in digest(1).decisions if each.question]
@@ -139,7 +139,7 @@ def test_what_waits_for_the_user_is_last_in_the_terminal_and_first_in_chat(t, be
     t.session("agent-m1-2", Implement, takes="9h")
     digest = begin()
     t.reaches(3, "planning")
-    t.user(words.ParkTicket("#3"))
+    t.user.park(3)
     t.passes("3h")
     found = digest(0)
 
@@ -184,8 +184,8 @@ def test_a_ticket_that_is_undone_or_cancelled_says_so(t, begin):
     t.session("agent-m1-2", Implement, takes="9h")
     digest = begin()
     t.reaches(1, "finished")
-    t.user(words.AbortTicket("#2"))
-    t.user(words.Undo("#1"))
+    t.user.abort(2)
+    t.user.undo(1)
     t.passes("3h")
 
     first, revert = digest(0).landed
