@@ -97,7 +97,8 @@ def test_a_ticket_that_has_not_started_gets_its_correction_when_it_does(t, miles
     t.crash()
     t.ticket(4, "d.py")  # the board reads the milestone again
     t.passes("20m")
-    t.begin("m2")
+    if milestone == "m2":
+        t.begin("m2")
     t.reaches(2, "finished")
     first, *_ = t.seen(Deliver, instruction=WritePlan, session=f"agent-{milestone}-2")
     assert SAID in first.instruction.feedback

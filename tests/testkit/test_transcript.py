@@ -46,7 +46,7 @@ def test_a_message_can_be_named_by_its_tag(running):
         (lambda t: t.fired("pick.raedy"), "pick.ready"),
         (lambda t: t.is_alive("agnet-m1-1"), "agent"),
         (lambda t: t.begin("m11"), "m1"),
-        (lambda t: t.ticket(1, state="doen"), "done"),
+        (lambda t: t.ticket(1, state="donne"), "done"),
         (lambda t: t.session("reveiwer", "instruction.review"), "reviewer"),
         (lambda t: t.session("agent", "instruction.implemnet"), "instruction.implement"),
         (lambda t: t.session("agent", "instruction.implement", "deis"), "dies"),
