@@ -32,6 +32,7 @@ class Campaign:
     """With no `plan`, each seed draws its own."""
 
     plan: Plan | None = None
+    stops_at_a_failure: bool = False
     seeds: int = 0
     steps: int = 0
     seconds: float = 0.0
@@ -50,6 +51,8 @@ class Campaign:
             self._count(verdict)
             self.seconds = time.monotonic() - began
             on_seed()
+            if self.stops_at_a_failure and (self.failures or self.unrepeatable):
+                return
 
     def _rerun(self, verdict: SeedResult) -> None:
         """In this process, whose strings hash otherwise than those of its workers, if any."""

@@ -47,7 +47,7 @@ _PATH = click.Path(path_type=Path, readable=False)
 _INPUTS = {"source", "from_git", "github", "seed", "agents"}
 # What each way to simulate takes, besides --json.
 _OPTIONS = {
-    "explore": _INPUTS | {"seeds", "minutes", "jobs", "failures"},
+    "explore": _INPUTS | {"seeds", "minutes", "jobs", "failures", "fail_fast"},
     "failure": {"trace"},
     "exhaustive": {"scenarios"},
     "compare": _INPUTS | {"faults", "seeds", "jobs"},
@@ -131,6 +131,7 @@ SEEDS_TO_EXPLORE = 200
     show_default=True,
     help="Where shrunk failures are saved.",
 )
+@click.option("--fail-fast", is_flag=True, help="Stop exploring at the first failure.")
 @click.option("--replay", "failure", type=_PATH, metavar="FAILURE", help="Run a saved failure.")
 @click.option("--exhaustive", is_flag=True, help="Walk every interleaving of small scenarios.")
 @click.option(
@@ -152,6 +153,7 @@ def simulate(
     minutes: float | None,
     jobs: int | None,
     failures: Path,
+    fail_fast: bool,
     failure: Path | None,
     exhaustive: bool,
     scenarios: tuple[str, ...],
@@ -173,7 +175,8 @@ def simulate(
             raise BadInputError("--agents needs a plan: with none, each seed draws its own limits")
         plan = given.read() if given.is_given else None
         _require_writable(failures)
-        campaign = _run_campaign(plan, seed, seeds, minutes, jobs)
+        campaign = Campaign(plan, stops_at_a_failure=fail_fast)
+        _run_campaign(campaign, seed, seeds, minutes, jobs)
         held = _report_campaign(campaign, failures, as_json)
     elif compare:
         setting, plans = _choices_of(given.read(), compare, agents)
@@ -275,8 +278,8 @@ def _require_writable(folder: Path) -> None:
 
 
 def _run_campaign(
-    plan: Plan | None, first: int, seeds: int | None, minutes: float | None, jobs: int | None
-) -> Campaign:
+    campaign: Campaign, first: int, seeds: int | None, minutes: float | None, jobs: int | None
+) -> None:
     if minutes is None:
         seeds = seeds or SEEDS_TO_EXPLORE
     elif seeds:
@@ -284,14 +287,13 @@ def _run_campaign(
     elif math.isnan(minutes):
         raise BadInputError("--minutes needs a number")
     numbers = range(first, first + seeds) if seeds else seeds_for(60 * (minutes or 0), first)
-    campaign, jobs = Campaign(plan), jobs or cores()
+    jobs = jobs or cores()
     try:
         with showing_progress(campaign, seeds) as update:
             campaign.run(numbers, min(jobs, seeds or jobs), update)
     except KeyboardInterrupt:
         if not campaign.failures:
             raise  # a campaign that was cut short must not pass
-    return campaign
 
 
 def _report_campaign(campaign: Campaign, folder: Path, as_json: bool) -> bool:

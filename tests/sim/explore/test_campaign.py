@@ -25,6 +25,15 @@ def test_a_short_campaign_breaks_no_promise_and_repeats_in_another_process():
     assert all(campaign.rules[rule] for rule in ("item.unsettled", "ticket.silent", "pick.ready"))
 
 
+def test_a_campaign_can_stop_at_its_first_failure(monkeypatch):
+    skips_the_verify(monkeypatch)
+    campaign = Campaign(stops_at_a_failure=True)
+    campaign.run(range(50))
+
+    [failure] = campaign.failures
+    assert campaign.seeds == failure.case.seed + 1
+
+
 def test_a_seed_that_does_not_repeat_is_named(monkeypatch):
     digests = iter("ab")
     verdict = campaigns.try_seed(7)
