@@ -64,9 +64,8 @@ def check(schema: Schema, notes: Notes, phases: Collection[Phase], *, waive: boo
             for finding in _findings(spec, schema, written, waive)
         )
     )
-    return (
-        Gate(missing, findings) if schema.independence == "reject" else Gate(missing, (), findings)
-    )
+    stop = tuple(each for each in findings if schema.independence == "reject" and not each.waived)
+    return Gate(missing, stop, tuple(each for each in findings if each not in stop))
 
 
 def require_open(ctx: Context, task: str, gate: Gate) -> None:
@@ -95,8 +94,8 @@ def _findings(
             if not (note.author.principal and other.author.principal):
                 yield GateViolation("independence", "missing_actor", note.key, seat)
             elif _is_same(note.author, other.author):
-                if not (waive and note.order > other.order and note.body.startswith(WAIVER)):
-                    yield GateViolation("independence", "same_actor", note.key, seat)
+                waived = waive and note.order > other.order and note.body.startswith(WAIVER)
+                yield GateViolation("independence", "same_actor", note.key, seat, waived)
             elif not (note.author.verified and other.author.verified):
                 yield GateViolation("independence", "unverified", note.key, seat)
 

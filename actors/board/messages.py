@@ -258,6 +258,10 @@ class Cascade(Data, tag="board.cascade"):
     missing: tuple[MissingNote, ...] = ()
     violations: tuple[GateViolation, ...] = ()
     before: Phase | None = None
+    blockers: tuple[str, ...] = ()
+    resources: tuple[str, ...] = ()  # that other tasks hold
+    retry_after: int = 0  # until the first of those leases expires
+    warnings: tuple[GateViolation, ...] = ()
 
 
 class Transition(Message, tag="board.transition"):

@@ -23,6 +23,7 @@ class GateViolation(Data, tag="board.violation", omit_defaults=True):
     finding: Literal["same_actor", "missing_actor", "unverified"] | None = None
     key: str = ""  # of the note
     seat: str = ""  # of which it must be independent
+    waived: bool = False  # by the note itself, so it stops nothing
 
 
 class Facts(Data, tag="board.facts", rename="camel", omit_defaults=True):

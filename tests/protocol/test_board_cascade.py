@@ -100,7 +100,9 @@ def test_a_cascade_obeys_blockers_and_leases_and_lists_what_it_unblocks(board):
 
     assert stop_of(board.send("a", "start")) == ("dependency_unmet",)
     board.send("before", "start")
-    assert stop_of(board.send("b", "start")) == ("resource_unavailable",)
+    [stopped] = board.send("b", "start").cascades
+    assert (stopped.stopped_by, stopped.resources) == ("resource_unavailable", ("db",))
+    assert stopped.retry_after > 0
     board.send("a", "complete")
     assert board.send("b", "complete").unblocked == ids("after")
 

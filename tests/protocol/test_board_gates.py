@@ -172,6 +172,10 @@ def test_independence_compares_the_last_writers(mode, author, body, order, waive
     gate = gates.check(schema, notes, ("review",), waive=waive)
     assert [each.finding for each in gate.violations] == ([finding] if finding else [])
     assert not gates.check(schema, notes, ("work",), waive=waive).violations
+    is_waived = body == WAIVED and not finding
+    assert [(each.finding, each.waived) for each in gate.warnings] == [
+        ("same_actor", True)
+    ] * is_waived
 
 
 @pytest.mark.rule("board.gates")

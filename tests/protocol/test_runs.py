@@ -279,7 +279,8 @@ def test_usage_sums_each_assignments_highest_report_and_must_exceed_the_budget(t
     send(t, second, Heartbeat(A, Usage(1, 1.0)))
     assert (the_run(t).used, the_run(t).state) == (Spend(6, 3_000_000), "open")
 
-    send(t, second, Heartbeat(A, Usage(1, 1.01)))
+    heard = send(t, second, Heartbeat(A, Usage(1, 1.01)))
+    assert (heard.pause_reason, heard.pause_decision) == ("budget", the_run(t).pause.decision)
     t.tells("has used $3.01, and its budget is $3.00")
     send(t, DIRECTOR, AnswerDecision(the_run(t).pause.decision, "extend", amount=2.5))
     assert (runs.spending(the_run(t)), the_run(t).state) == ("$3.01 of $5.50", "open")

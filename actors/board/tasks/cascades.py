@@ -102,12 +102,20 @@ def _move(
         return replace(cascade, stopped_by="review-pending", violations=violations)
     try:
         with ledger.attempt():
-            pass_gates(ledger, parent, target, gated)
+            warnings = pass_gates(ledger, parent, target, gated)
             enter(ledger, parent, target, "cascade")
     except RefusalError as refusal:
-        code, facts = refusal.refused.code, refusal.refused.facts
-        return replace(cascade, stopped_by=code, missing=facts.missing, violations=facts.violations)
-    return cascade
+        refused, facts = refusal.refused, refusal.refused.facts
+        return replace(
+            cascade,
+            stopped_by=refused.code,
+            missing=facts.missing,
+            violations=facts.violations,
+            blockers=facts.blockers,
+            resources=facts.resources,
+            retry_after=refused.retry_after,
+        )
+    return replace(cascade, warnings=warnings)
 
 
 def _forbidden(call: Call, parent: Task, target: Phase) -> str:

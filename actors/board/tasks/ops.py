@@ -296,3 +296,5 @@ class Claimed(Message, tag="board.claimed"):
     expires: int = 0
     released: str = ""  # the task that the holder had before
     reason: str = ""  # why a selection gave nothing although tasks match it
+    pause_reason: str = ""  # of the run in which a heartbeat's seat is
+    pause_decision: str = ""

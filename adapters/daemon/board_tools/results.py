@@ -72,6 +72,8 @@ def result_of(result: Message, board: BoardView) -> Json:
                 "expiresAt": result.expires or None,
                 "releasedItemId": result.released or None,
                 "reason": result.reason or None,
+                "pauseReason": result.pause_reason or None,
+                "pauseDecisionId": result.pause_decision or None,
             }
         case run_ops.RunSaved(run):
             return run_view(run)
@@ -97,6 +99,10 @@ def _cascade(cascade: Cascade, board: BoardView) -> Json:
         "reason": cascade.stopped_by or None,
         "missing": _untagged(msgspec.to_builtins(cascade.missing)) or None,
         "violations": _untagged(msgspec.to_builtins(cascade.violations)) or None,
+        "blockers": cascade.blockers or None,
+        "resources": cascade.resources or None,
+        "retryAfterMs": cascade.retry_after or None,
+        "warnings": _untagged(msgspec.to_builtins(cascade.warnings)) or None,
     }
 
 

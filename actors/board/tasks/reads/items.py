@@ -76,6 +76,7 @@ class Finding(Shown, frozen=True):
     finding: str | None
     key: str
     seat: str
+    waived: bool = False
 
 
 class LeaseView(Shown, frozen=True):

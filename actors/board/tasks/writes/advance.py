@@ -6,6 +6,7 @@ from actors.board.limits import MAX_SUMMARY, MAX_TTL, MIN_TTL
 from actors.board.messages import Transition, Trigger
 from actors.board.refusals import RefusalError, invalid, require_at_most, require_version
 from actors.board.rows import CLAIMS, HELD_BY, TaskClaim
+from actors.board.runs.rows import RUNS
 from actors.board.task import Task
 from actors.board.tasks import claims, guards, ranking, transitions
 from actors.board.tasks.access import editable, reachable, require_unconfined
@@ -51,16 +52,19 @@ def heartbeat(op: Heartbeat, call: Call) -> Claimed:
     ledger = call.ledger
     guards.require_may_act(call, "send heartbeats")
     named = op.task and reachable(call, op.task).id
-    has_seat = seats.hear(call, named, op.usage) is not None
+    seat = seats.hear(call, named, op.usage)
     task = named or _own_task(call)
+    heard = Claimed(task)
+    if seat and (pause := ledger.read(RUNS)[seat.run].pause):
+        heard = replace(heard, pause_reason=pause.reason, pause_decision=pause.decision)
     held = claims.live(ledger, task)
     if held and held.holder == call.caller.principal:
         ledger.ctx.rule("board.claims")
         renewed = replace(held, expires=ledger.now + held.ttl)
         ledger.store(CLAIMS, task, renewed)
-        return Claimed(task, renewed.holder, renewed.expires)
-    if has_seat:
-        return Claimed(task)
+        return replace(heard, holder=renewed.holder, expires=renewed.expires)
+    if seat:
+        return heard
     reason = f"you hold no claim on {task}" if task else "you hold no claim"
     raise RefusalError("not_claim_holder", reason, holder=held.holder if held else "")
 
