@@ -157,6 +157,33 @@ def test_local_settings_are_proposed_by_name_alone(home):
     assert "hunter2" not in said + home.config.read_text()
 
 
+def test_ignored_instructions_are_proposed_but_no_login_or_transcript(home):
+    wanted = (".claude/rules", ".codex/config.toml", ".mcp.json", "CLAUDE.md", "api/AGENTS.md")
+    others = (".claude/worktrees/a/CLAUDE.md", ".codex/auth.json", "node_modules/a/CLAUDE.md")
+    files = dict.fromkeys((".claude/rules/style.md", *wanted[1:], *others, "api/app.py"), "")
+    files |= {"CLAUDE.md": "See @notes/mine.md, @../out.md", "notes/mine.md": "", "notes/b.md": ""}
+    files[".gitignore"] = ".claude\n.codex\n.mcp.json\nCLAUDE.md\nAGENTS.md\nnode_modules\nnotes"
+    assert initialise(home, files).setup.repo.copy == (*wanted, "notes/mine.md")
+
+
+@pytest.mark.parametrize("way", ["moved", "rewritten"])
+def test_a_renamed_file_keeps_its_history(home, git, way):
+    old, new = ("NEWS.rst", "docs/news.rst" if way == "moved" else "CHANGELOG.md")
+    for number in range(6):
+        for name in (old, f"part{number}", "a.lock"):
+            (home.repository / name).write_text(f"{name} {number}")
+        git("add", ".")
+        git("commit", "-m", "Change")
+    (home.repository / "docs").mkdir()
+    git("mv", "a.lock", "docs/b.lock")
+    git("mv", old, new)
+    if way == "rewritten":
+        (home.repository / new).write_text("# In other words")
+    git("commit", "-am", "Rename")
+    overlap = initialise(home).config.overlap
+    assert (overlap.shareable, overlap.exclusive) == ((new,), ("docs/b.lock",))
+
+
 def test_a_file_that_comes_along_with_everything_is_shareable(home, git):
     for number in range(6):
         for names in (
@@ -194,7 +221,7 @@ def test_what_merges_or_is_joined_is_not_proposed_as_shareable(home, git):
         (home.repository / "guide.md").write_text("".join(topics))
         git("add", ".")
         git("commit", "-m", "Change")
-    rates = anyio.run(clash_rates, home.repository, backend="trio")
+    rates = anyio.run(clash_rates, home.repository, {}, backend="trio")
     assert rates == {"AUTHORS": 7 / 8, "CHANGELOG.md": 1 / 8, "guide.md": 1 / 8}
     commits = [(path, f"{path}-{number}") for path in rates for number in range(6)]
     assert shareable(commits, rates, rates) == ("AUTHORS",)

@@ -1,6 +1,7 @@
 """Measures how often two changes of a file really conflict."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from pathlib import Path
 from statistics import fmean
 
@@ -14,7 +15,7 @@ COMMITS_COMPARED = 200  # their patches must be read within the time of a peek
 FEWEST_COMMITS = 5
 
 
-async def clash_rates(root: Path) -> dict[str, float]:
+async def clash_rates(root: Path, renamed: Mapping[str, str]) -> dict[str, float]:
     """For each file that changes often, the share of its changes that conflict with the last."""
     log = await peek(root, *LOG, f"--max-count={COMMITS_COMPARED}")
     join = Config().landing.join
@@ -23,7 +24,7 @@ async def clash_rates(root: Path) -> dict[str, float]:
     for change in real_changes(commit.edits for commit in commits_in(log)):
         conflicts = {each.path: each for each in change.conflicts}
         for path in change.files:
-            clashed[path].append(
+            clashed[renamed.get(path, path)].append(
                 path in last
                 and path in conflicts
                 and conflicts[path].include(last[path], is_joined=is_joined(join, path))

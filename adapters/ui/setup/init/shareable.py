@@ -6,10 +6,10 @@ from collections.abc import Collection, Iterable, Mapping
 from adapters.ui.setup.init.clashes import FEWEST_COMMITS
 from adapters.views.shareable import may_be_shared
 
-COMMITS_READ = 500
 SWEEP = 30  # files: a larger commit is a reformat or a move, and tells nothing
 LEAST_SHARE = 0.1  # of all commits
 LEAST_CLASH_RATE = 0.25
+MANY_CLASHES = 10  # a file that is in most commits holds many up at a lower rate
 FEWEST_PARTNERS = 5
 MOST_PROPOSED = 5
 
@@ -29,7 +29,8 @@ def shareable(
         path
         for path, count in counts.most_common()
         if count >= often and path in tracked and may_be_shared(path)
-        if clash_rates.get(path, 0) >= LEAST_CLASH_RATE and _comes_along(path, changes)
+        if clash_rates.get(path, 0) >= min(LEAST_CLASH_RATE, MANY_CLASHES / count)
+        if _comes_along(path, changes)
     )
     return tuple(found)[:MOST_PROPOSED]
 

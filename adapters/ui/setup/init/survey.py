@@ -1,7 +1,7 @@
 """Looks at a repository for what its first config should say."""
 
 import re
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 import attrs
 
@@ -10,16 +10,12 @@ from adapters.support.errors import SetupError
 from adapters.support.git_process import peek
 from adapters.ui.setup.init.clashes import clash_rates
 from adapters.ui.setup.init.exclusive import exclusive
-from adapters.ui.setup.init.shareable import COMMITS_READ, shareable
+from adapters.ui.setup.init.history import read_history
+from adapters.ui.setup.init.ignored import instructions, local_settings
+from adapters.ui.setup.init.shareable import shareable
 from adapters.ui.setup.init.toolchains import Tree, recognise
 
 _PROJECT = "upstream"
-_LOCAL_SETTINGS = re.compile(
-    r"\.env(\..+)?|.+\.env|\.npmrc|\.dev\.vars|local_settings\.py|.+\.local\.(json|toml|ya?ml|md)"
-)
-_NOT_FOR_WORK = re.compile(
-    r"(^|[._-])(prod|production|staging|bak|backup|old|orig|swp)([._-]|$)|~$"
-)
 
 
 @attrs.frozen
@@ -53,7 +49,8 @@ async def survey(root: Path) -> Survey:
     github = await github_of(root, remote) if remote else ""
     tree = Tree(root, frozenset(await _listed(root)))
     recipe = recognise(tree)
-    commits, rates = await _history(root), await clash_rates(root)
+    history = await read_history(root, tree.files)
+    commits, rates = history.commits, await clash_rates(root, history.renamed)
     return Survey(
         base,
         remote,
@@ -63,7 +60,7 @@ async def survey(root: Path) -> Survey:
         verify=recipe.verify,
         env=recipe.env,
         lock_files=recipe.lock_files,
-        copy=await _local_settings(root),
+        copy=tuple(dict.fromkeys((*await local_settings(root), *await instructions(root)))),
         shareable=shareable(commits, rates, tree.files),
         exclusive=exclusive(commits, rates, tree),
         fork=fork,
@@ -98,22 +95,3 @@ async def _default_branch(root: Path, remote: str) -> str:
 
 async def _listed(root: Path, *options: str) -> list[str]:
     return (await peek(root, "ls-files", "-z", *options)).split("\0")[:-1]
-
-
-async def _local_settings(root: Path) -> tuple[str, ...]:
-    """Known by their names alone: they hold secrets, and are never opened."""
-    ignored = await _listed(root, "--others", "--ignored", "--exclude-standard", "--directory")
-    return tuple(
-        path
-        for path in ignored
-        if _LOCAL_SETTINGS.fullmatch(name := PurePosixPath(path).name)
-        if not _NOT_FOR_WORK.search(name) and (root / path).is_file()
-    )
-
-
-async def _history(root: Path) -> list[list[str]]:
-    """The files of each recent commit. No path begins with the slash that parts them."""
-    options = ("--no-merges", "--no-renames", "--no-show-signature", "--name-only", "-z")
-    log = await peek(root, "log", f"-{COMMITS_READ}", "--format=tformat:/", *options)
-    commits = f"\0{log}".split("\0/")
-    return [list(filter(None, each.removeprefix("\0\n").split("\0"))) for each in commits]
