@@ -8,6 +8,9 @@ from adapters.project.plans.simulation import UserHours
 from adapters.support.reading.place import Place
 from adapters.support.reading.values import describe
 
+# A milestone's issues travel in one message, which the runtime bounds at twice this.
+MAX_MILESTONE_MIB = 8
+
 
 def check_plan(plan: Plan, place: Place) -> None:
     _check_milestones(plan.milestones, place)
@@ -44,7 +47,17 @@ def _check_milestones(milestones: tuple[PlannedMilestone, ...], place: Place) ->
                 f"{title} has no tickets; add a [[milestone.ticket]] below it, "
                 "or `draft = true` to have the planner draft them"
             )
+        if _bytes_of_text(milestone) > MAX_MILESTONE_MIB * 2**20:
+            raise here.error(
+                f"the tickets of {title} hold more than the limit of {MAX_MILESTONE_MIB} MiB of "
+                "text; split the milestone, or have its tickets point to files"
+            )
         titles_by_slug[slug] = title
+
+
+def _bytes_of_text(milestone: PlannedMilestone) -> int:
+    texts = (text for each in milestone.tickets for text in (each.title, each.body, *each.files))
+    return sum(len(text.encode()) for text in texts)
 
 
 def _milestones_by_ticket(

@@ -10,6 +10,8 @@ from adapters.support.reading.place import Place
 from adapters.support.reading.text import BOM
 
 MAX_NESTING = 32
+MAX_SEPARATORS = 4_000_000  # 400 for each ticket that a plan may have
+MAX_VALUES_IN_A_ROW = 100_000
 
 _TOO_DEEP = f"values are nested deeper than the limit of {MAX_NESTING} levels"
 _KEY_PART = r"""(?:[\w-]++|"[^"\n]*+"|'[^'\n]*+')"""
@@ -19,6 +21,7 @@ _NEXT_VALUE = re.compile(rf"[^\s{BOM}]")
 
 
 def parse_toml(text: str, place: Place) -> dict[str, object]:
+    _check_breadth(text, place)
     # tomllib takes quadratic memory for a dotted key, so afterwards would be too late.
     if _DEEP_KEY.search(text):
         raise place.error(_TOO_DEEP)
@@ -30,6 +33,7 @@ def parse_toml(text: str, place: Place) -> dict[str, object]:
 
 def parse_json_values(text: str, place: Place) -> list[object]:
     """Every value of a text that holds one or several in a row."""
+    _check_breadth(text, place)
     decoder = json.JSONDecoder()
     values: list[object] = []
     end = 0
@@ -37,6 +41,8 @@ def parse_json_values(text: str, place: Place) -> list[object]:
         while start := _NEXT_VALUE.search(text, end):
             value, end = decoder.raw_decode(text, start.start())
             values.append(value)
+            if len(values) > MAX_VALUES_IN_A_ROW:
+                raise place.error(f"more than the limit of {MAX_VALUES_IN_A_ROW:,} JSON values")
     _check_depth(values, place)
     return values
 
@@ -67,6 +73,13 @@ def _hint(text: str, error: ValueError) -> str:
     if "\N{NO-BREAK SPACE}" in text:
         return "; the file holds no-break spaces, which are valid only inside quotes"
     return ""
+
+
+def _check_breadth(text: str, place: Place) -> None:
+    """Before parsing, where each tiny value costs thirty times its bytes in memory."""
+    if sum(map(text.count, ",[{\n")) > MAX_SEPARATORS:
+        limit = f"the limit of {MAX_SEPARATORS:,} commas, opening brackets and lines"
+        raise place.error(f"the file has more than {limit}")
 
 
 def _check_depth(values: list[object], place: Place) -> None:
