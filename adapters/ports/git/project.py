@@ -15,6 +15,7 @@ from adapters.ports.git.remote import GitRemote
 from adapters.ports.git.trash import Trash
 from adapters.project.home import Home
 from adapters.project.settings import Repo
+from adapters.support.environment import for_worktree
 
 
 @attrs.frozen
@@ -37,6 +38,10 @@ class Project:
     def base_ref(self) -> str:
         base = self.settings.base
         return self.remote.tracking(base) if self.remote else f"refs/heads/{base}"
+
+    def environment(self, worktree: Path) -> dict[str, str]:
+        """The daemon's, as the user's commands in a worktree get it."""
+        return for_worktree(self.git.env, self.home.repository, worktree)
 
     def lock(self, name: str, *, waits: bool = True) -> AbstractAsyncContextManager[None]:
         return locks.hold(self.home.folder("git") / f"{name}.lock", waits=waits)

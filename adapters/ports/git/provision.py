@@ -70,7 +70,7 @@ async def set_up(
     project: Project, folder: Path, stamp: Path | None = None
 ) -> shell.FailedCommand | None:
     settings = project.settings
-    env = unattended(project.git.env) | port_variables(project.home, folder)
+    env = unattended(project.environment(folder)) | port_variables(project.home, folder)
     return await shell.run_in_order(settings.setup, folder, env, settings.setup_timeout, stamp)
 
 

@@ -108,7 +108,8 @@ async def verify_base(project: Project, verify: VerifySettings, checkouts: int) 
 async def run(
     project: Project, folder: Path, verify: VerifySettings, stamp: Path | None = None
 ) -> shell.FailedCommand | None:
-    env = shell.minimal_env(project.git.env, verify.env) | port_variables(project.home, folder)
+    env = shell.minimal_env(project.environment(folder), verify.env)
+    env |= port_variables(project.home, folder)
     return await shell.run_in_order(verify.commands, folder, env, verify.timeout, stamp)
 
 

@@ -23,21 +23,29 @@ class Command:
 
 
 def prepare(
-    start: StartAgent, programs: Path | None, scripts: Path, move_to: str, runner: str = ""
+    start: StartAgent,
+    programs: Path | None,
+    scripts: Path,
+    move_to: str,
+    runner: str = "",
+    prologue: str = "",
 ) -> Command:
-    """A `runner`, or arguments too long to type, go into a script named like the program."""
+    """What cannot be typed goes into a script named like the program.
+
+    That is a `runner`, a `prologue` of lines for `sh`, and arguments that are too long.
+    """
     _refuse_control_characters(start.kind, *start.args, str(programs), str(scripts), move_to)
     if not start.kind.replace("-", "").isalnum():
         raise HerdrError("unsupported_agent_kind", f"herdr knows no agent kind {start.kind}")
     args, script = start.args, scripts / start.kind
     script.unlink(missing_ok=True)
-    if runner or len(shlex.join(args).encode()) > TYPED_BYTES:
+    if runner or prologue or len(shlex.join(args).encode()) > TYPED_BYTES:
         # Above a runner the script stays, since herdr knows the kind by its name.
         command = (runner,) if runner else ("exec", start.kind)
         # It removes itself first, so that the same name then finds the real program.
-        lines = f'#!/bin/sh\nrm -f -- "$0"\n{shlex.join((*command, *args))}\n'
+        lines = f'#!/bin/sh\nrm -f -- "$0"\n{prologue}{shlex.join((*command, *args))}\n'
         scripts.mkdir(mode=0o700, exist_ok=True)
-        write_atomically(script, lines.encode())
+        write_atomically(script, os.fsencode(lines))
         script.chmod(0o700)
         args = ()
 

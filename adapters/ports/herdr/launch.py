@@ -15,6 +15,7 @@ from adapters.ports.herdr.client import NO_REPLY, OUTAGES, HerdrError
 from adapters.ports.herdr.server import Server, incarnation
 from adapters.ports.herdr.tabs import OwnPane, Tabs, require_folder
 from adapters.project.home import Home
+from adapters.support import environment
 
 POLL_SECONDS = 0.1
 RESTARTS = 3  # that one launch sits out
@@ -116,7 +117,8 @@ class Launcher:
         move_to = "" if pane.is_in(claim.cwd) else claim.cwd
         scripts = scripts_folder(self.home, claim.mark)
         runner = kind_named(self.request.kind).runner()
-        typed = command.prepare(self.request, self.programs, scripts, move_to, runner)
+        prologue = self._own_environment(Path(claim.cwd), scripts)
+        typed = command.prepare(self.request, self.programs, scripts, move_to, runner, prologue)
         under = incarnation(self.server.socket)
         self.ledger.amend(claim.session, launched_in=pane.terminal_id, launched_under=under)
         with anyio.CancelScope(shield=True):
@@ -140,6 +142,12 @@ class Launcher:
                     raise
                 return False
         return True
+
+    def _own_environment(self, folder: Path, scripts: Path) -> str:
+        """A session in the user's checkout keeps the user's."""
+        if folder == self.home.repository:
+            return ""
+        return environment.script_for(self.home.repository, folder, scripts, self.request.kind)
 
     async def _await_ready(self) -> None:
         deadline = anyio.current_time() + 2 * self.timeouts.start  # herdr's own comes first
