@@ -9,8 +9,9 @@ from msgspec.structs import replace
 from actors.base.items import LETTERS, RECOMMENDABLE, Question
 from actors.ports.judge import Interpret, Judge, Reading, Verdict
 from adapters.ports.assistant.claude import print_mode
+from adapters.ports.assistant.claude.file_names import PROGRAM
 from adapters.ports.assistant.claude.print_mode import NoAnswerError
-from adapters.ports.assistant.claude.program import PROGRAM, program_folder
+from adapters.ports.assistant.core.program import program_folder
 from adapters.ports.judge.answers import is_beyond_the_rules
 from adapters.ports.judge.chat import interpret
 from adapters.ports.prompts.reports import has_only_a_sessions_choices
@@ -100,7 +101,7 @@ class ModelJudge:
 
     async def _pick(self, task: str, data: dict[str, object], readings: list[str]) -> str:
         setup = self._settings().setup
-        folder = program_folder(setup.tools, self._home.repository)
+        folder = program_folder(PROGRAM, setup.tools.claude, self._home.repository)
         seconds = setup.judge.timeout / SECOND
         with anyio.move_on_after(seconds):  # the wait for a turn counts too
             async with self._turns:

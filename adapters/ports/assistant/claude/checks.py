@@ -6,8 +6,9 @@ import re
 import shutil
 from pathlib import Path
 
+from adapters.ports.assistant.claude.file_names import PROGRAM
 from adapters.ports.assistant.claude.own_settings import file_that_sets
-from adapters.ports.assistant.claude.program import PROGRAM, program_folder
+from adapters.ports.assistant.core.program import program_folder
 from adapters.project.home import Home
 from adapters.project.settings import Tools
 from adapters.support import process
@@ -21,7 +22,7 @@ VERSION_SECONDS = 15
 
 async def check_installation(home: Home, tools: Tools) -> list[CheckResult]:
     try:
-        folder = program_folder(tools, home.repository)
+        folder = program_folder(PROGRAM, tools.claude, home.repository)
     except SetupError as error:
         return [failure("claude", error.cause, error.fix)]
     if not (program := shutil.which(PROGRAM, path=folder)):

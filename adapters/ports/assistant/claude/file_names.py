@@ -1,5 +1,7 @@
 """Claude Code's own files in a launch's folder. Every hook loads this, so it imports nothing."""
 
+PROGRAM = "claude"
+
 SETTINGS = "settings.json"
 SERVERS = "mcp.json"
 STANDING = "role.md"

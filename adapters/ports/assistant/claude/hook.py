@@ -13,7 +13,7 @@ import time
 
 from adapters.ports.assistant.claude import hook_input
 from adapters.ports.assistant.claude.file_names import ASKING, STATUS, STATUS_OF
-from adapters.ports.assistant.core import log
+from adapters.ports.assistant.core import calls, log
 from adapters.support import nesting
 
 TYPE_CHECKING = False
@@ -145,11 +145,11 @@ def _record(hook: "dict[str, Any]") -> "dict[str, Any] | None":
         case "UserPromptSubmit":
             return {"event": "prompted", **hook_input.author_of(hook.get("prompt", ""))}
         case "PermissionRequest":
-            return {"event": "dialog-opened", "call": hook_input.name_of(hook)}
+            return {"event": "dialog-opened", "call": calls.name_of(hook)}
         case "PostToolUse" | "PostToolUseFailure":
             return {
                 "event": "tool-ran",
-                "call": hook_input.name_of(hook),
+                "call": calls.name_of(hook),
                 "id": hook.get("tool_use_id", ""),
             }
         case "Notification" if hook.get("notification_type") == "idle_prompt":

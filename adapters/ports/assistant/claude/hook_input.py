@@ -6,13 +6,12 @@ import json
 import os
 import re
 
+from adapters.ports.assistant.core.calls import TEXT_CHARACTERS, TYPED_CHARACTERS, as_text
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-NAME_CHARACTERS = 300
-TEXT_CHARACTERS = 20_000
-TYPED_CHARACTERS = 100_000
 TAIL_BYTES = 64 * 1024
 
 # What Claude Code says to itself when a usage limit is over. Compiling a pattern costs a hook
@@ -45,40 +44,6 @@ def author_of(prompt: str) -> dict[str, object]:
     if re.search(r"\[huntaway \d+\] Run `", prompt):
         return {"by": "user"}  # our line has sent their draft, which they had not meant to say yet
     return {"by": "user", "typed": as_text(prompt, TYPED_CHARACTERS)}
-
-
-def name_of(call: "dict[str, Any]") -> str:
-    """Names a tool call in the same words before its dialog and after its run."""
-    match call.get("tool_input"):
-        case (
-            {"command": subject}
-            | {"file_path": subject}
-            | {"url": subject}
-            | {"questions": [{"question": subject}, *_]}
-        ):
-            return as_text(f"{call.get('tool_name')}: {subject}", NAME_CHARACTERS)
-    return as_text(call.get("tool_name"), NAME_CHARACTERS)
-
-
-def command_of(call: "dict[str, Any]") -> str:
-    """A shell command exactly as it would run, or else the tool with its whole input."""
-    match call.get("tool_name"), call.get("tool_input"):
-        case "Bash", {"command": command}:
-            whole = str(command)
-        case tool, given:
-            whole = f"{tool}: {json.dumps(given, ensure_ascii=False, sort_keys=True)}"
-    if len(whole) <= TEXT_CHARACTERS:
-        return as_text(whole)
-    import hashlib
-
-    # Calls are compared by this text, so what is cut off must still count.
-    digest = hashlib.sha256(whole.encode(errors="surrogatepass")).hexdigest()
-    return f"{as_text(whole)} (SHA-256 of the whole: {digest})"
-
-
-def as_text(value: object, limit: int = TEXT_CHARACTERS) -> str:
-    text = str(value)
-    return (text if len(text) <= limit else f"{text[:limit]}…").encode(errors="replace").decode()
 
 
 def refusal_in(call: "dict[str, Any]") -> "tuple[str, str] | None":

@@ -52,9 +52,9 @@ class ClaudeCode(Kind):
         return (*model, *effort, *args)
 
     def program_folder(self, tools: "Tools", repository: Path) -> Path | None:
-        from adapters.ports.assistant.claude.program import program_folder
+        from adapters.ports.assistant.core.program import program_folder
 
-        return program_folder(tools, repository)
+        return program_folder(self.name, tools.claude, repository)
 
     async def conversation(self, started: Started) -> str:
         import anyio

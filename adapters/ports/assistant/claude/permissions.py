@@ -6,7 +6,7 @@ from pathlib import Path
 
 from actors.base.config import SessionRole
 from adapters.ports.assistant.claude.own_settings import file_that_sets
-from adapters.ports.assistant.claude.reading import GIT_VERBS
+from adapters.ports.assistant.core.reading import GIT_VERBS
 from adapters.project.attachments import ATTACHMENTS
 from adapters.project.outputs import OUTPUTS
 

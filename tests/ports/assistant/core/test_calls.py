@@ -1,6 +1,6 @@
 import pytest
 
-from adapters.ports.assistant.claude.hook_input import TEXT_CHARACTERS, command_of
+from adapters.ports.assistant.core.calls import TEXT_CHARACTERS, command_of
 
 LONG = "x" * TEXT_CHARACTERS
 

@@ -1,6 +1,6 @@
 import pytest
 
-from adapters.ports.assistant.claude.reading import only_reads
+from adapters.ports.assistant.core.reading import only_reads
 
 
 @pytest.mark.parametrize(
