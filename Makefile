@@ -9,7 +9,7 @@ PYTEST := $(BIN)/pytest --numprocesses 4 --dist worksteal
 # Without its caches, each of the tests' workers would compile every module and every test anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test test-all lint fuzz bench install
+.PHONY: demo test test-all lint fuzz mutants bench install
 
 demo: $(INSTALLED)
 	$(BIN)/python simulate.py
@@ -28,6 +28,10 @@ lint: $(INSTALLED)
 
 fuzz: $(INSTALLED)
 	$(BIN)/pytest -m hypothesis --hypothesis-profile=fuzz --timeout=0
+
+# It takes hours. Stop it at any time: it goes on where it was.
+mutants: $(INSTALLED)
+	$(BIN)/python -m benchmarks.mutants
 
 bench: $(INSTALLED)
 	$(BIN)/python -m benchmarks.token_ring
