@@ -41,7 +41,8 @@ class Bench:
         saved = folder / "digests.json"
         if not saved.exists():
             print(f"Noting what each of {SEEDS} seeds executes, once for this commit.", flush=True)
-            _run_protocol_tests(self.root).check_returncode()
+            if (tests := _run_protocol_tests(self.root)).returncode:
+                sys.exit(f"{tests.stdout}The protocol tests fail with no mutant.")
             saved.write_text(json.dumps(_probe(self.root, "baseline", list(range(SEEDS)))))
         self._digests: dict[str, str] = json.loads(saved.read_text())
 

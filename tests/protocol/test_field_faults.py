@@ -2,7 +2,7 @@
 
 import pytest
 
-from actors.base.words import Declined
+from actors.base.words import Declined, Dismiss
 from actors.ports.assistant import Deliver, Exited
 from actors.ports.instructions import Implement, Resolution, ResolveConflict
 from actors.ports.issues import CloseIssue
@@ -50,7 +50,7 @@ def test_a_word_for_an_unknown_name_is_refused(t):
     t.ticket(1)
     t.begin()
 
-    assert isinstance(t.user.stop("nobody"), Declined)
+    assert isinstance(t.user(Dismiss("m1", "nobody")), Declined)
     assert isinstance(t.user.stop("nobody", "close"), Declined)
 
 
