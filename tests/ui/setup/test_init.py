@@ -170,7 +170,7 @@ def test_ignored_instructions_are_proposed_but_no_login_or_transcript(home):
 def test_a_renamed_file_keeps_its_history(home, git, way):
     old, new = ("NEWS.rst", "docs/news.rst" if way == "moved" else "CHANGELOG.md")
     for number in range(6):
-        for name in (old, f"part{number}", "a.lock"):
+        for name in (old, f"part{number}" if number else "a.lock"):
             (home.repository / name).write_text(f"{name} {number}")
         git("add", ".")
         git("commit", "-m", "Change")

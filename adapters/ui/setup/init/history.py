@@ -19,7 +19,7 @@ _CHANGELOGS = ("changelog", "changes", "history", "news", "releases", "release-n
 
 @attrs.frozen
 class History:
-    commits: tuple[frozenset[str], ...]
+    commits: list[list[str]]
     renamed: Mapping[str, str]  # today's name for each that is gone
 
 
@@ -41,7 +41,7 @@ async def read_history(root: Path, tracked: Collection[str]) -> History:
     moves |= _rewritten(gone, added)
     renamed = {old: _last_name(old, moves, tracked) for old in moves}
     return History(
-        tuple(frozenset(renamed.get(path, path) for path in files) for files in commits), renamed
+        [sorted({renamed.get(path, path) for path in files}) for files in commits], renamed
     )
 
 
