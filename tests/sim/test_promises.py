@@ -1,6 +1,7 @@
 """Each promise can fail: a bug is planted in a role, and the explorer must find it."""
 
-import re
+import json
+from pathlib import Path
 from typing import get_args
 
 import pytest
@@ -9,7 +10,7 @@ from msgspec.structs import replace
 from actors import consult
 from actors.agent.landing.finish import Finishing
 from actors.agent.landing.verdict import WatchChecks
-from actors.agent.work import fix
+from actors.agent.work import fix, review
 from actors.agent.work.review import Reviewing
 from actors.agent.work.verify import Verify
 from actors.base.items import FROM_THE_USER, Answer, Kind
@@ -34,7 +35,6 @@ from actors.session.tabs import TABS
 from adapters.sim.explore.case import draw_case
 from adapters.sim.explore.trial import Trial
 from runtime import Trouble
-from tests.checkout import ROOT
 from tests.sim import lander_bugs, workload_bugs
 
 
@@ -186,9 +186,9 @@ def lets_an_author_clear_a_finding(patch):
         if work.patch == work.reviewed_patch and those(work.findings, "withdrawn"):
             job.end(ctx, "done", reviewed=work.head)
         else:
-            review(job, ctx)
+            start(job, ctx)
 
-    review = Reviewing.start
+    start = Reviewing.start
     patch.setattr(fix, "_disputed", withdrawn)
     patch.setattr(Reviewing, "start", pass_it)
 
@@ -197,7 +197,30 @@ def lands_what_is_guarded_unasked(patch):
     patch.setattr(Work, "unapproved", ())
 
 
+def has_the_old_head_reviewed(patch):
+    def with_old_head(instruction):
+        return instruct(replace(instruction, head=instruction.earlier_head or instruction.head))
+
+    instruct = review.Instruct
+    patch.setattr(review, "Instruct", with_old_head)
+
+
+def pairs_answers_with_the_wrong_questions(patch):
+    def backwards(self, ctx):
+        answers = tuple(reversed(self.answers.values()))
+        self._finish(consult.Decided(answers[0].choice, answers), ctx)
+
+    patch.setattr(consult.Consult, "_decide", backwards)
+
+
+def sends_what_cannot_be_stored(patch):
+    patch.setattr(review, "publication_of", lambda *_: None)
+
+
 BUGS = {
+    has_the_old_head_reviewed: "promise.verified",
+    pairs_answers_with_the_wrong_questions: "promise.items",
+    sends_what_cannot_be_stored: "promise.progress",
     lets_an_author_clear_a_finding: "promise.verified",
     lands_what_is_guarded_unasked: "promise.consent",
     says_more_than_the_user_did: "promise.words",
@@ -222,9 +245,9 @@ BUGS = {
     **workload_bugs.BUGS,
 }
 MOST_SEEDS = 3000
-# The docs name a seed that finds each bug. Trying it first only saves time.
-DOCS = (ROOT / "docs/reference/exploring.md").read_text(encoding="utf-8")
-KNOWN_SEEDS = dict(re.findall(r"^\| `(\w+)` \| `promise\.\S+` \| (\d+) \|$", DOCS, re.MULTILINE))
+# A seed that finds each bug. Trying it first only saves time.
+SEEDS_FILE = Path(__file__).with_name("planted_seeds.json")
+KNOWN_SEEDS = json.loads(SEEDS_FILE.read_text(encoding="utf-8"))
 
 
 @pytest.mark.parametrize("plant", BUGS, ids=lambda plant: plant.__name__)
@@ -249,7 +272,7 @@ def workloads_of(seed):
 
 
 def hunt(plant):
-    seeds = seeds_like(int(KNOWN_SEEDS.get(plant.__name__, 0)))
+    seeds = seeds_like(KNOWN_SEEDS.get(plant.__name__, 0))
     with pytest.MonkeyPatch.context() as patch:
         plant(patch)
         return next((seed for seed in seeds if BUGS[plant] in broken_by(seed)), None)
@@ -262,5 +285,5 @@ def broken_by(seed):
 
 
 if __name__ == "__main__":
-    for plant, promise in BUGS.items():
-        print(f"| `{plant.__name__}` | `{promise}` | {hunt(plant)} |", flush=True)
+    found = {plant.__name__: hunt(plant) for plant in BUGS}
+    SEEDS_FILE.write_text(json.dumps(found, indent=0) + "\n", encoding="utf-8")

@@ -7,6 +7,7 @@ from actors.board.task import TASKS, Task
 from adapters.project.plans.conversions import first_word
 from adapters.sim.explore.case import Case, count_tickets
 from adapters.sim.explore.upsets import say, strike
+from adapters.sim.promises.storable import StorableSteps
 from adapters.sim.promises.violations import Violation
 from adapters.sim.simulation import CLIENT, Simulation
 from adapters.sim.twins.twin import World
@@ -31,6 +32,7 @@ class Trial:
         self.chooser = Chooser(case.seed) if case.choices is None else Repeater(case.choices)
         world = World(case.plan.simulation, case.faults)
         self.simulation = Simulation(case.plan, world, self.chooser, home=HOME)
+        StorableSteps(self.simulation.simulator, self.simulation.promises.violations)
         if case.protection:
             self.simulation.simulator.admit(CLIENT, names.TRACKER, case.protection, ask=True)
         if case.crew:

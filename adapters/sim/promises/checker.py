@@ -2,6 +2,7 @@
 
 from adapters.sim.promises.answers import RelayedAnswers, WireAnswers, WorkersWords
 from adapters.sim.promises.assignments import DeskProgress
+from adapters.sim.promises.briefings import BriefingPromises
 from adapters.sim.promises.chats import ChatOncePromise, Chats
 from adapters.sim.promises.closure import ClosurePromise
 from adapters.sim.promises.consent import Consent
@@ -33,6 +34,7 @@ class Promises:
         SessionPromises(watch, self.violations, consent)
         SlotPromise(watch, self.violations)
         DenialPromises(watch, self.violations)
+        BriefingPromises(watch, self.violations)
         reviews = Reviews(watch)
         LandingPromises(watch, self.violations, consent, reviews)
         VoicePromises(watch, self.violations)

@@ -59,6 +59,8 @@ def respond(
 ) -> i.Report:
     chances, faults, chance = world.settings.chances, world.faults, ctx.chooser.chance
     match instruction:
+        case i.Implement() | i.WeighFindings() | i.Review() if chance(faults.late_question):
+            return i.Asked(_questions(world, ctx))
         case i.WritePlan():
             return _plan(instruction, world, ctx)
         case i.Implement(brief) if _finds_it_done(brief, ctx):
@@ -185,8 +187,14 @@ def _plan(instruction: i.WritePlan, world: World, ctx: Context) -> i.Plan:
         if neighbour and (unnamed := [path for path in neighbour.files if path not in files]):
             files += (chooser.pick(unnamed),)
             optional = files[-1:] if chooser.chance(0.5) else ()
-    questions = (chooser.pick(_QUESTIONS),) if chooser.chance(chances.question) else ()
+    questions = _questions(world, ctx) if chooser.chance(chances.question) else ()
     return i.Plan(text, files, optional, questions)
+
+
+def _questions(world: World, ctx: Context) -> tuple[Question, ...]:
+    first = ctx.chooser.pick(_QUESTIONS)
+    others = (each for each in _QUESTIONS if each != first)
+    return (first, *(each for each in others if ctx.chooser.chance(world.faults.further_question)))
 
 
 def _outcome(instruction: i.CarryOut, world: World, ctx: Context) -> i.Outcome:
