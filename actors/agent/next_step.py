@@ -48,6 +48,7 @@ _NEEDS: dict[Event | None, Need] = {
     "refine": "model",
     "execute": "model",
     "fix": "model",
+    "review": "reviewer",
     "verify": "sound-base",
     "push": "sound-base",
     "open-pr": "sound-base",

@@ -229,7 +229,13 @@ class LeaveLimit(TicketRequest, tag="board.leave-limit"):
 
 
 class HoldStarts(TicketRequest, tag="board.hold-starts"):
-    """For as long as the usage limit lasts."""
+    """For as long as each kind that the agents could use is at its usage limit."""
+
+    on: bool
+
+
+class HoldReviews(TicketRequest, tag="board.hold-reviews"):
+    """The same of the reviewers, while the agents can go on."""
 
     on: bool
 

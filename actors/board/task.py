@@ -344,9 +344,10 @@ class Base(Data, tag="base"):
     commit: str = ""  # at which it last broke
     repair: str = ""
     era: int = 0  # rises each time that it stops being broken
-    limited: bool = False  # by the usage limit
-    reserved: bool = False  # little is left of the usage limit
+    limited: bool = False  # the agents are, by the usage limit of each of their kinds
+    reserved: bool = False  # little is left of those
     paused: bool = False  # by the user
+    reviews_limited: bool = False  # the reviewers are, and the agents are not
 
 
 class Lease(Data, tag="lease"):

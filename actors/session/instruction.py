@@ -26,15 +26,18 @@ from actors.ports.instructions import (
     Answers,
     Asked,
     Instruction,
+    LookBack,
     Notice,
     Remind,
     Report,
+    Stop,
     TicketWork,
 )
 from actors.ports.request import PASSING_FAULTS, request
 from actors.session import recap
 from actors.session.asking import Asking, Revised
 from actors.session.denial import Denial, GoOn, may_retry
+from actors.session.quota import UseKind
 from actors.session.rest import MayRest, Renewed, Rouse
 from actors.session.slot import RegainSlot
 from actors.session.start import RELAUNCHES, Relaunch
@@ -68,6 +71,7 @@ class Lost(Message, tag="errand.lost"):
 
     why: str
     exited: bool = False
+    instead: str = ""  # the kind to go on with, if a usage limit is why
 
 
 class AwaitReceipt(Step, tag="errand.await-receipt"):
@@ -94,6 +98,7 @@ class Listen(Step, tag="errand.listen"):
     sat_out: Limited | None = None
     prompt: str = ""  # one that may still show
     follows_visit: bool = False
+    instead: str = ""  # a kind that is free, if the limit that was sat out still holds
 
 
 class Relaunching(Step, tag="errand.relaunching"):
@@ -217,14 +222,21 @@ class RunInstruction(Procedure):
                 self.retried = []
                 self._listen_anew(since, ctx)
 
+            case Listen(instead=instead), Limited() if instead:
+                self._end(Lost("met the usage limit", instead=instead), ctx)
             case Listen(since, sat_out=Limited() as old), Limited() if _is_old(outcome, old, ctx):
                 ctx.rule("ticket.quota")
                 self._deliver(Remind(), ctx, since)  # which spends none of the reminders
             case Listen(since), Limited():
-                ctx.call(SitOutLimit(self.seat.voice, outcome), then=SittingOut(since, outcome))
+                # Only the session itself can look back over its work.
+                is_replaceable = not isinstance(self.instruction, LookBack | Stop)
+                wait = SitOutLimit(self.seat, outcome, config, is_replaceable)
+                ctx.call(wait, then=SittingOut(since, outcome))
             case SittingOut(since, limit), _:
                 # Look first: the session may have gone on by itself.
-                self._listen(Listen(since, ctx.awake + config.waits.turn, sat_out=limit), ctx)
+                instead = outcome.kind if isinstance(outcome, UseKind) else ""
+                until = ctx.awake + config.waits.turn
+                self._listen(Listen(since, until, sat_out=limit, instead=instead), ctx)
 
             case Listen(since), Prompting(prompt):
                 self._tell_of(outcome, ctx)

@@ -13,8 +13,13 @@ _LEAD = (
     "What follows was said about this work before your turn, and holds for you."
     " A command that was to be tried once more may have run: check that first."
 )
+_AFTER_A_LIMIT = (
+    "Your next step was begun by another assistant, which met its usage limit. Whatever it did is"
+    " still in this folder, and may be half done or not committed. When the step comes, look at"
+    " that first, and keep what is right."
+)
 
-_WRITERS = ["attendant", "errand", "session", "start-session", "wake"]
+_WRITERS = ["attendant", "errand", "session", "sit-out-limit", "start-session", "wake"]
 
 
 class Recap(Data, tag="recap"):
@@ -67,9 +72,12 @@ def drop(session: str, ctx: Context) -> None:
         ctx.write(RECAPS).delete(role)
 
 
-def missed_by(session: str, ctx: Context) -> Notice | None:
+def missed_by(session: str, ctx: Context, *, follows_a_limit: bool = False) -> Notice | None:
     recap = ctx.read(RECAPS).get(names.role_of(session))
-    return Notice((_LEAD, *recap.missed)) if recap and recap.missed else None
+    lines = (_LEAD, *recap.missed) if recap and recap.missed else ()
+    if follows_a_limit:
+        lines = (_AFTER_A_LIMIT, *lines)
+    return Notice(lines) if lines else None
 
 
 def _all_told(session: str, ctx: Context) -> tuple[str, ...]:

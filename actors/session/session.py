@@ -141,6 +141,7 @@ class Session(Procedure):
     tenure: SessionState = attrs.Factory(SessionState)
     rest: RestSlot = attrs.Factory(RestSlot)
     replacements: int = 0
+    instead: str = ""  # the kind that takes over from one at its usage limit, until it has the step
     checked_out_for: int = 0  # the request for which its checkout was last brought up to date
     has_surplus: bool = False
     is_left_to_the_user: bool = False
@@ -228,12 +229,20 @@ class Session(Procedure):
                 if ask == self.agenda.queue[0].ask:
                     self.replacements = 0
                     self._serve(ctx)
+            case Instructing(configured), Lost(why, instead=instead) if instead:
+                self.instead = instead  # the session is not at fault, so no replacement is spent
+                self._close_lost(why, configured, ctx)
             case Instructing(configured), Lost():
                 self._replace(outcome, configured, ctx)
             case AwaitNotice(configured, why), _:
                 self._take(outcome, ctx)
                 self._close_lost(why, configured, ctx)
-            case Replacing(), Ended():
+            case Replacing(), Ended(closed):
+                if self.instead and closed:
+                    ctx.rule("session.fallback")
+                    pass_on_all_words(self.seat, ctx)
+                else:
+                    self.instead = ""
                 self._forget_session(ctx)
                 self._serve(ctx)
             case Replacing(why), NotStopped(text=text):
@@ -289,7 +298,7 @@ class Session(Procedure):
         if ctx.is_open(ask) and isinstance(reply, RoundsReport | Ended):
             reply = with_findings(reply, self.seat.name, ctx)
         ctx.reply(reply, to=ask)
-        self.replacements = 0
+        self.replacements, self.instead = 0, ""
         self._serve(ctx)
 
     def _answer_end(self, ended: Ended, ctx: Context) -> None:
@@ -329,7 +338,7 @@ class Session(Procedure):
                 self._instruct(instruction, running, ctx)
             case Instruct():
                 postbag.recall("held", ctx)
-                ctx.call(StartSession(self.seat), then=Starting())
+                ctx.call(StartSession(self.seat, kind=self.instead), then=Starting())
 
             case RunRounds() if self.tenure.owes_rounds(self.seat):
                 self.seat.voice.ask_or_escalate(
@@ -403,7 +412,8 @@ class Session(Procedure):
             run = RunInstruction(seat, running, TakeOver(left.text), may_rest=rests)
             ctx.call(run, then=TakingOver(running))
         else:
-            missed = recap.missed_by(seat.name, ctx)
+            missed = recap.missed_by(seat.name, ctx, follows_a_limit=bool(self.instead))
+            self.instead = ""
             run = RunInstruction(seat, running, instruction, missed, may_rest=rests)
             ctx.call(run, then=Instructing(running))
 

@@ -2,6 +2,7 @@
 
 from msgspec.structs import replace
 
+from actors.base import names
 from actors.base.config import Config
 from actors.board.task import TASKS, Task
 from actors.consult import describe
@@ -24,6 +25,7 @@ from actors.ports.terminal import (
     Tab,
 )
 from actors.session import recap
+from actors.session.quota import ChooseKind, UseKind
 from actors.session.tabs import TABS, ListedTab, Seat
 from actors.session.usage import is_metered, pass_on_reading, read_meter
 from runtime import (
@@ -65,6 +67,10 @@ class OpenTab(Step, tag="start.open-tab"):
     configured: Configured
 
 
+class Choosing(Step, tag="start.choosing"):
+    configured: Configured
+
+
 class GetArguments(Step, tag="start.get-arguments"):
     configured: Configured
 
@@ -95,7 +101,7 @@ class StartSession(Procedure):
     resumes: bool = False  # its latest launch goes on, in the same conversation
     launch: int = 0  # the number of that launch, which outlasts its tab
     has_restored: bool = False  # its worktree
-    kind: str = ""  # of the launch, once that is settled
+    kind: str = ""  # if none is given, the first of its role's that is free
 
     def start(self, ctx: Context) -> None:
         ctx.rule("start.steps")
@@ -138,6 +144,12 @@ class StartSession(Procedure):
                     seat.name, ListedTab(seat, tab, pane, self.launch, kind=self.kind)
                 )
                 self._prepare(configured, ctx)
+            case Choosing(configured), _:
+                first = configured.config.sessions.kinds_of(seat.role)[0]
+                self.kind = outcome.kind if isinstance(outcome, UseKind) else first
+                if self.kind != first:
+                    ctx.rule("session.fallback")
+                self._prepare(configured, ctx)
             case GetArguments(configured), Launch(args) if listed:
                 ctx.rule("start.flags")
                 line = tuple(" ".join(arg.splitlines()) for arg in args)
@@ -176,8 +188,12 @@ class StartSession(Procedure):
         if self.resumes:
             request(ctx, Resume(seat.name), then=GetArguments(configured))
             return
+        kinds = configured.config.sessions.kinds_of(seat.role)
+        if not self.kind and kinds[1:]:
+            ctx.ask(names.QUOTA, ChooseKind(kinds), then=Choosing(configured))
+            return
+        self.kind = self.kind or kinds[0]
         recap.pass_on(seat.name, ctx)  # the last one may have ended while no actor tended it
-        self.kind = configured.config.sessions.kinds_of(seat.role)[0]
         if listed := ctx.read(TABS).get(seat.name):
             ctx.write(TABS).put(seat.name, replace(listed, launch=0, kind=self.kind))
         prepare = Prepare(seat.name, seat.role, self.kind, seat.cwd, configured.prompts)

@@ -11,7 +11,7 @@ from actors.base import names
 from actors.base.items import ITEMS
 from actors.board.rows import CLAIMS, HISTORIES, NOTES, RELATIONS
 from actors.board.runs.rows import DECISIONS, MEMBERS, METERS, RUNS, SEATS
-from actors.board.task import BASES, CORRECTIONS, TASKS, Base, Task
+from actors.board.task import BASES, CORRECTIONS, TASKS, Task
 from actors.inbox.inbox import Inbox
 from actors.planner.findings import PENDING
 from actors.session.handoff import HANDOVERS
@@ -92,7 +92,7 @@ def _edits(state: State) -> dict[Table[Any], Edit]:
 
     return {
         TASKS: without_tickets,
-        BASES: lambda key, base: Base(limited=base.limited, paused=base.paused),
+        BASES: lambda key, base: replace(base, broken=False, commit="", repair="", era=0),
         RUNS: lambda key, run: None if run.slug else replace(run, root=kept(run.root)),
         ASSIGNMENTS: lambda key, row: replace(row, claims=tuple(filter(kept, row.claims))),
         ITEMS: unless(lambda key, item: item.slug != names.GENERAL),

@@ -87,6 +87,14 @@ class UsageWindow(Struct, frozen=True):
     name: str
     percent: int
     resets_at: int  # milliseconds since the epoch
+    kind: str  # of assistant
+
+
+class UsageLimit(Struct, frozen=True):
+    """One that a kind of assistant has reached."""
+
+    kind: str
+    retry_at: int | None  # milliseconds since the epoch; None if it waits for credits
 
 
 class Cost(Struct, frozen=True):
@@ -115,6 +123,11 @@ class Status(Struct, frozen=True):
     cost: Cost | None = None  # of all sessions so far
     prompting: tuple[str, ...] = ()  # the sessions that wait for you at a prompt
     rate_limit_resets_at: int | None = None  # while the tracker's rate limit holds
+    usage_limits: tuple[UsageLimit, ...] = ()
+
+    def label_of(self, window: UsageWindow) -> str:
+        are_several = len({each.kind for each in self.usage_windows}) > 1
+        return f"{window.kind} {window.name}" if are_several else window.name
 
 
 class Choice(Struct, frozen=True):

@@ -28,7 +28,7 @@ from actors.ports.assistant import AwaitReport, Deliver
 from actors.ports.rate_limit import SPELLS
 from actors.ports.terminal import StartAgent
 from actors.session import instruction
-from actors.session.quota import Quota, Reserve
+from actors.session.quota import Account, Quota
 from actors.session.tabs import TABS, TABS_BY_TASK
 from actors.session.usage import SitOutLimit
 from actors.session.visits import PROMPTS, VISITS, VISITS_BY_TASK
@@ -58,14 +58,6 @@ class Orchestration:
     milestone: int
     config: Config
     is_stopping: bool
-
-
-@attrs.frozen
-class UsageLimit:
-    reserve: Reserve
-    holds_starts: bool
-    due: int  # when work is tried again
-    needs_credits: bool
 
 
 class RunSnapshot:
@@ -206,9 +198,27 @@ class RunSnapshot:
     def slugs_taking_recommendations(self) -> set[str]:
         return {each.slug for each in self._actors(Keeper) if each.recommending}
 
-    def usage_limit(self) -> UsageLimit:
-        quota = self._actor(names.QUOTA, Quota) or Quota()
-        return UsageLimit(quota.reserve, quota.holds_starts, quota.due, bool(quota.question))
+    # Usage limits
+
+    def accounts(self) -> Mapping[str, Account]:
+        """By kind of assistant."""
+        return self._quota.accounts
+
+    def kinds_in_the_way(self, ticket: Task) -> tuple[str, ...]:
+        """Of a ticket that a usage limit or a reserve holds. Empty where there is only one kind."""
+        sessions = self._quota.config.sessions
+        if len(sessions.roles_by_kind()) == 1:
+            return ()
+        seats = (each.seat for each in self._actors(SitOutLimit))
+        if seat := next((each for each in seats if each.voice.task == ticket.id), None):
+            listed = self.read(TABS).get(seat.name)
+            return (listed.kind,) if listed else ()
+        is_for_a_review = ticket.agent and need_of(ticket) in ("reviewer", "order")
+        return sessions.kinds_of("reviewer" if is_for_a_review else "agent")
+
+    @property
+    def _quota(self) -> Quota:
+        return self._actor(names.QUOTA, Quota) or Quota()
 
     # The inbox
 

@@ -58,6 +58,7 @@ def status_of(
         whole_cost(snapshot, tallies, usage),
         tuple(snapshot.open_prompts()),
         resets if (resets := snapshot.rate_limit_resets()) > now else None,
+        usage_limits=_usage_limits(snapshot),
     )
 
 
@@ -167,11 +168,19 @@ def _open(tasks: Iterable[Task]) -> tuple[int, ...]:
 
 
 def _usage_windows(snapshot: RunSnapshot, now: int) -> tuple[shapes.UsageWindow, ...]:
-    windows = snapshot.usage_limit().reserve.windows
     return tuple(
-        shapes.UsageWindow(name, window.percent, window.resets_at)
-        for name, window in sorted(windows.items())
+        shapes.UsageWindow(name, window.percent, window.resets_at, kind)
+        for kind, account in sorted(snapshot.accounts().items())
+        for name, window in sorted(account.windows.items())
         if window.resets_at > now
+    )
+
+
+def _usage_limits(snapshot: RunSnapshot) -> tuple[shapes.UsageLimit, ...]:
+    return tuple(
+        shapes.UsageLimit(kind, None if account.question else account.due)
+        for kind, account in sorted(snapshot.accounts().items())
+        if account.is_limited
     )
 
 

@@ -68,9 +68,9 @@ def _words(delay: Delay, ticket: Task, snapshot: RunSnapshot) -> str:
         case Reason.PAUSE:
             return "the pause: `huntaway resume` ends it"
         case Reason.USAGE_LIMIT:
-            return "the usage limit to reset"
+            return f"the usage limit{_of_kinds(ticket, snapshot)} to reset"
         case Reason.CREDITS:
-            return "the usage limit, which needs more credits"
+            return f"the usage limit{_of_kinds(ticket, snapshot)}, which needs more credits"
         case Reason.BROKEN_BASE:
             return f"the base branch, which is broken{f': {on} repairs it' if on else ''}"
 
@@ -81,7 +81,8 @@ def _words(delay: Delay, ticket: Task, snapshot: RunSnapshot) -> str:
         case Reason.BOUND:
             return "you: too many tickets wait for your word (limits.waiting)"
         case Reason.RESERVE:
-            return "the usage window to reset: `huntaway resume` uses its reserve"
+            window = f"the usage window{_of_kinds(ticket, snapshot)}"
+            return f"{window} to reset: `huntaway resume` uses its reserve"
         case Reason.BLOCKERS:
             return f"its blocker{'s' if len(delay.on) > 1 else ''} {on}"
         case Reason.FILES:
@@ -112,6 +113,11 @@ def _words(delay: Delay, ticket: Task, snapshot: RunSnapshot) -> str:
             return f"{what}: {work.pull_url}"
         case Reason.BASE_CI:
             return "CI for the commit that landed"
+
+
+def _of_kinds(ticket: Task, snapshot: RunSnapshot) -> str:
+    kinds = snapshot.kinds_in_the_way(ticket)
+    return f" of {' or '.join(kinds)}" if kinds else ""
 
 
 def _answer(delay: Delay) -> str:

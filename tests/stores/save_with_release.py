@@ -31,9 +31,10 @@ from adapters.sim.faults import PROFILES, Faults
 from adapters.sim.settings import Chances, Settings
 from adapters.sim.simulation import CLIENT, Simulation
 from adapters.sim.stored import journal_of
+from adapters.sim.twins.account import FillsWindow
 from adapters.sim.twins.protection import Protect
 from adapters.sim.twins.pulls import Somebody
-from runtime import snapshot
+from runtime import HOUR, snapshot
 from runtime.codec import decode, encode
 from runtime.data import Failed, tag_of
 from runtime.store import Batch, Format, Store
@@ -104,6 +105,13 @@ def merge_during_an_update(simulator, done):
             simulator.admit(CLIENT, names.TRACKER, Somebody("merges", task.work.pull), ask=True)
 
 
+def fill_a_window(simulator, done):
+    if not done and any(task.agent for _, task in simulator.state.rows(TASKS).items()):
+        done.add("filled")
+        window = FillsWindow("five-hour", 90, simulator.state.now + 5 * HOUR)
+        simulator.admit(CLIENT, names.ASSISTANT, window, ask=True)
+
+
 def assign(simulator, done):
     if not done:
         done.add("assigned")
@@ -166,6 +174,16 @@ RUNS = {
         },
         faults=Faults(full_context=0.5, denied=0.2, flaky_ci=0.9),
     ),
+    "limit": Run(
+        {
+            "being-told": in_the_mail("quota.await"),
+            "sitting-out": lambda *now: at("quota.due")(*now) and at("limit.await-turn")(*now),
+            "going-on": at("limit.restore-stage"),
+            "credits": at("quota.ask-for-credits"),
+        },
+        faults=Faults(usage_limit=0.3),
+    ),
+    "reserve": Run({"kept": at("reserve.window-resets")}, meddle=fill_a_window),
     "desk": Run({"assignment": at("shift.work")}, meddle=assign),
     "pull": Run(
         {

@@ -104,7 +104,9 @@ def test_every_row_and_all_history_is_kept(moment, home):
     envelope = "CAST(json_extract(CAST(value AS TEXT), '$.envelope') AS BLOB)"
     stored(path, f"INSERT INTO set_aside SELECT id, {envelope}, 'a bug' FROM journal")
     queries = (
-        "SELECT name, key, value FROM rows WHERE name != 'tasks' ORDER BY 1, 2",
+        "SELECT name, key, value FROM rows WHERE name NOT IN ('tasks', 'tabs') ORDER BY 1, 2",
+        "SELECT key, json_remove(CAST(value AS TEXT), '$.kind') FROM rows WHERE name = 'tabs'"
+        " ORDER BY 1",
         "SELECT key FROM rows WHERE name = 'tasks' ORDER BY 1",
         "SELECT id FROM journal",
         "SELECT id, error FROM set_aside",

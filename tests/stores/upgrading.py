@@ -66,6 +66,9 @@ def _world(moment):
     """The release's twin of git knew less of a commit than today's does."""
     world = msgspec.json.decode(_files()[f"{moment}.json"])
 
+    for _, fields in (each["actor"] for each in world["actors"] if each["name"] == "assistant"):
+        fields["limits"] = {"": fields.pop("limit")}  # it had one account
+
     def rows(table):
         return [each["row"] for each in world["rows"] if each["table"] == table]
 

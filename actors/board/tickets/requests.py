@@ -81,6 +81,8 @@ def serve(request: m.TicketRequest, ledger: Ledger, has_tab: HasTab) -> Message 
             moves.leave_limit(ledger, ledger[task])
         case m.HoldStarts(on):
             base.change(ledger, limited=on)
+        case m.HoldReviews(on):
+            base.change(ledger, reviews_limited=on)
         case m.KeepReserve(on):
             base.change(ledger, reserved=on)
         case m.SetPaused(on):

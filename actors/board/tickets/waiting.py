@@ -15,9 +15,10 @@ from actors.board.tickets.added import awaits_a_correction
 from actors.board.tickets.delay import Delay, Line, Reason
 from actors.board.tickets.readiness import before_start, broken_base
 
-# What a ticket's next step takes that others may keep from it: a turn of the model, a base that
-# is not broken, the landing of those that are ordered before it, or its turn with the lander.
-Need = Literal["nothing", "model", "sound-base", "order", "turn"]
+# What a ticket's next step takes that others may keep from it: a turn of its agent's model or its
+# reviewer's, a base that is not broken, the landing of those that are ordered before it, or its
+# turn with the lander.
+Need = Literal["nothing", "model", "reviewer", "sound-base", "order", "turn"]
 
 _LIMITS = {Stage.QUOTA_BLOCKED: Reason.USAGE_LIMIT, Stage.AWAITING_QUOTA_APPROVAL: Reason.CREDITS}
 _NEARNESS = {Stage.APPROVED: 1, Stage.EXECUTED: 2} | dict.fromkeys(FROM_WORK_REVIEW, 2)
@@ -88,12 +89,14 @@ def before_step(
             return None
         case "model":
             return _giving_way(tasks, ticket, attended) if base.reserved else None
+        case "reviewer":
+            return _for_a_reviewer(base)
         case "sound-base":
             return broken_base(ticket, base) or _behind_parent(ticket)
         case "order":
             ahead = (each.id for each in earlier_than(tasks, ticket) if not each.has_landed)
             first = next((each for each in ahead if each in ticket.after), None)
-            return Delay(Reason.LANDING_ORDER, (first,)) if first else None
+            return Delay(Reason.LANDING_ORDER, (first,)) if first else _for_a_reviewer(base)
         case "turn":
             return broken_base(ticket, base) or _in_line(tasks, ticket)
 
@@ -143,6 +146,10 @@ def _for_the_lander(ticket: Task, line: Line) -> Delay | None:
     if line.queues_to_verify:
         return Delay(Reason.LANDER_VERIFY)
     return Delay(Reason.BASE_QUEUE, line.aboard, train=line.train)
+
+
+def _for_a_reviewer(base: Base) -> Delay | None:
+    return Delay(Reason.USAGE_LIMIT) if base.reviews_limited else None
 
 
 def _behind_parent(ticket: Task) -> Delay | None:

@@ -73,6 +73,7 @@ def _holds(ctx: Context) -> list[str]:
         "All work is paused.": base.paused,
         "The base branch is broken.": base.broken,
         "Work waits for the usage limit to reset.": base.limited,
+        "Reviews wait for the usage limit to reset.": base.reviews_limited,
     }
     return [line for line, holds_now in holds.items() if holds_now]
 

@@ -5,10 +5,12 @@ needs a value is an edit in `_RESHAPING`, and a step that goes is a reason in `_
 """
 
 import sqlite3
+from copy import deepcopy
 
 from adapters.daemon.migrations.documents import Documents, Json, Reshaping, tagged
 
 _LANDER = "lander"
+_CLAUDE = "claude"  # the default kind, and the only one that told of its usage
 _READ_THE_BOARD = {"type": "agent.wait"}  # any outcome at this step has an agent do that
 _JOB_STEPS = ("agent.work", "agent.at-gate", "agent.record", "agent.record-later")
 
@@ -37,6 +39,7 @@ def migrate(db: sqlite3.Connection) -> None:
         del watch["task"]
     _answer_removals_anew(run)
     _name_kinds(run)
+    _split_the_account(run)
     run.reshape(_RESHAPING)
     run.write(db)
     _RESHAPING.apply_to_history(db)
@@ -108,12 +111,42 @@ def _answer_removals_anew(run: Documents) -> None:
 
 
 def _name_kinds(run: Documents) -> None:
-    """The release had one kind. The sessions' actors know which, if it was not the default."""
-    states = [*run.of_kind("session").values(), *run.waits.values()]
-    configs = (each for each in tagged(states) if each["type"] == "config.sessions")
-    kind = next((each["kind"] for each in configs), "claude")
-    for holder in (*run.table("tabs"), *run.of_kind("start-session").values()):
-        holder["kind"] = kind
+    """The release had one kind, which the config of a session that runs still names."""
+    kinds = {
+        each["seat"]["name"]: running["config"]["sessions"]["kind"]
+        for each in run.of_kind("session").values()
+        if (running := each["tenure"]["running"])
+    }
+    for tab in run.table("tabs"):
+        tab["kind"] = kinds.get(tab["seat"]["name"]) or next(iter(kinds.values()), _CLAUDE)
+    for name, start in run.of_kind("start-session").items():
+        steps = (wait["then"] for wait in run.waits_of(name))
+        configs = (each for each in tagged(list(steps)) if each["type"] == "config.sessions")
+        start["kind"] = next((each["kind"] for each in configs), "")
+        if start["kind"] and (listed := run.rows.get(("tabs", start["seat"]["name"]))):
+            listed["kind"] = start["kind"]
+
+
+def _split_the_account(run: Documents) -> None:
+    for quota in run.of_kind("quota").values():
+        reserve = quota.pop("reserve")
+        limits = {"type": "config.limits", "reserve": reserve["above"]}
+        account = {field: quota.pop(field) for field in ("due", "timer", "question")}
+        account |= {field: reserve[field] for field in ("windows", "waived")}
+        account.update(is_limited=quota["holds_starts"], is_reserved=reserve["is_kept"])
+        quota.update(
+            accounts={_CLAUDE: {"type": "quota.account", **account}},
+            reserve_timer=reserve["timer"],
+            waiting=[{"type": "quota.waiter", "ask": n, "kind": _CLAUDE} for n in quota["waiting"]],
+            config={"type": "config", "limits": limits},
+            keeps_reserve=reserve["is_kept"],
+        )
+    errands = run.of_kind("errand")
+    for name, wait in run.of_kind("sit-out-limit").items():
+        errand = deepcopy(errands[run.actors[name]["parent"]])
+        del wait["voice"]
+        wait.update(seat=errand["seat"], config=errand["configured"]["config"])
+        wait["is_replaceable"] = False
 
 
 # Values. A mapping of the user's may have a key `type` too, so each edit looks at a second key.
@@ -177,6 +210,14 @@ def _denied(denied: Json) -> None:
     }
 
 
+def _of_claude(value: Json) -> None:
+    value["kind"] = _CLAUDE
+
+
+def _await_quota(request: Json) -> None:
+    request.update(kind=_CLAUDE, config={"type": "config"})
+
+
 _RESHAPING = Reshaping(
     edits={
         "task": _task,
@@ -185,6 +226,10 @@ _RESHAPING = Reshaping(
         "config.overlap": _overlap,
         "assistant.denied": _denied,
         "review.await-findings": _await_findings,
+        "quota.await": _await_quota,
+        "quota.due": _of_claude,
+        "quota.ask-for-credits": _of_claude,
+        "reserve.windows-shown": _of_claude,
     },
     retired=(
         *("board.join-queue", "board.leave-queue", "skip-update.must-update"),

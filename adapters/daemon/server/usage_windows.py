@@ -14,12 +14,13 @@ EVERY_SECONDS = 3
 
 
 async def watch_windows(home: Home, ask: Callable[[str, Message], Awaitable[Message]]) -> None:
-    told: tuple[Window, ...] = ()
+    told: dict[str, tuple[Window, ...]] = {}
     read_at = 0
     while True:
         if (shown_at := last_shown_at(home)) != read_at:
-            read_at, windows = shown_at, await anyio.to_thread.run_sync(latest_windows, home)
-            if windows and windows != told:
-                await ask(names.QUOTA, WindowsShown(windows))
-                told = windows
+            read_at, shown = shown_at, await anyio.to_thread.run_sync(latest_windows, home)
+            for kind, windows in shown.items():
+                if windows != told.get(kind):
+                    await ask(names.QUOTA, WindowsShown(kind, windows))
+                    told[kind] = windows
         await anyio.sleep(EVERY_SECONDS)

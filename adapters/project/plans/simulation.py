@@ -2,9 +2,9 @@
 
 from typing import Annotated
 
-from msgspec import Meta
+from msgspec import Meta, field
 
-from actors.base.config import Duration, Positive
+from actors.base.config import Duration, Positive, Word
 from runtime import DAY, HOUR, MINUTE, SECOND, Data
 
 Chance = Annotated[float, Meta(ge=0, le=1)]
@@ -66,7 +66,7 @@ class CostModel(Data, tag="sim.cost"):
 
 
 class UsageWindows(Data, tag="sim.usage"):
-    """How many dollars' worth of work each window of the account holds. 0 is no limit."""
+    """How many dollars' worth of work each window of an account holds. 0 is no limit."""
 
     five_hour_dollars: Dollars = 0.0
     weekly_dollars: Dollars = 0.0
@@ -77,4 +77,5 @@ class SimulationSettings(Data, tag="sim.settings"):
     chances: Chances = Chances()
     user: UserHours = UserHours()
     cost: CostModel = CostModel()
-    usage: UsageWindows = UsageWindows()
+    usage: UsageWindows = UsageWindows()  # each kind of assistant has so much
+    usage_for: dict[Word, UsageWindows] = field(default_factory=dict)  # by kind, in its place

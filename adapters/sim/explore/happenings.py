@@ -159,7 +159,11 @@ def _marks(simulation: Simulation) -> _Possible:
 
 def _full_windows(simulation: Simulation) -> _Possible:
     resets_at = simulation.simulator.state.now + 2 * HOUR
-    return [(names.ASSISTANT, FillsWindow("five-hour", percent, resets_at)) for percent in (50, 90)]
+    return [
+        (names.ASSISTANT, FillsWindow("five-hour", percent, resets_at, kind))
+        for kind in simulation.plan.config.sessions.roles_by_kind()
+        for percent in (50, 90)
+    ]
 
 
 MISHAPS: dict[Mishap, Callable[[Simulation], _Possible]] = {

@@ -1,7 +1,7 @@
 """Small random plans in which tickets get in each other's way."""
 
 import random
-from typing import Literal
+from typing import Literal, get_args
 
 import attrs
 from msgspec.structs import replace
@@ -15,6 +15,7 @@ from actors.base.config import (
     Landing,
     Limits,
     Overlap,
+    SessionRole,
     Sessions,
     Waits,
 )
@@ -28,6 +29,7 @@ FILES = ["a.py", "b.py", "c.py", "d.py", "src", "src/e.py", "src/*.py", "README.
 _UPDATES: list[Literal["auto", "always", "on-overlap"]] = ["auto", "auto", "always", "on-overlap"]
 _METHODS: list[Literal["auto", "squash", "merge", "rebase"]] = ["auto", "squash", "merge", "rebase"]
 _OVERLAPS: list[Literal["lines", "files"]] = ["lines", "files"]
+_KIND_LISTS = [("claude",), ("codex",), ("claude", "codex"), ("codex", "claude")]
 PRIORITIES: list[Priority] = ["high", "none", "none", "low"]
 BUDGETS = [Budget(tokens=5_000_000), Budget(dollars=30.0)]  # a ticket or two
 
@@ -89,6 +91,7 @@ def quick_world(seed: int) -> Plan:
         operator=draw.random() < 0.2,
         orchestrator=draw.random() < 0.3,
         instructions=draw.choice([(), ("README.md",)]),
+        kinds=_kinds(random.Random(f"kinds {seed}")),
     )
     handoff = HandoffSettings(after=draw.choice([2, 4, 30, 30]))
     close = CloseSettings(tuple(each.slug for each in plan.milestones if draw.random() < 0.1))
@@ -120,6 +123,12 @@ def quick_world(seed: int) -> Plan:
         ),
     )
     return attrs.evolve(plan, config=config, simulation=simulation)
+
+
+def _kinds(draw: random.Random) -> dict[SessionRole, tuple[str, ...]]:
+    """Half of the worlds have only the default kind."""
+    roles = get_args(SessionRole) if draw.random() < 0.5 else ()
+    return {role: draw.choice(_KIND_LISTS) for role in roles}
 
 
 def with_protection(plan: Plan, seed: int) -> tuple[Plan, Protect | None]:

@@ -15,7 +15,7 @@ from adapters.sim.report.limits import Limit
 from adapters.sim.simulation import Simulation
 from adapters.sim.twins.faults import Faults
 from adapters.sim.twins.twin import World
-from adapters.sim.twins.usage import capacities
+from adapters.sim.twins.usage import has_windows
 from runtime.chooser import Chooser
 from runtime.kernel import Record
 
@@ -91,7 +91,7 @@ class _Bench:
 
     def measure(self, plan: Plan) -> tuple[float, tuple[Limit, ...]] | None:
         # An exact session uses the least that any does, which would hide a usage limit.
-        exact = not capacities(plan.simulation)
+        exact = not has_windows(plan.simulation)
         world, trials = World(plan.simulation, Faults(), exact), []
         try:
             for seed in range(self.seeds):

@@ -17,10 +17,10 @@ from actors.board.stages import Stage
 from actors.board.task import FOLLOWERS, Base, Task, Tasks
 from actors.board.tickets.moves import is_past_stopping
 from actors.lander.queue import QUEUE, Offered
-from actors.session.quota import Reserve
+from actors.session.quota import Account
 from adapters.sim.forecast.result import Held
 from adapters.sim.twins.account import NO_LIMIT, UsesUp
-from adapters.views.snapshot import Orchestration, RunSnapshot, UsageLimit
+from adapters.views.snapshot import Orchestration, RunSnapshot
 from runtime import SECOND
 from runtime.state import State
 
@@ -47,8 +47,8 @@ class BoardCopy:
     offers: tuple[Offered, ...]
     trains: tuple[tuple[str, ...], ...]  # whose tickets are settled, the one under way first
     base: Base
-    reserve: Reserve
-    limit: UsesUp
+    accounts: dict[str, Account]  # this and the next by kind
+    limits: dict[str, UsesUp]
 
     held: tuple[Held, ...]
     is_paused: bool
@@ -58,7 +58,7 @@ class BoardCopy:
 
 def copy_board(state: State) -> BoardCopy:
     snapshot = RunSnapshot(state)
-    tasks, base, usage = snapshot.tasks, snapshot.base, snapshot.usage_limit()
+    tasks, base, accounts = snapshot.tasks, snapshot.base, snapshot.accounts()
     running = snapshot.orchestrations()
 
     on_board = [task for _, task in tasks.items() if task.number and task.slug]
@@ -89,9 +89,9 @@ def copy_board(state: State) -> BoardCopy:
         ),
         offers=tuple(offer for task, offer in snapshot.read(QUEUE).items() if task in moving),
         trains=tuple(snapshot.coming_trains()),
-        base=replace(base, paused=False, limited=False),
-        reserve=attrs.evolve(usage.reserve, is_kept=base.reserved, timer=0),
-        limit=_limit(usage),
+        base=replace(base, paused=False, limited=False, reviews_limited=False),
+        accounts={kind: _with_no_limit(each) for kind, each in accounts.items()},
+        limits={kind: _limit(each) for kind, each in accounts.items()},
         held=tuple(Held(task.number, held[task.id]) for task in left if task.id in held),
         is_paused=base.paused,
         over_budget=tuple(slug for slug in slugs if held_by_budget(snapshot, slug)),
@@ -178,8 +178,13 @@ def _for_tickets(config: Config) -> Config:
     return replace(config, budget=Budget(), desk=DeskSettings(), sessions=sessions, waits=waits)
 
 
-def _limit(usage: UsageLimit) -> UsesUp:
-    if usage.needs_credits:
+def _with_no_limit(account: Account) -> Account:
+    """The sessions of the copy meet that anew."""
+    return Account(windows=account.windows, waived=account.waived, is_reserved=account.is_reserved)
+
+
+def _limit(account: Account) -> UsesUp:
+    if account.question:
         return UsesUp(0, needs_credits=True)
-    full = [window.resets_at for window in usage.reserve.windows.values() if window.percent >= 100]
-    return UsesUp(max([usage.due, *full])) if usage.holds_starts or full else NO_LIMIT
+    full = [each.resets_at for each in account.windows.values() if each.percent >= 100]
+    return UsesUp(max([account.due, *full])) if account.is_limited or full else NO_LIMIT

@@ -83,7 +83,8 @@ class Continuation:
         self._put_rules_and_limits()
         for name, actor in self._actors().items():
             self.simulator.boot(name, actor)
-        self.simulator.admit(CLIENT, names.QUOTA, WindowsShown(()), ask=True)
+        settle = WindowsShown(outset.board.config.sessions.kind, ())
+        self.simulator.admit(CLIENT, names.QUOTA, settle, ask=True)
 
     def run(self) -> None:
         state, budget = self.simulator.state, STEPS_FOR_A_TICKET * len(self._outset.board.tickets)
@@ -112,16 +113,18 @@ class Continuation:
         if not (use := self._outset.fit.window_use):
             return settings
 
-        def capacity(name: str) -> float:
-            if name not in use:
+        def capacity(kind: str, name: str) -> float:
+            if not (seen := use.get((kind, name))):
                 return 0.0
-            error = self._random.lognormvariate(0, DOUBT_OF_USAGE + 1 / use[name].percent)
-            return 100 * use[name].worked / use[name].percent * error / MICRODOLLARS
+            error = self._random.lognormvariate(0, DOUBT_OF_USAGE + 1 / seen.percent)
+            return 100 * seen.worked / seen.percent * error / MICRODOLLARS
 
+        by_kind = {
+            kind: UsageWindows(capacity(kind, "five-hour"), capacity(kind, "weekly"))
+            for kind in sorted({kind for kind, _ in use})
+        }
         free = replace(settings.cost, dollars_per_million_tokens=0.0)
-        return replace(
-            settings, cost=free, usage=UsageWindows(capacity("five-hour"), capacity("weekly"))
-        )
+        return replace(settings, cost=free, usage=UsageWindows(), usage_for=by_kind)
 
     def _put_board(self) -> None:
         board, state = self._outset.board, self.simulator.state
@@ -157,30 +160,30 @@ class Continuation:
             # A colleague is taken to approve as soon as the user answers.
             protect = Protect(rules, approves_after=self._paces["answer"].median)
             state.rows(PROTECTIONS).set(BASE_BRANCH, protect)
-        for name, capacity in usage.capacities(self.world.settings).items():
-            if window := board.reserve.windows.get(name):
-                used = usage.Used(name, capacity * window.percent // 100, window.resets_at)
-                state.rows(usage.WINDOWS).set(name, used)
+        for kind, account in board.accounts.items():
+            for name, capacity in usage.capacities(self.world.settings, kind).items():
+                if window := account.windows.get(name):
+                    used = usage.Used(name, capacity * window.percent // 100, window.resets_at)
+                    state.rows(usage.WINDOWS).set(usage.key_of(kind, name), used)
 
     def _actors(self) -> dict[str, Actor]:
         board, fit, world = self._outset.board, self._outset.fit, self.world
         rests = {key: self._rest(underway) for key, underway in fit.work.items()}
         now, answer = self._outset.now, self._paces["answer"].quantile(self._random.random())
         delays = dict.fromkeys(fit.with_the_user, fit.user.next_present(now + answer) - now)
-        reserve = attrs.evolve(
-            board.reserve, windows=dict(board.reserve.windows), waived=dict(board.reserve.waived)
-        )
         actors = setup.twins(self.plan, world) | roots()
         actors |= {
             names.ASSISTANT: ResumingAssistant(
-                world, board.limit, rests, delays, charges_time=bool(fit.window_use)
+                world, board.limits, rests, delays, charges_time=bool(fit.window_use)
             ),
             names.REPO: ResumingRepo(world, rests),
             names.TRACKER: TrackerTwin(
                 world, issues=issues_of(board.tickets), workflow=workflow_for(self.plan.config)
             ),
             names.LANDER: Lander(parts=list(board.trains)),
-            names.QUOTA: Quota(reserve=reserve),
+            names.QUOTA: Quota(
+                dict(board.accounts), config=board.config, keeps_reserve=board.base.reserved
+            ),
             USER: UserTwin(world),
         }
         for lead in board.leads:

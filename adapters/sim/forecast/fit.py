@@ -33,7 +33,7 @@ class Fit:
     rates: dict[Event, RateEstimate]
     user: UserHours
     hours_are_fitted: bool
-    window_use: dict[str, WindowUse]
+    window_use: dict[tuple[str, str], WindowUse]  # by kind of assistant and name
     ci_from_github: int  # how many of the CI times
     work: dict[tuple[str, type], Underway]  # by ticket and request
     ci: dict[str, Underway]  # by commit
@@ -91,8 +91,8 @@ def fit(
         for event in get_args(Event)
     }
     use = {
-        name: each
-        for name, each in history.window_use.items()
+        key: each
+        for key, each in history.window_use.items()
         if each.percent >= SHOWS_A_RATE and each.worked
     }
     from_github = max(len(durations["ci"].lengths) - len(history.ci_lengths), 0)

@@ -96,7 +96,7 @@ def _band(now: int, seconds: Sequence[float | None]) -> Band | None:
 
 def _basis(outset: Outset, history: WorkHistory, github_trouble: str) -> result.Basis:
     fitted, user = outset.fit, outset.fit.user
-    an_hour = {name: HOUR * use.percent / use.worked for name, use in fitted.window_use.items()}
+    an_hour = {key: HOUR * use.percent / use.worked for key, use in fitted.window_use.items()}
     return result.Basis(
         journal_seconds=0 if history.first is None else (history.last - history.first) / SECOND,
         landed=len(history.landed),
@@ -117,8 +117,11 @@ def _basis(outset: Outset, history: WorkHistory, github_trouble: str) -> result.
             "journal" if fitted.hours_are_fitted else "given" if user.hours < 24 else "assumed",
         ),
         windows=tuple(
-            result.WindowBasis(name, window.percent, window.resets_at, an_hour.get(name))
-            for name, window in sorted(outset.board.reserve.windows.items())
+            result.WindowBasis(
+                name, window.percent, window.resets_at, an_hour.get((kind, name)), kind
+            )
+            for kind, account in sorted(outset.board.accounts.items())
+            for name, window in sorted(account.windows.items())
             if window.resets_at > outset.now
         ),
     )

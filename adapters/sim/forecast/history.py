@@ -16,6 +16,7 @@ from actors.ports import instructions as i
 from actors.ports import repo
 from actors.ports.assistant import AwaitTabState, TabState
 from actors.ports.forge import Checks, ReadChecks, RerunChecks
+from actors.ports.terminal import StartAgent
 from actors.session.quota import Window, WindowsShown
 from runtime import MINUTE, Abandoned, Message, Trouble
 from runtime.data import Recovered, Slept
@@ -79,7 +80,7 @@ class CiWatch:
 
 @attrs.define
 class WindowUse:
-    """A usage window rose by so many percent during so much time of sessions' work."""
+    """A usage window rose by so many percent during so much time of its sessions' work."""
 
     percent: int = 0
     worked: int = 0
@@ -94,7 +95,7 @@ class WorkHistory:
     answers: list[tuple[int, int]] = attrs.Factory(list)  # when asked, and when answered
     occasions: Counter[Event] = attrs.Factory(Counter)
     happened: Counter[Event] = attrs.Factory(Counter)
-    window_use: dict[str, WindowUse] = attrs.Factory(dict)
+    window_use: dict[tuple[str, str], WindowUse] = attrs.Factory(dict)  # by assistant and name
     landed: set[str] = attrs.Factory(set)  # tickets
     # The commits of the base branch that were seen, oldest first, with the files of each landing.
     trunk: dict[str, tuple[str, ...]] = attrs.Factory(dict)
@@ -129,8 +130,9 @@ class _Reader:
         self._unjudged: set[str] = set()  # the heads of the train that was built last
         self._red_trains: list[set[str]] = []  # each with its heads that have not landed since
         self._last_asked: dict[str, int] = {}  # by ticket
-        self._worked = 0
-        self._windows: dict[str, tuple[Window, int]] = {}  # each with `_worked` as it was then
+        self._assistants: dict[str, str] = {}  # by session's actor, its kind
+        self._worked: Counter[str] = Counter()  # by assistant; "" if its start is not known
+        self._windows: dict[tuple[str, str], tuple[Window, int]] = {}  # with the work until then
 
     def read(self, entry: Entry) -> None:
         history, envelope, now = self.history, entry.envelope, entry.at
@@ -201,9 +203,11 @@ class _Reader:
                     self._answer(asked, now)
             case Abandoned() if envelope.sender in history.asked:
                 self._end_question(envelope.sender, now)
-            case WindowsShown(windows):
+            case StartAgent(name=session, kind=assistant):
+                self._assistants[names.session_actor(session)] = assistant
+            case WindowsShown(assistant, windows):
                 for window in windows:
-                    self._window(window)
+                    self._window(assistant, window)
 
     def _reply(self, envelope: Envelope, now: int) -> None:
         reply = envelope.body
@@ -216,7 +220,7 @@ class _Reader:
                 self.history.lengths[span.kind].append(span.worked(now))
             if isinstance(span.request, i.TicketWork):
                 self.history.count("prompt", happened=span.needed_the_user)
-                self._worked += span.worked(now)
+                self._worked[self._assistants.get(span.worker, "")] += span.worked(now)
         elif (tab := self._scene_reads.pop(envelope.answers, "")) and isinstance(reply, TabState):
             for span in self._spans_of(tab):
                 (span.halt if reply.prompt or reply.is_with_user else span.go_on)("tab", now)
@@ -326,13 +330,14 @@ class _Reader:
         if not answers or asked > answers[-1][1] or now - answers[-1][1] > ONE_VISIT:
             answers.append((asked, now))
 
-    def _window(self, window: Window) -> None:
-        before, worked = self._windows.get(window.name, (None, 0))
-        self._windows[window.name] = window, self._worked
+    def _window(self, assistant: str, window: Window) -> None:
+        key, total = (assistant, window.name), self._worked[assistant] + self._worked[""]
+        before, worked = self._windows.get(key, (None, 0))
+        self._windows[key] = window, total
         if before and before.resets_at == window.resets_at and before.percent < 100:
-            use = self.history.window_use.setdefault(window.name, WindowUse())
+            use = self.history.window_use.setdefault(key, WindowUse())
             use.percent += window.percent - before.percent
-            use.worked += self._worked - worked
+            use.worked += total - worked
 
 
 def _is_of_a_train(actor: str) -> bool:

@@ -142,11 +142,13 @@ def _cases(kind: str, cases: int, basis: Basis) -> str:
 def _usage(forecast: Forecast) -> Iterator[tuple[str, str, str]]:
     if not forecast.basis.windows:
         yield "Usage limit", "unknown", "no session has reported one"
+    are_several = len({window.kind for window in forecast.basis.windows}) > 1
     for window in forecast.basis.windows:
+        name = one_line(f"{window.kind} {window.name}" if are_several else window.name)
         rate = window.percent_an_hour
         use = "its rise is assumed" if rate is None else f"{rate:.1f}% more for an hour's work"
         reset = _moment(window.resets_at, forecast.at)
-        yield f"The {one_line(window.name)} limit", f"{window.percent}%", f"until {reset}; {use}"
+        yield f"The {name} limit", f"{window.percent}%", f"until {reset}; {use}"
 
 
 def _moment(time: int, now: int) -> str:

@@ -8,9 +8,10 @@ import attrs
 
 from actors.base.names import ticket_id
 from adapters.project.plans.model import Plan
+from adapters.project.plans.simulation import UsageWindows
 from adapters.sim.forecast.compare import with_setting
 from adapters.sim.report.limits import Limit
-from adapters.sim.twins.usage import capacities
+from adapters.sim.twins.usage import has_windows
 from adapters.views.shareable import may_be_shared
 
 MORE_HOURS = 4
@@ -38,10 +39,10 @@ def remedies(plan: Plan, limit: Limit) -> Iterator[Remedy]:
             yield from _cut_chain(plan, limit.on)
         case "user":
             yield from _for_the_user(plan)
-        case "usage" if capacities(plan.simulation):
-            usage = plan.simulation.usage
-            doubled = {key: 2 * getattr(usage, key) for key in usage.__struct_fields__}
-            yield Remedy("twice the usage limit", with_setting(plan, "simulation.usage", doubled))
+        case "usage" if has_windows(plan.simulation):
+            own = {kind: _doubled(each) for kind, each in plan.simulation.usage_for.items()}
+            larger = with_setting(plan, "simulation.usage", _doubled(plan.simulation.usage))
+            yield Remedy("twice the usage limit", with_setting(larger, "simulation.usage_for", own))
         case "landing":
             yield from _for_the_lander(plan)
 
@@ -65,6 +66,10 @@ def _more_slots(plan: Plan, full: tuple[str, ...]) -> Remedy:
         return cap
     both = _setting(cap.plan, "limits.agents", 2 * limits.agents)
     return Remedy(f"{cap.words} and {both.words}", both.plan)
+
+
+def _doubled(usage: UsageWindows) -> dict[str, float]:
+    return {key: 2 * getattr(usage, key) for key in usage.__struct_fields__}
 
 
 def _cut_chain(plan: Plan, chain: tuple[str, ...]) -> Iterator[Remedy]:

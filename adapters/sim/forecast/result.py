@@ -45,6 +45,7 @@ class WindowBasis(Struct, frozen=True):
     percent: int
     resets_at: int
     percent_an_hour: float | None  # of one session's work. None if the journal does not show it
+    kind: str  # of assistant
 
 
 class Basis(Struct, frozen=True):

@@ -15,6 +15,7 @@ from adapters.sim.forecast.estimates import Pace
 from adapters.sim.twins import usage
 from adapters.sim.twins.account import UsesUp
 from adapters.sim.twins.assistant import AssistantTwin, Conduct, Mind, Script, model
+from adapters.sim.twins.assistant.mind import pane_of
 from adapters.sim.twins.history import work_at
 from adapters.sim.twins.repo import RepoTwin
 from adapters.sim.twins.twin import World
@@ -47,14 +48,14 @@ class ResumingAssistant(AssistantTwin):
     def __init__(
         self,
         world: World,
-        limit: UsesUp,
+        limits: dict[str, UsesUp],
         rests: Rests,
         delays: dict[str, int],
         *,
         charges_time: bool,
     ) -> None:
         super().__init__(world)
-        self.limit = limit
+        self.limits = dict(limits)
         self.rests = rests
         self.delays = delays  # by ticket, until the user lets it go on
         self.charges_time = charges_time  # the usage windows hold time of work, and not money
@@ -66,7 +67,7 @@ class ResumingAssistant(AssistantTwin):
             rest = self.rests.pop((ticket, type(instruction)), 0)
             takes = rest or self.world.duration(median, ctx)
             if self.charges_time:
-                usage.charge(takes, settings, ctx)
+                usage.charge(takes, pane_of(message.session, ctx).kind, settings, ctx)
             takes += self.delays.pop(ticket, 0)
             stops = ctx.chooser.chance(self.world.faults.prompt)
             conduct: Conduct = "prompts" if stops else "reports"

@@ -7,6 +7,7 @@ from actors.base.items import ITEMS, OPEN, SHELF, is_pending
 from actors.board.runs.rows import RUNS
 from actors.board.task import BASE, BASES, TASKS
 from actors.ports.files import Configured
+from adapters.sim.promises.kinds import asks_for_credits
 from adapters.sim.promises.violations import Violations
 from adapters.support.observer import Observer
 from runtime import Done
@@ -32,7 +33,7 @@ class DeskProgress:
         base = watch.read(BASES).get(BASE)
         if base and base.paused:  # no worker begins anything until the user's word
             waiting |= {task.id for task in tasks if not (task.decision or task.result)}
-        if items and base and base.limited:  # any keeper may hold the question about credits
+        if asks_for_credits(watch):  # any keeper may hold that question
             waiting |= {task.id for task in tasks if task.worker}
         while held_up := [
             task.id

@@ -14,6 +14,7 @@ from actors.ports.files import Configured
 from actors.ports.issues import Issue
 from actors.session.visits import VISITS
 from adapters.sim.promises.consent import Consent
+from adapters.sim.promises.kinds import asks_for_credits
 from adapters.sim.promises.violations import Violations
 from adapters.sim.twins.ci import CI_RUNS
 from adapters.sim.twins.tracker import ISSUES, MILESTONES
@@ -139,7 +140,9 @@ class ProgressPromises:
         base = self._watch.read(BASES).get(BASE)
         if base and base.broken:
             causes += [base.repair] if base.repair else self._begun
-        if base and base.limited:
+        is_for_a_review = task.agent and task.stage == Stage.AWAITING_WORK_REVIEW
+        is_limited = base and (base.limited or (base.reviews_limited and is_for_a_review))
+        if is_limited or (task.stage in LIMITED and asks_for_credits(self._watch)):
             causes += self._begun  # any operator may hold the question about credits
         return causes
 

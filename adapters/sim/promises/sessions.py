@@ -27,6 +27,7 @@ from actors.ports.terminal import ClosePane, FindRows, WaitIdle
 from actors.session.tab_watch import GO_ON
 from actors.session.tabs import TABS
 from adapters.sim.promises.consent import Consent
+from adapters.sim.promises.kinds import KindPromises
 from adapters.sim.promises.rests import RestPromise
 from adapters.sim.promises.violations import Violations
 from adapters.sim.twins.assistant import MINDS, Mind
@@ -178,6 +179,7 @@ class SessionPromises:
         RecapPromise(watch, violations)
         RestPromise(watch, violations)
         self._visits = VisitPromise(watch, violations)
+        self._kinds = KindPromises(watch, violations)
 
     def _configured(self, configured: Configured, _: Envelope) -> None:
         if configured.config.limits not in self._limits:
@@ -288,7 +290,7 @@ class SessionPromises:
         )
         if not on_word:
             self._visits.check_close(name, mind)
-        if not (mind.unread or mind.owes_report):
+        if not (mind.unread or (mind.owes_report and not self._kinds.may_give_way(name))):
             return
         patience = min(len(PASSING_FAULTS.pauses), *(limits.reminders for limits in self._limits))
         silent = self._tries[name] > patience

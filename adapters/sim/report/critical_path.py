@@ -110,7 +110,8 @@ class CriticalPath:
         return limits_of(last, self._windows)
 
     def _base_changed(self, old: Base | None, new: Base | None) -> None:
-        if old and new and (old.limited > new.limited or old.reserved > new.reserved):
+        holds = ("limited", "reviews_limited", "reserved")
+        if old and new and any(getattr(old, each) > getattr(new, each) for each in holds):
             self._lifted = Path(None, self._watch.record.at, "usage")
         elif old and new and old.paused > new.paused:
             self._lifted = Path(None, self._watch.record.at, "user")

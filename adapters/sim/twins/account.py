@@ -1,6 +1,7 @@
-"""The usage limit that all simulated sessions share."""
+"""The usage limits of simulated sessions. Those of one kind share an account."""
 
 from actors.base import names
+from actors.base.config import Sessions
 from actors.ports.assistant import Limited
 from actors.session.quota import Window, WindowsShown
 from adapters.sim.twins.twin import Happening
@@ -14,6 +15,7 @@ class UsesUp(Happening, tag="sim.uses-up"):
     tells_when: bool = True
     needs_credits: bool = False  # then it lasts until `AddsCredits`
     goes_on: bool = False  # each session, by itself, at the reset
+    kind: str = ""  # with none, every account that has no limit of its own
 
     def holds(self, now: int) -> bool:
         return self.needs_credits or now < self.until
@@ -36,13 +38,15 @@ class FillsWindow(Happening, tag="sim.fills-window"):
     name: str
     percent: int
     resets_at: int
+    kind: str = Sessions().kind
 
     def show(self, ctx: Context) -> None:
-        ctx.send(names.QUOTA, WindowsShown((Window(self.name, self.percent, self.resets_at),)))
+        window = Window(self.name, self.percent, self.resets_at)
+        ctx.send(names.QUOTA, WindowsShown(self.kind, (window,)))
 
 
-def draw_limit(ctx: Context) -> UsesUp:
+def draw_limit(kind: str, ctx: Context) -> UsesUp:
     chance, until = ctx.chooser.chance, ctx.now + ctx.chooser.between(MINUTE, 3 * HOUR)
     if chance(0.15):
-        return UsesUp(0, needs_credits=True)
-    return UsesUp(until, tells_when=not chance(0.3), goes_on=chance(0.3))
+        return UsesUp(0, needs_credits=True, kind=kind)
+    return UsesUp(until, tells_when=not chance(0.3), goes_on=chance(0.3), kind=kind)

@@ -3,6 +3,7 @@
 import attrs
 from msgspec.structs import replace
 
+from actors.base.config import Sessions
 from actors.ports import terminal as port
 from adapters.sim.twins.twin import Happening, Twin
 from runtime import SECOND, Context, Data, Done, Failed, Message, Step, Table, actor
@@ -20,6 +21,7 @@ class Pane(Data, tag="sim.pane"):
     launch: int = 0  # tells one session in this pane from the next
     busy_until: int = 0
     blocked: bool = False
+    kind: str = Sessions().kind
 
     def state(self, now: int) -> port.PaneState:
         if self.blocked:
@@ -203,7 +205,9 @@ class TerminalTwin(Twin):
             return None
         ended = self.cut_off.pop(start.name, self.closed.pop(start.name, 0))
         launch = ended if ended and RESUME_FLAG in start.args else ctx.next_id()
-        ctx.write(PANES).put(pane.id, replace(pane, session=start.name, launch=launch))
+        ctx.write(PANES).put(
+            pane.id, replace(pane, session=start.name, launch=launch, kind=start.kind)
+        )
         if ctx.chooser.chance(faults.doubtful_start):
             nameless = Failed("the agent no longer owns its terminal", "agent_name_not_found")
             self.reply_after(START_DEADLINE, ctx.chooser.pick((timeout, nameless)), ask, ctx)

@@ -63,7 +63,7 @@ def status(everything: bool, as_json: bool) -> None:
         echo_wrapped(found.cost.in_words, "Cost so far: ")
     for budget in found.budgets:
         _print_budget(budget)
-    if found.usage_windows:
+    if found.usage_windows or found.usage_limits:
         _print_usage(found)
     _print_needs(found)
 
@@ -175,10 +175,19 @@ def _print_budget(budget: shapes.Budget) -> None:
 def _print_usage(found: shapes.Status) -> None:
     now = round(time.time() * SECOND)
     windows = (
-        f"{each.name} {each.percent}%, resets in {span(max(each.resets_at - now, 0))}"
+        f"{found.label_of(each)} {each.percent}%, resets in {span(max(each.resets_at - now, 0))}"
         for each in found.usage_windows
     )
-    echo_wrapped(f"\nUsage: {'; '.join(windows)}")
+    echo()
+    if found.usage_windows:
+        echo_wrapped(f"Usage: {'; '.join(windows)}")
+    for limit in found.usage_limits:
+        outlook = (
+            "needs credits"
+            if limit.retry_at is None
+            else f"is tried again in {span(max(limit.retry_at - now, 0))}"
+        )
+        echo_wrapped(f"{one_line(limit.kind)} is at its usage limit, and {outlook}.", fg="yellow")
     if found.keeps_reserve:
         echo_wrapped("No ticket starts until the reset, or `huntaway resume`.", fg="yellow")
 

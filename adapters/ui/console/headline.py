@@ -39,6 +39,7 @@ def banner(client: RunClient) -> Content:
     paused = (each for each in status.budgets if each.state == "paused")
     holds = (
         "Paused: nothing new starts until you press P." if status.paused else "",
+        *(f"{each.kind} is at its usage limit." for each in status.usage_limits),
         "No ticket starts until the usage window resets." if status.keeps_reserve else "",
         *(f"{each.title or each.run} is paused at {each.spending}." for each in paused),
     )
@@ -59,7 +60,7 @@ def _facts(client: RunClient) -> Iterator[Content]:
     if status.cost:
         yield styled.line(f"${status.cost.usd:,.2f}")
     for window in status.usage_windows:
-        yield styled.line(f"{window.name} {window.percent}%", styled.FAINT)
+        yield styled.line(f"{status.label_of(window)} {window.percent}%", styled.FAINT)
 
 
 def _finish(client: RunClient) -> Content:

@@ -193,6 +193,7 @@ class Board:
         base = Base(
             broken=self._holds("broken"),
             limited=self._holds("limited"),
+            reviews_limited=self._holds("reviews_limited"),
             reserved=self._holds("reserved"),
             paused=self._holds("paused"),
         )

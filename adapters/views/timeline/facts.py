@@ -12,6 +12,7 @@ FORMAT = 2  # it has all the facts of format 1, and those of the lander and of p
 Condition = Literal[
     "paused",
     "limited",
+    "reviews_limited",
     "reserved",
     "broken",
     "budget",
@@ -51,7 +52,7 @@ class Moved(Fact, frozen=True, tag="moved"):
     parked: bool = False
     taken: bool = False
     # The first release kept none of these, and its moves are known by having no `need`.
-    need: Literal["nothing", "model", "sound-base", "order", "turn"] | None = None
+    need: Literal["nothing", "model", "reviewer", "sound-base", "order", "turn"] | None = None
     started: int = 0  # its place among all starts
     landed: int = 0  # its landing's place among those
     origin: str = "queued"

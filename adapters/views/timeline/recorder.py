@@ -34,7 +34,7 @@ from runtime.state import Envelope
 
 TEXT_CHARACTERS = 1000
 
-_OF_THE_BASE: tuple[Condition, ...] = ("paused", "limited", "reserved", "broken")
+_OF_THE_BASE: tuple[Condition, ...] = ("paused", "limited", "reviews_limited", "reserved", "broken")
 _PORTS = (names.ASSISTANT, names.FILES, names.JUDGE, names.REPO, names.TERMINAL, names.TRACKER)
 _FAILED = (Stage.FAILED, Stage.CLEANUP_FAILED)
 

@@ -1,5 +1,6 @@
 """What each session has cost over all its launches, and what they show of the usage windows."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import msgspec
@@ -60,9 +61,14 @@ def last_shown_at(home: Home) -> int:
         return 0
 
 
-def latest_windows(home: Home) -> tuple[Window, ...]:
+def latest_windows(home: Home) -> dict[str, tuple[Window, ...]]:
+    """By kind, of those that have shown any."""
+    shown = {kind.name: _latest(kind.windows(home.state / "sessions")) for kind in known_kinds()}
+    return {kind: windows for kind, windows in shown.items() if windows}
+
+
+def _latest(windows: Iterable[Window]) -> tuple[Window, ...]:
     """An idle session repeats an old figure, so the latest window and its highest figure count."""
-    windows = (each for kind in known_kinds() for each in kind.windows(home.state / "sessions"))
     in_order = sorted(windows, key=lambda window: (window.name, window.resets_at, window.percent))
     return tuple({window.name: window for window in in_order}.values())
 

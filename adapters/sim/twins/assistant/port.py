@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from actors.ports import assistant as port
 from actors.ports.inquiry import AwaitReply
 from actors.ports.instructions import Notice
-from adapters.sim.twins.account import NO_LIMIT, AddsCredits, FillsWindow, UsesUp
+from adapters.sim.twins.account import AddsCredits, FillsWindow, UsesUp
 from adapters.sim.twins.assistant import replies, tab, turns
 from adapters.sim.twins.assistant.mind import (
     MINDS,
@@ -131,8 +131,11 @@ class AssistantTwin(TakesTurns):
                 if mind and mind.scene.prompt:
                     tab.leave_prompt(self, session, mind, ctx)
                 return Done()
-            case UsesUp() | AddsCredits():
-                self.limit = request if isinstance(request, UsesUp) else NO_LIMIT
+            case UsesUp(kind=kind):
+                self.limits = (self.limits if kind else {}) | {kind: request}
+                return Done()
+            case AddsCredits():
+                self.limits = {}
                 return Done()
             case Script():
                 self.scripts.append(request)

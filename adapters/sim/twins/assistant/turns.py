@@ -11,7 +11,7 @@ from actors.ports.instructions import Answers, DraftIssues, IssueDraft, Notice, 
 from adapters.ports.assistant.core.kind import kind_named
 from adapters.sim.twins.account import NO_LIMIT, UsesUp, draw_limit
 from adapters.sim.twins.assistant import denials, model, replies
-from adapters.sim.twins.assistant.mind import MINDS, EndTurn, Mind, change_pane
+from adapters.sim.twins.assistant.mind import MINDS, EndTurn, Mind, change_pane, pane_of
 from adapters.sim.twins.assistant.scripts import Script, next_script
 from adapters.sim.twins.twin import Twin
 from adapters.sim.twins.usage import after_catching_up, after_instruction, after_resume
@@ -41,7 +41,7 @@ class Lull(Data, tag="sim.lull"):
 class TakesTurns(Twin):
     drafts: dict[str, tuple[IssueDraft, ...]] = attrs.Factory(dict)
     scripts: list[Script] = attrs.Factory(list)
-    limit: UsesUp = NO_LIMIT
+    limits: dict[str, UsesUp] = attrs.Factory(dict)  # by kind
     lulls: dict[str, Lull] = attrs.Factory(dict)  # by session, until its next instruction
 
     def read(self, message: port.Deliver, mind: Mind, ctx: Context) -> None:
@@ -73,10 +73,11 @@ class TakesTurns(Twin):
             mind = replace(mind, denial=None)
         script = next_script(self.scripts, self.world, session, instruction, rerun, ctx)
         median = model.median_time(instruction, self.world.settings.durations, ctx)
-        takes = self._unless_limited(script.takes or self.world.duration(median, ctx), ctx)
+        takes = self._unless_limited(session, script.takes or self.world.duration(median, ctx), ctx)
         turn = ctx.next_id()
         fresh = Mind(mind.launch, mind.unread, mind.read, turn, instruction, script.conduct, True)
-        usage = after_instruction(self._after_lull(session, mind, ctx), self.world, ctx)
+        kind = pane_of(session, ctx).kind
+        usage = after_instruction(self._after_lull(session, kind, mind, ctx), kind, self.world, ctx)
         fresh = replace(fresh, usage=usage, typed=mind.typed, denial=mind.denial)
         end = EndTurn(session, turn, script.report, script.command)
         fresh = replace(
@@ -92,27 +93,29 @@ class TakesTurns(Twin):
         if not stalls:
             ctx.after(takes, then=end)
 
-    def _after_lull(self, session: str, mind: Mind, ctx: Context) -> port.Usage:
+    def _after_lull(self, session: str, kind: str, mind: Mind, ctx: Context) -> port.Usage:
         """Only instructions are charged, so the first one after a rest pays for the return."""
         lull = self.lulls.pop(session, None)
         if lull and lull.launch != mind.launch:
-            return after_catching_up(mind.usage, self.world, ctx)
+            return after_catching_up(mind.usage, kind, self.world, ctx)
         if lull and lull.was_resumed:
-            return after_resume(mind.usage, ctx.now - lull.since, self.world, ctx)
+            return after_resume(mind.usage, kind, ctx.now - lull.since, self.world, ctx)
         return mind.usage
 
-    def _unless_limited(self, takes: int, ctx: Context) -> int:
-        return SECOND if self.limit.holds(ctx.now + SECOND) else takes
+    def _limit_of(self, session: str, ctx: Context) -> UsesUp:
+        return self.limits.get(pane_of(session, ctx).kind) or self.limits.get("", NO_LIMIT)
+
+    def _unless_limited(self, session: str, takes: int, ctx: Context) -> int:
+        return SECOND if self._limit_of(session, ctx).holds(ctx.now + SECOND) else takes
 
     def go_on(self, rest: EndTurn, mind: Mind, ctx: Context) -> None:
-        takes = self._unless_limited(REST_OF_A_TURN, ctx)
+        takes = self._unless_limited(rest.session, REST_OF_A_TURN, ctx)
         working = replace(mind, is_working=True, cut_short=None, halted_by=None)
         ctx.write(MINDS).put(rest.session, working)
         change_pane(rest.session, ctx, busy_until=ctx.now + takes + TURN_ENDS_AFTER)
         ctx.after(takes, then=rest)
 
-    def _halt_on_limit(self, rest: EndTurn, mind: Mind, ctx: Context) -> None:
-        limit = self.limit
+    def _halt_on_limit(self, rest: EndTurn, mind: Mind, limit: UsesUp, ctx: Context) -> None:
         halted = replace(mind, is_working=False, cut_short=rest, halted_by=limit.notice)
         ctx.write(MINDS).put(rest.session, halted)
         ctx.reply(limit.notice, to=mind.listener)
@@ -121,10 +124,12 @@ class TakesTurns(Twin):
 
     def end_turn(self, turn: EndTurn, mind: Mind, ctx: Context) -> None:
         session, instruction = turn.session, mind.instruction or Remind()
-        if not self.limit.holds(ctx.now) and ctx.chooser.chance(self.world.faults.usage_limit):
-            self.limit = draw_limit(ctx)
-        if self.limit.holds(ctx.now):
-            self._halt_on_limit(turn, mind, ctx)
+        limit = self._limit_of(session, ctx)
+        if not limit.holds(ctx.now) and ctx.chooser.chance(self.world.faults.usage_limit):
+            kind = pane_of(session, ctx).kind
+            limit = self.limits[kind] = draw_limit(kind, ctx)
+        if limit.holds(ctx.now):
+            self._halt_on_limit(turn, mind, limit, ctx)
             return
         if mind.conduct == "prompts":
             _halt_at_prompt(turn, mind, ctx)

@@ -45,7 +45,6 @@ def test_the_old_figure_of_an_idle_session_does_not_count(tmp_path):
     launch(tmp_path, "b", rate_limits={"five_hour": window(3.4, 200), "seven_day": window(42, 900)})
     launch(tmp_path, "c", rate_limits=None)
 
-    assert latest_windows(SimpleNamespace(state=tmp_path)) == (
-        Window("five-hour", 3, 200_000),
-        Window("weekly", 42, 900_000),
-    )
+    assert latest_windows(SimpleNamespace(state=tmp_path)) == {
+        "claude": (Window("five-hour", 3, 200_000), Window("weekly", 42, 900_000))
+    }
