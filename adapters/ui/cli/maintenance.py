@@ -109,15 +109,21 @@ def _summary(home: Home, found: Survey) -> str:
         "GitHub": found.github or "none",
         "protection": found.protection,
         "landing": found.mode,
+        "projects": ", ".join(found.projects),
         "copy": ", ".join(found.copy),
-        "set-up": "; ".join(found.setup),
+        "set-up": "\n".join(found.setup),
         "lock files": ", ".join(found.lock_files),
-        "verify": "; ".join(found.verify) or "no test command found; set verify.commands",
+        "verify": "\n".join(found.verify) or "no test command found; set verify.commands",
         "exclusive": ", ".join(found.exclusive),
         "shareable": ", ".join(found.shareable),
         "CI": "awaited after each landing" if found.has_ci else "none to read",
+        "not covered": "\n".join(found.gaps),
     }
-    table = "\n".join(f"  {name:<12} {value}" for name, value in rows.items() if value)
+    table = "\n".join(
+        f"  {'' if number else name:<12} {line}"
+        for name, value in rows.items()
+        for number, line in enumerate(value.splitlines())
+    )
     return f"Wrote {home.config}\n{table}\nRead it over, then run `huntaway doctor`."
 
 

@@ -65,19 +65,24 @@ class Workflow:
 
 def has_ci(root: Path, base: str) -> bool:
     """Whether this checkout sets up checks for the base branch, or for its pull requests."""
+    is_set_off = any(checks_changes_to(base, text) for text in _workflows_in(root))
+    return is_set_off or any((root / name).exists() for name in OTHER_CI)
+
+
+def checks_changes_to(base: str, workflow: str) -> bool:
+    """Whether a workflow with this text runs for the base branch, or for its pull requests."""
     events = [
         Event("push", base),
         *(Event(name, base, action="synchronize") for name in PULL_EVENTS),
     ]
-    is_set_off = any(each.runs_on(event) for each in _workflows_in(root) for event in events)
-    return is_set_off or any((root / name).exists() for name in OTHER_CI)
+    return any(map(Workflow.parse("", workflow).runs_on, events))
 
 
-def _workflows_in(root: Path) -> Iterator[Workflow]:
+def _workflows_in(root: Path) -> Iterator[str]:
     for path in root.glob(f"{FOLDER}/*"):
         if path.suffix in SUFFIXES and path.is_file():
             with suppress(OSError):
-                yield Workflow.parse(str(path), path.read_text("utf-8", errors="replace"))
+                yield path.read_text("utf-8", errors="replace")
 
 
 def _words(value: object) -> tuple[str, ...]:

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 
-from adapters.ui.setup.init.toolchains import Tree
+from adapters.ui.setup.projects.tree import Tree
 from adapters.views.shareable import REQUIREMENTS, may_be_shared
 
 NEARLY_ALWAYS = 0.9

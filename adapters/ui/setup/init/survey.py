@@ -12,8 +12,9 @@ from adapters.ui.setup.init.clashes import clash_rates
 from adapters.ui.setup.init.exclusive import exclusive
 from adapters.ui.setup.init.history import read_history
 from adapters.ui.setup.init.ignored import instructions, local_settings
+from adapters.ui.setup.init.recipe.compose import recipe_for
 from adapters.ui.setup.init.shareable import shareable
-from adapters.ui.setup.init.toolchains import Tree, recognise
+from adapters.ui.setup.projects.tree import Tree
 
 _PROJECT = "upstream"
 
@@ -33,6 +34,8 @@ class Survey:
     copy: tuple[str, ...]
     shareable: tuple[str, ...]
     exclusive: tuple[str, ...]
+    projects: tuple[str, ...] = ()
+    gaps: tuple[str, ...] = ()  # what set-up and verify do not cover, in words
     fork: str = ""
     mode: str = "auto"
     protection: str = ""  # in words
@@ -48,7 +51,7 @@ async def survey(root: Path) -> Survey:
         raise SetupError(cause, "switch to the branch that changes should land on")
     github = await github_of(root, remote) if remote else ""
     tree = Tree(root, frozenset(await _listed(root)))
-    recipe = recognise(tree)
+    recipe = recipe_for(tree, base)
     history = await read_history(root, tree.files)
     commits, rates = history.commits, await clash_rates(root, history.renamed)
     return Survey(
@@ -63,6 +66,8 @@ async def survey(root: Path) -> Survey:
         copy=tuple(dict.fromkeys((*await local_settings(root), *await instructions(root)))),
         shareable=shareable(commits, rates, tree.files),
         exclusive=exclusive(commits, rates, tree),
+        projects=recipe.projects,
+        gaps=recipe.gaps,
         fork=fork,
     )
 

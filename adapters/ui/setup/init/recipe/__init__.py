@@ -1,0 +1,1 @@
+"""Proposes the commands that set a worktree up and verify it."""

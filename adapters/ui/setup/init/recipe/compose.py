@@ -1,0 +1,128 @@
+"""Puts the set-up and the verify of all of a repository's projects together."""
+
+import os
+import re
+import shlex
+import shutil
+from collections.abc import Iterable, Iterator
+from posixpath import relpath
+
+import attrs
+
+from adapters.ui.setup.init.recipe import node, others, python
+from adapters.ui.setup.init.recipe.choice import Choice, Chosen
+from adapters.ui.setup.init.recipe.ci import read_ci
+from adapters.ui.setup.projects.finding import Project, find_projects, owner
+from adapters.ui.setup.projects.shell_text import ASSIGNMENT, simple_commands
+from adapters.ui.setup.projects.tree import Tree, below
+
+_FINDS_ITS_ENVIRONMENT = re.compile(r"(uvx?|poetry|pipenv|pdm|hatch|pipx) |\.venv/")
+_WATCHERS = ("react-scripts test", "craco test")  # without CI=true, they wait for changes for ever
+_TOOLCHAINS = re.compile(
+    r"uvx?|poetry|pipenv|pdm|hatch|p?npm|yarn|bun|deno|cargo|go|mvn|gradle|sbt|bundle|composer"
+    r"|mix|dotnet|swift|dart|flutter|c?make|meson"
+)
+
+
+@attrs.frozen
+class Recipe:
+    projects: tuple[str, ...]
+    setup: tuple[str, ...]
+    verify: tuple[str, ...]
+    lock_files: tuple[str, ...]
+    env: tuple[str, ...]
+    gaps: tuple[str, ...]  # what the commands do not cover, in words
+
+
+def recipe_for(tree: Tree, base: str) -> Recipe:
+    projects, ci = find_projects(tree), read_ci(tree, base)
+    choice = Choice(tree, projects)
+    for job in ci.jobs:
+        choice.take_from(job)
+    choice.fill_in()
+    # A new worktree has only the empty folders of submodules.
+    lock_files = list(tree.tracked(".gitmodules"))
+    setup = ["git submodule update --init --recursive"] * len(lock_files)
+    for project in (each for each in projects if each.folder == each.workspace):
+        commands, locks = _set_up(project, choice)
+        setup += (_in(project.folder, each) for each in commands)
+        lock_files += (below(project.folder, each) for each in locks)
+    verify = [_written_out(each, choice) for each in choice.chosen]
+    variables = (name for each in projects for name in others.VARIABLES.get(each.language, ()))
+    gaps = (
+        *choice.gaps,
+        *(f"{name} is not read, and may run more" for name in ci.unread),
+        *(f"{name} is not installed, and the commands need it" for name in _absent(setup + verify)),
+    )
+    env = (name for name in variables if name in os.environ)
+    return Recipe(*map(_once, (map(str, projects), setup, verify, lock_files, env, gaps)))
+
+
+def _set_up(project: Project, choice: Choice) -> tuple[list[str], tuple[str, ...]]:
+    tree = choice.tree.at(project.folder)
+    if project.language == "JavaScript":
+        return node.set_up(tree)
+    if project.language != "Python":
+        return others.set_up(tree, project.language)
+    installs = [each for each in choice.installs if _home(each.folder, choice) == project.folder]
+    pins = {hook.partition("-")[0]: version for hook, version in choice.hooks().items()}
+    packages = (
+        python.PACKAGES[words[0]]
+        for each in choice.chosen
+        for folder, words in each.effects.needs
+        if words[0] in python.PACKAGES and _home(folder, choice) == project.folder
+    )
+    programs = {name: f"{name}=={pins[name]}" if pins.get(name) else name for name in packages}
+    return python.set_up(tree, project.folder, installs, programs)
+
+
+def _home(folder: str, choice: Choice) -> str | None:
+    """The folder of the .venv for a command that runs in this one."""
+    in_python = [each for each in choice.projects if each.language == "Python"]
+    project = owner(in_python, folder, "Python") or next(iter(in_python), None)
+    return project.workspace if project else None
+
+
+def _written_out(chosen: Chosen, choice: Choice) -> str:
+    command, effects = chosen
+    text, folder, env = command.text, command.folder, command.env
+    if any(each.tool in _WATCHERS for each in effects.checks):
+        env = {"CI": "true", **env}
+    home, start = _python_home(chosen, choice), ""
+    if home is not None and _FINDS_ITS_ENVIRONMENT.match(text):
+        if choice.tree.tracked(below(home, "uv.lock")):  # or uv might write it anew
+            text = re.sub(r"^uv run(?!.* --(frozen|locked|no-sync))", "uv run --frozen", text)
+    elif home is not None:
+        programs = relpath(below(home, ".venv/bin"), folder or ".")
+        program = text.split()[0]
+        if program in ("python", "python3") or (program in python.PACKAGES and not effects.tests):
+            text = f"{shlex.quote(programs)}/{text}"
+        else:
+            start = f". {shlex.quote(f'{programs}/activate')} && "
+    return _in(folder, start + "".join(f"{name}={value} " for name, value in env.items()) + text)
+
+
+def _python_home(chosen: Chosen, choice: Choice) -> str | None:
+    """A script or a target that shows no language may well run Python."""
+    for check in chosen.effects.checks:
+        is_near = not check.language and owner(choice.projects, check.folder, "Python")
+        if check.language == "Python" or is_near:
+            return _home(check.folder, choice)
+    return None
+
+
+def _in(folder: str, command: str) -> str:
+    if not folder:
+        return command
+    return f"cd {shlex.quote('./' * folder.startswith('-') + folder)} && {command}"
+
+
+def _absent(commands: Iterable[str]) -> Iterator[str]:
+    for words in simple_commands("\n".join(commands)):
+        program = next((word for word in words if not ASSIGNMENT.match(word)), "")
+        if _TOOLCHAINS.fullmatch(program) and not shutil.which(program):
+            yield program
+
+
+def _once(texts: Iterable[str]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(texts))

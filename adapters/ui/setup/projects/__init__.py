@@ -1,0 +1,1 @@
+"""The projects of a repository, and what its commands do to them. Nothing here runs one."""
