@@ -7,6 +7,7 @@ import attrs
 
 from actors.base import names
 from actors.base.items import FROM_THE_USER, ITEMS, THE_USER_CHOSE, USERS_MARKS, Answered
+from actors.board.task import TASKS, Task
 from actors.ports.assistant import Deliver
 from actors.ports.instructions import (
     Answers,
@@ -34,6 +35,7 @@ class _Said:
 
     titles: set[str] = attrs.Factory(set)
     plans: set[str] = attrs.Factory(set)
+    may_be_unplanned: bool = False  # the user has had it, or it is a revert
     findings: set[str] = attrs.Factory(set)
     # By the question, each line that may stand for an answer to it.
     answers: dict[str, set[str]] = attrs.Factory(lambda: defaultdict(set))
@@ -47,12 +49,17 @@ class BriefingPromises:
         self._tasks: dict[str, str] = {}  # by session
         watch.on_write(ISSUES, self._issue_changed)
         watch.on_write(MINDS, self._reported)
+        watch.on_write(TASKS, self._task_changed)
         watch.on_message(Answered, self._answered)
         watch.on_message(Deliver, self._delivered)
 
     def _issue_changed(self, _: Issue | None, issue: Issue | None) -> None:
         if issue:
             self._said[names.ticket_id(issue.number)].titles.add(issue.title)
+
+    def _task_changed(self, _: Task | None, task: Task | None) -> None:
+        if task and (task.taken or task.reverts):
+            self._said[task.id].may_be_unplanned = True
 
     def _reported(self, _: Mind | None, mind: Mind | None) -> None:
         if mind and isinstance(mind.instruction, WritePlan | Review):
@@ -61,7 +68,7 @@ class BriefingPromises:
                 if isinstance(report, Plan):
                     said.plans.add(report.text)
                 elif isinstance(report, Findings):
-                    said.findings.update(report.findings)
+                    said.findings.update(report.findings, (each.reason for each in report.upheld))
 
     def _answered(self, answered: Answered, _: Envelope) -> None:
         if item := self._watch.read(ITEMS).get(answered.item):
@@ -85,7 +92,8 @@ class BriefingPromises:
     def _check_brief(self, task: str, instruction: TicketWork) -> None:
         said, brief = self._said[task], instruction.brief
         self._require(brief.title in said.titles, "words", f"{task} is given a title of nobody's")
-        has_its_plan = brief.plan in said.plans or not isinstance(instruction, Implement)
+        needs_one = isinstance(instruction, Implement) and not said.may_be_unplanned
+        has_its_plan = brief.plan in said.plans or not needs_one
         self._require(has_its_plan, "words", f"{task} is built to a plan that nobody wrote")
         for finding in instruction.findings if isinstance(instruction, WeighFindings) else ():
             is_real = any(each in finding for each in said.findings)
