@@ -63,7 +63,7 @@ def test_a_replacement_hears_the_latest_of_what_the_user_told_the_agent(t, monke
 
 def test_the_observer_sees_a_replacement_that_is_told_nothing(monkeypatch):
     t = Transcript(0)
-    monkeypatch.setattr(recap, "missed_by", lambda *_: None)
+    monkeypatch.setattr(recap, "missed_by", lambda *_, **__: None)
     begin(t, ASKS)
     t.question("Keep the flag?")
     t.outside.close_tab(AGENT)
