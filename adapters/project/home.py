@@ -3,10 +3,12 @@
 import hashlib
 import os
 from dataclasses import dataclass
+from itertools import chain, count
 from pathlib import Path
 
 from platformdirs.unix import Unix
 
+from adapters.project.ownership import state_of
 from adapters.support.errors import SetupError
 from adapters.support.git_process import GitError, locate
 
@@ -31,11 +33,15 @@ class Home:
             cause = f"{folder}: {str(error).removeprefix('fatal: ')}"
             raise SetupError(cause, "run huntaway inside your repository") from None
         main = Path(first.removeprefix("worktree "))
-        return cls.of(main if fact == "bare" or (main / ".git").exists() else _checkout_of(main))
+        usual = cls.of(main if fact == "bare" or (main / ".git").exists() else _checkout_of(main))
+        repository = usual.repository
+        others = (f"{repository.name}-{_tag(repository / str(number))}" for number in count())
+        names = chain([usual.state.name], others)
+        return cls(repository, state_of(repository, usual.state.parent, names))
 
     @classmethod
     def of(cls, checkout: Path) -> "Home":
-        """The home of a main checkout, which need not exist yet."""
+        """The home of a main checkout that has not moved, and need not exist yet."""
         repository = checkout.resolve()
         # On macOS too: many builds break in a worktree below "Application Support", on its space.
         states = os.environ.get("HUNTAWAY_STATE_DIR") or Unix("huntaway").user_state_dir
@@ -43,8 +49,8 @@ class Home:
 
     @property
     def tag(self) -> str:
-        """Tells this repository from every other on a shared herdr server."""
-        return _tag(self.repository)
+        """Tells this repository from every other on a shared herdr server. A move keeps it."""
+        return self.state.name.rpartition("-")[2]
 
     @property
     def config(self) -> Path:

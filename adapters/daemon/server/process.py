@@ -17,7 +17,7 @@ from actors.system import SUPERVISOR, roots
 from adapters.daemon import build, exit_reason, storage, tracker_choice
 from adapters.daemon.layout import Layout
 from adapters.daemon.lock import locked
-from adapters.daemon.server import id_ranges, ports
+from adapters.daemon.server import id_ranges, moving, ports
 from adapters.daemon.server.captions import keep_captions
 from adapters.daemon.server.event_log import EventLog
 from adapters.daemon.server.keep_awake import keep_awake, work_runs
@@ -52,13 +52,9 @@ def serve(home: Home, on_ready: Callable[[], None]) -> None:
             write_atomically(layout.pid, f"{os.getpid()}\n".encode())
             write_atomically(layout.build, build.record())
             _open_log(layout)
-            logger.info("huntaway %s starts for %s", storage.release(), home.repository)
             raise_limit()
-            os.chdir(home.repository)  # it may have been started in a worktree that will go
-            with storage.open_to_write(home) as store:
-                store.verify(past=was_killed)
-                id_ranges.note_opening(layout, store)
-                anyio.run(_run, home, store, on_ready, backend="trio")
+            while moved := _serve_in_place(home, on_ready, was_killed=was_killed):
+                home, was_killed = moved, False
             logger.info("stopped")
         except Exception as error:
             fault = _explain(home, error)
@@ -70,7 +66,21 @@ def serve(home: Home, on_ready: Callable[[], None]) -> None:
             layout.pid.unlink(missing_ok=True)
 
 
-async def _run(home: Home, store: Store, on_ready: Callable[[], None]) -> None:
+def _serve_in_place(home: Home, on_ready: Callable[[], None], *, was_killed: bool) -> Home | None:
+    """Gives the new home, if it ends because the repository has moved."""
+    logger.info("huntaway %s starts for %s", storage.release(), home.repository)
+    moving.settle(home)
+    place = moving.Whereabouts(home)
+    with storage.open_to_write(home) as store:
+        store.verify(past=was_killed)
+        id_ranges.note_opening(Layout(home), store)
+        anyio.run(_run, home, place, store, on_ready, backend="trio")
+    return place.new_home() if place.has_left else None
+
+
+async def _run(
+    home: Home, place: moving.Whereabouts, store: Store, on_ready: Callable[[], None]
+) -> None:
     tracker = tracker_choice.current(home)
     actors = roots(tracker.web_address(home) if tracker else "")
     stop = anyio.Event()
@@ -91,12 +101,16 @@ async def _run(home: Home, store: Store, on_ready: Callable[[], None]) -> None:
             await anext(signals)
             stop.set()
 
+        async def stop_on_a_move() -> None:
+            await place.await_leaving()
+            stop.set()
+
         async with (
             ports.open_ports(home, tracker) as outside,
             run_live(
                 store,
                 actors,
-                with_herdr_optional(outside.by_name),
+                with_herdr_optional({name: place.guard(p) for name, p in outside.by_name.items()}),
                 supervisor=SUPERVISOR,
                 observer=observe,
                 wall_clock=time.time,
@@ -108,6 +122,7 @@ async def _run(home: Home, store: Store, on_ready: Callable[[], None]) -> None:
             service = Service(live, outside, chronicle, stop)
             async with listening(Layout(home).socket, service), anyio.create_task_group() as tasks:
                 tasks.start_soon(stop_on_signal)
+                tasks.start_soon(stop_on_a_move)
                 tasks.start_soon(
                     keep_awake, lambda: _keeps_awake(outside.settings) and work_runs(live.state)
                 )

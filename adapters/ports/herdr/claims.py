@@ -3,6 +3,7 @@
 import hashlib
 import re
 import secrets
+from pathlib import Path
 
 import msgspec
 
@@ -83,6 +84,12 @@ class PaneClaims:
 
     def amend(self, session: str, **changes: str) -> Claim:
         return self.put(msgspec.structs.replace(self.claims[session], **changes))
+
+    def follow_move(self, old: Path) -> None:
+        """For the sessions that work in the repository itself, which was at `old`."""
+        for claim in self.claims.values():
+            if Path(claim.cwd) == old:
+                self.amend(claim.session, cwd=str(self._home.repository))
 
     def release(self, claim: Claim) -> None:
         others = {name: other for name, other in self.claims.items() if other.mark != claim.mark}

@@ -166,7 +166,7 @@ class Tabs:
         """The call that makes it also puts the claim's label on its tab or its workspace."""
         params = {"cwd": claim.cwd, "label": claim.label, "focus": focus}
         for space in (await server.snapshot()).workspaces:
-            if space.label == self._workspace_label:
+            if space.label.endswith(f" [{self._home.tag}]"):  # a move may have changed the name
                 try:
                     return await server.get(
                         "root_pane", Pane, "tab.create", workspace_id=space.workspace_id, **params

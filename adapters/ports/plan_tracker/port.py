@@ -56,6 +56,16 @@ class PlanTracker:
         self._stamps.pop(source, None)
         return plan
 
+    def follow_move(self, old: Path) -> None:
+        """For the plans that lie in the repository, which was at `old`."""
+        for plan in map(Path, self._records.sources):
+            if plan.is_relative_to(old):
+                moved = self._home.repository / plan.relative_to(old)
+                with suppress(FileNotFoundError):
+                    self._copy_of(plan).replace(self._copy_of(moved))
+                with self._changing() as records:
+                    records.rename_source(str(plan), str(moved))
+
     async def __call__(self, request: port.IssueRequest) -> Message:
         try:
             is_post = isinstance(request, port.PostIssue)

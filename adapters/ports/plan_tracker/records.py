@@ -60,6 +60,15 @@ class PlanRecords(msgspec.Struct, forbid_unknown_fields=True):
     def copy(self) -> "PlanRecords":
         return PlanRecords(*map(copy, msgspec.structs.astuple(self)))
 
+    def rename_source(self, old: str, new: str) -> None:
+        self.sources = [new if each == old else each for each in self.sources]
+        for slug, milestone in self.milestones.items():
+            if milestone.source == old:
+                self.milestones[slug] = replace(milestone, source=new)
+        for number, ticket in self.tickets.items():
+            if ticket.source == old:
+                self.tickets[number] = replace(ticket, source=new)
+
     def issue(self, number: int) -> Issue:
         ticket = self.tickets[number]
         blockers = tuple(

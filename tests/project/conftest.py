@@ -1,0 +1,1 @@
+from tests.repository import folder, git, home  # noqa: F401
