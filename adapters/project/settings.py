@@ -83,7 +83,7 @@ class Confinement(Data):
     enabled: bool = True
     network: tuple[Word, ...] = ()  # hosts, such as pypi.org or *.npmjs.org
     sockets: bool = False  # this machine's Unix sockets, herdr's and huntaway's among them
-    writable: tuple[Word, ...] = ()  # folders: absolute, from ~, or relative to the worktree
+    writable: tuple[Annotated[str, Meta(pattern=r"^(/|~/)")], ...] = ()  # folders
 
 
 class Setup(Data):

@@ -50,7 +50,7 @@ def test_a_draft_a_prompt_and_a_visit(site):
     agent = site.model.script = Agent()
     (site.root / "plan.toml").write_text(PLAN)
     with (checkout.folder / "huntaway.toml").open("a") as config:
-        config.write(f'[waits]\nturn = "{TURN}s"\n')
+        config.write(f'[waits]\nturn = "{TURN}s"\n[confinement]\nenabled = false\n')
 
     def soon(condition):
         return wait_until(condition, 45, lambda: f"{screen()}{checkout.account()}")

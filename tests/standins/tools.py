@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import subprocess
 import sys
 from pathlib import Path
 
@@ -18,6 +19,18 @@ def tool(name):
         stop = pytest.fail if os.environ.get("HUNTAWAY_REQUIRE_TOOLS") else pytest.skip
         stop(f"{name} is not installed for the tests: run .ci/tools")
     return TOOLS / name
+
+
+def require_sandbox():
+    """Skips the test on a machine that forbids namespaces, as many containers do."""
+    if not (shutil.which("bwrap") and shutil.which("socat")):
+        is_required = os.environ.get("HUNTAWAY_REQUIRE_TOOLS") and sys.platform == "linux"
+        (pytest.fail if is_required else pytest.skip)(
+            "bubblewrap or socat is missing: run .ci/tools"
+        )
+    trial = ("bwrap", "--unshare-user", "--unshare-net", "--unshare-pid", "--ro-bind", "/", "/")
+    if subprocess.run([*trial, "--proc", "/proc", "true"], check=False).returncode != 0:
+        pytest.skip("this machine forbids namespaces")
 
 
 def real_herdr():

@@ -8,6 +8,7 @@ import attrs
 
 from adapters.ports.git.command import Git
 from adapters.ports.git.messages import RefusedError, listed
+from adapters.ports.git.placeholders import is_placeholder
 
 _OPERATIONS = {
     "rebase-merge": "rebase",
@@ -30,7 +31,11 @@ class Uncommitted:
 async def status(git: Git, *, with_ignored: bool = False) -> Uncommitted:
     options = ("--porcelain", "--no-renames", "--untracked-files=all", "--ignore-submodules=none")
     ignored = "matching" if with_ignored else "no"
-    entries = await git.fields("status", *options, f"--ignored={ignored}")
+    entries = [
+        entry
+        for entry in await git.fields("status", *options, f"--ignored={ignored}")
+        if not (entry.startswith(("??", "!!")) and is_placeholder(git.folder, entry[3:]))
+    ]
     return Uncommitted(
         tracked=[entry[3:] for entry in entries if not entry.startswith(("??", "!!"))],
         untracked=[entry[3:] for entry in entries if entry.startswith("??")],

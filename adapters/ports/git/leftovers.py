@@ -17,6 +17,7 @@ from actors.ports.repo import Removed
 from adapters.ports.git import caches, checkout, copies, submodules
 from adapters.ports.git.command import Git
 from adapters.ports.git.paths import folders_above
+from adapters.ports.git.placeholders import is_placeholder
 from adapters.ports.git.worktree import Worktree
 from adapters.support.durable import load_json, save_json
 from adapters.support.git_process import shown
@@ -108,6 +109,8 @@ class _Search:
 
     def _is_handmade(self, path: str) -> bool:
         record = self.tree.record
+        if is_placeholder(self.tree.folder, path):
+            return False
         try:
             changed = (self.tree.folder / path).lstat().st_ctime_ns
         except FileNotFoundError:

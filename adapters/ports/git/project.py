@@ -8,7 +8,7 @@ from pathlib import Path
 import anyio
 import attrs
 
-from adapters.ports.git import kept, locks
+from adapters.ports.git import kept, locks, placeholders
 from adapters.ports.git.command import Git
 from adapters.ports.git.messages import RefusedError
 from adapters.ports.git.remote import GitRemote
@@ -98,6 +98,7 @@ class Project:
         """Also a half-made one. `git worktree prune` would take the user's own entries too."""
         async with self.shared_lock():
             places = [self.trash.take(each) for each in (folder, *await self.entries_of(folder))]
+        placeholders.free_config(await self.git.common_folder())
         await self.trash.dispose_of(places)
 
     async def entries(self) -> dict[Path, list[Path]]:

@@ -5,10 +5,12 @@ from pathlib import Path
 from typing import Any
 
 from actors.ports.assistant import Cause
-from adapters.ports.assistant.claude import hook_input
+from adapters.ports.assistant.claude import base_ref, hook_input
+from adapters.ports.assistant.claude.file_names import BASE
 from adapters.ports.assistant.core import calls, holding
 from adapters.ports.assistant.core.events import CallDenied, Prompted
 from adapters.ports.assistant.core.folder import Folder
+from adapters.ports.assistant.core.landing_commands import lands
 
 _HARMLESS_TOOLS = ("Read", "Grep", "Glob", "ToolSearch")
 _NO_VERDICT = re.compile(
@@ -21,7 +23,8 @@ def answer_hook(token: str, hook: dict[str, Any]) -> dict[str, str] | None:
     folder = Folder(Path(token))
     match hook["hook_event_name"]:
         case "PreToolUse":
-            if reason := holding.objection(folder, hook, _HARMLESS_TOOLS):
+            reason = holding.objection(folder, hook, _HARMLESS_TOOLS) or _deny_command(folder, hook)
+            if reason:
                 return {"permissionDecision": "deny", "permissionDecisionReason": reason}
         case "PermissionDenied":
             _note_check(folder, hook)
@@ -59,6 +62,26 @@ def _note_results(folder: Folder, hook: dict[str, Any]) -> None:
                 cause: Cause = "check-failed" if kind == "check-failed" else "denied"
                 _note(folder, hook | call, cause, text)
     folder.ring()
+
+
+def _deny_command(folder: Folder, hook: dict[str, Any]) -> str:
+    """What no rule can deny. As after a rule's denial, the session is then held."""
+    match hook.get("tool_input"):
+        case {"command": str(command)}:
+            base = folder.path / BASE
+        case _:
+            return ""
+    if lands(command):
+        reason = "huntaway does all pushing and merging, so this command is denied."
+    elif base.is_symlink() and not base_ref.unpack(file := base.readlink()):
+        reason = (
+            f"The base branch is gone or locked ({file}), and the sandbox would leave a broken "
+            "one in its place. No command can run until the user has brought it back."
+        )
+    else:
+        return ""
+    _note(folder, hook, "denied", reason)
+    return reason
 
 
 def _note(folder: Folder, call: dict[str, Any], cause: Cause, text: str) -> None:

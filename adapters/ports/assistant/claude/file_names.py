@@ -5,6 +5,7 @@ PROGRAM = "claude"
 SETTINGS = "settings.json"
 SERVERS = "mcp.json"
 STANDING = "role.md"
+BASE = "base"  # a link to the file of the base branch, if the sandbox guards that
 
 STATUS = "status.json"
 STATUS_OF = "status-{}.json"  # the last one of a conversation, since each counts its own cost

@@ -1,6 +1,6 @@
 """Claude Code as a `Kind`. `huntaway status` loads this, so what it does not need comes late."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -17,7 +17,9 @@ from adapters.project.home import Home
 from adapters.support.check_results import CheckResult
 
 if TYPE_CHECKING:  # `huntaway status` needs no settings, and they are slow to import
+    from adapters.ports.assistant.core.confinement import Reach, Sandbox
     from adapters.project.settings import Settings, Tools
+    from adapters.support.process import Ran
 
 
 class ClaudeCode(Kind):
@@ -39,7 +41,7 @@ class ClaudeCode(Kind):
     ) -> None:
         from adapters.ports.assistant.claude import launch
 
-        launch.configure(folder, request, standing, settings().config.verify.commands, home)
+        launch.configure(folder, request, standing, home, settings())
 
     def arguments(self, session: str, folder: Path, resumes: str = "") -> tuple[str, ...]:
         from adapters.ports.assistant.claude import launch
@@ -62,6 +64,26 @@ class ClaudeCode(Kind):
         # A transcript is named after its conversation, and there is none before the first turn.
         transcript = anyio.Path(started.transcript)
         return transcript.stem if await transcript.is_file() else ""
+
+    async def sandbox(self, home: Home, settings: "Settings") -> "Sandbox":
+        import anyio
+
+        from adapters.ports.assistant.claude.probe import probe
+
+        return await anyio.to_thread.run_sync(probe, home, settings)
+
+    async def run_confined(
+        self,
+        command: str,
+        reach: "Reach",
+        env: Mapping[str, str],
+        seconds: float,
+        home: Home,
+        settings: "Settings",
+    ) -> "Ran":
+        from adapters.ports.assistant.claude import one_command
+
+        return await one_command.run(command, reach, env, seconds, home, settings)
 
     async def post(self, inbox: str, text: str, attempt: int) -> None:
         from adapters.ports.assistant.claude.inbox import post

@@ -2,18 +2,21 @@
 
 import shlex
 import uuid
-from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from actors.ports.assistant import Prepare
-from adapters.ports.assistant.claude.file_names import SERVERS, SETTINGS, STANDING
+from adapters.ports.assistant.claude import own_settings, permissions, sandbox
+from adapters.ports.assistant.claude.file_names import BASE, SERVERS, SETTINGS, STANDING
 from adapters.ports.assistant.claude.hook import EVENTS
-from adapters.ports.assistant.claude.permissions import command_rules, mode, permissions
+from adapters.ports.assistant.claude.probe import probe
 from adapters.ports.assistant.core import log
+from adapters.ports.assistant.core.confinement import reach_of
 from adapters.ports.assistant.core.folder import Folder, console_script
 from adapters.ports.assistant.core.mailbox import SERVER, TOOL
 from adapters.ports.git.port_offsets import port_variables
 from adapters.project.home import SESSION_VARIABLE, Home
+from adapters.project.settings import Settings
 from adapters.support.durable import save_json, write_atomically
 
 
@@ -33,31 +36,59 @@ def arguments(session: str, folder: Path, resumes: str = "") -> tuple[str, ...]:
 
 
 def configure(
-    folder: Folder, request: Prepare, standing: str, verify: Sequence[str], home: Home
+    folder: Folder, request: Prepare, standing: str, home: Home, settings: Settings
 ) -> None:
-    repository = home.repository
-    own = [f"mcp__{SERVER}__{TOOL}", *command_rules(folder.command("message"))]
+    repository, cwd = home.repository, home.repository / request.cwd
+    users = own_settings.files_of(cwd, repository)
     hooks = dict.fromkeys(EVENTS, _hook("event", folder.path)) | {"PreToolUse": _gate(folder)}
-    settings = {
-        "permissions": permissions(request.role, Path(request.cwd), verify, own) | mode(repository),
-        "hooks": {event: [{"hooks": [hook]}] for event, hook in hooks.items()},
-        "env": {SESSION_VARIABLE: request.session} | port_variables(home, repository / request.cwd),
-        "statusLine": _hook("status", folder.path, repository),
-    }
+    ours = _bounds(folder, request, users, home, settings)
+    ours["env"] |= {SESSION_VARIABLE: request.session} | port_variables(home, cwd)
+    ours["hooks"] = {event: [{"hooks": [hook]}] for event, hook in hooks.items()}
+    ours["statusLine"] = _hook("status", folder.path, repository)
+    if own_settings.value(users, "crossSessionInbound") is None:
+        ours["crossSessionInbound"] = "accept"  # under a bypass, each message would be held
     server = {
         "command": console_script("huntaway"),
         "args": ["session-tools", "--session", str(folder.path)],
         "alwaysLoad": True,  # or else the tool hides behind a search
     }
-    save_json(folder.path / SETTINGS, settings)
+    save_json(folder.path / SETTINGS, ours)
     save_json(folder.path / SERVERS, {"mcpServers": {SERVER: server}})
     write_atomically(folder.path / STANDING, standing.encode())
 
 
+def _bounds(
+    folder: Folder, request: Prepare, users: list[Path], home: Home, settings: Settings
+) -> dict[str, Any]:
+    """The settings that say what the session may do."""
+    role, base = request.role, folder.path / BASE
+    own = [f"mcp__{SERVER}__{TOOL}", *permissions.command_rules(folder.command("message"))]
+    base.unlink(missing_ok=True)
+    if not probe(home, settings).works:
+        verify = settings.config.verify.commands
+        rules = permissions.narrow(role, Path(request.cwd), verify, own, users)
+        # A sandbox of the user's own would let any command write the worktree.
+        asks = {"sandbox": {"autoAllowBashIfSandboxed": False}} if role == "reviewer" else {}
+        return {"permissions": rules, "env": {}, **asks}
+    reach = reach_of(role, request.cwd, home, settings)
+    receipts = (folder.path / log.EVENTS, folder.path / log.MESSAGES)  # of `huntaway message`
+    walls = sandbox.build(reach, settings.setup.repo.base, home, folder.path, receipts)
+    if walls.base:
+        base.symlink_to(walls.base)
+    rules = permissions.confined(role, reach, own, users)
+    return {"permissions": rules, "env": walls.env, "sandbox": walls.settings}
+
+
 def _gate(folder: Folder) -> dict[str, str]:
-    """Every call waits for it, so Python starts only for a session that may be held."""
-    hook, held = _hook("event", folder.path), shlex.quote(str(folder.path / log.HELD))
-    return hook | {"command": f"test -e {held} && {hook['command']}; cat >/dev/null"}
+    """Every call waits for it, so Python starts only if it may have something to say."""
+    hook = _hook("event", folder.path)
+    held, base = (shlex.quote(str(folder.path / name)) for name in (log.HELD, BASE))
+    is_due = f"test -e {held} || {{ test -L {base} && ! test -e {base}; }}"
+    script = (
+        f"call=$(cat); case $call in *git*push*|*git*merge*) ;; *) {is_due} || exit 0;; esac; "
+        f'printf %s "$call" | {hook["command"]}'
+    )
+    return hook | {"command": script}
 
 
 def _hook(*args: str | Path) -> dict[str, str]:

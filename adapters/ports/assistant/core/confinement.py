@@ -1,6 +1,7 @@
 """What a session may reach, whatever its kind. Each kind puts that into its own sandbox's terms."""
 
 import os
+import shlex
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from adapters.project.settings import Settings
 from adapters.support.git_process import GitError, locate
 
 WRITING_ROLES: tuple[SessionRole, ...] = ("agent", "worker")
+SWITCHED_OFF = "confinement.enabled is false"  # as the `lack` of a sandbox
 
 # Where package managers and compilers keep what they can make again. Many fail if they cannot
 # write there. None of these holds settings, or programs that are on the PATH.
@@ -61,7 +63,7 @@ class Reach:
 def reach_of(role: SessionRole, cwd: str | Path, home: Home, settings: Settings) -> Reach:
     """`cwd` is as in `Prepare`. The caller has looked at `confinement.enabled`."""
     allowed, folder = settings.setup.confinement, (home.repository / cwd).resolve()
-    named = (folder / os.path.expanduser(path) for path in allowed.writable)  # noqa: PTH111
+    named = (Path(os.path.expanduser(path)) for path in allowed.writable)  # noqa: PTH111
     writable = dict.fromkeys(path.resolve() for path in (*_caches(home), *named) if path.exists())
     return Reach(
         folder,
@@ -71,6 +73,19 @@ def reach_of(role: SessionRole, cwd: str | Path, home: Home, settings: Settings)
         network=allowed.network,
         sockets=allowed.sockets,
     )
+
+
+def scratch_variables(scratch: Path) -> dict[str, str]:
+    """For a session that cannot write its folder: where common tools keep their notes instead."""
+    pytest = shlex.join(("-o", f"cache_dir={scratch / 'pytest'}"))
+    return {
+        "COVERAGE_FILE": str(scratch / "coverage"),
+        "HYPOTHESIS_STORAGE_DIRECTORY": str(scratch / "hypothesis"),
+        "MYPY_CACHE_DIR": str(scratch / "mypy"),
+        "PYTEST_ADDOPTS": f"{os.environ.get('PYTEST_ADDOPTS', '')} {pytest}".strip(),
+        "RUFF_CACHE_DIR": str(scratch / "ruff"),
+        "UV_NO_SYNC": "1",
+    }
 
 
 def _caches(home: Home) -> Iterator[Path]:

@@ -10,6 +10,7 @@ import termios
 import threading
 import time
 from contextlib import asynccontextmanager, suppress
+from unittest.mock import patch
 
 from tests.standins import model
 from tests.standins.tools import tool
@@ -49,6 +50,10 @@ class Tab:
             self.process.wait()
 
     def close(self):
+        # As a closed tab does. A kill would leave the relay of its sandbox running.
+        self.process.send_signal(signal.SIGHUP)
+        with suppress(subprocess.TimeoutExpired):
+            self.process.wait(10)
         self.kill()
         self._reader.join(5)
         os.close(self._keyboard)
@@ -66,17 +71,20 @@ def by_id(actions):
 @asynccontextmanager
 async def launched(rig, script, role="agent", subscriber=False, settings=None):
     """`settings` are the user's own."""
-    rig.git("init", "-b", "main")
-    rig.git("commit", "--allow-empty", "-m", "Begin")
-    rig.git("init", "--bare", rig.root / "remote")
-    rig.git("remote", "add", "origin", rig.root / "remote")
-    rig.git("worktree", "add", "-b", "ticket", rig.worktree)
+    if not rig.worktree.exists():
+        rig.git("init", "-b", "main")
+        rig.git("commit", "--allow-empty", "-m", "Begin")
+        rig.git("init", "--bare", rig.root / "remote")
+        rig.git("remote", "add", "origin", rig.root / "remote")
+        rig.git("worktree", "add", "-b", "ticket", rig.worktree)
     with model.ScriptedModel(script) as scripted:
         home = rig.root / "home"
         extra = model.claude_environment(home, scripted, [rig.home.repository], subscriber)
         own = home / "claude" / "settings.json"
         own.write_text(json.dumps(json.loads(own.read_text()) | (settings or {})))
-        tab = Tab((await rig.prepare(role=role)).args, rig.worktree, rig.env | extra)
+        with patch.dict(os.environ, rig.env | extra, clear=True):  # as a daemon's would be
+            launch = await rig.prepare(role=role)
+        tab = Tab(launch.args, rig.worktree, rig.env | extra)
         rig.panes.shown, rig.panes.on_line = "idle", tab.submit
         try:
             yield tab, scripted

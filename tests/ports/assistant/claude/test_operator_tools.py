@@ -10,7 +10,7 @@ from mcp import ClientSession, StdioServerParameters
 from mcp.client.stdio import stdio_client
 
 from actors.ports.assistant import Prepare
-from adapters.ports.assistant.claude.permissions import permissions
+from adapters.ports.assistant.claude.permissions import narrow
 from adapters.ports.assistant.core.launches import Launched, Launches
 from adapters.ports.assistant.core.mailbox import SERVER
 from adapters.ui.mcp.operator_tools import BOARD_TOOLS, TOOLS
@@ -105,5 +105,5 @@ async def test_the_operator_reads_the_inbox_and_passes_on_what_the_user_typed(be
 
 @pytest.mark.parametrize("role", ["operator", "planner", "orchestrator", "agent", "reviewer"])
 def test_only_the_operator_may_call_them_unprompted(role, tmp_path):
-    allowed = {rule for rule in permissions(role, tmp_path, (), ())["allow"] if "mcp__" in rule}
+    allowed = {rule for rule in narrow(role, tmp_path, (), (), ())["allow"] if "mcp__" in rule}
     assert allowed == {f"mcp__{SERVER}__{tool}" for tool in ALL_TOOLS if role == "operator"}

@@ -108,15 +108,18 @@ async def test_an_agent_works_unprompted(rig):
         assert await rig.hear(4) == Exited()
 
 
-async def test_a_reviewer_must_ask_to_edit_and_reports_while_no_adapter_runs(rig):
-    actions = [model.bash("git diff main"), model.bash(VERIFY), model.write("a.py", "")]
+async def test_an_unconfined_reviewer_must_ask_to_write_and_reports_while_no_adapter_runs(rig):
+    actions = [model.bash("git diff main"), model.bash(VERIFY), model.bash("touch a.py")]
     flaw = model.report(kind="findings", findings=["A flaw."])
     script = by_id({1: actions, 2: [flaw], 3: [model.no_credits()]})
     review = Review(implement().brief, "abc123")
-    async with launched(rig, script, role="reviewer") as (tab, scripted):
+    own = {"permissions": {"defaultMode": "acceptEdits"}}
+    async with launched(rig, script, role="reviewer", settings=own) as (tab, scripted):
         assert await rig.deliver(1, review) == Receipt()
         prompt = await rig.hear(1)
-        assert prompt == Prompting(prompt.id, f"Write: {rig.worktree}/a.py")
+        assert prompt == Prompting(prompt.id, "Bash: touch a.py")
+        offered = {tool["name"] for tool in scripted.requests[0]["tools"]}
+        assert offered.isdisjoint(("Edit", "Write", "NotebookEdit"))
         assert (rig.worktree / "verified").exists()
         assert await stays_open(rig.hear(1, told=prompt.id))
 
@@ -178,7 +181,7 @@ async def test_nothing_is_typed_into_a_dialog_of_which_no_hook_tells(rig):
         assert await rig.deliver(1) == Receipt()
 
 
-async def test_no_dialog_can_be_opened_and_no_step_comes_with_the_end_of_the_last(rig, monkeypatch):
+async def test_no_dialog_can_be_opened_and_no_step_comes_with_the_end_of_the_last(rig):
     options = [{"label": label, "description": label} for label in ("Tabs", "Spaces")]
     question = {"question": "Which?", "header": "Indent", "options": options, "multiSelect": False}
     dialogs = [
@@ -188,7 +191,6 @@ async def test_no_dialog_can_be_opened_and_no_step_comes_with_the_end_of_the_las
     ]
     lingering = model.bash("git status && sleep 1")
     script = by_id({1: [*dialogs, model.write("a.py", ""), DONE, lingering], 2: [DONE]})
-    monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(rig.root / "home" / "claude"))
     own = {"permissions": {"defaultMode": "plan"}}
     async with rig.listening(), launched(rig, script, settings=own) as (_, scripted):
         for id_ in (1, 2):

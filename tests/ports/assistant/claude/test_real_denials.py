@@ -92,16 +92,16 @@ async def test_rules_and_the_check_of_auto_mode_deny_and_a_rerun_comes_first(rig
     actions = {
         1: [push, *WORKAROUND],
         2: [model.bash("git push origin ticket"), push, *WORKAROUND],
-        3: [model.bash("git merge main")],
+        3: [model.bash("make deploy")],
         4: [model.bash("mkdir -p x && make", model.FLAGGED)],
         5: [model.bash("mkdir -p x && make"), *WORKAROUND, DONE],
     }
-    own = {"permissions": {"defaultMode": "auto"}}
+    own = {"permissions": {"defaultMode": "auto", "deny": ["Bash(make deploy)"]}}
     rig.restart(settle=5000)
     async with rig.listening(), launched(rig, by_id(actions), settings=own) as (_, scripted):
         await rig.deliver(1)
         first = await rig.hear(1)
-        text = "Permission to use Bash with command git push origin HEAD has been denied."
+        text = "huntaway does all pushing and merging, so this command is denied."
         facts = ("git push origin HEAD", str(rig.worktree), text)
         assert first == Denied(first.id, "denied", *facts, hints=ClaudeCode.denial_hints)
 
@@ -109,15 +109,15 @@ async def test_rules_and_the_check_of_auto_mode_deny_and_a_rerun_comes_first(rig
         again = await rig.hear(2)
         assert (again.command, again.id != first.id) == (first.command, True)
         other_form, rerun, *workaround = last_results(scripted, 4)
-        assert ("only this call" in other_form, rerun) == (True, text)
+        assert ("only this call" in other_form, text in rerun) == (True, True)
         assert [HELD in result for result in workaround] == [True, True]
         assert rig.git("ls-remote", "origin") == ""
 
         await rig.deliver(3, GO_ON, Lift(again.id))
-        merge = await rig.hear(3)
-        assert merge.command == "git merge main"
+        deploy = await rig.hear(3)
+        assert deploy.text == "Permission to use Bash with command make deploy has been denied."
 
-        await rig.deliver(4, GO_ON, Lift(merge.id))
+        await rig.deliver(4, GO_ON, Lift(deploy.id))
         flagged = await rig.hear(4)
         assert (flagged.cause, flagged.command) == ("denied", "mkdir -p x && make")
         assert "auto mode classifier. Reason: It deletes data" in flagged.text

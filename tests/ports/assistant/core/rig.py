@@ -16,8 +16,8 @@ from adapters.ports.assistant.core.launches import Launches
 from adapters.ports.assistant.core.monitor import Timeouts
 from adapters.ports.prompts.library import PromptLibrary
 from adapters.project.home import Home
-from adapters.project.settings import Repo, Settings, Setup
-from tests.standins.tools import bare_environment
+from adapters.project.settings import Confinement, Repo, Settings, Setup, Tools
+from tests.standins.tools import TOOLS, bare_environment
 
 SESSION = "agent-m1-7"
 VERIFY = "touch verified && sh -c 'exit 0'"
@@ -63,13 +63,16 @@ class Rig:
         self.home = Home(root / "repo", root / state)
         self.worktree = root / "work trees" / "[7]"
         self.home.repository.mkdir()
+        self.confinement = Confinement(enabled=False)  # which works alike on every machine
         self.panes = FakePanes()
         self.prompts = PromptLibrary(self.home, self.settings)
         self.revision = self.prompts.snapshot()
         self.restart()
 
     def settings(self):
-        return Settings(Config(verify=VerifySettings(commands=(VERIFY,))), Setup(Repo("main")))
+        tools = Tools(claude=str(TOOLS / "claude"))
+        setup = Setup(Repo("main"), tools, confinement=self.confinement)
+        return Settings(Config(verify=VerifySettings(commands=(VERIFY,))), setup)
 
     def restart(self, **timeouts):
         """A new adapter, which knows only what is on disk."""
