@@ -14,6 +14,7 @@ RECEPTION = "reception"
 RELAY = "relay"
 RATE_LIMIT = "rate-limit"
 RESTARTS = "restarts"
+TROUBLES = "troubles"
 WAKING = "waking"
 
 ASSISTANT = "assistant"

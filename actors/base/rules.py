@@ -162,6 +162,7 @@ RULES: dict[str, str] = {
     "flow.bound": "While too many tickets wait for you, nothing new starts.",
     "flow.lines": "A shared file holds nothing up. Changes that really conflict get an order.",
     "flow.chain": "Among tickets of one priority, the head of the longest chain starts first.",
+    "session.trouble": "A lost login, an outage or a dialog is told once, and spends no reminder.",
     # The board
     "board.triggers": "A trigger that the table of phases does not have is refused.",
     "board.gates": "A task moves on only once its schema's required notes are written.",

@@ -15,6 +15,13 @@ TALKING_ROLES: tuple[SessionRole, ...] = ("operator", "planner")
 # By the user at a prompt; by a rule or the assistant's own check; or that check broke down.
 Cause = Literal["declined", "denied", "check-failed"]
 
+# What forbids typing: a dialog before the first turn, a later one, words of the user's that are not
+# sent, or a screen that is not as the last turn left it.
+Obstacle = Literal["opening", "dialog", "draft", "changed"]
+# Or the assistant cannot use its model; no receipt comes for its first message ("unread") or a
+# later one ("stuck"); or it shows a prompt of which its `TabState` tells.
+TroubleCause = Literal["login", "outage", "unread", "stuck", "prompt"] | Obstacle
+
 
 class AssistantRequest(Request):
     port = ASSISTANT
@@ -37,6 +44,8 @@ class TurnEnded(Message, tag="assistant.turn-ended"):
 class Exited(Message, tag="assistant.exited"):
     """The session does not run."""
 
+    screen: str = ""  # marked as output, if it ended before it had read anything
+
 
 class Limited(Message, tag="assistant.limited"):
     """The turn ended on a usage limit. The session may go on by itself after the reset."""
@@ -46,11 +55,12 @@ class Limited(Message, tag="assistant.limited"):
 
 
 class Troubled(Message, tag="assistant.troubled"):
-    """The turn ended because the assistant cannot use its model. No session of its kind can."""
+    """Something keeps the session from its work, and is no fault of its own."""
 
-    cause: Literal["login", "outage"]
-    text: str = ""  # in the assistant's own words
-    fix: str = ""  # a sentence: how to log in, or where to read of the outage
+    cause: TroubleCause
+    text: str = ""  # the assistant's own words, or its screen. The port marks them as output
+    fix: str = ""  # a sentence, such as how to log in
+    can_type: bool = False  # whether `TryAgain` could type in spite of it
 
 
 class Prompting(Message, tag="assistant.prompting"):
@@ -58,6 +68,7 @@ class Prompting(Message, tag="assistant.prompting"):
 
     id: str
     text: str
+    screen: str = ""  # marked as output, if no hook has named the prompt
 
     def is_in(self, mark: str) -> bool:
         """Whether the scene with that mark showed it."""
@@ -184,7 +195,7 @@ class Resume(AssistantRequest, tag="assistant.resume"):
 
 
 class AwaitResumed(AssistantRequest, tag="assistant.await-resumed"):
-    """Gives `Done` once the session that was resumed can be reached, and can report."""
+    """Gives `Done` once the session that was resumed can report, or shows a dialog."""
 
     retry = None
 
@@ -192,7 +203,7 @@ class AwaitResumed(AssistantRequest, tag="assistant.await-resumed"):
 
 
 class Deliver(AssistantRequest, tag="assistant.deliver"):
-    """Gives `Receipt` or `Exited`. A session reads each id once, however often it is sent.
+    """Gives `Receipt`, `Exited` or `Troubled`. Each id is read once, however often it is sent.
 
     A `Notice` may go at any time. It supersedes no message, and no `AwaitReport` hears of it.
     A session that is `WithUser` gets only what goes on their word, which then hands it back,
@@ -205,6 +216,25 @@ class Deliver(AssistantRequest, tag="assistant.deliver"):
     prompts: str
     lift: Lift | None = None
     on_users_word: bool = False
+
+
+class AwaitClear(AssistantRequest, tag="assistant.await-clear"):
+    """Gives `Done` once that cause no longer keeps the message from the session. It sends none."""
+
+    session: str
+    id: int
+    cause: TroubleCause
+
+
+class TryAgain(AssistantRequest, tag="assistant.try-again"):
+    """Gives `Done`. A message that was given up unread has all its attempts again.
+
+    With `types`, on the user's word, its line is typed in spite of the obstacle that was named.
+    """
+
+    session: str
+    id: int
+    types: bool = False
 
 
 class AwaitTabState(AssistantRequest, tag="assistant.await-scene"):
@@ -230,9 +260,9 @@ class AwaitWord(AssistantRequest, tag="assistant.await-word"):
 class AwaitReport(AssistantRequest, tag="assistant.await-report"):
     """Gives the first report since message `since` was read, or why there is none.
 
-    That is `TurnEnded`, `Exited`, `Limited` (while the last turn ended so and no new one has
-    begun), `Prompting` for any prompt but the one called `told`, `WithUser`, or `Denied`. A hold
-    outlasts its instruction, and what a held session reports counts only in answer to a `Stop`.
+    That is `TurnEnded`, `Exited`, `Limited` or `Troubled` (while the last turn ended so and no new
+    one has begun), `Prompting` for any prompt but the one called `told`, `WithUser`, or `Denied`.
+    A hold outlasts its instruction, and what a held session reports counts only for a `Stop`.
     """
 
     retry = None

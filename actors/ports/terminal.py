@@ -74,7 +74,7 @@ class ModelChoice(Data, tag="terminal.model-choice"):
 
 
 class StartAgent(TerminalRequest, tag="terminal.start-agent"):
-    """Gives `Done` once the session is ready for its first message."""
+    """Gives `Done` once the session is ready for its first message, or shows a dialog."""
 
     limit = 2 * MINUTE
     retry = None

@@ -18,6 +18,7 @@ from actors.ports.assistant import (
     Prompting,
     Receipt,
     Spoken,
+    Troubled,
     TurnEnded,
     WithUser,
 )
@@ -43,6 +44,7 @@ from actors.session.slot import RegainSlot
 from actors.session.start import RELAUNCHES, Relaunch
 from actors.session.tab_watch import prompt_report
 from actors.session.tabs import Seat, session_of
+from actors.session.troubles import SitOutTrouble, is_its_own
 from actors.session.usage import SitOutLimit, is_metered, pass_on_reading, read_meter
 from actors.session.visits import StandBy, has_users_words
 from runtime import (
@@ -72,6 +74,7 @@ class Lost(Message, tag="errand.lost"):
     why: str
     exited: bool = False
     instead: str = ""  # the kind to go on with, if a usage limit is why
+    screen: str = ""  # as in `Exited`
 
 
 class AwaitReceipt(Step, tag="errand.await-receipt"):
@@ -103,11 +106,20 @@ class Listen(Step, tag="errand.listen"):
 
 class Relaunching(Step, tag="errand.relaunching"):
     broken: AwaitReceipt | Listen
+    screen: str = ""
 
 
 class SittingOut(Step, tag="errand.sitting-out"):
     since: int
     limit: Limited
+
+
+class Hindered(Step, tag="errand.hindered"):
+    unread: AwaitReceipt
+
+
+class WithoutModel(Step, tag="errand.without-model"):
+    since: int
 
 
 class Pause(Step, tag="errand.pause"):
@@ -145,6 +157,7 @@ class RunInstruction(Procedure):
     instruction: AnyMessage
     missed: Notice | None = None  # it goes first, so no work begins without it
     reminders: int = 0
+    counted: int = 0  # the last of them, by its id
     relaunches: int = 0
     asleep: int = 0  # how long the machine had slept when the last message went out
     asks: int = 0
@@ -176,7 +189,11 @@ class RunInstruction(Procedure):
                 self._send(failed, ctx)
             case AskAboutDelivery(), Decided():
                 self._end(Lost("could not be given its instruction"), ctx)
-            case AwaitReceipt(), Trouble(error):
+            case AwaitReceipt(), Troubled():
+                self._sit_out(step, outcome, ctx)
+            case Hindered(unread), Done():
+                self._send(unread, ctx)
+            case AwaitReceipt() | Hindered(), Trouble(error):
                 self._end(Lost(f"did not read its instruction ({error})"), ctx)
 
             case AwaitReceipt() | Listen(), WithUser():
@@ -190,13 +207,13 @@ class RunInstruction(Procedure):
 
             case AwaitReceipt() | Listen(), Exited() if self.relaunches < RELAUNCHES:
                 self.relaunches += 1
-                ctx.call(Relaunch(self.seat), then=Relaunching(step))
+                ctx.call(Relaunch(self.seat), then=Relaunching(step, outcome.screen))
             case Relaunching(AwaitReceipt() as unread), Done():
                 self._send(unread, ctx)
             case Relaunching(Listen(since)), Done():
                 self._deliver(Remind(), ctx, since)  # its turn goes on, and no reminder is spent
-            case (Relaunching(), _) | (_, Exited()):
-                self._end(Lost("exited", exited=True), ctx)
+            case (Relaunching(_, screen), _) | (_, Exited(screen)):
+                self._end(Lost("exited", exited=True, screen=screen), ctx)
 
             case Listen(since), Asked(questions) if questions:
                 self._ask(since, questions, ctx)
@@ -238,6 +255,15 @@ class RunInstruction(Procedure):
                 until = ctx.awake + config.waits.turn
                 self._listen(Listen(since, until, sat_out=limit, instead=instead), ctx)
 
+            case Listen(since), Troubled("outage") if ctx.asleep > self.asleep:
+                ctx.rule("week.sleep")
+                self._deliver(Remind(), ctx, since)  # the sleep broke its connection
+            case Listen(since), Troubled():
+                sitting_out = SitOutTrouble(self.seat.name, self.seat.voice, outcome)
+                ctx.call(sitting_out, then=WithoutModel(since))
+            case WithoutModel(since), _:
+                self._deliver(Remind(), ctx, since)  # which spends none of the reminders
+
             case Listen(since), Prompting(prompt):
                 self._tell_of(outcome, ctx)
                 self._listen(Listen(since, ctx.awake + config.waits.turn, prompt=prompt), ctx)
@@ -263,7 +289,8 @@ class RunInstruction(Procedure):
                 ctx.rule("ticket.silent")
                 self.reminders += 1
                 # A report that is only late still counts; one of the wrong kind does not.
-                self._deliver(Remind(), ctx, since=0 if isinstance(outcome, Report) else since)
+                since = 0 if isinstance(outcome, Report) else since
+                self.counted = self._deliver(Remind(), ctx, since)
             case Listen(since), Trouble():
                 self._ask_about_long_turn(since, ctx)  # it reads its mail, so it is alive
             case AskAboutLongTurn(since), Decided("wait"):
@@ -279,10 +306,11 @@ class RunInstruction(Procedure):
 
     def _deliver(
         self, instruction: Message, ctx: Context, since: int = 0, lift: Lift | None = None
-    ) -> None:
+    ) -> int:
         prompts, is_theirs = self.configured.prompts, has_users_words(instruction)
         message = Deliver(self.seat.name, ctx.next_id(), instruction, prompts, lift, is_theirs)
         self._send(AwaitReceipt(since or message.id, message), ctx)
+        return message.id
 
     def _send(self, step: AwaitReceipt, ctx: Context) -> None:
         ticket = self._ticket(ctx)
@@ -314,6 +342,15 @@ class RunInstruction(Procedure):
             return
         self.asleep = ctx.asleep
         request(ctx, step.message, then=step, within=self.configured.config.waits.receipt)
+
+    def _sit_out(self, unread: AwaitReceipt, trouble: Troubled, ctx: Context) -> None:
+        message = unread.message.id
+        if message == self.counted:  # its turn had only seemed to end, as under a dialog
+            self.reminders, self.counted = self.reminders - 1, 0
+        if is_its_own(trouble):  # or else the ticket that took the slot would meet the same
+            self._give_up_slot(ctx)
+        wait = SitOutTrouble(self.seat.name, self.seat.voice, trouble, message)
+        ctx.call(wait, then=Hindered(unread))
 
     def _ask_about_delivery(self, step: AwaitReceipt, failure: Failed, ctx: Context) -> None:
         ctx.rule("failure.tell")

@@ -6,11 +6,13 @@ import attrs
 
 from actors.base import names
 from actors.messages.session import Inform
-from actors.ports.assistant import Deliver, Exited, Lift, Receipt, WithUser
+from actors.ports.assistant import Deliver, Exited, Lift, Receipt, Troubled, WithUser
 from actors.ports.files import Configured
 from actors.ports.inquiry import Inquiry
 from actors.ports.instructions import Notice
 from actors.ports.request import request
+from actors.session.tabs import TABS
+from actors.session.troubles import SitOutTrouble
 from actors.session.visits import StandBy, has_users_words
 from runtime import (
     AnyMessage,
@@ -50,6 +52,10 @@ class StandingBy(Step, tag="notices.standing-by"):
     message: Deliver
 
 
+class Hindered(Step, tag="notices.hindered"):
+    message: Deliver
+
+
 @actor("courier")
 class DeliverNotice(Procedure):
     """Delivers one notice, and tells the session's actor how that went."""
@@ -68,11 +74,23 @@ class DeliverNotice(Procedure):
         match step, outcome:
             case AwaitReceipt(message), WithUser():
                 ctx.call(StandBy(self.session), then=StandingBy(message))
-            case StandingBy(message), _:
+            case AwaitReceipt(message), Troubled():
+                self._sit_out(message, outcome, ctx)
+            case (StandingBy(message), _) | (Hindered(message), Done()):
                 self._send(message, ctx)
             case _:
-                ctx.send(names.session_actor(self.session), NoticeOutcome(outcome))
-                ctx.finish()
+                self._finish(outcome, ctx)
+
+    def _sit_out(self, message: Deliver, trouble: Troubled, ctx: Context) -> None:
+        if listed := ctx.read(TABS).get(self.session):
+            wait = SitOutTrouble(self.session, listed.seat.voice, trouble, message.id)
+            ctx.call(wait, then=Hindered(message))
+        else:
+            self._finish(Exited(), ctx)
+
+    def _finish(self, outcome: Message, ctx: Context) -> None:
+        ctx.send(names.session_actor(self.session), NoticeOutcome(outcome))
+        ctx.finish()
 
     def _send(self, message: Deliver, ctx: Context) -> None:
         within = self.configured.config.waits.receipt

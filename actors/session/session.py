@@ -443,7 +443,8 @@ class Session(Procedure):
             self._forget_session(ctx)
         if self.replacements >= configured.config.limits.replacements:
             error = f"{self.seat.name} {lost.why}, after {self.replacements} replacements"
-            self._answer(Failed(error, LOST), ctx)
+            shown = f". Its tab shows:\n{lost.screen}\n" if lost.screen else ""
+            self._answer(Failed(error + shown, LOST), ctx)
             return
         self.replacements += 1
         if lost.exited:

@@ -120,12 +120,9 @@ class StartSession(Procedure):
                 request(ctx, CreateTab(seat.name, seat.cwd, self.focus), then=OpenTab(outcome))
 
             case LookInOldTab(configured) | LookAfterDoubt(configured), Rows(rows) if listed and (
-                states := [row.state for row in rows if row.pane == listed.pane]
+                any(row.pane == listed.pane for row in rows)
             ):
-                if "blocked" in states:  # another launch would be typed into the prompt
-                    self._fail(Failed("it shows a prompt that only you can answer"), ctx)
-                else:
-                    self._runs(configured, ctx)
+                self._runs(configured, ctx)
             case LookInOldTab(configured), Rows() if is_metered(seat, configured.config, ctx):
                 read_meter(seat, ctx, then=ReadOldMeter(configured))  # the next launch resets it
             case ReadOldMeter(configured), _ if listed:

@@ -50,7 +50,7 @@ class HandingBack(Step, tag="attendant.handing-back"):
 
 def prompt_report(prompt: Prompting, seat: Seat) -> Raise:
     topic = f"waits for you: {seat.name} shows a prompt in the tab of that name"
-    return Raise(seat.voice.name, topic, prompt.text, task=seat.voice.task)
+    return Raise(seat.voice.name, topic, prompt.screen or prompt.text, task=seat.voice.task)
 
 
 @actor("attendant")
@@ -92,7 +92,7 @@ class TabWatch(Actor):
                 pass
 
     def _note_prompt(self, prompt: Prompting | None, ctx: Context) -> None:
-        if prompt == self.scene.prompt:
+        if (prompt and prompt.id) == (self.scene.prompt and self.scene.prompt.id):
             return
         seat = self.seat
         _give_up(self.report, ctx)

@@ -11,6 +11,7 @@ from actors.orchestrator.issue_poller import IssuePoller
 from actors.ports.rate_limit import RateLimit
 from actors.session.quota import Quota
 from actors.session.restarts import Restarts
+from actors.session.troubles import Troubles
 from actors.system.board import Board
 from runtime import Actor
 
@@ -31,6 +32,7 @@ def roots(home: str = "") -> dict[str, Actor]:
         names.DESK: Desk(),
         names.RECEPTION: Reception(),
         names.RESTARTS: Restarts(),
+        names.TROUBLES: Troubles(),
         names.WAKING: Waking(),
         VERIFY_QUEUE: VerifyQueue(),
         names.RATE_LIMIT: RateLimit(),

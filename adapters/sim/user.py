@@ -9,7 +9,7 @@ from actors.base.words import ListedQuestion
 from actors.board.task import ALL, IN_FLIGHT, TASKS
 from actors.inbox.inbox import PATIENCE
 from adapters.sim.twins.account import AddsCredits
-from adapters.sim.twins.assistant import AnswersPrompt
+from adapters.sim.twins.assistant import AnswersPrompt, ClearsTab, LogsIn
 from adapters.sim.twins.pulls import PULL_URL, Somebody
 from adapters.sim.twins.terminal import UserClosesNamesake
 from adapters.sim.twins.twin import World
@@ -48,11 +48,14 @@ _PLACES: dict[type[Message], str] = {
     Somebody: names.TRACKER,
     AddsCredits: names.ASSISTANT,
     AnswersPrompt: names.ASSISTANT,
+    ClearsTab: names.ASSISTANT,
+    LogsIn: names.ASSISTANT,
     UserClosesNamesake: names.TERMINAL,
 }
 _CLOSED = re.compile(r"Report: operator-(\S+) says that the milestone is closed on the tracker")
 _PLANNER_STOPPED = re.compile(r"Report: operator-(\S+) has stopped planner-")
 _PROMPT = re.compile(r"(\S+) shows a prompt in ")
+_HELD_UP = re.compile(r"Held up in the tabs? ([^:]+): (.*)")
 _TAKEN = re.compile(r"the name (\S+) is taken")
 _TWO_WORKERS = re.compile(r"(worker-\S+) .* sessions have that name")  # its stall offers no way out
 _MERGEABLE = re.compile(rf"(ready to merge|else's commits): {re.escape(PULL_URL)}(\d+)")
@@ -149,6 +152,8 @@ class UserTwin(Procedure):
             case words.Listing(id=listing):
                 if any("only credits" in question.event for question in reply.questions):
                     self.to_say.append(AddsCredits())
+                for question in reply.questions:
+                    self.to_say += _mending(question.event)
                 events = (question.event for question in reply.questions)
                 clashes = (_TAKEN.search(event) or _TWO_WORKERS.search(event) for event in events)
                 self.to_say += (UserClosesNamesake(found[1]) for found in clashes if found)
@@ -189,3 +194,10 @@ class UserTwin(Procedure):
             if not_begun or choice.label.startswith(_PREFERRED):
                 return choice.letter
         return question.recommended or question.choices[0].letter
+
+
+def _mending(event: str) -> list[Message]:
+    """What they do about sessions that are kept from their work."""
+    if not (found := _HELD_UP.match(event)):
+        return []
+    return [LogsIn()] if "not logged in" in found[2] else [*map(ClearsTab, found[1].split(", "))]

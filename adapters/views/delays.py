@@ -6,6 +6,7 @@ from actors.agent.work.verify_queue import TIMES
 from actors.base.items import ITEMS, Item
 from actors.board.task import ALL, BASES, IN_FLIGHT, TASKS, Task
 from actors.board.tickets.delay import Delay, Reason
+from actors.session.troubles import SUFFERERS
 from actors.session.visits import PROMPTS, VISITS, Visit
 from adapters.support.observer import Observer
 from adapters.views.snapshot import RunSnapshot
@@ -31,6 +32,7 @@ class Delays:
         watch.on_write(ITEMS, self._concerned)
         watch.on_write(VISITS, self._concerned)
         watch.on_write(PROMPTS, self._look_at_all)
+        watch.on_write(SUFFERERS, self._look_at_all)
         watch.on_write(BASES, self._look_at_all)
         watch.on_write(TIMES, self._look_at_all)
         watch_line(watch, self._look_at_all)

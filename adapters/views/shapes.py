@@ -124,6 +124,7 @@ class Status(Struct, frozen=True):
     prompting: tuple[str, ...] = ()  # the sessions that wait for you at a prompt
     rate_limit_resets_at: int | None = None  # while the tracker's rate limit holds
     usage_limits: tuple[UsageLimit, ...] = ()
+    troubles: tuple[str, ...] = ()  # each cause that keeps sessions from their work, with them
 
     def label_of(self, window: UsageWindow) -> str:
         are_several = len({each.kind for each in self.usage_windows}) > 1

@@ -30,6 +30,7 @@ from actors.ports.terminal import StartAgent
 from actors.session import instruction
 from actors.session.quota import Account, Quota
 from actors.session.tabs import TABS, TABS_BY_TASK
+from actors.session.troubles import SUFFERERS, SUFFERERS_BY_TASK, Sufferer
 from actors.session.usage import SitOutLimit
 from actors.session.visits import PROMPTS, VISITS, VISITS_BY_TASK
 from runtime import Actor, Data, Table, View
@@ -96,6 +97,7 @@ class RunSnapshot:
             queues_to_verify=self._queues_to_verify(ticket.id),
             line=self.line if ticket.id in self.read(QUEUE) else Line(),
             outlasts_the_pause=self.base.paused and self.runs_a_job(ticket),
+            is_troubled=self.trouble_of(ticket) is not None,
         )
         return delay_of(self.tasks, ticket, given)
 
@@ -114,6 +116,12 @@ class RunSnapshot:
             return []
         sessions = (tab.seat.name for tab in self.read(TABS).scan(TABS_BY_TASK, ticket.id))
         return [session for session in sessions if session in self.open_prompts()]
+
+    def trouble_of(self, ticket: Task) -> Sufferer | None:
+        return self.read(SUFFERERS).first(SUFFERERS_BY_TASK, ticket.id)
+
+    def sufferers(self) -> list[Sufferer]:
+        return [each for _, each in self.read(SUFFERERS).items()]
 
     @cached_property
     def failing_ports(self) -> Mapping[str, str]:
@@ -146,6 +154,7 @@ class RunSnapshot:
         return (
             any(map(_is_work, self._state.waits.values()))
             or bool(self.commits_in_ci())
+            or any(each.trouble.cause == "outage" for each in self.sufferers())
             or any(not each.limit.needs_credits for each in self._actors(SitOutLimit))
         )
 

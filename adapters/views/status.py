@@ -14,6 +14,7 @@ from actors.board.stages import ENDED, Stage
 from actors.board.task import ALL, Task
 from actors.board.tasks.reads.runs import spending
 from actors.operator.steps import Life
+from actors.session.trouble_words import summary
 from adapters.views import shapes
 from adapters.views.changes import awaits_a_word
 from adapters.views.costs import whole_cost
@@ -59,6 +60,18 @@ def status_of(
         tuple(snapshot.open_prompts()),
         resets if (resets := snapshot.rate_limit_resets()) > now else None,
         usage_limits=_usage_limits(snapshot),
+        troubles=_troubles(snapshot),
+    )
+
+
+def _troubles(snapshot: RunSnapshot) -> tuple[str, ...]:
+    held: dict[str, set[str]] = {}
+    for each in snapshot.sufferers():
+        what = summary(each.trouble.cause, each.kind, each.session)
+        held.setdefault(what, set()).add(each.session)
+    return tuple(
+        what if any(name in what for name in sessions) else f"{what}: {', '.join(sorted(sessions))}"
+        for what, sessions in sorted(held.items())
     )
 
 

@@ -24,6 +24,7 @@ _ACTIVITIES: dict[Reason, Activity | None] = {
     Reason.BLOCK: "user",
     Reason.PAUSE: "user",
     Reason.CREDITS: "user",
+    Reason.TROUBLE: "user",
     Reason.BROKEN_BASE: "landing",
     Reason.PARENT: "landing",
     Reason.BLOCKER_TO_LAND: "landing",

@@ -7,6 +7,7 @@ from actors.board.stages import Stage
 from actors.board.task import Task
 from actors.board.tasks.reads.runs import spending
 from actors.board.tickets.delay import Delay, Reason
+from actors.session.trouble_words import awaited
 from adapters.views.snapshot import RunSnapshot
 
 FILES_NAMED = 3
@@ -19,7 +20,7 @@ _PORTS = {
     names.TRACKER: "the tracker",
 }
 # No answer gets such a ticket going.
-_WITH_THE_USER = (Reason.TAKEN, Reason.VISITED, Reason.PROMPT, Reason.PARKED)
+_WITH_THE_USER = (Reason.TAKEN, Reason.VISITED, Reason.PROMPT, Reason.PARKED, Reason.TROUBLE)
 
 
 def waits_on(ticket: Task, snapshot: RunSnapshot) -> str:
@@ -71,6 +72,9 @@ def _words(delay: Delay, ticket: Task, snapshot: RunSnapshot) -> str:
             return f"the usage limit{_of_kinds(ticket, snapshot)} to reset"
         case Reason.CREDITS:
             return f"the usage limit{_of_kinds(ticket, snapshot)}, which needs more credits"
+        case Reason.TROUBLE:
+            held = snapshot.trouble_of(ticket)
+            return awaited(held.trouble.cause, held.kind, held.session) if held else "its session"
         case Reason.BROKEN_BASE:
             return f"the base branch, which is broken{f': {on} repairs it' if on else ''}"
 

@@ -5,6 +5,7 @@ from actors.ports.files import ReadConfig
 from actors.ports.repo import CreateWorktree
 from actors.ports.terminal import ClosePane, CreateTab, FindRows, ModelChoice, StartAgent
 from actors.session.tabs import TABS
+from adapters.sim.twins.assistant import ClearsTab, Hinders
 from adapters.sim.twins.terminal import FolderGoes, PanePrompts, UserOpensPane
 from runtime import Failed
 
@@ -147,19 +148,19 @@ def test_start_doubtful_adopts_on_a_retry_what_it_could_not_look_at(t):
     assert len(t.seen(StartAgent, name=AGENT)) == 1
 
 
-@pytest.mark.rule("start.failed")
-def test_start_failed_never_launches_into_a_prompt(t):
+@pytest.mark.rule("start.doubtful", "session.trouble")
+def test_a_doubtful_start_that_shows_a_dialog_is_never_launched_again(t):
     t.ticket(1)
     t.fault(StartAgent, None, has_effect=True)
     t.begin()
     t.expect(StartAgent)
     t.happens("terminal", PanePrompts(AGENT, showing=True))
+    t.happens("assistant", Hinders(AGENT, "opening"))
 
-    t.tells("shows a prompt")
-    t.answer("shows a prompt", "Try again")
-    t.tells("shows a prompt")
+    t.answer("shows a dialog", "Look again")
+    t.question("shows a dialog")
     t.happens("terminal", PanePrompts(AGENT, showing=False))
-    t.answer("shows a prompt", "Try again")
+    t.happens("assistant", ClearsTab(AGENT))
     t.reaches(1, "finished")
     assert len(t.seen(StartAgent, name=AGENT)) == 1
 

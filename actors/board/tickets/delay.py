@@ -20,6 +20,7 @@ class Reason(StrEnum):
     PAUSE = "paused"
     USAGE_LIMIT = "quota"
     CREDITS = "credits"
+    TROUBLE = "trouble"  # of a session: its login, an outage, or what its screen shows
     BROKEN_BASE = "broken-base"
 
     # Before its start

@@ -35,6 +35,7 @@ class Circumstances(NamedTuple):
     attended: Container[str]  # the tickets in whose tabs the user is, or is wanted
     is_visited: bool
     is_at_a_prompt: bool
+    is_troubled: bool  # something keeps one of its sessions from its work
     is_over_budget: bool
     queues_to_verify: bool
     line: Line
@@ -51,6 +52,8 @@ def delay_of(tasks: Tasks, ticket: Task, given: Circumstances) -> Delay | None:
         return Delay(Reason.PROMPT, questions=given.questions)
     if given.is_visited and ticket.is_active:
         return Delay(Reason.VISITED, questions=given.questions)
+    if given.is_troubled and ticket.is_active:
+        return Delay(Reason.TROUBLE, questions=given.questions)
     if ticket.agent and (limit := _LIMITS.get(ticket.stage)):
         return Delay(limit, questions=given.questions)
     if ticket.block and given.questions:

@@ -6,9 +6,9 @@ from pathlib import Path
 import anyio
 import attrs
 
-from actors.base.output import as_output
 from actors.ports.terminal import StartAgent
 from adapters.ports.assistant.core.kind import kind_named
+from adapters.ports.assistant.core.screen import Screen
 from adapters.ports.herdr import command
 from adapters.ports.herdr.claims import PaneClaims, herdr_name
 from adapters.ports.herdr.client import NO_REPLY, OUTAGES, HerdrError
@@ -156,10 +156,7 @@ class Launcher:
             agent = own.agent
             if agent is None or own.claim.is_outlived_in(own.pane):
                 raise await self._failure(own, "agent_start_failed", "has no session running")
-            if agent.launch_pending and agent.state == "blocked":
-                problem = "shows a prompt that only you can answer. Answer it there, and try again"
-                raise await self._failure(own, "agent_blocked", problem)
-            if agent.agent and not agent.launch_pending:
+            if agent.state == "blocked" or (agent.agent and not agent.launch_pending):
                 break
             if anyio.current_time() > deadline:
                 raise await self._failure(own, "timeout", "has a session that is not ready")
@@ -169,7 +166,7 @@ class Launcher:
                 await self.server.call("agent.rename", target=agent.pane_id, name=self._name)
 
     async def _failure(self, own: OwnPane, code: str, problem: str) -> HerdrError:
-        screen = as_output(await self.server.screen(own.pane))
+        screen = Screen.of(await self.server.screen(own.pane)).quoted
         return HerdrError(
             code, f'The herdr tab "{own.claim.label}" {problem}. It shows:\n{screen}\n'
         )

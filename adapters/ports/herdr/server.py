@@ -1,6 +1,5 @@
 """What huntaway reads of a herdr server. Fields that it does not know are ignored."""
 
-import re
 from pathlib import Path
 from typing import Any, TypeVar, cast, get_args
 
@@ -10,13 +9,6 @@ import msgspec
 
 from actors.ports.terminal import PaneState
 from adapters.ports.herdr import client
-from adapters.support import text
-
-SCREEN_LINES = 15
-KEY_HINT_LINES = 3
-KEY_HINT = re.compile(r"esc to (cancel|decline)|enter to (select|confirm)|↑/?↓ to", re.IGNORECASE)
-# An input box has a rule above its prompt. While it is empty, it may show a suggestion to try.
-DRAFT = re.compile(r'─{20}.*\n  \| [\u276f>][^\S\n](?!Try ")[^\S\n]*\S')
 
 T = TypeVar("T")
 
@@ -136,17 +128,6 @@ class Server:
         seen = await self.get("process_info", _Processes, "pane.process_info", pane_id=pane.pane_id)
         return seen.shell_pid is not None and seen.shell_pid == seen.foreground_process_group_id
 
-    async def shows_dialog(self, pane: Pane) -> bool:
-        """herdr takes some of an assistant's dialogs for idle, and Enter would answer them."""
-        foot = (await self.screen(pane)).splitlines()[-KEY_HINT_LINES:]
-        return any(map(KEY_HINT.search, foot))
-
-    async def shows_draft(self, pane: Pane) -> bool:
-        """Whether the user has left words in the input box, which a typed line would send."""
-        return DRAFT.search(await self.screen(pane)) is not None
-
     async def screen(self, pane: Pane) -> str:
-        """The last lines on show, fit to quote."""
         read = await self.get("read", _Screen, "pane.read", pane_id=pane.pane_id, source="visible")
-        shown = [line.rstrip() for line in read.text.splitlines() if line.strip()]
-        return text.lines("\n".join(f"  | {line}" for line in shown[-SCREEN_LINES:]))
+        return read.text

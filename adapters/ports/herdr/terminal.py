@@ -69,10 +69,10 @@ class HerdrTerminal:
             rows = (own.row for own in await self._tabs.ours(server, sessions))
             return dict.fromkeys(sessions) | {row.title: row.state for row in rows if row}
 
-    async def has_draft(self, session: str) -> bool:
+    async def screen(self, session: str) -> str:
         async with self._for_panes() as server:
             own = await self._tabs.of_session(server, session)
-            return own is not None and await server.shows_draft(own.pane)
+            return await server.screen(own.pane) if own else ""
 
     async def type_line(self, session: str, line: str) -> None:
         # An assistant may run a line that starts with ! or /, and attach a file named after @.
@@ -82,10 +82,6 @@ class HerdrTerminal:
             own = await self._tabs.of_session(server, session)
             if own is None or own.row is None:
                 raise PaneError(f"{session} does not run in a tab of huntaway's")
-            if await server.shows_dialog(own.pane):
-                raise PaneError(f"{session} is blocked by a dialog that only you can answer")
-            if await server.shows_draft(own.pane):
-                raise PaneError(f"{session} has unsent words of yours in its input box")
             await server.call("agent.prompt", target=own.pane.pane_id, text=line)
 
     @asynccontextmanager

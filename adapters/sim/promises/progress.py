@@ -12,6 +12,8 @@ from actors.operator.opening import Opened
 from actors.operator.operator import Operator
 from actors.ports.files import Configured
 from actors.ports.issues import Issue
+from actors.session.trouble_words import summary
+from actors.session.troubles import SUFFERERS
 from actors.session.visits import VISITS
 from adapters.sim.promises.consent import Consent
 from adapters.sim.promises.kinds import asks_for_credits
@@ -83,6 +85,7 @@ class ProgressPromises:
         # Tasks and whole milestones that wait on an open question.
         asked = {item.task or item.slug for item in items if item.numbers("open")}
         asked |= {slug for slug in self._begun if self._is_stopped_by_the_user(slug)}
+        asked |= self._held_up_by_a_trouble(items)
         # So do those that the user holds, and whose tab they are in.
         asked |= {task.id for task in tasks if task.taken}
         asked |= {visit.task for _, visit in self._watch.read(VISITS).items()}
@@ -101,6 +104,15 @@ class ProgressPromises:
             self._require(not idle, "no-idle-slot", f"{task.id} could start, and a slot is free")
         for _, issue in self._watch.read(ISSUES).items():
             self._check_taken_in(issue, asked)
+
+    def _held_up_by_a_trouble(self, items: list[Item]) -> set[str]:
+        """One question speaks for all the sessions that have the same one."""
+        questions = [item.first_line for item in items if item.numbers("open")]
+        return {
+            each.voice.task or each.voice.slug
+            for _, each in self._watch.read(SUFFERERS).items()
+            if any(summary(each.trouble.cause, each.kind, each.session) in q for q in questions)
+        }
 
     def _told_to_pause(self, pause: words.Pause, _: Envelope) -> None:
         self._paused = pause.on

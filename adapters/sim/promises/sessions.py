@@ -293,6 +293,7 @@ class SessionPromises:
         if not (mind.unread or (mind.owes_report and not self._kinds.may_give_way(name))):
             return
         patience = min(len(PASSING_FAULTS.pauses), *(limits.reminders for limits in self._limits))
-        silent = self._tries[name] > patience
+        is_stuck = mind.hindrance is not None and mind.hindrance.cause == "stuck"
+        silent = self._tries[name] > patience or is_stuck
         when = "on an unread message" if mind.unread else "before its report"
         self._require(on_word or silent, "safe-close", f"{name} was closed {when}")

@@ -39,6 +39,7 @@ _STANDINGS: dict[Reason, Standing] = {
     Reason.ON_HOLD: "user",
     Reason.VISITED: "user",
     Reason.PROMPT: "user",
+    Reason.TROUBLE: "user",
     Reason.ANSWER: "user",
     Reason.BLOCK: "user",
     Reason.PAUSE: "user",

@@ -193,8 +193,10 @@ def _print_usage(found: shapes.Status) -> None:
 
 
 def _print_needs(found: shapes.Status) -> None:
-    if found.prompting or found.open_questions:
+    if found.prompting or found.troubles or found.open_questions:
         echo()
+    for trouble in found.troubles:
+        echo_wrapped(trouble, fg="yellow")
     for session in found.prompting:
         echo_wrapped(f"{session} waits for you at a prompt, in the tab of that name", fg="yellow")
     if found.open_questions:

@@ -207,6 +207,7 @@ class Board:
             attended=visited,
             is_visited=task.id in visited,
             is_at_a_prompt=self._holds("prompt", task.id),
+            is_troubled=self._holds("trouble", task.id),
             is_over_budget=self._holds("budget", task.slug),
             queues_to_verify=self._holds("verify-queue", task.id),
             line=self._line_of_turns() if self._turns else self.line,
@@ -238,6 +239,8 @@ class Board:
                 return Doing("held", "Waits for the usage limit to reset")
             case Reason.CREDITS:
                 return Doing("held", "Waits for the usage limit, which needs more credits")
+            case Reason.TROUBLE:
+                return Doing("held", "Its session is kept from its work")
             case Reason.BROKEN_BASE:
                 repairs = (task.id for task in self.tasks.scan(IN_FLIGHT, ALL) if task.repair)
                 return Doing("held", "Waits for the broken base to be repaired", tuple(repairs))

@@ -18,6 +18,7 @@ Condition = Literal[
     "budget",
     "visit",
     "prompt",
+    "trouble",
     "verify-queue",
     "unbegun",  # a pause has come between a ticket's move and its command
 ]

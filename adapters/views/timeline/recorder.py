@@ -18,6 +18,7 @@ from actors.board.stages import RUNNING, Stage
 from actors.board.task import ALL, BASE, BASES, IN_FLIGHT, TASKS, Base, Task
 from actors.board.tickets.added import awaits_a_correction
 from actors.board.tickets.delay import Line
+from actors.session.troubles import SUFFERERS
 from actors.session.visits import PROMPTS, VISITS, VISITS_BY_TASK, Visit
 from adapters.support.observer import Observer
 from adapters.views.snapshot import RunSnapshot
@@ -56,7 +57,7 @@ class Recorder:
         self._limits: dict[str, facts.Limited] = {}
         self._costs: dict[str, float | None] = {}  # of the open tickets that have been described
         self._failing: dict[str, str] = {}  # by port: its last error, until it works again
-        self._at_prompts: set[str] = set()  # tickets
+        self._held_tabs: set[tuple[str, facts.Condition]] = set()  # by ticket
         keep_tallies(watch, usage, tallies)
         Story(watch, self._told)
         watch.on_write(TASKS, self._task_changed)
@@ -64,7 +65,8 @@ class Recorder:
         watch.on_write(BASES, self._base_changed)
         watch.on_write(RUNS, self._run_changed)
         watch.on_write(VISITS, self._visit_changed)
-        watch.on_write(PROMPTS, lambda old, new: self._note_prompts(self._now))
+        watch.on_write(PROMPTS, lambda old, new: self._note_tabs(self._now))
+        watch.on_write(SUFFERERS, lambda old, new: self._note_tabs(self._now))
         watch.on_write(TIMES, lambda old, new: self._verify_queue_changed())
         watch.on_message(Message, self._heard)
         watch_line(watch, lambda line: self._keep(_lined(self._now, line)))
@@ -87,10 +89,11 @@ class Recorder:
             is_visited = bool(read(VISITS).count(VISITS_BY_TASK, task.id))
             self._keep(facts.Switched(at, task.slug, task.id, "visit", is_visited))
             self._keep(facts.Switched(at, task.slug, task.id, "prompt"))
+            self._keep(facts.Switched(at, task.slug, task.id, "trouble"))
             self._note_verify_queue(at, task.id)
             if task.has_ended and (tally := self._tallies.get(task.id)):
                 self._tallies[task.id] = replace(tally, ended=at)
-        self._note_prompts(at)
+        self._note_tabs(at)
 
     @property
     def _now(self) -> int:
@@ -179,12 +182,18 @@ class Recorder:
             slug = self._slug_of(visit.task)
             self._keep(facts.Switched(self._now, slug, visit.task, "visit", new is not None))
 
-    def _note_prompts(self, at: int) -> None:
+    def _note_tabs(self, at: int) -> None:
         snapshot = RunSnapshot(self._watch.state())
-        now = {task.id for task in snapshot.tasks.scan(IN_FLIGHT, ALL) if snapshot.at_prompts(task)}
-        for ticket in sorted(now ^ self._at_prompts):
-            self._keep(facts.Switched(at, self._slug_of(ticket), ticket, "prompt", ticket in now))
-        self._at_prompts = now
+        now: set[tuple[str, facts.Condition]] = set()
+        for task in snapshot.tasks.scan(IN_FLIGHT, ALL):
+            if snapshot.at_prompts(task):
+                now.add((task.id, "prompt"))
+            if snapshot.trouble_of(task):
+                now.add((task.id, "trouble"))
+        for ticket, condition in sorted(now ^ self._held_tabs):
+            holds = (ticket, condition) in now
+            self._keep(facts.Switched(at, self._slug_of(ticket), ticket, condition, holds))
+        self._held_tabs = now
 
     def _verify_queue_changed(self) -> None:
         """Its rows do not name their tickets. Only their keys do."""

@@ -31,7 +31,6 @@ while read -r line; do
   case $line in
     work) spin 1 ;;
     ask) dialog ;;
-    offer) echo 'Change your default? ↑/↓ to choose · esc to decline' ;;
     quit) exit ;;
     *) calm ;;
   esac

@@ -6,7 +6,7 @@ import anyio
 import pytest
 
 from actors.ports.terminal import ClosePane, CreateTab, StartAgent
-from adapters.ports.assistant.core.panes import PaneError
+from adapters.ports.assistant.core.screen import Screen
 from runtime import Done
 from tests.ports.herdr.bench import NAME, open_session, until, until_states
 from tests.standins import model
@@ -50,10 +50,12 @@ async def test_claude_code_starts_works_and_shows_its_dialogs(bench):
         pane = {"pane_id": bench.pane()["pane_id"]}
         bench.herdr.call("pane.send_text", pane | {"text": "half a thought"})
         await until(lambda: "half a thought" in bench.screen())
-        with pytest.raises(PaneError, match="unsent words"):
-            await terminal.type_line(NAME, "[huntaway 1] Run `touch made`")
+        assert Screen.of(await terminal.screen(NAME)).holds_draft(None)
         bench.herdr.call("pane.send_text", pane | {"text": "\x15"})  # clears the line
         await until(lambda: "half a thought" not in bench.screen())
+        empty = Screen.of(await terminal.screen(NAME))
+        assert not empty.holds_draft(None)
+        assert not empty.asks(has_prose=False)
 
         await terminal.type_line(NAME, "[huntaway 1] Run `touch made`")
         await until_states(terminal, ["blocked"])

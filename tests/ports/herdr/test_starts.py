@@ -87,17 +87,16 @@ async def test_a_session_that_exits_fails_with_the_screen_and_can_start_afresh(b
     assert await start(terminal) == Done()
 
 
-async def test_a_trust_dialog_is_left_to_the_user(bench):
+async def test_a_session_that_opens_with_a_dialog_has_started_and_takes_no_line(bench):
     terminal = bench.terminal()
     for _ in range(2):
-        refusal = await start(terminal, "--untrusted")
-        assert refusal.code == "agent_blocked"
-        assert "Do you trust this folder?" in refusal.error
+        assert await start(terminal, "--untrusted") == Done()
+    assert await states(terminal) == ["blocked"]
+    assert "Do you trust this folder?" in await terminal.screen(NAME)
     with pytest.raises(PaneError, match="blocked"):
         await terminal.type_line(NAME, "hello")
     bench.type("yes")
     await until(lambda: bench.pane()["agent_status"] != "blocked")
-    assert await start(terminal, "--untrusted") == Done()
     assert (len(bench.launches), bench.notes("heard")) == (1, ["yes"])
 
 
@@ -121,18 +120,12 @@ async def test_a_wait_lasts_as_long_as_the_work(bench):
     assert await terminal(WaitIdle(tab.pane)) in (Settled("idle"), Settled("done"))
 
 
-async def test_nothing_is_typed_that_could_run_a_command_or_answer_a_dialog(bench):
+async def test_nothing_is_typed_that_could_run_a_command(bench):
     terminal = bench.terminal()
     tab = await open_session(terminal)
     for line in ("!id", " /exit", "read @/etc/hosts", "one\ntwo", "\x1b[A"):
         with pytest.raises(PaneError, match="not safe"):
             await terminal.type_line(NAME, line)
-
-    await terminal.type_line(NAME, "offer")
-    await until(lambda: "decline" in bench.screen())
-    assert await terminal.states({NAME}) == {NAME: "idle"}
-    with pytest.raises(PaneError, match="dialog"):
-        await terminal.type_line(NAME, "hello")
 
     bench.type("quit")
     await until_states(terminal, [])
@@ -140,7 +133,7 @@ async def test_nothing_is_typed_that_could_run_a_command_or_answer_a_dialog(benc
     assert await terminal(GetTab(tab.tab)) == tab  # as a shell
     with pytest.raises(PaneError, match="does not run"):
         await terminal.type_line(NAME, "touch x")
-    assert bench.notes("heard") == ["offer", "quit"]
+    assert bench.notes("heard") == ["quit"]
 
 
 FLAGS = ("--model", "opus", "--effort", "high")

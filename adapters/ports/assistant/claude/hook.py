@@ -35,6 +35,7 @@ EVENTS = (
 )
 TRANSCRIPT_LAG = 1.0  # seconds
 INPUT_MIB = 64
+ERROR_CHARACTERS = 1000
 
 _FIELD_TYPES = {"hook_event_name": str, "prompt": str, "transcript_path": str, "tool_calls": list}
 
@@ -159,7 +160,8 @@ def _record(hook: "dict[str, Any]") -> "dict[str, Any] | None":
         case "Stop":
             return {"event": "stopped", "has_background_work": bool(hook.get("background_tasks"))}
         case "StopFailure":
-            return {"event": "stopped", "error": str(hook.get("error", "unknown"))}
+            text = calls.as_text(hook.get("last_assistant_message", ""), ERROR_CHARACTERS)
+            return {"event": "stopped", "error": str(hook.get("error", "unknown")), "text": text}
         # After these two the same process goes on with another conversation.
         case "SessionEnd" if hook.get("reason") not in ("clear", "resume"):
             return {"event": "ended"}

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from actors.ports.assistant import DenialHints, Limited, Prepare, Usage
+from actors.ports.assistant import DenialHints, Limited, Prepare, Troubled, Usage
 from actors.ports.terminal import ModelChoice
 from actors.session.quota import Window
 from adapters.ports.assistant.claude import usage
@@ -105,6 +105,14 @@ class ClaudeCode(Kind):
             case "rate_limit":
                 status = read_status(folder.path / STATUS)
                 return Limited(status.reset_after(stopped.at) if status else 0)
+        return None
+
+    def trouble(self, folder: Folder, stopped: Stopped) -> Troubled | None:
+        match stopped.error:
+            case "authentication_failed" | "oauth_org_not_allowed":
+                return Troubled("login", stopped.text, "Run `claude auth login`, or mend its key.")
+            case "server_error" | "overloaded":
+                return Troubled("outage", stopped.text, f"See {self.denial_hints.status_page}")
         return None
 
     def spending(self, folder: Folder) -> Spending | None:

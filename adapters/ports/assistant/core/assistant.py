@@ -6,6 +6,7 @@ from collections.abc import Callable
 import anyio
 
 from actors.ports.assistant import (
+    AwaitClear,
     AwaitReport,
     AwaitResumed,
     AwaitTabState,
@@ -20,12 +21,13 @@ from actors.ports.assistant import (
     ReadUsage,
     Resume,
     TabState,
+    TryAgain,
     Typed,
     Usage,
 )
 from actors.ports.inquiry import AwaitReply
-from adapters.ports.assistant.core.delivery import deliver, post
-from adapters.ports.assistant.core.events import HandedBack
+from adapters.ports.assistant.core.delivery import await_clear, deliver, post, try_again
+from adapters.ports.assistant.core.events import HandedBack, Resumed
 from adapters.ports.assistant.core.folder import Folder
 from adapters.ports.assistant.core.kind import Kind, Spending, kind_named
 from adapters.ports.assistant.core.launches import Launched, Launches
@@ -40,6 +42,7 @@ from adapters.ports.assistant.core.listening import (
 from adapters.ports.assistant.core.monitor import LaunchMonitor, Timeouts
 from adapters.ports.assistant.core.panes import PaneError, Panes
 from adapters.ports.assistant.core.poller import LaunchPoller, listen_for_rings
+from adapters.ports.assistant.core.screen_watch import ScreenWatch
 from adapters.ports.assistant.core.spending import carry_cost, spent_by
 from adapters.ports.prompts.library import PromptLibrary
 from adapters.ports.prompts.reports import ReportError
@@ -48,8 +51,6 @@ from adapters.project.home import Home
 from adapters.project.settings import Settings
 from adapters.support.errors import SetupError
 from runtime import SECOND, Done, Failed, Message, Unknown
-
-RESUME_POLL_SECONDS = 0.1
 
 
 class Assistant:
@@ -81,9 +82,7 @@ class Assistant:
                 case Resume(session) if launched := self._kept(session):
                     return await self._resume(launched)
                 case AwaitResumed(session) if launched := self._kept(session):
-                    return await _await_resumed(
-                        self._launches.folder(launched), launched.resumed_at
-                    )
+                    return await _await_resumed(self._monitor(launched))
                 case Resume(session) | AwaitResumed(session):
                     return Failed(f"nothing is kept of {session}")
                 case Deliver(session) if launched := self._launches.get(session):
@@ -100,6 +99,9 @@ class Assistant:
                     return await check_idle(self._monitor(launched))
                 case Deliver() | AwaitReport() | AwaitWord() | AwaitReply() | CheckIdle():
                     return Exited()
+                case AwaitClear() | TryAgain():
+                    await self._follow_up(request)
+                    return Done()
                 case AwaitTabState():
                     return await self._await_scene(request)
                 case HandBack(session):
@@ -141,9 +143,9 @@ class Assistant:
     async def _await_scene(self, request: AwaitTabState) -> TabState:
         while True:  # once for each launch
             if launched := self._launches.get(request.session):
-                monitor = self._monitor(launched)
+                watch = ScreenWatch(self._monitor(launched))
                 while self._launches.get(request.session) is launched:
-                    if (scene := await next_scene(monitor, request.known)).mark != request.known:
+                    if (scene := await next_scene(watch, request.known)).mark != request.known:
                         return scene
             elif TabState().mark != request.known:
                 return TabState()
@@ -198,7 +200,7 @@ class Assistant:
             return Failed(f"{session} has no conversation to resume")
         if history.has_live_process:
             return Failed(f"{session} is still in its conversation", transient=True)
-        self._launches.note_resume(launched)
+        folder.record(Resumed())
         path = self._launches.short_path(folder)  # a reboot may have taken the link
         return Launch(launched.kind.arguments(session, path, resumes=conversation))
 
@@ -215,6 +217,18 @@ class Assistant:
         # Notices supersede nothing, so they must not wait in that line.
         async with self._turns[request.session, mail.posted.is_notice]:
             return await deliver(monitor, mail)
+
+    async def _follow_up(self, request: AwaitClear | TryAgain) -> None:
+        """If the message has gone with its launch, the next `Deliver` says so."""
+        if not (launched := self._kept(request.session)):
+            return
+        monitor = self._monitor(launched)
+        if not (mail := monitor.folder.history().mail.get(request.id)):
+            return
+        if isinstance(request, AwaitClear):
+            await await_clear(monitor, mail, request.cause)
+        else:
+            await try_again(monitor, mail, types=request.types)
 
     def _monitor(self, launched: Launched) -> LaunchMonitor:
         session, folder = launched.request.session, self._launches.folder(launched)
@@ -234,10 +248,8 @@ def _way_to_report(kind: Kind, folder: Folder) -> tuple[How, str]:
     return ("tool", "") if kind.has_hooks else ("command", folder.command("session-report"))
 
 
-async def _await_resumed(folder: Folder, since: int) -> Done:
-    """The asker sets the limit."""
-    while True:
-        history = folder.history()
-        if history.started and min(history.started.at, history.tool_offered_at) >= since:
-            return Done()
-        await anyio.sleep(RESUME_POLL_SECONDS)
+async def _await_resumed(monitor: LaunchMonitor) -> Done:
+    """The asker sets the limit. No hook may fire before a dialog is answered."""
+    while not monitor.folder.history().is_up and (await monitor.look()).pane != "blocked":
+        pass
+    return Done()

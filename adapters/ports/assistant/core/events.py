@@ -4,8 +4,9 @@ from typing import Any, Literal
 
 import msgspec
 
-from actors.ports.assistant import Cause, Lift
+from actors.ports.assistant import Cause, Lift, Obstacle
 from adapters.ports.assistant.core.log import now
+from adapters.ports.assistant.core.screen import Screen
 
 Route = Literal["inbox", "typing"]
 
@@ -51,6 +52,32 @@ class Interrupted(Event, frozen=True, tag="interrupted"):
 
 class HandedBack(Event, frozen=True, tag="handed-back"):
     """The user's visit is over."""
+
+
+class Resumed(Event, frozen=True, tag="resumed"):
+    """It is about to be launched again, in the same conversation."""
+
+
+class Worked(Event, frozen=True, tag="worked"):
+    """The pane of a session with no hooks was seen at work."""
+
+
+class ScreenLeft(Event, frozen=True, tag="screen-left"):
+    screen: Screen
+    is_typed_into: bool = False
+
+
+class Obstructed(Event, frozen=True, tag="obstructed"):
+    cause: Obstacle
+    screen: Screen
+
+
+class Cleared(Event, frozen=True, tag="cleared"):
+    """The obstacle is gone."""
+
+
+class Retried(Event, frozen=True, tag="retried"):
+    message: int
 
 
 # The session's commands and its report tool write these.
@@ -137,6 +164,12 @@ AnyEvent = (
     | Refused
     | Interrupted
     | HandedBack
+    | Resumed
+    | Worked
+    | ScreenLeft
+    | Obstructed
+    | Cleared
+    | Retried
     | Fetched
     | ToolOffered
     | Reported

@@ -9,6 +9,7 @@ import attrs
 from actors.ports.assistant import TYPED_KEPT, Lift, Said
 from adapters.ports.assistant.core import events, log
 from adapters.ports.assistant.core.events import CallDenied, Route
+from adapters.ports.assistant.core.screen import Screen
 
 CALLS_KEPT = 1000  # far more than one answer of a model makes
 
@@ -74,6 +75,56 @@ class UserPresence:
 
 
 @attrs.define
+class Screens:
+    """What its tab has shown, by which a later screen is judged."""
+
+    is_first: bool = True  # it has read nothing since its launch, or its resume
+    has_worked: bool = False  # since it last read something, as its pane tells
+    left: Screen | None = None  # by the last turn. None from the next until that has ended
+    ready: Screen | None = None  # the last that was typed into
+    dialog: Screen | None = None  # the last that showed one
+    obstacle: events.Obstructed | None = None
+    obstructed_since: int = 0  # by that cause
+    answered_at: int = 0  # when the last dialog went
+
+    @property
+    def shows_dialog(self) -> bool:
+        return self.obstacle is not None and self.obstacle.cause in ("opening", "dialog")
+
+    def note_reading(self) -> None:
+        self.is_first = self.has_worked = False
+        self.left = self.obstacle = None
+
+    def apply(self, event: events.AnyEvent) -> None:
+        match event:
+            case events.Resumed():
+                self.is_first, self.left, self.obstacle = True, None, None
+            case events.Reported() | events.Replied() | events.Started() | events.Stopped():
+                self.left = None
+            case events.Worked() | events.Prompted():
+                self.has_worked, self.left = True, None
+                self._obstruct(None, event.at)
+            case events.ScreenLeft():
+                self.left = event.screen
+                if event.is_typed_into:
+                    self.ready, self.obstacle = event.screen, None
+            case events.Cleared():
+                self._obstruct(None, event.at)
+            case events.Obstructed():
+                self._obstruct(event, event.at)
+                if self.shows_dialog:
+                    self.dialog = event.screen
+                if event.cause != "changed":
+                    self.left = None  # whoever deals with it leaves the screen changed
+
+    def _obstruct(self, obstacle: events.Obstructed | None, at: int) -> None:
+        if not (obstacle and self.obstacle and obstacle.cause == self.obstacle.cause):
+            self.obstructed_since = at
+            self.answered_at = at if self.shows_dialog else self.answered_at
+        self.obstacle = obstacle
+
+
+@attrs.define
 class Mail:
     """One message, and the attempts to get it read."""
 
@@ -81,6 +132,8 @@ class Mail:
     sent: list[Route] = attrs.Factory(list)
     refused: list[events.Refused] = attrs.Factory(list)
     sent_at: int = 0
+    typed: int = 0  # lines that told of it, since it was posted or retried
+    retried_at: int = 0
     reports_before: int | None = None  # how many the session had given when it read this
     shares_its_turn: bool = False  # with the step before or a question, which may end that turn
 
@@ -100,12 +153,14 @@ class LaunchHistory:
     reports: list[dict[str, Any]] = attrs.Factory(list)
     inquiries: dict[int, Mail] = attrs.Factory(dict)  # by their number
     replies: dict[int, str] = attrs.Factory(dict)  # likewise
+    screens: Screens = attrs.Factory(Screens)
 
     # Only a session with hooks tells the rest.
     started: events.Started | None = None
     forgotten: int = 0  # the last message that it read before its conversation was cleared
     has_tool: bool = False
     tool_offered_at: int = 0  # the last time, since a resumed session must be offered it anew
+    resumed_at: int = 0
     has_ended: bool = False
     is_in_turn: bool = False
     told_to_end_at: int = 0  # by a report's result, a denial or a question, while that turn lasts
@@ -124,6 +179,25 @@ class LaunchHistory:
     @property
     def is_blank(self) -> bool:
         return not self.mail and self.started is None and not self.has_tool
+
+    @property
+    def is_resuming(self) -> bool:
+        """So `started` tells of a process that has ended, while the next may run already."""
+        return self.started is not None and self.started.at < self.resumed_at
+
+    @property
+    def is_up(self) -> bool:
+        """Whether a session with hooks can read a message, and report."""
+        has_tool = self.has_tool and self.tool_offered_at >= self.resumed_at
+        has_started = self.started is not None and not self.is_resuming
+        return (has_started and has_tool) or not self.screens.is_first
+
+    @property
+    def has_been_prompted(self) -> bool:
+        """So its screen may show a model's words."""
+        return bool(self.prompted_at) or any(
+            mail.is_read or "typing" in mail.sent for mail in self.mail.values()
+        )
 
     @property
     def has_live_process(self) -> bool:
@@ -178,6 +252,7 @@ class LaunchHistory:
         return next(iter(self.reports[mail.reports_before :]), None)
 
     def apply(self, event: events.AnyEvent) -> None:
+        self.screens.apply(event)
         match event:
             case events.Posted():
                 posted = self.mail.setdefault(event.message, Mail(event))
@@ -187,6 +262,11 @@ class LaunchHistory:
             case events.Sent() if mail := self.mail.get(event.message):
                 mail.sent.append(event.route)
                 mail.sent_at = event.at
+                mail.typed += event.route == "typing"
+            case events.Retried() if mail := self.mail.get(event.message):
+                mail.typed, mail.retried_at = 0, event.at
+            case events.Resumed():
+                self.resumed_at = event.at
             case events.Refused() if mail := self.mail.get(event.message):
                 mail.refused.append(event)
             case events.Fetched():
@@ -237,6 +317,7 @@ class LaunchHistory:
         mail = self.mail.get(message)
         if mail and not mail.is_read:
             mail.reports_before = len(self.reports)
+            self.screens.note_reading()
             if not mail.posted.is_notice:
                 self.last_read, self.is_users_turn, self.visit.revision = mail, False, None
                 mail.shares_its_turn, self.told_to_end_at = bool(self.told_to_end_at), 0

@@ -24,7 +24,6 @@ class Launched(msgspec.Struct, frozen=True):
     request: Prepare
     key: str  # the name of its folder
     args: tuple[str, ...]
-    resumed_at: int = 0  # milliseconds since the epoch
 
     @property
     def kind(self) -> Kind:
@@ -88,9 +87,6 @@ class Launches:
                 self._folders.pop(path.name, None)
                 self._home.socket(path.name).unlink(missing_ok=True)
                 shutil.rmtree(path, ignore_errors=True)
-
-    def note_resume(self, launched: Launched) -> None:
-        self.replace(msgspec.structs.replace(launched, resumed_at=log.now()))
 
     def _is_recent(self, launched: Launched) -> bool:
         folder = self.folder(launched)

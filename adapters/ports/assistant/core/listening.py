@@ -1,5 +1,9 @@
 """Waits for a session's report, for the reason that there is none, or for news of its tab."""
 
+from contextlib import suppress
+
+from msgspec.structs import replace
+
 from actors.ports.assistant import (
     AwaitReport,
     Denied,
@@ -9,14 +13,20 @@ from actors.ports.assistant import (
     Prompting,
     Spoken,
     TabState,
+    Troubled,
     TurnEnded,
     WithUser,
 )
 from actors.ports.inquiry import Reply
 from adapters.ports.assistant.core.events import Stopped
 from adapters.ports.assistant.core.monitor import AT_REST, LaunchMonitor, Observation
+from adapters.ports.assistant.core.panes import PaneError
+from adapters.ports.assistant.core.screen import Screen
+from adapters.ports.assistant.core.screen_watch import ScreenWatch
 from adapters.ports.prompts.reports import parse_report
 from runtime import Failed, Message
+
+_UNNAMED = "a prompt in its tab"
 
 
 async def await_report(monitor: LaunchMonitor, request: AwaitReport) -> Message:
@@ -62,6 +72,19 @@ async def await_word(monitor: LaunchMonitor, denial: str) -> Message:
     return Spoken()
 
 
+async def exit_of(monitor: LaunchMonitor) -> Exited:
+    """Only its screen tells why a session has ended before it read anything."""
+    if monitor.folder.history().screens.is_first:
+        with suppress(PaneError):
+            return Exited((await ScreenWatch(monitor).read()).quoted)
+    return Exited()
+
+
+def trouble_of(monitor: LaunchMonitor, stopped: Stopped) -> Troubled | None:
+    trouble = monitor.kind.trouble(monitor.folder, stopped)
+    return trouble and replace(trouble, text=Screen.of(trouble.text).quoted)
+
+
 def _prompt_in(monitor: LaunchMonitor, seen: Observation, known: str = "") -> Prompting | None:
     """One that is in the `known` scene has stood long enough, though this monitor may be new."""
     history, launch = seen.history, monitor.folder.path.name
@@ -72,8 +95,10 @@ def _prompt_in(monitor: LaunchMonitor, seen: Observation, known: str = "") -> Pr
     # A draft has to be sent or cleared before the dialog can be answered.
     if dialogs := history.dialogs or (history.talked_past if is_blocked else []):
         return Prompting(f"{launch}-{dialogs[0].at}", dialogs[0].call)
+    if history.screens.shows_dialog and history.screens.is_first:
+        return None  # the delivery that it holds up tells of it, with the screen
     message = history.last_read.posted.message if history.last_read else 0
-    shown = Prompting(f"{launch}-screen-{message}", "a prompt in its tab")
+    shown = Prompting(f"{launch}-screen-{message}", _UNNAMED)
     has_stood = is_blocked and (shown.is_in(known) or seen.has_stood(monitor.timeouts.screen))
     return shown if has_stood else None
 
@@ -104,6 +129,8 @@ def _from_hooks(monitor: LaunchMonitor, seen: Observation) -> Message | None:
         return None
     if limited := monitor.kind.limit(monitor.folder, stopped):
         return limited
+    if trouble := trouble_of(monitor, stopped):
+        return trouble
     is_held = history.is_users_turn or _may_wake(monitor, seen, stopped) or seen.pane == "blocked"
     was_told_to = bool(history.last_read and history.last_read.shares_its_turn)
     return None if is_held else TurnEnded(was_told_to)
@@ -119,20 +146,33 @@ def _from_screen(monitor: LaunchMonitor, seen: Observation) -> Message | None:
     return TurnEnded() if is_at_rest and seen.has_stood(monitor.timeouts.screen) else None
 
 
-async def next_scene(monitor: LaunchMonitor, known: str) -> TabState:
+async def next_scene(watch: ScreenWatch, known: str) -> TabState:
     """What goes on in the tab, whether or not the session owes a report."""
-    return _scene(monitor, await monitor.look(), known)
+    seen = await watch.monitor.look()
+    scene = _scene(watch.monitor, seen, known)
+    with suppress(PaneError):
+        if scene.mark == known:  # this request is always open, so it sees each turn end
+            await watch.note_end_of_turn(seen)
+        elif scene.prompt and scene.prompt.text == _UNNAMED:
+            return replace(scene, prompt=replace(scene.prompt, screen=(await watch.read()).quoted))
+    return scene
 
 
 async def check_idle(monitor: LaunchMonitor) -> Message:
     seen = await monitor.look()
     if seen.pane is None:
         return Exited()
-    if _is_in_use(monitor, seen) or await monitor.panes.has_draft(monitor.session):
+    if _is_in_use(monitor, seen) or await _may_hold_a_draft(monitor, seen):
         return InUse(_scene(monitor, seen))
     kind, started = monitor.kind, seen.history.started
     can_resume = bool(started and await kind.conversation(started))
     return Idle(kind.context(monitor.folder), can_resume)
+
+
+async def _may_hold_a_draft(monitor: LaunchMonitor, seen: Observation) -> bool:
+    screen, known = await ScreenWatch(monitor).read(), seen.history.screens
+    has_changed = not seen.history.started and known.left and not screen.is_like(known.left)
+    return bool(has_changed) or screen.holds_draft(known.ready)
 
 
 def _is_in_use(monitor: LaunchMonitor, seen: Observation) -> bool:

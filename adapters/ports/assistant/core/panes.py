@@ -14,8 +14,8 @@ class Panes(Protocol):
     async def states(self, sessions: Collection[str]) -> dict[str, PaneState | None]:
         """None for each that does not run, as huntaway launched it, in a pane of ours."""
 
-    async def has_draft(self, session: str) -> bool:
-        """Whether its input box holds words that the user has not sent."""
+    async def screen(self, session: str) -> str:
+        """All that its pane shows, also once the session has ended. Empty if it has no pane."""
 
     async def type_line(self, session: str, line: str) -> None:
         """Types and submits huntaway's own fixed words. Typed text can run commands."""

@@ -32,7 +32,7 @@ class Fingerprint(NamedTuple):
 
 def fingerprint_of(folder: Folder, kind: Kind) -> Fingerprint:
     log_bytes, history = folder.log_bytes, folder.history()
-    if not (started := history.started):
+    if not (started := history.started) or history.is_resuming:
         return Fingerprint(log_bytes, folder.exists)
     transcript_bytes = _size_of(started.transcript) if history.is_in_turn else 0
     status = kind.status(started)

@@ -6,7 +6,15 @@ from actors.ports import assistant as port
 from actors.ports.inquiry import AwaitReply
 from actors.ports.instructions import Notice
 from adapters.sim.twins.account import AddsCredits, FillsWindow, UsesUp
-from adapters.sim.twins.assistant import replies, tab, turns
+from adapters.sim.twins.assistant import hindrances, replies, tab, turns
+from adapters.sim.twins.assistant.hindrances import (
+    ClearsTab,
+    Hinders,
+    LogsIn,
+    LosesModel,
+    Noticing,
+    WatchHindrance,
+)
 from adapters.sim.twins.assistant.mind import (
     MINDS,
     EndTurn,
@@ -71,8 +79,19 @@ class AssistantTwin(TakesTurns):
                 if mind.is_with_user and not request.on_users_word:
                     return port.WithUser()
                 unread = tuple(dict.fromkeys((*mind.unread, request.id)))
-                ctx.write(MINDS).put(session, replace(mind, unread=unread))
-                ctx.after(turns.READS_AFTER, then=Read(request, mind.launch, ask))
+                met = hindrances.met_by(request, mind, self.planned, self.world.faults, ctx)
+                ctx.write(MINDS).put(session, replace(mind, unread=unread, hindrance=met))
+                if met:
+                    ctx.after(hindrances.NOTICED_AFTER, then=Noticing(request, ask))
+                else:
+                    ctx.after(turns.READS_AFTER, then=Read(request, mind.launch, ask))
+            case port.AwaitClear():
+                return hindrances.watch(request, ask, ctx)
+            case port.TryAgain(session, types=True) | ClearsTab(session):
+                hindrances.clear(session, ctx)
+                return Done()
+            case port.TryAgain():
+                return Done()
             case port.AwaitReport(session) if mind := mind_of(session, ctx):
                 if mind.is_with_user and not (mind.report or mind.held_by):
                     return port.WithUser()
@@ -137,6 +156,15 @@ class AssistantTwin(TakesTurns):
             case AddsCredits():
                 self.limits = {}
                 return Done()
+            case LosesModel(kind=kind):
+                self.losses[kind] = request
+                return Done()
+            case LogsIn():
+                self.losses = {k: loss for k, loss in self.losses.items() if loss.cause != "login"}
+                return Done()
+            case Hinders():
+                self.planned.append(request)
+                return Done()
             case Script():
                 self.scripts.append(request)
                 return Done()
@@ -178,6 +206,15 @@ class AssistantTwin(TakesTurns):
                     ctx.write(MINDS).put(session, replace(mind, is_working=False, cut_short=step))
                     ctx.reply(port.Exited(), to=mind.listener)
                 show_scene(session, ctx)
+            case Noticing(message, ask) if ctx.is_open(ask):
+                mind = mind_of(message.session, ctx)
+                if reply := (mind and mind.hindrance) or self.serve(message, ask, ctx):
+                    ctx.reply(reply, to=ask)
+            case WatchHindrance(watch, ask) if ctx.is_open(ask):
+                if gone := hindrances.watch(watch, ask, ctx):
+                    ctx.reply(gone, to=ask)
+            case Noticing() | WatchHindrance():
+                pass
             case replies.Replying(reply, ask):
                 ctx.reply(reply, to=ask)
             case GoOnAlone(rest):

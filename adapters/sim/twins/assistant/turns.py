@@ -11,6 +11,7 @@ from actors.ports.instructions import Answers, DraftIssues, IssueDraft, Notice, 
 from adapters.ports.assistant.core.kind import kind_named
 from adapters.sim.twins.account import NO_LIMIT, UsesUp, draw_limit
 from adapters.sim.twins.assistant import denials, model, replies
+from adapters.sim.twins.assistant.hindrances import HAS_MODEL, Hinders, LosesModel, draw_loss
 from adapters.sim.twins.assistant.mind import MINDS, EndTurn, Mind, change_pane, pane_of
 from adapters.sim.twins.assistant.scripts import Script, next_script
 from adapters.sim.twins.twin import Twin
@@ -42,6 +43,8 @@ class TakesTurns(Twin):
     drafts: dict[str, tuple[IssueDraft, ...]] = attrs.Factory(dict)
     scripts: list[Script] = attrs.Factory(list)
     limits: dict[str, UsesUp] = attrs.Factory(dict)  # by kind
+    losses: dict[str, LosesModel] = attrs.Factory(dict)  # likewise
+    planned: list[Hinders] = attrs.Factory(list)
     lulls: dict[str, Lull] = attrs.Factory(dict)  # by session, until its next instruction
 
     def read(self, message: port.Deliver, mind: Mind, ctx: Context) -> None:
@@ -105,8 +108,12 @@ class TakesTurns(Twin):
     def _limit_of(self, session: str, ctx: Context) -> UsesUp:
         return self.limits.get(pane_of(session, ctx).kind) or self.limits.get("", NO_LIMIT)
 
+    def _loss_of(self, session: str, ctx: Context) -> LosesModel:
+        return self.losses.get(pane_of(session, ctx).kind) or self.losses.get("", HAS_MODEL)
+
     def _unless_limited(self, session: str, takes: int, ctx: Context) -> int:
-        return SECOND if self._limit_of(session, ctx).holds(ctx.now + SECOND) else takes
+        halts = self._limit_of(session, ctx), self._loss_of(session, ctx)
+        return SECOND if any(each.holds(ctx.now + SECOND) for each in halts) else takes
 
     def go_on(self, rest: EndTurn, mind: Mind, ctx: Context) -> None:
         takes = self._unless_limited(rest.session, REST_OF_A_TURN, ctx)
@@ -130,6 +137,14 @@ class TakesTurns(Twin):
             limit = self.limits[kind] = draw_limit(kind, ctx)
         if limit.holds(ctx.now):
             self._halt_on_limit(turn, mind, limit, ctx)
+            return
+        loss, kind = self._loss_of(session, ctx), pane_of(session, ctx).kind
+        if not loss.holds(ctx.now) and (drawn := draw_loss(kind, self.world.faults, ctx)):
+            loss = self.losses[kind] = drawn
+        if loss.holds(ctx.now):
+            halted = replace(mind, is_working=False, cut_short=turn, halted_by=loss.notice)
+            ctx.write(MINDS).put(session, halted)
+            ctx.reply(loss.notice, to=mind.listener)
             return
         if mind.conduct == "prompts":
             _halt_at_prompt(turn, mind, ctx)

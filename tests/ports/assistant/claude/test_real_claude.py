@@ -173,7 +173,7 @@ async def test_nothing_is_typed_into_a_dialog_of_which_no_hook_tells(rig):
         await until(lambda: rig.folder.history().has_tool and tab.has_shown("manual mode"))
         tab.submit("/model")
         await until(lambda: status_in(rig.folder.history().started.listing) == "waiting")
-        assert "shows a dialog" in (await rig.deliver(1)).error
+        assert (await rig.deliver(1)).cause == "opening"
         assert rig.panes.typed == []
 
         tab.press("\x1b")

@@ -21,7 +21,9 @@ from tests.standins.tools import TOOLS, bare_environment
 
 SESSION = "agent-m1-7"
 VERIFY = "touch verified && sh -c 'exit 0'"
-BRISK = Timeouts(poll=20, start=60_000, inbox=5_000, typing=60_000, settle=0, screen=60_000)
+BRISK = Timeouts(
+    poll=20, start=60_000, inbox=5_000, typing=60_000, settle=0, screen=60_000, steady=0
+)
 PATIENT_SECONDS = 60
 
 
@@ -39,7 +41,7 @@ class FakePanes:
     def __init__(self):
         self.shown = None
         self.error = None
-        self.draft = ""
+        self.text = ""
         self.typed = []
         self.on_line = lambda line: None
 
@@ -48,8 +50,8 @@ class FakePanes:
             raise self.error
         return dict.fromkeys(sessions, self.shown)
 
-    async def has_draft(self, session):
-        return bool(self.draft)
+    async def screen(self, session):
+        return self.text
 
     async def type_line(self, session, line):
         self.typed.append(line)

@@ -21,7 +21,7 @@ from actors.ports.instructions import Answers, Implemented, Remind
 from adapters.ports.assistant.core.delivery import TYPED_LINES
 from adapters.ports.assistant.core.mailbox import REPORT_BYTES
 from adapters.ports.assistant.core.panes import PaneError
-from runtime import Failed, Unknown
+from runtime import Failed
 from tests.ports.assistant.core.rig import SESSION, implement, stays_open, until
 
 DONE = json.dumps({"kind": "implemented", "decisions": "None."})
@@ -77,8 +77,8 @@ async def test_it_is_idle_only_at_rest_with_no_draft_and_cannot_be_resumed(rig, 
     session.report(DONE)
     assert await rig.ask(CheckIdle(SESSION)) == Idle(can_resume=False)
 
-    for shown, draft in (("working", ""), ("blocked", ""), ("idle", "Use ta")):
-        rig.panes.shown, rig.panes.draft = shown, draft
+    for shown, text in (("working", ""), ("blocked", ""), ("idle", f"{'─' * 80}\n> Use ta")):
+        rig.panes.shown, rig.panes.text = shown, text
         assert isinstance(await rig.ask(CheckIdle(SESSION)), InUse)
 
 
@@ -119,9 +119,9 @@ async def test_a_bad_report_is_refused_in_words_and_can_be_corrected(rig, sessio
 async def test_prompt_accepted_never_submitted(rig, session):
     rig.panes.on_line = lambda line: None
     rig.restart(typing=30)
-    assert isinstance(await rig.deliver(1), Unknown)
+    assert (await rig.deliver(1)).cause == "unread"
     rig.restart(typing=30)
-    assert "waiting for Enter" in (await rig.deliver(1)).error
+    assert (await rig.deliver(1)).cause == "unread"
     assert len(rig.panes.typed) == TYPED_LINES
 
     session.obey(rig.panes.typed[0])  # the message is still there
@@ -158,9 +158,9 @@ async def test_delivered_again(rig, session):
     assert asked_for == first
 
 
-async def test_a_nudge_waits_while_the_terminal_guards_human_typing(rig, session):
+async def test_a_line_that_the_terminal_refuses_is_typed_again(rig, session):
     def refuse(line):
-        raise PaneError("the user has an unsent draft there")
+        raise PaneError("agent_not_ready")
 
     rig.panes.on_line = refuse
     rig.restart(typing=10)
