@@ -47,11 +47,21 @@ def parse_plan_file(text: str, place: Place, base: Config | None = None) -> Plan
 def read_config(document: Mapping[str, object], place: Place, base: Config | None = None) -> Config:
     tables = {key: table for key, table in document.items() if key in _CONFIG_KEYS}
     config = read_table(tables, Config, place, base)
+    if base and config.sessions.kind != base.sessions.kind:
+        config = read_table(tables, Config, place, _with_models_by_kind(base))
     exclusive = as_paths(config.overlap.exclusive, place.key("overlap").key("exclusive"))
     shareable = as_paths(config.overlap.shareable, place.key("overlap").key("shareable"))
     return replace(
         config, overlap=replace(config.overlap, shareable=shareable, exclusive=exclusive)
     )
+
+
+def _with_models_by_kind(config: Config) -> Config:
+    """Its `sessions.models` stay with its own kind when a plan names another."""
+    sessions = config.sessions
+    own = sessions.models | sessions.models_for.get(sessions.kind, {})
+    models_for = sessions.models_for | ({sessions.kind: own} if own else {})
+    return replace(config, sessions=replace(sessions, models={}, models_for=models_for))
 
 
 def _read_milestone(value: object, position: int, file: Place) -> PlannedMilestone:

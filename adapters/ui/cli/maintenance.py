@@ -87,6 +87,9 @@ def _go_through(found: Survey) -> Survey:
         echo(f"\nProtection of {found.base}: {found.protection}")
         chosen["mode"] = click.prompt("Landing", found.mode, type=_MODES)
         chosen["has_ci"] = click.confirm("Await CI after each landing?", found.has_ci)
+    kind, other = attrs.astuple(found.assistants)
+    if other and not click.confirm(f"\nHave {other} review the work of {kind}?", default=True):
+        chosen["assistants"] = attrs.evolve(found.assistants, other="")
     echo()
     return attrs.evolve(found, **chosen)
 
@@ -117,6 +120,8 @@ def _summary(home: Home, found: Survey) -> str:
         "exclusive": ", ".join(found.exclusive),
         "shareable": ", ".join(found.shareable),
         "CI": "awaited after each landing" if found.has_ci else "none to read",
+        "agents": found.assistants.kind,
+        "reviewers": ", or else ".join(found.assistants.reviewers),
         "not covered": "\n".join(found.gaps),
     }
     table = "\n".join(

@@ -10,7 +10,7 @@ import click
 from msgspec.structs import replace
 
 from actors.agent.landing.policy import merge_method, objection
-from actors.base.config import Config, Landing
+from actors.base.config import Config, Landing, SessionRole, Sessions
 from actors.base.names import GENERAL, slug_of
 from actors.base.words import ApproveText
 from actors.board.task import TASKS
@@ -43,6 +43,7 @@ from adapters.support.text import counted, one_line
 from adapters.ui.cli.preview_tickets import print_strangers, print_tickets
 from adapters.ui.cli.printing import echo, echo_wrapped
 from adapters.ui.setup.doctor.config import check_merger
+from adapters.ui.setup.doctor.kinds import costless
 from runtime import Message, Trouble
 from runtime.state import State
 
@@ -175,8 +176,10 @@ def print_terms(settings: Settings, protection: Protection, *, closes: bool | No
             lands += f"\nThe branch needs {', '.join(protection.other_rules)}"
         if protection.reviews:
             merges += f", after {counted(protection.reviews, 'approving review')}"
+    kinds = _kinds(config.sessions, "agent")
     terms = {
-        "Agents": f"up to {limits.agents} at once for each milestone{cap} ({config.sessions.kind})",
+        "Agents": f"up to {limits.agents} at once for each milestone{cap} ({kinds})",
+        **_other_roles(config.sessions),
         "Verify": _commands(config.verify.commands) or "nothing: no verify command is set",
         "Changes land": lands,
         "Who merges": merges,
@@ -185,6 +188,21 @@ def print_terms(settings: Settings, protection: Protection, *, closes: bool | No
     if closes is not None:
         terms["Closing"] = _CLOSING[closes]
     _print_table(terms)
+
+
+def _kinds(sessions: Sessions, role: SessionRole) -> str:
+    first, *others = map(one_line, sessions.kinds_of(role))
+    return f"{first}, or {' or '.join(others)} under its usage limit" if others else first
+
+
+def _other_roles(sessions: Sessions) -> dict[str, str]:
+    """Those that differ from the agents, and what that means for the figures in dollars."""
+    by_kind, agents = sessions.roles_by_kind(), sessions.kinds_of("agent")
+    roles = dict.fromkeys(role for each in by_kind.values() for role in each)
+    lines = [f"{r}s: {_kinds(sessions, r)}" for r in roles if sessions.kinds_of(r) != agents]
+    if len(by_kind) > 1 and (silent := costless(sessions)):
+        lines.append(f"Costs leave out {one_line(silent)}")
+    return {"Sessions": "\n".join(lines)} if lines else {}
 
 
 def _method(landing: Landing, protection: Protection) -> str:

@@ -111,6 +111,7 @@ def test_the_real_herdr(request):
         ({"tools_claude": "/no/claude"}, "claude", "failure", "not found"),
         ({"tools_claude": "/no/claude-2"}, "claude", "failure", "named claude"),
         ({"sessions_kind": "nobody"}, "nobody", "warning", "PATH"),
+        ({"sessions_kinds.reviewer": ["claude", "nobody"]}, "nobody", "warning", "PATH"),
         ({"ci_enabled": True, "repo_github": "acme/widgets"}, "gh", "failure", "not found"),
         ({"ci_enabled": True, "repo_github": "widgets"}, "gh", "failure", "no repository"),
     ],

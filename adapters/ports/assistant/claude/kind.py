@@ -24,6 +24,7 @@ if TYPE_CHECKING:  # `huntaway status` needs no settings, and they are slow to i
 
 class ClaudeCode(Kind):
     has_hooks = True
+    tells_cost = True
     denial_hints = DenialHints("https://status.claude.com/", "in Claude Code, with `!` before it")
 
     async def check(self, home: Home, settings: "Settings") -> list[CheckResult]:

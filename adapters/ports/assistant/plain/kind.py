@@ -24,7 +24,7 @@ class Plain(Kind):
         if program := shutil.which(self.name):
             return [ok(self.name, program)]
         # Only herdr knows which program a kind stands for.
-        fix = "install it, or correct sessions.kind"
+        fix = "install it, or correct its name in [sessions]"
         return [warning(self.name, f"{self.name} is not on the PATH", fix)]
 
     def configure(

@@ -9,6 +9,7 @@ from adapters.project.home import CONFIG_NAME, Home
 from adapters.project.settings import Settings, says_user_merges
 from adapters.support.check_results import CheckResult, failure, ok, warning
 from adapters.support.errors import SetupError
+from adapters.ui.setup.doctor.kinds import check_kinds
 
 
 def check_config(home: Home, settings: Settings) -> Iterator[CheckResult]:
@@ -35,6 +36,8 @@ def check_config(home: Home, settings: Settings) -> Iterator[CheckResult]:
 
     if missing or config.landing.mode == "direct":  # else the branch's protection has a say
         yield from check_merger(settings, Protection())
+
+    yield from check_kinds(config)
 
     try:
         PromptLibrary(home, lambda: settings).check()

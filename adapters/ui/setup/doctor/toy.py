@@ -9,6 +9,7 @@ from pathlib import Path
 
 import anyio
 import tomlkit
+from msgspec.structs import asdict
 
 from adapters.daemon import control
 from adapters.daemon.layout import Layout
@@ -110,13 +111,15 @@ class Toy:
 
     def _users_choices(self) -> dict[str, object]:
         tools, sessions = self._settings.setup.tools, self._settings.config.sessions
-        models = {
-            role: {"model": chosen.model, "effort": chosen.effort}
-            for role, chosen in sessions.models.items()
+        models_for = {
+            kind: {
+                role: asdict(model) for role in roles if (model := sessions.model_of(role, kind))
+            }
+            for kind, roles in sessions.roles_by_kind().items()
         }
         return {
-            "tools": {"herdr_socket": str(self._server.socket.absolute()), "claude": tools.claude},
-            "sessions": {"kind": sessions.kind, "models": models},
+            "tools": asdict(tools) | {"herdr_socket": str(self._server.socket.absolute())},
+            "sessions": {"kind": sessions.kind, "kinds": sessions.kinds, "models_for": models_for},
         }
 
     async def _commit(self) -> None:

@@ -52,6 +52,12 @@ guard = true
 # More paths, folders or globs for that guard.
 # guarded = ["migrations/"]
 
+[sessions]
+# The kind of assistant, for each role that has none of its own.
+{kind}
+# A role's own kinds. Under the usage limit of the first, it goes on with the next.
+{reviewers}
+
 [limits]
 # How many tickets of a milestone are worked on at once.
 agents = 3
@@ -75,6 +81,8 @@ def first_config(found: Survey) -> str:
         exclusive=_line("exclusive", found.exclusive, ("package-lock.json", "migrations")),
         has_ci=tomlkit.item(found.has_ci).as_string(),
         mode=_line("mode", found.mode),
+        kind=_line("kind", found.assistants.kind),
+        reviewers=_line("kinds.reviewer", found.assistants.reviewers, ("codex", "claude")),
     )
 
 

@@ -8,6 +8,7 @@ import attrs
 from adapters.ports.github import github_of, has_ci
 from adapters.support.errors import SetupError
 from adapters.support.git_process import peek
+from adapters.ui.setup.init.assistants import Assistants, installed_assistants
 from adapters.ui.setup.init.clashes import clash_rates
 from adapters.ui.setup.init.exclusive import exclusive
 from adapters.ui.setup.init.history import read_history
@@ -39,6 +40,7 @@ class Survey:
     fork: str = ""
     mode: str = "auto"
     protection: str = ""  # in words
+    assistants: Assistants = attrs.Factory(Assistants)
 
 
 async def survey(root: Path) -> Survey:
@@ -69,6 +71,7 @@ async def survey(root: Path) -> Survey:
         projects=recipe.projects,
         gaps=recipe.gaps,
         fork=fork,
+        assistants=installed_assistants(),
     )
 
 
