@@ -10,7 +10,7 @@ from actors.base.phases import BlockReason, Phase
 from actors.board.findings import WITH_THE_AUTHOR, Findings, those
 from actors.board.stages import ENDED, FROM_WORK_REVIEW, HALTED, ON_BASE, PHASE_OF, RUNNING, Stage
 from actors.ports.forge import Protection, Wording
-from actors.ports.issues import IssueComment, IssueState, Priority, digest_of
+from actors.ports.issues import IssueComment, IssueState, Listing, Priority, digest_of
 from actors.ports.repo import Hold
 from runtime import Context, Data, Table, View
 
@@ -238,6 +238,11 @@ class Task(Data, tag="task"):
     sub_issues: tuple[str, ...] = ()
     stranger: str = ""  # its issue's author. Then title and body are as the user approved them
     unseen: bool = False  # the stranger's text is another by now, or was never approved
+    listing: Listing | None = None
+
+    @property
+    def own_id(self) -> str:
+        return self.listing.id if self.listing else ""
 
     @property
     def phase(self) -> Phase:
@@ -405,7 +410,7 @@ STARTABLE = TASKS.index(
         _RANK[task.priority],
         not task.started,
         -task.chain,
-        task.number,
+        task.listing.place if task.listing else task.number,
     ),
 )
 IN_FLIGHT = TASKS.index(

@@ -51,6 +51,14 @@ class IssueComment(Data, tag="tracker.issue-comment"):
     text: str
 
 
+class Listing(Data, tag="tracker.listing"):
+    """Where a ticket stands in a task list. A change of this is no edit of the ticket."""
+
+    id: str  # the list's own, if it has any
+    place: int
+    context: str = ""  # for its sessions
+
+
 def digest_of(*texts: str) -> str:
     return sha256("\0".join(texts).encode()).hexdigest()[:32]
 
@@ -69,6 +77,7 @@ class Issue(Message, tag="tracker.issue"):
     comments: tuple[IssueComment, ...] = ()  # by people with write access, while it is open
     stranger: str = ""  # its author, if they have no write access
     unclear: tuple[str, ...] = ()  # what looks like a blocker, priority or hold, and counts as none
+    listing: Listing | None = None
 
     @property
     def wording(self) -> str:

@@ -2,6 +2,7 @@
 
 import os
 import time
+from collections.abc import Iterator
 from functools import partial
 
 import anyio
@@ -11,12 +12,14 @@ from adapters.daemon.layout import Layout
 from adapters.daemon.lock import is_locked
 from adapters.daemon.storage import read_state
 from adapters.daemon.tallies import read_tallies
+from adapters.ports.plan_tracker import PlanTracker
 from adapters.project.home import Home
 from adapters.support.errors import SetupError
 from adapters.views.digest.chat import for_chat
 from adapters.views.digest.gather import default_since, digest_of
 from adapters.views.digest.shapes import Digest
 from adapters.views.digest.since import read_since
+from adapters.views.digest.tick_off import Unticked
 from adapters.views.status import UNREAD
 from adapters.views.timeline.facts import AnyFact
 from adapters.views.timeline.history import read_facts
@@ -28,7 +31,8 @@ def read_digest(home: Home, since: int | None) -> Digest:
     state, now = read_state(home, without=UNREAD), _now()
     tallies = read_tallies(home, state)
     since = default_since(tallies, now) if since is None else since
-    return digest_of(state, tallies, _history(home, since), since, now, running=is_locked(home))
+    history, running = _history(home, since), is_locked(home)
+    return digest_of(state, tallies, history, since, now, running=running, unticked=_unticked(home))
 
 
 async def digest_port(home: Home, request: Message) -> Message:
@@ -43,6 +47,13 @@ async def digest_port(home: Home, request: Message) -> Message:
     except SetupError as error:
         return Failed(str(error))
     return DigestText(Scrubber(os.environ)(text, len(text)))
+
+
+def _unticked(home: Home) -> Iterator[Unticked]:
+    for path, task in PlanTracker(home).unticked():
+        is_inside = path.is_relative_to(home.repository)
+        file = str(path.relative_to(home.repository) if is_inside else path)
+        yield Unticked(file, task.id, task.title, task.number or None, task.parts)
 
 
 def _history(home: Home, since: int) -> list[AnyFact]:

@@ -13,6 +13,7 @@ from adapters.support.errors import SetupError
 from adapters.support.git_process import GitError, locate
 
 CONFIG_NAME = "huntaway.toml"
+SPECS = "specs"  # in the state folder: copies of the documents that task lists belong to
 SESSION_VARIABLE = "HUNTAWAY_SESSION"  # set for whatever a session of ours runs
 
 # macOS allows 104 bytes for a socket's path. This leaves room for the socket's own name.

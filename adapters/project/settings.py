@@ -14,7 +14,7 @@ from actors.base.config import Config, Landing, Positive, Word
 from actors.ports.judge import Judge
 from adapters.project.home import Home
 from adapters.project.plans.plan_file import read_config
-from adapters.project.plans.read import read_plan
+from adapters.project.plans.read import read_overrides
 from adapters.support.errors import SetupError
 from adapters.support.reading.place import InputError, Place
 from adapters.support.reading.syntax import parse_toml
@@ -102,6 +102,7 @@ class Settings:
     config: Config
     setup: Setup
     files: tuple[Path, ...] = ()  # huntaway.toml, and then the plan whose tables override it
+    plans: tuple[Path, ...] = ()  # every plan and task list that has run here
 
 
 DEFAULTS = Settings(Config(), Setup(Repo(base="HEAD")))  # enough for the board and the desk
@@ -123,7 +124,7 @@ def says_user_merges(settings: Settings) -> bool:
     try:
         config = read_config(parse_toml(read_text(path, place), place), place, other)
         for plan in plans:
-            config = read_plan(plan, config).config
+            config = read_overrides(plan, config).config
     except InputError as error:
         raise SetupError(str(error), "correct the file") from error
     return config.landing.merged_by == "user"
@@ -151,7 +152,10 @@ def _parse(path: Path, plan: Path | None, _versions: object) -> Settings:
         setup = replace(setup, tools=_anchored(setup.tools, path.parent))
         config = read_config(document, place)
         if plan:
-            return Settings(read_plan(plan, config).config, setup, (path, plan))
+            overridden = read_overrides(plan, config)
+            return Settings(
+                overridden.config, setup, (path, plan) if overridden.milestones else (path,)
+            )
         return Settings(config, setup, (path,))
     except InputError as error:
         raise SetupError(str(error), "correct the file") from error

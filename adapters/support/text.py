@@ -50,6 +50,11 @@ def span(time: int) -> str:
     return f"{hours} h {minutes:02} min" if hours else f"{minutes} min"
 
 
+def labelled(own_id: str, title: str) -> str:
+    """A ticket's title as the user is shown it, after the id that it has in a task list."""
+    return f"[{own_id}] {title}" if own_id else title
+
+
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 

@@ -11,7 +11,7 @@ from adapters.daemon.lock import is_locked
 from adapters.ports.github import read_ci_times
 from adapters.ports.trackers.router import latest_plan
 from adapters.project.home import Home
-from adapters.project.plans.read import read_plan
+from adapters.project.plans.read import read_overrides
 from adapters.project.plans.simulation import SimulationSettings
 from adapters.project.settings import read_settings
 from adapters.sim.forecast.board_copy import copy_board
@@ -69,7 +69,7 @@ def _assumed(home: Home, hours: tuple[int, int] | None) -> SimulationSettings:
     tracker = tracker_choice.current(home)
     plan = latest_plan(home, tracker) if tracker else None
     try:
-        settings = read_plan(plan).simulation if plan else SimulationSettings()
+        settings = read_overrides(plan).simulation if plan else SimulationSettings()
     except InputError as error:
         raise SetupError(str(error), "correct the file") from error
     user = replace(settings.user, start_hour=time.localtime().tm_gmtoff / 3600 % 24)

@@ -43,6 +43,7 @@ def _change(item: Item, snapshot: RunSnapshot) -> shapes.Change:
         replaces=_question_before(item, task, snapshot),
         ticket=task.number,
         title=task.title,
+        task_id=task.own_id,
         kind=kind,
         holds=tuple(shapes.Hold(each.path, each.why) for each in holds),
         waives=findings_view(() if kind == "change" else those(work.findings, "contested")),

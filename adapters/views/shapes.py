@@ -2,6 +2,8 @@
 
 from msgspec import Struct
 
+from adapters.support.text import labelled
+
 
 class Milestone(Struct, frozen=True):
     slug: str
@@ -31,6 +33,11 @@ class Ticket(Struct, frozen=True):
     at_prompt: bool = False  # one of its sessions waits for you there
     review: str = ""  # "disputed" or "awaiting your word", which its stage does not tell
     resting: tuple[str, ...] = ()  # its sessions that are closed until they are needed
+    task_id: str = ""  # in its task list
+
+    @property
+    def label(self) -> str:
+        return labelled(self.task_id, self.title)
 
 
 class Train(Struct, frozen=True):
@@ -212,6 +219,11 @@ class Change(Struct, frozen=True):
     files: tuple[str, ...]
     pull_url: str  # if an approval merges it
     diff: str | None = None
+    task_id: str = ""  # in its task list
+
+    @property
+    def label(self) -> str:
+        return labelled(self.task_id, self.title)
 
 
 class Changes(Struct, frozen=True):
@@ -231,6 +243,11 @@ class ShownTicket(Struct, frozen=True):
     decisions: tuple[str, ...] = ()
     untested: tuple[str, ...] = ()
     findings: tuple[Finding, ...] = ()
+    task_id: str = ""  # in its task list
+
+    @property
+    def label(self) -> str:
+        return labelled(self.task_id, self.title)
 
 
 class Told(Struct, frozen=True):

@@ -126,6 +126,7 @@ def _ticket(
         bool(snapshot.at_prompts(task)),
         _review(task, snapshot),
         snapshot.resting(task),
+        task_id=task.own_id,
     )
 
 

@@ -23,7 +23,7 @@ from actors.session.instruction import Lost
 from actors.session.tabs import TABS
 from actors.session.visits import TALKS, Talk
 from adapters.support.observer import Observer
-from adapters.support.text import counted
+from adapters.support.text import counted, labelled
 from adapters.views.trains import EndedTrain, watch_ends
 from adapters.views.user_words import retold
 from runtime import Message
@@ -117,9 +117,8 @@ class Story:
         if task.agent and not old.agent:
             self._agents[task.agent] = task
             stacked = f", stacked on {work.parent}" if work.parent else ""
-            self._tell(
-                slug, task.id, f"{'resumes' if old.started else 'starts'}{stacked}: {task.title}"
-            )
+            label = labelled(task.own_id, task.title)
+            self._tell(slug, task.id, f"{'resumes' if old.started else 'starts'}{stacked}: {label}")
         if len(task.after) > len(old.after):
             self._tell(slug, task.id, f"will land after {task.after[-1]}", "quiet")
         if task.parked and not old.parked:

@@ -45,6 +45,9 @@ async def open_ports(home, chosen):
     async def diff(ticket, base, head):
         return f"{DIFF}+up to {head}\n" if head else DIFF
 
+    async def add_plan(path):
+        return read_plan(path)
+
     def usage(session):
         is_author = session.startswith("agent-")
         return SimpleNamespace(context_percent=37.0, cost_usd=0.5) if is_author else None
@@ -53,7 +56,7 @@ async def open_ports(home, chosen):
         yield ports.Ports(
             twins | {names.JUDGE: ports.judge_port},
             partial(read_settings, home),
-            read_plan if chosen is PLANS else None,
+            add_plan if chosen is PLANS else None,
             diff,
             usage,
         )

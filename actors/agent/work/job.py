@@ -62,9 +62,10 @@ class Job(Procedure):
             ctx.rule("forge.voices")
         # A reviewer holds the change to these too.
         since = (*map(retold, task.comments), *task.added[: work.added_planned], *work.settled)
-        body = "\n\n".join((task.body, _SINCE, *since)).lstrip() if since else task.body
+        issue = f"{task.body}\n\n{task.listing.context}".strip() if task.listing else task.body
+        body = "\n\n".join((issue, _SINCE, *since)).lstrip() if since else issue
         return Brief(
-            task.number, task.title, body, work.plan, work.base, task.body, since, task.stranger
+            task.number, task.title, body, work.plan, work.base, issue, since, task.stranger
         )
 
     def instruct(self, ctx: Context, instruction: Instruction, *, then: Step) -> None:

@@ -75,11 +75,15 @@ def _take_in(ledger: Ledger, issue: Issue, slug: str | None, has_tab: HasTab) ->
         if old.unseen:  # its agent may go on, and waits for the user's word on the text
             ledger.put(with_text_of(issue, old, ledger))
         return
+    if issue.listing and issue.state != "open" and not old.started:
+        # A line is soon ticked by mistake, or cut to be pasted. So it may come back.
+        ledger.change(key, slug="")
+        return
     ticket = with_text_of(issue, old, ledger)
     ticket = replace(ticket, priority=issue.priority, dropped=issue.state == "dropped")
     if issue.state == "open":
         parts = tuple(each.key for each in issue.sub_issues)
-        ticket = replace(ticket, comments=issue.comments, sub_issues=parts)
+        ticket = replace(ticket, comments=issue.comments, sub_issues=parts, listing=issue.listing)
     if not old.slug and is_expected(ledger, issue.title):
         ticket = replace(ticket, unvetted=True)
     is_kept = slug == GENERAL and is_led_elsewhere(old, ledger.ctx.is_alive)

@@ -30,7 +30,7 @@ from runtime.live import Port
 class Ports:
     by_name: Mapping[str, Port]
     settings: Callable[[], Settings]
-    add_plan: Callable[[Path], Plan] | None  # None if the tracker takes no plan files
+    add_plan: Callable[[Path], Awaitable[Plan]] | None  # None if the tracker takes no plan files
     diff: Callable[[int, str, str], Awaitable[str]]
     usage: UsageOf
     quicken_polls: Callable[[], None] = lambda: None
@@ -51,7 +51,7 @@ async def open_ports(home: Home, tracker: Tracker | None) -> AsyncIterator[Ports
     def settings() -> Settings:
         if tracker is None and not home.config.exists():
             return DEFAULTS
-        return read_settings(home, issues.latest_plan())
+        return attrs.evolve(read_settings(home, issues.latest_plan()), plans=issues.plan_files())
 
     repo = GitRepo(home, settings)
     router, issues = open_tracker(home, tracker or GITHUB, settings, repo.kept_tickets)

@@ -226,7 +226,7 @@ class Service:
                 "this daemon does not run from plan files", "`huntaway down`, and try again"
             )
         try:
-            plan = self.ports.add_plan(path)
+            plan = await self.ports.add_plan(path)
         except InputError as error:
             raise SetupError(str(error), "correct the plan") from error
         return [await self._begin(first_word(milestone)) for milestone in plan.milestones]
@@ -281,6 +281,7 @@ class Service:
             decisions=work.decisions,
             untested=work.untested,
             findings=findings_view(work.findings),
+            task_id=task.own_id,
         )
 
     async def _diff_of(self, task: Task) -> str:

@@ -20,9 +20,12 @@ def take_in(records: PlanRecords, plan: Plan, source: str, *, is_added: bool) ->
     for milestone in plan.milestones:
         # A milestone belongs to the file that last brought it.
         if is_added or records.entry(milestone.title).source in ("", source):
-            number = _take_milestone(records, milestone, source)
+            number = take_milestone(records, milestone, source)
+            records.lists.pop(milestone.slug, None)
             for planned in () if milestone.draft else milestone.tickets:
-                _take_ticket(records, issue_of(planned, number), source, is_added)
+                issue = issue_of(planned, number)
+                _check_number(records, issue, source, is_added)
+                take_ticket(records, issue, source)
                 present.add(planned.number)
     ours = {each.number for each in records.milestones.values() if each.source == source}
     for number, ticket in records.tickets.items():
@@ -30,7 +33,7 @@ def take_in(records: PlanRecords, plan: Plan, source: str, *, is_added: bool) ->
             records.tickets[number] = replace(ticket, is_removed=True)
 
 
-def _take_milestone(records: PlanRecords, milestone: PlannedMilestone, source: str) -> int:
+def take_milestone(records: PlanRecords, milestone: PlannedMilestone, source: str) -> int:
     entry = replace(records.entry(milestone.title), source=source)
     if not entry.is_posted:
         title, description = milestone.title, milestone.description
@@ -41,7 +44,7 @@ def _take_milestone(records: PlanRecords, milestone: PlannedMilestone, source: s
     return entry.number
 
 
-def _take_ticket(records: PlanRecords, issue: Issue, source: str, is_added: bool) -> None:
+def _check_number(records: PlanRecords, issue: Issue, source: str, is_added: bool) -> None:
     known = records.tickets.get(issue.number)
     if known and not _is_same_ticket(known, issue, source, is_added):
         free = max((each for each in records.tickets if each < FIRST_POSTED), default=0) + 1
@@ -52,11 +55,20 @@ def _take_ticket(records: PlanRecords, issue: Issue, source: str, is_added: bool
             f"Fix: give {describe(issue.title)} a new number "
             f"(they are free from {free} up), or restore its title and milestone"
         )
-    entry = known or TicketEntry(issue)
+
+
+def take_ticket(records: PlanRecords, issue: Issue, source: str) -> None:
+    entry = records.tickets.get(issue.number) or TicketEntry(issue)
     hold = entry.hold if entry.issue.on_hold == issue.on_hold else None
     priority = entry.priority if entry.issue.priority == issue.priority else None
     records.tickets[issue.number] = replace(
-        entry, issue=issue, source=source, is_removed=False, hold=hold, priority=priority
+        entry,
+        issue=issue,
+        source=source,
+        is_removed=False,
+        is_ticked=False,
+        hold=hold,
+        priority=priority,
     )
 
 

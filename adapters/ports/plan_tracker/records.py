@@ -39,10 +39,32 @@ class TicketEntry(msgspec.Struct, frozen=True):
     unblocked: tuple[int, ...] = ()
     hold: bool | None = None  # the user's word, which stands until the file's `on_hold` changes
     priority: Priority | None = None  # likewise
+    is_ticked: bool = False  # in its list, by somebody else
 
     @property
     def state(self) -> IssueState:
-        return "done" if self.is_done else "dropped" if self.is_removed else "open"
+        if self.is_done or self.is_ticked:
+            return "done"
+        return "dropped" if self.is_removed else "open"
+
+
+class KnownTask(msgspec.Struct, frozen=True):
+    """A task of a list, as it was last read."""
+
+    id: str
+    title: str
+    section: tuple[str, ...]
+    body: str  # a digest
+    number: int  # 0 if it has never been a ticket
+    is_left: bool  # by the list's own word
+    parts: tuple[int, ...] = ()  # the tickets of a group
+    is_gone: bool = False
+
+
+class ListEntry(msgspec.Struct, frozen=True):
+    tag: str
+    tasks: tuple[KnownTask, ...]
+    specs: tuple[str, ...]
 
 
 class CommentEntry(msgspec.Struct, frozen=True):
@@ -56,6 +78,7 @@ class PlanRecords(msgspec.Struct, forbid_unknown_fields=True):
     tickets: dict[int, TicketEntry] = {}
     posted: dict[str, int] = {}  # by key
     comments: dict[str, CommentEntry] = {}  # by key
+    lists: dict[str, ListEntry] = {}  # by the slug of each one's milestone
 
     def copy(self) -> "PlanRecords":
         return PlanRecords(*map(copy, msgspec.structs.astuple(self)))
@@ -87,6 +110,23 @@ class PlanRecords(msgspec.Struct, forbid_unknown_fields=True):
         states = [t.state for t in self.tickets.values() if t.issue.milestone == entry.number]
         count = states.count("open")
         return Milestone(entry.number, entry.title, entry.description, entry.is_open, count)
+
+    def lists_in(self, source: str) -> dict[str, ListEntry]:
+        return {s: each for s, each in self.lists.items() if self.milestones[s].source == source}
+
+    def named(self, name: str) -> list[int]:
+        """The tickets that `T012`, `login:T012` or `12` may mean. Open milestones come first."""
+        found = {
+            task.number
+            for slug, entry in self.lists.items()
+            for task in entry.tasks
+            if task.id and name.lower() in (task.id.lower(), f"{slug}:{task.id}".lower())
+            if task.number and not task.is_gone
+        }
+        found |= {number for number in self.tickets if str(number) == name}
+        still_open = {each.number for each in self.milestones.values() if each.is_open}
+        live = {each for each in found if self.tickets[each].issue.milestone in still_open}
+        return sorted(live or found)
 
     def slug(self, milestone: int) -> str | None:
         return next((slug for slug, m in self.milestones.items() if m.number == milestone), None)

@@ -27,8 +27,9 @@ UsedNumbers = Callable[[], Awaitable[Collection[int]]]  # of tickets with a bran
 class IssueProvider:
     serve: Callable[[IssueRequest], Awaitable[Message]]
     peek: Callable[[IssueRequest], Awaitable[Message]]  # for reads from outside the daemon
-    add_plan: Callable[[Path], Plan] | None = None
+    add_plan: Callable[[Path], Awaitable[Plan]] | None = None
     latest_plan: Callable[[], Path | None] = lambda: None  # its settings override the config
+    plan_files: Callable[[], tuple[Path, ...]] = tuple
 
 
 class Tracker(ABC):
@@ -55,7 +56,7 @@ class Tracker(ABC):
 class _Plans(Tracker):
     name = "plans"
     title = "plan files"
-    records = ("plans", "plans.json")
+    records = ("plans", "plans.json", "specs")
 
     def open(
         self, home: Home, github: GitHubClient, used: UsedNumbers | None = None
@@ -63,7 +64,9 @@ class _Plans(Tracker):
         from adapters.ports.plan_tracker import PlanTracker
 
         plans = PlanTracker(home, used)
-        return IssueProvider(plans, plans.peek, plans.add, lambda: plans.latest)
+        return IssueProvider(
+            plans, plans.peek, plans.begin, lambda: plans.latest, lambda: plans.files
+        )
 
 
 class _GitHub(Tracker):

@@ -1,1 +1,1 @@
-"""Reads tickets and settings from plan files, saved issues and git history."""
+"""Reads tickets and settings from plan files, task lists, saved issues and git history."""

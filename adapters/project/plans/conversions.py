@@ -17,6 +17,7 @@ def issue_of(ticket: PlannedTicket, milestone: int) -> Issue:
         tuple(BlockingIssue(number, "open") for number in ticket.blocked_by),
         ticket.priority,
         ticket.on_hold,
+        listing=ticket.listing,
     )
 
 
@@ -25,7 +26,14 @@ def ticket_of(issue: Issue) -> PlannedTicket:
     awaited = (each for each in issue.waits_for if each.state == "open" and not each.elsewhere)
     blockers = tuple(each.number for each in awaited)
     return PlannedTicket(
-        issue.number, issue.title, issue.body, issue.files, blockers, issue.priority, issue.on_hold
+        issue.number,
+        issue.title,
+        issue.body,
+        issue.files,
+        blockers,
+        issue.priority,
+        issue.on_hold,
+        issue.listing,
     )
 
 

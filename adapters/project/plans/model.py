@@ -6,8 +6,10 @@ import attrs
 
 from actors.base.config import Config
 from actors.base.names import slug_of
+from actors.ports.issues import Listing
 from adapters.project.plans.real_changes import RealChange
 from adapters.project.plans.simulation import SimulationSettings
+from adapters.support.text import labelled
 
 Priority = Literal["urgent", "high", "medium", "none", "low"]  # highest first
 
@@ -28,6 +30,11 @@ class PlannedTicket:
     blocked_by: tuple[int, ...] = ()
     priority: Priority = "none"
     on_hold: bool = False
+    listing: Listing | None = None  # only a task of a list has one
+
+    @property
+    def label(self) -> str:
+        return labelled(self.listing.id if self.listing else "", self.title)
 
 
 @attrs.frozen

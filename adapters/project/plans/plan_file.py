@@ -26,7 +26,7 @@ from adapters.support.reading.values import (
 _CONFIG_KEYS = Config.__struct_encode_fields__
 PLAN_KEYS = ("milestone", "simulation", *_CONFIG_KEYS)
 MILESTONE_KEYS = ("title", "description", "draft", "ticket")
-TICKET_KEYS = tuple(attrs.fields_dict(PlannedTicket))
+TICKET_KEYS = tuple(key for key in attrs.fields_dict(PlannedTicket) if key != "listing")
 
 
 def parse_plan_file(text: str, place: Place, base: Config | None = None) -> Plan:

@@ -9,14 +9,23 @@ from actors.base.names import slug_of
 from adapters.project.plans.issue import SavedIssue, SavedMilestone, read_issue
 from adapters.project.plans.model import Plan, PlannedMilestone, PlannedTicket
 from adapters.support.reading.place import Place
-from adapters.support.reading.syntax import parse_json_values
 from adapters.support.reading.values import describe
 
 _BACKLOG = SavedMilestone("Backlog")
 
 
-def parse_saved_issues(text: str, place: Place) -> Plan:
-    issues = _read_issues(text, place)
+def are_issues(value: object) -> bool:
+    """Or were meant to be: an empty page, or an error from GitHub."""
+    match value:
+        case {"number": _} | {"message": str()} | {"title": _} | [[]]:
+            return True
+        case [*page] | {"items": [*page]}:
+            return any(map(are_issues, page))
+    return False
+
+
+def parse_saved_issues(values: list[object], place: Place) -> Plan:
+    issues = _read_issues(values, place)
     # gh lists the newest first, but work begins with the oldest.
     work = [issue for _, issue in sorted(issues.items()) if issue.is_open_work]
     if not work:
@@ -37,9 +46,9 @@ def parse_saved_issues(text: str, place: Place) -> Plan:
     )
 
 
-def _read_issues(text: str, place: Place) -> dict[int, SavedIssue]:
+def _read_issues(values: list[object], place: Place) -> dict[int, SavedIssue]:
     issues: dict[int, SavedIssue] = {}
-    for position, entry in enumerate(_entries(parse_json_values(text, place), place), 1):
+    for position, entry in enumerate(_entries(values, place), 1):
         issue = read_issue(entry, place.part(f"entry {position}"), place)
         number = issue.ticket.number
         # Pages overlap when an issue is filed between two requests, so an exact repeat is fine.

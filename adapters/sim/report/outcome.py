@@ -129,7 +129,7 @@ def _tickets(simulation: Simulation, timesheet: Timesheet) -> list[TicketOutcome
     board, issues = simulation.watch.read(TASKS), simulation.watch.read(ISSUES)
     milestones = simulation.plan.milestones
     planned = {
-        ticket.number: (milestone.slug, ticket.title, ticket.files, ticket.blocked_by)
+        ticket.number: (milestone.slug, ticket.label, ticket.files, ticket.blocked_by)
         for milestone in milestones
         for ticket in milestone.tickets
     }

@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from adapters.project.home import Home
+from adapters.support.text import one_line
 
 _NUMBER = re.compile(r"#?([0-9]{1,15})")
 
@@ -18,6 +19,27 @@ def here() -> Home:
 
 def number_in(text: str) -> int | None:
     return int(found[1]) if (found := _NUMBER.fullmatch(text)) else None
+
+
+def ticket_in(text: str) -> int | None:
+    """A ticket's number, or the id that its task has in a list. `#12` is always a number."""
+    from adapters.ports.trackers.registry import PLANS
+
+    if text.startswith("#"):
+        return number_in(text)
+    home = here()
+    if not any((home.state / name).exists() for name in PLANS.records):
+        return number_in(text)
+    from adapters.ports.plan_tracker import PlanTracker
+
+    match PlanTracker(home).named(text):
+        case []:
+            return number_in(text)
+        case [issue]:
+            return issue.number
+        case several:
+            choices = " or ".join(f"'#{each.number}' ({one_line(each.title)})" for each in several)
+            raise click.UsageError(f"{text} may mean more than one ticket; write {choices}")
 
 
 def _sentence(ctx: click.Context, parameter: click.Parameter, words: tuple[str, ...]) -> str:

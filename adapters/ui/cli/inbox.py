@@ -7,7 +7,7 @@ from adapters.daemon.layout import Layout
 from adapters.support.durable import load_json, save_json
 from adapters.support.errors import SetupError
 from adapters.support.text import counted, one_line, ticket_list
-from adapters.ui.cli.arguments import WITH_WORDS, here, json_option, number_in
+from adapters.ui.cli.arguments import WITH_WORDS, here, json_option, number_in, ticket_in
 from adapters.ui.cli.printing import echo, echo_json, echo_wrapped
 from adapters.views import change_text, shapes
 
@@ -119,10 +119,10 @@ def _joined(words: tuple[str, ...]) -> str:
 def show(subject: str, as_json: bool) -> None:
     """Show an item with its draft, or a ticket's plan, findings and diff.
 
-    ID is that of an item, a report or a question, or the number of a ticket.
+    ID is that of an item, a report or a question, or the number or task id of a ticket.
     """
     home = here()
-    if (number := number_in(subject)) is not None:
+    if (number := ticket_in(subject)) is not None:
         ticket = client.call(home, api.Show(number), shapes.ShownTicket)
         (echo_json if as_json else _show_ticket)(ticket)
     else:
@@ -138,7 +138,7 @@ def _show_item(item: shapes.ShownItem) -> None:
 
 
 def _show_ticket(ticket: shapes.ShownTicket) -> None:
-    echo(f"#{ticket.number} {one_line(ticket.title)}", bold=True)
+    echo(f"#{ticket.number} {one_line(ticket.label)}", bold=True)
     echo(f"Stage: {ticket.stage.replace('_', ' ')}")
     if ticket.landed_after:
         echo(f"Landed as: {ticket.landed_after}..{ticket.landed_as}")

@@ -24,7 +24,7 @@ def print_tickets(milestones: Iterable[PlannedMilestone], issues: tuple[Issue, .
         echo_wrapped(f"{title}: {planned if milestone.draft else count}", bold=True)
         for ticket in milestone.tickets[:TICKETS_SHOWN]:
             notes = _notes(known.get(ticket.number) or issue_of(ticket, 0))
-            line = "".join((one_line(ticket.title), *(f" ({note})" for note in notes)))
+            line = "".join((one_line(ticket.label), *(f" ({note})" for note in notes)))
             echo_wrapped(line, f"  #{ticket.number} ")
         if len(milestone.tickets) > TICKETS_SHOWN:
             echo(f"  {and_more(len(milestone.tickets) - TICKETS_SHOWN)}")

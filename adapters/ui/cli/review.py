@@ -9,7 +9,7 @@ from adapters.daemon import api, client
 from adapters.project.home import Home
 from adapters.support.errors import SetupError
 from adapters.support.text import counted, one_line
-from adapters.ui.cli.arguments import here, json_option, number_in
+from adapters.ui.cli.arguments import here, json_option, ticket_in
 from adapters.ui.cli.console import has_terminal, show_screen, theme_option
 from adapters.ui.cli.inbox import print_diff, print_sections
 from adapters.ui.cli.printing import echo, echo_json, echo_wrapped
@@ -74,7 +74,7 @@ def _check(
 
 
 def _find(subject: str, waiting: Sequence[shapes.Change]) -> shapes.Change:
-    number = number_in(subject)
+    number = ticket_in(subject)
     for change in waiting:
         if subject == change.question or number == change.ticket:
             return change
@@ -105,7 +105,7 @@ def _with_diff(home: Home, change: shapes.Change) -> shapes.Change:
 
 def _print_list(waiting: Sequence[shapes.Change]) -> None:
     for change in waiting:
-        echo_wrapped(one_line(change.title), f"#{change.ticket} ", bold=True)
+        echo_wrapped(one_line(change.label), f"#{change.ticket} ", bold=True)
         for why in change_text.reasons(change):
             echo_wrapped(why, "  • ", fg="yellow")
         echo(f"  {counted(len(change.files), 'file')}, id {change.question}\n", dim=True)
@@ -116,7 +116,7 @@ def _print_list(waiting: Sequence[shapes.Change]) -> None:
 
 
 def _print_change(change: shapes.Change) -> None:
-    echo(f"#{change.ticket} {one_line(change.title)}", bold=True)
+    echo(f"#{change.ticket} {one_line(change.label)}", bold=True)
     echo(f"Id: {change.question}")
     guarded = change_text.guarded(change)
     files = [

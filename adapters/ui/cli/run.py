@@ -1,6 +1,7 @@
 """`huntaway run`."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
@@ -9,7 +10,7 @@ from adapters.daemon.layout import Layout
 from adapters.ports.trackers.registry import PLANS, Tracker
 from adapters.project.home import Home
 from adapters.support.errors import SetupError
-from adapters.ui.cli.arguments import here, number_in
+from adapters.ui.cli.arguments import here, ticket_in
 from adapters.ui.cli.printing import echo, echo_wrapped
 from adapters.ui.cli.starting import (
     examine,
@@ -19,7 +20,10 @@ from adapters.ui.cli.starting import (
     tracker_for_slugs,
 )
 
-_PLAN_SUFFIXES = (".toml", ".json", ".jsonl", ".ndjson")
+if TYPE_CHECKING:
+    from adapters.project.plans.model import Plan
+
+_PLAN_SUFFIXES = (".toml", ".json", ".jsonl", ".ndjson", ".md", ".markdown")
 
 
 @click.command()
@@ -48,14 +52,15 @@ def run(
     title: str,
     description: str,
 ) -> None:
-    """Run a plan file, a GitHub milestone, or issues.
+    """Run a task list, a plan file, a GitHub milestone, or issues.
 
     SLUG is the first word of the milestone's title. Issues, by number or label, run with no planner
     and no close. With no argument, the daemon starts on what is under way. Repeating the command is
     harmless.
     """
-    numbers = tuple(number for number in map(number_in, targets) if number is not None)
-    named = [target for target in targets if number_in(target) is None]
+    tickets = [(target, ticket_in(target)) for target in targets]
+    numbers = tuple(number for _, number in tickets if number is not None)
+    named = [target for target, number in tickets if number is None]
     if len(named) + bool(numbers) + (label is not None) + (slug is not None) > 1:
         raise click.UsageError("give one plan file, one milestone, one label, or issues' numbers")
     if label is not None and not label.strip():
@@ -101,15 +106,15 @@ def _wants_chat(home: Home) -> bool:
 
 
 def _run_plan(home: Home, path: Path, *, yes: bool, close: bool | None) -> None:
-    from adapters.project.plans.read import read_plan
-    from adapters.support.reading.place import InputError
-    from adapters.ui.cli.errors import BadInputError
-
-    try:
-        plan = read_plan(path)
-    except InputError as error:
-        raise BadInputError(str(error)) from error
+    plan, left_out = _read_as_it_will_run(home, path)
     examine(home, PLANS, path)
+    for each in left_out:
+        echo_wrapped(f"Left out: {each}.")
+    if not any(milestone.tickets or milestone.draft for milestone in plan.milestones):
+        echo("Nothing new starts.")
+        if tracker_choice.current(home) == PLANS:
+            start(home, PLANS)  # what has landed may have yet to finish
+        return
     begun, to_close = _begun(home, PLANS), list(plan.milestones) if close else []
     if new := [milestone for milestone in plan.milestones if milestone.slug not in begun]:
         from adapters.ui.cli.preview import agree
@@ -120,6 +125,23 @@ def _run_plan(home: Home, path: Path, *, yes: bool, close: bool | None) -> None:
     start(home, PLANS)
     echo_wrapped(client.say(home, api.BeginPlan(str(path.resolve()))))
     _foresee_close(home, [milestone.slug for milestone in to_close])
+
+
+def _read_as_it_will_run(home: Home, path: Path) -> tuple["Plan", tuple[str, ...]]:
+    """The tasks of a list get their numbers from what has run here before."""
+    import anyio
+
+    from adapters.ports.git.repo import GitRepo
+    from adapters.ports.plan_tracker import PlanTracker
+    from adapters.project.settings import DEFAULTS
+    from adapters.support.reading.place import InputError
+    from adapters.ui.cli.errors import BadInputError
+
+    taken = anyio.run(GitRepo(home, lambda: DEFAULTS).kept_tickets, backend="trio")
+    try:
+        return PlanTracker(home).preview(path, taken)
+    except InputError as error:
+        raise BadInputError(str(error)) from error
 
 
 def _run_slug(home: Home, request: api.BeginSlug, *, yes: bool, close: bool | None) -> None:

@@ -121,7 +121,7 @@ def _print_tickets(tickets: list[shapes.Ticket]) -> None:
     echo(f"{head}title", dim=True)
     indent = " " * head.index("stage")
     for ticket, row in zip(tickets, rows, strict=True):
-        title = clipped(one_line(ticket.title), len(head))
+        title = clipped(one_line(ticket.label), len(head))
         echo(row + title, fg=_COLOUR.get(ticket.stage), dim=ticket.stage == "cancelled")
         if ticket.waits_on:
             echo_wrapped(f"waits on {one_line(ticket.waits_on)}", indent, fg="yellow")

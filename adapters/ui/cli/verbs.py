@@ -29,7 +29,7 @@ from actors.base.words import (
     UserWord,
 )
 from adapters.daemon import api, client
-from adapters.ui.cli.arguments import WITH_WORDS, here, number_in, words_argument
+from adapters.ui.cli.arguments import WITH_WORDS, here, ticket_in, words_argument
 from adapters.ui.cli.printing import echo_wrapped
 
 
@@ -38,13 +38,15 @@ def _say(word: UserWord) -> None:
 
 
 def _ticket_id(ctx: click.Context, parameter: click.Parameter, text: str) -> str:
-    if (number := number_in(text)) is None:
-        raise click.BadParameter(f"{text!r} is not a ticket's number, such as 12 or '#12'")
+    if (number := ticket_in(text)) is None:
+        raise click.BadParameter(
+            f"{text!r} is not a ticket's number, such as 12 or '#12', or a task's id"
+        )
     return f"#{number}"
 
 
 def _ticket_id_or_name(ctx: click.Context, parameter: click.Parameter, text: str) -> str:
-    return f"#{number}" if (number := number_in(text)) else text
+    return f"#{number}" if (number := ticket_in(text)) else text
 
 
 _ticket = click.argument("ticket", callback=_ticket_id)

@@ -110,7 +110,7 @@ def details(ticket: shapes.Ticket, tickets: Sequence[shapes.Ticket]) -> Content:
     return styled.joined(
         "\n",
         (
-            styled.line(f"#{number} {ticket.title}", "bold"),
+            styled.line(f"#{number} {ticket.label}", "bold"),
             styled.joined(" · ", (styled.line(fact, styled.FAINT) for fact in facts)),
             styled.line(ticket.waits_on and f"Waits on {ticket.waits_on}", _wait_style(ticket)),
         ),
@@ -134,7 +134,7 @@ def _columns(digits: int, width: int) -> list[_Column]:
     title = min(room * 5 // 9 if room < 50 else room * 4 // 9, 60)
     return [
         *lead,
-        _Column("ticket", title, lambda each: styled.line(each.title, _faint_if_ended(each))),
+        _Column("ticket", title, lambda each: styled.line(each.label, _faint_if_ended(each))),
         *fixed,
         _Column("waits on", room - title, _wait),
     ]

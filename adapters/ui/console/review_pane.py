@@ -108,7 +108,7 @@ class ChangePane(Vertical):
             self._title.show([partial(self._title_row, self._change)], None)
 
     def _title_row(self, change: shapes.Change, width: int) -> Content:
-        title = styled.line(f"#{change.ticket} {change.title}", f"bold {styled.ACCENT}")
+        title = styled.line(f"#{change.ticket} {change.label}", f"bold {styled.ACCENT}")
         if self._is_late:
             return styled.spread(title, styled.line("no longer waits", styled.YOURS), width)
         page, first = self._page, self._rows.first

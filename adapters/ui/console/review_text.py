@@ -40,11 +40,11 @@ class ChangeRow:
     def __call__(self, width: int) -> Content:
         change = self.change
         if not self.is_open:
-            return styled.line(f"· #{change.ticket} {change.title}", styled.FAINT)
+            return styled.line(f"· #{change.ticket} {change.label}", styled.FAINT)
         mark = (
             styled.line("✓", f"bold {styled.GOOD}") if self.is_marked else styled.line("○", "$rule")
         )
-        lead = (mark, styled.line(f"#{change.ticket}", "bold"), styled.line(change.title))
+        lead = (mark, styled.line(f"#{change.ticket}", "bold"), styled.line(change.label))
         is_pointed = change.waives or change_text.guarded(change)
         why = styled.line(_gist(change), styled.YOURS if is_pointed else styled.FAINT)
         return styled.spread(styled.joined(" ", lead), why, width)

@@ -13,6 +13,7 @@ from actors.session.tabs import TABS
 from adapters.support.text import unlinked
 from adapters.views.costs import cost_since
 from adapters.views.digest import shapes
+from adapters.views.digest.tick_off import Unticked, to_tick
 from adapters.views.inbox import peek
 from adapters.views.snapshot import RunSnapshot
 from adapters.views.story import chosen
@@ -46,6 +47,7 @@ def digest_of(
     now: int,
     *,
     running: bool,
+    unticked: Iterable[Unticked] = (),
 ) -> shapes.Digest:
     """`history` is that of the period. A ticket that was open in it brings all its notes."""
     snapshot = RunSnapshot(state)
@@ -72,7 +74,9 @@ def digest_of(
         ),
         assignments=tuple(_assignments(snapshot, since, now)),
         unfinished=tuple(
-            shapes.Unfinished(t.number, t.slug, t.title, t.stage.value, waits_on(t, snapshot))
+            shapes.Unfinished(
+                t.number, t.slug, t.title, t.stage.value, waits_on(t, snapshot), t.own_id
+            )
             for t in tickets
             if not (_is_over(t) or t.number in with_the_user)
         ),
@@ -80,6 +84,7 @@ def digest_of(
         unread_reports=sum(item.is_report for item in snapshot.open_items()),
         cost=cost_since(tallies, since),
         cost_in_all=cost_since(tallies, 0),
+        to_tick=tuple(to_tick(unticked, every)),
     )
 
 
@@ -117,6 +122,7 @@ def _landed(
             times.get(task.id),
             tally.cost_usd if (tally := tallies.get(task.id)) else None,
             undone.get(task.id),
+            task.own_id,
         )
         for task in filter(_is_on_the_base, tickets)
     )
@@ -126,9 +132,9 @@ def _landed(
 def _dropped(tickets: list[Task]) -> Iterator[shapes.Dropped]:
     for task in tickets:
         if task.stage == Stage.CANCELLED:
-            yield shapes.Dropped(task.number, task.slug, task.title, "cancelled")
+            yield shapes.Dropped(task.number, task.slug, task.title, "cancelled", task.own_id)
         elif task.stage == Stage.FINISHED and not task.work.merged:
-            yield shapes.Dropped(task.number, task.slug, task.title, "no-change")
+            yield shapes.Dropped(task.number, task.slug, task.title, "no-change", task.own_id)
 
 
 def _by_agents(tickets: list[Task]) -> Iterator[shapes.Decision]:

@@ -17,6 +17,7 @@ class Landed(Struct, frozen=True):
     at: int | None
     cost_usd: float | None
     undone_by: int | None
+    task_id: str = ""  # in its task list
 
 
 class Dropped(Struct, frozen=True):
@@ -26,6 +27,7 @@ class Dropped(Struct, frozen=True):
     slug: str
     title: str
     why: Literal["cancelled", "no-change"]
+    task_id: str = ""
 
 
 class Decision(Struct, frozen=True):
@@ -68,6 +70,16 @@ class Unfinished(Struct, frozen=True):
     title: str
     stage: str
     waits_on: str  # empty while it moves
+    task_id: str = ""
+
+
+class ToTick(Struct, frozen=True):
+    """A task that is done, and that its list still has as open."""
+
+    file: str
+    task_id: str
+    title: str
+    ticket: int | None  # none for a group, all of whose parts are done
 
 
 class Assignment(Struct, frozen=True):
@@ -95,3 +107,4 @@ class Digest(Struct, frozen=True):
     unread_reports: int
     cost: Cost | None
     cost_in_all: Cost | None
+    to_tick: tuple[ToTick, ...] = ()  # whatever the period

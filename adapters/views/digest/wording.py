@@ -2,10 +2,11 @@
 
 import time
 from collections.abc import Iterator
+from itertools import groupby
 from typing import NamedTuple
 
 from actors.base.wording import some_of
-from adapters.support.text import TICKETS_NAMED, counted, one_line, ticket_list
+from adapters.support.text import TICKETS_NAMED, counted, labelled, one_line, ticket_list
 from adapters.views.digest.shapes import Decider, Digest, Dispute, Landed, Need
 from adapters.views.story import Tone
 from runtime import DAY, SECOND
@@ -52,7 +53,10 @@ def sections_of(digest: Digest) -> list[Section]:
         Section("Landed", [_landing(each) for each in digest.landed]),
         Section(
             "Ended with nothing landed",
-            [Row(f"#{t.ticket}", f"{_title(t.title)} ({_DROPPED[t.why]})") for t in digest.dropped],
+            [
+                Row(f"#{t.ticket}", f"{_title(labelled(t.task_id, t.title))} ({_DROPPED[t.why]})")
+                for t in digest.dropped
+            ],
         ),
         *(Section(heading, [*_decisions(digest, by)]) for by, heading in _DECIDED.items()),
         Section("Left untested", [Row(f"#{n.ticket}", _note(n.text)) for n in digest.untested]),
@@ -60,6 +64,7 @@ def sections_of(digest: Digest) -> list[Section]:
         Section(
             "Assignments", [Row(a.id, f"{_title(a.title)} ({a.state})") for a in digest.assignments]
         ),
+        *_to_tick(digest),
         Section("Still to come", [*_unfinished(digest)]),
         Section("Waits for you", [_need(each) for each in digest.needs_you]),
     ]
@@ -98,8 +103,19 @@ def in_the_inbox(digest: Digest) -> str:
 
 def _landing(landed: Landed) -> Row:
     undone = f" (undone by #{landed.undone_by})" if landed.undone_by else ""
-    text = f"{landed.commit[:COMMIT_DIGITS]}  {_title(landed.title)}{undone}"
+    text = (
+        f"{landed.commit[:COMMIT_DIGITS]}  {_title(labelled(landed.task_id, landed.title))}{undone}"
+    )
     return Row(f"#{landed.ticket}", text, "quiet" if undone else "plain")
+
+
+def _to_tick(digest: Digest) -> Iterator[Section]:
+    for file, tasks in groupby(digest.to_tick, key=lambda each: each.file):
+        rows = [
+            Row(f"#{t.ticket}" if t.ticket else "group", _title(labelled(t.task_id, t.title)))
+            for t in tasks
+        ]
+        yield Section(f"To tick off in {one_line(file)}", rows)
 
 
 def _decisions(digest: Digest, by: Decider) -> Iterator[Row]:

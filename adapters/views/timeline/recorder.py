@@ -21,6 +21,7 @@ from actors.board.tickets.delay import Line
 from actors.session.troubles import SUFFERERS
 from actors.session.visits import PROMPTS, VISITS, VISITS_BY_TASK, Visit
 from adapters.support.observer import Observer
+from adapters.support.text import labelled
 from adapters.views.snapshot import RunSnapshot
 from adapters.views.story import ASKS_YOU, Event, Story
 from adapters.views.tallies import Tally, UsageOf, keep_tallies
@@ -117,7 +118,7 @@ class Recorder:
             self._note("", f"{event.subject} {event.text}")
 
     def _described(self, at: int, task: Task) -> facts.Described:
-        title = self._scrub(task.title, TEXT_CHARACTERS)
+        title = self._scrub(labelled(task.own_id, task.title), TEXT_CHARACTERS)
         blockers = tuple(blocker.task for blocker in task.blocked_by)
         return facts.Described(at, task.slug, task.id, title, task.files, blockers, task.repair)
 
@@ -254,7 +255,7 @@ class Recorder:
 
 
 def _description(task: Task) -> object:
-    return task.slug, task.title, task.files, task.blocked_by, task.repair
+    return task.slug, task.own_id, task.title, task.files, task.blocked_by, task.repair
 
 
 def _lined(at: int, line: Line) -> facts.Lined:

@@ -68,7 +68,7 @@ def test_loose_issues_join_a_backlog_that_exists(read):
     [
         ([], "holds no open issue"),
         ([issue(1, state="closed")], "holds no open issue"),
-        ([3], "entry 1: expected a table, found 3"),
+        ([issue(1), 3], "entry 2: expected a table, found 3"),
         ([{"title": "T"}], "entry 1: the field 'number' is missing"),
         ([{"number": 1}], "issue #1: the field 'title' is missing"),
         ([issue(1, state="opne")], "issue #1, state: unknown value 'opne'"),

@@ -9,6 +9,7 @@ from adapters.ports.assistant.claude import own_settings
 from adapters.ports.assistant.core.confinement import WRITING_ROLES, Reach
 from adapters.ports.assistant.core.reading import GIT_VERBS
 from adapters.project.attachments import ATTACHMENTS
+from adapters.project.home import SPECS
 from adapters.project.outputs import OUTPUTS
 
 _COMMITTING = ("add", "rm", "mv", "restore", "commit", "rebase")
@@ -68,6 +69,8 @@ def narrow(
         allow.append(f"Read(/{_literal_path(cwd.resolve().parents[1] / ATTACHMENTS)}/**)")
     if role == "agent" and cwd.parent.name == "worktrees":
         allow.append(f"Read(/{_literal_path(cwd.resolve().parents[1] / OUTPUTS)}/**)")
+    if role in ("agent", "reviewer") and cwd.parent.name == "worktrees":
+        allow.append(f"Read(/{_literal_path(cwd.resolve().parents[1] / SPECS)}/**)")
     if role in WRITING_ROLES:
         allow.append(f"Edit(/{_literal_path(cwd.resolve())}/**)")
         commands += [f"git {verb}" for verb in _COMMITTING]

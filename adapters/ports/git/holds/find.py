@@ -198,7 +198,8 @@ def _own_files(project: Project, settings: Settings, in_head: Iterable[str]) -> 
     templates = (
         [*folder.glob(f"*{TEMPLATE_SUFFIX}"), *map(folder.joinpath, names)] if folder else []
     )
-    reasons = {
+    reasons: dict[str, Iterable[Path]] = {
+        "lists the tasks that huntaway runs": settings.plans,
         "holds huntaway's settings": [project.home.config, *settings.files],
         "is one of huntaway's prompts": [folder, *templates] if folder else [],
         "is a program that huntaway runs": [

@@ -15,7 +15,7 @@ from adapters.daemon import api, control
 from adapters.daemon.board_tools.envelope import Json
 from adapters.project.home import SESSION_VARIABLE
 from adapters.support.errors import SetupError
-from adapters.ui.cli.arguments import here, number_in
+from adapters.ui.cli.arguments import here, ticket_in
 from adapters.ui.mcp import client
 from runtime import Message
 from runtime.codec import decode, encode
@@ -41,8 +41,8 @@ _FIXES = {
 
 def task_name(text: str) -> str:
     """A short number is a ticket's, as in every other command."""
-    is_ticket = len(text) < _SHORT_ID_DIGITS and number_in(text) is not None
-    return f"#{number_in(text)}" if is_ticket else text
+    is_long_number = len(text) >= _SHORT_ID_DIGITS and text.isdecimal()
+    return text if is_long_number or (number := ticket_in(text)) is None else f"#{number}"
 
 
 task_argument = click.argument("name", metavar="TASK", type=task_name)

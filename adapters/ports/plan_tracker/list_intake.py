@@ -1,0 +1,99 @@
+"""Brings the records up to date with a task list. Each task keeps its ticket."""
+
+from collections.abc import Collection
+from itertools import count
+from pathlib import Path
+
+import attrs
+from msgspec.structs import replace
+
+from actors.ports.issues import digest_of
+from adapters.ports.plan_tracker.intake import take_milestone, take_ticket
+from adapters.ports.plan_tracker.matching import match
+from adapters.ports.plan_tracker.records import KnownTask, ListEntry, PlanRecords
+from adapters.ports.plan_tracker.spec_copies import SpecCopies
+from adapters.project.plans.conversions import issue_of
+from adapters.project.plans.lists.model import TaskList
+from adapters.project.plans.lists.tickets import milestone_of, numbered, slug_for
+from adapters.project.plans.model import PlannedMilestone
+
+_LONGEST_STEM = 36  # leaves a slug room for a number
+
+
+def slug_of_list(records: PlanRecords, listed: TaskList, source: str) -> str:
+    """The one that it has run under, also if its file has moved since. Or else a free one."""
+    for slug, entry in records.lists.items():
+        if (records.milestones[slug].source, entry.tag) == (source, listed.tag):
+            return slug
+    titles = {task.title for task in listed.tasks}
+    for slug, entry in records.lists.items():
+        before = {task.title for task in entry.tasks if not task.is_gone}
+        is_gone = not Path(records.milestones[slug].source).exists()
+        if is_gone and entry.tag == listed.tag and len(before & titles) > len(before) / 2:
+            return slug
+    wanted = slug_for(listed)
+    others = (f"{wanted[:_LONGEST_STEM]}-{number}" for number in count(2))
+    if wanted not in records.milestones:
+        return wanted
+    return next(each for each in others if each not in records.milestones)
+
+
+def take_in_list(
+    records: PlanRecords,
+    slug: str,
+    listed: TaskList,
+    source: str,
+    copies: SpecCopies,
+    taken: Collection[int],
+) -> PlannedMilestone:
+    """Gives what is left to do: a task that has landed is not, ticked or unticked."""
+    known = records.lists[slug].tasks if slug in records.lists else ()
+    landed = {number for number, ticket in records.tickets.items() if ticket.is_done}
+    pairs = match(known, listed, landed)
+    kept = [known[pairs[at]].number if at in pairs else 0 for at in range(len(listed.tasks))]
+    numbers = numbered(listed.tasks, kept, {*records.tickets, *taken})
+    milestone = milestone_of(listed, slug, numbers, copies.directions(slug, source, listed.specs))
+    home = take_milestone(records, milestone, source)
+    for planned in milestone.tickets:
+        before = records.tickets.get(planned.number)
+        if before and before.state != "open" and not before.is_done:
+            records.milestones[slug] = replace(records.milestones[slug], is_open=True)
+        take_ticket(records, issue_of(planned, home), source)
+    _close_the_others(records, known, listed, numbers)
+    # A task that was cut may be pasted again. One that was ticked first is over and done with.
+    found = set(pairs.values())
+    gone = (t for at, t in enumerate(known) if at not in found and t.number and t.is_left)
+    tasks = (*_as_known(listed, numbers), *(replace(task, is_gone=True) for task in gone))
+    records.lists[slug] = ListEntry(listed.tag, tasks, tuple(map(str, listed.specs)))
+    left = (
+        attrs.evolve(each, blocked_by=tuple(n for n in each.blocked_by if n not in landed))
+        for each in milestone.tickets
+        if each.number not in landed
+    )
+    return attrs.evolve(milestone, tickets=tuple(left))
+
+
+def _close_the_others(
+    records: PlanRecords, known: tuple[KnownTask, ...], listed: TaskList, numbers: list[int]
+) -> None:
+    now = dict(zip(numbers, listed.tasks, strict=True))
+    for number in (task.number for task in known if task.number):
+        if not ((task := now.get(number)) and task.is_ticket):
+            is_ticked = task is not None and task.state == "done"
+            ticket = records.tickets[number]
+            records.tickets[number] = replace(ticket, is_ticked=is_ticked, is_removed=True)
+
+
+def _as_known(listed: TaskList, numbers: list[int]) -> list[KnownTask]:
+    return [
+        KnownTask(
+            task.id,
+            task.title,
+            task.section,
+            digest_of(task.body),
+            numbers[position],
+            task.is_left,
+            tuple(numbers[each] for each in listed.blockers(position)) if task.is_group else (),
+        )
+        for position, task in enumerate(listed.tasks)
+    ]
