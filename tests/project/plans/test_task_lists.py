@@ -81,7 +81,7 @@ KIRO = """\
 - [ ] 3. Checkpoint - Ensure all tests pass
   - Ensure all tests pass, ask the user if questions arise.
 
-- [ ] 4. Serve loans
+- [-] 4. Serve loans
 - [ ] 4.1 List them
 - [ ] 4.2 Renew one
 
@@ -211,6 +211,13 @@ def test_spec_kit_runs_in_order_but_for_stories_and_parallel_tasks(save):
     assert found["T002"].files == ("pyproject.toml",)
     assert read_plan(path).milestones[0].slug == "001-library"
     assert read_source(path).left_out == ("the boxes with no id under 'Validation Checklist'",)
+
+
+def test_spec_kit_stories_may_wait_by_a_table(save):
+    stories = "".join(f"## Phase {n}: User Story {n}\n- [ ] T00{n} Build it\n" for n in (1, 2, 3))
+    table = "| Story | Depends on | Beside |\n|---|---|---|\n| US3 | US1 | US2 |\n"
+    path = save(f"{stories}## Dependencies\n{table}")
+    assert blockers(path) == {"T001": "", "T002": "", "T003": "T001"}
 
 
 def test_spec_kit_tasks_may_be_headings(save):

@@ -70,7 +70,15 @@ def read_beads(values: Sequence[object], path: Path, place: Place) -> TaskList:
     root = path.resolve().parent.parent if path.resolve().parent.name == ".beads" else path.parent
     named = (root / each.spec for each in beads.values() if each.task.is_left and each.spec)
     documents = specs.documents(root, (each for each in named if each.suffix in (".md", ".txt")))
-    return TaskList("beads export", "beads", tuple(_linked(beads)), documents, has_lasting_ids=True)
+    listed = TaskList(
+        "beads export", "beads", tuple(_linked(beads)), documents, has_lasting_ids=True
+    )
+    left_out = (
+        f"the epic {task.id}, whose tasks are all closed"
+        for position, task in enumerate(listed.tasks)
+        if task.is_group and task.is_left and not listed.blockers(position)
+    )
+    return attrs.evolve(listed, left_out=tuple(left_out))
 
 
 def _entries(values: Sequence[object]) -> Iterator[object]:

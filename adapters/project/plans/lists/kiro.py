@@ -72,6 +72,8 @@ def _task(box: Box) -> ListedTask:
         body or "ensure all tests pass"
     )
     own_id = number["id"] if number else ""
+    if box.mark in ("-", "~"):  # to Kiro these are begun and queued, and may be left so for good
+        box = attrs.evolve(box, mark="")
     return ListedTask(
         title, own_id, body, box.state, section=box.headings, is_group=bool(is_checkpoint)
     )

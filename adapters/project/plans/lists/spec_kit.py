@@ -133,8 +133,20 @@ def _dependency_lines(page: Page) -> list[str]:
     """Those of the section on dependencies, which holds no task."""
     sections = (each for each in page.sections if "dependenc" in each.headings[-1].lower())
     texts = (each.text for each in sections if not re.search(rf"\] \W*+{_ID}|# {_ID}", each.text))
-    lines = (line.strip() for text in texts for line in text.split("\n"))
-    return list(dict.fromkeys(plain(line[2:]) for line in lines if line.startswith("- ")))
+    return list(dict.fromkeys(line for text in texts for line in _statements(text)))
+
+
+def _statements(text: str) -> Iterator[str]:
+    """Its bullets, and the rows of a table that has a column for dependencies."""
+    column = None
+    for line in map(plain, text.split("\n")):
+        cells = line.strip("|").split("|") if line.startswith("|") else []
+        if line.startswith("- "):
+            yield line[2:]
+        if column is None or len(cells) <= column:
+            column = next((at for at, cell in enumerate(cells) if "depend" in cell.lower()), None)
+        else:
+            yield f"{cells[0]}: depends on {cells[column]}"
 
 
 def _stated(tasks: Sequence[ListedTask], lines: list[str], place: Place) -> Waits:
