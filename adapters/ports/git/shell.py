@@ -54,12 +54,23 @@ async def run_in_order(
     """
     if not commands:
         return None
-    last, ran = await _run(commands, folder, env, limit / SECOND, stamp, OUTPUT_BYTES)
+    last, ran, _ = await _run(commands, folder, env, limit / SECOND, stamp, OUTPUT_BYTES)
     return None if ran.code == 0 else failure_of(last, ran, limit)
 
 
+async def outputs_of(
+    commands: Sequence[str], folder: Path, env: Mapping[str, str], limit: int
+) -> list[str] | FailedCommand:
+    """As `run_in_order`, but where all pass, it gives what is kept of the output of each."""
+    last, ran, earlier = await _run(commands, folder, env, limit / SECOND, None, OUTPUT_BYTES)
+    if ran.code != 0:
+        return failure_of(last, ran, limit)
+    parts = [b""] * len(commands) + [*earlier.split(guard.DIVIDER), ran.stdout]
+    return [uncoloured(each.decode(errors="replace")) for each in parts[-len(commands) :]]
+
+
 async def run(command: str, folder: Path, env: Mapping[str, str], seconds: float) -> process.Ran:
-    _, ran = await _run([command], folder, env, seconds, None, CHECK_BYTES)
+    _, ran, _ = await _run([command], folder, env, seconds, None, CHECK_BYTES)
     return ran
 
 
@@ -70,8 +81,8 @@ async def _run(
     seconds: float,
     stamp: Path | None,
     keep: int,
-) -> tuple[str, process.Ran]:
-    """Gives the last command that began, and its output alone."""
+) -> tuple[str, process.Ran, bytes]:
+    """Gives the last command that began, its output alone, and that of those before it."""
     with locks.guarded(stamp) as (prefix, descriptors), tempfile.TemporaryFile() as progress:
         ran = await process.run(
             [*prefix, guard.SWEEP, str(progress.fileno()), *commands],
@@ -84,9 +95,9 @@ async def _run(
             sweeper=process.Sweeper(guard.STOP, 3 * guard.GRACE_SECONDS),
         )
         begun = os.fstat(progress.fileno()).st_size
-    _, divider, output = ran.stdout.rpartition(guard.DIVIDER)
+    earlier, divider, output = ran.stdout.rpartition(guard.DIVIDER)
     ran = attrs.evolve(ran, stdout=output, is_cut=ran.is_cut and not divider)
-    return commands[max(0, begun - 1)], ran
+    return commands[max(0, begun - 1)], ran, earlier
 
 
 def failure_of(command: str, ran: process.Ran, limit: int) -> FailedCommand:

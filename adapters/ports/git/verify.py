@@ -108,9 +108,13 @@ async def verify_base(project: Project, verify: VerifySettings, checkouts: int) 
 async def run(
     project: Project, folder: Path, verify: VerifySettings, stamp: Path | None = None
 ) -> shell.FailedCommand | None:
-    env = shell.minimal_env(project.environment(folder), verify.env)
-    env |= port_variables(project.home, folder)
+    env = environment(project, folder, verify)
     return await shell.run_in_order(verify.commands, folder, env, verify.timeout, stamp)
+
+
+def environment(project: Project, folder: Path, verify: VerifySettings) -> dict[str, str]:
+    env = shell.minimal_env(project.environment(folder), verify.env)
+    return env | port_variables(project.home, folder)
 
 
 async def _verify_in(

@@ -55,7 +55,7 @@ def findings():
 
 def test_a_sound_set_up_passes_and_no_worktree_stays(home, folder, configure):
     with HerdrStandIn(folder / "herdr", dict(os.environ)) as herdr:
-        configure(tools_herdr_socket=str(herdr.socket))
+        configure(tools_herdr_socket=str(herdr.socket), verify_commands=["echo Ran 1 test"])
         amiss = {name: each.state for name, each in findings().items() if each.state != "ok"}
         assert amiss == {"notifications": "warning"}
         (folder / "herdr.toml").write_text('[ui.toast]\ndelivery = "system"')
