@@ -23,8 +23,8 @@ _CHECKS: dict[str, dict[Role, str]] = {
         r"|svelte-check|knip|dprint|(next|ng|deno) lint|deno (fmt|check)",
     },
     "Rust": {
-        "test": r"cargo (test|nextest|llvm-cov)",
-        "lint": r"cargo (clippy|fmt|check|doc)|rustfmt",
+        "test": r"cargo (test|nextest|llvm-cov|hack test)",
+        "lint": r"cargo (hack )?(clippy|fmt|check|doc)|rustfmt",
         "build": r"cargo build",
     },
     "Go": {
@@ -80,10 +80,13 @@ _PUBLISHING = re.compile(
     r"\b((p?npm|yarn|cargo|uv|poetry)\W{1,6}publish|(git|docker)\W{1,6}push|twine\W{1,6}upload)\b"
 )
 _NAMES: dict[Role, re.Pattern[str]] = {
-    "lint": re.compile(r"\b(lint\w*|type-?check|types|typing|vet|style)\b|\w\Wcheck|check\W\w"),
-    "test": re.compile(r"\b(tests?|specs?|unit|check|verify|ci)\b"),
-    "build": re.compile(r"\b(build|compile|prepare)\b"),
+    "lint": re.compile(
+        r"lint|type-?check|(types|typing|vet|style)\b|(fmt|format)\Wcheck|check\W\w"
+    ),
+    "test": re.compile(r"(unit\W?)?(tests?|specs?)\b|(check|verify|ci)$"),
+    "build": re.compile(r"(dev\W)?(build|compile|prepare)\b"),
 }
+_NO_CHECK = re.compile(r"\b(clean|fix|update|gen|generate|watch|serve|start|setup|install)\b")
 # Too slow, or in need of more than a checkout, to run for each change.
 SIDELINE = re.compile(
     r"(?<![a-z])(e2e|bench\w*|fuzz\w*|codeql|docs?|nightly|stryker|mutation|autofix|storybook"
@@ -130,6 +133,6 @@ def mentions_publishing(source: str) -> bool:
 
 def role_by_name(name: str) -> Role | None:
     """Of a script or a target whose commands say nothing."""
-    words = name.replace("_", "-").lower()
-    found = (role for role, pattern in _NAMES.items() if pattern.search(words))
-    return None if SIDELINE.search(name) else next(found, None)
+    words = re.sub(r"^(run|ci)\W|\.\w+$", "", name.replace("_", "-").lower())
+    found = (role for role, pattern in _NAMES.items() if pattern.match(words))
+    return None if SIDELINE.search(words) or _NO_CHECK.search(words) else next(found, None)

@@ -2,7 +2,7 @@
 
 import re
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import attrs
@@ -15,14 +15,12 @@ from adapters.ui.setup.projects.finding import Project, is_aside, owner
 from adapters.ui.setup.projects.programs import NEEDS_SECRETS
 from adapters.ui.setup.projects.shell_text import operands
 from adapters.ui.setup.projects.tasks import task
-from adapters.ui.setup.projects.tree import Tree, below, entries, table
-
-HOOKS = ".pre-commit-config.yaml"
+from adapters.ui.setup.projects.tree import Tree, below
 
 # CI installs these by itself: no manifest brings them.
 _ADD_ONS = re.compile(
     r"golangci-lint|staticcheck|revive|gofumpt|goimports|gotestsum|ginkgo|shellcheck|just|task"
-    r"|cargo-(nextest|llvm-cov)"
+    r"|cargo-(nextest|llvm-cov|hack)"
 )
 _HOUSEKEEPING = re.compile(r"\$GITHUB_|(^|/)install(\.sh)?$| (--)?version$|^go env")
 _LINT_TARGETS = ("lint", "typecheck", "type-check")
@@ -38,6 +36,7 @@ class Chosen(NamedTuple):
 class Choice:
     tree: Tree
     projects: Sequence[Project]
+    hooks: Mapping[str, str]  # of pre-commit
     chosen: list[Chosen] = attrs.Factory(list)
     installs: list[Call] = attrs.Factory(list)  # by the jobs whose commands are chosen
     gaps: list[str] = attrs.Factory(list)
@@ -82,17 +81,6 @@ class Choice:
             if not self._is_tested(project) and not self._only_holds_others(project):
                 self.gaps.append(f"no command tests {project}")
 
-    def hooks(self) -> dict[str, str]:
-        """Each hook of pre-commit, with the version that it is pinned to, if that shows."""
-        frozen = dict(re.findall(r"rev: *(\w+) +# frozen: (\S+)", self.tree.text(HOOKS)))
-        found = {}
-        for repo in map(table, entries(self.tree.yaml(HOOKS).get("repos"))):
-            revision = str(repo.get("rev"))
-            version = re.fullmatch(r"v?(\d+(\.\d+)+)", frozen.get(revision, revision))
-            for hook in map(table, entries(repo.get("hooks"))):
-                found[str(hook.get("id"))] = version[1] if version else ""
-        return found
-
     def _read(self, command: Command) -> Chosen:
         effects = effects_of(command.text, command.folder, self.tree, self.projects)
         # A step for each folder of a matrix also meets the projects of other languages.
@@ -124,7 +112,7 @@ class Choice:
 
     def _missing(self, effects: Effects) -> str:
         for folder, words in effects.needs:
-            program = "-".join(words) if words[0] == "cargo" else words[0]
+            program = "-".join(words[:2]) if words[0] == "cargo" else words[0]
             has_no_home = program in python.PACKAGES and not any(
                 each.language == "Python" for each in self.projects
             )
@@ -149,7 +137,7 @@ class Choice:
             own = (
                 p for p in tree.files if owner(self.projects, below(folder, p), "Python") == project
             )
-            texts = python.usual_checks(Tree(tree.root, frozenset(own)), self.hooks())
+            texts = python.usual_checks(Tree(tree.root, frozenset(own)), self.hooks)
         elif project.language == "JavaScript":
             texts = node.usual_checks(tree, self.tree.at(project.workspace))
         else:
@@ -176,7 +164,7 @@ class Choice:
     def _was_refused(self, step: Chosen) -> bool:
         refused = {each.tool for each in self._refused}
         if refused & {"pre-commit run", "prek run"}:
-            refused |= {hook.removesuffix("-check").replace("-", " ") for hook in self.hooks()}
+            refused |= {hook.removesuffix("-check").replace("-", " ") for hook in self.hooks}
         return all(each.tool in refused for each in step.effects.checks)
 
     def _checks_of(self, project: Project) -> list[Check]:

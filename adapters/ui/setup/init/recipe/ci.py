@@ -56,15 +56,22 @@ class Job:
 class Ci:
     jobs: list[Job] = attrs.Factory(list)  # one for each combination of a matrix
     unread: list[str] = attrs.Factory(list)
+    passed_over: list[str] = attrs.Factory(list)  # jobs and workflows, by their names
+
+    def wants(self, name: str) -> bool:
+        if is_sideline := _is_sideline(name):
+            self.passed_over.append(name)
+        return not is_sideline
 
 
 def read_ci(tree: Tree, base: str) -> Ci:
     ci = Ci(unread=list(tree.tracked(*_UNREAD)))
     names = {path: PurePosixPath(path).stem for path in tree.files if _WORKFLOW.fullmatch(path)}
     for path in sorted(names, key=lambda each: (not _MAIN.fullmatch(names[each]), each)):
-        if checks_changes_to(base, tree.text(path)) and not _is_sideline(names[path]):
+        if checks_changes_to(base, tree.text(path)) and ci.wants(names[path]):
             _read_workflow(tree, path, {}, ci, 0)
-    ci.jobs += [*_gitlab(tree.yaml(".gitlab-ci.yml")), *_circle(tree.yaml(".circleci/config.yml"))]
+    ci.jobs += _gitlab(tree.yaml(".gitlab-ci.yml"), ci)
+    ci.jobs += _circle(tree.yaml(".circleci/config.yml"), ci)
     return ci
 
 
@@ -78,7 +85,7 @@ def _read_workflow(tree: Tree, path: str, given: Context, ci: Ci, depth: int) ->
     workflow = tree.yaml(path)
     inputs = _defaults(table(workflow, "on", "workflow_call")) | dict(given)
     for name, job in table(workflow, "jobs").items():
-        if _is_sideline(name) or "environment" in table(job):
+        if "environment" in table(job) or not ci.wants(name):
             continue
         for matrix in combinations(table(job, "strategy", "matrix")):
             context = inputs | dict(matrix)
@@ -143,12 +150,16 @@ def _defaults(declarer: object) -> dict[str, str]:
     return {f"inputs.{key}": str(table(each).get("default", "")) for key, each in declared}
 
 
-def _gitlab(config: dict[str, Any]) -> Iterator[Job]:
+def _gitlab(config: dict[str, Any], ci: Ci) -> Iterator[Job]:
     for name, own in config.items():
         job = table(config, "default") | _extended(config, own, 0)
         is_optional = job.get("when") == "manual" or job.get("allow_failure") == "true"
-        is_aside = _is_sideline(f"{job.get('stage')} {name}") or "environment" in job
-        if "script" in job and not (name.startswith(".") or is_optional or is_aside):
+        is_aside = _is_sideline(str(job.get("stage"))) or "environment" in job
+        if (
+            "script" in job
+            and not (name.startswith(".") or is_optional or is_aside)
+            and ci.wants(name)
+        ):
             parts = (job.get("before_script", config.get("before_script")), job["script"])
             lines = (line for part in parts for each in entries(part) for line in strings(each))
             variables = table(config, "variables") | table(job, "variables")
@@ -165,7 +176,7 @@ def _extended(config: dict[str, Any], job: object, depth: int) -> dict[str, Any]
     return found | table(job)
 
 
-def _circle(config: dict[str, Any]) -> Iterator[Job]:
+def _circle(config: dict[str, Any], ci: Ci) -> Iterator[Job]:
     for name, job in table(config, "jobs").items():
         runs = (table(step).get("run") for step in entries(table(job).get("steps")))
         steps = (
@@ -173,5 +184,5 @@ def _circle(config: dict[str, Any]) -> Iterator[Job]:
             for run in runs
             if run
         )
-        if not _is_sideline(name):
+        if ci.wants(name):
             yield Job(f".circleci/config.yml: {name}", tuple(steps))

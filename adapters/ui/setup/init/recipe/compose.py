@@ -17,6 +17,8 @@ from adapters.ui.setup.projects.shell_text import ASSIGNMENT, simple_commands
 from adapters.ui.setup.projects.tree import Tree, below
 
 _FINDS_ITS_ENVIRONMENT = re.compile(r"(uvx?|poetry|pipenv|pdm|hatch|pipx) |\.venv/")
+_DOWNLOADS = re.compile(r"\b(tox|nox|uvx?|npx|pyright|hatch)\b")  # as they run
+_CERTIFICATES = ("SSL_CERT_FILE", "SSL_CERT_DIR", "REQUESTS_CA_BUNDLE", "NODE_EXTRA_CA_CERTS")
 _WATCHERS = ("react-scripts test", "craco test")  # without CI=true, they wait for changes for ever
 _TOOLCHAINS = re.compile(
     r"uvx?|poetry|pipenv|pdm|hatch|p?npm|yarn|bun|deno|cargo|go|mvn|gradle|sbt|bundle|composer"
@@ -36,7 +38,7 @@ class Recipe:
 
 def recipe_for(tree: Tree, base: str) -> Recipe:
     projects, ci = find_projects(tree), read_ci(tree, base)
-    choice = Choice(tree, projects)
+    choice = Choice(tree, projects, python.hooks_of(tree))
     for job in ci.jobs:
         choice.take_from(job)
     choice.fill_in()
@@ -48,9 +50,12 @@ def recipe_for(tree: Tree, base: str) -> Recipe:
         setup += (_in(project.folder, each) for each in commands)
         lock_files += (below(project.folder, each) for each in locks)
     verify = [_written_out(each, choice) for each in choice.chosen]
-    variables = (name for each in projects for name in others.VARIABLES.get(each.language, ()))
+    variables = [name for each in projects for name in others.VARIABLES.get(each.language, ())]
+    variables += _CERTIFICATES if any(map(_DOWNLOADS.search, verify)) else ()
     gaps = (
         *choice.gaps,
+        *[f"these jobs of CI are left out: {', '.join(_once(ci.passed_over))}"]
+        * bool(ci.passed_over),
         *(f"{name} is not read, and may run more" for name in ci.unread),
         *(f"{name} is not installed, and the commands need it" for name in _absent(setup + verify)),
     )
@@ -65,7 +70,7 @@ def _set_up(project: Project, choice: Choice) -> tuple[list[str], tuple[str, ...
     if project.language != "Python":
         return others.set_up(tree, project.language)
     installs = [each for each in choice.installs if _home(each.folder, choice) == project.folder]
-    pins = {hook.partition("-")[0]: version for hook, version in choice.hooks().items()}
+    pins = {hook.partition("-")[0]: version for hook, version in choice.hooks.items()}
     packages = (
         python.PACKAGES[words[0]]
         for each in choice.chosen

@@ -50,6 +50,19 @@ _LINTERS = {
 }
 
 
+def hooks_of(tree: Tree) -> dict[str, str]:
+    """Each hook of pre-commit, with the version that it is pinned to, if that shows."""
+    found = {}
+    for path in sorted(each for each in tree.files if each.endswith(".pre-commit-config.yaml")):
+        frozen = dict(re.findall(r"rev: *(\w+) +# frozen: (\S+)", tree.text(path)))
+        for repo in map(table, entries(tree.yaml(path).get("repos"))):
+            revision = str(repo.get("rev"))
+            version = re.fullmatch(r"v?(\d+(\.\d+)+)", frozen.get(revision, revision))
+            for hook in map(table, entries(repo.get("hooks"))):
+                found[str(hook.get("id"))] = version[1] if version else ""
+    return found
+
+
 def usual_checks(tree: Tree, hooks: Iterable[str]) -> Iterator[str]:
     """`tree` holds the project's own files, and `hooks` are those of pre-commit."""
     tools = table(tree.toml("pyproject.toml"), "tool")
