@@ -94,6 +94,8 @@ RULES: dict[str, str] = {
     "ticket.pull-request": "Red checks and comments go to the agent; only a checked head merges.",
     "ticket.quota": "A usage limit holds the sessions of its kind; each goes on after the reset.",
     "ticket.silent": "A session that gives no report is reminded, then replaced, then told to you.",
+    "refs.own": "A ref that a session moves, but for its branch, is put to you and can go back.",
+    "refs.base": "Nothing lands on a base that a session has moved, until you have settled that.",
     "ticket.outside": "An issue that someone closes, moves or edits is noticed before landing.",
     "forge.voices": "Writers' comments count. A stranger's text is built only as you approved it.",
     "forge.parent": "An issue with open sub-issues waits for them, and gets no session.",

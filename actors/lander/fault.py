@@ -6,6 +6,7 @@ from actors.base.config import Config
 from actors.board.task import TASKS, Task
 from actors.consult import Voice
 from actors.ports.repo import (
+    STRAYED,
     Broke,
     BuildTrain,
     BuiltTrain,
@@ -17,7 +18,7 @@ from actors.ports.repo import (
     VerifyCommit,
 )
 from actors.ports.request import request
-from runtime import Context, Data, Message, Procedure, Step, Trouble, actor
+from runtime import Context, Data, Failed, Message, Procedure, Step, Trouble, actor
 
 
 def tell_of_flake(tickets: tuple[str, ...], failure: Broke, ctx: Context) -> None:
@@ -111,6 +112,8 @@ class FindFault(Procedure):
                 self._search(Search(failure, commits, search.next), ctx)
             case Probe(Search(failure, commits, passes_on) as search), Broke():
                 self._search(Search(failure, commits[: search.next + 1], passes_on), ctx)
+            case Build(), Failed(code=code) if code == STRAYED:
+                ctx.finish(outcome)
             case ReadSince(failure) | Build(Search(failure)) | Probe(Search(failure)), _:
                 self._blame("It fails on the base's tip.", failure, ctx, needs_update=True)
 

@@ -13,8 +13,17 @@ from actors.lander.boarding import BOARDING_TIME, on_their_way
 from actors.lander.fault import tell_of_flake
 from actors.lander.merge_queue import FollowQueue
 from actors.lander.queue import CURRENT, QUEUE, TRAINS, Offered, ready_tickets
-from actors.lander.train import BuildAgain, ForMergeQueue, Raced, SentToUpdate, Split, Train
+from actors.lander.train import (
+    BaseStrayed,
+    BuildAgain,
+    ForMergeQueue,
+    Raced,
+    SentToUpdate,
+    Split,
+    Train,
+)
 from actors.messages.lander import Offer
+from actors.session.ref_watch import AwaitSoundBase
 from runtime import Actor, Context, Message, Step, Trouble, actor
 
 
@@ -23,6 +32,10 @@ class Running(Step, tag="lander.running"):
 
 
 class Boarding(Step, tag="lander.boarding"):
+    pass
+
+
+class AwaitBase(Step, tag="lander.await-base"):
     pass
 
 
@@ -71,8 +84,14 @@ class Lander(Actor):
             case Boarding(), _:
                 self.late = on_their_way([ticket.id for ticket in ready_tickets(ctx)], ctx)
                 self._go_on(ctx)
-            case Running(), Trouble():
+            case Running() | AwaitBase(), Trouble():
                 self._halt_all(outcome, ctx)
+            case Running(), BaseStrayed(slug):
+                ctx.write(TRAINS).delete(CURRENT)
+                ctx.ask(names.REFS, AwaitSoundBase(slug), then=AwaitBase())
+            case AwaitBase(), _:
+                self.is_busy = False
+                self._go_on(ctx)
             case _:
                 self._take_in(outcome, ctx)
                 ctx.write(TRAINS).delete(CURRENT)

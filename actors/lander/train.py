@@ -22,6 +22,7 @@ from actors.messages.orchestrator import BaseBroken
 from actors.ports.files import Configured
 from actors.ports.join import is_joined
 from actors.ports.repo import (
+    STRAYED,
     BaseMoved,
     Broke,
     BuildTrain,
@@ -72,6 +73,12 @@ class Raced(Message, tag="train.raced"):
 
 class BuildAgain(Message, tag="train.build-again"):
     """A ticket has left, so what was verified is not what would land."""
+
+
+class BaseStrayed(BuildAgain, tag="train.base-strayed"):
+    """A session has moved the base, and no train goes until that is settled."""
+
+    slug: str
 
 
 class SentToUpdate(Message, tag="train.sent-to-update"):
@@ -230,6 +237,10 @@ class Train(Procedure):
                 self._tell_of_break(outcome, slug, ctx)
             case VerifyAfter(), _:
                 self._end(Done(), ctx)
+
+            case Build() | Investigate() | MoveBase(), Failed(code=code) if code == STRAYED:
+                strayed = BaseStrayed(ctx.read(TASKS)[self._first].slug)
+                self._end(strayed, ctx, *(self._all_back() if isinstance(step, MoveBase) else ()))
 
             case Settling(result), _:
                 ctx.finish(result)

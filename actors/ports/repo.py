@@ -10,6 +10,9 @@ from runtime import HOUR, MINUTE, SECOND, Data, Message
 CHECK_TIME = 30 * SECOND
 SET_UP_TIME = HOUR  # the set-up commands have a limit of their own, below this
 
+# `BuildTrain` and `Merge` fail with this code while a `StrayMove` of the base is unsettled.
+STRAYED = "strayed"
+
 
 class RepoRequest(Request):
     port = REPO
@@ -342,6 +345,36 @@ class ReadLanded(RepoRequest, tag="repo.read-landed"):
 
 class ReadBase(RepoRequest, tag="repo.read-base"):
     """Gives `BaseTip`, as the remote has it now."""
+
+
+class StrayMove(Data, tag="repo.stray-move"):
+    """What a session's own git did to a ref other than its branch, or to an entry of the stash."""
+
+    session: str
+    ref: str
+    before: str  # empty if it was made
+    after: str  # empty if it was deleted
+    command: str  # git's
+    is_base: bool
+    can_go_back: bool  # not on a remote, and not once somebody has moved it on
+
+
+class StrayMoves(Message, tag="repo.stray-moves"):
+    moves: tuple[StrayMove, ...] = ()
+
+
+class FindStrayMoves(RepoRequest, tag="repo.find-stray-moves"):
+    """Gives the `StrayMoves` that are not undone or settled, oldest first, and keeps both ends.
+
+    Meanwhile the base's tip, for all other requests, is the one from before such a move.
+    """
+
+
+class SettleMoves(RepoRequest, tag="repo.settle-moves"):
+    """Leaves these moves as they are, or puts back those that can go back. Gives `Done`."""
+
+    moves: tuple[StrayMove, ...]
+    put_back: bool
 
 
 class Workspace(Message, tag="repo.workspace"):

@@ -39,6 +39,7 @@ from actors.session import recap
 from actors.session.asking import Asking, Revised
 from actors.session.denial import Denial, GoOn, may_retry
 from actors.session.quota import UseKind
+from actors.session.ref_watch import check_refs
 from actors.session.rest import MayRest, Renewed, Rouse
 from actors.session.slot import RegainSlot
 from actors.session.start import RELAUNCHES, Relaunch
@@ -299,6 +300,7 @@ class RunInstruction(Procedure):
                 self._end(Lost(f"gave no report after {self.reminders} reminders"), ctx)
 
     def _end(self, result: Message, ctx: Context) -> None:
+        check_refs(self.seat, ctx)
         if is_metered(self.seat, self.configured.config, ctx):
             read_meter(self.seat, ctx, then=Metering(result))
         else:

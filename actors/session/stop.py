@@ -26,6 +26,7 @@ from actors.ports.terminal import (
     WaitIdle,
 )
 from actors.session.instruction import Lost
+from actors.session.ref_watch import check_refs
 from actors.session.rounds import Rounds
 from actors.session.start import RELAUNCHES, Relaunch
 from actors.session.tabs import TABS, ListedTab, Seat
@@ -272,6 +273,7 @@ class StopSession(Procedure):
 
     def _forget_tab(self, ctx: Context) -> None:
         ctx.write(TABS).delete(self.seat.name)
+        check_refs(self.seat, ctx)
         ctx.finish(Ended(closed=True))
 
     def _leave_to_the_user(self, state: PaneState, ctx: Context) -> None:

@@ -10,6 +10,7 @@ from actors.lander.lander import Lander
 from actors.orchestrator.issue_poller import IssuePoller
 from actors.ports.rate_limit import RateLimit
 from actors.session.quota import Quota
+from actors.session.ref_watch import RefWatch
 from actors.session.restarts import Restarts
 from actors.session.troubles import Troubles
 from actors.system.board import Board
@@ -33,6 +34,7 @@ def roots(home: str = "") -> dict[str, Actor]:
         names.RECEPTION: Reception(),
         names.RESTARTS: Restarts(),
         names.TROUBLES: Troubles(),
+        names.REFS: RefWatch(),
         names.WAKING: Waking(),
         VERIFY_QUEUE: VerifyQueue(),
         names.RATE_LIMIT: RateLimit(),

@@ -11,7 +11,7 @@ class Layout:
 
     @property
     def lock(self) -> Path:
-        return self.home.state / "daemon.lock"
+        return self.home.daemon_lock
 
     @property
     def pid(self) -> Path:

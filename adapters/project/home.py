@@ -57,6 +57,10 @@ class Home:
     def config(self) -> Path:
         return self.repository / CONFIG_NAME
 
+    @property
+    def daemon_lock(self) -> Path:
+        return self.state / "daemon.lock"
+
     def folder(self, name: str = "") -> Path:
         """A private folder of the state, made if it is missing."""
         self.state.mkdir(mode=0o700, parents=True, exist_ok=True)

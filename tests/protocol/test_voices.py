@@ -206,10 +206,10 @@ def test_a_parent_waits_for_its_sub_issues_and_then_for_the_user(t, choice, land
     t.begin("m1")
 
     t.question("no sub-issue left")
-    assert (t.landings(), turns(t)) == ([2, 3], (0, 0, 0))
+    assert (sorted(t.landings()), turns(t)) == ([2, 3], (0, 0, 0))
     t.answer("no sub-issue left", choice)
     t.reaches(1, "finished")
-    assert (t.landings(), issue(t).state) == ([2, 3, *landed], "done")
+    assert (t.landings()[2:], issue(t).state) == (landed, "done")
     assert all("#2, #3" in brief.body for brief in briefs(t, WritePlan))
 
 

@@ -7,7 +7,9 @@ from unittest import mock
 from actors.ports import issues, repo
 from actors.ports.chat import Button, Poll
 from actors.ports.terminal import StartAgent
-from adapters.ports.herdr.command import prepare
+from adapters.ports.herdr.claims import Claim
+from adapters.ports.herdr.command import Scripts
+from adapters.project.home import Home
 from adapters.project.plans.history import plan_from_git
 from tests.awkward import ALL_IN_ONE, FILE_NAMES, PRINTABLE, TEXTS, TRACE, lost_from
 from tests.ports.git.yard import PASS, Yard
@@ -67,9 +69,8 @@ def test_the_arguments_and_the_folder_of_a_session_reach_it_through_a_shell(tmp_
     (programs / "dog").chmod(0o700)
 
     start = StartAgent("pane", "agent-m1-1", "dog", words)
-    command = prepare(start, programs, folder / "scripts", str(folder))
-    assert command.args == ()
-    typed, env = "\n".join((*command.preamble, "dog")), {"PATH": os.defpath}
+    scripts = Scripts(Home(folder, folder / "state"), Claim(start.name, "mark", str(folder)))
+    typed, env = f"{scripts.prepare(start, programs, str(folder))}\ndog", {"PATH": os.defpath}
     ran = subprocess.run(["sh", "-c", typed], cwd=tmp_path, env=env, capture_output=True)
     assert ran.stdout.decode().splitlines() == [str(folder), *words]
     assert not list(tmp_path.rglob(TRACE))

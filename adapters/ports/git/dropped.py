@@ -12,6 +12,7 @@ import attrs
 
 from adapters.ports.git import kept
 from adapters.ports.git.command import Git
+from adapters.ports.git.move_log import MoveLog
 from adapters.ports.git.worktree import Worktree
 
 _LIMIT = "--max-count=1000"  # the whole of a long history may have been rewritten
@@ -75,8 +76,9 @@ async def _lost(worktree: Worktree) -> list[Commit]:
     """A session's own fetch leaves its trace in the reflog, or else in FETCH_HEAD."""
     git, ref = worktree.project.git, worktree.project.base_ref
     logged = await git.attempt("rev-list", "--walk-reflogs", _LIMIT, ref, "--")
-    tips = [*logged.text.split(), *await _fetched_in(worktree)]
-    return await _commits(git, [*tips, f"^{ref}"], kept.selection(kept.BASE))
+    strays = MoveLog.of(worktree.project.home).values(ref)  # which were never the base's
+    tips = {*logged.text.split(), *await _fetched_in(worktree)} - strays
+    return await _commits(git, [*sorted(tips), f"^{ref}"], kept.selection(kept.BASE))
 
 
 async def _fetched_in(worktree: Worktree) -> list[str]:

@@ -36,10 +36,10 @@ STOP = signal.SIGUSR1  # not SIGTERM, which a command may send to its whole grou
 GRACE_SECONDS = 2
 CANNOT_START = 127
 SIGNALLED = 128  # plus the signal's number, as a shell reports it
+IGNORED_BY_PYTHON = (signal.SIGPIPE, signal.SIGXFSZ)
 
 _POLL_SECONDS = 0.01
 _PR_SET_CHILD_SUBREAPER = 36
-_IGNORED_BY_PYTHON = (signal.SIGPIPE, signal.SIGXFSZ)
 
 
 class _StoppedError(Exception):
@@ -62,11 +62,11 @@ class _Guard:
 
     def run(self, *command: str) -> int:
         try:
-            child = os.posix_spawnp(command[0], command, os.environ, setsigdef=_IGNORED_BY_PYTHON)
+            child = os.posix_spawnp(command[0], command, os.environ, setsigdef=IGNORED_BY_PYTHON)
         except OSError as error:
             print(f"cannot run {command[0]}: {error.strerror}", file=sys.stderr)
             return CANNOT_START
-        while (code := _reap().get(child)) is None:
+        while (code := reap().get(child)) is None:
             for descriptor, _ in self._events.poll():
                 if descriptor == self._lifeline or STOP in os.read(self._signals, 4096):
                     raise _StoppedError
@@ -88,7 +88,7 @@ class _Guard:
 def main(descriptors: str, stamp: str, *words: str) -> int:
     guard, sweeps = _Guard(*map(int, descriptors.split(","))), words[0] == SWEEP
     if sweeps:
-        _adopt_orphans()
+        adopt_orphans()
     try:
         code = guard.run_lines(*words[1:]) if sweeps else guard.run(*words)
     except _StoppedError:
@@ -102,13 +102,15 @@ def main(descriptors: str, stamp: str, *words: str) -> int:
     return code
 
 
-def _adopt_orphans() -> None:
-    if sys.platform == "linux":
-        try:
-            import ctypes
-        except ImportError:  # a Python may be built without it
-            return
-        ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, *map(ctypes.c_ulong, (1, 0, 0, 0)))
+def adopt_orphans() -> bool:
+    """Gives whether this system hands them on."""
+    if sys.platform != "linux":
+        return False
+    try:
+        import ctypes
+    except ImportError:  # a Python may be built without it
+        return False
+    return not ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, *map(ctypes.c_ulong, (1, 0, 0, 0)))
 
 
 def _sweep() -> None:
@@ -117,7 +119,7 @@ def _sweep() -> None:
     patience = time.monotonic() + GRACE_SECONDS
     asked: set[int] = set()
     while _has_children() and time.monotonic() < patience + GRACE_SECONDS:
-        for child in _children():  # its id is not given to another until it is reaped here
+        for child in children():  # its id is not given to another until it is reaped here
             try:
                 if time.monotonic() > patience:
                     os.kill(child, signal.SIGKILL)
@@ -129,7 +131,7 @@ def _sweep() -> None:
         time.sleep(_POLL_SECONDS)
 
 
-def _reap() -> dict[int, int]:
+def reap() -> dict[int, int]:
     """The children that have ended, with their exit codes."""
     codes = {}
     try:
@@ -149,7 +151,7 @@ def _has_children() -> bool:
     return True
 
 
-def _children() -> list[int]:
+def children() -> list[int]:
     """As far as the system has a /proc to tell."""
     from contextlib import suppress
     from pathlib import Path

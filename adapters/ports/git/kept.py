@@ -9,13 +9,14 @@ from adapters.ports.git.command import Git
 
 DAYS = 30
 BASE = "base"  # the owner of the tips that the base branch has lost
+MOVED = "moved"  # of both ends of each move that a session had no right to
 
 _ROOT = "refs/huntaway/kept"
 
 
 @attrs.frozen
 class KeptCommit:
-    owner: str  # a ticket's number, an assignment's id, or `BASE`
+    owner: str  # a ticket's number, an assignment's id, `BASE` or `MOVED`
     day: str
     commit: str
 

@@ -3,7 +3,7 @@
 import re
 
 from actors.ports.repo import BaseMoved, Landed, Published, PushRefused
-from adapters.ports.git import checkout, dropped, made_commits, private, submodules
+from adapters.ports.git import checkout, dropped, made_commits, private, strays, submodules
 from adapters.ports.git.messages import RefusedError, listed
 from adapters.ports.git.project import Project
 from adapters.ports.git.remote import ContentRefusedError
@@ -27,6 +27,7 @@ async def merge(
         tip = await project.tip()
         if await git.contains(tip, head):
             return Landed(head)
+        await strays.require_sound_base(project)
         return None if tip == base else BaseMoved()
 
     if outcome := await settled():

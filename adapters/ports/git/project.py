@@ -11,6 +11,7 @@ import attrs
 from adapters.ports.git import kept, locks, placeholders
 from adapters.ports.git.command import Git
 from adapters.ports.git.messages import RefusedError
+from adapters.ports.git.move_log import MoveLog
 from adapters.ports.git.remote import GitRemote
 from adapters.ports.git.trash import Trash
 from adapters.project.home import Home
@@ -74,10 +75,12 @@ class Project:
     async def watch_base(self) -> str:
         """Gives the tip as this clone has it, and keeps the one last seen if the base has lost it.
 
-        A reflog would tell the same, but it may be off, and goes with its ref.
+        A reflog would tell the same, but it may be off, and goes with its ref. Where a session has
+        moved the base does not count, until the user says so.
         """
         git, ref = self.git, f"refs/huntaway/seen/{self.base_ref.removeprefix('refs/')}"
         seen, tip = await git.find_each(ref, self.base_ref)
+        tip = MoveLog.of(self.home).without_moves(self.base_ref, tip)
         if tip and tip != seen:
             if seen and not await git.contains(tip, seen):
                 await kept.keep(git, kept.BASE, [seen])

@@ -18,6 +18,7 @@ from adapters.ports.git import (
     provision,
     removal,
     rounds,
+    strays,
     train,
     trial,
     update,
@@ -129,7 +130,12 @@ async def _serve(project: Project, request: Message, checkouts: int) -> Message:
             return await verify.verify_base(project, request.verify, checkouts)
         case port.VerifyCommit(commit):
             return await verify.verify_commit(project, commit, request.verify, checkouts)
+        case port.FindStrayMoves():
+            return await strays.find(project)
+        case port.SettleMoves(moves, put_back):
+            return await strays.settle(project, moves, put_back=put_back)
         case port.BuildTrain():
+            await strays.require_sound_base(project)
             public = [await private.with_public_message(project, each) for each in request.changes]
             return await train.build(project, replace(request, changes=tuple(public)))
         case port.TrialMerge():

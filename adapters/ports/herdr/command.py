@@ -1,61 +1,117 @@
-"""What is typed into a pane's shell to launch a session."""
+"""What is typed into a pane's shell to launch a session, and the script that this runs.
+
+herdr starts a kind by the bare name of its program. A script of that name comes first on the PATH.
+It runs the program under the keeper, with variables that the pane's own shell never has.
+It holds the arguments too: on macOS a shell that is still starting loses what is typed beyond 1,024
+bytes.
+"""
 
 import os
 import shlex
+import shutil
+import sys
 import unicodedata
+from collections.abc import Sequence
 from pathlib import Path
 
+import anyio
 import attrs
 
 from actors.ports.terminal import StartAgent
+from adapters.ports.git import locks, move_log
+from adapters.ports.herdr import keeper
+from adapters.ports.herdr.claims import Claim
 from adapters.ports.herdr.client import HerdrError
+from adapters.project.home import Home
+from adapters.support import environment
 from adapters.support.durable import write_atomically
 from adapters.support.secrets import SECRETS
 
-# On macOS a shell that is still starting loses what is typed beyond 1,024 bytes.
-TYPED_BYTES = 512
+_PROGRAMS = {"cursor": "cursor-agent", "kiro": "kiro-cli"}  # of the kinds that are named otherwise
+_KEEP = (
+    f"import sys; sys.path.append({str(Path(__file__).parents[3])!r}); "
+    f"from {keeper.__name__} import main; sys.exit(main(*sys.argv[1:]))"
+)
+# It stays as the keeper's parent, since herdr knows the kind by its name. Only its first run is
+# the launch: a later one is the user's own, whose shell remembers where it found that name.
+_SCRIPT = """\
+#!/bin/sh
+own={folder}:
+while [ "${{PATH#*"$own"}}" != "$PATH" ]; do PATH=${{PATH%%"$own"*}}${{PATH#*"$own"}}; done
+rm {due} 2>/dev/null || exec {program} "$@"
+trap : INT QUIT
+{environment}{exports}
+{command}
+exit
+"""
 
 
 @attrs.frozen
-class Command:
-    preamble: tuple[str, ...]  # commands that bash, zsh and fish all take
-    args: tuple[str, ...]
+class Scripts:
+    """The folder of one pane's script, and of what that needs."""
 
+    home: Home
+    claim: Claim
 
-def prepare(
-    start: StartAgent,
-    programs: Path | None,
-    scripts: Path,
-    move_to: str,
-    runner: str = "",
-    prologue: str = "",
-) -> Command:
-    """What cannot be typed goes into a script named like the program.
+    @property
+    def folder(self) -> Path:
+        return self.home.folder("launch") / self.claim.mark
 
-    That is a `runner`, a `prologue` of lines for `sh`, and arguments that are too long.
-    """
-    _refuse_control_characters(start.kind, *start.args, str(programs), str(scripts), move_to)
-    if not start.kind.replace("-", "").isalnum():
-        raise HerdrError("unsupported_agent_kind", f"herdr knows no agent kind {start.kind}")
-    args, script = start.args, scripts / start.kind
-    script.unlink(missing_ok=True)
-    if runner or prologue or len(shlex.join(args).encode()) > TYPED_BYTES:
-        # Above a runner the script stays, since herdr knows the kind by its name.
-        command = (runner,) if runner else ("exec", start.kind)
-        # It removes itself first, so that the same name then finds the real program.
-        lines = f'#!/bin/sh\nrm -f -- "$0"\n{prologue}{shlex.join((*command, *args))}\n'
-        scripts.mkdir(mode=0o700, exist_ok=True)
-        write_atomically(script, os.fsencode(lines))
-        script.chmod(0o700)
-        args = ()
+    def prepare(
+        self, start: StartAgent, programs: Path | None, move_to: str, runner: str = ""
+    ) -> str:
+        """Gives the line to type before the program's name, which bash, zsh and fish all take.
 
-    preamble = [f"cd {shlex.quote(move_to)}"] if move_to else []
-    # A shell's profile or herdr's own environment may have them too. fish has no `unset`.
-    preamble += (f"export {name}=" for name in SECRETS if name in os.environ)
-    if folders := [str(f) for f in (scripts if scripts.exists() else None, programs) if f]:
-        preamble.append(f"unalias {start.kind} 2>/dev/null")
-        preamble.append(f'export PATH={shlex.quote(":".join(folders))}:"$PATH"')
-    return Command(tuple(preamble), args)
+        A `runner` takes the program's place.
+        """
+        folder, program = self.folder, _PROGRAMS.get(start.kind, start.kind)
+        _refuse_control_characters(start.kind, *start.args, str(programs), str(folder), move_to)
+        if not start.kind.replace("-", "").isalnum():
+            raise HerdrError("unsupported_agent_kind", f"herdr knows no agent kind {start.kind}")
+        self._write(program, (runner or program, *start.args))
+
+        commands = [f"cd {shlex.quote(move_to)}"] if move_to else []
+        # A shell's profile or herdr's own environment may have them too. fish has no `unset`.
+        commands += (f"export {name}=" for name in SECRETS if name in os.environ)
+        first = shlex.quote(":".join(str(each) for each in (folder, programs) if each))
+        commands += f"unalias {program} 2>/dev/null", f'export PATH={first}:"$PATH"'
+        return "; ".join(commands)
+
+    async def remove(self) -> None:
+        """For a pane that has closed. It waits until the keeper has ended what ran there."""
+        if self._lock.exists():
+            with anyio.move_on_after(2 * keeper.SECONDS):
+                async with locks.hold(self._lock):
+                    pass
+        shutil.rmtree(self.folder, ignore_errors=True)
+
+    @property
+    def _lock(self) -> Path:
+        return self.folder / ".keeper"
+
+    def _write(self, program: str, command: Sequence[str]) -> None:
+        folder, claim = self.folder, self.claim
+        folder.mkdir(mode=0o700, exist_ok=True)
+        keep = (sys.executable, "-I", "-S", "-c", _KEEP, self._lock, self.home.daemon_lock)
+        text = _SCRIPT.format(
+            folder=shlex.quote(str(folder)),
+            due=shlex.quote(str(folder / ".due")),
+            program=program,
+            environment=self._own_environment(program),
+            exports=move_log.install(self.home, claim.session, Path(claim.cwd), folder / ".moves"),
+            command=shlex.join(map(str, (*keep, *command))),
+        )
+        write_atomically(folder / program, os.fsencode(text))
+        (folder / program).chmod(0o700)
+        (folder / ".due").touch()
+
+    def _own_environment(self, program: str) -> str:
+        """A session in the user's checkout keeps the user's."""
+        checkout, cwd, launchers = self.home.repository, Path(self.claim.cwd), self.folder / ".bin"
+        if cwd == checkout:
+            return ""
+        launchers.mkdir(exist_ok=True)
+        return environment.script_for(checkout, cwd, launchers, program)
 
 
 def _refuse_control_characters(*words: str) -> None:

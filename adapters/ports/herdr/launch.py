@@ -9,13 +9,12 @@ import attrs
 from actors.ports.terminal import StartAgent
 from adapters.ports.assistant.core.kind import kind_named
 from adapters.ports.assistant.core.screen import Screen
-from adapters.ports.herdr import command
 from adapters.ports.herdr.claims import PaneClaims, herdr_name
 from adapters.ports.herdr.client import NO_REPLY, OUTAGES, HerdrError
+from adapters.ports.herdr.command import Scripts
 from adapters.ports.herdr.server import Server, incarnation
 from adapters.ports.herdr.tabs import OwnPane, Tabs, require_folder
 from adapters.project.home import Home
-from adapters.support import environment
 
 POLL_SECONDS = 0.1
 RESTARTS = 3  # that one launch sits out
@@ -29,10 +28,6 @@ class StartTimeouts:
     shell: float = 20  # for the shell's prompt
     start: float = 40  # for the session; herdr takes nothing under three
     outage: float = 45  # for a herdr that went away in the middle to be back
-
-
-def scripts_folder(home: Home, mark: str) -> Path:
-    return home.folder("launch") / mark
 
 
 @attrs.frozen
@@ -115,24 +110,20 @@ class Launcher:
         claim, pane, call = own.claim, own.pane, self.server.call
         await require_folder(claim.cwd)
         move_to = "" if pane.is_in(claim.cwd) else claim.cwd
-        scripts = scripts_folder(self.home, claim.mark)
         runner = kind_named(self.request.kind).runner()
-        prologue = self._own_environment(Path(claim.cwd), scripts)
-        typed = command.prepare(self.request, self.programs, scripts, move_to, runner, prologue)
+        line = Scripts(self.home, claim).prepare(self.request, self.programs, move_to, runner)
         under = incarnation(self.server.socket)
         self.ledger.amend(claim.session, launched_in=pane.terminal_id, launched_under=under)
         with anyio.CancelScope(shield=True):
             await call("pane.send_keys", pane_id=pane.pane_id, keys=["ctrl+u"])  # a half-typed line
-            if typed.preamble:  # typed for each launch: a tab's environment is lost in a restart
-                line = "; ".join(typed.preamble)
-                await call("pane.send_input", pane_id=pane.pane_id, text=line, keys=["enter"])
+            # Typed for each launch: a tab's environment is lost in a restart.
+            await call("pane.send_input", pane_id=pane.pane_id, text=line, keys=["enter"])
             try:
                 await call(
                     "agent.start",
                     name=self._name,
                     kind=self.request.kind,
                     pane_id=pane.pane_id,
-                    args=typed.args,
                     timeout_ms=round(self.timeouts.start * 1000),
                 )
             except HerdrError as error:
@@ -142,12 +133,6 @@ class Launcher:
                     raise
                 return False
         return True
-
-    def _own_environment(self, folder: Path, scripts: Path) -> str:
-        """A session in the user's checkout keeps the user's."""
-        if folder == self.home.repository:
-            return ""
-        return environment.script_for(self.home.repository, folder, scripts, self.request.kind)
 
     async def _await_ready(self) -> None:
         deadline = anyio.current_time() + 2 * self.timeouts.start  # herdr's own comes first

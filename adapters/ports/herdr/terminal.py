@@ -1,6 +1,5 @@
 """The terminal port, served by herdr."""
 
-import shutil
 from collections.abc import AsyncIterator, Callable, Collection
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
@@ -14,7 +13,8 @@ from adapters.ports.assistant.core.panes import PaneError
 from adapters.ports.herdr import client
 from adapters.ports.herdr.claims import PaneClaims
 from adapters.ports.herdr.client import HerdrError
-from adapters.ports.herdr.launch import Launcher, StartTimeouts, scripts_folder
+from adapters.ports.herdr.command import Scripts
+from adapters.ports.herdr.launch import Launcher, StartTimeouts
 from adapters.ports.herdr.server import Server, incarnation
 from adapters.ports.herdr.sidebar import Sidebar
 from adapters.ports.herdr.tabs import Tabs
@@ -121,8 +121,7 @@ class HerdrTerminal:
             case port.StartAgent():
                 await self._launch(server, request)
             case port.ClosePane(pane):
-                claim = await self._tabs.close(server, pane)
-                shutil.rmtree(scripts_folder(self._home, claim.mark), ignore_errors=True)
+                await Scripts(self._home, await self._tabs.close(server, pane)).remove()
             case port.FocusTab(session):
                 if not (own := await self._tabs.of_session(server, session)):
                     return Failed(f"{session} has no tab in herdr", port.NOT_FOUND)

@@ -9,7 +9,7 @@ from actors.base.config import VerifySettings
 from actors.base.output import as_output
 from actors.ports import repo as port
 from adapters.project.plans.real_changes import RealChange
-from adapters.sim.twins import defects, guard, history, trains
+from adapters.sim.twins import defects, guard, history, strays, trains
 from adapters.sim.twins.defects import change_fate, fate_of
 from adapters.sim.twins.history import (
     BY_PATCH,
@@ -186,6 +186,16 @@ class LeaveFiles(RepoHappening, tag="sim.leave-files"):
         change_fate(self.ticket, ctx, strays=self.files)
 
 
+class MovesRef(RepoHappening, tag="sim.moves-ref"):
+    """The session moves a ref that is not its own."""
+
+    session: str
+    ref: str = strays.BASE
+
+    def happen(self, repo: "RepoTwin", ctx: Context) -> None:
+        strays.stray(self.session, self.ref, ctx)
+
+
 # What happens at the desk
 
 
@@ -263,6 +273,12 @@ class RepoTwin(Twin):
                 self._verify_clean(tip(ctx), verify, ask, ctx)
             case port.VerifyCommit(commit, verify):
                 self._verify_clean(trains.commit_named(commit, ctx), verify, ask, ctx)
+            case port.FindStrayMoves():
+                return strays.find(ctx)
+            case port.SettleMoves():
+                return strays.settle(request, ctx)
+            case port.BuildTrain() if refusal := strays.refusal(ctx):
+                return refusal
             case port.BuildTrain():
                 return trains.build(request, self.world.settings.chances.conflict, ctx)
             case port.TrialMerge():
@@ -337,6 +353,8 @@ class RepoTwin(Twin):
 
     def _merge(self, merge: port.Merge, ctx: Context) -> Message:
         before = tip(ctx)
+        if (refusal := strays.refusal(ctx)) and not history.is_on_trunk(merge.head, ctx):
+            return refusal
         breaks = self.next_landing_breaks or ctx.chooser.chance(self.world.faults.broken_base)
         reply = trains.merge(merge, ctx, breaks=breaks)
         if tip(ctx) is not before:

@@ -9,8 +9,10 @@ import pytest
 from actors.base.config import VerifySettings
 from actors.ports.repo import Broke, Passed, VerifyCommit
 from actors.ports.terminal import StartAgent
-from adapters.ports.herdr.command import prepare
-from adapters.support.environment import for_worktree, script_for
+from adapters.ports.herdr.claims import Claim
+from adapters.ports.herdr.command import Scripts
+from adapters.project.home import Home
+from adapters.support.environment import for_worktree
 from tests.ports.git.yard import inside
 
 WORKTREE = Path("/state/worktrees/1")
@@ -97,17 +99,18 @@ def test_a_repository_of_dotfiles_keeps_the_users_tools(tmp_path):
 
 
 def test_a_session_loses_the_tabs_environment_but_not_its_program_or_huntaway(tmp_path):
-    checkout, scripts = tmp_path / "it's a shop", tmp_path / "scripts"
+    checkout = tmp_path / "it's a shop"
     active = furnish(checkout / ".venv", "pyvenv.cfg", "bin/python", "bin/huntaway", "bin/dog")
     worktree = furnish(tmp_path / "$(the) tree", ".venv/bin/python", ".venv/bin/dog")
     (active / "bin/dog").write_text('#!/bin/sh\npython; huntaway; echo "$VIRTUAL_ENV|$*"\n')
     env = {"PATH": f"{active}/bin:{os.defpath}", "VIRTUAL_ENV": str(active)}
 
     for _ in range(2):  # as for a second launch in one tab
-        prologue = script_for(checkout, worktree, scripts, "dog")
         start = StartAgent("pane", "agent-m1-1", "dog", ("a b",))
-        command = prepare(start, None, scripts, "", prologue=prologue)
-        typed = "\n".join((*command.preamble, "dog"))
+        claim = Claim(start.name, "mark", str(worktree))
+        typed = (
+            Scripts(Home(checkout, tmp_path / "state"), claim).prepare(start, None, "") + "\ndog"
+        )
         said = subprocess.check_output(["sh", "-c", typed], cwd=worktree, env=env, text=True)
         assert said.splitlines() == [
             f"{worktree}/.venv/bin/python",

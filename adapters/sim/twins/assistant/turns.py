@@ -9,6 +9,7 @@ from actors.ports import assistant as port
 from actors.ports.inquiry import Inquiry
 from actors.ports.instructions import Answers, DraftIssues, IssueDraft, Notice, Remind
 from adapters.ports.assistant.core.kind import kind_named
+from adapters.sim.twins import strays
 from adapters.sim.twins.account import NO_LIMIT, UsesUp, draw_limit
 from adapters.sim.twins.assistant import denials, model, replies
 from adapters.sim.twins.assistant.hindrances import HAS_MODEL, Hinders, LosesModel, draw_loss
@@ -167,6 +168,8 @@ class TakesTurns(Twin):
         )
         if mind.conduct != "claims":
             model.act(instruction, report, self.world, ctx)
+        if ctx.chooser.chance(self.world.faults.stray_move):
+            strays.stray(session, ctx.chooser.pick(strays.REFS), ctx)
         if mind.conduct in ("falls-silent", "ignores"):
             mind = replace(mind, is_working=False, withheld=report)
         else:
