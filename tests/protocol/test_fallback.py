@@ -4,8 +4,8 @@ import pytest
 
 from actors.base.words import Pause
 from actors.ports.assistant import Deliver, Prepare
-from actors.ports.instructions import DraftIssues, Implement, Notice, Remind, Review
-from actors.ports.terminal import ModelChoice, StartAgent
+from actors.ports.instructions import DraftIssues, Implement, Notice, Remind, Review, WriteHandoff
+from actors.ports.terminal import FindRows, ModelChoice, StartAgent
 from adapters.sim.twins.account import AddsCredits, FillsWindow, UsesUp
 from adapters.sim.twins.assistant import Types
 from adapters.sim.twins.terminal import RESUME_FLAG, HerdrRestarts
@@ -236,3 +236,41 @@ def test_a_reserve_holds_starts_only_if_the_agents_have_no_other_kind(t, agent, 
     assert [each.kind for each in status(t).usage_windows] == full
     assert status(t).keeps_reserve == (not starts_on)
     assert len(t.told("usage limit is used for")) == len(full)
+
+
+@falls_back
+def test_a_reviewer_is_replaced_on_the_same_commit(t):
+    configure(t, reviewer=["codex", "claude"])
+    t.ticket(1)
+    meet_in_mid_step(t, UsesUp(DAY, kind="codex"), stage="reviewing")
+
+    t.reaches(1, "finished", within="1h")
+    first, second = t.seen(Deliver, session=REVIEWER, instruction=Review)
+    assert first.instruction == second.instruction
+    assert kinds_of(t, REVIEWER) == ["codex", "claude"]
+
+
+@falls_back
+def test_a_handoff_does_not_wait_for_the_reset(t):
+    configure(t, agent=BOTH, reviewer="codex")
+    t.configure(handoff={"after": 1})
+    t.ticket(1)
+    t.begin()
+    t.expect(Deliver, instruction=WriteHandoff)
+    t.happens("assistant", UsesUp(DAY, kind="claude"))
+
+    t.reaches(1, "finished", within="2h")
+    assert kinds_of(t, AGENT)[:2] == BOTH
+
+
+def test_a_session_in_whose_tab_the_user_is_stays(t):
+    configure(t, agent=BOTH)
+    t.ticket(1)
+    t.happens("assistant", UsesUp(DAY, kind="claude"))
+    t.begin()
+    t.expect(FindRows, title=AGENT)
+    t.happens("assistant", Types(AGENT, "Wait, I will buy more."))
+
+    t.passes("10m")
+    assert kinds_of(t, AGENT) == ["claude"]
+    assert status(t).tickets[0].with_you

@@ -145,6 +145,17 @@ def test_a_reserve_or_a_limit_holds_the_finish_until_the_reset(news):
     assert 4 * HOUR < forecast.finish.p10 <= forecast.finish.p50 < 7 * HOUR
 
 
+@pytest.mark.parametrize(
+    "news", [FillsWindow("weekly", 90, DAY, "claude"), UsesUp(DAY, kind="claude")]
+)
+def test_another_kind_keeps_the_finish_before_the_reset(news):
+    kinds = {role: ["claude", "codex"] for role in ("agent", "reviewer")}
+    run = Run(plan_of(2, {"limits.agents": 1, "sessions.kinds": kinds})).until(1, Stage.EXECUTING)
+    forecast = run.tell(names.ASSISTANT, news).after(15 * MINUTE).forecast(runs=3)
+
+    assert forecast.finish.p50 < 4 * HOUR
+
+
 def test_a_window_that_the_rest_of_the_work_will_fill_is_counted():
     plan = plan_of(6, {"limits.agents": 1, "simulation.usage.five_hour_dollars": 3})
     run = Run(plan).until(3, Stage.PLANNING)

@@ -39,6 +39,17 @@ def test_no_window_holds_more_work_than_it_is_set_to(key, hours, dollars):
     assert trial.seconds // (hours * 3600) == trial.dollars // dollars > 0
 
 
+def test_each_kind_has_windows_of_its_own():
+    kinds = {role: ["claude", "codex"] for role in ("agent", "reviewer")}
+    small = {"simulation.usage_for.claude.weekly_dollars": 0.5, "waits.sync": "1d"}
+    alone, both = (
+        trial_of(shapes.plan_of(2, small | each)) for each in ({}, {"sessions.kinds": kinds})
+    )
+
+    assert both.violations == ()
+    assert both.seconds < 5 * 3600 < 168 * 3600 < alone.seconds
+
+
 def test_a_filling_window_brings_on_the_reserve():
     simulation = Simulation.of(shapes.SMALL_WINDOW, Faults(), 0)
     simulation.run()
