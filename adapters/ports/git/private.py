@@ -10,7 +10,7 @@ import anyio
 from msgspec.structs import replace
 
 from actors.ports.repo import ReviewedChange
-from adapters.ports.git import commits, copies
+from adapters.ports.git import commits, copies, encrypted
 from adapters.ports.git.messages import listed
 from adapters.ports.git.project import Project
 from adapters.project.privacy import values
@@ -28,8 +28,9 @@ _public_at: dict[tuple[str, frozenset[str]], frozenset[str]] = {}  # by the tip 
 
 
 async def scrubber_of(project: Project) -> Scrubber:
-    """With the copied files as they are now, but for the values that the base holds."""
-    folder, env, paths = project.git.folder, project.git.env, await copies.wanted(project)
+    """With the copied and encrypted files as they are now, but for values that the base shows."""
+    folder, env = project.git.folder, project.git.env
+    paths = [*await copies.wanted(project), *await encrypted.files(project.git, project.base_ref)]
 
     def read() -> list[values.Secret]:
         copied = (secret for path in paths for secret in _in_copy(folder, path))
@@ -61,7 +62,9 @@ async def flaws(project: Project, base: str, head: str, by_commit: bool) -> list
 async def secrets_in(project: Project, base: str, head: str) -> list[str]:
     """As `flaws`, for the very commits that are about to be pushed."""
     secrets = (await scrubber_of(project)).secrets
-    return await _in_commits(project, secrets, base, head, secrets.hide) if secrets else []
+    if not (secrets or await encrypted.is_in_use(project.git, base, head)):
+        return []
+    return await _in_commits(project, secrets, base, head, secrets.hide)
 
 
 async def _in_commits(
@@ -86,6 +89,8 @@ async def _added_secrets(
     project: Project, secrets: Secrets, base: str, *what: str
 ) -> AsyncIterator[str]:
     git = project.git
+    for leak in await encrypted.leaks(git, base, *what):
+        yield leak
     if not secrets:
         return
     ran = await git.attempt("-c", "core.quotePath=false", "diff-tree", *_ADDED, *what)

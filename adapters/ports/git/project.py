@@ -1,6 +1,7 @@
 """The repository as one request sees it: its settings, its base branch and its worktrees."""
 
 import os
+import re
 from collections.abc import AsyncIterator
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from pathlib import Path
@@ -8,7 +9,7 @@ from pathlib import Path
 import anyio
 import attrs
 
-from adapters.ports.git import kept, locks, placeholders
+from adapters.ports.git import encrypted, kept, locks, placeholders
 from adapters.ports.git.command import Git
 from adapters.ports.git.messages import RefusedError
 from adapters.ports.git.move_log import MoveLog
@@ -17,6 +18,8 @@ from adapters.ports.git.trash import Trash
 from adapters.project.home import Home
 from adapters.project.settings import Repo
 from adapters.support.environment import for_worktree
+
+_FAILED_FILTER = re.compile(r"smudge filter \S+ failed|git-lfs\b.*not found")
 
 
 @attrs.frozen
@@ -94,7 +97,16 @@ class Project:
             with anyio.CancelScope(shield=True):
                 await self.git("worktree", "add", "--quiet", "--no-checkout", str(folder), *target)
         git = self.git.at(folder)
-        await git("reset", "--quiet", "--hard")
+        await encrypted.share_keys(git)
+        ran = await git.attempt("reset", "--quiet", "--hard")
+        if ran.code != 0 and _FAILED_FILTER.search(ran.complaint):
+            raise RefusedError(
+                f"{git.refusal('reset', ran)}\nFix: a filter of .gitattributes does not work. "
+                "Install its program, and check that `git worktree add` works in your checkout",
+                "setup",
+            )
+        if ran.code != 0:
+            raise git.refusal("reset", ran)
         return git
 
     async def discard_worktree(self, folder: Path) -> None:

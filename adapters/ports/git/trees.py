@@ -18,7 +18,7 @@ from adapters.ports.git.command import Git
 from adapters.ports.git.paths import folders_above
 
 _FILE_MODES = frozenset({"100644", "100755"})
-_PLAIN_INDEX = ("-c", "core.sparseCheckout=false", "-c", "core.splitIndex=false")
+PLAIN_INDEX = ("-c", "core.sparseCheckout=false", "-c", "core.splitIndex=false")
 _MOST_CONFLICTS = 127  # that merge-file's exit code counts. A higher one is an error
 _LFS_POINTER = b"version https://git-lfs"
 
@@ -188,6 +188,6 @@ async def _write(git: Git, start: str, entries: Mapping[str, _Entry]) -> str:
     lines = "".join(f"{entry.mode} {entry.id}\t{path}\0" for path, entry in in_order)
     with tempfile.TemporaryDirectory() as folder:
         index = git.with_variables(GIT_INDEX_FILE=str(Path(folder, "index")))
-        await index(*_PLAIN_INDEX, "read-tree", start)
-        await index(*_PLAIN_INDEX, "update-index", "-z", "--index-info", stdin=os.fsencode(lines))
-        return await index(*_PLAIN_INDEX, "write-tree", "--missing-ok")  # as in a partial clone
+        await index(*PLAIN_INDEX, "read-tree", start)
+        await index(*PLAIN_INDEX, "update-index", "-z", "--index-info", stdin=os.fsencode(lines))
+        return await index(*PLAIN_INDEX, "write-tree", "--missing-ok")  # as in a partial clone

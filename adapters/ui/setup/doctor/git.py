@@ -1,8 +1,13 @@
 """The repository, as far as it can be judged without the network."""
 
+import os
 import re
+from contextlib import suppress
 from pathlib import Path
 
+from adapters.ports.git import encrypted
+from adapters.ports.git.command import Git
+from adapters.ports.git.messages import RefusedError
 from adapters.ports.git.worktree import IN_THE_WAY, NAMESPACE, RENAME
 from adapters.ports.github import fork_of, require_match
 from adapters.project.home import Home
@@ -25,6 +30,9 @@ async def check_git(home: Home, repo: Repo) -> list[CheckResult]:
     results = [git, await _check_base(root, repo), *await _check_remotes(root, repo)]
     if await _exists(root, f"refs/heads/{NAMESPACE}"):
         results.append(failure("branches", IN_THE_WAY, RENAME))
+    with suppress(RefusedError):  # there is no commit yet
+        if await encrypted.is_locked(Git(root, os.environ), "HEAD"):
+            results.append(failure("git-crypt", encrypted.LOCKED, encrypted.UNLOCK))
     return results
 
 

@@ -1,0 +1,153 @@
+"""Files that git-crypt encrypts: worktrees get the keys, and no commit holds their plain text.
+
+git says nothing when a filter is not set up, or when a file leaves the paths that it covers.
+"""
+
+import os
+import tempfile
+from collections.abc import Iterable
+from pathlib import Path
+
+import anyio
+
+from adapters.ports.git.command import Git
+from adapters.ports.git.messages import RefusedError, listed
+from adapters.ports.git.trees import PLAIN_INDEX
+from adapters.project.worktree_links import git_folder_of
+
+_FILTER = "git-crypt"  # with a named key, git-crypt-NAME
+_KEYS = "git-crypt/keys"  # in the git folder, of which each worktree has its own
+_CIPHER = b"\0GITCRYPT\0"
+_ATTRIBUTES = ".gitattributes"
+_KEEP = f"Keep the lines for that in {_ATTRIBUTES}"
+_SHORTEST_LINE = 8  # a shorter one, such as a bracket, is in any file
+
+LOCKED = "this repository has files that git-crypt encrypts, and is locked"
+UNLOCK = (
+    "run `git-crypt unlock` in your checkout. "
+    "To work without those files, run `git config filter.git-crypt.required false`"
+)
+
+
+async def is_locked(git: Git, commit: str) -> bool:
+    """Unless the user has said that they have no key."""
+    if _keys(git) or not await is_in_use(git, commit):
+        return False
+    required = await git.attempt("config", "--type=bool", f"filter.{_FILTER}.required")
+    return required.text.strip() != "false"
+
+
+async def share_keys(worktree: Git) -> None:
+    """Before its files are checked out."""
+    await _require_unlocked(worktree, "HEAD")
+    for key in _keys(worktree):
+        (own := git_folder_of(worktree.folder) / _KEYS).mkdir(parents=True, exist_ok=True)
+        # One link for each: `git-crypt lock` in the worktree must not delete the user's key.
+        # It is relative, so the repository may move.
+        (own / key.name).symlink_to(Path("../../../..", _KEYS, key.name))
+
+
+async def files(git: Git, commit: str) -> set[str]:
+    """The encrypted ones. Without a key nobody here has their text, so then there are none."""
+    if not (_keys(git) and await git.find(commit)):
+        return set()
+    return await _covered(git, [commit], await _paths(git, commit))
+
+
+async def leaks(git: Git, base: str, *what: str) -> list[str]:
+    """A sentence for each way in which a change has plain text. `what` is for `diff-tree`."""
+    commit = what[-1]
+    if not await is_in_use(git, base, commit):
+        return []
+    options = ("-r", "--no-commit-id", "--no-renames", "--diff-filter=d")
+    written = await git.fields("diff-tree", *options, "--name-only", *what)
+    covered = await _covered(git, (base, commit), written)
+    if plain := [path for path in covered if await _is_plain(git, commit, path)]:
+        await _require_unlocked(git, base)  # no agent can mend that
+        return [
+            f"git-crypt must encrypt {listed(plain)}, but the change has plain text there. "
+            f"{_KEEP}, run `git add --renormalize .`, and commit."
+        ]
+    secret = await files(git, base)
+    touched = await git.fields("diff-tree", "-r", "--no-commit-id", "--name-only", *what)
+    if any(path.endswith(_ATTRIBUTES) for path in touched):
+        staying = secret.intersection(await _paths(git, commit))
+        # The next commit in any worktree that is open would hold their plain text.
+        if bared := staying - await files(git, commit):
+            return [
+                f"The change has git-crypt no longer encrypt {listed(bared)}. {_KEEP}, and commit."
+            ]
+    diff = await git.attempt("diff-tree", *options, "--unified=0", "--text", *what)
+    if diff.code != 0:
+        raise git.refusal("diff-tree", diff)
+    added = _lines(line.lstrip(b"+") for line in diff.stdout.split(b"\n") if line[:1] == b"+")
+    if copied := await anyio.to_thread.run_sync(_mostly_in, added, git.folder, secret):
+        return [
+            f"The change has the text of {listed(copied)} in a file that git-crypt does not "
+            "encrypt. Take it out, or have .gitattributes name that file too, and commit."
+        ]
+    return []
+
+
+async def _require_unlocked(git: Git, commit: str) -> None:
+    if await is_locked(git, commit):
+        raise RefusedError(f"{LOCKED}\nFix: {UNLOCK}", "setup")
+
+
+def _keys(git: Git) -> list[Path]:
+    own = git_folder_of(git.folder)  # with no process: each post to the tracker asks
+    common = own.parents[1] if (own / "commondir").exists() else own
+    return sorted(common.glob(f"{_KEYS}/*"))
+
+
+async def is_in_use(git: Git, *commits: str) -> bool:
+    search = ("grep", "--quiet", "--extended-regexp", f"^[^#].*filter={_FILTER}", *commits)
+    ran = await git.attempt("--no-literal-pathspecs", *search, "--", f":(glob)**/{_ATTRIBUTES}")
+    if ran.code not in (0, 1):
+        raise git.refusal("grep", ran)
+    return ran.code == 0
+
+
+async def _paths(git: Git, commit: str) -> list[str]:
+    return await git.fields("ls-tree", "-r", "--name-only", "--full-tree", commit)
+
+
+async def _covered(git: Git, commits: Iterable[str], paths: list[str]) -> set[str]:
+    found: set[str] = set()
+    names = os.fsencode("".join(f"{path}\0" for path in paths))
+    for commit in commits:
+        with tempfile.TemporaryDirectory() as folder:
+            index = git.with_variables(GIT_INDEX_FILE=f"{folder}/index")
+            await index(*PLAIN_INDEX, "read-tree", commit)
+            said = await index("check-attr", "--cached", "-z", "--stdin", "filter", stdin=names)
+        fields = said.split("\0")
+        rows = zip(fields[::3], fields[2::3], strict=False)
+        found |= {path for path, name in rows if name.startswith(_FILTER)}
+    return found
+
+
+async def _is_plain(git: Git, commit: str, path: str) -> bool:
+    """git filters neither a link nor a submodule, and git-crypt may leave an empty file empty."""
+    mode, _, blob, *_ = (await git("ls-tree", "--full-tree", commit, "--", path)).split()
+    if not mode.startswith("100"):
+        return False
+    with tempfile.TemporaryFile() as content:  # of a long output, only the end would be kept
+        if (ran := await git.attempt("cat-file", "blob", blob, log=content)).code != 0:
+            raise git.refusal("cat-file", ran)
+        content.seek(0)
+        return content.read(len(_CIPHER)) not in (b"", _CIPHER)
+
+
+def _mostly_in(added: set[bytes], checkout: Path, paths: Iterable[str]) -> list[str]:
+    """The files of which more than half the lines are among the added ones."""
+    found = []
+    for path in paths:
+        text = file.read_bytes() if (file := checkout / path).is_file() else b""
+        lines = set() if text.startswith(_CIPHER) else _lines(text.split(b"\n"))
+        if 2 * len(lines & added) > len(lines):
+            found.append(path)
+    return found
+
+
+def _lines(lines: Iterable[bytes]) -> set[bytes]:
+    return {each for line in lines if len(each := line.strip()) >= _SHORTEST_LINE}
