@@ -4,8 +4,8 @@ import hashlib
 import os
 import shutil
 import tempfile
-from collections.abc import Mapping
-from pathlib import Path
+from collections.abc import Iterator, Mapping
+from pathlib import Path, PurePosixPath
 
 import anyio
 
@@ -74,8 +74,36 @@ def make_way(tree: Worktree, paths: list[str]) -> None:
 
 
 async def wanted(project: Project) -> list[str]:
+    """git enters no link to a folder and no other repository, so those are walked here."""
+    git, patterns = project.git, project.settings.copy
     options = ("--others", "--ignored", "--exclude-standard")
-    return await checkout.matching(project.git, "repo.copy", project.settings.copy, *options)
+    above = {str(each) for pattern in patterns for each in PurePosixPath(pattern).parents[:-1]}
+    closed = [each for each in above if _is_closed_to_git(git.folder, each)]
+    listed = await checkout.matching(git, "repo.copy", [*patterns, *closed], *options)
+
+    def walk() -> list[str]:
+        named = {git.folder / path for path in listed if path.rstrip("/") not in closed}
+        for folder in {path.rstrip("/") for path in listed}.intersection(closed):
+            below = (each for each in patterns if each.startswith(f"{folder}/"))
+            named.update(path for each in below for path in git.folder.glob(each.rstrip("/")))
+        files = (file for path in named for file in _files_in(path, [git.folder]))
+        return sorted({str(file.relative_to(git.folder)) for file in files})
+
+    return await anyio.to_thread.run_sync(walk) if listed else []
+
+
+def _is_closed_to_git(root: Path, path: str) -> bool:
+    return (root / path).is_symlink() or (root / path / ".git").exists()
+
+
+def _files_in(path: Path, entered: list[Path]) -> Iterator[Path]:
+    """It follows no link back to where it has been."""
+    if not path.is_dir():
+        yield path
+    elif not any(each.resolve().is_relative_to(path.resolve()) for each in entered):
+        for child in path.iterdir():
+            if child.name != ".git":
+                yield from _files_in(child, [*entered, path])
 
 
 async def _ignored(git: Git, paths: list[str]) -> list[str]:

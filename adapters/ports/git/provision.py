@@ -16,6 +16,7 @@ from adapters.support.git_process import unattended
 
 async def create(tree: Worktree, start: str) -> Branch:
     await provide(tree, start)
+    await copies.refresh(tree)  # a worktree that is taken up again may be older than `repo.copy`
     return await changes.inspect(tree, tree.record.base)
 
 

@@ -26,6 +26,7 @@ async def open_(project: Project, name: str) -> Workspace:
     async with project.lock(name):
         tree = await _take_up(project, name)
         await provision.provide(tree)
+        await copies.refresh(tree)
         if not await (mark := anyio.Path(tree.ready_mark)).exists():
             await mark.touch()
         return Workspace(str(tree.folder))
@@ -44,6 +45,7 @@ async def follow(project: Project, name: str) -> Workspace:
                 f"commits in {tree.folder} conflict with the base: {listed(moved.files)}. "
                 f"Move them off {tree.branch}, and try again"
             )
+        await copies.refresh(tree)
         is_due = not tree.record.is_set_up or await provision.is_outdated(tree)
         if is_due and (failure := await provision.set_up_worktree(tree)):
             text = f"the set-up command `{failure.command}` failed in {tree.folder}"

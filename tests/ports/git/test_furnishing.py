@@ -1,6 +1,7 @@
 """What each worktree gets: copied files, a port offset, and a set-up that follows lock files."""
 
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -157,3 +158,25 @@ async def test_a_worktree_that_comes_back_gets_its_copies_again(yard):
     branch = await yard(port.CreateWorktree(1))
     shutil.rmtree(branch.worktree)
     assert await yard.verify("test -e .env") == port.Passed(branch.head)
+
+
+@pytest.mark.parametrize("listed", [".claude", ".claude/rules/", ".claude/rules/**/*.md"])
+@pytest.mark.parametrize("kind", ["folder", "link", "repository"])
+async def test_a_folder_of_instructions_is_copied_whatever_holds_it(local, kind, listed):
+    local.push({".gitignore": ".claude\n"})
+    place = local.folder / "shared" if kind == "link" else local.clone / ".claude"
+    (place / "rules/deep").mkdir(parents=True)
+    (place / "rules/deep/style.md").write_text("Be brief.\n")
+    if kind == "link":
+        (local.clone / ".claude").symlink_to(place)
+        (place / "rules/back").symlink_to(place / "rules")
+    elif kind == "repository":
+        local.git(place, "init")
+    local.configure(copy=(listed,))
+    folder = Path((await local(port.OpenWorkspace("planner", follows=True))).folder)
+    copied = local.git(folder, "ls-files", "--others").split()
+    assert copied == [".claude/rules/deep/style.md"]
+
+    (place / "rules/deep/style.md").write_text("Be kind.\n")
+    await local(port.OpenWorkspace("planner", follows=True))
+    assert (folder / ".claude/rules/deep/style.md").read_text() == "Be kind.\n"

@@ -1,13 +1,12 @@
 """For the doctor: that Claude Code is there, can be sent messages, and trusts the repository."""
 
 import json
-import os
 import re
 import shutil
 from pathlib import Path
 
 from adapters.ports.assistant.claude.file_names import PROGRAM
-from adapters.ports.assistant.claude.own_settings import file_that_sets
+from adapters.ports.assistant.claude.own_settings import file_that_sets, state_file
 from adapters.ports.assistant.core.program import program_folder
 from adapters.project.home import Home
 from adapters.project.settings import Tools
@@ -59,7 +58,7 @@ def _check_hooks(home: Home) -> list[CheckResult]:
 
 def _check_trust(repository: Path) -> CheckResult:
     """Worktrees share the trust of their repository. That of a parent folder does not count."""
-    path = Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home()) / ".claude.json"
+    path = state_file()
     try:
         project = json.loads(path.read_bytes())["projects"][str(repository)]
         is_trusted = project["hasTrustDialogAccepted"] is True

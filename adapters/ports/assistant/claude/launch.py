@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from actors.ports.assistant import Prepare
-from adapters.ports.assistant.claude import own_settings, permissions, sandbox
+from adapters.ports.assistant.claude import own_settings, permissions, project_files, sandbox
 from adapters.ports.assistant.claude.file_names import BASE, SERVERS, SETTINGS, STANDING
 from adapters.ports.assistant.claude.hook import EVENTS
 from adapters.ports.assistant.claude.probe import probe
@@ -43,6 +43,7 @@ def configure(
     hooks = dict.fromkeys(EVENTS, _hook("event", folder.path)) | {"PreToolUse": _gate(folder)}
     ours = _bounds(folder, request, users, home, settings)
     ours["env"] |= {SESSION_VARIABLE: request.session} | port_variables(home, cwd)
+    ours |= project_files.answers(cwd, repository, settings.setup.repo.copy)
     ours["hooks"] = {event: [{"hooks": [hook]}] for event, hook in hooks.items()}
     ours["statusLine"] = _hook("status", folder.path, repository)
     if own_settings.value(users, "crossSessionInbound") is None:

@@ -18,6 +18,11 @@ def config_folder() -> Path:
     return Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude")
 
 
+def state_file() -> Path:
+    """Holds what the user has answered in each project."""
+    return Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home()) / ".claude.json"
+
+
 def managed_files() -> list[Path]:
     """An administrator's. They outrank huntaway's settings, which outrank all others."""
     parts = sorted(MANAGED.glob("managed-settings.d/*.json"), reverse=True)

@@ -200,6 +200,7 @@ class Assistant:
             return Failed(f"{session} has no conversation to resume")
         if history.has_live_process:
             return Failed(f"{session} is still in its conversation", transient=True)
+        self._configure(launched.request, folder)  # the repository may have moved
         folder.record(Resumed())
         path = self._launches.short_path(folder)  # a reboot may have taken the link
         return Launch(launched.kind.arguments(session, path, resumes=conversation))
