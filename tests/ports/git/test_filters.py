@@ -66,7 +66,10 @@ async def test_a_change_to_encrypted_files_is_verified_in_the_clear_and_lands_en
 async def test_plain_text_goes_back_to_the_agent_and_is_never_pushed(crypt):
     branch = await crypt(CreateWorktree(1))
     for files, cause in (
-        ({".gitattributes": "", "secret/recipe": NEW_TEXT}, "secret/recipe, but the change has plain"),
+        (
+            {".gitattributes": "", "secret/recipe": NEW_TEXT},
+            "secret/recipe, but the change has plain",
+        ),
         ({"moved": TEXT}, "the text of secret/recipe"),
         ({"app.py": f"connect('{PASSWORD}')\n"}, "secret value"),
     ):
