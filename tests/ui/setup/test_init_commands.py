@@ -117,6 +117,7 @@ def test_tests_that_need_a_secret_do_not_come_back_from_the_manifest(recipe, sec
         (ci("go vet ./... || true", "go test -v ./... | tee log"), ["go test -v ./..."]),
         (ci("go test \\\n  -short ./...  # it's quick"), ["go test -short ./..."]),
         (ci("make clean-ci", "make test-update", "make vet"), ["make vet", "go test ./..."]),
+        (ci("cd /tmp\ngo vet\ncd -\ngo test ."), ["go test ."]),
         (ci("for a in b; do\ngo test $a\ndone"), ["go test ./..."]),
         (ci({"run": "go vet", "if": "runner.os == 'Windows'"}), ["go test ./..."]),
         (ci('test -z "$(gofmt -l .)"'), ['test -z "$(gofmt -l .)"', "go test ./..."]),

@@ -22,7 +22,7 @@ from adapters.ui.setup.projects.tasks import RUNNERS, task
 from adapters.ui.setup.projects.tree import Tree, below, is_within, table
 
 NODE_MANAGERS = ("npm", "pnpm", "yarn", "bun")
-MOST_NESTED = 12  # scripts within scripts
+MOST_NESTED = 20  # scripts within scripts
 
 # These run the command that follows their options. The first kind brings its own programs.
 _FETCHERS = re.compile(r"(uvx|uv tool run|pipx run|npx|bunx|(pnpm|yarn) dlx|go (run|tool)) ")
@@ -85,8 +85,9 @@ class _Reader:
     tree: Tree
     projects: Sequence[Project]
     found: Effects = attrs.Factory(Effects)
-    _open: list[tuple[str, str]] = attrs.Factory(list)  # the names that are being read
-    _provided: int = 0  # how many of their runners bring their own programs
+    _seen: set[tuple[str, ...]] = attrs.Factory(set)  # the scripts that were begun
+    _depth: int = 0
+    _provided: int = 0  # how many of the runners around this point bring their own programs
 
     def read(self, script: str, folder: str) -> None:
         for words in simple_commands(script):
@@ -257,17 +258,20 @@ class _Reader:
         provides: bool = False,
     ) -> None:
         """Where its commands do not show what it is for, its name does."""
-        key = (folder, f"{name}{texts}")
-        if key in self._open or len(self._open) > MOST_NESTED:
+        if (key := (folder, name, *(texts or ()))) in self._seen:
+            return
+        self._seen.add(key)
+        if self._depth > MOST_NESTED:
+            self._object("nests its scripts too deeply to be read")
             return
         self._object(programs.PUBLISHES * programs.sounds_like_publishing(name))
         before, unknown = len(self.found.checks), self.found.unknown
-        self._open.append(key)
+        self._depth += 1
         self._provided += provides
         for text in texts or ():
             self.read(text, folder)
         self._provided -= provides
-        self._open.pop()
+        self._depth -= 1
         self.found.unknown += not texts
         role, inner = programs.role_by_name(name), self.found.checks[before:]
         is_plain_test = name == "test" and not any(each.role == "test" for each in inner)

@@ -33,6 +33,7 @@ _ASIDE = re.compile(
     r"|bench|benches|benchmarks?|fuzz|third[-_]party|vendored)_*)(/|$)",
     re.IGNORECASE,
 )
+_PACKAGE = re.compile(r"\b(packages|crates)/(tests?|templates?)\b")  # one that is about those
 _ALWAYS_NESTED = ("JVM", ".NET", "C")  # the outermost build takes in those below it
 
 
@@ -66,7 +67,7 @@ def find_projects(tree: Tree) -> list[Project]:
 
 
 def is_aside(folder: str) -> bool:
-    return bool(_ASIDE.search(folder)) or is_sample(f"{folder}/")
+    return bool(_ASIDE.search(_PACKAGE.sub("packages", folder))) or is_sample(f"{folder}/")
 
 
 def owner(projects: Iterable[Project], path: str, language: str) -> Project | None:

@@ -47,7 +47,7 @@ class Choice:
     def take_from(self, job: Job) -> None:
         steps = [self._read(each) for each in commands_of(job, self.projects)]
         before, preparations = len(self.chosen), []
-        for step in (each for each in steps if not is_aside(each.command.folder)):
+        for step in (each for each in steps if self._is_a_place(each.command.folder)):
             if not step.effects.checks:
                 is_covered = step.effects.installs or _HOUSEKEEPING.search(step.command.text)
                 if step.effects.unknown and not is_covered:
@@ -80,6 +80,11 @@ class Choice:
         for project in self.projects:
             if not self._is_tested(project) and not self._only_holds_others(project):
                 self.gaps.append(f"no command tests {project}")
+
+    def _is_a_place(self, folder: str) -> bool:
+        """CI also works in folders that it makes, and in those of no project."""
+        is_there = not folder.startswith("/") and self.tree.has(folder)
+        return is_there and not is_aside(folder)
 
     def _read(self, command: Command) -> Chosen:
         effects = effects_of(command.text, command.folder, self.tree, self.projects)

@@ -59,7 +59,7 @@ def commands_of(job: Job, projects: Sequence[Project]) -> Iterator[Command]:
 
 
 def _commands(step: Step, folder: str) -> Iterator[Command]:
-    env, parts = dict(step.env), statements(step.script)
+    env, parts, earlier = dict(step.env), statements(step.script), folder
     if any(map(is_compound, parts)):
         yield Command("; ".join(parts), folder, obstacle="is a script of several parts")
         return
@@ -68,8 +68,10 @@ def _commands(step: Step, folder: str) -> Iterator[Command]:
         assigned = [ASSIGNMENT.fullmatch(word) for word in words if word != "export"]
         if all(assigned):
             env |= {each[1]: each[2] for each in assigned if each}
+        elif words in (["popd"], ["cd", "-"]):
+            folder = earlier
         elif words[0] in ("cd", "pushd"):
-            folder = below(folder, _filled(words[-1], env))
+            earlier, folder = folder, below(folder, _filled(words[-1], env).replace("$PWD", "."))
         else:
             yield _command(_filled(text, env), folder, env)
 
