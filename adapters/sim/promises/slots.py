@@ -36,9 +36,15 @@ class SlotPromise:
         else:
             self._in_a_turn.pop(session, None)
 
+    def _runs(self, session: str) -> bool:
+        """The launch that took the turn, and not a successor that has been told nothing yet."""
+        launch = self._watch.read(MINDS)[session].launch
+        panes = self._watch.read(PANES).scan(BY_SESSION, session)
+        return any(pane.launch == launch for pane in panes)
+
     def _check(self, session: str) -> None:
-        tasks, panes = self._watch.read(TASKS), self._watch.read(PANES)
-        running = {n for name, n in self._in_a_turn.items() if panes.count(BY_SESSION, name)}
+        tasks = self._watch.read(TASKS)
+        running = {ticket for name, ticket in self._in_a_turn.items() if self._runs(name)}
         tickets = (tasks[names.ticket_id(number)] for number in running)
         slugs = [each.slug for each in tickets if each.is_active and not each.repair]
         own = slugs.count(tasks[names.ticket_id(self._in_a_turn[session])].slug)
