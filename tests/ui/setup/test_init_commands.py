@@ -104,7 +104,9 @@ def test_no_command_is_taken_that_does_harm_at_any_depth(recipe, script, reason)
     assert f"`npm test` is left out: it {reason}" in found.gaps
 
 
-@pytest.mark.parametrize(("secret", "verify"), [("STRIPE", ()), ("CODECOV_TOKEN", ("npm test",))])
+@pytest.mark.parametrize(
+    ("secret", "verify"), [("STRIPE", ()), ("CODECOV_TOKEN", ("CI=true npm test",))]
+)
 def test_tests_that_need_a_secret_do_not_come_back_from_the_manifest(recipe, secret, verify):
     step = {"run": "npm test", "env": {"KEY": f"${{{{ secrets.{secret} }}}}"}}
     assert recipe(package(test="jest") | ci(step)).verify == verify
@@ -118,6 +120,7 @@ def test_tests_that_need_a_secret_do_not_come_back_from_the_manifest(recipe, sec
         (ci("go test \\\n  -short ./...  # it's quick"), ["go test -short ./..."]),
         (ci("make clean-ci", "make test-update", "make vet"), ["make vet", "go test ./..."]),
         (ci("cd /tmp\ngo vet\ncd -\ngo test ."), ["go test ."]),
+        (ci("rustup default $nightly", "go vet"), ["go test ./..."]),
         (ci("for a in b; do\ngo test $a\ndone"), ["go test ./..."]),
         (ci({"run": "go vet", "if": "runner.os == 'Windows'"}), ["go test ./..."]),
         (ci('test -z "$(gofmt -l .)"'), ['test -z "$(gofmt -l .)"', "go test ./..."]),
@@ -155,6 +158,14 @@ def test_a_folder_that_ci_computes_stands_for_each_project_that_fits(recipe):
     projects = {"src/a/go.mod": "", "src/b/go.mod": ""} | package("src/c/")
     found = recipe(projects | ci(step, strategy={"matrix": "${{ fromJson(needs.a.outputs.b) }}"}))
     assert found.verify == tuple(f"cd src/{name} && go test -race ./..." for name in "ab")
+
+
+def test_the_linters_among_the_hooks_that_ci_runs_are_taken(recipe):
+    entries = ("mypy -p a", "black .", "make docs")
+    own = [{"id": "a", "entry": each, "pass_filenames": False} for each in entries]
+    hooks = json.dumps({"repos": [{"repo": "local", "hooks": own}]})
+    found = recipe(PYTHON | {".pre-commit-config.yaml": hooks} | ci("pre-commit run -a"))
+    assert found.verify == (".venv/bin/mypy -p a", PYTEST)
 
 
 def test_tox_runs_for_one_python_and_is_judged_by_its_commands(recipe):

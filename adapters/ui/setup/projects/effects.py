@@ -245,6 +245,7 @@ class _Reader:
             self._named(name, [text] if is_shell else None, folder)
             return
         self.found.unknown += 1
+        self._need(folder, name, *arguments[:1])
         names = (name, *map(basename, operands(arguments)[:2]))
         self._object(programs.PUBLISHES * any(map(programs.sounds_like_publishing, names)))
 

@@ -28,7 +28,7 @@ _CHECKS: dict[str, dict[Role, str]] = {
         "build": r"cargo build",
     },
     "Go": {
-        "test": r"go test|gotestsum|ginkgo",
+        "test": r"(rich)?go test|gotestsum|ginkgo",
         "lint": r"go (vet|fmt)|gofmt|gofumpt|goimports|golangci-lint|staticcheck|revive",
         "build": r"go build",
     },

@@ -2,14 +2,15 @@
 
 import re
 import shutil
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import attrs
 
 from adapters.ui.setup.init.recipe import node, others, python
 from adapters.ui.setup.init.recipe.ci import Job
-from adapters.ui.setup.init.recipe.commands import Command, commands_of
+from adapters.ui.setup.init.recipe.commands import FOREIGN, Command, commands_of
+from adapters.ui.setup.init.recipe.hooks import Hook
 from adapters.ui.setup.projects.effects import Call, Check, Effects, effects_of, reached
 from adapters.ui.setup.projects.finding import Project, is_aside, owner
 from adapters.ui.setup.projects.programs import NEEDS_SECRETS
@@ -19,10 +20,11 @@ from adapters.ui.setup.projects.tree import Tree, below
 
 # CI installs these by itself: no manifest brings them.
 _ADD_ONS = re.compile(
-    r"golangci-lint|staticcheck|revive|gofumpt|goimports|gotestsum|ginkgo|shellcheck|just|task"
+    r"golangci-lint|staticcheck|revive|gofumpt|goimports|gotestsum|ginkgo|shellcheck|richgo"
     r"|cargo-(nextest|llvm-cov|hack)"
 )
-_HOUSEKEEPING = re.compile(r"\$GITHUB_|(^|/)install(\.sh)?$| (--)?version$|^go env")
+_HOUSEKEEPING = re.compile(r"\$GITHUB_|(^|/)install(\.sh)?$| (--)?version$|^go env|^rustup ")
+_RUN_HOOKS = frozenset(("pre-commit run", "prek run"))
 _LINT_TARGETS = ("lint", "typecheck", "type-check")
 _TEST_TARGETS = ("test", "tests", "check")
 
@@ -36,7 +38,7 @@ class Chosen(NamedTuple):
 class Choice:
     tree: Tree
     projects: Sequence[Project]
-    hooks: Mapping[str, str]  # of pre-commit
+    hooks: Sequence[Hook]
     chosen: list[Chosen] = attrs.Factory(list)
     installs: list[Call] = attrs.Factory(list)  # by the jobs whose commands are chosen
     gaps: list[str] = attrs.Factory(list)
@@ -56,14 +58,18 @@ class Choice:
                 if self._admit(step):
                     for check in step.effects.checks:
                         self._jobs.setdefault(_identity(check), job)
-                if step.effects.tests:
+                if step.effects.tests and step.command.obstacle != FOREIGN:
                     self.gaps += _unmet(step.command, preparations, job)
         if len(self.chosen) > before:
             self.installs += (call for step in steps for call in step.effects.installs)
 
     def fill_in(self) -> None:
         """Where CI checks a project, it alone says which linters count."""
+        if any(each.tool in _RUN_HOOKS for each in self._refused):
+            self._take_hooks()
         in_ci = {project for project in self.projects if self._checks_of(project)}
+        for check in (each for each in self._refused if each.language and each.role == "lint"):
+            in_ci.update(reached(check, self.tree, self.projects))
         if not in_ci and not any(each.folder == "" for each in self.projects):
             for step in self._targets(""):
                 self._admit(step)
@@ -80,6 +86,16 @@ class Choice:
         for project in self.projects:
             if not self._is_tested(project) and not self._only_holds_others(project):
                 self.gaps.append(f"no command tests {project}")
+
+    def _take_hooks(self) -> None:
+        for hook in self.hooks:
+            step = self._read(Command(hook.command, hook.folder))
+            if {each.role for each in step.effects.checks} != {"lint"}:
+                continue
+            if hook.takes_files or step.effects.objection:
+                self._refused += step.effects.checks
+            elif all(step.command != each.command for each in self.chosen):
+                self._admit(step)
 
     def _is_a_place(self, folder: str) -> bool:
         """CI also works in folders that it makes, and in those of no project."""
@@ -142,7 +158,9 @@ class Choice:
             own = (
                 p for p in tree.files if owner(self.projects, below(folder, p), "Python") == project
             )
-            texts = python.usual_checks(Tree(tree.root, frozenset(own)), self.hooks)
+            texts = python.usual_checks(
+                Tree(tree.root, frozenset(own)), {h.tool for h in self.hooks}
+            )
         elif project.language == "JavaScript":
             texts = node.usual_checks(tree, self.tree.at(project.workspace))
         else:
@@ -161,15 +179,16 @@ class Choice:
             return False
         if step.effects.tests:
             tested = self._tested_by(step)
-            is_needed = not all(map(self._is_tested, tested | {project}))
+            is_needed = not all(map(self._is_tested, tested or {project}))
             return is_needed and tested.isdisjoint(self._secret)
         known = {each.tool for each in self._checks_of(project)}
-        return any(each.tool not in known for each in step.effects.checks)
+        new = (each for each in step.effects.checks if each.tool not in known)
+        return any(project in reached(each, self.tree, self.projects) for each in new)
 
     def _was_refused(self, step: Chosen) -> bool:
         refused = {each.tool for each in self._refused}
-        if refused & {"pre-commit run", "prek run"}:
-            refused |= {hook.removesuffix("-check").replace("-", " ") for hook in self.hooks}
+        if refused & _RUN_HOOKS:
+            refused |= {hook.tool for hook in self.hooks}
         return all(each.tool in refused for each in step.effects.checks)
 
     def _checks_of(self, project: Project) -> list[Check]:

@@ -14,6 +14,9 @@ from adapters.ui.setup.projects.programs import NEEDS_SECRETS
 from adapters.ui.setup.projects.shell_text import ASSIGNMENT, is_compound, statements, words_of
 from adapters.ui.setup.projects.tree import below
 
+FOREIGN = "is for another toolchain"
+
+_TURNS_FOREIGN = re.compile(r"rustup (default|override set) \S*(nightly|beta)")
 # These only report, or cache. The checks pass without them.
 _OPTIONAL_SECRET = re.compile(r"GITHUB_TOKEN|CODECOV|COVERALLS|CODSPEED|SONAR|TURBO|NX_|DEVELOCITY")
 # The variables that change what a check finds. Most others are about CI itself.
@@ -44,6 +47,7 @@ class Command:
     folder: str = ""
     env: Mapping[str, str] = attrs.Factory(dict)
     obstacle: str = ""  # why it cannot run outside CI
+    is_from_ci: bool = attrs.field(default=False, eq=False)
 
     def __str__(self) -> str:
         return f"`{self.text}`" + (f" in {self.folder}/" if self.folder else "")
@@ -51,6 +55,8 @@ class Command:
 
 def commands_of(job: Job, projects: Sequence[Project]) -> Iterator[Command]:
     for step in job.steps:
+        if _TURNS_FOREIGN.search(step.script):
+            return
         # A folder that CI works out as it runs stands for each project that fits.
         pattern = EXPRESSION.sub("*", step.folder)
         fitting = (each.folder for each in projects if fnmatchcase(each.folder, pattern))
@@ -92,7 +98,7 @@ def _command(text: str, folder: str, env: Mapping[str, str]) -> Command:
     elif re.search(r"\|\| *(true|:|echo)|--exit-zero|&$", text):
         obstacle = "cannot fail"
     elif re.search(r" \+nightly| --target[ =]\w+-\w+-|\bGO(OS|ARCH)=", text):
-        obstacle = "is for another toolchain"
+        obstacle = FOREIGN
     else:
         obstacle = ""
     kept = {
@@ -100,4 +106,4 @@ def _command(text: str, folder: str, env: Mapping[str, str]) -> Command:
         for name, value in env.items()
         if _FOR_CHECKS.fullmatch(name) and value and not _ONLY_IN_CI.search(value)
     }
-    return Command(text, folder, kept, obstacle)
+    return Command(text, folder, kept, obstacle, is_from_ci=True)

@@ -12,6 +12,8 @@ import attrs
 from adapters.ui.setup.init.recipe import node, others, python
 from adapters.ui.setup.init.recipe.choice import Choice, Chosen
 from adapters.ui.setup.init.recipe.ci import read_ci
+from adapters.ui.setup.init.recipe.hooks import read_hooks
+from adapters.ui.setup.projects.effects import reached
 from adapters.ui.setup.projects.finding import Project, find_projects, owner
 from adapters.ui.setup.projects.shell_text import ASSIGNMENT, simple_commands
 from adapters.ui.setup.projects.tree import Tree, below
@@ -22,7 +24,7 @@ _CERTIFICATES = ("SSL_CERT_FILE", "SSL_CERT_DIR", "REQUESTS_CA_BUNDLE", "NODE_EX
 _WATCHERS = ("react-scripts test", "craco test")  # without CI=true, they wait for changes for ever
 _TOOLCHAINS = re.compile(
     r"uvx?|poetry|pipenv|pdm|hatch|p?npm|yarn|bun|deno|cargo|go|mvn|gradle|sbt|bundle|composer"
-    r"|mix|dotnet|swift|dart|flutter|c?make|meson"
+    r"|mix|dotnet|swift|dart|flutter|c?make|meson|just|task"
 )
 
 
@@ -38,7 +40,7 @@ class Recipe:
 
 def recipe_for(tree: Tree, base: str) -> Recipe:
     projects, ci = find_projects(tree), read_ci(tree, base)
-    choice = Choice(tree, projects, python.hooks_of(tree))
+    choice = Choice(tree, projects, list(read_hooks(tree)))
     for job in ci.jobs:
         choice.take_from(job)
     choice.fill_in()
@@ -70,7 +72,7 @@ def _set_up(project: Project, choice: Choice) -> tuple[list[str], tuple[str, ...
     if project.language != "Python":
         return others.set_up(tree, project.language)
     installs = [each for each in choice.installs if _home(each.folder, choice) == project.folder]
-    pins = {hook.partition("-")[0]: version for hook, version in choice.hooks.items()}
+    pins = {hook.name.partition("-")[0]: hook.version for hook in choice.hooks}
     packages = (
         python.PACKAGES[words[0]]
         for each in choice.chosen
@@ -91,7 +93,9 @@ def _home(folder: str, choice: Choice) -> str | None:
 def _written_out(chosen: Chosen, choice: Choice) -> str:
     command, effects = chosen
     text, folder, env = command.text, command.folder, command.env
-    if any(each.tool in _WATCHERS for each in effects.checks):
+    # JavaScript's runners go by this for snapshots, colours and whether to wait for changes.
+    in_javascript = effects.tests and _is_javascript(chosen, choice)
+    if (command.is_from_ci and in_javascript) or any(c.tool in _WATCHERS for c in effects.checks):
         env = {"CI": "true", **env}
     home, start = _python_home(chosen, choice), ""
     if home is not None and _FINDS_ITS_ENVIRONMENT.match(text):
@@ -105,6 +109,11 @@ def _written_out(chosen: Chosen, choice: Choice) -> str:
         else:
             start = f". {shlex.quote(f'{programs}/activate')} && "
     return _in(folder, start + "".join(f"{name}={value} " for name, value in env.items()) + text)
+
+
+def _is_javascript(chosen: Chosen, choice: Choice) -> bool:
+    found = (reached(each, choice.tree, choice.projects) for each in chosen.effects.checks)
+    return any(project.language == "JavaScript" for projects in found for project in projects)
 
 
 def _python_home(chosen: Chosen, choice: Choice) -> str | None:

@@ -1,5 +1,6 @@
 """JavaScript, with npm, pnpm, Yarn, Bun or Deno. None of the installs writes a lock file."""
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -30,7 +31,8 @@ _LINTERS = (
 
 def usual_checks(tree: Tree, workspace: Tree) -> Iterator[str]:
     if not tree.has("package.json"):
-        yield from ("deno lint", "deno test --allow-all")
+        if any(re.search(r"(^|[/._])test\.[jt]sx?$", name) for name in tree.files):
+            yield "deno test --allow-all"
         return
     manager, scripts = _manager(workspace).name, table(tree.json("package.json"), "scripts")
     yield from (f"{manager} run {name}" for name in _LINTERS if name in scripts)

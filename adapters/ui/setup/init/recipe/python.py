@@ -2,7 +2,7 @@
 
 import re
 import shlex
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from posixpath import relpath
 
 import attrs
@@ -50,30 +50,16 @@ _LINTERS = {
 }
 
 
-def hooks_of(tree: Tree) -> dict[str, str]:
-    """Each hook of pre-commit, with the version that it is pinned to, if that shows."""
-    found = {}
-    for path in sorted(each for each in tree.files if each.endswith(".pre-commit-config.yaml")):
-        frozen = dict(re.findall(r"rev: *(\w+) +# frozen: (\S+)", tree.text(path)))
-        for repo in map(table, entries(tree.yaml(path).get("repos"))):
-            revision = str(repo.get("rev"))
-            version = re.fullmatch(r"v?(\d+(\.\d+)+)", frozen.get(revision, revision))
-            for hook in map(table, entries(repo.get("hooks"))):
-                found[str(hook.get("id"))] = version[1] if version else ""
-    return found
-
-
-def usual_checks(tree: Tree, hooks: Iterable[str]) -> Iterator[str]:
-    """`tree` holds the project's own files, and `hooks` are those of pre-commit."""
+def usual_checks(tree: Tree, hooked: Collection[str]) -> Iterator[str]:
+    """`tree` holds the project's own files, and `hooked` names the tools that pre-commit runs."""
     tools = table(tree.toml("pyproject.toml"), "tool")
     sections = tree.ini("setup.cfg") | tree.ini("tox.ini")
-    hooked = {hook.removesuffix("-check") for hook in hooks}
     for command, (name, *files) in _LINTERS.items():
         if not (name in tools or name in sections or name in hooked or tree.tracked(*files)):
             continue
         if name == "ruff":
             yield "ruff check --no-fix ." if ruff_fixes(tree) else command
-            if "ruff-format" in hooked or "format" in table(tools, "ruff"):
+            if "ruff format" in hooked or "format" in table(tools, "ruff"):
                 yield "ruff format --check ."
         elif name == "mypy":
             configs = (tools, sections, *map(tree.ini, files))
@@ -127,8 +113,8 @@ def set_up(
     for call in installs:
         wanted.take(call, tree, folder)
     extras, groups = _extras(tree), _groups(tree)
-    wanted.extras = [name for name in wanted.extras if name in extras] or _for_tests(extras)
-    wanted.groups = [name for name in wanted.groups if name in groups] or _for_tests(groups)
+    wanted.extras = _for_checks(extras, wanted.extras)
+    wanted.groups = _for_checks(groups, wanted.groups)
     is_poetry = tree.has("poetry.lock") or (
         bool(table(project, "tool", "poetry")) and not tree.has("uv.lock")
     )
@@ -244,10 +230,10 @@ def _groups(tree: Tree) -> dict[str, list[str]]:
     return found | {name: list(table(group, "dependencies")) for name, group in of_poetry}
 
 
-def _for_tests(names: Iterable[str]) -> list[str]:
+def _for_checks(declared: Collection[str], in_ci: Iterable[str]) -> list[str]:
     """`dev` tends to hold much else, so it is only the second choice."""
-    known = set(names)
-    return [name for name in _FOR_TESTS if name in known] or sorted(known & {"dev"})
+    chosen = [name for name in (*in_ci, *_FOR_TESTS) if name in declared]
+    return chosen or ["dev"] * ("dev" in declared)
 
 
 def _name(requirement: str) -> str:
