@@ -1,7 +1,8 @@
-"""A scripted Messages API on loopback, which the real Claude Code takes for its model."""
+"""A scripted API on loopback, which the real Claude Code and Codex take for their model."""
 
 import json
 import re
+import shlex
 import threading
 import time
 import traceback
@@ -10,9 +11,12 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import count
 from pathlib import Path
 
+from tests.standins import responses
+
 API_KEY = "sk-ant-dummy-key-for-the-scripted-model"
 INPUT_TOKENS = 20_000
 OUTPUT_TOKENS = 10
+REPORT = "mcp__huntaway__report"
 
 HEADING = re.compile(r"^\[huntaway (\d+)\] ([a-z-]+)(?: #(\d+))?$", re.MULTILINE)
 TYPED_LINE = re.compile(r"\[huntaway (\d+)\] Run `(.+?)`")
@@ -32,6 +36,7 @@ class Turn:
     text: str
     cwd: Path
     session_id: str
+    assistant: str = "claude"
 
 
 @dataclass(frozen=True)
@@ -63,7 +68,7 @@ def read(path):
 
 
 def report(**arguments):
-    return ToolCall("mcp__huntaway__report", arguments)
+    return ToolCall(REPORT, arguments)
 
 
 def usage_limit(resets_at):
@@ -124,6 +129,8 @@ class ScriptedModel:
         self.requests = []
         self._actions = {}
         self._fetched = set()
+        self._reporters = {}  # the command of each session that has no report tool
+        self._threads = set()  # the sessions that are Codex's
         self._folders = {}
         self._errors = []
         self._ids = count(1)
@@ -153,10 +160,24 @@ class ScriptedModel:
                     self._folders[session_id] = Path(folder[1])
                 else:
                     self.results[block["tool_use_id"]] = result
-        texts = list(_texts(heard))
+        return self._next_action(session_id, list(_texts(heard)))
+
+    def answer_codex(self, session_id, request):
+        if responses.is_side_request(request):
+            return None
+        self.requests.append(request)
+        texts, results, cwd = responses.heard_in(request)
+        self.results |= results
+        self._threads.add(session_id)
+        self._folders[session_id] = Path(cwd)
+        return self._next_action(session_id, [*texts, *results.values()])
+
+    def _next_action(self, session_id, texts):
         for id_, command in TYPED_LINE.findall("\n".join(texts)):
             if (session_id, id_) not in self._fetched:
                 self._fetched.add((session_id, id_))
+                if REPORT not in json.dumps(self.requests[-1]):
+                    self._reporters[session_id] = command.replace(" message ", " session-report ")
                 return bash(command)
         headings = [found for text in texts if (found := HEADING.search(text))]
         if not headings:
@@ -175,13 +196,17 @@ class ScriptedModel:
     def _play(self, heading, cwd, session_id):
         id_, kind, ticket = heading.groups()
         text = heading.string[heading.start() :]
-        turn = Turn(int(id_), kind, ticket and int(ticket), text, cwd, session_id)
+        assistant = "codex" if session_id in self._threads else "claude"
+        turn = Turn(int(id_), kind, ticket and int(ticket), text, cwd, session_id, assistant)
         self.turns.append(turn)
         try:
             for action in self.script(turn) or ():
                 if isinstance(action, ToolCall) and "file_path" in action.input:
                     path = str(cwd / action.input["file_path"])
                     action = replace(action, input=action.input | {"file_path": path})
+                elif session_id in self._reporters and getattr(action, "name", "") == REPORT:
+                    said = shlex.quote(json.dumps(action.input))
+                    action = bash(f"printf %s {said} | {self._reporters[session_id]}")
                 yield action
         except Exception:
             self._errors.append(traceback.format_exc())
@@ -200,11 +225,27 @@ def _texts(content):
 
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
-        model = self.server.model
         request = json.loads(self.rfile.read(int(self.headers["content-length"])))
-        if self.path.partition("?")[0] != "/v1/messages":
-            self._refuse(Refusal(404, "not_found_error", "Not found"))
+        match self.path.partition("?")[0]:
+            case "/v1/messages":
+                self._answer_claude(self.server.model, request)
+            case "/v1/responses":
+                self._answer_codex(self.server.model, request)
+            case _:
+                self._refuse(Refusal(404, "not_found_error", "Not found"))
+
+    def _answer_codex(self, model, request):
+        action = model.answer_codex(self.headers["thread-id"], request)
+        if isinstance(action, Refusal):
+            status, error, headers = responses.refusal_for(action)
+            self._send(status, "application/json", json.dumps({"error": error}), headers)
             return
+        usage = {"input_tokens": INPUT_TOKENS, "output_tokens": OUTPUT_TOKENS}
+        events = responses.events(action, usage, model.next_id)
+        stream = "".join(f"data: {json.dumps(event)}\n\n" for event in events)
+        self._send(200, "text/event-stream", stream, responses.window())
+
+    def _answer_claude(self, model, request):
         action = model.answer(self.headers.get("x-claude-code-session-id", ""), request)
         if isinstance(action, Refusal):
             self._refuse(action)

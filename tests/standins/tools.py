@@ -1,4 +1,4 @@
-"""The real programs that live tests run. Claude Code and gh are only ever the project's own."""
+"""The real programs that live tests run. Only herdr may be other than the project's own copy."""
 
 import os
 import shutil
@@ -14,7 +14,7 @@ HUNTAWAY = BIN / "huntaway"
 
 
 def tool(name):
-    """`claude` or `gh`. Without it the test is skipped, or fails where tools are required."""
+    """`claude`, `codex` or `gh`. Without it the test is skipped, or fails if it is required."""
     if not (TOOLS / name).exists():
         stop = pytest.fail if os.environ.get("HUNTAWAY_REQUIRE_TOOLS") else pytest.skip
         stop(f"{name} is not installed for the tests: run .ci/tools")

@@ -3,5 +3,6 @@
 # By `sessions.kind`, which is also herdr's name for the program: the class that implements `Kind`.
 KINDS = {
     "claude": "adapters.ports.assistant.claude.kind:ClaudeCode",
+    "codex": "adapters.ports.assistant.codex.kind:Codex",
 }
 ANY_OTHER = "adapters.ports.assistant.plain.kind:Plain"

@@ -7,12 +7,11 @@ from pathlib import Path
 from actors.base.config import SessionRole
 from adapters.ports.assistant.claude import own_settings
 from adapters.ports.assistant.core.confinement import WRITING_ROLES, Reach
-from adapters.ports.assistant.core.reading import GIT_VERBS
+from adapters.ports.assistant.core.reading import COMMITTING_VERBS, GIT_VERBS
 from adapters.project.attachments import ATTACHMENTS
 from adapters.project.home import SPECS
 from adapters.project.outputs import OUTPUTS
 
-_COMMITTING = ("add", "rm", "mv", "restore", "commit", "rebase")
 _OPERATING = tuple(
     f"mcp__huntaway__{tool}"
     for tool in ("inbox", "show", "status", "pass_on", "items_read", "runs_read")
@@ -73,7 +72,7 @@ def narrow(
         allow.append(f"Read(/{_literal_path(cwd.resolve().parents[1] / SPECS)}/**)")
     if role in WRITING_ROLES:
         allow.append(f"Edit(/{_literal_path(cwd.resolve())}/**)")
-        commands += [f"git {verb}" for verb in _COMMITTING]
+        commands += [f"git {verb}" for verb in COMMITTING_VERBS]
         commands += ["GIT_EDITOR=true git rebase", "git -c core.editor=true rebase"]
     if role in (*WRITING_ROLES, "reviewer"):
         commands += [_literal(part) for command in verify for part in _parts(command)]

@@ -97,7 +97,7 @@ async def await_clear(monitor: LaunchMonitor, mail: Mail, cause: TroubleCause) -
 
 async def try_again(monitor: LaunchMonitor, mail: Mail, *, types: bool) -> None:
     monitor.folder.record(Retried(mail.posted.message))
-    if not types:
+    if not (types and monitor.kind.is_typed_to):
         return
     seen, watch = await monitor.look(), ScreenWatch(monitor)
     is_due = seen.pane and mail in seen.history.unread and _is_idle(seen, monitor.timeouts)
@@ -126,6 +126,8 @@ async def _next_move(watch: ScreenWatch, mail: Mail, seen: Observation) -> Messa
     if history.dialogs:
         is_open = seen.pane != "working" and seen.status != "busy"
         return Troubled("prompt") if is_open and seen.has_stood(monitor.timeouts.dialog) else None
+    if route and not monitor.kind.is_typed_to:
+        return replace(_unread(await watch.read(), mail, seen, monitor.folder), fix="")
     stopped = history.stopped
     is_lines_turn = mail.typed and stopped and stopped.at > mail.sent_at
     if stopped and is_lines_turn and (trouble := trouble_of(monitor, stopped)):
@@ -190,7 +192,8 @@ def _due_route(mail: Mail, seen: Observation, monitor: LaunchMonitor) -> Route |
     told_to_end_at = history.told_to_end_at
     if told_to_end_at and not seen.has_passed(timeouts.ending, since=told_to_end_at):
         return None  # or the model would read "end your turn" and a new step in one breath
-    has_inbox = started and started.inbox and not (history.is_resuming or mail.refusals("inbox"))
+    is_given_up = monitor.kind.is_typed_to and mail.refusals("inbox")
+    has_inbox = started and started.inbox and not (history.is_resuming or is_given_up)
     if has_inbox and not mail.sent:
         return "inbox"  # it holds a message until the session can read it
     if not _is_idle(seen, timeouts):
@@ -204,7 +207,8 @@ def _due_route(mail: Mail, seen: Observation, monitor: LaunchMonitor) -> Route |
         waits = {"inbox": timeouts.inbox if has_inbox else 0, "typing": timeouts.typing}
         if not seen.has_passed(waits[mail.sent[-1]], since=idle_since):
             return None
-    return "inbox" if has_inbox and len(mail.sent) < INBOX_ATTEMPTS else "typing"
+    is_retried = not monitor.kind.is_typed_to and mail.retried_at > mail.sent_at
+    return "inbox" if has_inbox and (len(mail.sent) < INBOX_ATTEMPTS or is_retried) else "typing"
 
 
 def _is_being_fetched(mail: Mail, seen: Observation, timeouts: Timeouts) -> bool:

@@ -45,6 +45,7 @@ class Kind(ABC):
     # Whether it writes `events` to its launch's log, and reports by tool and not by command.
     has_hooks: ClassVar[bool]
     tells_cost: ClassVar[bool] = False  # in its `spending` and `usage`
+    is_typed_to: ClassVar[bool] = True  # where it has no inbox, or that fails
     denial_hints: ClassVar[DenialHints] = DenialHints()
 
     def __init__(self, name: str) -> None:

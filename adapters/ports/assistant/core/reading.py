@@ -2,6 +2,7 @@
 
 import re
 import shlex
+from collections.abc import Container
 from itertools import groupby
 
 GIT_VERBS = (
@@ -15,13 +16,15 @@ GIT_VERBS = (
     "merge-base",
     "rev-parse",
 )
+COMMITTING_VERBS = ("add", "rm", "mv", "restore", "commit", "rebase")
 
 _PROGRAMS = ("cat", "echo", "grep", "head", "ls", "pwd", "rg", "tail", "wc")
 _BETWEEN_COMMANDS = ("|", "&&", "||", ";")
 _MAY_WRITE = re.compile(r"[>`\n]|[$<]\(|\s(--output|--pre|--open-files-in-pager|-O)")
 
 
-def only_reads(command: str) -> bool:
+def only_reads(command: str, git_verbs: Container[str] = GIT_VERBS) -> bool:
+    """But for what git does under those verbs."""
     lexer = shlex.shlex(command, posix=True, punctuation_chars=True)
     lexer.whitespace_split, lexer.commenters = True, ""
     try:
@@ -31,8 +34,8 @@ def only_reads(command: str) -> bool:
     if _MAY_WRITE.search(command) or "&" in words:
         return False
     parts = groupby(words, _BETWEEN_COMMANDS.__contains__)
-    return all(_is_reader(*part) for is_between, part in parts if not is_between)
+    return all(_is_reader(git_verbs, *part) for is_between, part in parts if not is_between)
 
 
-def _is_reader(program: str, verb: str = "", *_: str) -> bool:
-    return program in _PROGRAMS or (program == "git" and verb in GIT_VERBS)
+def _is_reader(git_verbs: Container[str], program: str, verb: str = "", *_: str) -> bool:
+    return program in _PROGRAMS or (program == "git" and verb in git_verbs)

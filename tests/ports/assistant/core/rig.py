@@ -72,7 +72,7 @@ class Rig:
         self.restart()
 
     def settings(self):
-        tools = Tools(claude=str(TOOLS / "claude"))
+        tools = Tools(claude=str(TOOLS / "claude"), codex=str(TOOLS / "codex"))
         setup = Setup(Repo("main"), tools, confinement=self.confinement)
         return Settings(Config(verify=VerifySettings(commands=(VERIFY,))), setup)
 

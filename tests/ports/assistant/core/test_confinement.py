@@ -101,7 +101,15 @@ class Claude:
         return claude.launched(rig, claude.by_id(actions), role, settings=own)
 
 
-@pytest.fixture(params=[Claude], ids=["claude"])
+class Codex(Claude):
+    allowed = {"network": ("localhost",)}  # noqa: RUF012 (for the dev server)
+
+    def launched(self, rig, actions, role):
+        own = {"sandbox_mode": "danger-full-access"}
+        return claude.launched(rig, claude.by_id(actions), role, settings=own, kind="codex")
+
+
+@pytest.fixture(params=[Claude, Codex], ids=["claude", "codex"])
 def kind(request, rig):
     shop.open_shop(rig, **request.param.allowed)
     return request.param()
