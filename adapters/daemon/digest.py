@@ -32,7 +32,9 @@ def read_digest(home: Home, since: int | None) -> Digest:
     tallies = read_tallies(home, state)
     since = default_since(tallies, now) if since is None else since
     history, running = _history(home, since), is_locked(home)
-    return digest_of(state, tallies, history, since, now, running=running, unticked=_unticked(home))
+    return digest_of(
+        state, tallies, history, since, now, running=running, unticked=unticked_in(home)
+    )
 
 
 async def digest_port(home: Home, request: Message) -> Message:
@@ -49,7 +51,7 @@ async def digest_port(home: Home, request: Message) -> Message:
     return DigestText(Scrubber(os.environ)(text, len(text)))
 
 
-def _unticked(home: Home) -> Iterator[Unticked]:
+def unticked_in(home: Home) -> Iterator[Unticked]:
     for path, task in PlanTracker(home).unticked():
         is_inside = path.is_relative_to(home.repository)
         file = str(path.relative_to(home.repository) if is_inside else path)

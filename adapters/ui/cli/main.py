@@ -17,7 +17,7 @@ _GROUPS = {
         "demo": ("console", "anyone", "Try it on a simulated run; nothing is written"),
         "init": ("maintenance", "anyone", "Write huntaway.toml for this repository"),
         "doctor": ("doctor", "anyone", "Check the tools, the config and your tests"),
-        "run": ("run", "user", "Run a plan file, a GitHub milestone, or issues"),
+        "run": ("run", "user", "Run a task list, a plan, a milestone, or issues"),
         "console": ("console", "user", "Answer, watch and steer, on one screen"),
         "review": ("review", "user", "Go through the changes that wait for your word"),
         "digest": ("digest", "anyone", "Sum up what landed, was decided and waits for you"),

@@ -158,7 +158,7 @@ def simulate(
     exhaustive: bool,
     scenarios: tuple[str, ...],
 ) -> None:
-    """Run a plan in simulated time, and tell what happened.
+    """Run a plan or a task list in simulated time, and tell what happened.
 
     PLAN is a plan file or issues saved from gh. With none, a bundled example runs. The exit code
     is 0 if every promise held, 1 if one broke, and 2 for bad input.

@@ -48,7 +48,7 @@ SPEC_KIT = """\
 - [ ] T008 [US1] Lend a book
 
 ## Phase 3: User Story 2 - Search (Priority: P2)
-- [ ] T009 [US2] Search by title
+- [~] T009 [US2] Search by title
 - [ ] T010 [US2] Show results (depends on T005, T011)
 - [ ] T011 [US2] Rank results
 
@@ -278,7 +278,7 @@ def test_task_master_keeps_dependencies_and_sub_tasks(save, tagged):
     parts = [task(1, status="done"), task(2, 1, "4.1", details="Use src/b.py")]
     tasks = [
         task(1, status="done"),
-        task(2, 1, priority="high", testStrategy="Run it"),
+        task(2.0, 1, priority="high", testStrategy="Run it"),
         task("3", "2", subtasks=parts),
         task(4, status="deferred"),
         task(5, status="cancelled"),
@@ -315,6 +315,7 @@ def test_of_several_tags_the_current_one_runs(save):
         ("a.md", "- [ ] T001 A (after T002)\n- [ ] T002 B (after T001)", "cycle.*T001 -> T002"),
         ("a.jsonl", lines(bead("b-1"), bead("b-1", "closed")), "b-1 is there twice"),
         ("a.jsonl", lines(bead("b-1", priority=9)), "b-1, priority: unknown value 9"),
+        ("a.jsonl", lines(bead("b-1") | {"dependencies": [{}]}), "no `depends_on_id`"),
         ("a.json", {"tasks": [task(1), task(1)]}, "two tasks have the id 1"),
         ("a.json", {"tasks": [task(1, 9)]}, "task 1: it depends on '9', which does not exist"),
     ],

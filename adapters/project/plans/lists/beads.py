@@ -89,7 +89,9 @@ def _bead(own_id: str, record: Record, place: Place) -> _Bead:
     links: defaultdict[str, list[str]] = defaultdict(list)
     for entry in as_list(record.get("dependencies", [])):
         link = as_record(entry, place.key("dependencies"))
-        other = as_id(link.get("depends_on_id", link.get("id")), place.key("dependencies"))
+        if (named := link.get("depends_on_id", link.get("id"))) is None:
+            raise place.error("a dependency has no `depends_on_id`, so it may point either way")
+        other = as_id(named, place.key("dependencies"))
         links[str(link.get("type", link.get("dependency_type", "blocks")))].append(other)
     blockers = tuple(other for kind in _BLOCKING for other in links[kind])
     kind = text_of(record, "issue_type", place)

@@ -143,7 +143,8 @@ def _sections(
     for index, (level, headings, span) in enumerate(starts):
         later = (starts[each] for each in range(index + 1, len(starts)))
         end = next((other.start for depth, _, other in later if depth <= level), len(lines))
-        yield Section(headings, "\n".join(lines[span.stop : end]).strip().removesuffix("\n---"))
+        text = "\n".join(lines[span.stop : end]).strip()
+        yield Section(headings, text.removesuffix("\n---").rstrip())
 
 
 def _boxes_in(

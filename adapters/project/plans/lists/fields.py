@@ -18,6 +18,8 @@ def as_record(value: object, place: Place) -> Record:
 def as_id(value: object, place: Place) -> str:
     if isinstance(value, bool) or not isinstance(value, str | int | float):
         raise wrong_value("a task's id", value, place)
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
     return as_text(str(value), place, MAX_ID).strip()
 
 

@@ -40,13 +40,14 @@ def read_kiro(page: Page, path: Path, place: Place) -> TaskList:
         waits = _in_waves(waves, leaves)
     else:
         waits = one_by_one(in_steps((each, _step_of(boxes[each], tasks[each])) for each in leaves))
+    required = [task.is_ticket and task.state == "open" for task in tasks]
     strays = dict.fromkeys(
         box.headings[-1:] for box in page.boxes if box.headings not in homes and not box.mark
     )
     return TaskList(
         "Kiro spec",
         specs.name_of(path),
-        with_blockers(tasks, waits),
+        with_blockers(tasks, [waits], required, place),
         specs.documents(
             path.parent, (*specs.beside(path, "requirements.md", "bugfix.md", "design.md"), path)
         ),

@@ -7,6 +7,9 @@ from itertools import groupby
 import attrs
 
 from adapters.project.plans.lists.model import ListedTask
+from adapters.support.reading.place import Place
+
+MAX_LINKS = 1_000_000
 
 Waits = Mapping[int, Collection[int]]  # by position in the list
 
@@ -46,8 +49,12 @@ def needed_first(count: int, stated: Waits) -> dict[int, int]:
     return order
 
 
-def with_blockers(tasks: Sequence[ListedTask], *all_waits: Waits) -> tuple[ListedTask, ...]:
-    """Each task waits for the nearest open ones before it, also across those that are not open."""
+def with_blockers(
+    tasks: Sequence[ListedTask], all_waits: Sequence[Waits], awaited: Sequence[bool], place: Place
+) -> tuple[ListedTask, ...]:
+    """Each task waits for the nearest ones before it that are `awaited`, across all others."""
+    if sum(len(others) for waits in all_waits for others in waits.values()) > MAX_LINKS:
+        raise place.error(f"its order makes more blockers than the limit of {MAX_LINKS:,}")
     graph = {
         position: {other for waits in all_waits for other in waits.get(position, ())} - {position}
         for position in range(len(tasks))
@@ -57,20 +64,20 @@ def with_blockers(tasks: Sequence[ListedTask], *all_waits: Waits) -> tuple[Liste
     except graphlib.CycleError:
         nearest = graph  # `check_list` refuses it, and names the tasks
     else:
-        nearest = _nearest(order, graph, [t.state == "open" and not t.is_group for t in tasks])
+        nearest = _nearest(order, graph, awaited)
     return tuple(
         attrs.evolve(task, after=(*task.after, *sorted(nearest[position])))
         for position, task in enumerate(tasks)
     )
 
 
-def _nearest(order: list[int], graph: Waits, is_open: list[bool]) -> dict[int, set[int]]:
+def _nearest(order: list[int], graph: Waits, awaited: Sequence[bool]) -> dict[int, set[int]]:
     nearest: dict[int, set[int]] = {}
     behind: dict[int, int] = {}  # all that each waits for, as a set of bits
     for position in order:
         direct: set[int] = set()
         for other in graph[position]:
-            direct |= {other} if is_open[other] else nearest[other]
+            direct |= {other} if awaited[other] else nearest[other]
         implied = 0
         for other in direct:
             implied |= behind[other]

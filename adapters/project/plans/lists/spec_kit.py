@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import groupby, takewhile
 from pathlib import Path
 
@@ -66,10 +66,11 @@ def read_spec_kit(page: Page, path: Path, place: Place) -> TaskList:
     tasks = [_task(box) for box in boxes]
     lines = _dependency_lines(page)
     stated = _stated(tasks, lines, place)
+    waits = stated, _implied(boxes, stated, lines)
     return TaskList(
         "spec-kit list",
         specs.name_of(path),
-        with_blockers(tasks, stated, _implied(boxes, stated, lines)),
+        with_blockers(tasks, waits, [task.is_left for task in tasks], place),
         specs.documents(path.parent, (*specs.beside(path, *_SPECS), path)),
         advice=_ADVICE,
         left_out=tuple(f"the boxes with no id under {describe(heading)}" for heading in strays),
@@ -195,7 +196,7 @@ class _Phase:
 
 def _implied(boxes: Sequence[Box], stated: Waits, lines: list[str]) -> Waits:
     order = needed_first(len(boxes), stated)
-    waits: dict[int, set[int]] = {}
+    waits: dict[int, Collection[int]] = {}
     shared: list[int] = []  # the last step before the present run of stories
     stories: list[_Phase] = []
     for heading, positions in groupby(order, key=lambda each: _phase_of(boxes[order[each]])):
@@ -205,7 +206,7 @@ def _implied(boxes: Sequence[Box], stated: Waits, lines: list[str]) -> Waits:
         phase = _Phase(heading, in_steps(keys))
         needed = _stories_before(phase, stories, lines) if phase.stories else stories
         first_after = [*shared, *(each for story in needed for each in story.steps[-1])]
-        waits |= {at: set(after) for at, after in one_by_one(phase.steps, first_after).items()}
+        waits |= one_by_one(phase.steps, first_after)
         shared, stories = (shared, [*stories, phase]) if phase.stories else (phase.steps[-1], [])
     return waits
 
