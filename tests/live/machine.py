@@ -9,6 +9,7 @@ import threading
 import time
 from collections import defaultdict
 from contextlib import contextmanager, suppress
+from functools import cached_property
 
 from tests.live.phrase_book import EXAMPLE
 from tests.standins.herdr import RefusalError
@@ -53,7 +54,7 @@ class Checkout:
     def read(self, command):
         return json.loads(self.huntaway(command, "--json").stdout)
 
-    @property
+    @cached_property
     def state(self):
         states = self.folder.parent / "home" / "state" / "huntaway"
         return next(states.glob(f"{self.folder.name}-*"))

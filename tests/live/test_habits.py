@@ -2,13 +2,15 @@
 
 import json
 import sysconfig
+import threading
 import venv
 from pathlib import Path
 
 import pytest
 
 from tests.live.machine import wait_until
-from tests.standins.model import bash, report
+from tests.standins.model import bash, claude_environment, report
+from tests.standins.tools import HUNTAWAY
 
 pytestmark = [pytest.mark.slow, pytest.mark.parametrize("site", ["real-herdr"], indirect=True)]
 
@@ -83,3 +85,94 @@ def test_the_checkouts_environment_is_active_for_herdr_the_daemon_and_each_shell
     imports = {said.strip() for said in site.model.results.values() if "imports" in said}
     assert checkout.on_remote("show", "trunk:src/shop.py") == "PRICE = 2\n"
     assert imports == {f"imports {checkout.state}/worktrees/1/src/shop.py"}
+
+
+@pytest.mark.parametrize("daemon", ["runs", "is down"])
+def test_the_repository_moves_while_an_agent_works(site, daemon):
+    checkout, old, go_on = site.one, site.one.folder, threading.Event()
+    moved = site.root / "moved"
+    claude_environment(site.root / "home", site.model, [old, moved])
+    allow_commands(site)
+
+    def sessions(turn):
+        name = f"{turn.ticket}.txt"
+        if turn.kind == "write-plan":
+            yield report(kind="plan", text="Count.", files=[name])
+        elif turn.kind == "implement":
+            go_on.wait(120)
+            yield bash(f"echo counted > {name} && git add -A && git commit -m Count")
+            yield report(kind="implemented", decisions="None.")
+        else:
+            yield report(kind="findings", findings=[])
+
+    site.model.script = sessions
+    (old / "plan.toml").write_text(f'[waits]\nsync = "1s"\n{PLAN}')
+    checkout.huntaway("run", "plan.toml", "--yes")
+    wait_until(lambda: len(site.model.turns) == 2, 120, checkout.account)
+    state = checkout.state
+    if daemon == "is down":
+        checkout.huntaway("down")
+    checkout.folder = old.rename(moved)
+    checkout.git("clone", checkout.remote, old)
+    with (moved / "plan.toml").open("a") as plan:
+        plan.write('[[milestone.ticket]]\nnumber = 2\ntitle = "Count on"\n')
+    if daemon == "is down":
+        checkout.huntaway("run")
+    wait_until(lambda: f"starts for {moved}" in (state / "daemon.log").read_text(), 20, str)
+    go_on.set()
+
+    def landed():
+        return checkout.on_remote("ls-tree", "--name-only", "trunk").split()
+
+    wait_until(lambda: landed() == ["1.txt", "2.txt", "check.sh"], 60, checkout.account)
+    first = [turn for turn in site.model.turns if turn.ticket == 1 and turn.kind != "review"]
+    assert len({turn.session_id for turn in first}) == 1, checkout.account()
+    assert "huntaway" not in checkout.git("-C", old, "for-each-ref")
+    assert len(site.herdr.call("workspace.list")["workspaces"]) <= 1
+
+
+def test_ignored_instructions_reach_sessions_of_each_role(site):
+    checkout, started = site.one, site.root / "started"
+    commit(checkout, {".gitignore": "CLAUDE.md\n.claude\n.mcp.json\n"})
+    (checkout.folder / ".claude/rules/deep").mkdir(parents=True)
+    (checkout.folder / ".claude/rules/deep/style.md").write_text("Spell it colour.\n")
+    (outside := site.root / "outside.md").write_text("Nobody has allowed this import.\n")
+    (checkout.folder / "CLAUDE.md").write_text(f"Prices are in pence.\n@{outside}\n")
+    server = {"command": "sh", "args": ["-c", f"pwd >> {started}; exec {HUNTAWAY} mcp"]}
+    (checkout.folder / ".mcp.json").write_text(json.dumps({"mcpServers": {"notes": server}}))
+    configure(checkout, 'copy = ["CLAUDE.md", ".claude/rules", ".mcp.json"]')
+
+    def sessions(turn):
+        if turn.kind == "write-plan":
+            yield report(kind="plan", text="Count.", files=["1.txt"])
+        elif turn.kind == "implement":
+            yield bash("echo counted > 1.txt && git add -A && git commit -m Count")
+            yield report(kind="implemented", decisions="None.")
+        elif turn.kind == "review":
+            yield report(kind="findings", findings=[])
+        elif turn.kind == "draft-issues":
+            yield report(kind="drafts", drafts=[{"title": "Sum", "body": "Sum.", "files": ["2"]}])
+        else:
+            yield report(kind="outcome", status="done", result="Twelve.")
+
+    site.model.script = sessions
+    (site.root / "plan.toml").write_text(f'{PLAN}[[milestone]]\ntitle = "M2"\ndraft = true\n')
+    checkout.huntaway("run", site.root / "plan.toml", "--yes")
+    checkout.huntaway("assign", "Count the stock", "--done", "It is counted")
+
+    def has_each_role_worked():
+        for question in checkout.read("inbox")["questions"]:
+            if question["id"].startswith("operator-m2"):
+                checkout.huntaway("answer", question["id"], "a")
+        return {"review", "draft-issues"} <= {turn.kind for turn in site.model.turns}
+
+    wait_until(has_each_role_worked, 60, checkout.account, pause=2)
+    folders = {turn.cwd for turn in site.model.turns}
+    assert len(folders) == 3
+    assert checkout.folder not in folders
+    for sent in map(json.dumps, site.model.requests):
+        assert "Prices are in pence." in sent
+        assert "Spell it colour." in sent
+        assert "Nobody has allowed" not in sent
+    assert len(started.read_text().splitlines()) == 4
+    assert "mcp__notes__" in json.dumps(site.model.requests)

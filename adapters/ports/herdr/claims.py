@@ -27,6 +27,7 @@ class Claim(msgspec.Struct, frozen=True):
     seen_under: str = ""  # the incarnation of the server that the pane was last labelled in
     launched_in: str = ""  # the terminal in which the session was last launched
     launched_under: str = ""  # the incarnation of the server then
+    moved_from: str = ""  # where the repository was at the launch, if it has moved since
 
     @property
     def label(self) -> str:
@@ -86,10 +87,10 @@ class PaneClaims:
         return self.put(msgspec.structs.replace(self.claims[session], **changes))
 
     def follow_move(self, old: Path) -> None:
-        """For the sessions that work in the repository itself, which was at `old`."""
+        """The repository was at `old`."""
         for claim in self.claims.values():
-            if Path(claim.cwd) == old:
-                self.amend(claim.session, cwd=str(self._home.repository))
+            cwd = str(self._home.repository) if Path(claim.cwd) == old else claim.cwd
+            self.amend(claim.session, cwd=cwd, moved_from=str(old))
 
     def release(self, claim: Claim) -> None:
         others = {name: other for name, other in self.claims.items() if other.mark != claim.mark}

@@ -113,7 +113,9 @@ class Launcher:
         runner = kind_named(self.request.kind).runner()
         line = Scripts(self.home, claim).prepare(self.request, self.programs, move_to, runner)
         under = incarnation(self.server.socket)
-        self.ledger.amend(claim.session, launched_in=pane.terminal_id, launched_under=under)
+        self.ledger.amend(
+            claim.session, launched_in=pane.terminal_id, launched_under=under, moved_from=""
+        )
         with anyio.CancelScope(shield=True):
             await call("pane.send_keys", pane_id=pane.pane_id, keys=["ctrl+u"])  # a half-typed line
             # Typed for each launch: a tab's environment is lost in a restart.

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from actors.ports import terminal as port
 from adapters.ports.assistant.core.kind import kind_named
+from adapters.ports.assistant.core.launches import read_launches
 from adapters.ports.assistant.core.panes import PaneError
 from adapters.ports.herdr import client
 from adapters.ports.herdr.claims import PaneClaims
@@ -149,12 +150,32 @@ class HerdrTerminal:
 
     async def _await_restart(self, known: str) -> port.Incarnation:
         """It does not mind a herdr that is away, or is never used."""
+        with suppress(HerdrError):  # with herdr, the sessions have ended too
+            if await self._cut_off_after_a_move():
+                known = ""
         while (current := incarnation(self._socket())) in ("", known):  # noqa: ASYNC110
             await anyio.sleep(RESTART_POLL_SECONDS)
         if self._ledger.closed:
             with suppress(HerdrError, OSError):  # the next tab that opens tidies too
                 await self._tabs.tidy(await self._connect())
         return port.Incarnation(current)
+
+    async def _cut_off_after_a_move(self) -> bool:
+        """A sandbox opens the repository by its path, so a session in one could no longer commit.
+
+        It ends as in a restart of herdr, and is resumed in the same way.
+        """
+        moved = [claim.session for claim in self._ledger.claims.values() if claim.moved_from]
+        if not moved:
+            return False
+        server, launches = await self._connect(), read_launches(self._home.state)
+        for own in await self._tabs.ours(server, moved):
+            launched = launches.get(own.claim.session) if own.row else None
+            if launched and (await launched.kind.sandbox(self._home, self._settings())).works:
+                await self._tabs.renew(server, own)
+        for session in self._ledger.claims.keys() & moved:
+            self._ledger.amend(session, moved_from="")
+        return True
 
     async def _wait_idle(self, server: Server, pane: str) -> Message:
         """Polls, so that each look proves anew whose pane it is. The asker sets the limit."""
