@@ -26,6 +26,7 @@ _CODE_PLACES = ("PATH", "LIB", "_LIBS", "BIN", "GEM_HOME", "_TARGET_DIR")
 _NOT_THE_PROJECTS = ("CLAUDE_", "CODEX_", "GH_", "GIT_", "HERDR_", "HUNTAWAY_", "XDG_")
 # They may be installed in the environment that goes, and none leads to the checkout's code.
 _NEEDED_BY_SESSIONS = ("huntaway", "node", "git", "git-crypt", "git-lfs", "gh", "bwrap", "socat")
+_OWN_PACKAGES = ("actors", "adapters", "runtime")
 
 
 def for_worktree(env: Mapping[str, str], checkout: Path, worktree: Path) -> dict[str, str]:
@@ -108,6 +109,12 @@ class _Places:
         return any(os.fsencode(self._checkout) in file.read_bytes() for file in files)
 
 
+def _hides_huntaway(folder: Path) -> bool:
+    """A session's hooks and tools would import the project's package for huntaway's own."""
+    files = (f"{name}{end}" for name in _OWN_PACKAGES for end in (".py", "/__init__.py"))
+    return any((folder / file).exists() for file in files)
+
+
 def _print_changes(checkout: str, worktree: str, launchers: str, program: str) -> None:
     own = for_worktree(os.environ, Path(checkout), Path(worktree))
     for name in (program, *_NEEDED_BY_SESSIONS):
@@ -119,6 +126,10 @@ def _print_changes(checkout: str, worktree: str, launchers: str, program: str) -
             )
             launcher.chmod(0o700)
     own["PATH"] = os.pathsep.join((launchers, own["PATH"]))
+    if "PYTHONPATH" in own:
+        entries = own["PYTHONPATH"].split(os.pathsep)
+        kept = (each for each in entries if not _hides_huntaway(Path(worktree, each)))
+        own["PYTHONPATH"] = os.pathsep.join(kept)
     for name, value in {**os.environ, **own}.items():
         if name.isascii() and name.isidentifier() and own.get(name) != os.environ.get(name):
             line = f"export {name}={shlex.quote(value)}" if name in own else f"unset {name}"

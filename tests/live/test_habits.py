@@ -98,7 +98,7 @@ def test_the_repository_moves_while_an_agent_works(site, daemon):
         name = f"{turn.ticket}.txt"
         if turn.kind == "write-plan":
             yield report(kind="plan", text="Count.", files=[name])
-        elif turn.kind == "implement":
+        elif turn.kind in ("implement", "remind"):  # a confined session is resumed
             go_on.wait(120)
             yield bash(f"echo counted > {name} && git add -A && git commit -m Count")
             yield report(kind="implemented", decisions="None.")

@@ -102,8 +102,11 @@ def test_a_session_loses_the_tabs_environment_but_not_its_program_or_huntaway(tm
     checkout = tmp_path / "it's a shop"
     active = furnish(checkout / ".venv", "pyvenv.cfg", "bin/python", "bin/huntaway", "bin/dog")
     worktree = furnish(tmp_path / "$(the) tree", ".venv/bin/python", ".venv/bin/dog")
-    (active / "bin/dog").write_text('#!/bin/sh\npython; huntaway; echo "$VIRTUAL_ENV|$*"\n')
+    furnish(worktree, "lib/runtime/__init__.py")  # which huntaway's hooks would take for their own
+    script = '#!/bin/sh\npython; huntaway; echo "$VIRTUAL_ENV|$PYTHONPATH|$*"\n'
+    (active / "bin/dog").write_text(script)
     env = {"PATH": f"{active}/bin:{os.defpath}", "VIRTUAL_ENV": str(active)}
+    env["PYTHONPATH"] = f"{checkout}/src:{checkout}/lib"
 
     for _ in range(2):  # as for a second launch in one tab
         start = StartAgent("pane", "agent-m1-1", "dog", ("a b",))
@@ -115,5 +118,5 @@ def test_a_session_loses_the_tabs_environment_but_not_its_program_or_huntaway(tm
         assert said.splitlines() == [
             f"{worktree}/.venv/bin/python",
             f"{active}/bin/huntaway",
-            "|a b",
+            f"|{worktree}/src|a b",
         ]
