@@ -13,7 +13,6 @@ Each line is a word, a session, a ref, a value (zeros for none), and what that w
 
 import os
 import re
-import shlex
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -25,15 +24,6 @@ from runtime import DAY, SECOND
 
 STASH = "refs/stash"
 
-_HOOK = Path(__file__).with_name("session_hook.sh").read_text(encoding="utf-8")
-# git does without `proc-receive` and `push-to-checkout` only if they are missing.
-_HOOKS = (
-    *("applypatch-msg", "pre-applypatch", "post-applypatch", "sendemail-validate"),
-    *("pre-commit", "pre-merge-commit", "prepare-commit-msg", "commit-msg", "post-commit"),
-    *("pre-rebase", "post-rewrite", "post-checkout", "post-merge", "post-index-change"),
-    *("pre-push", "pre-receive", "update", "post-receive", "post-update"),
-    *("pre-auto-gc", "reference-transaction"),
-)
 _VALUE = re.compile(r"[0-9a-f]+")
 
 
@@ -54,7 +44,7 @@ class MoveLog:
 
     @classmethod
     def of(cls, home: Home) -> "MoveLog":
-        return cls(_git_folder(home.repository) / "objects/info/huntaway")
+        return cls(git_folder(home.repository) / "objects/info/huntaway")
 
     @property
     def file(self) -> Path:
@@ -156,60 +146,7 @@ def _settle(moves: list[Move], settled: Move) -> None:
                 return
 
 
-def install(home: Home, session: str, cwd: Path, folder: Path) -> str:
-    """Writes the hooks of one session into `folder`. Gives the shell lines that make git use them.
-
-    They hold in this repository alone, and not in those that its tests make.
-    """
-    log, git = MoveLog.of(home), _git_folder(home.repository)
-    if not (git / "objects").is_dir():
-        return ""
-    log.folder.mkdir(parents=True, exist_ok=True)
-    (folder / "hooks").mkdir(parents=True, exist_ok=True)
-    pattern = re.sub(r"[][*?\\]", r"\\\g<0>", str(git.resolve()))
-    setting = " ".join(
-        f"{_quoted(f'includeIf.gitdir:{each}.path')}={_quoted(str(folder / 'config'))}"
-        for each in (pattern, f"{pattern}/worktrees/*")
-    )
-    is_worktree = cwd.parent == home.state / "worktrees"
-    own = f"refs/heads/huntaway/{cwd.name}" if is_worktree else ""
-    given = {"log": str(log.file), "session": session, "own": own, "setting": setting}
-    head = "".join(f"{name}={shlex.quote(value)}\n" for name, value in given.items())
-    (folder / "hook.sh").write_bytes(os.fsencode(head + _HOOK))
-    for name in _HOOKS:  # not links, through which an installer of hooks would overwrite them all
-        _script(folder / "hooks" / name, f". {shlex.quote(str(folder / 'hook.sh'))}")
-    # git keeps its settings from the other end of a push, even if that is this repository.
-    receiver = f"GIT_CONFIG_PARAMETERS={shlex.quote(setting)} git receive-pack"
-    (folder / "config").write_bytes(
-        os.fsencode(
-            f"[core]\nhooksPath = {_in_config(str(folder / 'hooks'))}\n"
-            f'[remote "."]\nreceivepack = {_in_config(receiver)}\n'
-        )
-    )
-    # The trace also makes git tell its hooks the name of its command.
-    return (
-        f'export GIT_CONFIG_PARAMETERS="${{GIT_CONFIG_PARAMETERS:+$GIT_CONFIG_PARAMETERS }}"'
-        f"{shlex.quote(setting)}\n"
-        f"export GIT_TRACE2_EVENT={shlex.quote(str(log.trace))} GIT_TRACE2_EVENT_BRIEF=1\n"
-        f"export GIT_TRACE2_EVENT_NESTING=1 GIT_TRACE2_PARENT_SID={shlex.quote(session)}"
-    )
-
-
-def _script(path: Path, line: str) -> None:
-    path.write_bytes(os.fsencode(f"#!/bin/sh\n{line}\n"))
-    path.chmod(0o700)
-
-
-def _quoted(text: str) -> str:
-    """As git reads GIT_CONFIG_PARAMETERS, which is stricter than a shell."""
-    return "'" + text.replace("'", r"'\''") + "'"
-
-
-def _in_config(text: str) -> str:
-    return '"' + re.sub(r'["\\]', r"\\\g<0>", text) + '"'
-
-
-def _git_folder(repository: Path) -> Path:
+def git_folder(repository: Path) -> Path:
     """With no git run, since each read of the base looks here."""
     link = repository / ".git"
     if link.is_file():

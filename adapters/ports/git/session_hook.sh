@@ -1,21 +1,31 @@
 # Each hook of a session's git. It notes the moves of refs, and then runs the user's own hook.
 #
-# move_log.py puts these before it: log, session, own (the session's branch), setting (its part of
-# GIT_CONFIG_PARAMETERS). It reads the lines that this writes.
+# session_hooks.py puts these before it: log, config (the file that names these hooks), and setting
+# (the part of GIT_CONFIG_PARAMETERS that includes it). move_log.py reads the lines that it writes.
 
 hook=${0##*/}
+session=${GIT_TRACE2_PARENT_SID%%/*}
 command=${GIT_TRACE2_PARENT_NAME##*/}
 
 # The user's hook sees the user's settings, and what it moves is not the session's doing.
-GIT_CONFIG_PARAMETERS=${GIT_CONFIG_PARAMETERS%%"$setting"*}${GIT_CONFIG_PARAMETERS#*"$setting"}
-GIT_CONFIG_PARAMETERS=${GIT_CONFIG_PARAMETERS# }
+case $GIT_CONFIG_PARAMETERS in *"$setting"*)
+    GIT_CONFIG_PARAMETERS=${GIT_CONFIG_PARAMETERS%%"$setting"*}${GIT_CONFIG_PARAMETERS#*"$setting"}
+    GIT_CONFIG_PARAMETERS=${GIT_CONFIG_PARAMETERS# }
+esac
+place=${GIT_CONFIG_COUNT:-0}
+while [ $((place -= 1)) -ge 0 ]; do
+    if eval "[ \"\$GIT_CONFIG_VALUE_$place\" = \"\$config\" ]"; then
+        export "GIT_CONFIG_VALUE_$place=/dev/null"
+    fi
+done
 unset GIT_TRACE2_EVENT
 theirs=$(git rev-parse --git-path "hooks/$hook")
+[ "$theirs" != "$0" ] || theirs=  # an installer of hooks has taken this folder for the user's
 
 is_watched() {
     case $command:$1 in
-        *:"$own" | *:refs/bisect/* | *:refs/rewritten/* | *:refs/worktree/*) false ;;
-        pack-refs:*) false ;;
+        *:refs/heads/"$HUNTAWAY_BRANCH" | pack-refs:*) false ;;
+        *:refs/bisect/* | *:refs/rewritten/* | *:refs/worktree/*) false ;;
         *:refs/heads/* | *:refs/huntaway/* | push:*) true ;;
         fetch:* | *:refs/remotes/*) false ;;
         *:refs/*) true ;;
@@ -38,7 +48,9 @@ note() {
 if [ "$hook" = reference-transaction ]; then
     updates=$(cat)
     printf '%s\n' "$updates" | while read -r _ new ref; do
-        if is_watched "$ref"; then note "$1" "$new" "$ref" 2>/dev/null >>"$log"; fi
+        if [ "$session" ] && is_watched "$ref"; then
+            note "$1" "$new" "$ref" 2>/dev/null >>"$log"
+        fi
     done
     [ -x "$theirs" ] || exit 0
     printf '%s\n' "$updates" | "$theirs" "$@"

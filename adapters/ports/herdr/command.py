@@ -18,7 +18,7 @@ import anyio
 import attrs
 
 from actors.ports.terminal import StartAgent
-from adapters.ports.git import locks, move_log
+from adapters.ports.git import locks, session_hooks
 from adapters.ports.herdr import keeper
 from adapters.ports.herdr.claims import Claim
 from adapters.ports.herdr.client import HerdrError
@@ -98,7 +98,7 @@ class Scripts:
             due=shlex.quote(str(folder / ".due")),
             program=program,
             environment=self._own_environment(program),
-            exports=move_log.install(self.home, claim.session, Path(claim.cwd), folder / ".moves"),
+            exports=session_hooks.install(self.home, claim.session, Path(claim.cwd)),
             command=shlex.join(map(str, (*keep, *command))),
         )
         write_atomically(folder / program, os.fsencode(text))

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from actors.ports import terminal as port
 from adapters.ports.assistant.core.kind import kind_named
-from adapters.ports.assistant.core.launches import read_launches
+from adapters.ports.assistant.core.launches import folder_of, read_launches
 from adapters.ports.assistant.core.panes import PaneError
 from adapters.ports.herdr import client
 from adapters.ports.herdr.claims import PaneClaims
@@ -179,9 +179,13 @@ class HerdrTerminal:
 
     async def _wait_idle(self, server: Server, pane: str) -> Message:
         """Polls, so that each look proves anew whose pane it is. The asker sets the limit."""
+        folder = None
         while row := (await self._tabs.by_id(server, pane)).row:
             if row.state != "working":
                 return port.Settled(row.state)
+            folder = folder or folder_of(self._home.state, row.title)
+            if folder and folder.history().has_only_background_work:
+                return port.Settled("idle")
             await anyio.sleep(IDLE_POLL_SECONDS)
         return Failed("no session runs in its pane", port.NOT_RUNNING)
 

@@ -7,7 +7,8 @@ from pathlib import Path
 import pytest
 
 from actors.ports import repo as port
-from adapters.ports.git import move_log
+from adapters.ports.git import session_hooks
+from adapters.project.home import Home
 from runtime import Done, Failed
 from tests.ports.git.yard import reviewed
 
@@ -20,9 +21,7 @@ class Session:
 
     def __init__(self, yard, branch):
         self.yard, self.branch = yard, branch
-        self.exports = move_log.install(
-            yard.home, SESSION, Path(branch.worktree), yard.folder / "it's [the] hooks"
-        )
+        self.exports = session_hooks.install(yard.home, SESSION, Path(branch.worktree))
 
     def __call__(self, lines):
         ran = subprocess.run(
@@ -50,6 +49,7 @@ class Session:
 
 
 async def session_in(yard):
+    yard.home = Home(yard.clone, yard.folder / 'it\'s "the" [state]')
     return Session(yard, await yard.work(1, {"one.txt": "1\n"}))
 
 
@@ -74,7 +74,7 @@ async def test_every_kind_of_move_is_told_kept_and_put_back(local, session):
         git branch -f moved; git branch -D deleted; git branch -m renamed mine; git branch made
         git push . HEAD:pushed; git fetch . HEAD:fetched; git update-ref refs/heads/détaché HEAD
         git tag -d v1; git tag v2; git update-ref -d {kept}
-        git -C {other.worktree} reset --soft HEAD~
+        git -C ../2 reset --soft HEAD~
     """)
     session.user("branch", "-D", "mine")
 
@@ -199,7 +199,7 @@ async def test_a_push_to_the_base_is_told_and_never_forced_back(hosted):
 
 async def test_what_it_puts_on_a_reviewed_branch_does_not_land(local, session):
     other = await local.work(2, {"two.txt": "2\n"})
-    session(f"cd {other.worktree}; echo x > x; git add x; git commit -m Unseen")
+    session("cd ../2; echo x > x; git add x; git commit -m Unseen")
 
     await local.land(other)
     assert "x" not in local.files("trunk")

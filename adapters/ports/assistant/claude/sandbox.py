@@ -8,7 +8,7 @@ import attrs
 from adapters.ports.assistant.claude import base_ref
 from adapters.ports.assistant.core.confined_git import git_variables
 from adapters.ports.assistant.core.confinement import Reach, scratch_variables
-from adapters.ports.git import placeholders
+from adapters.ports.git import placeholders, session_hooks
 from adapters.project.home import Home
 
 SCRATCH = "scratch"  # a folder that the session may write, whatever its role
@@ -30,7 +30,8 @@ class Walls:
 def build(reach: Reach, base: str, home: Home, own: Path, also: Sequence[Path] = ()) -> Walls:
     """Its files go into the folder `own`. `also` are further paths that it may write."""
     (own / SCRATCH).mkdir(exist_ok=True)
-    env = git_variables(reach, own, placeholders.PATTERNS)
+    # The sandbox overwrites the variable by which the tab has named the hooks.
+    env = git_variables(reach, own, placeholders.PATTERNS, session_hooks.settings(home))
     base_file = None
     if not reach.changes_work:
         shut = [reach.folder, home.repository, *([reach.git.common] if reach.git else [])]

@@ -70,6 +70,7 @@ def status_in(listing: str) -> str:
     The file is undocumented, so one that cannot be read says nothing.
     """
     try:
-        return decode_json(Path(listing).read_bytes(), _Listing).status
+        status = decode_json(Path(listing).read_bytes(), _Listing).status
     except (OSError, msgspec.DecodeError):
         return ""
+    return "idle" if status == "shell" else status  # only a background shell runs

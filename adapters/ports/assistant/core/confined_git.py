@@ -25,10 +25,13 @@ pushInsteadOf = ""
 """
 
 
-def git_variables(reach: Reach, folder: Path, ignored: Sequence[str] = ()) -> dict[str, str]:
+def git_variables(
+    reach: Reach, folder: Path, ignored: Sequence[str] = (), more: Sequence[tuple[str, str]] = ()
+) -> dict[str, str]:
     """Writes the settings into `folder`. `ignored` are patterns to add to the user's own.
 
-    The repositories that a project's tests make are left as they are.
+    `more` are further keys, with their values. The repositories that a project's tests make are
+    left as they are.
     """
     if reach.git is None:
         return {}
@@ -39,7 +42,7 @@ def git_variables(reach: Reach, folder: Path, ignored: Sequence[str] = ()) -> di
     write_atomically(config, os.fsencode(f'{_SETTINGS}[core]\nexcludesFile = "{quoted}"\n'))
     literal = re.sub(r"[\\*?\[]", r"\\\g<0>", str(reach.git.common))
     ours = [(f"includeIf.gitdir:{literal}{below}.path", str(config)) for below in ("", "/")]
-    pairs = [*_inherited(), *ours]
+    pairs = [*_inherited(), *ours, *more]
     variables = {"GIT_CONFIG_COUNT": str(len(pairs))}
     for place, (key, value) in enumerate(pairs):
         variables |= {f"GIT_CONFIG_KEY_{place}": key, f"GIT_CONFIG_VALUE_{place}": value}

@@ -200,6 +200,11 @@ class LaunchHistory:
         )
 
     @property
+    def has_only_background_work(self) -> bool:
+        """Such as a dev server, for which herdr calls the session working as long as it runs."""
+        return self.stopped is not None and self.stopped.has_background_work
+
+    @property
     def has_live_process(self) -> bool:
         """No time of day decides, since a clock that is set would make a live one seem dead."""
         started = self.started

@@ -35,6 +35,11 @@ def read_launches(state: Path) -> dict[str, Launched]:
     return load_json(state / _CURRENT, dict[str, Launched], {})
 
 
+def folder_of(state: Path, session: str) -> Folder | None:
+    launched = read_launches(state).get(session)
+    return Folder((state / _CURRENT).with_name(launched.key)) if launched else None
+
+
 def forget_launches(state: Path, is_gone: Callable[[str], bool]) -> None:
     """Only while no daemon runs."""
     if launches := read_launches(state):

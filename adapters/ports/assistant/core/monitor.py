@@ -118,7 +118,10 @@ class LaunchMonitor:
     def _pane(self, fingerprint: Fingerprint) -> PaneState | None:
         if not fingerprint.exists or fingerprint.is_alive is False:
             return None
-        return "blocked" if self._shown and fingerprint.status == "waiting" else self._shown
+        if self._shown and fingerprint.status == "waiting":
+            return "blocked"
+        is_at_rest = self.folder.history().has_only_background_work and fingerprint.status != "busy"
+        return "idle" if self._shown == "working" and is_at_rest else self._shown
 
     def _catch_up(self) -> None:
         history = self.folder.history()
