@@ -17,7 +17,7 @@ def add(words: str) -> None:
     The first line is its title. With no GitHub, or beside plan files, huntaway keeps the ticket.
     """
     from adapters.project.settings import read_settings
-    from adapters.ui.cli.preview import print_terms, read_protection
+    from adapters.ui.cli.preview import print_confinement, print_terms, read_protection
 
     home = here()
     before = tracker_choice.current(home)
@@ -26,6 +26,7 @@ def add(words: str) -> None:
     if before is None:
         settings = read_settings(home)
         print_terms(settings, read_protection(home, tracker, settings))
+        print_confinement(home, settings, may_try=False)
         echo()
     start(home, tracker)
     echo_wrapped(client.say(home, api.Word(RunLoose(text=words))))

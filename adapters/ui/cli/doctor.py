@@ -2,6 +2,7 @@
 
 import sys
 from contextlib import suppress
+from functools import partial
 
 import anyio
 import click
@@ -38,6 +39,8 @@ def doctor(live: bool, yes: bool, as_json: bool) -> None:
     more: dict[str, object] = {}
     if not failed & _WORKTREE_NEEDS:
         findings += _examine_slowly(home)
+    if "config" not in failed:
+        findings += _examine_sandboxes(home, findings)
     if live and failed & _TRIAL_NEEDS:
         findings.append(failure("live", "the toy ticket was not tried", "mend the failures above"))
     elif live:
@@ -75,6 +78,19 @@ def _examine_slowly(home: Home) -> list[CheckResult]:
         return protection + anyio.run(check_worktree, home, settings, backend="trio")
     except SetupError as error:
         return [failure("worktree", error.cause, error.fix)]
+
+
+def _examine_sandboxes(home: Home, so_far: list[CheckResult]) -> list[CheckResult]:
+    from adapters.ui.setup.doctor.confinement import check_confinement
+
+    has_passed = any((each.name, each.state) == ("worktree", "ok") for each in so_far)
+    if has_passed and sys.stderr.isatty():
+        _tell("Running them again in the sandbox, if there is one…")
+    try:
+        check = partial(check_confinement, home, read_settings(home), with_trial=has_passed)
+        return anyio.run(check, backend="trio")
+    except SetupError as error:
+        return [failure("confined", error.cause, error.fix)]
 
 
 def _tell(text: str) -> None:

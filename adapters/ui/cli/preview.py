@@ -40,6 +40,7 @@ from adapters.sim.forecast.plans import files_unnamed
 from adapters.sim.forecast.printing import duration
 from adapters.support.errors import SetupError
 from adapters.support.text import counted, one_line
+from adapters.ui.cli.preview_confinement import Confining
 from adapters.ui.cli.preview_tickets import print_strangers, print_tickets
 from adapters.ui.cli.printing import echo, echo_wrapped
 from adapters.ui.setup.doctor.config import check_merger
@@ -137,20 +138,30 @@ def agree(
     settings = read_settings(home, plan)
     protection = read_protection(home, tracker, settings)
     print_terms(settings, protection, closes=closes)
+    confining = print_confinement(home, settings, may_try=not yes)
     world = read_overrides(plan).simulation if plan else SimulationSettings()
     print_outlook(Plan(tuple(milestones), settings.config, world), protection)
     if (before := tracker_choice.current(home)) and before != tracker:
         echo_wrapped(f"The record of the runs from {before.title} will be set aside.")
     echo()
+    has_warned = confining.warn()
     try:
-        agreed = yes or click.confirm("Start?")
+        agreed = yes or click.confirm("Start all the same?" if has_warned else "Start?")
     except click.Abort:
         echo()
         flags = "--yes --close (--yes alone asks before a milestone closes)" if closes else "--yes"
         raise SetupError("nothing was started", f"answer y, or give {flags}") from None
     if not agreed:
         raise SetupError("nothing was started")
+    if has_warned:
+        confining.accept()
     return approvals
+
+
+def print_confinement(home: Home, settings: Settings, *, may_try: bool) -> Confining:
+    confining = Confining.look(home, settings, may_try=may_try)
+    _print_table(confining.rows)
+    return confining
 
 
 def print_terms(settings: Settings, protection: Protection, *, closes: bool | None = None) -> None:

@@ -25,6 +25,7 @@ def configure(home, folder):
             "repo_base": "trunk",
             "verify_commands": ["true"],
             "ci_enabled": False,
+            "confinement_enabled": False,
             "tools_herdr_socket": str(folder / "no.sock"),
             "tools_claude": str(folder / "bin/claude"),
             "tools_gh": str(folder / "bin/gh"),
