@@ -165,6 +165,8 @@ def test_only_a_typed_yes_approves_and_before_the_run_begins(github, previewed, 
         preview, "read_settings", lambda *_: Settings(Config(), Setup(Repo("trunk", "")))
     )
     monkeypatch.setattr(preview, "print_outlook", lambda *_: None)
+    unconfined = preview.Confining(None, {}, None)
+    monkeypatch.setattr(preview.Confining, "look", lambda *_, **__: unconfined)
 
     CliRunner().invoke(run.run, ["m1", "--no-close", *flags], "y\n", catch_exceptions=False)
     approval = api.Word(ApproveText(1, port.digest_of("First", "")))

@@ -36,7 +36,10 @@ def append(folder: str, record: bytes, *, sync: bool = True) -> None:
 
 def ring(folder: str) -> None:
     """Tells the adapter to look at the log. One that does not hear it will look by itself."""
-    bell = _socket.socket(_socket.AF_UNIX, _socket.SOCK_DGRAM)
+    try:
+        bell = _socket.socket(_socket.AF_UNIX, _socket.SOCK_DGRAM)
+    except OSError:
+        return  # a sandbox allows no socket
     try:
         bell.setblocking(False)
         bell.sendto(b"!", os.readlink(f"{folder}/{DOORBELL}"))  # noqa: PTH115
