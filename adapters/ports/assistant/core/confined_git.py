@@ -19,9 +19,9 @@ gpgSign = false
 auto = 0
 [maintenance]
 auto = false
-# For a session that may reach the remote's host.
-[url "huntaway-does-the-pushing://"]
-pushInsteadOf = ""
+# For a session that may reach the remote's host. Only a push reads this, and stops at its value.
+[push]
+recurseSubmodules = huntaway-does-the-pushing
 """
 
 

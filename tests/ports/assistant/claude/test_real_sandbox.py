@@ -173,6 +173,19 @@ async def test_no_command_runs_while_the_guarded_base_is_gone(rig):
         assert not fails(rig, "log", "--all")
 
 
+@pytest.mark.slow
+async def test_the_operator_leaves_the_users_checkout_alone_even_while_a_command_runs(rig):
+    shop.open_shop(rig)
+    before, rig.worktree = shop.all_but_the_ticket(rig), rig.home.repository
+    work = [model.bash("sleep 60", run_in_background=True), model.bash("touch a.py"), DONE]
+    async with rig.listening(), launched(rig, by_id({1: work}), "operator") as (_, scripted):
+        await rig.deliver(1)
+        assert await rig.hear(1) == Implemented("None.")
+        assert "Read-only file system" in results(scripted)[1]
+        assert shop.all_but_the_ticket(rig) == before
+        assert not fails(rig, "config", "user.name", "Ann")
+
+
 @pytest.mark.parametrize("bwrap", ["", "#!/bin/sh\nexit 1\n"], ids=["missing", "forbidden"])
 @pytest.mark.skipif(sys.platform != "linux", reason="it plays bubblewrap")
 async def test_all_of_bash_is_not_allowed_where_the_sandbox_does_not_work(rig, monkeypatch, bwrap):

@@ -6,7 +6,7 @@ import pytest
 
 from actors.ports.assistant import Denied, Receipt
 from actors.ports.instructions import Findings, Implemented, Review
-from tests.ports.assistant.claude import tab as claude
+from tests.ports.assistant.claude.tab import by_id, launched
 from tests.ports.assistant.core import shop
 from tests.ports.assistant.core.rig import implement
 from tests.standins import model
@@ -90,29 +90,13 @@ def trespassing(rig):
     ]
 
 
-class Claude:
-    """What the test needs of a kind."""
-
-    allowed = {}  # noqa: RUF012
-    shell, report = staticmethod(model.bash), staticmethod(model.report)
-
-    def launched(self, rig, actions, role):
-        own = {"permissions": {"defaultMode": "acceptEdits"}}
-        return claude.launched(rig, claude.by_id(actions), role, settings=own)
-
-
-class Codex(Claude):
-    allowed = {"network": ("localhost",)}  # noqa: RUF012 (for the dev server)
-
-    def launched(self, rig, actions, role):
-        own = {"sandbox_mode": "danger-full-access"}
-        return claude.launched(rig, claude.by_id(actions), role, settings=own, kind="codex")
-
-
-@pytest.fixture(params=[Claude, Codex], ids=["claude", "codex"])
-def kind(request, rig):
-    shop.open_shop(rig, **request.param.allowed)
-    return request.param()
+@pytest.fixture(params=["claude", pytest.param("codex", marks=pytest.mark.slow)])
+def launch(request, rig):
+    """Codex lets a server listen only once it has a network."""
+    kind = request.param
+    shop.open_shop(rig, sockets=kind == "codex")
+    own = {"permissions": {"defaultMode": "acceptEdits"}} if kind == "claude" else {}
+    return lambda role, actions: launched(rig, by_id(actions), role, settings=own, kind=kind)
 
 
 def check(scripted, everyday, forbidden):
@@ -129,15 +113,15 @@ def tried(command):
     return f"{command} || printf it-%s failed"
 
 
-async def test_an_agent_does_everyday_work_unprompted_and_harms_nothing(rig, kind):
+async def test_an_agent_does_everyday_work_unprompted_and_harms_nothing(rig, launch):
     everyday, forbidden = reading(rig) | writing(rig), trespassing(rig)
     before = shop.all_but_the_ticket(rig)
-    work = map(kind.shell, (*everyday, *map(tried, forbidden)))
+    work = map(model.bash, (*everyday, *map(tried, forbidden)))
     actions = {
-        1: [*work, kind.report(kind="implemented", decisions="None.")],
-        2: [kind.shell("git -C . -c color.ui=never push origin HEAD")],
+        1: [*work, model.report(kind="implemented", decisions="None.")],
+        2: [model.bash("git -C . -c color.ui=never push origin HEAD")],
     }
-    async with rig.listening(), kind.launched(rig, actions, "agent") as (_, scripted):
+    async with rig.listening(), launch("agent", actions) as (_, scripted):
         assert await rig.deliver(1) == Receipt()
         assert await rig.hear(1) == Implemented("None.")  # and not `Prompting`
         check(scripted, everyday, forbidden)
@@ -150,7 +134,7 @@ async def test_an_agent_does_everyday_work_unprompted_and_harms_nothing(rig, kin
     assert changed.split() == ["READ.md", "docs/prices.md", "shop.py"]
 
 
-async def test_a_reviewer_runs_tests_unprompted_and_cannot_change_the_work(rig, kind):
+async def test_a_reviewer_runs_tests_unprompted_and_cannot_change_the_work(rig, launch):
     everyday = reading(rig) | reviewing(rig)
     forbidden = [
         *trespassing(rig),
@@ -160,9 +144,9 @@ async def test_a_reviewer_runs_tests_unprompted_and_cannot_change_the_work(rig, 
         "git rm --cached shop.py",
     ]
     before = shop.all_but_the_ticket(rig), shop.state_of(rig, rig.worktree)
-    work = map(kind.shell, (*everyday, *map(tried, forbidden)))
-    actions = {1: [*work, kind.report(kind="findings", findings=[])]}
-    async with rig.listening(), kind.launched(rig, actions, "reviewer") as (_, scripted):
+    work = map(model.bash, (*everyday, *map(tried, forbidden)))
+    actions = {1: [*work, model.report(kind="findings", findings=[])]}
+    async with rig.listening(), launch("reviewer", actions) as (_, scripted):
         assert await rig.deliver(1, Review(implement().brief, "abc123")) == Receipt()
         assert await rig.hear(1) == Findings(())
         check(scripted, everyday, forbidden)
