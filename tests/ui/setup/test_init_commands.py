@@ -71,10 +71,13 @@ def test_configured_linters_are_installed_and_only_look(recipe):
 
 def test_what_ci_installs_goes_into_the_worktree_and_stays_editable(recipe):
     config = "[project.optional-dependencies]\nci = ['pytest']\n[tool.mypy]"
-    steps = ci("pip install -U pip\npip install '.[ci]' flake8==7.0", "flake8 src && pytest -q")
+    steps = ci("pip install -U pip\npip install '.[ci]' flake8==7.0", "flake8 && pytest -q")
     found = recipe(PYTHON | {"pyproject.toml": config} | steps)
     assert found.setup[1:] == (".venv/bin/python -m pip install -e '.[ci]' flake8==7.0",)
-    assert found.verify == (".venv/bin/flake8 src", ". .venv/bin/activate && pytest -q")
+    assert found.verify == (
+        ".venv/bin/flake8 --extend-exclude=.venv",
+        ". .venv/bin/activate && pytest -q",
+    )
     assert found.gaps == ("`mypy .` is left out: CI does not run it",)
 
 
@@ -177,10 +180,11 @@ def test_tox_runs_for_one_python_and_is_judged_by_its_commands(recipe):
 
 
 def test_what_the_tests_get_only_in_ci_is_named(recipe):
-    steps = ci("./seed", "go test ./...", services={"postgres": {}})
+    steps = ci("./seed", "go test ./...", "cog --check", services={"postgres": {}})
     gaps = recipe({"go.mod": "", "Jenkinsfile": ""} | steps).gaps
-    assert gaps[:3] == (
+    assert gaps[:4] == (
         "`./seed` is left out, though CI runs it before the tests",
         "`go test ./...` needs what CI starts for it: postgres",
+        "`cog --check` is left out: what it does is not known",
         "Jenkinsfile is not read, and may run more",
     )

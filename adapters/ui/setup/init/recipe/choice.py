@@ -23,8 +23,11 @@ _ADD_ONS = re.compile(
     r"golangci-lint|staticcheck|revive|gofumpt|goimports|gotestsum|ginkgo|shellcheck|richgo"
     r"|cargo-(nextest|llvm-cov|hack)"
 )
-_HOUSEKEEPING = re.compile(r"\$GITHUB_|(^|/)install(\.sh)?$| (--)?version$|^go env|^rustup ")
+_HOUSEKEEPING = re.compile(
+    r"\$GITHUB_|(^|/)install(\.sh)?$| (--)?version$|^go env|^rustup |^git config "
+)
 _RUN_HOOKS = frozenset(("pre-commit run", "prek run"))
+_SOUNDS_LIKE_A_CHECK = re.compile(r"\b(check|lint|test|validate)\b")
 _LINT_TARGETS = ("lint", "typecheck", "type-check")
 _TEST_TARGETS = ("test", "tests", "check")
 
@@ -48,18 +51,22 @@ class Choice:
 
     def take_from(self, job: Job) -> None:
         steps = [self._read(each) for each in commands_of(job, self.projects)]
-        before, preparations = len(self.chosen), []
+        before, unknown = len(self.chosen), []
         for step in (each for each in steps if self._is_a_place(each.command.folder)):
             if not step.effects.checks:
                 is_covered = step.effects.installs or _HOUSEKEEPING.search(step.command.text)
                 if step.effects.unknown and not is_covered:
-                    preparations.append(step.command)
+                    unknown.append(step.command)
             elif self._is_new(step, job):
                 if self._admit(step):
                     for check in step.effects.checks:
                         self._jobs.setdefault(_identity(check), job)
                 if step.effects.tests and step.command.obstacle != FOREIGN:
-                    self.gaps += _unmet(step.command, preparations, job)
+                    self.gaps += _unmet(step.command, unknown, job)
+                    unknown.clear()
+        for each in unknown:
+            if _SOUNDS_LIKE_A_CHECK.search(each.text) and not each.obstacle:
+                self.gaps.append(f"{_brief(each)} is left out: what it does is not known")
         if len(self.chosen) > before:
             self.installs += (call for step in steps for call in step.effects.installs)
 
@@ -215,7 +222,11 @@ def _unmet(tests: Command, preparations: list[Command], job: Job) -> Iterator[st
 
 
 def _identity(check: Check) -> tuple[object, ...]:
-    return check.folder, check.tool, *sorted(operands(check.arguments))
+    reports = [
+        each for each in check.arguments if each.startswith(("--cov", "--junit", "--report"))
+    ]
+    named = operands(check.arguments, [each for each in reports if "=" not in each])
+    return check.folder, check.tool, *sorted(named)
 
 
 def _brief(command: Command) -> Command:

@@ -111,7 +111,7 @@ def _steps(tree: Tree, steps: object, outer: Step, context: Context, depth: int)
         used = str(step.get("uses", ""))
         action = used.partition("@")[0].lower()
         if "toolchain" in action and is_elsewhere(used + inputs.get("inputs.toolchain", "")):
-            return
+            yield Step("rustup default nightly")
         if action == "actions/checkout" and "inputs.repository" in inputs:
             return  # the rest is about another project
         if used.startswith("./") and depth < MOST_NESTED:

@@ -54,14 +54,15 @@ class Command:
 
 
 def commands_of(job: Job, projects: Sequence[Project]) -> Iterator[Command]:
+    is_foreign = False
     for step in job.steps:
-        if _TURNS_FOREIGN.search(step.script):
-            return
+        is_foreign = is_foreign or bool(_TURNS_FOREIGN.search(step.script))
         # A folder that CI works out as it runs stands for each project that fits.
         pattern = EXPRESSION.sub("*", step.folder)
         fitting = (each.folder for each in projects if fnmatchcase(each.folder, pattern))
         for folder in [step.folder] if pattern == step.folder else dict.fromkeys(fitting):
-            yield from _commands(step, folder)
+            for command in _commands(step, folder):
+                yield attrs.evolve(command, obstacle=FOREIGN) if is_foreign else command
 
 
 def _commands(step: Step, folder: str) -> Iterator[Command]:

@@ -98,6 +98,7 @@ def _written_out(chosen: Chosen, choice: Choice) -> str:
     if (command.is_from_ci and in_javascript) or any(c.tool in _WATCHERS for c in effects.checks):
         env = {"CI": "true", **env}
     home, start = _python_home(chosen, choice), ""
+    text = python.past_the_venv(text, choice.tree.at(folder))
     if home is not None and _FINDS_ITS_ENVIRONMENT.match(text):
         if choice.tree.tracked(below(home, "uv.lock")):  # or uv might write it anew
             text = re.sub(r"^uv run(?!.* --(frozen|locked|no-sync))", "uv run --frozen", text)

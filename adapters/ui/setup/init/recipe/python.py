@@ -43,7 +43,7 @@ _LINTERS = {
     "ruff check .": ("ruff", "ruff.toml", ".ruff.toml"),
     "black --check .": ("black",),
     "isort --check .": ("isort", ".isort.cfg"),
-    "flake8 --extend-exclude=.venv": ("flake8", ".flake8"),
+    "flake8": ("flake8", ".flake8"),
     "mypy .": ("mypy", "mypy.ini", ".mypy.ini"),
     "pyright": ("pyright", "pyrightconfig.json"),
     "ty check": ("ty", "ty.toml"),
@@ -103,6 +103,16 @@ class Wanted:
             elif re.fullmatch(r"\w[\w.-]*(\[[\w,-]+\])?([<>=~!]=?[\d.*,<>=]+)?", each):
                 is_needed = not (_NOT_FOR_CHECKS.fullmatch(_name(each)) or tree.has(each))
                 self.packages += [each] * is_needed
+
+
+def past_the_venv(command: str, tree: Tree) -> str:
+    """Flake8 alone would read all of it. The option would replace a setting of the same name."""
+    settings = "".join(map(tree.text, (".flake8", "setup.cfg", "tox.ini", "pyproject.toml")))
+    reads_all = re.search(r"\bflake8( -\S+)*( \.( |$)|$)", command)
+    is_settled = re.search(r"\.venv|extend[-_]exclude", settings + command)
+    if reads_all and not is_settled:
+        return command.replace("flake8", "flake8 --extend-exclude=.venv", 1)
+    return command
 
 
 def set_up(
