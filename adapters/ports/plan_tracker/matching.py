@@ -8,7 +8,7 @@ from adapters.ports.plan_tracker.records import KnownTask
 from adapters.project.plans.lists.model import ListedTask, TaskList
 from adapters.project.plans.titles import are_related, is_reworded, likeness, words_of
 
-MAX_COMPARISONS = 250_000  # a list that needs more was replaced, not edited
+MAX_COMPARISONS = 50_000  # a list that needs more was replaced, not edited
 
 _Key = Callable[[KnownTask | ListedTask], Hashable]
 
