@@ -94,6 +94,7 @@ RULES: dict[str, str] = {
     "ticket.pull-request": "Red checks and comments go to the agent; only a checked head merges.",
     "ticket.quota": "A usage limit holds the sessions of its kind; each goes on after the reset.",
     "ticket.silent": "A session that gives no report is reminded, then replaced, then told to you.",
+    "session.sweep": "Whatever a session, a set-up or a verify has started ends with it.",
     "refs.own": "A ref that a session moves, but for its branch, is put to you and can go back.",
     "refs.base": "Nothing lands on a base that a session has moved, until you have settled that.",
     "ticket.outside": "An issue that someone closes, moves or edits is noticed before landing.",

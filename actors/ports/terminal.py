@@ -117,7 +117,10 @@ class WaitIdle(TerminalRequest, tag="terminal.wait-idle"):
 
 
 class ClosePane(TerminalRequest, tag="terminal.close-pane"):
-    """Its tab closes too, unless that has other panes."""
+    """Gives `Done` once all that its session started has ended.
+
+    Its tab closes too, unless that has other panes.
+    """
 
     pane: str
 

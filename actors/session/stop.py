@@ -195,6 +195,7 @@ class StopSession(Procedure):
             case (CheckEmptyTab(pane), Tab()) | (LookForUser(pane), TabState()):
                 self._close(pane, ctx)
             case Closing(), Done():
+                ctx.rule("session.sweep")
                 self._closed(ctx)
             case Closing() | CheckEmptyTab(), Failed(code=code) if code == NOT_FOUND:
                 self._closed(ctx)

@@ -2,7 +2,6 @@
 
 import pytest
 
-from actors.base import words
 from actors.ports.assistant import Deliver
 from actors.ports.instructions import Implement
 from actors.ports.repo import FindStrayMoves, Merge, SettleMoves, VerifyCommit
@@ -65,7 +64,7 @@ def test_nothing_lands_on_a_base_that_a_session_has_moved(t, answer, during_the_
 
 @pytest.mark.rule("refs.base")
 def test_recommendation_mode_settles_no_move(t):
-    t.user(words.Recommend("m1", True))
+    t.user.recommend("m1")
     t.happens("repo", MovesRef(AGENT))
     t.passes("8h")
     assert not t.seen(SettleMoves)

@@ -1,7 +1,7 @@
 """What is typed into a pane's shell to launch a session, and the script that this runs.
 
 herdr starts a kind by the bare name of its program. A script of that name comes first on the PATH.
-It runs the program under the keeper, with variables that the pane's own shell never has.
+It runs the program under the sweeper, with variables that the pane's own shell never has.
 It holds the arguments too: on macOS a shell that is still starting loses what is typed beyond 1,024
 bytes.
 """
@@ -19,7 +19,7 @@ import attrs
 
 from actors.ports.terminal import StartAgent
 from adapters.ports.git import locks, session_hooks
-from adapters.ports.herdr import keeper
+from adapters.ports.herdr import sweeper
 from adapters.ports.herdr.claims import Claim
 from adapters.ports.herdr.client import HerdrError
 from adapters.project.home import Home
@@ -28,11 +28,11 @@ from adapters.support.durable import write_atomically
 from adapters.support.secrets import SECRETS
 
 _PROGRAMS = {"cursor": "cursor-agent", "kiro": "kiro-cli"}  # of the kinds that are named otherwise
-_KEEP = (
+_SWEEPER = (
     f"import sys; sys.path.append({str(Path(__file__).parents[3])!r}); "
-    f"from {keeper.__name__} import main; sys.exit(main(*sys.argv[1:]))"
+    f"from {sweeper.__name__} import main; sys.exit(main(*sys.argv[1:]))"
 )
-# It stays as the keeper's parent, since herdr knows the kind by its name. Only its first run is
+# It stays as the sweeper's parent, since herdr knows the kind by its name. Only its first run is
 # the launch: a later one is the user's own, whose shell remembers where it found that name.
 _SCRIPT = """\
 #!/bin/sh
@@ -78,28 +78,28 @@ class Scripts:
         return "; ".join(commands)
 
     async def remove(self) -> None:
-        """For a pane that has closed. It waits until the keeper has ended what ran there."""
+        """For a pane that has closed. It waits until the sweeper has ended what ran there."""
         if self._lock.exists():
-            with anyio.move_on_after(2 * keeper.SECONDS):
+            with anyio.move_on_after(2 * sweeper.SECONDS):
                 async with locks.hold(self._lock):
                     pass
         shutil.rmtree(self.folder, ignore_errors=True)
 
     @property
     def _lock(self) -> Path:
-        return self.folder / ".keeper"
+        return self.folder / ".sweeper"
 
     def _write(self, program: str, command: Sequence[str]) -> None:
         folder, claim = self.folder, self.claim
         folder.mkdir(mode=0o700, exist_ok=True)
-        keep = (sys.executable, "-I", "-S", "-c", _KEEP, self._lock, self.home.daemon_lock)
+        sweep = (sys.executable, "-I", "-S", "-c", _SWEEPER, self._lock, self.home.daemon_lock)
         text = _SCRIPT.format(
             folder=shlex.quote(str(folder)),
             due=shlex.quote(str(folder / ".due")),
             program=program,
             environment=self._own_environment(program),
             exports=session_hooks.install(self.home, claim.session, Path(claim.cwd)),
-            command=shlex.join(map(str, (*keep, *command))),
+            command=shlex.join(map(str, (*sweep, *command))),
         )
         write_atomically(folder / program, os.fsencode(text))
         (folder / program).chmod(0o700)

@@ -8,9 +8,13 @@ import sys
 
 import pytest
 
-from actors.ports.terminal import ClosePane, StartAgent
-from adapters.ports.herdr.keeper import Census
+from actors.ports.assistant import Prepare
+from actors.ports.terminal import ClosePane, Settled, StartAgent, WaitIdle
+from adapters.ports.assistant.core.events import Stopped
+from adapters.ports.assistant.core.launches import Launched, Launches
+from adapters.ports.herdr.sweeper import Census
 from runtime import Done
+from tests.ports.assistant.core.rig import stays_open
 from tests.ports.herdr.bench import NAME, open_session, until, until_states
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux hands orphans on")
@@ -96,6 +100,12 @@ async def test_a_daemon_that_was_started_in_the_tab_stays(bench, servers):
     os.kill(int(lock.read_text()), signal.SIGKILL)  # which fails if it has ended
 
 
+async def test_a_stray_kill_leaves_the_sweeper_at_its_post(bench, servers):
+    await servers.start("kill $PPID; sleep 0.2; serve setsid &")
+    await bench.terminal()(ClosePane(servers.tab.pane))
+    assert servers.have_ended()
+
+
 async def test_a_session_that_suspends_itself_gives_the_shell_back(bench, servers):
     await servers.start("serve &")
     bench.type("kill -STOP $$")
@@ -103,6 +113,19 @@ async def test_a_session_that_suspends_itself_gives_the_shell_back(bench, server
     bench.type("fg")
     await until_states(bench.terminal(), ["idle"])
     assert not servers.have_ended()
+
+
+async def test_a_pane_that_works_only_in_the_background_is_settled(bench):
+    terminal, launches = bench.terminal(), Launches(bench.home())
+    folder = launches.new_folder()
+    launches.replace(Launched(Prepare(NAME, "agent", "claude", "", ""), folder.path.name, ()))
+    tab = await open_session(terminal)
+    bench.type("work")
+    await until_states(terminal, ["working"])
+    assert await stays_open(terminal(WaitIdle(tab.pane)))
+
+    folder.record(Stopped(has_background_work=True))
+    assert await terminal(WaitIdle(tab.pane)) == Settled("idle")
 
 
 def test_where_orphans_are_not_handed_on_a_census_remembers_them_and_their_groups():

@@ -231,6 +231,14 @@ async def test_background_work_may_still_wake_a_session(rig, at_work):
     assert await rig.hear(1) == TurnEnded()
 
 
+async def test_a_background_shell_does_not_pass_for_work_for_ever(rig, at_work):
+    rig.restart(background=0)
+    rig.panes.shown = "working"
+    assert await stays_open(rig.hear(1))
+    at_work.fire("Stop", background_tasks=[{"id": "1"}])
+    assert await rig.hear(1) == TurnEnded()
+
+
 async def test_an_interrupt_leaves_the_session_with_the_user(rig, at_work):
     at_work.fire("PermissionRequest", **CALL)
     at_work.fire("Notification", notification_type="idle_prompt")

@@ -104,6 +104,7 @@ def _wake_on_children() -> int:
 
 def _leave_the_terminal() -> None:
     os.setsid()
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)  # a session may end every Python that it finds
     nothing = os.open(os.devnull, os.O_RDWR)
     for descriptor in range(3):
         os.dup2(nothing, descriptor)
