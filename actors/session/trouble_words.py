@@ -66,6 +66,6 @@ def question(kind: str, trouble: Troubled, sessions: Sequence[str]) -> tuple[str
     lines = [" ".join(filter(None, (held, _WORDS[trouble.cause][2], trouble.fix)))]
     if trouble.text:
         lines += f"{sessions[0]} shows:", trouble.text
-    again = LOOK if trouble.cause in ("opening", "dialog", "draft", "changed") else TRY
+    again = LOOK if trouble.can_type or trouble.cause == "opening" else TRY
     choices = (again, TYPE) if trouble.can_type else (again,)
     return f"says that {what}", Question("user-only", "\n".join(lines), choices, again.key)

@@ -84,6 +84,14 @@ def usage_limit(resets_at):
     return Refusal(429, "rate_limit_error", "Rate limited", headers)
 
 
+def expired_login(**headers):
+    return Refusal(401, "authentication_error", "The token has expired", headers)
+
+
+def overloaded():
+    return Refusal(529, "overloaded_error", "Overloaded")
+
+
 def no_credits():
     return Refusal(400, "invalid_request_error", "Your credit balance is too low")
 
@@ -261,7 +269,7 @@ class _Handler(BaseHTTPRequestHandler):
 
     def _refuse(self, refusal):
         body = {"type": "error", "error": {"type": refusal.kind, "message": refusal.message}}
-        headers = refusal.headers | {"x-should-retry": "false"}
+        headers = {"x-should-retry": "false"} | refusal.headers
         self._send(refusal.status, "application/json", json.dumps(body), headers)
 
     def _send(self, status, content_type, body, headers):

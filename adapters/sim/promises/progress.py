@@ -85,7 +85,7 @@ class ProgressPromises:
         # Tasks and whole milestones that wait on an open question.
         asked = {item.task or item.slug for item in items if item.numbers("open")}
         asked |= {slug for slug in self._begun if self._is_stopped_by_the_user(slug)}
-        asked |= self._held_up_by_a_trouble(items)
+        asked |= self._held_up_by_troubles(items)
         # So do those that the user holds, and whose tab they are in.
         asked |= {task.id for task in tasks if task.taken}
         asked |= {visit.task for _, visit in self._watch.read(VISITS).items()}
@@ -105,14 +105,19 @@ class ProgressPromises:
         for _, issue in self._watch.read(ISSUES).items():
             self._check_taken_in(issue, asked)
 
-    def _held_up_by_a_trouble(self, items: list[Item]) -> set[str]:
-        """One question speaks for all the sessions that have the same one."""
-        questions = [item.first_line for item in items if item.numbers("open")]
-        return {
-            each.voice.task or each.voice.slug
-            for _, each in self._watch.read(SUFFERERS).items()
-            if any(summary(each.trouble.cause, each.kind, each.session) in q for q in questions)
-        }
+    def _held_up_by_troubles(self, items: list[Item]) -> set[str]:
+        """One question speaks for all the sessions that have the same one, and goes with them."""
+        held: dict[str, set[str]] = {}
+        for _, each in self._watch.read(SUFFERERS).items():
+            what = summary(each.trouble.cause, each.kind, each.session)
+            held.setdefault(what, set()).add(each.voice.task or each.voice.slug)
+        asked: set[str] = set()
+        for item in items:
+            if item.numbers("open") and item.reply_to.startswith(f"{names.TROUBLES}/"):
+                named = held.pop(item.first_line.partition(" says that ")[2].rstrip("."), set())
+                self._require(named, "progress", f"{item.id} is a repeat, or its cause has ended")
+                asked |= named
+        return asked
 
     def _told_to_pause(self, pause: words.Pause, _: Envelope) -> None:
         self._paused = pause.on

@@ -1,5 +1,6 @@
 """The flags that bind Claude Code to huntaway, and the files that they name."""
 
+import os
 import shlex
 import uuid
 from pathlib import Path
@@ -18,6 +19,15 @@ from adapters.ports.git.port_offsets import port_variables
 from adapters.project.home import SESSION_VARIABLE, Home
 from adapters.project.settings import Settings
 from adapters.support.durable import save_json, write_atomically
+
+_UNATTENDED = {
+    # No hook fires while it retries a request. Its own ten tries take three minutes; these, 40 s.
+    "CLAUDE_CODE_MAX_RETRIES": "6",
+    # Above this, the resume of an old conversation opens a dialog.
+    "CLAUDE_CODE_RESUME_TOKEN_THRESHOLD": "1000000000",
+    # In the input box, a suggestion looks like a draft of the user's.
+    "CLAUDE_CODE_ENABLE_PROMPT_SUGGESTION": "false",
+}
 
 
 def arguments(session: str, folder: Path, resumes: str = "") -> tuple[str, ...]:
@@ -44,6 +54,7 @@ def configure(
     ours = _bounds(folder, request, users, home, settings)
     ours["env"] |= {SESSION_VARIABLE: request.session} | port_variables(home, cwd)
     ours |= project_files.answers(cwd, repository, settings.setup.repo.copy)
+    ours["env"] |= _unattended(users)
     ours["hooks"] = {event: [{"hooks": [hook]}] for event, hook in hooks.items()}
     ours["statusLine"] = _hook("status", folder.path, repository)
     if own_settings.value(users, "crossSessionInbound") is None:
@@ -78,6 +89,15 @@ def _bounds(
         base.symlink_to(walls.base)
     rules = permissions.confined(role, reach, own, users)
     return {"permissions": rules, "env": walls.env, "sandbox": walls.settings}
+
+
+def _unattended(users: list[Path]) -> dict[str, str]:
+    """Those that the user has not set."""
+    return {
+        name: value
+        for name, value in _UNATTENDED.items()
+        if name not in os.environ and own_settings.value(users, "env", name) is None
+    }
 
 
 def _gate(folder: Folder) -> dict[str, str]:

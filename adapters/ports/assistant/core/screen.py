@@ -30,7 +30,7 @@ _OPTION = re.compile(
     rf"({_MARKER}\s*)?([\[(]?(\d{{1,2}}|[a-z])[.)\]]\s|(yes|no)\b|[○◯]\s|[\[(][ x*•]?[\])]\s)",
     re.IGNORECASE,
 )
-_QUESTION = re.compile(r"\w[\"')]?\?(\s|$)")
+_QUESTION = re.compile(r"\S\?(\s|$)")
 _CALL_TO_CHOOSE = re.compile(r"\b(choose|choice|select|pick)\b.*:$", re.IGNORECASE)
 _TYPED = re.compile(r"huntaway0Run.*?anddowhatitsays\.")  # as it is in `_words`
 _NO_WORD = re.compile(r"[^\w.,?!:;/@]|_")
