@@ -117,3 +117,33 @@ def test_a_usage_limit_pauses_a_ticket_until_the_reset_and_then_it_lands(site):
     status.reaches("finished")
     assert checkout.on_remote("show", "trunk:thanks.txt") == "diolch\n"
     assert not status.read()["keeps_reserve"]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("first", "second"), [("claude", "codex"), ("codex", "claude")])
+def test_another_kind_finishes_what_one_at_its_limit_has_begun(site, first, second):
+    checkout, status = site.one, Status(site.one)
+    site.herdr.env["CLAUDE_CODE_OAUTH_TOKEN"] = site.herdr.env.pop("ANTHROPIC_API_KEY")
+    site.herdr.restart()
+    with (checkout.folder / "huntaway.toml").open("a") as settings:
+        both = f'["{first}", "{second}"]'
+        settings.write(f"[sessions.kinds]\nagent = {both}\nreviewer = {both}\n")
+
+    def build():
+        if site.model.turns[-1].assistant == first:
+            return [write("thanks.txt", "diolch\n"), usage_limit(int(time.time()) + 3600)]
+        assert "begun by another assistant" in str(site.model.requests[-1])
+        commit = (bash("git add -A"), bash('git commit -m "Add thanks"'))
+        return [*commit, report(kind="implemented", decisions="")]
+
+    begin(site, {"implement": build, "notice": list})
+    status.reaches("finished")
+
+    assert checkout.on_remote("show", "trunk:thanks.txt") == "diolch\n"
+    steps = (turn for turn in site.model.turns if turn.kind not in ("notice", "stop"))
+    assert [(turn.assistant, turn.kind) for turn in steps] == [
+        *((first, kind) for kind in ("write-plan", "implement")),
+        *((second, kind) for kind in ("implement", "review")),
+    ]
+    assert [each["kind"] for each in status.read()["usage_limits"]] == [first]
+    assert f"{first} is at its usage limit" in checkout.huntaway("status").stdout

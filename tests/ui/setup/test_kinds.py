@@ -5,7 +5,6 @@ import tomllib
 import pytest
 
 from actors.base.config import Model
-from adapters.ports.assistant.kinds import KINDS
 from adapters.project.plans.plan_file import read_config
 from adapters.support.reading.place import Place
 from adapters.ui.cli.preview import _other_roles
@@ -38,7 +37,6 @@ def test_init_proposes_a_reviewer_of_the_other_kind(
     for name in installed:
         (tmp_path / name).touch(mode=0o755)
     monkeypatch.setenv("PATH", str(tmp_path))
-    monkeypatch.setitem(KINDS, "codex", KINDS.get("codex", ""))
     found = Survey("main", "", "", False, *[()] * 7, assistants=installed_assistants())
 
     sessions = config_of(first_config(found)).sessions
