@@ -1,6 +1,7 @@
 """A repository with habits of its own, on the real herdr and Claude Code."""
 
 import json
+import shutil
 import sysconfig
 import threading
 import venv
@@ -176,3 +177,30 @@ def test_ignored_instructions_reach_sessions_of_each_role(site):
         assert "Nobody has allowed" not in sent
     assert len(started.read_text().splitlines()) == 4
     assert "mcp__notes__" in json.dumps(site.model.requests)
+
+
+def test_an_agent_changes_an_encrypted_file(site):
+    checkout = site.one
+    if not shutil.which("git-crypt", path=site.env["PATH"]):
+        pytest.skip("git-crypt is not installed")
+    checkout.git("crypt", "init")
+    commit(checkout, {".gitattributes": "recipe filter=git-crypt\n", "recipe": "nutmeg\n"})
+    configure(checkout, "", "grep nutmeg recipe")
+    allow_commands(site)
+
+    def sessions(turn):
+        if turn.kind == "write-plan":
+            yield report(kind="plan", text="Add ginger.", files=["recipe"])
+        elif turn.kind == "implement":
+            yield bash("echo ginger >> recipe && git commit -am 'Add ginger'")
+            yield report(kind="implemented", decisions="None.")
+        else:
+            yield report(kind="findings", findings=[])
+
+    site.model.script = sessions
+    (site.root / "plan.toml").write_text(PLAN)
+    checkout.huntaway("run", site.root / "plan.toml", "--yes")
+    await_landing(checkout)
+    assert checkout.on_remote("grep", "-L", "ginger", "trunk", "--", "recipe") == "trunk:recipe\n"
+    checkout.git("pull", "origin", "trunk")
+    assert (checkout.folder / "recipe").read_text() == "nutmeg\nginger\n"
