@@ -118,8 +118,8 @@ class _Model(ThreadingHTTPServer):
     def answer(self, request: dict[str, Any]) -> list[dict[str, object]]:
         """The events of one reply: the call at first, and after that an end."""
         for message in request.get("messages", ()):
-            for block in message["content"]:
-                match block:
+            for part in message["content"]:
+                match part:
                     case {"type": "tool_result", "content": str(text)}:
                         self.result = text
         block: dict[str, object] = {"type": "text", "text": ""}

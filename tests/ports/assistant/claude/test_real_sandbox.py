@@ -1,6 +1,7 @@
 """The traps of Claude Code's sandbox, on the real program."""
 
 import json
+import shutil
 import socket
 import subprocess
 import sys
@@ -10,6 +11,8 @@ import pytest
 
 from actors.ports.assistant import Denied, Lift, Prompting, Receipt
 from actors.ports.instructions import Findings, Implemented, Review
+from adapters.ports.assistant.claude import launch
+from adapters.ports.assistant.core.confinement import Sandbox
 from adapters.ports.git import checkout, placeholders
 from adapters.ports.git.command import Git
 from adapters.project.settings import Confinement
@@ -184,6 +187,19 @@ async def test_the_operator_leaves_the_users_checkout_alone_even_while_a_command
         assert "Read-only file system" in results(scripted)[1]
         assert shop.all_but_the_ticket(rig) == before
         assert not fails(rig, "config", "user.name", "Ann")
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(sys.platform != "linux", reason="it hides bubblewrap")
+async def test_a_session_whose_tab_lacks_the_sandbox_exits_and_runs_nothing(rig, monkeypatch):
+    shop.open_shop(rig)
+    (programs := rig.root / "bin").mkdir()
+    (programs / "git").symlink_to(shutil.which("git"))
+    rig.env["PATH"] = str(programs)
+    monkeypatch.setattr(launch, "probe", lambda *_: Sandbox())  # the daemon's PATH has it
+    async with launched(rig, by_id({1: [model.bash("ls")]})) as (tab, scripted):
+        await until(lambda: tab.process.poll() is not None and tab.has_shown("sandbox"))
+        assert (tab.process.returncode != 0, scripted.requests) == (True, [])
 
 
 @pytest.mark.parametrize("bwrap", ["", "#!/bin/sh\nexit 1\n"], ids=["missing", "forbidden"])
