@@ -30,13 +30,13 @@ _POLL_SECONDS = 0.05
 def main(lock: str, daemons_lock: str, *command: str) -> int:
     """It holds `lock` until all is over. Whoever holds `daemons_lock` is spared."""
     fcntl.flock(os.open(lock, os.O_RDWR | os.O_CREAT, 0o600), fcntl.LOCK_SH)
-    job, launcher = os.getpgrp(), os.getppid()
+    launcher = os.getppid()
     census = None if guard.adopt_orphans() else Census(launcher)
     woken = _wake_on_children()
     shell = ("/bin/sh", "-c", 'exec "$@"', "sh", *command)
     session = os.posix_spawn(shell[0], shell, os.environ, setsigdef=guard.IGNORED_BY_PYTHON)
     _leave_the_terminal()
-    while (code := _outcome(session, job)) is None and os.getppid() == launcher:
+    while (code := _outcome(session, launcher)) is None and os.getppid() == launcher:
         if select.select([woken], [], [], _WATCH_SECONDS)[0]:
             os.read(woken, 4096)
         if census:
@@ -50,6 +50,7 @@ class Census:
 
     def __init__(self, launcher: int) -> None:
         self._launcher = launcher
+        self._first_group = os.getpgrp()
         self._known: dict[int, str] = {}
         self._due = 0.0
 
@@ -64,7 +65,8 @@ class Census:
             if pid not in (self._launcher, spared, os.getpid()):
                 starts[pid], groups[pid] = start, group
                 kin["child", parent].append(pid)
-                kin["member", group].append(pid)
+                if self._is_proof(group):
+                    kin["member", group].append(pid)
         due = [pid for pid, start in self._known.items() if starts.get(pid) == start]
         due += kin.pop(("child", os.getpid()), ())
         self._known = {}
@@ -72,6 +74,10 @@ class Census:
             self._known[pid] = starts[pid]
             due += (*kin.pop(("child", pid), ()), *kin.pop(("member", groups[pid]), ()))
         return set(self._known)
+
+    def _is_proof(self, group: int) -> bool:
+        """A shell with no job control shares its own group with the launcher."""
+        return group != self._first_group or group == self._launcher
 
 
 def _processes() -> list[tuple[int, int, int, str]]:
@@ -110,12 +116,13 @@ def _leave_the_terminal() -> None:
         os.dup2(nothing, descriptor)
 
 
-def _outcome(session: int, job: int) -> int | None:
+def _outcome(session: int, launcher: int) -> int | None:
     """The session's exit code, once it has one."""
     while (news := os.waitpid(-1, os.WNOHANG | os.WUNTRACED))[0]:
         pid, status = news
         if pid == session and os.WIFSTOPPED(status):
-            os.killpg(job, signal.SIGTSTP)  # the shell sees only the launcher stop
+            if os.getppid() == launcher:  # the shell sees only that one stop
+                os.kill(launcher, signal.SIGTSTP)
         elif pid == session:
             code = os.waitstatus_to_exitcode(status)
             return code if code >= 0 else guard.SIGNALLED - code

@@ -146,4 +146,20 @@ second = census.take(0)
 os.killpg(shell.pid, 9)
 assert (first, second) == ({{shell.pid, seen}}, {{seen, unseen}}), (first, second)
 """
-    subprocess.run([sys.executable, "-c", script], check=True)
+    subprocess.run([sys.executable, "-c", script], check=True, start_new_session=True)
+
+
+def test_with_a_census_a_server_ends_and_the_rest_of_the_shells_group_stays(tmp_path):
+    (tmp_path / "sweep.py").write_text(f"""
+import sys
+from {Census.__module__} import main
+sys.platform = "darwin"
+sys.exit(main("lock", "no-daemon", "sh", "-c", "setsid sleep 60 & sleep 3; exit 7"))
+""")
+    launcher = f"sh -c '{sys.executable} sweep.py; echo $?'"
+    line = f"sleep 60 & {launcher}; kill -KILL $!; wait $!; echo $?"
+    # The server holds the output open for as long as it lives.
+    said = subprocess.check_output(
+        ["sh", "-c", line], cwd=tmp_path, start_new_session=True, timeout=30, text=True
+    )
+    assert said.split() == ["7", str(128 + signal.SIGKILL)]
