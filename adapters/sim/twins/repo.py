@@ -353,6 +353,8 @@ class RepoTwin(Twin):
 
     def _merge(self, merge: port.Merge, ctx: Context) -> Message:
         before = tip(ctx)
+        if ctx.chooser.chance(self.world.faults.stray_move):  # in mid-step, so no check has seen it
+            strays.stray("agent-elsewhere", strays.BASE, ctx)
         if (refusal := strays.refusal(ctx)) and not history.is_on_trunk(merge.head, ctx):
             return refusal
         breaks = self.next_landing_breaks or ctx.chooser.chance(self.world.faults.broken_base)
