@@ -1,4 +1,4 @@
-"""The real Claude Code in the real herdr, behind its trust dialog and then with no login."""
+"""The real Claude Code in the real herdr, behind a dialog, with no login, and with no inbox."""
 
 import json
 import threading
@@ -14,6 +14,8 @@ TICKET = '[[milestone.ticket]]\nnumber = {0}\ntitle = "Greet {0}"\n'
 PLAN = '[[milestone]]\ntitle = "M1"\n' + TICKET.format(1) + TICKET.format(2)
 LOGGED_OUT = "claude is not logged in: agent-m1-1, agent-m1-2"
 
+pytestmark = [pytest.mark.slow, pytest.mark.parametrize("site", ["real-herdr"], indirect=True)]
+
 
 class Account:
     def __init__(self):
@@ -22,7 +24,7 @@ class Account:
     def __call__(self, turn):
         if not self.is_logged_in.is_set():
             yield expired_login()
-        elif turn.kind == "remind":
+        elif turn.kind in ("write-plan", "remind"):
             yield report(kind="plan", text="Greet.", files=[f"{turn.ticket}.txt"])
         elif turn.kind == "implement":
             yield write(f"{turn.ticket}.txt", "hello\n")
@@ -32,8 +34,6 @@ class Account:
             yield report(kind="findings", findings=[])
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize("site", ["real-herdr"], indirect=True)
 def test_each_is_one_question_and_the_same_sessions_land_their_tickets(site):
     checkout, account = site.one, Account()
     site.model.script = account
@@ -66,3 +66,17 @@ def test_each_is_one_question_and_the_same_sessions_land_their_tickets(site):
     assert {each["stage"] for each in checkout.read("status")["tickets"]} == {"finished"}
     authors = {turn.session_id for turn in site.model.turns if turn.kind != "review"}
     assert len(authors) == 2
+
+
+def test_a_session_that_refuses_its_inbox_is_typed_to_with_no_question(site):
+    checkout = site.one
+    account = site.model.script = Account()
+    account.is_logged_in.set()
+    own = Path(site.env["CLAUDE_CONFIG_DIR"]) / "settings.json"
+    own.write_text(json.dumps(json.loads(own.read_text()) | {"crossSessionInbound": "refuse"}))
+    (site.root / "plan.toml").write_text(PLAN.removesuffix(TICKET.format(2)))
+
+    checkout.huntaway("run", site.root / "plan.toml", "--yes")
+    [first] = wait_until(lambda: checkout.read("inbox")["questions"], 240, checkout.account, 3)
+    assert "Close the milestone?" in first["text"], first["text"]
+    assert [turn.kind for turn in site.model.turns] == ["write-plan", "implement", "review"]

@@ -83,8 +83,12 @@ class Pane:
         if self.deadline and state != "blocked":
             if self._calm_looks >= (LOOKS_AT_BINARY if programs[:1] == [kind] else LOOKS_AT_SCRIPT):
                 self.deadline = None
-            elif time.monotonic() > self.deadline:
-                self.name = self.deadline = None  # whatever runs goes on
+            elif kind:  # as in herdr, one that was never seen stays until `agent.get`
+                self.expire()
+
+    def expire(self):
+        if self.deadline and self.status != "blocked" and time.monotonic() > self.deadline:
+            self.name = self.deadline = None  # whatever runs goes on
 
     def record(self):
         fields = {

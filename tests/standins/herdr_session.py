@@ -161,6 +161,7 @@ class Session:
         return {"agents": [pane.agent_record() for pane in self.panes.values() if pane.is_agent]}
 
     def agent_get(self, target):
+        self._agent(target).expire()
         return {"agent": self._agent(target).agent_record()}
 
     def agent_start(self, name, kind, pane_id, args=(), timeout_ms=30_000):

@@ -137,7 +137,8 @@ class Launcher:
         return True
 
     async def _await_ready(self) -> None:
-        deadline = anyio.current_time() + 2 * self.timeouts.start  # herdr's own comes first
+        herdrs_deadline = anyio.current_time() + self.timeouts.start
+        deadline = herdrs_deadline + self.timeouts.start
         while True:
             own = await self._look()
             agent = own.agent
@@ -147,6 +148,10 @@ class Launcher:
                 break
             if anyio.current_time() > deadline:
                 raise await self._failure(own, "timeout", "has a session that is not ready")
+            if agent.agent is None and anyio.current_time() > herdrs_deadline:
+                # A launch that ended before herdr saw it stays pending until it is asked for.
+                with suppress(HerdrError):
+                    await self.server.call("agent.get", target=agent.pane_id)
             await anyio.sleep(POLL_SECONDS)
         if agent.name is None:  # herdr drops the name at its deadline, though the session runs
             with suppress(HerdrError):  # nothing depends on the name

@@ -81,6 +81,16 @@ async def test_a_missing_program_fails_with_the_screen(bench):
     assert await states(terminal) == []
 
 
+async def test_a_program_that_ends_before_herdr_sees_it_fails_in_time_and_can_start_again(bench):
+    (bench.folder / ".bashrc").write_text("function claude { echo unknown option; }\n")
+    terminal = bench.terminal(start=3.1)
+    refusal = await start(terminal)
+    assert (refusal.code, "unknown option" in refusal.error) == ("agent_start_failed", True)
+
+    bench.type("unset -f claude")
+    assert await start(terminal) == Done()
+
+
 async def test_a_session_that_exits_fails_with_the_screen_and_can_start_afresh(bench):
     terminal = bench.terminal()
     assert "No conversation found" in (await start(terminal, "--crash")).error
