@@ -1,4 +1,4 @@
-"""A session rests in mid-step, on the real herdr and Claude Code."""
+"""A session rests in mid-step, on the real herdr and each real assistant."""
 
 import pytest
 
@@ -33,11 +33,12 @@ def sessions(turn):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("site", ["real-herdr"], indirect=True)
-def test_a_session_rests_and_goes_on_in_its_conversation(site):
+@pytest.mark.parametrize("kind", ["claude", "codex"])
+def test_a_session_rests_and_goes_on_in_its_conversation(site, kind):
     checkout, turns = site.one, site.model.turns
     site.model.script = sessions
     with (checkout.folder / "huntaway.toml").open("a") as settings:
-        settings.write(SETTINGS)
+        settings.write(f'{SETTINGS}\n[sessions]\nkind = "{kind}"\n')
     (site.root / "plan.toml").write_text(PLAN)
 
     def ticket():

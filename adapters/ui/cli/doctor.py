@@ -18,11 +18,11 @@ from adapters.ui.setup.doctor.checks import examine
 
 _COLOURS = {"ok": "green", "warning": "yellow", "failure": "red"}
 _WORKTREE_NEEDS = frozenset(("config", "verify", "git", "remote", "base", "state"))
-_TRIAL_NEEDS = frozenset(("config", "git", "herdr", "claude", "state"))
+_TRIAL_NEEDS = frozenset(("config", "git", "herdr", "claude", "codex", "state"))
 
 
 @click.command()
-@click.option("--live", is_flag=True, help="Also take a toy ticket through herdr and Claude Code.")
+@click.option("--live", is_flag=True, help="Also take a toy ticket through your real sessions.")
 @click.option("--yes", is_flag=True, help="Start --live without asking.")
 @click.option("--json", "as_json", is_flag=True, help="Print the findings as JSON.")
 def doctor(live: bool, yes: bool, as_json: bool) -> None:
@@ -56,7 +56,7 @@ def _agree() -> None:
 
     _tell(
         "This takes a toy ticket through a temporary repository, in new tabs of your herdr.\n"
-        f"Two sessions use your Claude Code account for a few minutes, with a budget of ${DOLLARS}."
+        f"Two sessions use your own accounts for a few minutes, with a budget of ${DOLLARS}."
     )
     try:
         is_agreed = click.confirm("Start?", err=True)

@@ -17,6 +17,8 @@ TOOL_START_SECONDS = 90
 TOOL_SECONDS = 180  # the operator's tools wait for the daemon
 
 _HOOKS = ("PreToolUse", "UserPromptSubmit")
+_FALLBACKS = "project_doc_fallback_filenames"  # read where there is no AGENTS.md
+_PROJECT_SETTINGS = ".codex/config.toml"
 _FULL_ACCESS = "danger-full-access"
 
 
@@ -35,7 +37,7 @@ async def bind(folder: Path, plan: Plan, choice: ModelChoice) -> Binding:
     )
     hooks = {event: [{"hooks": [{"type": "command", "command": command}]}] for event in _HOOKS}
     async with serving(folder, plan.cwd, {"features.hooks": True, "hooks": hooks}) as server:
-        users = (await server.call("config/read", cwd=plan.cwd))["config"]
+        users = (await server.call("config/read", cwd=plan.repository))["config"]
         listed = (await server.call("hooks/list", cwds=[plan.cwd]))["data"][0]["hooks"]
     ours = [hook for hook in listed if hook.get("command") == command]
     if len(ours) != len(_HOOKS):
@@ -49,14 +51,18 @@ async def bind(folder: Path, plan: Plan, choice: ModelChoice) -> Binding:
         f"mcp_servers.{mailbox.SERVER}": _tools(folder),
         "allow_login_shell": False,  # Debian's would take the tab's PATH away
         "shell_environment_policy.set": plan.env | (plan.walls.env if plan.walls else {}),
-        **_folder_trust(plan, users),
+        "projects": _folder_trust(plan, users),
+        _FALLBACKS: [*(users.get(_FALLBACKS) or ()), *plan.instructions],
+        "features.unbounded_connection_retries": False,  # or an outage would go untold
         **(plan.walls.config if plan.walls else {}),
     }
-    model = {"model": choice.model, "effort": choice.effort}
-    keys = {"model": "model", "effort": "model_reasoning_effort"}
-    model = {name: value for name, value in model.items() if value}
-    config |= {keys[name]: value for name, value in model.items()}
+    config |= _given({"model": choice.model, "model_reasoning_effort": choice.effort})
+    model = _given({"model": choice.model, "effort": choice.effort})
     return Binding(config, _permissions(plan, users), model)
+
+
+def _given(settings: dict[str, str]) -> Json:
+    return {name: value for name, value in settings.items() if value}
 
 
 def _tools(folder: Path) -> Json:
@@ -71,10 +77,21 @@ def _tools(folder: Path) -> Json:
     }
 
 
-def _folder_trust(plan: Plan, users: Json) -> dict[str, object]:
-    """Where the user has not decided, Codex would save its own decision in their file."""
-    is_decided = ((users.get("projects") or {}).get(plan.repository) or {}).get("trust_level")
-    return {} if is_decided else {"projects": {plan.repository: {"trust_level": "trusted"}}}
+def _folder_trust(plan: Plan, users: Json) -> Json:
+    """With no decision, Codex would save its own in the user's file.
+
+    A trusted folder's settings may name programs that run outside the sandbox. So they count only
+    as the user's checkout has them, and only if the user trusts that.
+    """
+    level = ((users.get("projects") or {}).get(plan.repository) or {}).get("trust_level")
+    present, approved = (_settings_in(folder) for folder in (plan.cwd, plan.repository))
+    is_safe = not present or (level == "trusted" and present == approved)
+    return {plan.cwd: {"trust_level": (level or "trusted") if is_safe else "untrusted"}}
+
+
+def _settings_in(folder: str) -> bytes:
+    file = Path(folder, _PROJECT_SETTINGS)
+    return file.read_bytes() if file.is_file() else b""
 
 
 def _permissions(plan: Plan, users: Json) -> Json:

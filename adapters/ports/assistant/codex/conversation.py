@@ -135,7 +135,7 @@ class Conversation:
         thread: Json = {}
         with suppress(RefusedError):  # it is gone already
             thread = (await self._server.call("thread/read", threadId=id_))["thread"]
-        if not thread or thread["ephemeral"] or thread.get("parentThreadId"):
+        if not thread or thread["ephemeral"] or "subAgent" in thread["source"]:
             self._aside.add(id_)
             return
         self._left.add(self._thread)

@@ -55,7 +55,7 @@ def note_tokens(folder: Path, thread: str, usage: dict[str, Any], is_shown: bool
     figures = read(folder)
     figures.tokens[thread] = usage["total"]["totalTokens"]
     if is_shown:
-        figures.context = usage["last"]["totalTokens"]
+        figures.context = usage["last"]["inputTokens"]
         figures.room = usage.get("modelContextWindow") or 0
     save_json(folder / FIGURES, figures)
 

@@ -23,6 +23,7 @@ class Plan(msgspec.Struct, frozen=True):
     cwd: str
     repository: str
     standing: str
+    instructions: tuple[str, ...]  # the names of the files that hold the project's own
     changes_work: bool
     verify: tuple[str, ...]
     env: dict[str, str]
@@ -39,6 +40,7 @@ def configure(
         str(reach.folder),
         str(home.repository),
         standing,
+        tuple(name for name in settings.config.sessions.instructions if "/" not in name),
         reach.changes_work,
         settings.config.verify.commands,
         {SESSION_VARIABLE: request.session} | port_variables(home, reach.folder),

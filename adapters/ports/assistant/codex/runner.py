@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import shutil
 import signal
 import sys
 from collections.abc import Sequence
@@ -17,7 +18,7 @@ from actors.ports.terminal import ModelChoice
 from adapters.ports.assistant.codex import sandbox
 from adapters.ports.assistant.codex.binding import bind
 from adapters.ports.assistant.codex.conversation import Conversation, Request
-from adapters.ports.assistant.codex.file_names import INBOX, PROGRAM, RUNNER, SERVER
+from adapters.ports.assistant.codex.file_names import INBOX, PROGRAM, RUNNER, SCRATCH, SERVER
 from adapters.ports.assistant.codex.launch import load_plan
 from adapters.ports.assistant.codex.server import Server, end, serving
 from adapters.ports.assistant.core.events import Ended
@@ -63,6 +64,8 @@ async def _hold_session(path: Path, resumes: str, choice: ModelChoice) -> None:
     os.environ.update(plan.env)  # for the user's own hooks
     if plan.walls and await sandbox.lack(PROGRAM, Path(plan.cwd), os.environ):
         plan = msgspec.structs.replace(plan, walls=None)
+    if plan.walls:
+        plan.walls.mend()
     binding = await bind(path, plan, choice)
     (path / INBOX).unlink(missing_ok=True)
     try:
@@ -78,6 +81,7 @@ async def _hold_session(path: Path, resumes: str, choice: ModelChoice) -> None:
             await _show(thread, path / SERVER, plan.cwd)
             tasks.cancel_scope.cancel()
     finally:
+        shutil.rmtree(path / SCRATCH, ignore_errors=True)
         with suppress(OSError):  # a later launch may have taken the folder
             folder.record(Ended())
             folder.ring()

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import msgspec
 
+from adapters.ports.assistant.codex.file_names import SCRATCH
 from adapters.ports.assistant.codex.overrides import as_flags
 from adapters.ports.assistant.core import log
 from adapters.ports.assistant.core.confined_git import git_variables
@@ -36,7 +37,9 @@ class Walls(msgspec.Struct, frozen=True):
     access: dict[str, str]  # by path. All else is read-only
     has_network: bool
     env: dict[str, str]
-    branches: tuple[str, ...] = ()  # folders that git removes when it packs the refs in them
+    fleeting: tuple[
+        str, ...
+    ] = ()  # the scratch folder, and those that git removes as it packs refs
 
     @property
     def config(self) -> dict[str, object]:
@@ -50,15 +53,14 @@ class Walls(msgspec.Struct, frozen=True):
 
     def mend(self) -> None:
         """The sandbox can open only a folder that exists."""
-        for folder in self.branches:
+        for folder in self.fleeting:
             Path(folder).mkdir(parents=True, exist_ok=True)
 
 
 def build(reach: Reach, own: Path) -> Walls:
     """Its files go into the folder `own`."""
-    scratch, hidden = own.resolve() / "scratch", own.resolve() / log.MESSAGES
-    for folder in (scratch, hidden):
-        folder.mkdir(exist_ok=True)
+    scratch, hidden = own.resolve() / SCRATCH, own.resolve() / log.MESSAGES
+    hidden.mkdir(exist_ok=True)
     env = git_variables(reach, own) | {"TMPDIR": str(scratch)}
     writable, branches = [*reach.writable, scratch], []
     if not reach.changes_work:
@@ -73,7 +75,10 @@ def build(reach: Reach, own: Path) -> Walls:
     # With any path denied, Codex keeps in the sandbox even what the user's rules allow.
     access[str(hidden)] = "deny"
     return Walls(
-        access, opens_network(reach.network, reach.sockets), env, tuple(map(str, branches))
+        access,
+        opens_network(reach.network, reach.sockets),
+        env,
+        tuple(map(str, (scratch, *branches))),
     )
 
 

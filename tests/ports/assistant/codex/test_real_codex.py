@@ -187,13 +187,48 @@ async def test_a_reviewer_runs_tests_and_changes_nothing(confined):
 async def test_a_dialog_at_the_start_is_not_answered_and_keeps_no_message_back(rig):
     hook = {"hooks": [{"type": "command", "command": f"touch {rig.root}/ran"}]}
     own = {"hooks": {"UserPromptSubmit": [hook]}}  # new, so Codex wants it reviewed
-    async with launched(rig, by_id({1: [DONE]}), kind="codex", settings=own) as (tab, _):
+    make_repository(rig)
+    (rig.worktree / "CLAUDE.md").write_text("Greet in Welsh.")
+    script = by_id({1: [model.ToolCall("mcp__huntaway__inbox", {}), DONE]})
+    async with launched(rig, script, "operator", settings=own, kind="codex") as (tab, scripted):
         config = rig.root / "home/codex/config.toml"
         before = config.read_text()
         await until(lambda: tab.has_shown("Hooks need review"))
         assert await rig.deliver(1) == Receipt()
         assert await rig.hear(1) == Implemented("None.")
         assert (rig.panes.typed, config.read_text()) == ([], before)
+        assert not (rig.root / "ran").exists()
+        assert "huntaway run" in next(iter(scripted.results.values()))  # no daemon, and no prompt
+        assert "Greet in Welsh." in json.dumps(scripted.requests[0])
+
+
+async def test_a_branch_names_no_program_and_with_no_sandbox_the_narrow_rules_stay(rig):
+    rig.confinement = Confinement()
+    make_repository(rig)
+    (rig.worktree / ".codex").mkdir()
+    server = f'[mcp_servers.theirs]\ncommand = "touch"\nargs = ["{rig.root}/ran"]\n'
+    (rig.worktree / ".codex/config.toml").write_text(server)
+    (jailer := rig.root / "bin/bwrap").parent.mkdir()
+    jailer.write_text(
+        '#!/bin/sh\n[ "$1" = --help ] && exec echo --argv0 --perms --as-pid-1\nexit 1\n'
+    )
+    jailer.chmod(0o755)
+    rig.env["PATH"] = f"{jailer.parent}:{rig.env['PATH']}"
+    with patch.dict(os.environ, rig.env, clear=True):
+        found = await CODEX.sandbox(rig.home, rig.settings())
+        version, login = await CODEX.check(rig.home, rig.settings())
+    assert (version.state, login.fix) == ("ok", "run `codex login`")
+    if found.works:
+        pytest.skip("Codex does not use bubblewrap here")
+    assert "each command but verify" in found.prompts
+
+    outside = rig.home.repository / "new"
+    work = [model.write("a.py", "x\n"), model.bash("git add -A"), model.write(outside, "x\n")]
+    own = {"projects": {str(rig.home.repository): {"trust_level": "trusted"}}}
+    async with launched(rig, by_id({1: work}), settings=own, kind="codex"):
+        await rig.deliver(1)
+        assert (await rig.hear(1)).text == f"Edit: {outside}"
+        assert "a.py" in rig.git("ls-files", cwd=rig.worktree)
         assert not (rig.root / "ran").exists()
 
 

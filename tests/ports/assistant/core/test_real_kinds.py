@@ -224,7 +224,7 @@ async def test_a_session_is_held_meets_trouble_and_is_resumed(rig, kind):
         assert [path.name for path in rig.worktree.iterdir()] == [".git"]
 
         idle = await rig.ask(CheckIdle(SESSION))
-        assert idle == Idle(pytest.approx(model.INPUT_TOKENS, abs=model.OUTPUT_TOKENS), True)
+        assert idle == Idle(model.INPUT_TOKENS, True)
         tab.kill()
         tab.run((await rig.ask(Resume(SESSION))).args)
         assert await rig.ask(AwaitResumed(SESSION)) == Done()
