@@ -1,11 +1,15 @@
 """herdr restarts under a session that is in the middle of its ticket."""
 
+import os
 import subprocess
 import threading
 from pathlib import Path
+from unittest.mock import patch
 
+import anyio
 import pytest
 
+from adapters.ports.assistant.codex.server import serving
 from tests.live.machine import wait_until
 from tests.standins.model import bash, report, write
 from tests.standins.tools import real_herdr
@@ -118,3 +122,41 @@ def test_the_same_conversation_lands_the_ticket_after_a_restart(site, case):
     resumed = {line for lines in attendance.sightings for line in lines if "--resume" in line}
     assert any("--settings" in line and "--mcp-config" in line for line in resumed)
     assert checkout.huntaway("replay").returncode == 0
+
+
+async def trust_hooks(site):
+    """As the user does once, at Codex's dialog."""
+    with patch.dict(os.environ, site.herdr.env, clear=True):
+        async with serving(site.root, str(site.root), {}) as server:
+            (listed,) = (await server.call("hooks/list", cwds=[str(site.root)]))["data"]
+    assert listed["hooks"]
+    with (Path(site.env["CODEX_HOME"]) / "config.toml").open("a") as config:
+        for hook in listed["hooks"]:
+            config.write(f'\n[hooks.state."{hook["key"]}"]\ntrusted_hash = "{hook["currentHash"]}"')
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("site", ["real-herdr"], indirect=True)
+def test_codex_goes_on_with_its_server_though_herdr_would_resume_it_with_none(site):
+    checkout, greeter = site.one, Greeter()
+    site.model.script = greeter
+    install = [real_herdr(), "integration", "install", "codex"]
+    subprocess.run(install, env=site.herdr.env, check=True, capture_output=True)
+    site.herdr.env["PATH"] += f":{Path(site.tools['codex']).parent}"
+    anyio.run(trust_hooks, site)
+    with (checkout.folder / "huntaway.toml").open("a") as settings:
+        settings.write(f'{SETTINGS}\n[sessions]\nkind = "codex"\n')
+    (site.root / "plan.toml").write_text(PLAN)
+    checkout.huntaway("run", site.root / "plan.toml", "--yes")
+    wait_until(greeter.is_midway.is_set, 120, checkout.account)
+    site.herdr.restart()
+    greeter.herdr_is_back.set()
+
+    def has_landed():
+        return checkout.read("status")["tickets"][0]["stage"] == "finished"
+
+    wait_until(has_landed, 120, checkout.account)
+    first, *_ = turns = site.model.turns
+    heard = [turn.kind for turn in turns if turn.session_id == first.session_id]
+    assert heard[:3] == ["write-plan", "implement", "remind"]
+    assert checkout.on_remote("show", "trunk:greeting.txt") == "hello\n"

@@ -24,7 +24,7 @@ def codex_environment(home, model, /, **config):
         "model_providers": {"scripted": provider | retries | {"wire_api": "responses"}},
         "analytics": {"enabled": False},
         "feedback": {"enabled": False},
-        "features": {"plugins": False},
+        "features": {"plugins": False, "daemon_auto_start": False, "daemon_updates": False},
         "otel": {"metrics_exporter": "none"},
         "tui": {"screen_reader_detection_done": True, "animations": False},
     }

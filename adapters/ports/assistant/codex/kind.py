@@ -28,6 +28,7 @@ ID_CHARACTERS = 36
 class Codex(Kind):
     has_hooks = True
     is_typed_to = False  # its dialogs look idle, and a typed line would answer them
+    empty_input = "\u203a Ask Codex to do anything"
     denial_hints = DenialHints(STATUS_PAGE, "in Codex, with `!` before it")
 
     async def check(self, home: Home, settings: "Settings") -> list[CheckResult]:

@@ -123,13 +123,15 @@ async def serving(folder: Path, cwd: str, config: Mapping[str, object]) -> Async
             command, cwd=cwd, stdin=subprocess.DEVNULL, stdout=output, stderr=output
         )
     try:
-        async with await _connect(process, socket, log) as stream:
-            server = Server(stream)
-            async with anyio.create_task_group() as tasks:
+        async with (
+            await _connect(process, socket, log) as stream,
+            anyio.create_task_group() as tasks,
+        ):
+            with (server := Server(stream)).news:
                 tasks.start_soon(server.listen)
                 await server.open()
                 yield server
-                tasks.cancel_scope.cancel()
+            tasks.cancel_scope.cancel()
     finally:
         await end(process)
 

@@ -46,6 +46,7 @@ class Kind(ABC):
     has_hooks: ClassVar[bool]
     tells_cost: ClassVar[bool] = False  # in its `spending` and `usage`
     is_typed_to: ClassVar[bool] = True  # where it has no inbox, or that fails
+    empty_input: ClassVar[str] = ""  # its input line as it shows with no draft, if that is fixed
     denial_hints: ClassVar[DenialHints] = DenialHints()
 
     def __init__(self, name: str) -> None:

@@ -172,7 +172,8 @@ async def check_idle(monitor: LaunchMonitor) -> Message:
 async def _may_hold_a_draft(monitor: LaunchMonitor, seen: Observation) -> bool:
     screen, known = await ScreenWatch(monitor).read(), seen.history.screens
     has_changed = not seen.history.started and known.left and not screen.is_like(known.left)
-    return bool(has_changed) or screen.holds_draft(known.ready)
+    ready = known.ready or Screen.of(monitor.kind.empty_input)
+    return bool(has_changed) or screen.holds_draft(ready)
 
 
 def _is_in_use(monitor: LaunchMonitor, seen: Observation) -> bool:

@@ -48,12 +48,17 @@ class Tab:
             command, cwd=self._cwd, env=self._env, start_new_session=True, **streams
         )
 
-    def has_shown(self, text):
-        """Spaces do not count, and a program skips the letters that are in place already."""
+    @property
+    def text(self):
+        """What it shows now."""
         output = bytes(self.output)
         self._screen.feed(output[self._drawn :])
         self._drawn = len(output)
-        return text in self._screen.text or _bare(text) in _bare(output.decode(errors="replace"))
+        return self._screen.text
+
+    def has_shown(self, text):
+        """Spaces do not count, and a program skips the letters that are in place already."""
+        return text in self.text or _bare(text) in _bare(self.output.decode(errors="replace"))
 
     def press(self, keys):
         os.write(self._keyboard, keys.encode())

@@ -10,14 +10,24 @@ from unittest.mock import patch
 import anyio
 import pytest
 
-from actors.ports.assistant import Exited, HandBack, Lift, Prompting, Receipt, WithUser
+from actors.ports.assistant import (
+    CheckIdle,
+    Exited,
+    HandBack,
+    Idle,
+    InUse,
+    Lift,
+    Prompting,
+    Receipt,
+    WithUser,
+)
 from actors.ports.instructions import Answers, Findings, Implemented, Review
 from actors.ports.terminal import ModelChoice
 from adapters.ports.assistant.core.confinement import reach_of
 from adapters.ports.assistant.core.kind import kind_named
 from adapters.project.settings import Confinement
 from tests.ports.assistant.claude.tab import by_id, launched, make_repository
-from tests.ports.assistant.core.rig import implement, until
+from tests.ports.assistant.core.rig import SESSION, implement, until
 from tests.standins import model
 from tests.standins.tools import tool
 
@@ -120,7 +130,7 @@ async def test_an_agent_is_confined_whatever_the_user_allows_and_after_a_clear(c
         tab.submit("[huntaway 2] implement #7")
         await until(lambda: len(scripted.results) == len(everyday) + 2 * len(harm) + 3)
         await until(lambda: not rig.folder.history().is_in_turn)
-        await rig.ask(HandBack("agent-m1-7"))
+        await rig.ask(HandBack(SESSION))
 
         assert sorted(path.name for path in checkout.iterdir()) == [".git", "mine"]
         assert rig.git("log", "--format=%s", "main") == "Begin"
@@ -167,8 +177,15 @@ async def test_a_reviewer_runs_tests_and_changes_nothing(confined):
         assert [path.name for path in rig.worktree.iterdir()] == [".git"]
         assert rig.git("log", "--format=%s", "huntaway/7") == "Begin"
 
-        # A panel swallows what is typed, and no message.
+        # The hint in its input is no draft.
         await until(lambda: not rig.folder.history().is_in_turn)
+        for keys, shown, state in (("hm", "\u203a hm", InUse), ("\x15", "Ask Codex", Idle)):
+            tab.press(keys)
+            await until(lambda shown=shown: shown in tab.text)
+            rig.panes.text = tab.text
+            assert isinstance(await rig.ask(CheckIdle(SESSION)), state)
+
+        # A panel swallows what is typed, and no message.
         tab.submit("/status")
         await until(lambda: tab.has_shown("Session status"))
         assert await rig.deliver(2) == Receipt()
@@ -239,6 +256,18 @@ async def test_a_session_that_cannot_start_says_why_and_is_never_typed_to(rig):
         rig.panes.shown = "idle"
         assert (await rig.deliver(1)).cause == "unread"
         assert rig.panes.typed == []
+
+
+@pytest.mark.slow
+async def test_a_connection_that_is_lost_is_an_outage_and_no_endless_wait(rig):
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        provider = {"name": "Gone", "base_url": "http://{}:{}/v1".format(*deaf.getsockname())}
+        retries = {"request_max_retries": 0, "stream_max_retries": 1}
+        own = {"model_providers": {"scripted": provider | retries}}
+        async with launched(rig, by_id({}), kind="codex", settings=own):
+            assert await rig.deliver(1) == Receipt()
+            assert (await rig.hear(1)).cause == "outage"
 
 
 async def test_the_network_setting_opens_what_a_dev_server_needs_but_no_push(confined):
