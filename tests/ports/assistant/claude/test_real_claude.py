@@ -10,8 +10,8 @@ from actors.ports.assistant import (
 from actors.ports.instructions import Implemented, Remind
 from adapters.ports.assistant.claude.file_names import STATUS
 from adapters.ports.assistant.claude.status import status_in
-from tests.ports.assistant.claude.tab import by_id, launched
 from tests.ports.assistant.core.rig import until
+from tests.ports.assistant.core.tab import by_id, launched
 from tests.standins import model
 
 DONE = model.report(kind="implemented", decisions="None.")

@@ -6,8 +6,8 @@ import pytest
 from actors.ports.assistant import AwaitWord, Denied, Lift, Prompting, ReadTyped, Receipt, Spoken
 from actors.ports.instructions import Answers, Implemented, Notice
 from adapters.ports.assistant.claude.kind import ClaudeCode
-from tests.ports.assistant.claude.tab import by_id, launched
 from tests.ports.assistant.core.rig import SESSION, VERIFY, stays_open, until
+from tests.ports.assistant.core.tab import by_id, launched
 from tests.standins import model
 
 DONE = model.report(kind="implemented", decisions="None.")

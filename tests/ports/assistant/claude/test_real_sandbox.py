@@ -16,9 +16,9 @@ from adapters.ports.assistant.core.confinement import Sandbox
 from adapters.ports.git import checkout, placeholders
 from adapters.ports.git.command import Git
 from adapters.project.settings import Confinement
-from tests.ports.assistant.claude.tab import by_id, launched
 from tests.ports.assistant.core import shop
 from tests.ports.assistant.core.rig import implement, until
+from tests.ports.assistant.core.tab import by_id, launched
 from tests.standins import model
 
 DONE = model.report(kind="implemented", decisions="None.")

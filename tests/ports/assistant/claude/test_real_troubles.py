@@ -10,7 +10,7 @@ from actors.base.output import without_output
 from actors.ports.assistant import Receipt
 from actors.ports.instructions import Implemented, Remind
 from adapters.ports.assistant.claude.file_names import SETTINGS
-from tests.ports.assistant.claude.tab import by_id, launched
+from tests.ports.assistant.core.tab import by_id, launched
 from tests.standins import model
 
 DONE = model.report(kind="implemented", decisions="None.")

@@ -26,8 +26,8 @@ from actors.ports.terminal import ModelChoice
 from adapters.ports.assistant.core.confinement import reach_of
 from adapters.ports.assistant.core.kind import kind_named
 from adapters.project.settings import Confinement
-from tests.ports.assistant.claude.tab import by_id, launched, make_repository
 from tests.ports.assistant.core.rig import SESSION, implement, until
+from tests.ports.assistant.core.tab import by_id, launched, make_repository
 from tests.standins import model
 from tests.standins.tools import tool
 

@@ -6,9 +6,9 @@ import pytest
 
 from actors.ports.assistant import Denied, Receipt
 from actors.ports.instructions import Findings, Implemented, Review
-from tests.ports.assistant.claude.tab import by_id, launched
 from tests.ports.assistant.core import shop
 from tests.ports.assistant.core.rig import implement
+from tests.ports.assistant.core.tab import by_id, launched
 from tests.standins import model
 
 SERVE = (

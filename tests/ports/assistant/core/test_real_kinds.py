@@ -30,8 +30,8 @@ from actors.ports.inquiry import AwaitReply, Inquiry, Reply
 from actors.ports.instructions import Answers, Findings, Implemented, Notice, Remind, Review
 from adapters.ports.assistant.core.kind import kind_named
 from runtime import Done
-from tests.ports.assistant.claude.tab import PLAIN, by_id, launched
 from tests.ports.assistant.core.rig import SESSION, VERIFY, implement, stays_open, until
+from tests.ports.assistant.core.tab import PLAIN, by_id, launched
 from tests.standins import model
 
 BOUND = ("claude", "codex")
