@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
+import anyio
 import msgspec
 
 from adapters.ports.git.command import Git
@@ -49,7 +50,8 @@ async def put_back(git: Git, move: Move) -> None:
 async def note_drops(project: Project, log: MoveLog) -> None:
     """Adds to the log those that it lacks."""
     file = project.home.folder("git") / "stash.json"
-    last, drops = load_json(file, _Look, _Look()), list(_drops(log.trace))
+    last = load_json(file, _Look, _Look())
+    drops = await anyio.to_thread.run_sync(list, _drops(log.trace))  # tests may run git very often
     look = _Look(await entries(project.git), log.values(STASH))
     if drops:
         ours = {project.home.repository, *await project.entries()}
@@ -58,6 +60,7 @@ async def note_drops(project: Project, log: MoveLog) -> None:
         for session, count in Counter(name for name, where in drops if where in ours).items():
             own = log.values(STASH, session) - {"", *look.entries}
             if count > len(own - last.made) + len(own.intersection(gone)):
+                # If the user has dropped one too, nothing tells the two apart.
                 for entry in (each for each in gone if each not in own | noted):
                     log.add(Move(session, STASH, entry, "", "stash"))
     if look != last:

@@ -14,10 +14,12 @@ from adapters.sim.twins.repo import (
     DeleteWorktree,
     ForcePush,
     HookRefuses,
+    MovesRef,
     NeedsIgnoredFile,
     Push,
 )
 from runtime import Done
+from tests.ports.git.test_strays import SESSION, Session
 from tests.ports.git.yard import PASS, Yard, inside
 from tests.standins.twins import Twins
 
@@ -331,3 +333,22 @@ async def test_publishing_again_replaces_our_own_push(repo):
     updated = await repo(port.Update(1, branch.base))
     repacked = await repo(port.Pack(change(1, updated), packed.commit))
     assert await repo(port.Publish(1, repacked.commit)) == published
+
+
+@pytest.mark.parametrize("repo", ["twin", "local"], indirect=True)
+@pytest.mark.parametrize("put_back", [True, False])
+async def test_a_sessions_move_of_the_base_counts_only_once_it_is_left(repo, put_back):
+    one, two = await repo.work(1, {"one.txt": "1\n"}), await repo.work(2, {"two.txt": "2\n"})
+    if isinstance(repo, Yard):
+        Session(repo, one)('git -C "$checkout" merge --ff-only huntaway/1')
+    else:
+        await repo(MovesRef(SESSION), "repo")
+    [move] = (await repo(port.FindStrayMoves())).moves
+    assert (move.session, move.before, move.is_base) == (SESSION, one.base, True)
+    assert await repo(port.ReadBase()) == port.BaseTip(one.base)
+    assert (await train_of(repo, {2: two})).code == port.STRAYED
+
+    for _ in range(2):
+        assert await repo(port.SettleMoves((move,), put_back)) == Done()
+    assert await repo(port.FindStrayMoves()) == port.StrayMoves()
+    assert ((await train_of(repo, {2: two})).tip == one.base) == put_back
