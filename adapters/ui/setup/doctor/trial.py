@@ -9,9 +9,8 @@ from contextlib import contextmanager
 import attrs
 import msgspec
 
-from actors.base import names
-from actors.base.words import RetryTicket
 from actors.board.stages import Stage
+from actors.session.trouble_words import summary
 from adapters.daemon import api, client, control, tracker_choice
 from adapters.ports.herdr.client import HerdrError
 from adapters.ports.trackers.registry import PLANS
@@ -26,10 +25,9 @@ from runtime import MINUTE, SECOND
 
 TRIAL_LIMIT = 20 * MINUTE  # the user's time at a prompt included
 POLL_SECONDS = 0.5
-RESTARTS = 3
 
 _AGAIN = "mend that, and run `huntaway doctor --live` again"
-_MET_A_PROMPT = "a prompt that only you can answer"  # in the question after such a start
+_AT_A_DIALOG = summary("opening", "", "")  # in the question about one
 _OF_THE_RUN = re.compile(r"Fix: .*(`huntaway run`|daemon\.log)")
 _ENDING_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 # Any other stage, such as `failed`, leaves the step as it was.
@@ -82,7 +80,7 @@ class _Trial:
     used: Used = attrs.Factory(Used)
     _began: float = attrs.Factory(time.monotonic)
     _prompting_tab: str = ""
-    _restarts: int = 0
+    _has_told_of_a_dialog: bool = False
     _is_interrupted: bool = False
 
     def attempt(self) -> CheckResult:
@@ -158,6 +156,7 @@ class _Trial:
     def _waits_for_the_user(self) -> bool:
         tab = self.toy.prompting_tab()
         if tab and tab != self._prompting_tab:
+            self._has_told_of_a_dialog = True
             self.say(
                 f'The herdr tab "{tab}" asks you something. Answer it there, and the trial goes '
                 "on.\nIf Claude Code asks whether you trust the folder, choose yes: it holds only "
@@ -167,7 +166,7 @@ class _Trial:
         return bool(tab)
 
     def _heed_questions(self) -> None:
-        """A start that met a prompt is tried again. Any other question is the trial's failure."""
+        """One about a dialog goes once that is answered. Any other is the trial's failure."""
         home = self.toy.home
         inbox = client.call(home, api.ReadInbox(), shapes.Listed).inbox
         if not inbox.questions:
@@ -175,11 +174,11 @@ class _Trial:
         asked = "\n".join((*(each.text for each in inbox.items), inbox.questions[0].text)).strip()
         if (ticket := self._look()) and ticket.stage == Stage.FINISHED:
             return  # it asks about the milestone's close
-        if _MET_A_PROMPT not in asked or self._restarts >= RESTARTS:
+        if _AT_A_DIALOG not in asked:
             raise SetupError(asked)
-        if not self._waits_for_the_user():
-            self._restarts += 1
-            client.say(home, api.Word(RetryTicket(names.ticket_id(TICKET))))
+        if not self._has_told_of_a_dialog:  # herdr takes it for idle
+            self._has_told_of_a_dialog = True
+            self.say(asked)
 
 
 @contextmanager
