@@ -1,6 +1,7 @@
 """Reads a plan from a file of any format."""
 
 import re
+from collections.abc import Callable
 from pathlib import Path
 from typing import Literal
 
@@ -34,12 +35,16 @@ _FORMATS = (
 )
 
 
-def read_plan(path: Path, base: Config | None = None) -> Plan:
+def read_plan(
+    path: Path, base: Config | None = None, warn: Callable[[str], None] = lambda note: None
+) -> Plan:
     """Any bad input raises `InputError`. The plan's own settings override those of `base`."""
     found = read_source(path, base)
     if isinstance(found, Plan):
         return found
     tickets.check_has_work(found, Place(str(path)))
+    for each in found.left_out:
+        warn(f"Left out: {each}.")
     milestone = tickets.milestone_of(found, tickets.slug_for(found), tickets.numbered(found.tasks))
     return Plan((milestone,), base or Config())
 

@@ -42,5 +42,11 @@ class PlanInput:
         if self.github:
             from adapters.ports.github import plan_from_github
 
-            return plan_from_github(*self.github, warn=lambda note: echo(note, err=True))
-        return plan_from_git(*self.from_git) if self.from_git else read_plan(self.source or EXAMPLE)
+            return plan_from_github(*self.github, warn=_warn)
+        if self.from_git:
+            return plan_from_git(*self.from_git)
+        return read_plan(self.source or EXAMPLE, warn=_warn)
+
+
+def _warn(note: str) -> None:
+    echo(note, err=True)

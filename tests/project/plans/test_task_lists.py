@@ -153,11 +153,44 @@ def test_a_checklist_gives_its_open_boxes_in_order_and_no_blockers(save):
         "-[] One\n-[ ]Two",
         "☐ One\n☑ Done\n☐ Two",
         "<details>\n- [ ] One\n- [ ] Two\n</details>",
+        "- [ ] One\n## - [ ] Two",
+        "\x1b[32m- [ ] One\x1b[0m\n- [ ] \x1b[1mTwo\x1b[m\x1b[K",
+        "- \\[ \\] One\n- **[ ] Two**",
+        "— [ ]: One\u2028-\u2003\uff3b\u3000\uff3d Two",
+        "a. [w] One\n\n- ⬜ Two\n- [1] A footnote",
+        "- [ ]\n  - [ ] One\n" + "".join(f"{'  ' * n}- A\n" for n in range(12)) + "- [ ] Two",
         "### [ ] One\n- [ ] A part\n### [x] Done\n### [ ] Two\n",
     ],
 )
 def test_boxes_as_people_type_them(save, text):
     assert list(tickets(save(text, "TODO"))) == ["One", "Two"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "| [ ] | Two |",
+        "- [WIP] Two",
+        "- [x] Done\n  - [~] Two",
+        "## [x] Done\n- [ ] Two",
+        "```\nThe end of this was forgotten\n- [ ] Two\n```sh\nmake\n```",
+    ],
+)
+def test_what_may_be_a_task_and_is_none_is_named(save, text):
+    notes = []
+    [milestone] = read_plan(save(f"- [ ] One\n\n{text}"), warn=notes.append).milestones
+    assert ([each.title for each in milestone.tickets], len(notes)) == (["One"], 1)
+    assert "Two" in notes[0]
+
+
+def test_a_checklist_loses_no_task_to_its_neighbours(save):
+    text = "- [ ] 1. One\n- [ ] 2. ~~Redis~~ Postgres\n- [ ] 3. Two\n## [ ] Same\n## [ ] Same"
+    [milestone] = read_plan(save(text)).milestones
+    assert [(each.label, each.on_hold) for each in milestone.tickets] == [
+        *(("[1] One", False), ("[2] ~~Redis~~ Postgres", False), ("[3] Two", False)),
+        *(("Same", False), ("Same", False)),
+    ]
+    assert tickets(save("- [ ] ~~Redis~~ Postgres"))["~~Redis~~ Postgres"].on_hold
 
 
 def test_a_long_line_is_kept_whole_in_the_body(save):
@@ -210,7 +243,9 @@ def test_spec_kit_runs_in_order_but_for_stories_and_parallel_tasks(save):
     ]
     assert found["T002"].files == ("pyproject.toml",)
     assert read_plan(path).milestones[0].slug == "001-library"
-    assert read_source(path).left_out == ("the boxes with no id under 'Validation Checklist'",)
+    assert read_source(path).left_out == (
+        "1 line with an open box under 'Validation Checklist', from '- [ ] Each task names a file'",
+    )
 
 
 def test_spec_kit_stories_may_wait_by_a_table(save):
@@ -220,10 +255,57 @@ def test_spec_kit_stories_may_wait_by_a_table(save):
     assert blockers(path) == {"T001": "", "T002": "", "T003": "T001"}
 
 
+@pytest.mark.parametrize(
+    ("said", "waits"),
+    [
+        ("T1 → T2 → T3", ("T1", "T2", "")),
+        ("1. `T1` blocks T2; T3 before T4", ("T1", "", "T3")),
+        ("- T2 depends on T1, T4 depends on T3", ("T1", "", "T3")),
+        ("- After T1: T2 and T3 can start (T4 needs T3)", ("T1", "T1", "T3")),
+        ("- T1 before the views that depend on it (T4)", ("", "", "T1")),
+        ("- T3: Cannot start until T1. Also mends after-T4.sh", ("", "T1", "")),
+        ("- T1 does not block T2", ("", "", "")),
+    ],
+)
+def test_spec_kit_reads_its_section_on_dependencies(save, said, waits):
+    text = "".join(f"- [ ] T{n} [P] [US1, US2] Build it\n" for n in range(1, 5))
+    assert tuple(blockers(save(f"{text}## Dependencies\n{said}")).values()) == ("", *waits)
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("(blocks T002)", ""),
+        ("", "(depends on the model from `T001`)"),
+        ("", "\n  - **Prerequisites**:\n    - T001"),
+        ("\n  - [ ] T001a A part", "(after T001a)"),
+    ],
+)
+def test_a_spec_kit_task_states_a_blocker(save, first, second):
+    path = save(f"- [ ] T001 [P] One {first}\n- [ ] T002 [P] Two {second}")
+    assert blockers(path) == {"T001": "", "T002": "T001"}
+
+
+@pytest.mark.parametrize(
+    ("preface", "said", "waits"),
+    [
+        ("**Dependencies**: Requires US1", "", ("", "T001", "T002")),
+        ("", "US2: Depends on T001", ("", "T001", "T002")),
+        ("", "US1: Depends on User Stories 4 and 2", ("T003", "", "T002")),
+        ("", "Or one by one: US1 → US2", ("", "", "T002")),
+        ("", "T002 and T003 can run in parallel", ("", "", "")),
+        ("", "T002 and T003 can run in parallel with T001", ("", "", "T002")),
+    ],
+)
+def test_spec_kit_stories_and_steps_go_by_its_words(save, preface, said, waits):
+    text = f"## User Story 1\n- [ ] T001 A\n## User Story 2\n{preface}\n- [ ] T002 B\n- [ ] T003 C"
+    assert tuple(blockers(save(f"{text}\n## Dependencies\n- {said}")).values()) == waits
+
+
 def test_spec_kit_tasks_may_be_headings(save):
     text = (
         "### T001: Begin ✅\n### T002 [P]: Left\nIn a.py\n### T003 [P]: Right\n- [ ] It works\n"
-        "### T004: Also\n**Status**: Complete\n### T005: End\n"
+        "### T004: Also\n**Status**: Complete\n### T005: Show ✅ on success\n"
     )
     assert blockers(save(text, "tasks.md")) == {"T002": "", "T003": "", "T005": "T002 T003"}
 
@@ -234,6 +316,20 @@ def test_kiro_runs_its_leaves_one_by_one_and_holds_the_optional(save):
     found = tickets(path)
     assert [name for name, each in found.items() if each.on_hold] == ["2.2"]
     assert (found["2.1"].files, found["5"].number) == (("db/schema.sql",), 5)
+
+
+def test_kiro_drops_no_part_and_no_blocker(save):
+    text = (
+        "- [ ] 1. Store\n  - [ ] 1.1 (P) Read\n  - [ ] 1.2 (P) Write\n    - _Depends: 1.1_\n"
+        "  - [ ] Delete\n- [!] 2. Serve\n- [ ] 3. Checkpoint the model every hour\n"
+    )
+    assert blockers(save(text, ".kiro/specs/loans/tasks.md")) == {
+        "1.1": "",
+        "1.2": "1.1",
+        "Delete": "1.2",
+        "2": "Delete",
+        "3": "2",
+    }
 
 
 def test_kiro_follows_its_waves(save):
@@ -273,6 +369,21 @@ def test_beads_keeps_links_priorities_and_epics(save):
     assert [name for name, each in found.items() if each.on_hold] == ["b-3.2", "b-6"]
 
 
+def test_a_bead_waits_for_what_only_beads_can_tell(save):
+    text = lines(
+        bead("b-1", "deferred", kind="epic"),
+        bead("b-2", parent_child="b-1"),
+        bead("b-3", kind="merge-request"),
+        bead("b-4", blocks="b-3"),
+        bead("b-5", "done"),
+        bead("b-6", blocks="b-5"),
+        bead("b-7") | {"dependencies": [{"issue_id": "b-6", "depends_on_id": ""}]},
+    )
+    path = save(text, "issues.jsonl")
+    assert blockers(path) == {"b-2": "", "b-4": "", "b-6": "", "b-7": "b-6"}
+    assert [name for name, each in tickets(path).items() if each.on_hold] == ["b-2", "b-4"]
+
+
 @pytest.mark.parametrize("tagged", [False, True])
 def test_task_master_keeps_dependencies_and_sub_tasks(save, tagged):
     parts = [task(1, status="done"), task(2, 1, "4.1", details="Use src/b.py")]
@@ -307,9 +418,10 @@ def test_of_several_tags_the_current_one_runs(save):
         ("package.json", '{"name": "x"}', "These formats are read"),
         ("tasks.json", '{"tasks": [{"label": "build"}]}', "These formats are read"),
         ("tasks.csv", "id,title\n1,One", "These formats are read"),
-        ("a.md", "- [x] One\n  - [ ] Part", "no open task; left out: the open boxes under 'One'"),
+        ("a.md", "- [x] One\n  - [ ] Part", "no open task; left out: 1 line with an open box"),
         ("a.md", "<<<<<<< HEAD\n- [ ] A\n=======\n- [x] A\n>>>>>>> b\n", "merge conflict"),
         ("a.md", "- [ ] One\n\n```\n- [ ] Two\n", "never ends"),
+        ("a.md", "- [ ] One\n<!-- A note\n- [ ] Two\n", "a comment never ends"),
         ("a.md", "- Later\n        - [ ] One", "'- \\[ \\] One' may be a task or mere text"),
         ("a.md", "- [ ] T001 One\n- [ ] T001 Two", "two open tasks have the id T001"),
         ("a.md", "- [ ] T001 A (after T002)\n- [ ] T002 B (after T001)", "cycle.*T001 -> T002"),

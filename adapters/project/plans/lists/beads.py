@@ -23,7 +23,11 @@ _PRIORITIES: dict[str, Priority] = {
     "4": "low",
 }
 # As `bd ready` has it: any other status is somebody else's work, or put off.
-_STATES: dict[str, TaskState] = {"open": "open", "closed": "done", "tombstone": "dropped"}
+_STATES: dict[str, TaskState] = {
+    "open": "open",
+    **dict.fromkeys(("closed", "done", "completed"), "done"),
+    "tombstone": "dropped",
+}
 _NO_WORK = frozenset(
     ("agent", "convoy", "event", "merge-request", "message", "milestone", "rig", "role")
 )
@@ -44,6 +48,8 @@ class _Bead:
     spec: str
     blockers: tuple[str, ...]
     parents: tuple[str, ...]
+    is_put_off: bool  # and so is all below it
+    is_other_work: bool  # it is open and blocks, but no ticket will ever close it
 
 
 def is_beads(values: Sequence[object]) -> bool:
@@ -85,30 +91,41 @@ def _entries(values: Sequence[object]) -> Iterator[object]:
     return (entry for value in values for entry in as_list(value))
 
 
-def _bead(own_id: str, record: Record, place: Place) -> _Bead:
+def _links(own_id: str, record: Record, place: Place) -> defaultdict[str, list[str]]:
+    """The beads that it depends on, by the kind of link."""
     links: defaultdict[str, list[str]] = defaultdict(list)
     for entry in as_list(record.get("dependencies", [])):
-        link = as_record(entry, place.key("dependencies"))
-        if (named := link.get("depends_on_id", link.get("id"))) is None:
-            raise place.error("a dependency has no `depends_on_id`, so it may point either way")
-        other = as_id(named, place.key("dependencies"))
+        link = as_record(entry, place)
+        # `bd export`, `bd show` and files written by hand each name the other end their own way.
+        ends = [
+            as_id(link[key], place) for key in ("depends_on_id", "id", "issue_id") if key in link
+        ]
+        if not (other := next((each for each in ends if each != own_id), None)):
+            raise place.error("one has no `depends_on_id` that names another bead")
         links[str(link.get("type", link.get("dependency_type", "blocks")))].append(other)
+    return links
+
+
+def _bead(own_id: str, record: Record, place: Place) -> _Bead:
+    links = _links(own_id, record, place.key("dependencies"))
     blockers = tuple(other for kind in _BLOCKING for other in links[kind])
-    kind = text_of(record, "issue_type", place)
-    state = _STATES.get(text_of(record, "status", place).lower() or "open", "held")
+    kind, status = text_of(record, "issue_type", place), text_of(record, "status", place).lower()
+    state = _STATES.get(status or "open", "held")
+    is_other_work = kind in _NO_WORK and state in ("open", "held")
     if kind in _NO_WORK or any(record.get(key) for key in ("ephemeral", "is_template", "pinned")):
         state = "dropped"
     # Only beads or a person can tell when these may start.
     is_gated = links["conditional-blocks"] or any(b.startswith("external:") for b in blockers)
-    if state == "open" and (is_gated or kind == "gate" or _is_deferred(record)):
-        state = "held"
+    is_put_off = bool(is_gated) or kind == "gate" or status == "deferred" or _is_deferred(record)
     comments = (as_record(each, place) for each in as_list(record.get("comments", [])))
     remarks = (text for each in comments for text in texts_of(each, {"text": "Comment"}, place))
     level = as_choice(record.get("priority", 2), _PRIORITIES, place.key("priority"))
     body = "\n\n".join((*texts_of(record, _TEXTS, place), *remarks))
     task = ListedTask(text_of(record, "title", place), own_id, body, state, _PRIORITIES[level])
     spec = text_of(record, "spec_id", place)
-    return _Bead(task, kind, spec, blockers, tuple(links["parent-child"]))
+    return _Bead(
+        task, kind, spec, blockers, tuple(links["parent-child"]), is_put_off, is_other_work
+    )
 
 
 def _is_deferred(record: Record) -> bool:
@@ -132,6 +149,9 @@ def _linked(beads: Mapping[str, _Bead]) -> Iterator[ListedTask]:
         family = {own_id, *above[own_id]}
         inherited = (b for each in parents for b in each.blockers if b not in below[each.task.id])
         after = dict.fromkeys((*bead.blockers, *inherited, *below[own_id]))
+        is_held = any(each.is_put_off for each in (bead, *parents)) or any(
+            beads[each].is_other_work for each in after if each in beads
+        )
         is_group = bool(below[own_id]) and bead.kind in ("epic", "molecule")
         parts = ", ".join(below[own_id])
         notes = (
@@ -140,6 +160,7 @@ def _linked(beads: Mapping[str, _Bead]) -> Iterator[ListedTask]:
         )
         yield attrs.evolve(
             bead.task,
+            state="held" if is_held and bead.task.is_left else bead.task.state,
             after=tuple(positions[each] for each in after if each in beads and each not in family),
             section=tuple(f"{each.task.id} {each.task.title}" for each in reversed(parents)),
             about="\n\n".join(filter(None, notes)),

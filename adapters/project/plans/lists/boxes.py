@@ -1,7 +1,9 @@
 """Finds the boxes of a Markdown file, with the text under each and the headings above it."""
 
 import re
-from collections.abc import Iterator, Sequence
+from bisect import bisect
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import takewhile
 from textwrap import dedent, shorten
 
@@ -9,28 +11,25 @@ import attrs
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
-from actors.base.markdown import split_fences
 from adapters.project.plans.hidden_text import without_comments
-from adapters.project.plans.lists.model import TaskState
+from adapters.project.plans.lists.model import ListedTask, TaskState
+from adapters.project.plans.lists.spelling import BOX, TICKS, tidied
 from adapters.support.reading.place import Place
 from adapters.support.reading.values import describe
+from adapters.support.text import counted
 
 LONGEST_TITLE = 200  # of a longer line, the whole goes into the body
 
-_TICKS = "xX✓✔✅☑☒"
-_MARK = rf"\[ *+(?P<mark>[{_TICKS}~/>?!-]?)\ufe0f? *+\](?![(\[]\S*[)]|:)(?P<optional>\\?\*(?= ))?"
-_BOX = re.compile(rf"{_MARK} *+(?P<rest>.*)", re.DOTALL)
-_BULLET = re.compile(r"^( *+)[*+•◦▪‣\u2013] ++(?![*+ ]*+$)", re.MULTILINE)
-_LOOSE_BOX = re.compile(
-    rf"^( *+)(?:(?:[-*+]|\d{{1,9}}[.)]) *+(?={_MARK})|(?=\[[ xX]\] ))", re.MULTILINE
-)
-_DRAWN_BOX = re.compile(r"^( *+)(?:- )?([☐☑☒])\ufe0f? *+", re.MULTILINE)
-# To CommonMark, a box that is indented this far below a sentence only goes on with it.
-_UNDER_PROSE = re.compile(r"(\A\n*+|^[^\s-].*+\n++)(( {4,}+)- \[.*+(?:\n++\3.*+)*+)", re.MULTILINE)
+_DEEPEST = 100  # the parser drops all that follows a deeper block
+
+_BOX = re.compile(rf"{BOX}(?P<optional>\\?\*(?= ))?:? *+(?P<rest>.*)", re.DOTALL)
 _BOX_LINE = re.compile(r"^ *+[-*+] \[[ xX]\] ", re.MULTILINE)
-_FRONT_MATTER = re.compile(r"\A---\n\w[\w-]*+:(?:(?!- \[).)*?\n---\n", re.DOTALL)
+_OPEN_BOX = re.compile(
+    r"(?<!`)(?<!`- )\[ \](?! *+$)|^ *+- \[[~/>?!-]\] "
+)  # anywhere but in backticks
+_LAST_COMMENT = re.compile(r"^ *+<!--(?:(?!-->|<!--).)*\Z", re.MULTILINE | re.DOTALL)
 _CONFLICT = re.compile(r"^<{7} .*+\n(?=(?s:.*?)^>{7} )", re.MULTILINE)
-_STRUCK = re.compile(r"~~[^~]++~~")
+_STRUCK = re.compile(r"~~[^~]++~~(?! *+\w)")  # words after it may take its place
 _STRONG = re.compile(r"(?<![\w/*])\*\*(?=[^\s/*])([^*]+?)\*\*(?![/*])")
 
 
@@ -39,6 +38,7 @@ class Box:
     mark: str  # empty for an open one
     line: str
     headings: tuple[str, ...]  # and the items with no box that it is nested in
+    span: range  # its lines, with all that is under it
     text: str = ""  # all that is indented under it
     children: tuple["Box", ...] = ()
     notes: str = ""  # the items with no box that follow it
@@ -47,11 +47,11 @@ class Box:
     @property
     def state(self) -> TaskState:
         """Tools disagree on marks such as `[-]`: begun, given up or put off. So those are held."""
-        if self.mark and self.mark in _TICKS:
+        if self.mark and self.mark in TICKS:
             return "done"
         if _STRUCK.match(self.line):
             return "dropped"
-        return "held" if self.mark or self.is_optional else "open"
+        return "held" if self.mark or self.is_optional or self.line.startswith("~~") else "open"
 
     def with_all_below(self) -> Iterator["Box"]:
         yield self
@@ -62,6 +62,7 @@ class Box:
 @attrs.frozen
 class Section:
     headings: tuple[str, ...]  # its own comes last
+    span: range  # its lines, from its heading on
     text: str  # with that of its subsections
 
 
@@ -75,9 +76,13 @@ class Page:
 def read_page(written: str, place: Place) -> Page:
     if _CONFLICT.search(written):
         raise place.error("it holds both sides of a merge conflict; resolve that first")
-    text = _tidied(written)
+    comment = _LAST_COMMENT.search(written)
+    if comment and _BOX_LINE.search(comment[0]) and comment[0] not in without_comments(written):
+        raise place.error("a comment never ends, so it hides the boxes below it; close it with -->")
+    text = tidied(written)
     # Nobody means an indented box as code, or one in <details> as HTML.
-    parser = MarkdownIt("commonmark").disable(["code", "html_block", "reference", "inline"])
+    parser = MarkdownIt("commonmark", {"maxNesting": _DEEPEST})
+    parser.disable(["code", "html_block", "reference", "inline"])
     blocks, lines = SyntaxTreeNode(parser.parse(text)).children, text.split("\n")
     _check_last_fence(blocks, lines, place)
     boxes: list[Box] = []
@@ -109,21 +114,25 @@ def heading_as_box(section: Section) -> Box | None:
     """For a heading such as `### [ ] Add a flag`."""
     *above, own = section.headings
     found = _BOX.fullmatch(own)
-    return found and Box(found["mark"], found["rest"], tuple(above), section.text)
+    return found and Box(
+        found["mark"] or "", found["rest"], tuple(above), section.span, section.text
+    )
 
 
-def _tidied(written: str) -> str:
-    """With one spelling for every bullet and box."""
-    text = _FRONT_MATTER.sub("", without_comments(written))
-    parts = split_fences(text, loosely=True)
-    return "".join(part.source if part.code is not None else _tidy(part.source) for part in parts)
-
-
-def _tidy(prose: str) -> str:
-    prose = _BULLET.sub(r"\1- ", prose.replace("\N{NO-BREAK SPACE}", " ").expandtabs(4))
-    prose = _DRAWN_BOX.sub(lambda box: f"{box[1]}- [{box[2].replace('☐', ' ')}] ", prose)
-    return _UNDER_PROSE.sub(
-        lambda found: found[1] + dedent(found[2]), _LOOSE_BOX.sub(r"\1- ", prose)
+def passed_over(page: Page, read: Iterable[tuple[Box, ListedTask]]) -> tuple[str, ...]:
+    """Names each open box that is no task, nor in a ticket's text, so that none is lost unseen."""
+    used: set[int] = set()
+    for box, task in read:
+        used.update(box.span[:1] if task.state == "done" or task.after else box.span)
+    starts = [section.span.start for section in page.sections]
+    by_section: defaultdict[int, list[str]] = defaultdict(list)
+    for number, line in enumerate(page.text.split("\n")):
+        if number not in used and _OPEN_BOX.search(line):
+            by_section[bisect(starts, number)].append(line.strip())
+    places = ["", *(f" under {describe(section.headings[-1])}" for section in page.sections)]
+    return tuple(
+        f"{counted(len(lines), 'line')} with an open box{places[at]}, from {describe(lines[0])}"
+        for at, lines in by_section.items()
     )
 
 
@@ -144,7 +153,7 @@ def _sections(
         later = (starts[each] for each in range(index + 1, len(starts)))
         end = next((other.start for depth, _, other in later if depth <= level), len(lines))
         text = "\n".join(lines[span.stop : end]).strip()
-        yield Section(headings, text.removesuffix("\n---").rstrip())
+        yield Section(headings, range(span.start, end), text.removesuffix("\n---").rstrip())
 
 
 def _boxes_in(
@@ -153,14 +162,16 @@ def _boxes_in(
     """With no `place`, this is inside a task, whose text keeps whatever is not understood."""
     for index, node in enumerate(block.children):
         opening = _opening(node)
-        if found := _BOX.fullmatch(opening):
+        found = _BOX.fullmatch(opening)
+        if found and found["rest"]:
             later = (block.children[each] for each in range(index + 1, len(block.children)))
             notes = takewhile(lambda item: not _BOX.match(_opening(item)), later)
             line, taken = _first_sentence(found["rest"])
             yield Box(
-                found["mark"],
+                found["mark"] or "",
                 plain(line),
                 headings,
+                _span(node),
                 _text(lines, _span(node.children[0]).start + taken, _span(node).stop),
                 tuple(_boxes_in(node, lines, headings, None)),
                 "\n".join(_text(lines, _span(each).start, _span(each).stop) for each in notes),
@@ -170,7 +181,7 @@ def _boxes_in(
             if place and node.type == "inline" and (stray := _BOX_LINE.search(node.content)):
                 line = describe(node.content[stray.start() :].partition("\n")[0].strip())
                 raise place.error(f"{line} may be a task or mere text; indent it less")
-            label = plain(opening.partition("\n")[0])
+            label = "" if found else plain(opening.partition("\n")[0])
             yield from _boxes_in(node, lines, (*headings, label) if label else headings, place)
 
 

@@ -5,37 +5,56 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from adapters.project.plans.lists import specs
-from adapters.project.plans.lists.boxes import Box, Page, heading_as_box, title_and_body
+from adapters.project.plans.lists.boxes import (
+    Box,
+    Page,
+    heading_as_box,
+    passed_over,
+    title_and_body,
+)
 from adapters.project.plans.lists.model import ListedTask, TaskList
 from adapters.support.reading.values import describe
+from adapters.support.text import counted
 
-NUMBERED = re.compile(r"(?P<id>\d{1,4}(?:\.\d{1,4}[a-z]?)++|\d{1,4}[a-z]?(?=[.)]))[.):]? ++(?=\S)")
+NUMBERED = re.compile(r"(?P<id>\d{1,4}(?:\.\d{1,4}[a-z]?)+|\d{1,4}[a-z]?(?=[.)]))[.):]? ++(?=\S)")
 
+_ITEM = re.compile(
+    r"^- (?!- \[)(.*+)(?!\n ++- )", re.MULTILINE
+)  # one with items below is their heading
 _LINK = re.compile(r"\]\(<?([^()<>#\s]+?\.(?:md|txt|rst))[>#)]")
 
 
 def read_checklist(page: Page, path: Path) -> TaskList:
-    headings = {each.headings: box for each in page.sections if (box := heading_as_box(each))}
-    below = (box for box in page.boxes if not _is_under(box, headings))
-    boxes = [box for box in (*headings.values(), *below) if box.line]
-    is_numbered = all(NUMBERED.match(box.line) for box in boxes if box.state != "dropped")
+    boxes = _outermost(page)
+    is_numbered = sum(bool(NUMBERED.match(box.line)) for box in boxes) >= len(boxes) / 2
+    tasks = [_task(box, is_numbered) for box in boxes]
     linked = (path.parent / unquote(link) for link in _LINK.findall(page.text))
     usual = ("spec.md", "proposal.md", "requirements.md", "design.md")
     return TaskList(
         "Markdown checklist",
         specs.name_of(path),
-        tuple(_task(box, is_numbered) for box in boxes),
+        tuple(tasks),
         specs.documents(path.parent, (path, *specs.beside(path, *usual), *linked)),
-        left_out=tuple(
-            f"the open boxes under {describe(box.line)}, which is ticked"
-            for box in boxes
-            if box.state == "done" and any(each.state == "open" for each in box.with_all_below())
-        ),
+        left_out=(*passed_over(page, zip(boxes, tasks, strict=True)), *_without_a_box(boxes)),
     )
 
 
-def _is_under(box: Box, headings: dict[tuple[str, ...], Box]) -> bool:
-    return any(box.headings[:depth] in headings for depth in range(len(box.headings) + 1))
+def _outermost(page: Page) -> list[Box]:
+    """The boxes of items and of headings, from the top."""
+    headings = (box for each in page.sections if (box := heading_as_box(each)) and box.line)
+    boxes: list[Box] = []
+    for box in sorted((*headings, *page.boxes), key=lambda each: each.span.start):
+        if not boxes or box.span.start not in boxes[-1].span:
+            boxes.append(box)
+    return boxes
+
+
+def _without_a_box(boxes: list[Box]) -> tuple[str, ...]:
+    """Among boxes, such an item may be a task whose box was forgotten."""
+    items = [item for box in boxes for item in _ITEM.findall(box.notes)]
+    return (
+        (f"{counted(len(items), 'item')} with no box, from {describe(items[0])}",) if items else ()
+    )
 
 
 def _task(box: Box, is_numbered: bool) -> ListedTask:

@@ -8,17 +8,29 @@ import attrs
 
 from actors.base.markdown import split_fences
 from adapters.project.plans.lists import specs
-from adapters.project.plans.lists.boxes import Box, Page, title_and_body
+from adapters.project.plans.lists.boxes import Box, Page, passed_over, title_and_body
 from adapters.project.plans.lists.checklist import NUMBERED
 from adapters.project.plans.lists.model import ListedTask, TaskList
-from adapters.project.plans.lists.sequence import Waits, in_steps, one_by_one, with_blockers
+from adapters.project.plans.lists.sequence import (
+    Waits,
+    in_steps,
+    needed_first,
+    one_by_one,
+    with_blockers,
+)
 from adapters.support.reading.place import Place
 from adapters.support.reading.syntax import parse_json_values
-from adapters.support.reading.values import as_list, as_table, describe
+from adapters.support.reading.values import as_list, as_table
 
 _REQUIREMENTS = re.compile(r"^ *+- [_*]++Requirements?:", re.MULTILINE)
 _PARALLEL = re.compile(r"^\(P\) ++| ++\(P\)$")
-_CHECKPOINT = re.compile(r"(?:final )?checkpoint\b", re.IGNORECASE)
+_DEPENDS = re.compile(
+    r"^[ _*-]*+Depend(?:s|encies)(?: on)?[_*]*+:[_*]*+((?:[\d., &]|tasks?|and)+)",
+    re.IGNORECASE | re.MULTILINE,
+)
+_CHECKPOINT = re.compile(
+    r"(?:final )?checkpoint(?: \d++)? *+(?:$|[:\u2013\u2014-] *+(?P<aim>.*))", re.IGNORECASE
+)
 _ONLY_TESTS = re.compile(
     r"(?:- )?ensure all tests pass[,.]?(?:\s++(?:- )?ask the user if questions arise\.?)?",
     re.IGNORECASE,
@@ -26,6 +38,8 @@ _ONLY_TESTS = re.compile(
 
 
 def is_kiro(page: Page, path: Path) -> bool:
+    if path.resolve().match(".kiro/specs/*/tasks.md"):
+        return bool(page.boxes)
     is_marked = ".kiro" in path.resolve().parts or _REQUIREMENTS.search(page.text)
     return bool(is_marked) and any(NUMBERED.match(box.line) for box in page.boxes)
 
@@ -33,64 +47,74 @@ def is_kiro(page: Page, path: Path) -> bool:
 def read_kiro(page: Page, path: Path, place: Place) -> TaskList:
     # A box with no number is a task if it stands among those that have one.
     homes = {box.headings for box in page.boxes if NUMBERED.match(box.line)}
-    boxes = [each for box in page.boxes if box.headings in homes for each in _numbered(box)]
-    tasks = _grouped([_task(box) for box in boxes])
-    leaves = [position for position, task in enumerate(tasks) if not task.after]
-    if waves := _waves(page, tasks, place):
-        waits = _in_waves(waves, leaves)
-    else:
-        waits = one_by_one(in_steps((each, _step_of(boxes[each], tasks[each])) for each in leaves))
-    required = [task.is_ticket and task.state == "open" for task in tasks]
-    strays = dict.fromkeys(
-        box.headings[-1:] for box in page.boxes if box.headings not in homes and not box.mark
-    )
+    outer = (box for box in page.boxes if box.headings in homes or not homes)
+    boxes = [each for box in outer for each in _with_parts(box)]
+    tasks, optional = _grouped(boxes)
+    stated = _stated(tasks)
+    leaves = [at for at in needed_first(len(tasks), stated) if not tasks[at].after]
+
+    def go_together(*positions: int) -> bool:
+        is_marked = all(_PARALLEL.search(_after_number(boxes[at])) for at in positions)
+        return is_marked and len({tasks[at].section for at in positions}) == 1
+
+    waves = _waves(page, tasks, place)
+    waits = _in_waves(waves, leaves) if waves else one_by_one(in_steps(leaves, go_together))
+    awaited = [task.is_ticket and at not in optional for at, task in enumerate(tasks)]
+    documents = specs.beside(path, "requirements.md", "bugfix.md", "design.md")
     return TaskList(
         "Kiro spec",
         specs.name_of(path),
-        with_blockers(tasks, [waits], required, place),
-        specs.documents(
-            path.parent, (*specs.beside(path, "requirements.md", "bugfix.md", "design.md"), path)
-        ),
-        left_out=tuple(f"the boxes with no number under {describe(''.join(h))}" for h in strays),
+        with_blockers(tasks, [stated, waits], awaited, place),
+        specs.documents(path.parent, (*documents, path)),
+        left_out=passed_over(page, zip(boxes, tasks, strict=True)),
     )
 
 
-def _numbered(box: Box) -> Iterator[Box]:
-    """The box, and those below it that are tasks and not just its text."""
-    parts = [child for child in box.children if NUMBERED.match(child.line)]
-    if box.line:
-        yield attrs.evolve(box, text=re.split(r"(?m)^ *+- \[.?\]", box.text)[0]) if parts else box
-    for part in parts:
-        yield from _numbered(part)
+def _with_parts(box: Box) -> Iterator[Box]:
+    """The boxes below it are tasks if any has a number, and else just its text."""
+    if not any(NUMBERED.match(child.line) for child in box.children):
+        yield box
+        return
+    yield attrs.evolve(box, text=re.split(r"(?m)^ *+- \[.?\]", box.text)[0])
+    for child in box.children:
+        yield from _with_parts(child)
+
+
+def _after_number(box: Box) -> str:
+    number = NUMBERED.match(box.line)
+    return box.line[number.end() :] if number else box.line
 
 
 def _task(box: Box) -> ListedTask:
-    number = NUMBERED.match(box.line)
-    line = _PARALLEL.sub("", box.line[number.end() if number else 0 :])
+    line = _PARALLEL.sub("", _after_number(box))
     title, body = title_and_body(line, box.text.strip(), box.notes)
-    # Every landing has passed the tests, so such a checkpoint leaves nothing to do.
-    is_checkpoint = _CHECKPOINT.match(title) and _ONLY_TESTS.fullmatch(
-        body or "ensure all tests pass"
-    )
-    own_id = number["id"] if number else ""
+    own_id = number["id"] if (number := NUMBERED.match(box.line)) else ""
     if box.mark in ("-", "~"):  # to Kiro these are begun and queued, and may be left so for good
         box = attrs.evolve(box, mark="")
-    return ListedTask(
-        title, own_id, body, box.state, section=box.headings, is_group=bool(is_checkpoint)
-    )
+    is_group = _only_asks_for_tests(title, body)
+    return ListedTask(title, own_id, body, box.state, section=box.headings, is_group=is_group)
 
 
-def _grouped(tasks: list[ListedTask]) -> list[ListedTask]:
-    """Kiro may or may not indent 2.1 under 2, so the numbers decide."""
-    parents: list[int] = []
-    for position, task in enumerate(tasks):
-        while parents and not task.id.startswith(f"{tasks[parents[-1]].id}."):
-            parents.pop()
-        if parents:
-            parent = tasks[parents[-1]]
-            tasks[parents[-1]] = attrs.evolve(
-                parent, after=(*parent.after, position), is_group=True
-            )
+def _only_asks_for_tests(title: str, body: str) -> bool:
+    """Every landing has passed the tests, so such a checkpoint leaves nothing to do."""
+    if not (checkpoint := _CHECKPOINT.fullmatch(title)):
+        return False
+    asked = body or checkpoint["aim"]
+    return not asked or bool(_ONLY_TESTS.fullmatch(asked))
+
+
+def _grouped(boxes: Sequence[Box]) -> tuple[list[ListedTask], set[int]]:
+    """The tasks, and which are optional. Kiro may or may not indent 2.1 under 2."""
+    tasks = list(map(_task, boxes))
+    optional = {at for at, box in enumerate(boxes) if box.is_optional}
+    above: list[int] = []
+    for position, (box, task) in enumerate(zip(boxes, tasks, strict=True)):
+        above = [
+            at for at in above if _is_part(task, tasks[at].id) or box.span[0] in boxes[at].span
+        ]
+        if above:
+            parent = tasks[above[-1]]
+            tasks[above[-1]] = attrs.evolve(parent, after=(*parent.after, position), is_group=True)
             is_put_off = task.state == "open" and parent.state in ("held", "dropped")
             tasks[position] = attrs.evolve(
                 task,
@@ -98,13 +122,27 @@ def _grouped(tasks: list[ListedTask]) -> list[ListedTask]:
                 section=(*parent.section, parent.title),
                 about=parent.body,
             )
-        parents.append(position)
-    return tasks
+            if above[-1] in optional:
+                optional.add(position)
+        above.append(position)
+    return tasks, optional
 
 
-def _step_of(box: Box, task: ListedTask) -> tuple[str, ...] | None:
-    number = NUMBERED.match(box.line)
-    return task.section if number and _PARALLEL.search(box.line[number.end() :]) else None
+def _is_part(task: ListedTask, group: str) -> bool:
+    return task.id.startswith(f"{group}.")
+
+
+def _stated(tasks: Sequence[ListedTask]) -> Waits:
+    """By a line such as `_Depends: 1.2, 3_`, under a task or its group."""
+    waits = {}
+    for position, task in enumerate(tasks):
+        said = " ".join(_DEPENDS.findall(f"{task.about}\n{task.body}"))
+        if said and task.is_left and not task.after:
+            ids = {
+                each for each in re.findall(r"\d++(?:\.\d++)*", said) if not _is_part(task, each)
+            }
+            waits[position] = [at for at, other in enumerate(tasks) if _is_named(other, ids)]
+    return waits
 
 
 def _waves(page: Page, tasks: Sequence[ListedTask], file: Place) -> list[list[int]]:
@@ -123,7 +161,7 @@ def _waves(page: Page, tasks: Sequence[ListedTask], file: Place) -> list[list[in
 
 
 def _is_named(task: ListedTask, ids: set[str]) -> bool:
-    return not task.after and (task.id in ids or task.id.partition(".")[0] in ids)
+    return not task.after and (task.id in ids or any(_is_part(task, each) for each in ids))
 
 
 def _in_waves(waves: list[list[int]], leaves: list[int]) -> Waits:

@@ -1,8 +1,7 @@
 """Makes blockers of a list whose order says what comes first."""
 
 import graphlib
-from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
-from itertools import groupby
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 
 import attrs
 
@@ -14,12 +13,14 @@ MAX_LINKS = 1_000_000
 Waits = Mapping[int, Collection[int]]  # by position in the list
 
 
-def in_steps(tasks: Iterable[tuple[int, Hashable]]) -> list[list[int]]:
-    """Neighbours with the same key are one step. A key of None is like no other."""
+def in_steps(positions: Iterable[int], go_together: Callable[[int, int], bool]) -> list[list[int]]:
+    """Neighbours that may all run side by side are one step."""
     steps: list[list[int]] = []
-    for key, alike in groupby(tasks, key=lambda task: task[1]):
-        positions = [position for position, _ in alike]
-        steps += [[each] for each in positions] if key is None else [positions]
+    for position in positions:
+        if steps and all(go_together(other, position) for other in steps[-1]):
+            steps[-1].append(position)
+        else:
+            steps.append([position])
     return steps
 
 

@@ -42,15 +42,12 @@ def read_task_master(values: Sequence[object], path: Path, place: Place, tag: st
     tag = tag or _choose(tags, _current_tag(folder / "state.json"), place)
     if tag not in tags:
         raise place.error(f"the tag {describe(tag)} is gone")
-    records = [
-        as_record(task, place.part(f"task entry {n}")) for n, task in enumerate(tags[tag], 1)
-    ]
-    ids = [
-        as_id(each.get("id"), place.part(f"task entry {n}")) for n, each in enumerate(records, 1)
-    ]
-    tasks = [
-        _task(own, each, place.part(f"task {own}")) for own, each in zip(ids, records, strict=True)
-    ]
+    records, tasks = [], []
+    for number, entry in enumerate(tags[tag], 1):
+        here = place.part(f"task entry {number}")
+        records.append(record := as_record(entry, here))
+        own_id = as_id(record.get("id"), here)
+        tasks.append(_task(own_id, record, place.part(f"task {own_id}")))
     positions: dict[str, int] = {}
     for position, task in enumerate(tasks):
         first = tasks[positions.setdefault(task.id, position)]
@@ -62,13 +59,19 @@ def read_task_master(values: Sequence[object], path: Path, place: Place, tag: st
     )
     written = (*folder.glob("docs/*.md"), *folder.glob("docs/*.txt"))
     documents = written if folder.name == ".taskmaster" else folder.glob("scripts/[pP][rR][dD].txt")
+    other_tags = (f"the tag {describe(each)}" for each in _with_work(tags) if each != tag)
+    open_parts = (
+        f"the open sub-tasks of task {task.id}, which is done"
+        for task, record in zip(tasks, records, strict=True)
+        if task.state == "done" and any(_state(each) == "open" for each in _parts(record, place))
+    )
     return TaskList(
         "Task Master list",
         "tasks" if tag == _MAIN_TAG else tag,
         tuple(linked),
         specs.documents(folder, sorted(documents)),
         tag,
-        left_out=tuple(f"the tag {describe(each)}" for each in _with_work(tags) if each != tag),
+        left_out=(*other_tags, *open_parts),
     )
 
 
