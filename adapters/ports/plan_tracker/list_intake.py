@@ -9,13 +9,13 @@ from msgspec.structs import replace
 
 from actors.ports.issues import digest_of
 from adapters.ports.plan_tracker.intake import take_milestone, take_ticket
-from adapters.ports.plan_tracker.matching import match
+from adapters.ports.plan_tracker.matching import match, may_be_new_work
 from adapters.ports.plan_tracker.records import KnownTask, ListEntry, PlanRecords
 from adapters.ports.plan_tracker.spec_copies import SpecCopies
 from adapters.project.plans.conversions import issue_of
 from adapters.project.plans.lists.model import TaskList
 from adapters.project.plans.lists.tickets import milestone_of, numbered, slug_for
-from adapters.project.plans.model import PlannedMilestone
+from adapters.project.plans.model import PlannedMilestone, PlannedTicket
 
 _LONGEST_STEM = 36  # leaves a slug room for a number
 
@@ -50,6 +50,8 @@ def take_in_list(
     known = records.lists[slug].tasks if slug in records.lists else ()
     landed = {number for number, ticket in records.tickets.items() if ticket.is_done}
     pairs = match(known, listed, landed)
+    doubtful = _doubtful(records, known, listed, pairs)
+    pairs = {at: old for at, old in pairs.items() if at not in doubtful}
     kept = [known[pairs[at]].number if at in pairs else 0 for at in range(len(listed.tasks))]
     numbers = numbered(listed.tasks, kept, {*records.tickets, *taken})
     milestone = milestone_of(listed, slug, numbers, copies.directions(slug, source, listed.specs))
@@ -59,18 +61,36 @@ def take_in_list(
         if before and before.state != "open" and not before.is_done:
             records.milestones[slug] = replace(records.milestones[slug], is_open=True)
         take_ticket(records, issue_of(planned, home), source)
+    # To run such a task may build it twice, and to pass it over may lose it. So the user decides.
+    for number in (numbers[at] for at in doubtful):
+        records.tickets[number] = replace(records.tickets[number], hold=True)
     _close_the_others(records, known, listed, numbers)
     # A task that was cut may be pasted again. One that was ticked first is over and done with.
     found = set(pairs.values())
     gone = (t for at, t in enumerate(known) if at not in found and t.number and t.is_left)
     tasks = (*_as_known(listed, numbers), *(replace(task, is_gone=True) for task in gone))
     records.lists[slug] = ListEntry(listed.tag, tasks, tuple(map(str, listed.specs)))
-    left = (
-        attrs.evolve(each, blocked_by=tuple(n for n in each.blocked_by if n not in landed))
-        for each in milestone.tickets
-        if each.number not in landed
-    )
-    return attrs.evolve(milestone, tickets=tuple(left))
+    left = (each for each in milestone.tickets if each.number not in landed)
+    return attrs.evolve(milestone, tickets=tuple(_as_it_stands(records, each) for each in left))
+
+
+def _doubtful(
+    records: PlanRecords, known: tuple[KnownTask, ...], listed: TaskList, pairs: dict[int, int]
+) -> set[int]:
+    """The positions of open tasks that resemble one that has landed, and may ask for more."""
+    return {
+        at
+        for at, old in pairs.items()
+        if listed.tasks[at].is_ticket and not listed.has_lasting_ids
+        if (ticket := records.tickets.get(known[old].number)) and ticket.is_done
+        if may_be_new_work(known[old], ticket.issue.body, listed.tasks[at])
+    }
+
+
+def _as_it_stands(records: PlanRecords, planned: PlannedTicket) -> PlannedTicket:
+    issue = records.issue(planned.number)
+    blockers = tuple(each.number for each in issue.blocked_by if each.state == "open")
+    return attrs.evolve(planned, blocked_by=blockers, on_hold=issue.on_hold)
 
 
 def _close_the_others(

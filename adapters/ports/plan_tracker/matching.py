@@ -1,14 +1,23 @@
 """Tells which task of an edited list is which. Lines move, and most tools number them anew."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Container, Hashable, Sequence
 
 from actors.ports.issues import digest_of
 from adapters.ports.plan_tracker.records import KnownTask
 from adapters.project.plans.lists.model import ListedTask, TaskList
-from adapters.project.plans.titles import are_related, is_reworded, likeness, words_of
+from adapters.project.plans.titles import (
+    are_related,
+    is_reworded,
+    is_surely_reworded,
+    likeness,
+    words_of,
+)
 
 MAX_COMPARISONS = 50_000  # a list that needs more was replaced, not edited
+
+_OPEN_PART = re.compile(r"^ *+- \[ \] (?:[\d.]++ )?(.*)", re.MULTILINE)
 
 _Key = Callable[[KnownTask | ListedTask], Hashable]
 
@@ -23,8 +32,21 @@ def match(known: Sequence[KnownTask], listed: TaskList, landed: Container[int]) 
         pairing.by(lambda task: (task.section, words_of(task.title)))
         pairing.by(lambda task: words_of(task.title))
         pairing.by(lambda task: (task.section, words_of(task.title)), gone_too=True)
+        pairing.by(lambda task: words_of(task.title), gone_too=True)
         pairing.by_likeness()
     return pairing.pairs
+
+
+def may_be_new_work(before: KnownTask, built: str, task: ListedTask) -> bool:
+    """Of an open task that was matched with one that has landed, whose text was `built`."""
+    words_built = " ".join(words_of(built))
+    parts = (" ".join(words_of(each)) for each in _OPEN_PART.findall(task.body))
+    if any(part not in words_built for part in parts):
+        return True
+    is_elsewhere = before.section != task.section
+    if is_elsewhere and (before.is_gone or before.body != digest_of(task.body)):
+        return True
+    return not is_surely_reworded(before.title, task.title)
 
 
 class _Pairing:

@@ -95,13 +95,27 @@ class PlanRecords(msgspec.Struct, forbid_unknown_fields=True):
     def issue(self, number: int) -> Issue:
         ticket = self.tickets[number]
         blockers = tuple(
-            BlockingIssue(each.number, self.tickets[each.number].state)
-            for each in ticket.issue.blocked_by
-            if each.number in self.tickets and each.number not in ticket.unblocked
+            BlockingIssue(each, self.tickets[each].state)
+            for each in self._blockers(ticket)
+            if each not in ticket.unblocked
         )
         on_hold = ticket.issue.on_hold if ticket.hold is None else ticket.hold
         issue = replace(ticket.issue, priority=ticket.priority or ticket.issue.priority)
         return replace(issue, blocked_by=blockers, on_hold=on_hold, state=ticket.state)
+
+    def _blockers(self, ticket: TicketEntry) -> list[int]:
+        """A list names only the nearest. Once one of those is out of the way, its own count."""
+        named = [each.number for each in ticket.issue.blocked_by if each.number in self.tickets]
+        if not ticket.issue.listing or ticket.state != "open":
+            return named
+        seen, due, behind = set(named), list(named), list[int]()
+        while due:
+            if self.tickets[number := due.pop()].is_done or number in ticket.unblocked:
+                further = {each.number for each in self.tickets[number].issue.blocked_by} - seen
+                seen |= further
+                due += further
+                behind += (each for each in further if self.tickets[each].state == "open")
+        return [*named, *sorted(behind)]
 
     def issues(self) -> list[Issue]:
         return [self.issue(number) for number in sorted(self.tickets)]

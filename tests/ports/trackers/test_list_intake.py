@@ -71,6 +71,37 @@ async def test_another_task_in_the_place_of_one_that_has_landed_runs(todo):
     }
 
 
+@pytest.mark.parametrize(
+    "edit",
+    [
+        (f"{FIELDS} faster",),
+        (f"Never {FIELDS}",),
+        ("Read unquoted fields",),
+        (FIELDS, "- [ ] With escapes"),
+    ],
+)
+async def test_what_may_ask_for_more_than_has_landed_is_held(todo, edit):
+    await todo.ask(port.CloseIssue(1))
+    text = boxes(ERRORS) + "  ".join(map(boxes, edit))
+    assert await todo.after(text) == {1: "done", 2: ERRORS, 3: edit[0]}
+    [milestone] = PlanTracker(todo.home).preview(todo.path, ())[0].milestones
+    assert [each.on_hold for each in milestone.tickets] == [False, True]
+    assert not (await todo.ask(port.SetHold(3, on=False))).on_hold
+
+
+async def test_a_task_is_cut_saved_and_pasted_under_another_heading(todo):
+    await todo.after(boxes(FIELDS))
+    assert await todo.after(boxes(FIELDS, "## Later", ERRORS)) == {1: FIELDS, 2: ERRORS}
+
+
+@pytest.mark.parametrize("out_of_the_way", [port.CloseIssue(2), port.RemoveBlocker(3, 2)])
+async def test_a_task_still_waits_for_what_its_blocker_waited_for(tmp_path, out_of_the_way):
+    spec = Running(tmp_path, boxes(f"T001 {LARGE}", f"T002 {FIELDS}", f"T003 {ERRORS}"))
+    await spec.ask(out_of_the_way)
+    blockers = (await spec.ask(port.ReadIssue(3))).blocked_by
+    assert [each.number for each in blockers if each.state == "open"] == [1]
+
+
 async def test_a_chore_that_comes_again_is_a_new_ticket(todo):
     await todo.ask(port.CloseIssue(1))
     again = {1: "done", 2: ERRORS, 3: FIELDS}
