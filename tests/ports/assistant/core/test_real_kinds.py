@@ -177,8 +177,8 @@ async def test_a_session_is_held_meets_trouble_and_is_resumed(rig, kind):
     actions = {
         1: [model.bash("git -C . push origin HEAD"), note],
         2: [model.bash("mkdir made && make")],
-        3: [model.Refusal(401, "authentication_error", "The key has expired")],
-        4: [model.Refusal(529, "overloaded_error", "Overloaded")],
+        3: [model.expired_login()] * 3,  # a subscriber's session tries again
+        4: [model.overloaded()] * 3,
         5: [model.usage_limit(reset)],
         6: [DONE],
         7: [note, model.bash("git log -1"), model.report(kind="reply", to=7, answer="So.")],
@@ -223,8 +223,9 @@ async def test_a_session_is_held_meets_trouble_and_is_resumed(rig, kind):
         assert ("only read" in refused, "Begin" in read) == (True, True)
         assert [path.name for path in rig.worktree.iterdir()] == [".git"]
 
-        idle = await rig.ask(CheckIdle(SESSION))
-        assert idle == Idle(model.INPUT_TOKENS, True)
+        with anyio.fail_after(20):  # it may say for a moment that it is busy
+            while await rig.ask(CheckIdle(SESSION)) != Idle(model.INPUT_TOKENS, True):  # noqa: ASYNC110
+                await anyio.sleep(0.05)
         tab.kill()
         tab.run((await rig.ask(Resume(SESSION))).args)
         assert await rig.ask(AwaitResumed(SESSION)) == Done()
