@@ -44,11 +44,9 @@ class Exchange:
     actors: list[str] = attrs.Factory(list)
 
     def apply(self, effect: Effect, by: str) -> None:
-        """Any effect but mail, which goes straight to `post`."""
+        """Any effect but mail and waits, which go straight to `post` and `open`."""
         # Not `match`, whose class patterns take several times as long.
-        if type(effect) is Wait:
-            self.open(effect)
-        elif type(effect) is Halt:
+        if type(effect) is Halt:
             self.stop(effect.name, effect.result)
         elif type(effect) is Spawn:
             if by in self.state.cells:  # no child outlives its parent
@@ -112,24 +110,26 @@ class Exchange:
 
     def open(self, wait: Wait) -> None:
         owner = self.state.cells.get(wait.owner)
-        if owner is None and wait.owner not in self.ports:
-            # The handler finished or stopped itself earlier in this step.
-            return None
-        if owner and owner.waits and owner.is_procedure:
+        if owner is None:
+            if wait.owner not in self.ports:
+                return  # the handler finished or stopped itself earlier in this step
+        elif owner.waits and owner.is_procedure:
             for earlier in list(owner.waits):
                 self.abandon(earlier)
-        return self.issue(wait)
+        self.issue(wait)
 
     def issue(self, wait: Wait) -> None:
-        """Sends the request, for the first time or again, and starts its clock."""
-        if wait.is_postponed:
-            wait = replace(wait, after_sleep="later")
-        is_timed = wait.within is not None or wait.alarm
-        self._keep(self._timed(wait, wait.within, pausing=False) if is_timed else wait)
+        """Sends the request and starts its clock."""
+        state = self.state
+        if wait.within is not None or wait.alarm:
+            wait = self._timed(wait, wait.within, pausing=False)
+        state.add_wait(wait)
+        self.waits.append(wait.id)
         if wait.request is not None:
-            self.post(
-                Envelope(self.state.next_id(), wait.owner, wait.target, wait.request, wait.id)
-            )
+            self.post(Envelope(state.next_id(), wait.owner, wait.target, wait.request, wait.id))
+
+    def issue_again(self, wait: Wait) -> None:
+        self.issue(replace(wait, after_sleep="later") if wait.is_postponed else wait)
 
     def pause(self, wait: Wait, delay: int, *, in_doubt: bool) -> None:
         tried = replace(wait, attempts=wait.attempts + 1, in_doubt=in_doubt)
@@ -193,10 +193,11 @@ class Exchange:
         self.actors.append(name)
         if parent := self.state.cells.get(cell.parent):
             del parent.children[name]
-        for wait in sorted(cell.waits):
-            self.abandon(wait)
-        for child in list(cell.children):
-            self.stop(child)
+        if cell.waits or cell.children:
+            for wait in sorted(cell.waits):
+                self.abandon(wait)
+            for child in list(cell.children):
+                self.stop(child)
         for wait in sorted(self.state.asked.get(name, ())):
             if result is not None and wait == cell.call:
                 self.answer(wait, result, name)

@@ -141,10 +141,10 @@ class Kernel:
         if wait is None:
             return
         timed_out = envelope.sender == CLOCK and wait.request is not None
-        if timed_out and wait.pausing:
-            self._exchange.issue(wait)
-            return
         if timed_out:
+            if wait.pausing:
+                self._exchange.issue_again(wait)
+                return
             seconds = (wait.within or 0) / 1000
             late = Unknown(f"{wait.target} gave no reply within {seconds:g} seconds")
             envelope = msgspec.structs.replace(envelope, body=late)
@@ -184,7 +184,7 @@ class Kernel:
                 self._interrupt(cell, body)
             else:
                 actor.receive(body, ctx)
-            if cell.is_procedure and not cell.waits:
+            if cell.is_procedure and not (cell.waits or (effects and type(effects[-1]) is Wait)):
                 self._require_next_step(envelope, wait)
             if self._supervisor is not None:
                 self._remember_step(cell)
@@ -195,6 +195,8 @@ class Kernel:
         for effect in effects:
             if type(effect) is Envelope:
                 exchange.post(effect)
+            elif type(effect) is Wait:
+                exchange.open(effect)
             else:
                 exchange.apply(effect, envelope.to)
         effects.clear()
@@ -222,6 +224,7 @@ class Kernel:
         for write in self._pending.writes:
             if write.new is not None:
                 require_storable(write.new, write.table.row)
+                self.state.rows(write.table).require_fileable(write.new)
         for effect in self._pending.effects:
             match effect:
                 case Envelope() | Wait():

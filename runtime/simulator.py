@@ -142,7 +142,7 @@ class Simulator:
             heappush(queue, (due, envelope.id, envelope))
         if record.waits:
             waits = self.kernel.state.waits
-            for wait_id in set(record.waits):
+            for wait_id in record.waits:  # a second entry for one alarm is passed over
                 wait = waits.get(wait_id)
                 if wait is not None and wait.alarm:
                     heappush(queue, (wait.due, wait.alarm, wait_id))

@@ -109,8 +109,10 @@ class State:
         self.waits[wait.id] = wait
         if owner := self.cells.get(wait.owner):
             owner.waits[wait.id] = None
-        if wait.target:
-            self.asked.setdefault(wait.target, set()).add(wait.id)
+        if asked := self.asked.get(wait.target):
+            asked.add(wait.id)
+        elif wait.target:
+            self.asked[wait.target] = {wait.id}
 
     def remove_wait(self, wait: Wait) -> None:
         del self.waits[wait.id]

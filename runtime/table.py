@@ -2,11 +2,16 @@
 
 from bisect import bisect_left, insort
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from typing import Any, Generic, NamedTuple, TypeAlias, TypeVar
+from typing import Any, Generic, TypeAlias, TypeVar
+
+from msgspec import Struct
 
 from runtime.data import Data
 
 Row = TypeVar("Row", bound=Data)
+
+# Where an index has filed a row: its groups, and its order in each of them.
+_Place: TypeAlias = tuple[Sequence[Hashable], Any]
 
 TABLES: dict[str, "Table[Any]"] = {}
 
@@ -40,13 +45,11 @@ class Index(Generic[Row]):
         self.groups = groups
         self.order = order
 
-
-# Where an index has filed a row: its groups, and its order in each of them.
-_Place: TypeAlias = tuple[Sequence[Hashable], Any]
-_Groups: TypeAlias = dict[Hashable, list[tuple[Any, str]]]
+    def place_of(self, row: Row) -> _Place | None:
+        return (groups, self.order(row)) if (groups := self.groups(row)) else None
 
 
-class Write(NamedTuple):
+class Write(Struct, frozen=True, gc=False):
     """One change of one row. `None` stands for no row."""
 
     table: Table[Any]
@@ -55,25 +58,41 @@ class Write(NamedTuple):
     new: Any
 
 
-def _place(index: Index[Row], row: Row) -> _Place | None:
-    return (groups, index.order(row)) if (groups := index.groups(row)) else None
+class _Filing(Generic[Row]):
+    """The keys of a table's rows, as one index files them."""
+
+    def __init__(self, index: Index[Row], rows: dict[str, Row]) -> None:
+        self.places: dict[str, _Place] = {
+            key: place for key, row in rows.items() if (place := index.place_of(row))
+        }
+        self.groups: dict[Hashable, list[tuple[Any, str]]] = {}
+        for key, (groups, order) in self.places.items():
+            for group in set(groups):
+                self.groups.setdefault(group, []).append((order, key))
+        for entries in self.groups.values():
+            entries.sort()
+
+    def move(self, key: str, place: _Place | None) -> None:
+        if left := self.places.pop(key, None):
+            for group in set(left[0]):
+                entries = self.groups[group]
+                del entries[bisect_left(entries, (left[1], key))]
+                if not entries:
+                    del self.groups[group]
+        if place:
+            self.places[key] = place
+            for group in set(place[0]):
+                insort(self.groups.setdefault(group, []), (place[1], key))
 
 
-class _Indexes(dict[Index[Row], _Groups]):
-    """Builds an index when it is first wanted, so that a long past does not slow a start."""
+class _Filings(dict[Index[Row], _Filing[Row]]):
+    """An index is built when it is first read, so it costs neither a start nor a write before."""
 
     def __init__(self, rows: dict[str, Row]) -> None:
         self._rows = rows
 
-    def __missing__(self, index: Index[Row]) -> _Groups:
-        groups: _Groups = {}
-        for key, row in self._rows.items():
-            if place := _place(index, row):
-                for group in set(place[0]):
-                    groups.setdefault(group, []).append((place[1], key))
-        for entries in groups.values():
-            entries.sort()
-        return self.setdefault(index, groups)
+    def __missing__(self, index: Index[Row]) -> _Filing[Row]:
+        return self.setdefault(index, _Filing(index, self._rows))
 
 
 class View(Generic[Row]):
@@ -82,7 +101,7 @@ class View(Generic[Row]):
     def __init__(self, table: Table[Row], rows: dict[str, Row] | None = None) -> None:
         self.table = table
         self._rows = rows or {}
-        self._groups = _Indexes(self._rows)
+        self._filings = _Filings(self._rows)
 
     def __getitem__(self, key: str) -> Row:
         return self._rows[key]
@@ -102,72 +121,45 @@ class View(Generic[Row]):
 
     def scan(self, index: Index[Row], group: Hashable) -> Iterator[Row]:
         """The rows of a group, lazily. Use `find` to write while looping."""
-        return (self._rows[key] for _, key in self._groups[index].get(group, ()))
+        return (self._rows[key] for _, key in self._filings[index].groups.get(group, ()))
 
     def find(self, index: Index[Row], group: Hashable) -> list[Row]:
-        return [self._rows[key] for _, key in self._groups[index].get(group, ())]
+        entries = self._filings[index].groups.get(group)
+        return [self._rows[key] for _, key in entries] if entries else []
 
     def first(self, index: Index[Row], group: Hashable) -> Row | None:
-        entries = self._groups[index].get(group)
+        entries = self._filings[index].groups.get(group)
         return self._rows[entries[0][1]] if entries else None
 
     def count(self, index: Index[Row], group: Hashable) -> int:
-        return len(self._groups[index].get(group, ()))
+        return len(self._filings[index].groups.get(group, ()))
 
 
 class Rows(View[Row]):
     """The kernel's side of a table."""
 
-    def __init__(self, table: Table[Row], rows: dict[str, Row] | None = None) -> None:
-        super().__init__(table, rows)
-        # Of each row that was written, in each index in turn. Most changes leave them as they are.
-        self._places: dict[str, list[_Place | None]] = {}
-        self._nowhere: list[_Place | None] = [None] * len(table.indexes)
-
     def set(self, key: str, row: Row | None) -> Row | None:
         """Gives the row that was there."""
-        if self._nowhere:
-            self._file(key, row)  # first: an index function that raises leaves the table as it was
         if row is None:
+            for filing in self._filings.values():
+                filing.move(key, None)
             return self._rows.pop(key, None)
+        moves = []  # made afterwards, so that an index function that raises changes nothing
+        for index, filing in self._filings.items():
+            place = (groups, index.order(row)) if (groups := index.groups(row)) else None
+            if place != filing.places.get(key):
+                moves.append((filing, place))
+        for filing, place in moves:
+            filing.move(key, place)
         old = self._rows.get(key)
         self._rows[key] = row
         return old
 
-    def _file(self, key: str, row: Row | None) -> None:
-        before = self._places.get(key) or self._places_as_loaded(key)
-        if row is None:
-            after = self._nowhere
-            self._places.pop(key, None)
-        else:
-            after = [
-                (groups, index.order(row)) if (groups := index.groups(row)) else None
-                for index in self.table.indexes
-            ]
-            if after == before:
-                return
-            self._places[key] = after
-        for index, left, joined in zip(self.table.indexes, before, after, strict=True):
-            if left != joined:
-                _move(key, self._groups[index], left, joined)
-
-    def _places_as_loaded(self, key: str) -> list[_Place | None]:
-        row = self._rows.get(key)
-        return self._nowhere if row is None else [_place(each, row) for each in self.table.indexes]
-
-
-def _move(key: str, groups: _Groups, left: _Place | None, joined: _Place | None) -> None:
-    if left:
-        entry = left[1], key
-        for group in set(left[0]):
-            entries = groups[group]
-            del entries[bisect_left(entries, entry)]
-            if not entries:
-                del groups[group]
-    if joined:
-        entry = joined[1], key
-        for group in set(joined[0]):
-            insort(groups.setdefault(group, []), entry)
+    def require_fileable(self, row: Row) -> None:
+        """Raises what the first read of an index would raise over this row."""
+        for index in self.table.indexes:
+            if index not in self._filings:
+                index.place_of(row)
 
 
 class Writer(Generic[Row]):

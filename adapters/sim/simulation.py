@@ -1,7 +1,5 @@
 """One simulated run of a plan, with the promises checked on every step."""
 
-from collections import Counter
-
 from msgspec.structs import replace
 
 from actors.system import roots
@@ -14,7 +12,7 @@ from adapters.sim.twins.twin import Twin, World
 from adapters.sim.user import USER, UserTwin
 from adapters.support.observer import Observer
 from runtime.chooser import Chooser
-from runtime.kernel import HandlerError, Record
+from runtime.kernel import HandlerError
 from runtime.simulator import Simulator
 
 CLIENT = "client"
@@ -33,11 +31,11 @@ class Simulation:
         self.plan = plan
         self.world = world
         self.simulator = Simulator(chooser, clients=(CLIENT,))
-        self.watch = Observer(lambda: self.simulator.state)
+        self.watch = Observer(lambda: self.simulator.kernel.state)
         self.promises = Promises(self.watch)
-        self.rules: Counter[str] = Counter()
+        self.rules = self.watch.rules
         self.crashes = 0
-        self.simulator.observers += self.watch, self._count_rules
+        self.simulator.observers.append(self.watch)
         for name, actor in (setup.twins(plan, world) | roots(home)).items():
             self.simulator.boot(name, actor)
         if attended:
@@ -83,7 +81,3 @@ class Simulation:
                 self.crashes += 1
                 simulator.crash()
         return False
-
-    def _count_rules(self, record: Record) -> None:
-        for rule in record.rules:
-            self.rules[rule] += 1

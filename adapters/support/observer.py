@@ -1,6 +1,6 @@
 """Hands each step's messages and row changes to whoever watches their kind."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -19,6 +19,7 @@ class Observer:
     def __init__(self, state: Callable[[], State]) -> None:
         self.state = state
         self.record = Record(0, 0, Envelope(0, KERNEL, KERNEL, Message()), ())
+        self.rules: Counter[str] = Counter()  # how often each has fired
         self._messages: list[tuple[type, _OnMessage]] = []
         self._by_type: dict[type, list[_OnMessage]] = {}
         self._tables: dict[Table[Any], list[Callable[[Any, Any], None]]] = defaultdict(list)
@@ -41,8 +42,13 @@ class Observer:
         if (handlers := self._by_type.get(kind)) is None:
             handlers = [handler for base, handler in self._messages if issubclass(kind, base)]
             self._by_type[kind] = handlers
-        for on_message in handlers:
-            on_message(envelope.body, envelope)
-        for write in record.writes:
-            for on_write in self._tables.get(write.table, ()):
-                on_write(write.old, write.new)
+        if handlers:  # most steps have none of the three, and a test is cheaper than an empty loop
+            for on_message in handlers:
+                on_message(envelope.body, envelope)
+        if record.writes:
+            for write in record.writes:
+                for on_write in self._tables.get(write.table, ()):
+                    on_write(write.old, write.new)
+        if record.rules:
+            for rule in record.rules:
+                self.rules[rule] += 1

@@ -72,7 +72,8 @@ def lines_of(record: Record) -> list[Line]:
     lines = []
     if envelope.sender != CLOCK and not isinstance(envelope.body, Started):
         lines.append(Line(at, envelope.sender, envelope.to, envelope.body))
-    for table, _, old, new in record.writes:
+    for write in record.writes:
+        table, old, new = write.table, write.old, write.new
         if table is TASKS and old and new and old.stage != new.stage:
             lines.append(Line(at, "", "", Reached(new.id, str(new.stage))))
         elif table is ITEMS and old and new and (old.arrival, new.arrival) == ("held", "due"):

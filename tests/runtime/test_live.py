@@ -147,6 +147,7 @@ async def test_a_port_that_raises_or_talks_nonsense_leaves_the_outcome_unknown(
         lambda toy, _: setattr(toy, "count", "many"),
         lambda _, ctx: ctx.write(FLOCK).put("y", Sheep(5)),
         lambda _, ctx: ctx.write(FLOCK).put("y", Sheep("east", age=None)),
+        lambda _, ctx: ctx.write(FLOCK).put("y", Sheep("east", age=-1)),  # it could not be filed
         lambda _, ctx: ctx.send("b", Note(5)),
         lambda _, ctx: ctx.forward("b", Note(5)),
         lambda _, ctx: ctx.spawn("child", Toy(count="many")),

@@ -41,6 +41,7 @@ def test_a_loaded_table_acts_like_one_that_was_written(stored, changes):
 def test_an_index_function_that_raises_leaves_the_table_as_it_was():
     rows = Rows(FLOCK)
     rows.set("x", Sheep("east"))
+    assert rows.count(BY_PEN, "east") == 1
     with pytest.raises(TypeError):
         rows.set("x", Sheep("east", age=None))
     assert [rows["x"]] == rows.find(BY_PEN, "east") == [Sheep("east")]

@@ -35,6 +35,7 @@ class Sheep(Data, tag="test.sheep"):
 
 FLOCK = Table("test.flock", Sheep, writers=["test.toy", "test.counter"])
 BY_PEN = FLOCK.index(lambda sheep: [sheep.pen] if sheep.pen else [], lambda sheep: -sheep.age)
+NEVER_READ = FLOCK.index(lambda sheep: [sheep.pen], lambda sheep: 1 / (sheep.age + 1))
 
 
 def do(deed: Deed) -> Do:

@@ -129,12 +129,13 @@ def _tell(records: Sequence[Record], violation: Violation) -> list[str]:
 
 def _ties(record: Record, tickets: set[str]) -> bool:
     """Whether the step set or lifted a landing order between these tickets."""
+    changes = ((write.old, write.new) for write in record.writes)
     return any(
         isinstance(old, Task)
         and isinstance(new, Task)
         and str(new.number) in tickets
         and any(earlier.removeprefix("#") in tickets for earlier in {*old.after} ^ {*new.after})
-        for _, _, old, new in record.writes
+        for old, new in changes
     )
 
 
