@@ -1,6 +1,9 @@
 """The simulator's command line; the same as `huntaway simulate`."""
 
-from adapters.ui.cli.simulate import simulate
+from adapters.support.garbage import collect_rarely
 
 if __name__ == "__main__":
+    collect_rarely()
+    from adapters.ui.cli.simulate import simulate
+
     simulate()

@@ -9,6 +9,8 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
 from typing import TypeVar
 
+from adapters.support.garbage import collect_rarely
+
 T = TypeVar("T")
 R = TypeVar("R")
 
@@ -26,7 +28,7 @@ def in_order(function: Callable[[T], R], inputs: Iterable[T], jobs: int) -> Iter
     if jobs <= 1:
         yield from map(function, inputs)
         return
-    pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), _ignore_ctrl_c)
+    pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), _prepare_worker)
     queued: deque[Future[R]] = deque()
     try:
         for each in inputs:
@@ -38,6 +40,6 @@ def in_order(function: Callable[[T], R], inputs: Iterable[T], jobs: int) -> Iter
         pool.shutdown(cancel_futures=True)
 
 
-def _ignore_ctrl_c() -> None:
-    """The parent hears it, and ends its workers."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+def _prepare_worker() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent hears it, and ends its workers
+    collect_rarely()

@@ -18,11 +18,8 @@ MILESTONES_NAMED = 3
 
 
 @contextmanager
-def reporting(simulation: Simulation, path: Path | None, terms: str) -> Iterator[None]:
+def reporting(simulation: Simulation, path: Path, terms: str) -> Iterator[None]:
     """Writes the page of what runs inside. A path that cannot be written fails before the run."""
-    if path is None:
-        yield
-        return
     write(path, b"")
     past = record(simulation)
     yield

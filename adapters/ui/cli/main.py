@@ -1,7 +1,5 @@
 """The entry point. A command is imported only when it is used, so that each starts fast."""
 
-import atexit
-import gc
 import os
 from importlib import import_module
 from typing import Any
@@ -9,6 +7,7 @@ from typing import Any
 import click
 
 from adapters.support.errors import SetupError
+from adapters.support.garbage import collect_rarely
 
 # The help, heading by heading: each command's module, whom it is for, and its line. No session may
 # run one of the user's. The lines stand here so that the help imports no command.
@@ -74,9 +73,6 @@ _GROUPS = {
 _UNLISTED = {"session-tools": ("sessions", "anyone", ""), "daemon": ("servers", "anyone", "")}
 _COMMANDS = {name: row for group in (*_GROUPS.values(), _UNLISTED) for name, row in group.items()}
 
-# Imports and a store's rows make many objects and no garbage, so collecting then is time lost.
-_OBJECTS_BETWEEN_COLLECTIONS = 50_000
-
 
 def _barred_session(command: str) -> str:
     """The session that this runs in, if the command is not for it."""
@@ -88,8 +84,7 @@ def _barred_session(command: str) -> str:
 
 class _LazyGroup(click.Group):
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
-        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-        atexit.register(gc.freeze)  # spares the last collection, of what the exit frees anyway
+        collect_rarely()
         return super().__call__(*args, **kwargs)
 
     def list_commands(self, ctx: click.Context) -> list[str]:

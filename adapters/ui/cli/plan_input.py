@@ -6,7 +6,6 @@ import attrs
 from msgspec.structs import replace
 
 from adapters.project.plans.examples import EXAMPLE
-from adapters.project.plans.history import plan_from_git
 from adapters.project.plans.model import Plan
 from adapters.project.plans.read import read_plan
 from adapters.support.reading.place import InputError
@@ -44,6 +43,8 @@ class PlanInput:
 
             return plan_from_github(*self.github, warn=_warn)
         if self.from_git:
+            from adapters.project.plans.history import plan_from_git
+
             return plan_from_git(*self.from_git)
         return read_plan(self.source or EXAMPLE, warn=_warn)
 

@@ -1,46 +1,36 @@
-"""`huntaway simulate`. Each way to simulate says whether all was well."""
+"""`huntaway simulate`. Each way to simulate says whether all was well.
+
+Each imports what only it needs, since a plain run is over in a second or two.
+"""
 
 import math
 import os
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from itertools import combinations
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 from click.core import ParameterSource
 from msgspec.structs import asdict
 
 from adapters.project.plans.model import Plan
-from adapters.sim.explore.campaign import Campaign, seeds_for
-from adapters.sim.explore.failure import FailingCase
-from adapters.sim.explore.findings import sum_up
-from adapters.sim.explore.printing import (
-    print_case,
-    print_findings,
-    print_sequence,
-    print_walk,
-    showing_progress,
-)
-from adapters.sim.explore.sequence import replay
-from adapters.sim.explore.trial import Trial
-from adapters.sim.forecast.compare import AGENTS, read_choices
-from adapters.sim.forecast.plans import files_unnamed, summarise
-from adapters.sim.forecast.printing_plans import print_comparison, print_forecast
 from adapters.sim.report.outcome import run
 from adapters.sim.report.printing import print_story, print_summary
-from adapters.sim.report.timeline import reporting
 from adapters.sim.report.trace import Trace
 from adapters.sim.simulation import Simulation
 from adapters.sim.twins.faults import PROFILES
-from adapters.support.parallel import cores
 from adapters.support.reading.place import InputError
 from adapters.ui.cli.errors import BadInputError
 from adapters.ui.cli.plan_input import PlanInput
 from adapters.ui.cli.printing import echo_json
 from adapters.ui.cli.rich_output import open_console
 from adapters.views.story import Story
+
+if TYPE_CHECKING:
+    from adapters.sim.explore.campaign import Campaign
 
 _PATH = click.Path(path_type=Path, readable=False)
 
@@ -171,6 +161,8 @@ def simulate(
         _keep_apart(failure=failure, trace=trace)
         held = replay_failure(failure, trace, as_json)
     elif explore:
+        from adapters.sim.explore.campaign import Campaign
+
         if agents and not given.is_given:
             raise BadInputError("--agents needs a plan: with none, each seed draws its own limits")
         plan = given.read() if given.is_given else None
@@ -219,10 +211,12 @@ def _run_once(
 ) -> bool:
     simulation = Simulation.of(plan, PROFILES[faults], seed)
     story = Story(simulation.watch)
-    with (
-        reporting(simulation, report, f"seed {seed}, {faults} faults"),
-        _tracing(simulation, trace),
-    ):
+    with ExitStack() as outputs:
+        if report:
+            from adapters.sim.report.timeline import reporting
+
+            outputs.enter_context(reporting(simulation, report, f"seed {seed}, {faults} faults"))
+        outputs.enter_context(_tracing(simulation, trace))
         outcome = run(simulation, seed)
     if as_json:
         echo_json(outcome)
@@ -234,6 +228,9 @@ def _run_once(
 
 
 def _run_seeds(plan: Plan, faults: str, seeds: range, jobs: int | None, as_json: bool) -> bool:
+    from adapters.sim.forecast.plans import files_unnamed, summarise
+    from adapters.sim.forecast.printing_plans import print_forecast
+
     (summary,) = summarise([plan], PROFILES[faults], seeds, jobs)
     if as_json:
         echo_json({"tickets_without_files": files_unnamed(plan)} | asdict(summary))
@@ -245,6 +242,8 @@ def _run_seeds(plan: Plan, faults: str, seeds: range, jobs: int | None, as_json:
 def _choices_of(
     plan: Plan, compare: Sequence[str], agents: int | None
 ) -> tuple[str, dict[str, Plan]]:
+    from adapters.sim.forecast.compare import AGENTS, read_choices
+
     if len(compare) > 1:
         raise BadInputError("give --compare once: it varies one setting")
     try:
@@ -259,6 +258,9 @@ def _choices_of(
 def _run_choices(
     setting: str, plans: dict[str, Plan], faults: str, seeds: range, jobs: int | None, as_json: bool
 ) -> bool:
+    from adapters.sim.forecast.plans import files_unnamed, summarise
+    from adapters.sim.forecast.printing_plans import print_comparison
+
     choices = list(plans.values())
     summaries = dict(zip(plans, summarise(choices, PROFILES[faults], seeds, jobs), strict=True))
     if as_json:
@@ -278,8 +280,12 @@ def _require_writable(folder: Path) -> None:
 
 
 def _run_campaign(
-    campaign: Campaign, first: int, seeds: int | None, minutes: float | None, jobs: int | None
+    campaign: "Campaign", first: int, seeds: int | None, minutes: float | None, jobs: int | None
 ) -> None:
+    from adapters.sim.explore.campaign import seeds_for
+    from adapters.sim.explore.printing import showing_progress
+    from adapters.support.parallel import cores
+
     if minutes is None:
         seeds = seeds or SEEDS_TO_EXPLORE
     elif seeds:
@@ -296,7 +302,10 @@ def _run_campaign(
             raise  # a campaign that was cut short must not pass
 
 
-def _report_campaign(campaign: Campaign, folder: Path, as_json: bool) -> bool:
+def _report_campaign(campaign: "Campaign", folder: Path, as_json: bool) -> bool:
+    from adapters.sim.explore.findings import sum_up
+    from adapters.sim.explore.printing import print_findings
+
     try:
         findings = sum_up(campaign, folder)
     except OSError as error:
@@ -312,6 +321,11 @@ def _report_campaign(campaign: Campaign, folder: Path, as_json: bool) -> bool:
 
 
 def replay_failure(path: Path, trace: Path | None, as_json: bool) -> bool:
+    from adapters.sim.explore.failure import FailingCase
+    from adapters.sim.explore.printing import print_case, print_sequence
+    from adapters.sim.explore.sequence import replay
+    from adapters.sim.explore.trial import Trial
+
     try:
         trial = Trial(FailingCase.load(path).case)
     except InputError as error:
@@ -333,6 +347,7 @@ def replay_failure(path: Path, trace: Path | None, as_json: bool) -> bool:
 
 def _walk_scenarios(names: tuple[str, ...], as_json: bool) -> bool:
     from adapters.sim.explore.exhaustive import QUICK, SCENARIOS, walk_scenario
+    from adapters.sim.explore.printing import print_walk
 
     if unknown := [name for name in names if name not in (*SCENARIOS, "all")]:
         raise BadInputError(f"there is no scenario {unknown[0]!r}: give {', '.join(SCENARIOS)}")
