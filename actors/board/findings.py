@@ -53,7 +53,7 @@ Findings: TypeAlias = tuple[Finding, ...]
 
 
 def those(findings: Findings, *states: State) -> Findings:
-    return tuple(each for each in findings if each.state in states)
+    return tuple(each for each in findings if each.state in states) if findings else ()
 
 
 def in_full(findings: Findings, *states: State) -> tuple[str, ...]:

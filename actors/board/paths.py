@@ -2,6 +2,7 @@
 
 from fnmatch import fnmatchcase
 from functools import lru_cache
+from itertools import accumulate
 from typing import NamedTuple
 
 _WILDCARDS = frozenset("*?[")
@@ -25,6 +26,7 @@ def shared(
     return tuple(sorted(both))
 
 
+@lru_cache(maxsize=4096)
 def covers(entries: tuple[str, ...], path: str) -> bool:
     return _covered(_plain(path), _names(entries, ()))
 
@@ -44,7 +46,7 @@ def _plain(entry: str) -> str:
 
 @lru_cache(maxsize=4096)
 def _folders_above(path: str) -> tuple[str, ...]:
-    return tuple(path[:place] for place, character in enumerate(path) if character == "/")
+    return tuple(accumulate(path.split("/")[:-1], "{}/{}".format))
 
 
 def _covered_by(names: _Names, others: _Names) -> frozenset[str]:

@@ -2,21 +2,28 @@
 
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
+from functools import lru_cache
 
 _WILDCARDS = frozenset("*?[")
 
 
+@lru_cache(maxsize=4096)
 def is_joined(join: tuple[str, ...], path: str) -> bool:
     """A plain entry names a file or a folder. A glob must match the file's own path."""
-    parts = path.split("/")
+    parts = tuple(path.split("/"))
     return any(_names(entry, parts) for entry in join)
 
 
-def _names(entry: str, parts: list[str]) -> bool:
-    wanted = [part for part in entry.split("/") if part not in ("", ".")]
+def _names(entry: str, parts: tuple[str, ...]) -> bool:
+    wanted = _parts_of(entry)
     if _WILDCARDS.isdisjoint(entry):
         return parts[: len(wanted)] == wanted
-    return _matches(wanted, parts)
+    return fnmatchcase(parts[-1], wanted[-1]) and _matches(wanted, parts)  # most fail by name
+
+
+@lru_cache(maxsize=256)
+def _parts_of(entry: str) -> tuple[str, ...]:
+    return tuple(part for part in entry.split("/") if part not in ("", "."))
 
 
 def _matches(glob: Sequence[str], parts: Sequence[str]) -> bool:

@@ -24,6 +24,8 @@ from actors.items.keeper import ensure_keeper
 from actors.session.tabs import TABS
 from runtime import Actor, Context, Cue, Done, Message, Step, UnhandledError, actor
 
+_ANSWERED_IN_TURN = (m.BeginCorrection, m.TakeSlot)
+
 
 @actor("board")
 class Board(Actor):
@@ -39,7 +41,7 @@ class Board(Actor):
             return
         base.end_break_if_repair_ended(ledger)
         slots.hand_out(ledger)
-        if not isinstance(message, m.BeginCorrection | m.TakeSlot):  # their turn brings the reply
+        if type(message) not in _ANSWERED_IN_TURN:
             ctx.reply(reply or Done())
         self._tell_subscribers(ledger)
 

@@ -1,6 +1,7 @@
 """The files that are guarded as a whole, by their names alone."""
 
 import re
+from functools import lru_cache
 
 AGENTS = "instructs agents, or sets what they may do"
 CI = "sets up CI"
@@ -55,6 +56,7 @@ def _pattern(names: str) -> re.Pattern[str]:
 _PATTERNS = {why: _pattern(names) for why, names in _NAMES.items()}
 
 
+@lru_cache(maxsize=4096)
 def why_guarded(path: str) -> str:
     """Empty if its name does not guard it."""
     if page := _PAGES.search(path):

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from actors.agent.work.verify_queue import TIMES
 from actors.base.items import ITEMS, Item
 from actors.board.task import ALL, BASES, IN_FLIGHT, TASKS, Task
-from actors.board.tickets.delay import Delay, Reason
+from actors.board.tickets.delay import Delay, Line, Reason
 from actors.session.troubles import SUFFERERS
 from actors.session.visits import PROMPTS, VISITS, Visit
 from adapters.support.observer import Observer
@@ -35,7 +35,7 @@ class Delays:
         watch.on_write(SUFFERERS, self._look_at_all)
         watch.on_write(BASES, self._look_at_all)
         watch.on_write(TIMES, self._look_at_all)
-        watch_line(watch, self._look_at_all)
+        watch_line(watch, self._line_changed)
 
     def listen(self, listener: Listener) -> None:
         self._listeners.append(listener)
@@ -50,6 +50,10 @@ class Delays:
     def _concerned(self, old: Item | Visit | None, new: Item | Visit | None) -> None:
         if row := new or old:
             self._look_at([row.task])
+
+    def _line_changed(self, line: Line) -> None:
+        held = (key for key, delay in self._waiting.items() if delay.reason in FOR_THE_LANDER)
+        self._look_at(dict.fromkeys((*held, *line.offered)))
 
     def _look_at_all(self, *_: object) -> None:
         self._look_at([task.id for task in self._watch.read(TASKS).scan(IN_FLIGHT, ALL)])

@@ -40,6 +40,7 @@ A = TypeVar("A", bound=Actor)
 Row = TypeVar("Row", bound=Data)
 
 _RETRIED_PORTS = (names.ASSISTANT, names.FILES, names.REPO, names.TERMINAL, names.TRACKER)
+_NO_LINE = Line()
 
 
 @attrs.frozen
@@ -72,7 +73,7 @@ class RunSnapshot:
         self.base = state.rows(BASES).get(BASE) or Base()
 
     def read(self, table: Table[Row]) -> View[Row]:
-        return self._state.rows(table)
+        return self._state.tables[table]
 
     def is_alive(self, name: str) -> bool:
         return name in self._state.cells
@@ -93,9 +94,9 @@ class RunSnapshot:
             attended=agent.attended_tickets(self) if self.base.reserved else (),
             is_visited=self.is_visited(ticket),
             is_at_a_prompt=bool(self.at_prompts(ticket)),
-            is_over_budget=held_by_budget(self, ticket.slug) is not None,
+            is_over_budget=not ticket.agent and held_by_budget(self, ticket.slug) is not None,
             queues_to_verify=self._queues_to_verify(ticket.id),
-            line=self.line if ticket.id in self.read(QUEUE) else Line(),
+            line=self.line if ticket.id in self.read(QUEUE) else _NO_LINE,
             outlasts_the_pause=self.base.paused and self.runs_a_job(ticket),
             is_troubled=self.trouble_of(ticket) is not None,
         )
@@ -163,14 +164,14 @@ class RunSnapshot:
     @cached_property
     def line(self) -> Line:
         train, lander = self.read(TRAINS).get(CURRENT), self._actor(names.LANDER, Lander)
-        line = Line(
-            offered=tuple(each.task for each in self.read(QUEUE).scan(IN_ORDER, ALL)),
+        return Line(
+            offered=tuple([each.task for each in self.read(QUEUE).find(IN_ORDER, ALL)]),
+            train=train.number if train else 0,
+            aboard=train.tickets if train else (),
+            doing=train.doing if train else "",
             awaited=lander.awaited if lander else "",
             queues_to_verify=self._queues_to_verify(names.LANDER),
         )
-        if train is None:
-            return line
-        return line._replace(train=train.number, aboard=train.tickets, doing=train.doing)
 
     def coming_trains(self) -> list[tuple[str, ...]]:
         """Those whose tickets are settled: the one under way, and the parts of a red one."""

@@ -7,12 +7,15 @@ from actors.board.task import Task, Work
 from actors.ports.forge import Wording
 from actors.ports.repo import ReviewedChange
 
+_ISSUE_NUMBER = re.compile(r"(?<![\w/&])#\d+\b")
+
 
 def change_of(task: Task) -> ReviewedChange:
     work = task.work
     message = "\n\n".join((_title_of(task), *work.decisions))
     # The number may be a plan file's, which GitHub would link to some issue. The trailer names it.
-    message = re.sub(rf"(?<![\w/&])#{task.number}\b", f"ticket {task.number}", message)
+    own = {f"#{task.number}": f"ticket {task.number}"}
+    message = _ISSUE_NUMBER.sub(lambda found: own.get(found[0], found[0]), message)
     return ReviewedChange(task.number, work.base, work.head, message, work.by_commit)
 
 

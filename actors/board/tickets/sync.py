@@ -40,16 +40,25 @@ def sync(ledger: Ledger, request: Sync, has_tab: HasTab) -> Synced:
     if request.whole and request.slug:
         _let_go_of_moved(ledger, request.slug, request.issues)
     live = [issue for issue in issues if _follows_its_issue(ledger[ticket_id(issue.number)])]
-    # Old links go first, or one that was turned round would look like a cycle.
-    for issue in live:
-        _drop_old_blockers(ledger, issue)
-    # In a cycle of a parent and its sub-issue, it is the parent that waits.
-    parents_first = sorted(live, key=lambda issue: not issue.sub_issues)
-    cycles = tuple(cycle for issue in parents_first for cycle in _link_blockers(ledger, issue))
-    for issue in live:
-        _give_way_to_blockers(ledger, ledger[ticket_id(issue.number)])
+    cycles = _take_in_links(ledger, live)
     chains.measure(ledger, _with_blockers(ledger, live))
     return Synced(cycles)
+
+
+def _take_in_links(ledger: Ledger, issues: list[Issue]) -> tuple[str, ...]:
+    """Gives the cycles that it has left out."""
+    linked = [
+        issue for issue in issues if issue.waits_for or ledger[ticket_id(issue.number)].blocked_by
+    ]
+    # Old links go first, or one that was turned round would look like a cycle.
+    for issue in linked:
+        _drop_old_blockers(ledger, issue)
+    # In a cycle of a parent and its sub-issue, it is the parent that waits.
+    parents_first = sorted(linked, key=lambda issue: not issue.sub_issues)
+    cycles = tuple(cycle for issue in parents_first for cycle in _link_blockers(ledger, issue))
+    for issue in linked:
+        _give_way_to_blockers(ledger, ledger[ticket_id(issue.number)])
+    return cycles
 
 
 def _with_blockers(ledger: Ledger, issues: list[Issue]) -> list[str]:

@@ -11,6 +11,9 @@ from collections import deque
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
+from msgspec import Struct
+from msgspec.structs import replace
+
 from actors.base.config import Config
 from actors.base.items import ITEMS, Item
 from actors.board.graph import earlier_than, is_blocked_by
@@ -68,7 +71,7 @@ _STANDINGS: dict[Reason, Standing] = {
 }
 
 
-class Progress(NamedTuple):
+class Progress(Struct, frozen=True):
     task: Task
     standing: Standing
     path: Path  # up to when it came to stand so
@@ -130,14 +133,14 @@ class CriticalPath:
             origin = self._latest.get(ALL if task.repair else task.slug, self._root)
             self._tickets[task.id] = self._progress(task, delay, origin)
             return
-        old, now = was.task, self._progress(task, delay, was.path)
+        old = was.task
         advances = _stride(old) != _stride(task)
         departs = old.is_active > task.is_active or old.has_slot > task.has_slot
-        if now.standing == was.standing and not (advances or departs):
-            self._tickets[task.id] = now._replace(behind=was.behind)
+        if standing_of(task, delay) == was.standing and not (advances or departs):
+            self._tickets[task.id] = replace(was, task=task)
             return
         path = self._latest[task.slug] = self._latest[ALL] = self._path_until_now(was, task)
-        self._tickets[task.id] = now._replace(path=path)
+        self._tickets[task.id] = self._progress(task, delay, path)
         if advances:
             self._advanced[task.id] = path
         frees_a_slot = old.has_slot and not task.has_slot
