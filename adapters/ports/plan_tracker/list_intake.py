@@ -21,15 +21,19 @@ _LONGEST_STEM = 36  # leaves a slug room for a number
 
 
 def slug_of_list(records: PlanRecords, listed: TaskList, source: str) -> str:
-    """The one that it has run under, also if its file has moved since. Or else a free one."""
+    """The one that it has run under, also if its file or tag has a new name. Or else a free one."""
     for slug, entry in records.lists.items():
         if (records.milestones[slug].source, entry.tag) == (source, listed.tag):
             return slug
     titles = {task.title for task in listed.tasks}
     for slug, entry in records.lists.items():
         before = {task.title for task in entry.tasks if not task.is_gone}
-        is_gone = not Path(records.milestones[slug].source).exists()
-        if is_gone and entry.tag == listed.tag and len(before & titles) > len(before) / 2:
+        before = before or {task.title for task in entry.tasks}  # a renamed tag has lost them all
+        if (old_source := records.milestones[slug].source) == source:
+            is_gone = entry.tag not in listed.all_tags
+        else:
+            is_gone = entry.tag == listed.tag and not Path(old_source).exists()
+        if is_gone and len(before & titles) > len(before) / 2:
             return slug
     wanted = slug_for(listed)
     others = (f"{wanted[:_LONGEST_STEM]}-{number}" for number in count(2))

@@ -63,10 +63,16 @@ class PlanTracker:
         if isinstance(found, Plan):
             return found, ()
         check_has_work(found, Place(str(path)))
-        plan = self._add_to(self._records.copy(), found, str(path.resolve()), taken)
+        records = self._records.copy()
+        plan = self._add_to(records, found, str(path.resolve()), taken)
         landed = sum(task.is_ticket for task in found.tasks) - len(plan.milestones[0].tickets)
         unticked = f"{counted(landed, 'task')} that huntaway has done (see `huntaway digest`)"
-        return plan, (*found.left_out, *([unticked] if landed else ()))
+        held = (
+            f"#{each.number}, which is on hold until `huntaway release {each.number}`"
+            for each in plan.milestones[0].tickets
+            if records.tickets[each.number].hold
+        )
+        return plan, (*found.left_out, *([unticked] if landed else ()), *held)
 
     def unticked(self) -> Iterator[tuple[Path, KnownTask]]:
         """The open tasks of each list, as its file is now. It writes nothing."""

@@ -84,8 +84,9 @@ async def test_what_may_ask_for_more_than_has_landed_is_held(todo, edit):
     await todo.ask(port.CloseIssue(1))
     text = boxes(ERRORS) + "  ".join(map(boxes, edit))
     assert await todo.after(text) == {1: "done", 2: ERRORS, 3: edit[0]}
-    [milestone] = PlanTracker(todo.home).preview(todo.path, ())[0].milestones
-    assert [each.on_hold for each in milestone.tickets] == [False, True]
+    plan, left_out = PlanTracker(todo.home).preview(todo.path, ())
+    assert [each.on_hold for each in plan.milestones[0].tickets] == [False, True]
+    assert left_out == ("#3, which is on hold until `huntaway release 3`",)
     assert not (await todo.ask(port.SetHold(3, on=False))).on_hold
 
 
@@ -155,6 +156,20 @@ async def test_a_run_stays_on_its_tag(tmp_path):
     running = Running(tmp_path, json.dumps(tags), ".taskmaster/tasks/tasks.json")
     state.write_text('{"currentTag": "master"}')
     assert await running.after(json.dumps(tags)) == {1: "login"}
+
+
+@pytest.mark.parametrize(("titles", "left"), [((FIELDS, ERRORS), [2]), ((LARGE,), [3])])
+async def test_a_tag_is_renamed_or_gives_way_to_another(tmp_path, titles, left):
+    def tag(name, *titles):
+        tasks = [{"id": number, "title": title} for number, title in enumerate(titles, 1)]
+        return json.dumps({name: {"tasks": tasks}})
+
+    running = Running(tmp_path, tag("csv", FIELDS, ERRORS), "tasks.json")
+    await running.ask(port.CloseIssue(1))
+    assert await running.after(tag("other", *titles)) == {1: "done", 2: "dropped"}
+    [milestone] = PlanTracker(running.home).add(running.path).milestones
+    assert [each.number for each in milestone.tickets] == left
+    assert (await running.ask(port.ReadIssue(*left))).state == "open"
 
 
 def test_a_second_list_takes_no_slug_or_number_that_is_in_use(todo, tmp_path):

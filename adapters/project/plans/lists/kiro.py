@@ -1,7 +1,7 @@
 """Kiro's `tasks.md`. Tasks run one by one, or in the waves of its dependency graph."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from pathlib import Path
 
 import attrs
@@ -52,13 +52,9 @@ def read_kiro(page: Page, path: Path, place: Place) -> TaskList:
     tasks, optional = _grouped(boxes)
     stated = _stated(tasks)
     leaves = [at for at in needed_first(len(tasks), stated) if not tasks[at].after]
-
-    def go_together(*positions: int) -> bool:
-        is_marked = all(_PARALLEL.search(_after_number(boxes[at])) for at in positions)
-        return is_marked and len({tasks[at].section for at in positions}) == 1
-
+    steps = in_steps((at, _batches(boxes[at], tasks[at])) for at in leaves)
     waves = _waves(page, tasks, place)
-    waits = _in_waves(waves, leaves) if waves else one_by_one(in_steps(leaves, go_together))
+    waits = _in_waves(waves, leaves) if waves else one_by_one(steps)
     awaited = [task.is_ticket and at not in optional for at, task in enumerate(tasks)]
     documents = specs.beside(path, "requirements.md", "bugfix.md", "design.md")
     return TaskList(
@@ -130,6 +126,10 @@ def _grouped(boxes: Sequence[Box]) -> tuple[list[ListedTask], set[int]]:
 
 def _is_part(task: ListedTask, group: str) -> bool:
     return task.id.startswith(f"{group}.")
+
+
+def _batches(box: Box, task: ListedTask) -> set[Hashable]:
+    return {task.section} if _PARALLEL.search(_after_number(box)) else set()
 
 
 def _stated(tasks: Sequence[ListedTask]) -> Waits:

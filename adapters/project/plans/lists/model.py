@@ -39,6 +39,7 @@ class TaskList:
     tasks: tuple[ListedTask, ...]  # the done ones too
     specs: tuple[Path, ...] = ()
     tag: str = ""  # which list it is, in a file of several
+    all_tags: tuple[str, ...] = ()
     has_lasting_ids: bool = False  # most tools number their tasks anew when one is added
     advice: str = ""  # for each agent
     left_out: tuple[str, ...] = ()  # what looks like a task, and counts as none

@@ -1,7 +1,7 @@
 """Makes blockers of a list whose order says what comes first."""
 
 import graphlib
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 
 import attrs
 
@@ -13,14 +13,16 @@ MAX_LINKS = 1_000_000
 Waits = Mapping[int, Collection[int]]  # by position in the list
 
 
-def in_steps(positions: Iterable[int], go_together: Callable[[int, int], bool]) -> list[list[int]]:
-    """Neighbours that may all run side by side are one step."""
+def in_steps(tasks: Iterable[tuple[int, set[Hashable]]]) -> list[list[int]]:
+    """Each task comes with the batches that it may run in. Neighbours that share one are a step."""
     steps: list[list[int]] = []
-    for position in positions:
-        if steps and all(go_together(other, position) for other in steps[-1]):
+    shared: set[Hashable] = set()
+    for position, batches in tasks:
+        if shared := shared & batches:
             steps[-1].append(position)
         else:
             steps.append([position])
+            shared = batches
     return steps
 
 

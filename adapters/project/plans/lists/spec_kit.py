@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Hashable, Iterator, Sequence
 from itertools import groupby
 from pathlib import Path
 
@@ -164,20 +164,19 @@ def _stated(
 
 def _implied(boxes: Sequence[Box], stated: Waits, side_by_side: Sequence[set[int]]) -> Waits:
     order = needed_first(len(boxes), stated)
-    marked = {at for at, box in enumerate(boxes) if "[P]" in box.line}
 
-    def go_together(one: int, other: int) -> bool:
-        if order[one] != one or order[other] != other:  # it has moved up, out of its step
-            return False
-        if one in marked and other in marked and boxes[one].headings == boxes[other].headings:
-            return True
-        return any(one in named and other in named for named in side_by_side)
+    def batches(position: int) -> set[Hashable]:
+        if order[position] != position:  # it has moved up, out of its step
+            return set()
+        said = (index for index, named in enumerate(side_by_side) if position in named)
+        return {*said, boxes[position].headings} if "[P]" in boxes[position].line else {*said}
 
     waits: dict[int, Collection[int]] = {}
     shared: list[int] = []  # the last step before the present run of stories
     ends: list[tuple[set[str], list[int]]] = []  # each of those stories, and its last step
     for heading, positions in groupby(order, key=lambda each: _phase_of(boxes[order[each]])):
-        steps, stories = in_steps(positions, go_together), statements.stories_in(heading)
+        steps = in_steps((each, batches(each)) for each in positions)
+        stories = statements.stories_in(heading)
         needed = (step for told, step in ends if not stories or told & stories)
         waits |= one_by_one(steps, [*shared, *(each for step in needed for each in step)])
         if stories:

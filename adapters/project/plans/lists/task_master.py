@@ -37,13 +37,11 @@ def is_task_master(values: Sequence[object]) -> bool:
 
 
 def read_task_master(values: Sequence[object], path: Path, place: Place, tag: str) -> TaskList:
-    """With no `tag`, it is the one that Task Master itself is on."""
+    """With no `tag`, it is the one that Task Master itself is on. A deleted tag has no tasks."""
     tags, folder = _tags(values), path.resolve().parent.parent
     tag = tag or _choose(tags, _current_tag(folder / "state.json"), place)
-    if tag not in tags:
-        raise place.error(f"the tag {describe(tag)} is gone")
     records, tasks = [], []
-    for number, entry in enumerate(tags[tag], 1):
+    for number, entry in enumerate(tags.get(tag, ()), 1):
         here = place.part(f"task entry {number}")
         records.append(record := as_record(entry, here))
         own_id = as_id(record.get("id"), here)
@@ -71,6 +69,7 @@ def read_task_master(values: Sequence[object], path: Path, place: Place, tag: st
         tuple(linked),
         specs.documents(folder, sorted(documents)),
         tag,
+        tuple(tags),
         left_out=(*other_tags, *open_parts),
     )
 
