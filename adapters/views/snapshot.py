@@ -104,7 +104,7 @@ class RunSnapshot:
 
     def is_visited(self, ticket: Task) -> bool:
         """The user has stepped into one of its tabs."""
-        return ticket.is_active and self.read(VISITS).count(VISITS_BY_TASK, ticket.id) > 0
+        return self.read(VISITS).count(VISITS_BY_TASK, ticket.id) > 0 and ticket.is_active
 
     def resting(self, ticket: Task) -> tuple[str, ...]:
         """Those of its sessions whose tabs are closed for the time of its wait."""

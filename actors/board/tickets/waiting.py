@@ -5,7 +5,9 @@ together for whoever looks on, so no view has a rule of its own.
 """
 
 from collections.abc import Container
-from typing import Literal, NamedTuple
+from typing import Literal
+
+from msgspec import Struct
 
 from actors.base.config import Config
 from actors.board.graph import earlier_than, is_blocked_by
@@ -25,7 +27,7 @@ _NEARNESS = {Stage.APPROVED: 1, Stage.EXECUTED: 2} | dict.fromkeys(FROM_WORK_REV
 _NOT_AT_REST = RUNNING | HALTED | {Stage.QUEUED, Stage.LANDED, Stage.CLEANUP_FAILED}
 
 
-class Circumstances(NamedTuple):
+class Circumstances(Struct, frozen=True):
     """What bears on one ticket, beside the board's tasks."""
 
     base: Base

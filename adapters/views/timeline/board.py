@@ -311,4 +311,4 @@ class Board:
         if task.stage == Stage.AWAITING_QUOTA_APPROVAL:
             task = replace(task, stage=Stage.INTERRUPTED)
         base = Base() if move.is_ready and earlier_than(self.tasks, task) else given.base
-        return task, given._replace(base=base, need=need, outlasts_the_pause=True)
+        return task, replace(given, base=base, need=need, outlasts_the_pause=True)

@@ -8,7 +8,6 @@ from actors.base.names import slug_of
 from actors.ports import assistant as port
 from actors.ports.inquiry import Inquiry
 from actors.ports.instructions import Answers, DraftIssues, IssueDraft, Notice, Remind
-from adapters.ports.assistant.core.kind import kind_named
 from adapters.sim.twins import strays
 from adapters.sim.twins.account import NO_LIMIT, UsesUp, draw_limit
 from adapters.sim.twins.assistant import denials, model, replies
@@ -23,8 +22,6 @@ READS_AFTER = SECOND // 2
 TURN_ENDS_AFTER = 2 * SECOND  # the report comes before the end of the turn
 REST_OF_A_TURN = 90 * SECOND
 READ_IDS_KEPT = 8
-
-_DEFAULT_KIND = kind_named(Sessions().kind)
 
 
 class GoOnAlone(Step, tag="sim.go-on-alone"):
@@ -152,7 +149,7 @@ class TakesTurns(Twin):
             return
         if mind.conduct in ("declined", "denied", "check-failed"):
             denied = denials.denial(mind.conduct, turn.turn, turn.command, f"folders/{session}")
-            denied = replace(denied, hints=_DEFAULT_KIND.denial_hints)
+            denied = replace(denied, hints=_default_hints())
             mind = replace(mind, denial=denied)
             if mind.held_by:
                 hold(turn, mind, ctx)
@@ -176,6 +173,12 @@ class TakesTurns(Twin):
             mind = replace(mind, is_working=False, report=report, is_with_user=False)
         ctx.write(MINDS).put(session, mind)
         ctx.reply(mind.report or port.TurnEnded(), to=mind.listener)
+
+
+def _default_hints() -> port.DenialHints:
+    from adapters.ports.assistant.core.kind import kind_named  # most runs meet no denial
+
+    return kind_named(Sessions().kind).denial_hints
 
 
 def _halt_at_prompt(rest: EndTurn, mind: Mind, ctx: Context) -> None:
