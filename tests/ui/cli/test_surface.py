@@ -101,7 +101,7 @@ def test_each_prompt_variable_is_in_the_row_of_its_template_and_each_filter_has_
 
 
 def test_the_test_kit_has_just_what_its_page_names():
-    page = PAGES["protocol-tests.md"]
+    page = PAGES["test-kit.md"]
     public = {name for name in dir(testkit.Transcript()) if not name.startswith("_")}
     assert public == {*re.findall(r"\bt\.(\w+)", page)}
     assert {*testkit.__all__} <= code_in(page)
