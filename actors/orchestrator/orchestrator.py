@@ -190,6 +190,9 @@ class Orchestrator(Actor):
                 self.config, self.picking = config, False
                 reread = Reread(self.voice, self.milestone, outcome)
                 self.reread = ctx.call(reread, then=Rereading(), name=reread_of(self.slug))
+                self._stay_for_new_tickets(ctx)
+                self._pick(ctx, is_refreshed=True)
+                return
             case Refreshing(), _:
                 self.picking, self.given_up = False, not self.out_of_date
             case CatchingUp(), _:
@@ -232,25 +235,30 @@ class Orchestrator(Actor):
                 self.out_of_date = True
             case Parting(), _:
                 self.picking = False
-                if self.retirer and not (self.drains or self._is_done(ctx)):
-                    ctx.reply(m.Busy(), to=self.retirer)  # tickets came while its session stopped
-                    self.retirer = 0
+                self._stay_for_new_tickets(ctx)
         self._pick(ctx)
+
+    def _stay_for_new_tickets(self, ctx: Context) -> None:
+        if self.retirer and not (self.drains or self._is_done(ctx)):
+            ctx.reply(m.Busy(), to=self.retirer)
+            self.retirer = 0
 
     def _serve(self, procedure: Actor, ctx: Context) -> None:
         self.serving[ctx.asked] = ctx.call(procedure, then=Serving(ctx.asked))
 
-    def _pick(self, ctx: Context, *, is_caught_up: bool = False) -> None:
+    def _pick(
+        self, ctx: Context, *, is_caught_up: bool = False, is_refreshed: bool = False
+    ) -> None:
         self.watchers = tell_watchers(self.watchers, ctx)
         if self.picking or not may_pick(self.slug, ctx):
             return
         idle = not (self.serving or ctx.read(TASKS).count(IN_FLIGHT, self.slug))
+        # Nothing ends on an old reading of the tracker. Loose tickets never come from there.
+        may_end = is_refreshed or self.slug == names.GENERAL
         if self.retirer or self.given_up or (is_cut_short(self.slug, ctx) and not self.out_of_date):
-            self._drain(ctx, idle=idle)
+            self._drain(ctx, idle=idle, may_end=may_end)
         elif self.out_of_date:
-            self.picking, self.out_of_date = True, False
-            ctx.cancel(self.reread)  # or an older list could reach the board after this one
-            ctx.call(Refresh(self.voice, self.milestone), then=Refreshing())
+            self._refresh(ctx)
         elif ticket := next_ticket(self.slug, self.config, ctx):
             self.picking = True
             if is_caught_up:
@@ -260,14 +268,26 @@ class Orchestrator(Actor):
         else:
             ask_about_stranded(self.voice, self.stranded, ctx, at_rest=idle)
             if self.closer and self._is_done(ctx):
-                if self.slug != names.GENERAL:
-                    ctx.rule("close.begin")
-                    self.voice.report(ctx, "says that the close has begun")
-                ctx.send(names.BOARD, EndRun(self.slug))
-                ctx.reply(Done(), to=self.closer)
-                self.closer = 0
+                if may_end:
+                    self._begin_close(ctx)
+                else:
+                    self._refresh(ctx)
 
-    def _drain(self, ctx: Context, *, idle: bool) -> None:
+    def _refresh(self, ctx: Context) -> None:
+        refresh = Refresh(self.voice, self.milestone, is_last_look=not self.out_of_date)
+        self.picking, self.out_of_date = True, False
+        ctx.cancel(self.reread)  # or an older list could reach the board after this one
+        ctx.call(refresh, then=Refreshing())
+
+    def _begin_close(self, ctx: Context) -> None:
+        if self.slug != names.GENERAL:
+            ctx.rule("close.begin")
+            self.voice.report(ctx, "says that the close has begun")
+        ctx.send(names.BOARD, EndRun(self.slug))
+        ctx.reply(Done(), to=self.closer)
+        self.closer = 0
+
+    def _drain(self, ctx: Context, *, idle: bool, may_end: bool) -> None:
         tasks = ctx.read(TASKS)
         ticket = tasks.first(STARTABLE, self.slug)
         if ticket and ticket.repair:  # no agent ends while the base is broken
@@ -276,6 +296,8 @@ class Orchestrator(Actor):
         elif idle and ctx.is_alive(names.session_actor(ctx.name)):
             self.picking = True
             ctx.call(StopOwnSession(self.voice), then=Parting())
+        elif idle and self.retirer and not (may_end or self.drains or self.given_up):
+            self._refresh(ctx)
         elif idle:
             ctx.send(names.BOARD, OrchestratorEnded())
             ctx.reply(Done(), to=self.retirer)

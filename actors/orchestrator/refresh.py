@@ -58,6 +58,7 @@ class Refresh(Procedure):
 
     voice: Voice
     milestone: int
+    is_last_look: bool = False  # a run that has ended stays so
 
     def start(self, ctx: Context) -> None:
         self.voice.read_config(ctx, then=ReadSettings())
@@ -66,7 +67,8 @@ class Refresh(Procedure):
         voice = self.voice
         match step, outcome:
             case ReadSettings(), Configured(config):
-                tell_budget(voice.slug, self.milestone, config, ctx)
+                if not self.is_last_look:
+                    tell_budget(voice.slug, self.milestone, config, ctx)
                 issues = _listing(self.milestone, "", ctx)
                 voice.ask_or_escalate(ctx, issues, "read the tickets", then=ReadIssues(config))
             case ReadIssues(config), Issues():

@@ -91,6 +91,28 @@ def test_close_again_runs_what_the_planners_rounds_added(t):
     t.tells("has ended")
 
 
+@pytest.mark.rule("close.begin")
+def test_close_begin_waits_for_a_ticket_that_was_filed_as_the_last_one_landed(t):
+    t.ticket(1)
+    t.begin()
+    t.reaches(1, "landed")
+    t.ticket(2)
+    t.reaches(2, "finished")
+    assert not t.told("the close has begun")
+    t.tells("the close has begun")
+
+
+@pytest.mark.rule("close.again")
+@pytest.mark.parametrize("moment", [CloseBegan, PassReport])
+def test_close_again_runs_a_ticket_that_was_filed_during_the_close(t, moment):
+    t.ticket(1)
+    t.begin()
+    t.expect(moment)
+    t.ticket(2)
+    t.tells("has ended")
+    assert t.landings() == [1, 2]
+
+
 @pytest.mark.rule("close.pass")
 def test_close_pass_tells_of_rounds_that_fail(t):
     run_with_a_planner_that_has_worked(t, DROP)
