@@ -11,6 +11,8 @@ from adapters.project.settings import Repo, Setup, Tools
 from adapters.ui.cli.doctor import doctor
 from adapters.ui.setup.doctor.checks import examine
 from adapters.ui.setup.doctor.github import check_github
+from adapters.ui.setup.doctor.installs import shared_install
+from adapters.ui.setup.projects.tree import Tree
 from tests.standins.github import GitHubStandIn
 from tests.standins.herdr import HerdrStandIn, RealHerdr
 from tests.standins.tools import real_herdr, tool
@@ -52,6 +54,31 @@ def findings():
     assert result.exit_code == ("failure" in states) == (not report["ok"])
     assert all(bool(each["fix"]) == (each["state"] != "ok") for each in report["findings"])
     return {each["name"]: SimpleNamespace(**each) for each in report["findings"]}
+
+
+@pytest.mark.parametrize(
+    ("commands", "is_shared"),
+    [
+        (["pip install -e '.[dev]'"], True),
+        (["npm ci", "make develop"], True),
+        (["conda run -n shop python -m pip install ."], True),
+        (["ln -s ~/shop/.venv", ".venv/bin/pip install -e ."], True),
+        (["pip install -r requirements.txt", "pip install -t lib ."], False),
+        (["python3 -m venv .venv", "make develop"], False),
+        (["cd api && pipenv run pip install -e ."], False),
+        (["python bootstrap.py", "env/bin/pip install -e ."], False),
+    ],
+)
+def test_an_install_that_worktrees_would_share_is_found(tmp_path, commands, is_shared):
+    (tmp_path / "Makefile").write_text("develop:\n\tpython setup.py develop\n")
+    assert shared_install(commands, Tree(tmp_path, frozenset())) == commands[-1] * is_shared
+
+
+def test_a_shared_install_is_not_even_tried(folder, configure):
+    script(folder / "bin/pip", f"touch {folder}/installed")
+    configure(repo_setup=[f"{folder}/bin/pip install -e ."])
+    assert findings()["install"].state == "failure"
+    assert not (folder / "installed").exists()
 
 
 def test_a_sound_set_up_passes_and_no_worktree_stays(home, folder, configure):

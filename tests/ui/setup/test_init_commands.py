@@ -94,11 +94,21 @@ def test_what_ci_installs_goes_into_the_worktree_and_stays_editable(recipe):
         ("jest && npm run deploy:preview", "deploys or publishes"),
         ("doppler run -- jest", "needs secrets"),
         ("jest --watch", "never ends"),
+        ("jest && git -C site push", "deploys or publishes"),
+        ("jest && . ./ship.sh", "deploys or publishes"),
+        ("jest && eval 'npm publish'", "deploys or publishes"),
+        ("jest && make send-all", "deploys or publishes"),
+        ("rm -rf ~/.shop && jest", "changes files outside the worktree"),
+        ("cd .. && rimraf data; cd -; jest", "changes files outside the worktree"),
+        ("prisma migrate reset --force && jest", "destroys data"),
+        ("pkill node; jest", "ends processes that are not its own"),
+        ("git branch -D old; jest", "changes the repository's branches, settings or hooks"),
     ],
 )
 def test_no_command_is_taken_that_does_harm_at_any_depth(recipe, script, reason):
     files = {
-        "Makefile": "FORMAT = prettier\ntidy: inner\ninner:\n\t@$(FORMAT) --write .\n",
+        "Makefile": "FORMAT = prettier\ntidy: inner\ninner:\n\t@$(FORMAT) --write .\n"
+        "define ship\ngit push\nendef\nsend-%:\n\t$(call ship)\n",
         "ship.sh": "if true; then\n  git push origin\nfi",
         "ship.js": 'spawn("npm", ["publish"])',
     }
@@ -156,6 +166,23 @@ def test_ci_is_read_as_it_runs_for_a_change_on_linux(recipe, files, verify):
     assert list(recipe({"go.mod": ""} | files).verify) == verify
 
 
+def test_a_script_may_clear_its_own_output_but_an_install_may_not_publish(recipe):
+    found = recipe(package(test="rm -rf dist /tmp/shop && jest", prepare="gh-pages -d dist"))
+    assert found.verify == ("npm test",)
+    assert found.setup == ("npm install --no-package-lock --ignore-scripts",)
+
+
+@pytest.mark.parametrize("python", ["/usr/bin/python3", "python3.12", "venv/bin/python"])
+def test_whichever_python_ci_names_is_the_worktrees(recipe, python):
+    assert recipe(PYTHON | ci(f"{python} -m pytest -q")).verify == (f"{PYTEST} -q",)
+
+
+def test_pipenv_finds_its_own_environment(recipe):
+    assert recipe(PYTHON | {"Pipfile": ""} | ci("pipenv run pytest")).verify == (
+        "pipenv run pytest",
+    )
+
+
 def test_a_folder_that_ci_computes_stands_for_each_project_that_fits(recipe):
     step = {"run": "go test -race ./...", "working-directory": "src/${{ matrix.name }}"}
     projects = {"src/a/go.mod": "", "src/b/go.mod": ""} | package("src/c/")
@@ -180,11 +207,19 @@ def test_tox_runs_for_one_python_and_is_judged_by_its_commands(recipe):
 
 
 def test_what_the_tests_get_only_in_ci_is_named(recipe):
-    steps = ci("./seed", "go test ./...", "cog --check", services={"postgres": {}})
+    actions = ({"uses": each} for each in ("actions/setup-go@v5", "crate-ci/typos@v1"))
+    steps = ci(
+        "./seed",
+        "go test ./...",
+        "go install apidiff",
+        "apidiff a .",
+        *actions,
+        services={"postgres": {}},
+    )
     gaps = recipe({"go.mod": "", "Jenkinsfile": ""} | steps).gaps
     assert gaps[:4] == (
         "`./seed` is left out, though CI runs it before the tests",
         "`go test ./...` needs what CI starts for it: postgres",
-        "`cog --check` is left out: what it does is not known",
+        "CI also runs these, and what they do is not known: `apidiff a .`, crate-ci/typos",
         "Jenkinsfile is not read, and may run more",
     )

@@ -17,6 +17,7 @@ from adapters.ui.setup.doctor.config import check_config
 from adapters.ui.setup.doctor.git import check_git
 from adapters.ui.setup.doctor.github import check_github
 from adapters.ui.setup.doctor.herdr import check_herdr
+from adapters.ui.setup.doctor.installs import check_installs
 from adapters.ui.setup.doctor.judge import check_judge
 from adapters.ui.setup.doctor.state import check_state
 
@@ -36,6 +37,7 @@ async def examine(
     kinds = config.sessions.roles_by_kind()
     checks: dict[str, Check] = {
         "git": partial(check_git, home, setup.repo),
+        "install": partial(check_installs, home, settings),
         "herdr": partial(check_herdr, setup.tools),
         **{name: partial(kind_named(name).check, home, settings) for name in kinds},
     }

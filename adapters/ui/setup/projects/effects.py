@@ -19,7 +19,7 @@ from adapters.ui.setup.projects.shell_text import (
     values_of,
 )
 from adapters.ui.setup.projects.tasks import RUNNERS, task
-from adapters.ui.setup.projects.tree import Tree, below, is_within, table
+from adapters.ui.setup.projects.tree import Tree, below, is_within, strings, table
 
 NODE_MANAGERS = ("npm", "pnpm", "yarn", "bun")
 MOST_NESTED = 20  # scripts within scripts
@@ -28,7 +28,8 @@ MOST_NESTED = 20  # scripts within scripts
 _FETCHERS = re.compile(r"(uvx|uv tool run|pipx run|npx|bunx|(pnpm|yarn) dlx|go (run|tool)) ")
 _WRAPPERS = re.compile(
     r"((uv|poetry|pipenv|rye|pixi|coverage) run|(bundle|npm|pnpm|yarn) exec|python[\d.]*|env|time"
-    r"|exec|xargs|xvfb-run|cross-env|dotenv|nyc|c8|timeout \w+|(ba|z)?sh|php) "
+    r"|exec|xargs|xvfb-run|cross-env|dotenv|nyc|c8|timeout \w+|(ba|z)?sh|php|nohup|nice"
+    r"|shx|(conda|mamba|micromamba) run) "
 )
 _INTERPRETERS = ("node", "tsx", "ts-node", "zx", "ruby", "perl")
 _FOLDER_OPTIONS = ("-C", "--directory", "--project", "--prefix", "--dir", "--cwd")
@@ -37,12 +38,12 @@ _WITH_VALUE = (
     *_FOLDER_OPTIONS,
     *("--with", "--from", "--python", "-p", "--group", "--only-group", "--extra", "--package"),
     *("--with-requirements", "--resolution", "--source", "--rcfile", "--reporter", "--env-file"),
-    *("-W", "-X", "-u", "--filter", "-F", "--scope"),
+    *("-W", "-X", "-u", "-n", "--name", "--filter", "-F", "--scope"),
 )
 _INSTALLS = re.compile(
     r"(pip3?|uv pip|poetry|pdm|pipenv|bundle|composer) install|(uv|poetry) sync|uv venv|venv"
     r"|(npm|pnpm|yarn|bun) (ci|i|install)( |$)|yarn( --\S+)*$|go (mod download|get)|cargo fetch"
-    r"|mix (deps\.get|local\.)|dotnet restore"
+    r"|mix (deps\.get|local\.)|dotnet restore|setup\.py (develop|install)"
 )
 _FROM_A_RUNNER = re.compile(r"^(\$\{\w+\}|\$\w+/)")  # as in ${PREFIX}pytest
 
@@ -66,8 +67,12 @@ class Effects:
     checks: list[Check] = attrs.Factory(list)
     installs: list[Call] = attrs.Factory(list)
     needs: list[Call] = attrs.Factory(list)  # programs that must be installed already
-    objection: str = ""  # the first reason why it must not be part of a verify
+    objections: list[str] = attrs.Factory(list)  # why it must not be part of a verify
     unknown: int = 0  # how many of its programs are
+
+    @property
+    def objection(self) -> str:
+        return next(iter(self.objections), "")
 
     @property
     def tests(self) -> bool:
@@ -91,8 +96,14 @@ class _Reader:
 
     def read(self, script: str, folder: str) -> None:
         for words in simple_commands(script):
-            if words[0] in ("cd", "pushd") and words[1:] and "$" not in words[1]:
-                folder = below(folder, words[1])
+            if words[0] in ("cd", "pushd") and words[1:]:
+                is_known = "$" not in words[1] or "HOME" in words[1]
+                folder = below(folder, words[1]) if is_known else folder
+            elif words[0] in ("eval", "cross-env-shell"):
+                self.read(" ".join(words[1:]), folder)
+            elif words[0] in (".", "source"):
+                if (path := below(folder, "".join(words[1:2]))) in self.tree.files:
+                    self._named(basename(path), [self.tree.text(path)], folder)
             else:
                 self._command(words, folder)
 
@@ -103,13 +114,15 @@ class _Reader:
             return
         path = _FROM_A_RUNNER.sub("", words[0])
         program, arguments = re.split("@|==", basename(path))[0], words[1:]
-        if program == "cargo":
-            arguments = past_options(arguments, ())
+        if program in ("cargo", "git"):
+            arguments = past_options(arguments, ("-C", "-c"))
         text = " ".join((program, *arguments))
+        self._object(programs.REACHES_OUT * programs.writes_outside(program, arguments, folder))
         if wrapper := _FETCHERS.match(text) or _WRAPPERS.match(text):
             self._unwrap(wrapper, words, folder)
         elif not programs.is_trivial(program) or "/" in path:
             self._object(programs.objection(text))
+            self._object(programs.PUBLISHES * programs.mentions_publishing(text))
             if _INSTALLS.match(text):
                 self.found.installs.append(Call(folder, (program, *arguments)))
             elif known := programs.checker(text):
@@ -124,7 +137,7 @@ class _Reader:
         if words[0].endswith("sh") and inner and any(each.endswith("c") for each in options):
             self.read(inner[0], folder)
             return
-        if words[0] in ("uv", "poetry", "coverage"):
+        if words[0] in ("uv", "poetry", "pipenv", "rye", "pixi", "coverage"):
             self.found.installs.append(Call(folder, (words[0], "run", *options)))
         if words[0] == "coverage":
             self._need(folder, "coverage")
@@ -212,6 +225,10 @@ class _Reader:
     def _script(self, name: str, arguments: list[str], folder: str) -> None:
         scripts = self._scripts(folder)
         own = " ".join((str(scripts[name]), *arguments))
+        if scripts[name] == "wireit":
+            wired = table(self._at(folder).json("package.json"), "wireit", name)
+            before = (f"run-s {each}" for each in strings(wired.get("dependencies")))
+            own = "\n".join((*before, *strings(wired.get("command"))))
         texts = [str(scripts.get(f"pre{name}", "")), own, str(scripts.get(f"post{name}", ""))]
         self._named(name, texts, folder, "JavaScript", provides=True)
 
@@ -290,7 +307,8 @@ class _Reader:
             self.found.needs.append(Call(folder, words))
 
     def _object(self, reason: str) -> None:
-        self.found.objection = self.found.objection or reason
+        if reason:
+            self.found.objections.append(reason)
 
 
 def ruff_fixes(tree: Tree) -> bool:

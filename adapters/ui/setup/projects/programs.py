@@ -1,12 +1,20 @@
 """What well-known programs do: which are checks, and which must never be part of a verify."""
 
 import re
+from collections.abc import Sequence
 from typing import Literal, NamedTuple
+
+from adapters.ui.setup.projects.shell_text import operands
+from adapters.ui.setup.projects.tree import below
 
 Role = Literal["test", "lint", "build"]  # type checkers count as linters
 
 REWRITES = "rewrites files"
 PUBLISHES = "deploys or publishes"
+DESTROYS = "destroys data"
+REACHES_OUT = "changes files outside the worktree"
+INSTALLS = "installs outside the worktree"
+HARMS = (PUBLISHES, DESTROYS, REACHES_OUT)  # too much even for a set-up
 NEEDS_SECRETS = "needs secrets"
 
 # Each pattern matches the beginning of a command, from its program's bare name.
@@ -51,6 +59,24 @@ _OBJECTIONS = {
         r"(git|docker|gem|nuget) push|(mvnw?|gradlew?|sbt) .*\b(deploy|publish\w*|release:\w+)"
         r"|twine|semantic-release|release-it|goreleaser|gh-pages|codecov|coveralls|goveralls"
         r"|vercel|netlify|kubectl|aws|gcloud|az|gh|ssh|scp|(terraform|tofu|pulumi) (apply|up)"
+        r"|np|(p?npm|yarn) (unpublish|deprecate|dist-tag)|helm (install|upgrade)|rsync .* \S+:\S*"
+        r"|(rake|mix) (.* )?(hex\.)?(release|deploy|publish)\S*"
+        r"|curl(?!.*(localhost|127\.0\.0\.1)) (.* )?"
+        r"((-X|--request) ?(POST|PUT|PATCH|DELETE)|-[dFT]|--(data|form|upload)\S*)"
+    ),
+    DESTROYS: (
+        r"dropdb|(psql|mysql|mysqladmin|mariadb|mongosh|redis-cli) .*\b(?i:drop|truncate|flush).*"
+        r"|prisma (migrate (reset|deploy)|db push)|supabase db (reset|push)|alembic downgrade"
+        r"|(manage\.py|django-admin) (flush|reset_db)|artisan (db:wipe|migrate:(fresh|re\w+))"
+        r"|(rake|rails|mix|sequelize\S*) (.* )?(db:|ecto\.)(drop|reset|purge)\S*"
+        r"|(terraform|tofu|pulumi|cdk|sst|serverless|sls|helm) (.* )?(destroy|remove|uninstall)"
+    ),
+    "ends processes that are not its own": r"pkill|killall|kill-port|fkill|fuser (.* )?-k",
+    # All worktrees share these.
+    "changes the repository's branches, settings or hooks": (
+        r"git (branch (.* )?(-[dDfmM]|--delete)|worktree (prune|remove)|update-ref|gc|prune"
+        r"|config( --local)? [\w.]+ \S+|remote (add|remove|rm|set-url))"
+        r"|(pre-commit|prek|lefthook) install"
     ),
     NEEDS_SECRETS: r"(doppler|op|infisical) run|vault|sops|.*\$\{?\w*(TOKEN|SECRET|API_KEY)\w*.*",
     REWRITES: (
@@ -61,20 +87,25 @@ _OBJECTIONS = {
         r"|(black|isort|ruff format|cargo fmt|rustfmt|go fmt|go mod tidy|(dotnet|mix|dart) format"
         rf"|(deno|dprint|terraform) fmt|oxfmt|php-cs-fixer fix)(?!.* ({_ONLY_LOOKS})( |$))"
         r"|(pre-commit|prek) run|lint-staged|automd|doctoc|go generate|cargo fix"
-        r"|git (add|commit|tag|checkout|reset|stash|clean)"
+        r"|git (add|commit|tag|checkout|reset|stash|clean|pull|merge|rebase|switch|restore)"
+        r"|(p?npm|yarn) version \S+"
     ),
-    "installs outside the worktree": (
+    INSTALLS: (
         r"sudo|apt(-get)?|brew|rustup (install|update|default)|(go|cargo|gem|pipx|uv tool) install"
         r"|(npm|pnpm|yarn) .*(-f?g|--global|global add)|mvnw? (.* )?install|git config --global"
+        r"|(p?npm|yarn|bun) link|(pip3?|uv pip) install (.* )?--(user|system)"
     ),
     "needs Docker": r"docker|docker-compose|podman",
-    "needs a browser or a server": r"playwright|cypress",
+    "needs a browser or a server": r"playwright|cypress|start-server-and-test|start-test",
     "never ends": r".* --watch(All)?|vitest (watch|dev)|nodemon",
 }
 _TRIVIAL = re.compile(
-    r"echo|printf|set|export|source|\.|cd|pushd|popd|exit|true|false|test|\[\[?|fi|done|esac|for"
-    r"|ls|cat|pwd|env|which|mkdir|rm|cp|mv|chmod|tee|grep|sleep|corepack|coverage"
+    r"echo|printf|set|export|cd|pushd|popd|exit|true|false|test|\[\[?|fi|done|esac|for"
+    r"|ls|cat|pwd|env|which|mkdir|rm|cp|mv|ln|touch|chmod|tee|grep|sleep|corepack|coverage"
 )
+_WRITES_ALL = ("rm", "rmdir", "rimraf", "del", "del-cli", "shred", "truncate", "mv", "tee")
+_WRITES_LAST = ("cp", "ln", "install", "rsync")
+_OUTSIDE = re.compile(r"\.\.(/|$)|/(?!(var/)?tmp/|dev/)|(.*/)?(~|\$\{?(HOME|XDG_))")
 _VERBS_THAT_PUBLISH = re.compile(r"(deploy|publish|release|upload)(?![a-z])")
 _PUBLISHING = re.compile(
     r"\b((p?npm|yarn|cargo|uv|poetry)\W{1,6}publish|(git|docker)\W{1,6}push|twine\W{1,6}upload)\b"
@@ -116,6 +147,17 @@ def objection(command: str) -> str:
         if re.match(rf"({pattern})(?!\S)", command):
             return reason
     return ""
+
+
+def writes_outside(program: str, arguments: Sequence[str], folder: str) -> bool:
+    paths = operands(arguments)
+    if program == "find" and not {"-delete", "rm"}.isdisjoint(arguments):
+        paths = paths[:1]
+    elif program in _WRITES_LAST:
+        paths = paths[-1:]
+    elif program not in _WRITES_ALL:
+        return False
+    return any(_OUTSIDE.match(below(folder, path)) for path in paths)
 
 
 def is_trivial(program: str) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from fnmatch import fnmatchcase
 from typing import Any
 
 from adapters.ui.setup.projects.tree import Tree, entries, strings, table
@@ -19,7 +20,9 @@ _RULE = re.compile(
     re.MULTILINE,
 )
 _VARIABLE = re.compile(r"^(?:export +)?(\w+)[ \t]*[:?+]*=[ \t]*(.*)", re.MULTILINE)
-_REFERENCE = re.compile(r"(?<!\$)\$[({](\w+)[)}]|\{\{ *(\w+) *\}\}")
+_MACRO = re.compile(r"^define +([\w-]+).*\n((?s:.*?))\nendef", re.MULTILINE)
+_GIVEN = {"MAKE": "make", "CURDIR": ".", "PWD": ".", "HOME": "~"}
+_REFERENCE = re.compile(r"(?<!\$)\$[({](?:call +)?([\w-]+)(?:,[^()]*)?[)}]|\{\{ *(\w+) *\}\}")
 _MOST_NESTED = 4  # variables within variables
 
 
@@ -62,22 +65,29 @@ def _rule(tree: Tree, runner: str, name: str) -> list[str] | None:
     for included in re.findall(r"^-?include +(\S+)", text, re.MULTILINE):
         text += f"\n{tree.text(included)}"
     text = text.replace("\\\n", " ")
-    variables = dict(_VARIABLE.findall(text)) | {"MAKE": "make", "CURDIR": "."}
+    variables = dict(_VARIABLE.findall(text)) | dict(_MACRO.findall(text)) | _GIVEN
     rules = [
         (_expanded(rule["names"], variables).split()[: 1 if runner == "just" else None], rule)
-        for rule in _RULE.finditer(_VARIABLE.sub("", text))
+        for rule in _RULE.finditer(_VARIABLE.sub("", _MACRO.sub("", text)))
     ]
     targets = [target for names, _ in rules for target in names]
     name = name or next((target for target in targets if not target.startswith(".")), "")
-    if name not in targets:
+    if not (name := _target_for(name, targets)):
         return None
     found = []
     for rule in (rule for names, rule in rules if name in names):
         needs = _expanded(rule["needs"].partition("#")[0], variables).split()
-        found += [f"{runner} {each}" for each in needs if each in targets]
+        found += [f"{runner} {each}" for each in needs if _target_for(each, targets)]
         lines = _expanded(rule["body"], variables).replace("$$", "$").splitlines()
         found += [line.strip().lstrip("@-+") for line in lines if line.strip()]
     return found
+
+
+def _target_for(name: str, targets: list[str]) -> str:
+    """Its own, or else a pattern that fits. A bare `%` would fit whatever is asked for."""
+    patterns = (each for each in targets if "%" in each != "%")
+    fitting = (each for each in patterns if fnmatchcase(name, each.replace("%", "?*")))
+    return name if name in targets else next(fitting, "")
 
 
 def _expanded(text: str, variables: dict[str, str]) -> str:

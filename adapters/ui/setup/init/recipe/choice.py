@@ -13,7 +13,7 @@ from adapters.ui.setup.init.recipe.commands import FOREIGN, Command, commands_of
 from adapters.ui.setup.init.recipe.hooks import Hook
 from adapters.ui.setup.projects.effects import Call, Check, Effects, effects_of, reached
 from adapters.ui.setup.projects.finding import Project, is_aside, owner
-from adapters.ui.setup.projects.programs import NEEDS_SECRETS
+from adapters.ui.setup.projects.programs import INSTALLS, NEEDS_SECRETS, PUBLISHES
 from adapters.ui.setup.projects.shell_text import operands
 from adapters.ui.setup.projects.tasks import task
 from adapters.ui.setup.projects.tree import Tree, below
@@ -26,8 +26,8 @@ _ADD_ONS = re.compile(
 _HOUSEKEEPING = re.compile(
     r"\$GITHUB_|(^|/)install(\.sh)?$| (--)?version$|^go env|^rustup |^git config "
 )
+_CHORE = re.compile(r"(git|sed|(p?npm|yarn) add|docker compose (up|down|build)) |\w+=\$\(")
 _RUN_HOOKS = frozenset(("pre-commit run", "prek run"))
-_SOUNDS_LIKE_A_CHECK = re.compile(r"\b(check|lint|test|validate)\b")
 _LINT_TARGETS = ("lint", "typecheck", "type-check")
 _TEST_TARGETS = ("test", "tests", "check")
 
@@ -45,6 +45,7 @@ class Choice:
     chosen: list[Chosen] = attrs.Factory(list)
     installs: list[Call] = attrs.Factory(list)  # by the jobs whose commands are chosen
     gaps: list[str] = attrs.Factory(list)
+    unknown: list[str] = attrs.Factory(list)  # any of these steps may be a check
     _jobs: dict[tuple[object, ...], Job] = attrs.Factory(dict)  # the first to run each check
     _refused: list[Check] = attrs.Factory(list)  # CI runs them, in a way that a verify cannot
     _secret: set[Project] = attrs.Factory(set)  # their tests need secrets
@@ -56,17 +57,15 @@ class Choice:
             if not step.effects.checks:
                 is_covered = step.effects.installs or _HOUSEKEEPING.search(step.command.text)
                 if step.effects.unknown and not is_covered:
-                    unknown.append(step.command)
+                    unknown.append(step)
             elif self._is_new(step, job):
                 if self._admit(step):
                     for check in step.effects.checks:
                         self._jobs.setdefault(_identity(check), job)
                 if step.effects.tests and step.command.obstacle != FOREIGN:
-                    self.gaps += _unmet(step.command, unknown, job)
+                    self.gaps += _unmet(step.command, [each.command for each in unknown], job)
                     unknown.clear()
-        for each in unknown:
-            if _SOUNDS_LIKE_A_CHECK.search(each.text) and not each.obstacle:
-                self.gaps.append(f"{_brief(each)} is left out: what it does is not known")
+        self.unknown += (f"`{_brief(each.command).text}`" for each in unknown if _may_check(each))
         if len(self.chosen) > before:
             self.installs += (call for step in steps for call in step.effects.installs)
 
@@ -212,6 +211,11 @@ class Choice:
     def _only_holds_others(self, project: Project) -> bool:
         inner = (each for each in self.projects if each.folder != project.folder)
         return any((p.workspace, p.language) == (project.folder, project.language) for p in inner)
+
+
+def _may_check(step: Chosen) -> bool:
+    is_a_chore = _CHORE.match(step.command.text) or step.effects.objection in (INSTALLS, PUBLISHES)
+    return not (is_a_chore or step.command.obstacle == FOREIGN)
 
 
 def _unmet(tests: Command, preparations: list[Command], job: Job) -> Iterator[str]:

@@ -23,6 +23,10 @@ MOST_NESTED = 4  # workflows and actions that use others
 _WORKFLOW = re.compile(r"\.github/workflows/[^/]+\.ya?ml")
 _UNREAD = (".travis.yml", "azure-pipelines.yml", "Jenkinsfile", "bitbucket-pipelines.yml")
 _MAIN = re.compile(r"(ci|tests?|main|build|checks?)")
+_PLUMBING = re.compile(
+    r"^(actions|github|docker|step-security)/|setup|install|cache|toolchain|checkout|upload|download"
+    r"|codecov|coveralls|comment|label|report|filter|changed-files|alls-green|cancel|login"
+)
 # The command that an action stands for, and its inputs with their defaults.
 _ACTIONS = {
     "actions-rs/cargo": ("cargo", {"command": "", "args": ""}),
@@ -56,6 +60,7 @@ class Job:
 class Ci:
     jobs: list[Job] = attrs.Factory(list)  # one for each combination of a matrix
     unread: list[str] = attrs.Factory(list)
+    unknown: list[str] = attrs.Factory(list)  # actions, any of which may be a check
     passed_over: list[str] = attrs.Factory(list)  # jobs and workflows, by their names
 
     def wants(self, name: str) -> bool:
@@ -99,11 +104,13 @@ def _read_workflow(tree: Tree, path: str, given: Context, ci: Ci, depth: int) ->
                 outer = Step("")
                 for level in (workflow, job):
                     outer = _within(outer, table(level, "defaults", "run"), level, context)
-                steps = tuple(_steps(tree, job.get("steps"), outer, context, depth))
+                steps = tuple(_steps(tree, job.get("steps"), outer, context, ci, depth))
                 ci.jobs.append(Job(f"{path}: {name}", steps, tuple(table(job, "services"))))
 
 
-def _steps(tree: Tree, steps: object, outer: Step, context: Context, depth: int) -> Iterator[Step]:
+def _steps(
+    tree: Tree, steps: object, outer: Step, context: Context, ci: Ci, depth: int
+) -> Iterator[Step]:
     for step in map(table, entries(steps)):
         if not _counts(step, context):
             continue
@@ -117,12 +124,14 @@ def _steps(tree: Tree, steps: object, outer: Step, context: Context, depth: int)
         if used.startswith("./") and depth < MOST_NESTED:
             file = tree.yaml(f"{used}/action.yml") or tree.yaml(f"{used}/action.yaml")
             inner, start = table(file, "runs").get("steps"), Step("", "", here.env)
-            yield from _steps(tree, inner, start, _defaults(file) | inputs, depth + 1)
+            yield from _steps(tree, inner, start, _defaults(file) | inputs, ci, depth + 1)
         elif action in _ACTIONS:
             command, defaults = _ACTIONS[action]
             words = (inputs.get(f"inputs.{key}", value) for key, value in defaults.items())
             folder = below("", inputs.get("inputs.working-directory", ""))
             yield Step(" ".join((command, *words)), folder, here.env)
+        elif action:
+            ci.unknown += [] if _PLUMBING.search(action) else [action]
         elif re.match(r"(ba)?sh", str(step.get("shell", "sh"))):
             known = {f"env.{name}": value for name, value in here.env.items()}
             yield attrs.evolve(here, script=filled(step.get("run"), known | dict(context)))

@@ -28,6 +28,8 @@ _VARIABLE = re.compile(r"\$\{?([A-Za-z_]\w*)\}?")
 _ONLY_IN_CI = re.compile(r"\$|://")  # its variables, and the addresses of its services
 _EVERYWHERE = ("PWD", "HOME", "PATH")
 _FOR_THIS_MACHINE = (
+    (r"^(\./)?(venv|\.?env)/bin/", ""),  # the set-up makes .venv
+    (r"^(/\S*/python[\d.]*|python3\.\d+) ", "python "),
     (r"^(npm) (install-ci-test|install-test|cit)\b", r"\1 test"),
     (r"(?<=\S) (--python|-p)[ =](\$\{\{.*?\}\}|\S+)(?=.* (tox|nox|pytest|mypy)\b)", ""),
     (r"^(uvx?\b.*?) --python[ =](\$\{\{.*?\}\}|\S+)", r"\1"),

@@ -12,9 +12,11 @@ import attrs
 from adapters.ui.setup.init.recipe import node, others, python
 from adapters.ui.setup.init.recipe.choice import Choice, Chosen
 from adapters.ui.setup.init.recipe.ci import read_ci
+from adapters.ui.setup.init.recipe.commands import Command
 from adapters.ui.setup.init.recipe.hooks import read_hooks
-from adapters.ui.setup.projects.effects import reached
+from adapters.ui.setup.projects.effects import effects_of, reached
 from adapters.ui.setup.projects.finding import Project, find_projects, owner
+from adapters.ui.setup.projects.programs import HARMS
 from adapters.ui.setup.projects.shell_text import ASSIGNMENT, simple_commands
 from adapters.ui.setup.projects.tree import Tree, below
 
@@ -54,8 +56,11 @@ def recipe_for(tree: Tree, base: str) -> Recipe:
     verify = [_written_out(each, choice) for each in choice.chosen]
     variables = [name for each in projects for name in others.VARIABLES.get(each.language, ())]
     variables += _CERTIFICATES if any(map(_DOWNLOADS.search, verify)) else ()
+    unknown = _once((*choice.unknown, *ci.unknown))
     gaps = (
         *choice.gaps,
+        *[f"CI also runs these, and what they do is not known: {', '.join(unknown)}"]
+        * bool(unknown),
         *[f"these jobs of CI are left out: {', '.join(_once(ci.passed_over))}"]
         * bool(ci.passed_over),
         *(f"{name} is not read, and may run more" for name in ci.unread),
@@ -68,7 +73,9 @@ def recipe_for(tree: Tree, base: str) -> Recipe:
 def _set_up(project: Project, choice: Choice) -> tuple[list[str], tuple[str, ...]]:
     tree = choice.tree.at(project.folder)
     if project.language == "JavaScript":
-        return node.set_up(tree)
+        harmful = list(_harmful_install_scripts(project, choice))
+        choice.gaps += harmful
+        return node.set_up(tree, runs_scripts=not harmful)
     if project.language != "Python":
         return others.set_up(tree, project.language)
     installs = [each for each in choice.installs if _home(each.folder, choice) == project.folder]
@@ -81,6 +88,16 @@ def _set_up(project: Project, choice: Choice) -> tuple[list[str], tuple[str, ...
     )
     programs = {name: f"{name}=={pins[name]}" if pins.get(name) else name for name in packages}
     return python.set_up(tree, project.folder, installs, programs)
+
+
+def _harmful_install_scripts(workspace: Project, choice: Choice) -> Iterator[str]:
+    for each in choice.projects:
+        if (each.workspace, each.language) == (workspace.folder, workspace.language):
+            for script in node.install_scripts(choice.tree.at(each.folder)):
+                effects = effects_of(script, each.folder, choice.tree, choice.projects)
+                if harm := next((h for h in effects.objections if h in HARMS), ""):
+                    command = Command(script, each.folder)
+                    yield f"the set-up runs no install scripts: {command} {harm}"
 
 
 def _home(folder: str, choice: Choice) -> str | None:

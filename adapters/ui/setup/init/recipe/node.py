@@ -23,6 +23,7 @@ _MANAGERS = (
     ),
 )
 _MODERN_YARN = _Manager("yarn", ("yarn.lock",), "install --immutable", "install")
+_ON_INSTALL = ("install", "preinstall", "postinstall", "prepublish", "prepare")
 _LINTERS = (
     *("lint", "format:check", "check:format", "fmt:check", "prettier:check"),
     *("typecheck", "type-check", "check-types", "check:types", "test:types", "check"),
@@ -42,12 +43,20 @@ def usual_checks(tree: Tree, workspace: Tree) -> Iterator[str]:
         yield "bun test"
 
 
-def set_up(tree: Tree) -> tuple[list[str], tuple[str, ...]]:
+def install_scripts(tree: Tree) -> list[str]:
+    """The package's own, which each install runs."""
+    scripts = table(tree.json("package.json"), "scripts")
+    return [f"npm run {name}" for name in _ON_INSTALL if name in scripts]
+
+
+def set_up(tree: Tree, *, runs_scripts: bool) -> tuple[list[str], tuple[str, ...]]:
     if not tree.has("package.json"):
         return [], ()
     manager = _manager(tree)
     locks = tree.tracked(*manager.locks)
     install = f"{manager.name} {manager.locked if locks else manager.unlocked}"
+    if not runs_scripts:
+        install += " --mode=skip-build" if manager is _MODERN_YARN else " --ignore-scripts"
     return [install], locks or tree.tracked("package.json")
 
 

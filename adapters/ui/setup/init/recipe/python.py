@@ -92,7 +92,7 @@ class Wanted:
         self.groups += _split(values_of(words, "--group", "--only-group", "-G"))
         self.groups += _split(values_of(words, "--with", "--only")) if words[0] == "poetry" else []
         self.switches += [each for each in words if each in ("--all-extras", "--all-groups")]
-        if "pip" not in " ".join(words[:2]):
+        if "pip" not in " ".join(words[:2]) or "install" not in words:
             return
         for file in values_of(words, "-r", "--requirement"):
             path = relpath(below(call.folder, file) or ".", folder or ".")
