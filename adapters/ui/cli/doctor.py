@@ -17,7 +17,9 @@ from adapters.ui.cli.printing import echo_json
 from adapters.ui.setup.doctor.checks import examine
 
 _COLOURS = {"ok": "green", "warning": "yellow", "failure": "red"}
-_WORKTREE_NEEDS = frozenset(("config", "install", "verify", "git", "remote", "base", "state"))
+_WORKTREE_NEEDS = frozenset(
+    ("config", "install", "verify", "git", "git-crypt", "remote", "base", "state")
+)
 _TRIAL_NEEDS = frozenset(("config", "git", "herdr", "claude", "codex", "state"))
 
 

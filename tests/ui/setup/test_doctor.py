@@ -81,6 +81,13 @@ def test_a_shared_install_is_not_even_tried(folder, configure):
     assert not (folder / "installed").exists()
 
 
+def test_a_locked_repository_gets_one_fix(home, configure, git):
+    (home.repository / ".gitattributes").write_text("recipe filter=git-crypt\n")
+    git("add", ".gitattributes")
+    git("commit", "-m", "Encrypt")
+    assert findings().keys() & {"git-crypt", "worktree"} == {"git-crypt"}
+
+
 def test_a_sound_set_up_passes_and_no_worktree_stays(home, folder, configure):
     with HerdrStandIn(folder / "herdr", dict(os.environ)) as herdr:
         configure(tools_herdr_socket=str(herdr.socket), verify_commands=["echo Ran 1 test"])

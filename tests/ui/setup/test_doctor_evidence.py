@@ -59,6 +59,19 @@ def test_tests_of_the_checkouts_code_are_a_failure_though_a_linter_sees_the_work
     assert (home.repository / "src/app.py").read_text() == "ONE = 1"
 
 
+def test_tests_that_lie_apart_from_their_package_must_meet_its_code_too(examine, home):
+    files = {"pyproject.toml": "", "tests/test_app.py": CASE}
+    files |= {"lib/pyproject.toml": "", "lib/app.py": "ONE = 1"}
+    found = examine(files, f"PYTHONPATH={home.repository}/lib {UNITTEST}")
+    assert found["other code"].startswith("failure")
+
+
+def test_a_helper_of_the_worktrees_does_not_vouch_for_src(examine, home):
+    files = project(test=f"import helper\n{CASE}") | {"helper.py": ""}
+    found = examine(files, f"PYTHONPATH={home.repository}/src {UNITTEST}")
+    assert found.keys() == {"tests", "src"}
+
+
 def test_a_build_in_verify_counts_and_one_in_the_set_up_does_not(examine):
     files, build = project() | {".gitignore": "out"}, "mkdir -p out && cp src/app.py out"
     test = f"PYTHONPATH=out {UNITTEST}"

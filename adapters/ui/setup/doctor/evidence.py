@@ -16,7 +16,7 @@ from adapters.ui.setup.doctor.breakage import Breakage, Sources, silence, source
 from adapters.ui.setup.doctor.summaries import passed_tests, reports_failed_tests
 from adapters.ui.setup.projects.effects import Effects, effects_of, reached
 from adapters.ui.setup.projects.finding import Project, find_projects
-from adapters.ui.setup.projects.tree import Tree
+from adapters.ui.setup.projects.tree import Tree, below, is_within
 
 # No further project is tried after this long, or this many times the verify's own time.
 PATIENCE_SECONDS = 120
@@ -36,6 +36,7 @@ class _Verdict(Enum):
     UNNOTICED = auto()
     UNCLEAR = auto()  # verify failed, but not visibly in a test
     NOT_TRIED = auto()
+    NOT_IN_SRC = auto()  # noticed, but only in files beside src/
 
 
 @attrs.frozen
@@ -97,7 +98,13 @@ class _Prober:
         tests = None if is_counted else await self._try(project, sources.tests)
         if tests is _Verdict.UNNOTICED:
             return _Tried(tests)
-        return _Tried(tests, await self._try(project, sources.code))
+        # A stub or a helper beside src/ is loaded whichever copy of src/ is tested.
+        in_src = [path for path in sources.code if is_within(path, below(project.folder, "src"))]
+        code = await self._try(project, in_src or sources.code)
+        if code is _Verdict.UNNOTICED and in_src and in_src != sources.code:
+            beside = await self._try(project, sources.code)
+            code = _Verdict.NOT_IN_SRC if beside is _Verdict.NOTICED else beside
+        return _Tried(tests, code)
 
     async def _try(self, project: Project, paths: list[str]) -> _Verdict | None:
         if not paths:
@@ -144,8 +151,9 @@ def _on_tests(
 
 def _on_code(tried: dict[Project, _Tried]) -> Iterator[CheckResult]:
     named: dict[str, list[str]] = {}
+    meets_no_code = {each.code for each in tried.values()} <= {_Verdict.UNNOTICED, None}
     for project, each in tried.items():
-        named.setdefault(_standing(each, is_alone=len(tried) == 1), []).append(str(project))
+        named.setdefault(_standing(each, meets_no_code=meets_no_code), []).append(str(project))
     names = {standing: ", ".join(projects) for standing, projects in named.items()}
     if found := names.get("covered"):
         yield ok("code", f"verify fails when the worktree's code is broken in {found}")
@@ -154,6 +162,9 @@ def _on_code(tried: dict[Project, _Tried]) -> Iterator[CheckResult]:
         yield failure(
             "other code", f"{detail}, so they test another copy, or none", _USE_THE_WORKTREE
         )
+    if found := names.get("not in src"):
+        detail = f"the tests pass even when all of src/ is broken in {found}"
+        yield warning("src", f"{detail}, so they test another copy, or none", _USE_THE_WORKTREE)
     if found := names.get("uncovered"):
         yield warning("uncovered", f"no verify command tests {found}", _ADD_TESTS)
     if found := names.get("unclear"):
@@ -164,10 +175,12 @@ def _on_code(tried: dict[Project, _Tried]) -> Iterator[CheckResult]:
         yield warning("not tried", detail, "check that verify.commands run their tests")
 
 
-def _standing(tried: _Tried, *, is_alone: bool) -> str:
+def _standing(tried: _Tried, *, meets_no_code: bool) -> str:
     verdicts = (tried.tests, tried.code)
-    if tried.code is _Verdict.UNNOTICED and (is_alone or tried.tests is _Verdict.NOTICED):
+    if tried.code is _Verdict.UNNOTICED and (meets_no_code or tried.tests is _Verdict.NOTICED):
         return "elsewhere"
+    if tried.code is _Verdict.NOT_IN_SRC:
+        return "not in src"
     if _Verdict.UNNOTICED in verdicts:
         return "uncovered"
     if _Verdict.NOT_TRIED in verdicts:
