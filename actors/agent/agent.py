@@ -130,14 +130,6 @@ class Agent(Procedure):
     def on(self, step: Step, outcome: Message, ctx: Context) -> None:
         task = ctx.read(TASKS)[self.charge.task]
         match step, outcome:
-            case Subscribing(), _:
-                self._vacate(task, ctx)
-            case Vacate(), Changed():
-                if _is_let_go(task):
-                    self._go_on(task, ctx)
-            case Vacate(), _:
-                self._go_on(task, ctx)
-
             case Record() | AskBoard() | AwaitSlot(), Done():
                 self._go_on(task, ctx)
             case ReadFirst(stage), Result(None, task.work):
@@ -173,6 +165,13 @@ class Agent(Procedure):
                 failed = Result("fail", replace(task.work, trouble=describe(outcome)))
                 self._record(failed, stage, task, ctx)
 
+            case Subscribing(), _:
+                self._vacate(task, ctx)
+            case Vacate(), Changed():
+                if _is_let_go(task):
+                    self._go_on(task, ctx)
+            case Vacate(), _:
+                self._go_on(task, ctx)
             case Reconfigure(), _:
                 if isinstance(outcome, Configured):
                     self.charge = replace(self.charge, config=outcome.config)

@@ -61,12 +61,12 @@ class Twin(Actor):
 
     def receive(self, message: Message, ctx: Context) -> None:
         faults, chance = self.world.faults, ctx.chooser.chance
-        if isinstance(message, Happening):
+        if is_happening := isinstance(message, Happening):
             faults = _CALM
-        if isinstance(message, Outage):
+        if is_happening and isinstance(message, Outage):
             self.down_until = ctx.now + message.lasts
             ctx.reply(Done())
-        elif ctx.now < self.down_until and not isinstance(message, Happening):
+        elif ctx.now < self.down_until and not is_happening:
             ctx.reply(Unknown(f"{ctx.name} does not answer"))
         elif chance(faults.passing):
             ctx.reply(Failed(f"{ctx.name} is unavailable", "unavailable", transient=True))
