@@ -41,6 +41,9 @@ class Git:
         ran = await self.attempt(*arguments, stdin=stdin)
         if ran.code != 0:
             raise self.refusal(_name(arguments), ran)
+        if ran.is_cut:  # a part of a list would pass for all of it
+            limit = f"the limit of {process.OUTPUT_BYTES >> 20} MiB"
+            raise RefusedError(f"git {_name(arguments)} printed more than {limit} in {self.folder}")
         return os.fsdecode(ran.stdout).removesuffix("\n")
 
     async def attempt(

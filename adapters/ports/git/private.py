@@ -1,7 +1,7 @@
 """What is private in this repository, and whether commits would take any of it along."""
 
+import json
 import os
-import re
 from collections.abc import AsyncIterator, Callable
 from functools import lru_cache, partial
 from pathlib import Path
@@ -10,7 +10,7 @@ import anyio
 from msgspec.structs import replace
 
 from actors.ports.repo import ReviewedChange
-from adapters.ports.git import commits, copies, encrypted
+from adapters.ports.git import additions, commits, copies, encrypted
 from adapters.ports.git.messages import listed
 from adapters.ports.git.project import Project
 from adapters.project.privacy import values
@@ -18,11 +18,9 @@ from adapters.project.privacy.defusing import defused
 from adapters.project.privacy.scrubber import Scrubber
 from adapters.project.privacy.secrets import Secrets
 from adapters.support.errors import SetupError
-from adapters.support.process import as_text
 
 FILE_BYTES = 256 * 1024  # a larger copy is data, and no file of settings
 
-_ADDED = ("-r", "--no-commit-id", "--no-renames", "--unified=0", "--text", "--no-prefix")
 _TIPS_KEPT = 8
 _public_at: dict[tuple[str, frozenset[str]], frozenset[str]] = {}  # by the tip and what was sought
 
@@ -53,7 +51,7 @@ async def flaws(project: Project, base: str, head: str, by_commit: bool) -> list
     """A sentence for each leak, which never repeats it."""
     scrubber = await scrubber_of(project)
     if not by_commit:
-        return [each async for each in _added_secrets(project, scrubber.secrets, base, base, head)]
+        return [each async for each in _added_leaks(project, scrubber.secrets, base, base, head)]
     return await _in_commits(
         project, scrubber.secrets, base, head, partial(scrubber, defuse=defused)
     )
@@ -73,7 +71,7 @@ async def _in_commits(
     """Those that a remote has are out already, and may be somebody else's."""
     found = []
     for commit in await commits.read(project.git, head, "--not", base, "--remotes"):
-        added = _added_secrets(project, secrets, base, "--root", "-c", commit.id)
+        added = _added_leaks(project, secrets, base, "--root", "-c", commit.id)
         found += [each async for each in added]
         if scrub(commit.message) != commit.message:
             found.append(
@@ -85,38 +83,28 @@ async def _in_commits(
     return list(dict.fromkeys(found))
 
 
-async def _added_secrets(
+async def _added_leaks(
     project: Project, secrets: Secrets, base: str, *what: str
 ) -> AsyncIterator[str]:
-    git = project.git
-    for leak in await encrypted.leaks(git, base, *what):
+    for leak in await encrypted.leaks(project.git, base, *what):
         yield leak
-    if not secrets:
-        return
-    ran = await git.attempt("-c", "core.quotePath=false", "diff-tree", *_ADDED, *what)
-    if ran.code != 0:
-        raise git.refusal("diff-tree", ran)
-    files = await anyio.to_thread.run_sync(_holders, secrets, as_text(ran.stdout))
-    for (form, secret), paths in files.items():
-        if not await _is_public(project, form, base):
-            yield secrets.hide(
-                f"The change adds the secret value of {secret.source} to {listed(paths)}. "
-                "Take it out, have the code read it from where it is kept, and commit. "
-                "Repeat the value nowhere."
-            )
+    # A session works below this folder. The home folder or the checkout may be a mere /app.
+    state = {str(project.home.state), str(await anyio.Path(project.home.state).resolve())}
 
+    def find(text: str) -> list[tuple[str, values.Secret | None]]:
+        return [*secrets.found_in(text).items(), *((each, None) for each in state if each in text)]
 
-def _holders(secrets: Secrets, diff: str) -> dict[tuple[str, values.Secret], list[str]]:
-    """The files whose names or new lines hold each form of a secret."""
-    found: dict[tuple[str, values.Secret], list[str]] = {}
-    for section in re.split(r"^diff --\w+ ", diff, flags=re.MULTILINE):
-        header, _, hunks = section.partition("\n@@")
-        named = re.search(r"^\+\+\+ (.*?)\t?$", header, re.MULTILINE)
-        path = named[1] if named else header.partition("\n")[0]
-        added = "\n".join((path, *re.findall(r"^\+(.*)", hunks, re.MULTILINE)))
-        for form_and_secret in secrets.found_in(added).items():
-            found.setdefault(form_and_secret, []).append(path)
-    return found
+    for (form, secret), paths in (await additions.search(project.git, find, *what)).items():
+        if await _is_public(project, form, base):
+            continue
+        yield secrets.hide(
+            f"The change adds the secret value of {secret.source} to {listed(paths)}. "
+            "Take it out, have the code read it from where it is kept, and commit. "
+            "Repeat the value nowhere."
+            if secret
+            else f"The change adds a path in huntaway's state folder to {listed(paths)}. "
+            "No other clone has that folder. Use a relative path, and commit."
+        )
 
 
 async def _is_public(project: Project, form: str, base: str) -> bool:
@@ -155,4 +143,6 @@ def _in_copy(folder: Path, path: str) -> tuple[values.Secret, ...]:
 
 @lru_cache(maxsize=256)
 def _in_content(path: str, content: bytes) -> tuple[values.Secret, ...]:
-    return () if b"\0" in content else tuple(values.in_file(path, as_text(content)))
+    # It may be UTF-16, as PowerShell's `>` writes it.
+    text = content.decode(json.detect_encoding(content), errors="replace")
+    return () if "\0" in text else tuple(values.in_file(path, text))

@@ -17,6 +17,9 @@ from actors.ports.repo import (
     PushRefused,
     RunCheck,
 )
+from adapters.ports.git.command import Git
+from adapters.ports.git.messages import RefusedError
+from adapters.support import process
 from tests.ports.git.yard import reviewed
 from tests.standins.github_effects import closed_by, mentioned_in
 
@@ -48,6 +51,36 @@ async def test_a_change_that_adds_a_secret_goes_back_and_the_value_is_not_repeat
     assert "API_TOKEN" not in told
     assert SECRET not in told
     assert await yard.verify("true") == Flawed(branch.flaws)
+
+
+async def test_a_secret_is_found_before_more_output_than_is_ever_kept(yard, monkeypatch):
+    monkeypatch.setitem(process.run.__kwdefaults__, "keep", 100_000)
+    files = {"a.py": f"++ {SECRET}\n", "b.csv": f"{'1,' * 500}\n" * 2000 + SECRET, "c.csv": "1"}
+
+    [flaw] = (await yard.work(1, files)).flaws
+
+    assert "DB_PASSWORD in env.log to a.py" in flaw
+    assert "b.csv" in flaw
+    assert "c.csv" not in flaw
+    with pytest.raises(RefusedError, match="git show printed more than the limit"):
+        await Git(yard.clone, yard.env)("show", "huntaway/1:b.csv")
+
+
+async def test_a_copied_file_in_utf_16_has_secrets_too(yard):
+    (yard.clone / "env.log").write_text(f"DB_PASSWORD={SECRET}\r\n", encoding="utf-16")
+
+    [flaw] = (await yard.work(1, {"a.py": SECRET})).flaws
+
+    assert "DB_PASSWORD in env.log to a.py" in flaw
+
+
+async def test_a_change_that_names_its_own_worktree_goes_back(yard):
+    branch = await yard.work(1, {"a.py": "a"})
+
+    [flaw] = (await yard.more(branch, {"a.py": f"DATA = '{branch.worktree}/data'"})).flaws
+
+    assert "a path in huntaway's state folder to a.py" in flaw
+    assert not (await yard.more(branch, {"a.py": "DATA = 'data'"})).flaws
 
 
 async def test_no_push_takes_along_a_commit_whose_secret_a_later_one_removed(yard):
