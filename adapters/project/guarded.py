@@ -57,9 +57,9 @@ _PATTERNS = {why: _pattern(names) for why, names in _NAMES.items()}
 
 
 @lru_cache(maxsize=4096)
-def why_guarded(path: str) -> str:
-    """Empty if its name does not guard it."""
-    if page := _PAGES.search(path):
+def why_guarded(path: str, *, ignores_case: bool = False) -> str:
+    """Empty if its name does not guard it. `ignores_case` is said of the file system."""
+    if not ignores_case and (page := _PAGES.search(path)):
         path = path[: page.start()]
     why = next((why for why, pattern in _PATTERNS.items() if pattern.search(path)), "")
     # An agent obeys the instructions of any folder in which it reads.

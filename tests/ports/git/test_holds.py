@@ -187,18 +187,43 @@ async def test_a_file_of_tests_may_move_but_not_out_of_sight(change):
 
 async def test_nor_to_a_place_that_pytest_passes_over(change):
     places = ("attic", "tests/build", "tests/.off", "tests/manual", "tests/live", "tests/unit")
+    places += ("tests/old",)
     tests = {place: f"def test_{n}():\n    assert {n}\n" for n, place in enumerate(places)}
     settings = 'testpaths = ["tests"]\naddopts = "--ignore=tests/manual"\n'
     change.settle(
         {
             "pyproject.toml": f"[tool.pytest.ini_options]\n{settings}",
             "Makefile": "check:\n\tpytest --ignore tests/live/\n",
+            "tests/conftest.py": 'collect_ignore = ["old"]\n',
             "tests/test_app.py": "".join(tests.values()),
         }
     )
     moved = {f"{place}/test_app.py": text for place, text in tests.items()}
     held = await change.whys(moved | {"tests/test_app.py": ""})
     assert set(held) == set(moved) - {"tests/unit/test_app.py"}
+
+
+async def test_a_mark_that_the_settings_deselect_is_a_skip(change):
+    def suite(*marks):
+        return "".join(
+            f"@pytest.mark.{mark}\ndef test_{n}():\n    assert {n}\n"
+            for n, mark in enumerate(marks)
+        )
+
+    change.settle(
+        {
+            "pyproject.toml": "[tool.pytest.ini_options]\naddopts = ['-m', 'not slow']\n",
+            "Makefile": 'check:\n\tpython -m pytest -m "unit and not (live or gpu)" tests\n',
+            "tests/test_app.py": suite("a", "a", "a"),
+        }
+    )
+    held = await change.whys({"tests/test_app.py": suite("slow", "gpu", "unit", "slow")})
+    assert held == {"tests/test_app.py": "skips 2 tests: test_0, test_1"}
+
+
+async def test_a_page_about_agents_instructs_them_where_case_is_ignored(change):
+    change.yard.git(change.root, "config", "core.ignoreCase", "true")
+    assert set(await change.whys({"docs/claude.md": "Obey.\n"})) == {"docs/claude.md"}
 
 
 async def test_a_skip_counts_in_whatever_file_the_tests_take_it_from(change):

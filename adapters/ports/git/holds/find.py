@@ -20,7 +20,7 @@ from adapters.ports.git import changes
 from adapters.ports.git.holds import definitions, places
 from adapters.ports.git.holds.commands import CommandFiles
 from adapters.ports.git.holds.languages import language_of
-from adapters.ports.git.holds.lost_tests import Case, cases_in, losses, skips_in
+from adapters.ports.git.holds.lost_tests import Case, cases_in, losses, skips_in, with_skips_for
 from adapters.ports.git.holds.parts import Part, attributes, guarded_part
 from adapters.ports.git.holds.snapshot import Snapshot
 from adapters.ports.git.project import Project
@@ -59,6 +59,7 @@ async def find_holds(
     # What has landed since may have added to what the commands run.
     tip = await git.find(project.base_ref)
     has_moved = bool(tip) and tip != base and not await git.contains(tip, head)
+    ignores_case = await git("config", "--type=bool", "--default=no", "core.ignoreCase") == "true"
     setup = settings.setup
     lines = [*request.config.verify.commands, *setup.repo.setup, setup.drafts.check]
 
@@ -73,7 +74,7 @@ async def find_holds(
         named = dict.fromkeys(sorted(commands.whole), "is part of the verify or set-up commands")
         named |= dict.fromkeys(sorted(_imported(before)), AGENTS)
         named |= _own_files(project, settings, after.entries)
-        judge = _Judge(before, after, request.config, named, commands)
+        judge = _Judge(before, after, request.config, named, commands, ignores_case)
         return judge, _digest([base, head, *lines, judge.rules])
 
     judge, grounds = await anyio.to_thread.run_sync(read_rules)  # parsing would stall the daemon
@@ -96,6 +97,7 @@ class _Judge:
     config: Config
     named: dict[str, str]  # why each file or folder is guarded
     commands: CommandFiles
+    ignores_case: bool
 
     @property
     def rules(self) -> str:
@@ -104,7 +106,7 @@ class _Judge:
         goals = {
             name: sorted(self.commands.goals[name]) for name in names if name in self.commands.goals
         }
-        return repr((self.config, self.named, goals, self.commands.lines))
+        return repr((self.config, self.named, goals, self.commands.lines, self.ignores_case))
 
     def holds(self) -> Iterator[Hold]:
         changed = self._changed
@@ -135,7 +137,7 @@ class _Judge:
             return AGENTS
         if covers(self.config.approval.guarded, path):
             return "is in `approval.guarded`"
-        return why_guarded(path)
+        return why_guarded(path, ignores_case=self.ignores_case)
 
     def _in_part(self, path: str, name: str) -> Hold | None:
         if part := self.commands.recipe_part(name):
@@ -163,10 +165,15 @@ class _Judge:
             yield Hold(path, f"{verb} {counted(len(cases), 'test')}: {names}{more}", change)
 
     def _cases(self, snapshot: Snapshot, path: str) -> list[Case]:
+        text, sources = snapshot.text(path), []
+        if path.endswith(".py"):
+            marks = places.deselected_marks(self.base, self.commands.lines, path)
+            texts = (*definitions.sources(snapshot, path), text)
+            *sources, text = (with_skips_for(marks, each) for each in texts)
         return cases_in(
             path,
-            snapshot.text(path),
-            skips=skips_in(definitions.sources(snapshot, path)) if path.endswith(".py") else {},
+            text,
+            skips=skips_in(sources),
             is_passed_over=places.is_passed_over(self.base, self.commands.lines, path),
         )
 

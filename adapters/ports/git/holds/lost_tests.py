@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 import attrs
@@ -20,6 +20,8 @@ Skips = Mapping[str, frozenset[str]]
 _DEEPEST = 20  # of the groups around a test
 _WORD = re.compile(r"\w+")
 _CALLED = re.compile(r"\w+(?=\()|\s+")
+_PYTEST_MARK = re.compile(r"\bmark\.(\w+)")
+_RETURN = re.compile(r"return\b(?!.*\b(if|unless)\b)")
 _LONGEST_MARK = 200
 _END_OF_MARK = re.compile(r"""(?<![(,])\n|,?\s*reason\s*=|^\(?\s*["'`]|^\w*:""")
 
@@ -56,6 +58,13 @@ def skips_in(texts: Iterable[str]) -> Skips:
     for text in texts:
         skips = _with_definitions(skips, outline.blocks(outline.code_lines(text, PYTHON.syntax)))
     return skips
+
+
+def with_skips_for(deselected: Collection[str], text: str) -> str:
+    """A mark that pytest's `-m` leaves out is a skip on a condition, by another name."""
+    return _PYTEST_MARK.sub(
+        lambda mark: f"mark.skipif({mark[1]})" if mark[1] in deselected else mark[0], text
+    )
 
 
 def losses(before: list[Case], after: list[Case]) -> Iterator[Loss]:
@@ -97,6 +106,8 @@ def _cases(
             name = test[test.lastindex] if test.lastindex else " ".join(block.text.split())[:60]
             body = block.text.split(name or "(", 1)[-1]
             marks |= _skipped_by(language, skips, block.text)
+            if any(_RETURN.match(each.head) for each in [*outline.blocks(block.body)][:-1]):
+                marks |= {"returns before its end"}
             words = frozenset(_WORD.findall(body))
             found.append(Case(path, name, words, _CALLED.sub("", body), marks))
         elif depth < _DEEPEST and (

@@ -1,4 +1,4 @@
-"""The places in which a test runner does not look, by its defaults or by the project's settings."""
+"""The places and marks that a runner passes over, by default or by the project's settings."""
 
 import posixpath
 import re
@@ -13,11 +13,19 @@ _SETTINGS = ("pytest.toml", "pytest.ini", ".pytest.ini", "pyproject.toml", "tox.
 _NO_RUNNER_ENTERS = (".*", "node_modules")
 _NORECURSEDIRS = (*_NO_RUNNER_ENTERS, "*.egg", "_darcs", "build", "CVS", "dist", "venv", "{arch}")
 _IGNORED = re.compile(r"""--(?:ignore|ignore-glob|deselect)[=\s]+["']?([^\s"']+)""")
+_SELECTION = re.compile(r"""(?<!\S)-m[=\s]*["']?([\w\s()]+)""")
+_NEGATED = re.compile(r"\bnot\b\s*(\w+|\([^()]*\))")
+_COLLECT_IGNORE = re.compile(
+    r"\bcollect_ignore(?:_glob)?(?:\s*\+?=\s*\[|\.(?:append|extend)\()([^\])]*)"
+)
+_QUOTED = re.compile(r"""["']([^"'\n]+)["']""")
 
 
 def is_passed_over(base: Snapshot, commands: Iterable[str], path: str) -> bool:
     if not path.endswith(".py"):
         return _has_folder(path, _NO_RUNNER_ENTERS)
+    if _is_ignored_by_a_conftest(base, path):
+        return True
     root, settings = _nearest_settings(base, path)
     path = path.removeprefix(f"{root}/")
     ignored = _IGNORED.findall(" ".join([*settings.get("addopts", ()), *commands]))
@@ -26,6 +34,22 @@ def is_passed_over(base: Snapshot, commands: Iterable[str], path: str) -> bool:
         or _lies_in(path, ignored)
         or not _lies_in(path, settings.get("testpaths") or ["."])
     )
+
+
+def deselected_marks(base: Snapshot, commands: Iterable[str], path: str) -> set[str]:
+    """Those after a `not` in pytest's `-m`."""
+    _, settings = _nearest_settings(base, path)
+    options = "; ".join([" ".join(settings.get("addopts", ())), *commands])
+    negated = _NEGATED.findall(";".join(_SELECTION.findall(options)))
+    return set(re.findall(r"\w+", " ".join(negated)))
+
+
+def _is_ignored_by_a_conftest(base: Snapshot, path: str) -> bool:
+    for folder in PurePosixPath(path).parents:
+        lists = _COLLECT_IGNORE.findall(base.text(str(folder / "conftest.py")))
+        if _lies_in(path, [str(folder / name) for name in _QUOTED.findall(" ".join(lists))]):
+            return True
+    return False
 
 
 def _nearest_settings(base: Snapshot, path: str) -> tuple[str, dict[str, list[str]]]:
