@@ -12,6 +12,7 @@ def serve(site, operation, variables):
     handler = {
         "Protection": protection,
         "Marks": marks,
+        "OpenPulls": open_pulls,
         "Deployments": deployments,
         "Standing": standing,
         "MergeCommit": merge_commit,
@@ -74,6 +75,28 @@ def standing(site, number):
         "timelineItems": {"nodes": site.removals[number][-1:]},
     }
     return {"repository": {"pullRequest": pull}}
+
+
+def open_pulls(site, after):
+    pulls = [pull for pull in site.pulls.values() if pull["state"] == "open"]
+    start = int(after or 0)
+    end = start + 100
+    nodes = [_with_links(site, pull) for pull in pulls[start:end]]
+    page = {"hasNextPage": end < len(pulls), "endCursor": str(end) if nodes else None}
+    return {"repository": {"pullRequests": {"pageInfo": page, "nodes": nodes}}}
+
+
+def _with_links(site, pull):
+    links = [
+        {"number": number, "repository": {"nameWithOwner": place}}
+        for place, number in site.sidebar_links[pull["number"]]
+    ]
+    return {
+        "number": pull["number"],
+        "title": pull["title"],
+        "body": pull["body"] or "",
+        "closingIssuesReferences": {"nodes": links},
+    }
 
 
 def marks(site, **numbers):

@@ -43,6 +43,7 @@ class Site:
         self.templates = []  # for pull requests, wherever they lie
         self.forks = {}  # a `Remote` by its owner
         self.queue = []  # numbers of pull requests
+        self.sidebar_links = defaultdict(list)  # of a pull request: each repository and issue
         self.removals = defaultdict(list)  # from the merge queue
         self._ids = itertools.count(7001)
 

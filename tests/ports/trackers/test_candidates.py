@@ -58,6 +58,17 @@ async def test_a_label_gives_its_open_issues_and_who_else_is_at_work_on_them(ask
     assert await ask(port.FindIssues(label="unused")) == port.Candidates(())
 
 
+async def test_a_link_from_the_sidebar_counts_on_any_page_of_pull_requests(rig):
+    github = rig.github
+    linked, free = github.add_issue("Linked"), github.add_issue("Free")
+    *_, last = [github.add_pull(f"b{n}", "trunk", "Work") for n in range(101)]
+    github.sidebar_links[last] = [(github.repository, linked), ("other/place", free)]
+
+    found = (await rig.ask(port.FindIssues((linked, free)))).candidates
+
+    assert [each.pulls for each in found] == [(last,), ()]
+
+
 async def test_the_number_of_a_pull_request_is_refused(rig):
     number = rig.github.add_pull("a", "trunk", "Work")
 

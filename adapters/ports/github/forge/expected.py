@@ -3,7 +3,6 @@
 import attrs
 
 from actors.ports.forge import Occasion
-from adapters.ports.github.forge.graphql import Node, read_repository
 from adapters.ports.github.forge.workflows import (
     FOLDER,
     OTHER_CI,
@@ -13,6 +12,7 @@ from adapters.ports.github.forge.workflows import (
     Workflow,
 )
 from adapters.ports.github.shared.api import Api
+from adapters.ports.github.shared.graphql import Node, read_repository
 
 MAX_KEPT = 100
 

@@ -2,10 +2,10 @@
 
 from actors.ports.forge import Dequeue, Ejection, Enqueue, Standing
 from adapters.ports.github.forge.checks import CommitChecks
-from adapters.ports.github.forge.graphql import Node, mutate, read_repository
 from adapters.ports.github.forge.pulls import read_pull
 from adapters.ports.github.shared.api import Api
 from adapters.ports.github.shared.errors import GitHubError
+from adapters.ports.github.shared.graphql import Node, mutate, read_repository
 
 _QUERY = """query Standing($owner: String!, $name: String!, $number: Int!) {
   repository(owner: $owner, name: $name) { pullRequest(number: $number) {

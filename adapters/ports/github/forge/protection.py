@@ -8,10 +8,10 @@ import msgspec
 from msgspec.structs import replace
 
 from actors.ports.forge import METHODS, SIGNED_COMMITS, Method, Protection
-from adapters.ports.github.forge.graphql import Node, read_repository
 from adapters.ports.github.shared.api import Api, convert
 from adapters.ports.github.shared.errors import GitHubError
 from adapters.ports.github.shared.gh import Gh, Repository
+from adapters.ports.github.shared.graphql import Node, read_repository
 
 T = TypeVar("T")
 

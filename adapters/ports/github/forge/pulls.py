@@ -6,12 +6,12 @@ from urllib.parse import quote
 import msgspec
 
 from actors.ports.forge import Edited, EditPull, MergePull, OpenPull, Pull, Wording
-from adapters.ports.github.forge.graphql import Node, read_repository
 from adapters.ports.github.forge.remarks import read_remarks
 from adapters.ports.github.shared import bodies
 from adapters.ports.github.shared.api import Api
 from adapters.ports.github.shared.errors import GitHubError
 from adapters.ports.github.shared.gh import Repository
+from adapters.ports.github.shared.graphql import Node, read_repository
 
 _QUERY = """query MergeCommit($owner: String!, $name: String!, $number: Int!) {
   repository(owner: $owner, name: $name) { pullRequest(number: $number) { mergeCommit { oid } } }

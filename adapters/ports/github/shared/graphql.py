@@ -1,4 +1,4 @@
-"""GitHub's GraphQL API, for what REST lacks: the merge queue, and the rules that anybody sees."""
+"""GitHub's GraphQL API, for what REST lacks, such as the merge queue and a pull request's links."""
 
 from typing import Any, TypeVar
 
