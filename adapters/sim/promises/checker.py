@@ -11,6 +11,7 @@ from adapters.sim.promises.denials import DenialPromises
 from adapters.sim.promises.gates import GatePromise
 from adapters.sim.promises.items import ItemPromises
 from adapters.sim.promises.landing import LandingPromises
+from adapters.sim.promises.launches import LaunchPromise
 from adapters.sim.promises.leases import LeasePromise
 from adapters.sim.promises.order import OrderPromises
 from adapters.sim.promises.progress import ProgressPromises
@@ -32,6 +33,7 @@ class Promises:
         self._items = ItemPromises(watch, self.violations)
         self._progress = ProgressPromises(watch, self.violations, consent)
         SessionPromises(watch, self.violations, consent)
+        LaunchPromise(watch, self.violations)
         SlotPromise(watch, self.violations)
         DenialPromises(watch, self.violations)
         BriefingPromises(watch, self.violations)
