@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from actors.base import names
 from actors.board.messages import Changed, Subscribe
 from actors.board.task import TASKS, Task
-from actors.ports.assistant import CheckIdle, Deliver, Idle, InUse, TabState
+from actors.ports.assistant import CheckIdle, Deliver, Idle, InUse, TabState, Troubled
 from actors.ports.files import Configured
 from actors.ports.instructions import Notice
 from actors.ports.request import request
@@ -18,6 +18,7 @@ from actors.session import recap
 from actors.session.resume_cost import is_worth_resuming
 from actors.session.start import StartSession
 from actors.session.tabs import TABS, Rest, Seat
+from actors.session.troubles import SitOutTrouble
 from actors.session.usage import is_metered, pass_on_reading, read_meter
 from actors.session.visits import await_scene, talk_about
 from runtime import Context, Cue, Done, Elapsed, Failed, Message, Procedure, Step, actor
@@ -177,6 +178,11 @@ class StartingAfresh(Step, tag="wake.starting-afresh"):
 
 class Briefing(Step, tag="wake.briefing"):
     configured: Configured
+    notes: Deliver
+
+
+class Hindered(Step, tag="wake.hindered"):
+    briefing: Briefing
 
 
 @actor("wake")
@@ -200,13 +206,24 @@ class WakeUp(Procedure):
                 self._finish(Woke(is_resumed=True), ctx)
             case Resuming(), _:
                 self._start_afresh(ctx)
-            case StartingAfresh(), Configured(config) if self.is_for_the_user:
+            case StartingAfresh(), Configured() if self.is_for_the_user:
                 notes = Deliver(self.seat.name, ctx.next_id(), self._notes(ctx), outcome.prompts)
-                request(ctx, notes, then=Briefing(outcome), within=config.waits.receipt)
-            case (StartingAfresh(), Configured() as fresh) | (Briefing(fresh), _):
+                self._brief(Briefing(outcome, notes), ctx)
+            case Briefing(_, notes), Troubled():  # the user's words must not overtake the notes
+                wait = SitOutTrouble(self.seat.name, self.seat.voice, outcome, notes.id)
+                ctx.call(wait, then=Hindered(step))
+            case Hindered(briefing), Done():
+                self._brief(briefing, ctx)
+            case (StartingAfresh(), Configured() as fresh) | (
+                Briefing(fresh) | Hindered(Briefing(fresh)),
+                _,
+            ):
                 self._finish(Woke(is_resumed=False, fresh=fresh), ctx)
             case _:
                 self._finish(Woke(is_resumed=False), ctx)
+
+    def _brief(self, step: Briefing, ctx: Context) -> None:
+        request(ctx, step.notes, then=step, within=step.configured.config.waits.receipt)
 
     def _start_afresh(self, ctx: Context) -> None:
         pass_on_all_words(self.seat, ctx)

@@ -23,7 +23,7 @@ from actors.session.resume_cost import is_worth_resuming
 from actors.session.tabs import TABS
 from adapters.sim.bill import Bill
 from adapters.sim.simulation import CLIENT
-from adapters.sim.twins.assistant import AssistantTwin, ShowsPrompt, Types
+from adapters.sim.twins.assistant import AssistantTwin, ClearsTab, Hinders, ShowsPrompt, Types
 from adapters.sim.twins.assistant.replies import ANSWER
 from adapters.sim.twins.terminal import PANES, RESUME_FLAG
 from adapters.testkit import Transcript
@@ -310,6 +310,17 @@ def test_a_fresh_session_gets_the_notes_before_a_question_and_later_the_open_ste
     t.reaches(1, "finished")
     assert DROPPED in t.seen(Deliver, instruction=Notice)[-1].instruction.lines
     assert (resumed(t), len(t.seen(Deliver, instruction=Implement))) == ([False, False], 2)
+
+
+def test_a_dialog_lets_no_words_of_the_user_overtake_a_fresh_sessions_notes(t):
+    rests_in_mid_step(t, context=20)
+    t.happens("assistant", Hinders(AGENT, "opening"))
+    t.user.tell(AGENT, "Mind the empty file.")
+    t.question("shows a dialog at its start")
+    assert not t.seen(Deliver, on_users_word=True, instruction=Notice)
+
+    t.happens("assistant", ClearsTab(AGENT))
+    t.expect(Deliver, on_users_word=True, instruction=Notice)
 
 
 @pytest.mark.parametrize(
