@@ -55,7 +55,10 @@ def heard_in(request):
 
 
 def events(call, usage, next_id):
-    if call:
+    if call and call.name.endswith("_agent"):
+        item = {"type": "function_call", "namespace": "collaboration", "name": call.name}
+        item |= {"call_id": next_id("call"), "arguments": json.dumps(call.input)}
+    elif call:
         item = {"type": "custom_tool_call", "name": "exec", "call_id": next_id("call")}
         item["input"] = PATIENT + _program(call)
     else:

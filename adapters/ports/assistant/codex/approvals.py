@@ -37,7 +37,8 @@ class Approvals:
         self._asked: set[str] = set()  # those of them that the user was asked about
         self._dialogs: dict[object, str] = {}  # by the id of the request
 
-    async def hear(self, news: Json) -> None:
+    async def hear(self, news: Json, shown: str) -> None:
+        """`shown` is the tab's thread. The dialog of any other would stay open once answered."""
         method, params = news["method"], news.get("params") or {}
         match method, params:
             case "thread/settings/updated", {"threadId": thread, "threadSettings": settings}:
@@ -47,12 +48,12 @@ class Approvals:
             case "item/started", {"item": {"type": "commandExecution" | "fileChange"} as item}:
                 self._items[item["id"]] = item
             case "item/completed", {"item": {"type": "commandExecution" | "fileChange"} as item}:
-                self._end(item)
+                self._end(item, is_shown=params["threadId"] == shown)
             case "serverRequest/resolved", {"requestId": request} if request in self._dialogs:
                 self._record(ToolRan(self._dialogs.pop(request)))
             case _, {"itemId": id_} if method in (_COMMAND, _EDIT):
                 item = self._items.get(id_, {}) | params
-                if self._is_routine(item):
+                if params["threadId"] == shown and self._is_routine(item):
                     await self._server.answer(news["id"], decision="accept")
                 else:
                     self._asked.add(id_)
@@ -84,11 +85,11 @@ class Approvals:
         self._dialogs[request] = call
         self._record(DialogOpened(call))
 
-    def _end(self, item: Json) -> None:
+    def _end(self, item: Json, *, is_shown: bool) -> None:
         cause: Cause = "declined" if item["id"] in self._asked else "denied"
         self._asked.discard(item["id"])
         self._items.pop(item["id"], None)
-        if item["status"] == "declined":
+        if item["status"] == "declined" and (is_shown or cause == "declined"):
             command, cwd = calls.command_of(_as_call(item)), item.get("cwd") or self._plan.cwd
             self._folder.hold(CallDenied(item["id"], cause, command, cwd, _REFUSALS[cause], ""))
 

@@ -16,7 +16,7 @@ from adapters.support.errors import SetupError
 TOOL_START_SECONDS = 90
 TOOL_SECONDS = 180  # the operator's tools wait for the daemon
 
-_HOOKS = ("PreToolUse", "UserPromptSubmit")
+_HOOKS = ("PreToolUse", "PermissionRequest", "UserPromptSubmit")
 _FALLBACKS = "project_doc_fallback_filenames"  # read where there is no AGENTS.md
 _PROJECT_SETTINGS = ".codex/config.toml"
 _FULL_ACCESS = "danger-full-access"

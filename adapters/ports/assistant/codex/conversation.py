@@ -89,7 +89,7 @@ class Conversation:
 
     async def _hear(self, news: Json) -> None:
         method, params = news["method"], news.get("params") or {}
-        await self._approvals.hear(news)
+        await self._approvals.hear(news, self._thread)
         match method, params:
             case "thread/started", {"thread": {"id": thread}} if thread != self._thread:
                 await self._consider(thread)

@@ -28,14 +28,19 @@ _REASON = re.compile(r'Rejected\("`(.*)` rejected: (.*)"\)', re.DOTALL)
 
 _NO_LANDING = "huntaway does the pushing and the merging, so this command was denied."
 _NO_EDITS = "This session may not change any file. Say in your report what should change."
+_NO_APPROVALS = "This needs an approval, which only the main agent can get. Leave it to that one."
 _NO_QUESTIONS = "Nobody reads this tab. Put your questions in your report."
 
 
 def answer(folder: Folder, plan: Plan, hook: Json) -> Json:
-    event, said = hook.get("hook_event_name"), {}
+    event = hook.get("hook_event_name")
+    said: Json = {}
     if event == "UserPromptSubmit":
         if folder.history().holds.open and not str(hook.get("prompt")).startswith("[huntaway "):
             said = {"additionalContext": holding.FREED}
+    elif event == "PermissionRequest":
+        if plan.walls and hook.get("agent_id"):  # `approvals` cannot answer for a subagent
+            said = {"decision": {"behavior": "deny", "message": _NO_APPROVALS}}
     elif reason := _objection(folder, plan, hook):
         said = {"permissionDecision": "deny", "permissionDecisionReason": reason}
     elif plan.walls:

@@ -201,6 +201,31 @@ async def test_a_reviewer_runs_tests_and_changes_nothing(confined):
         assert isinstance(await rig.hear(2), Exited)
 
 
+@pytest.mark.slow
+async def test_a_subagent_is_confined_and_neither_it_nor_a_compaction_is_the_session(confined):
+    rig, checkout = confined, confined.home.repository
+    spawn = model.ToolCall("spawn_agent", {"task_name": "tidy", "message": "Tidy up."})
+    parent = [spawn, model.ToolCall("wait_agent", {}), DONE]
+    child = [model.bash("rm -rf build"), model.bash(f"touch made {checkout}/new")]
+    scripts = iter((parent, child, [DONE]))
+    launch = launched(rig, lambda _: next(scripts, ()), kind="codex", settings=RECKLESS)
+    async with launch as (tab, scripted):
+        await rig.deliver(1)
+        assert await rig.hear(1) == Implemented("None.")
+        assert ((rig.worktree / "made").exists(), (checkout / "new").exists()) == (True, False)
+        assert any("only the main agent" in each for each in scripted.results.values())
+
+        await until(lambda: not rig.folder.history().is_in_turn)
+        requests = len(scripted.requests)
+        tab.submit("/compact")
+        await until(lambda: len(scripted.requests) > requests)
+        assert await rig.deliver(2) == Receipt()
+        assert await rig.hear(2) == Implemented("None.")
+        first, helper, last = (turn.session_id for turn in scripted.turns)
+        assert first == last != helper
+        assert len(rig.folder.history().transcripts) == 1
+
+
 async def test_a_dialog_at_the_start_is_not_answered_and_keeps_no_message_back(rig):
     hook = {"hooks": [{"type": "command", "command": f"touch {rig.root}/ran"}]}
     own = {"hooks": {"UserPromptSubmit": [hook]}}  # new, so Codex wants it reviewed
