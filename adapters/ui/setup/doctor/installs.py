@@ -12,7 +12,6 @@ from adapters.project.settings import Settings
 from adapters.support.check_results import CheckResult, failure
 from adapters.support.git_process import peek
 from adapters.ui.setup.projects.effects import Call, Effects, effects_of
-from adapters.ui.setup.projects.finding import find_projects
 from adapters.ui.setup.projects.shell_text import values_of
 from adapters.ui.setup.projects.tree import Tree
 
@@ -43,9 +42,9 @@ async def check_installs(home: Home, settings: Settings) -> list[CheckResult]:
 
 def shared_install(commands: Sequence[str], tree: Tree) -> str:
     """The first command that installs the project before any has made an environment."""
-    projects, may_have_one = find_projects(tree), False
+    may_have_one = False
     for command in commands:
-        effects = effects_of(command, "", tree, projects)
+        effects = effects_of(command, "", tree, ())
         if _makes_an_environment(effects):
             return ""
         may_have_one |= effects.unknown > 0  # a script of the project's own may have made it
