@@ -28,6 +28,7 @@ from runtime import (
     Done,
     Message,
     Step,
+    Trouble,
     actor,
 )
 
@@ -157,6 +158,8 @@ class Quota(Actor):
             case Due(kind):
                 if not self.accounts[kind].question:
                     self._let_one_go_on(kind, ctx)
+            case ReadReserve() if isinstance(outcome, Trouble) and self.config == Config():
+                pass  # the roles' kinds are unknown, and each later reading tries again
             case _:
                 if isinstance(outcome, Configured):
                     self.config = outcome.config

@@ -37,6 +37,10 @@ def keep(session: str, lines: tuple[str, ...], ctx: Context) -> None:
     ctx.write(RECAPS).put(role, replace(recap, heard=(*recap.heard, *lines)[-LINES_KEPT:]))
 
 
+def heard_by(session: str, ctx: Context) -> tuple[str, ...]:
+    return (ctx.read(RECAPS).get(names.role_of(session)) or Recap()).heard
+
+
 def pass_on(session: str, ctx: Context) -> None:
     """The session is gone, so the next one has missed all of it."""
     role = names.role_of(session)

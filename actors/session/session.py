@@ -486,9 +486,12 @@ class Session(Procedure):
     def _follow_handoff(self, outcome: HandoffOutcome, ctx: Context) -> None:
         match outcome:
             case Replaced(seat=seat):
+                heard = recap.heard_by(seat.name, ctx)  # as it took over, so it is in no file
                 self._forget_session(ctx)
                 self.seat = seat
                 self.tenure.note_successor(outcome, ctx)
+                if heard and not outcome.error:
+                    recap.keep(seat.name, heard, ctx)
             case Stayed(exited=True):
                 self._forget_session(ctx)
             case Stayed():

@@ -312,6 +312,22 @@ def test_a_fresh_session_gets_the_notes_before_a_question_and_later_the_open_ste
     assert (resumed(t), len(t.seen(Deliver, instruction=Implement))) == ([False, False], 2)
 
 
+def test_an_answer_given_during_a_take_over_outlasts_a_rest(t):
+    t.configure(approval={"every_change": True})
+    t.ticket(1)
+    t.session(AGENT, "instruction.take-over", asks(FLAG))
+    t.begin()
+    t.reaches(1, "executing")
+    t.user.hand_off(AGENT)
+    t.answer(FLAG, "Drop it")
+    t.question(CHANGE)
+    t.outside.fill_context(AGENT, 20)
+    t.passes("1h")
+
+    t.user.ask(1, "Which flag?")
+    assert DROPPED in t.seen(Deliver, instruction=Notice)[0].instruction.lines
+
+
 def test_a_dialog_lets_no_words_of_the_user_overtake_a_fresh_sessions_notes(t):
     rests_in_mid_step(t, context=20)
     t.happens("assistant", Hinders(AGENT, "opening"))

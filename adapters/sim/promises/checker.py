@@ -40,7 +40,7 @@ class Promises:
         reviews = Reviews(watch)
         LandingPromises(watch, self.violations, consent, reviews)
         VoicePromises(watch, self.violations)
-        OrderPromises(watch, self.violations)
+        OrderPromises(watch, self.violations, consent)
         WorkKeptPromise(watch, self.violations, consent)
         NoWastePromise(watch, self.violations, reviews)
         demands, chats = TaskDemands(watch), Chats(watch)

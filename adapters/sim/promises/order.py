@@ -2,9 +2,11 @@
 
 from collections.abc import Callable, Iterable
 
+from actors.base.names import ticket_id
 from actors.board.stages import Stage
 from actors.board.task import TASKS, Task
 from actors.ports.issues import Issues
+from adapters.sim.promises.consent import Consent
 from adapters.sim.promises.violations import Violations
 from adapters.sim.twins.history import TRUNK, Commit
 from adapters.sim.twins.tracker import ISSUES, REPAIRS, WRITTEN
@@ -13,7 +15,8 @@ from runtime.state import Envelope
 
 
 class OrderPromises:
-    def __init__(self, watch: Observer, violations: Violations) -> None:
+    def __init__(self, watch: Observer, violations: Violations, consent: Consent) -> None:
+        self._consent = consent
         self._watch = watch
         self._require = violations.require
         self._blockers: dict[int, set[int]] = {}  # as the tracker last gave them
@@ -53,7 +56,11 @@ class OrderPromises:
 
     def _is_outstanding(self, number: int) -> bool:
         issue = self._watch.read(ISSUES).get(str(number))
-        return number not in self._have_landed and (issue is None or issue.state == "open")
+        task = self._watch.read(TASKS).get(ticket_id(number))
+        # Its issue stays open where only a maintainer may close it.
+        needs_no_change = task and task.is_done and self._consent.given("close", task.id)
+        is_open = issue is None or issue.state == "open"
+        return is_open and not (number in self._have_landed or needs_no_change)
 
     def _blocks_in_turn(self, earlier: int, number: int) -> bool:
         """Where the tracker itself holds a cycle, one of its tickets has to go first."""
