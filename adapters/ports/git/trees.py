@@ -6,7 +6,7 @@ and report success. This one gives the same answer in every clone.
 
 import os
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
@@ -93,6 +93,12 @@ async def merge(
             conflicts.add(path)
     clean = {path: entry for path, entry in wanted.items() if path not in conflicts}
     return Merged(await _write(git, ours, clean), tuple(sorted(conflicts)), bool(both))
+
+
+async def take(git: Git, ours: str, theirs: str, paths: Container[str]) -> str:
+    """The tree of `ours`, with these paths as `theirs` has them."""
+    edits = await _edits(git, ours, theirs)
+    return await _write(git, ours, {path: edits[path].new for path in edits if path in paths})
 
 
 async def _edits(git: Git, old: str, new: str) -> dict[str, _Edit]:

@@ -8,7 +8,18 @@ import attrs
 
 from actors.base.output import as_output
 from actors.ports.repo import Branch, Conflict, Revert, Update
-from adapters.ports.git import artifacts, changes, checkout, commits, copies, dropped, joins, trees
+from adapters.ports.git import (
+    artifacts,
+    before_rebase,
+    changes,
+    checkout,
+    commits,
+    copies,
+    dropped,
+    joins,
+    placeholders,
+    trees,
+)
 from adapters.ports.git.command import Git
 from adapters.ports.git.messages import DoubtError, RefusedError
 from adapters.ports.git.replay import Line
@@ -20,12 +31,16 @@ async def update(tree: Worktree, request: Update) -> Branch | Conflict:
     base, tip = await tree.git.commit(request.base), await tree.project.tip()
     if unresolved := await checkout.unmerged(tree.git):
         return Conflict(tip, tuple(map(shown, unresolved)))
-    head = moved = await tree.head()
-    line = await _own_line(tree, base, head, tip)
+    head = await tree.head()
+    own = moved = await before_rebase.without_commit(tree.git, head)
+    line = await _own_line(tree, base, own, tip)
     # Commits that land as they are must not bring a merge along.
     if not await line.sits_on(tip) or (request.by_commit and not await line.is_straight()):
         replayed = await line.replay(tip, request.join)
         if replayed.conflicts:
+            ready = await before_rebase.add_commit(tree, base, own, tip)
+            if not await trees.are_same(tree.git, head, ready):
+                await _switch(tree, head, ready)
             return Conflict(tip, tuple(map(shown, replayed.conflicts)))
         moved = replayed.commit
     await _move(tree, head, moved, tip)
@@ -88,6 +103,7 @@ async def _switch(tree: Worktree, old: str, new: str) -> None:
     """Uncommitted work comes along."""
     untracked = (await checkout.status(tree.git)).untracked
     changed = await checkout.changed(tree.git, old, new)
+    placeholders.make_way(tree.folder, changed)
     for path in {*untracked} & {*changed}:
         if artifacts.is_disposable(tree, path):
             (tree.folder / path).unlink()

@@ -219,3 +219,31 @@ async def test_a_revert_takes_its_intact_lines_out_of_a_joined_file(local, later
     assert (outcome == conflict) == (left is None)
     assert inside(branch, "b.txt").read_text() == f"b\n{left or later}"
     assert await local(revert) == outcome
+
+
+async def test_a_sessions_rebase_need_not_write_what_a_sandbox_guards(local):
+    branch = await local.work(1, {"b.txt": "ours\n", ".claude/mine.md": "ours\n"})
+    inside(branch, ".idea").touch(0o444)  # as while a command runs
+    local.push({"b.txt": "theirs\n", "web/.vscode/a.json": "1\n", ".idea/a.xml": "1\n"})
+    assert (await local(port.Update(1, branch.base))).files == ("b.txt",)
+    tip = local.push({".idea/a.xml": "2\n"})
+    heads = set()
+    for _ in range(2):
+        assert await local(port.Update(1, branch.base)) == port.Conflict(tip, ("b.txt",))
+        heads.add(local.git(branch.worktree, "rev-parse", "HEAD"))
+    left = local.git(branch.worktree, "diff", "--name-only", tip).split()
+    assert (len(heads), left) == (1, [".claude/mine.md", "b.txt"])
+
+    local.git(branch.worktree, "rebase", "-Xtheirs", "--onto", tip, branch.base)
+    updated = await local(port.Update(1, branch.base))
+    assert (subjects(local, updated), list(updated.files)) == (["Ticket 1"], left)
+
+
+async def test_work_that_was_amended_into_the_commit_before_a_rebase_stays(local):
+    branch = await local.work(1, {"b.txt": "ours\n"})
+    local.push({"b.txt": "theirs\n", ".mcp.json": "{}\n"})
+    await local(port.Update(1, branch.base))
+    inside(branch, "a.txt").write_text("more\n")
+    local.git(branch.worktree, "commit", "--all", "--amend", "--no-edit")
+    await local(port.Update(1, branch.base))
+    assert local.git(branch.worktree, "show", "HEAD:a.txt") == "more"
