@@ -51,7 +51,9 @@ def build(reach: Reach, base: str, home: Home, own: Path, also: Sequence[Path] =
         "allowUnsandboxedCommands": False,
         "filesystem": {
             "disabled": False,
-            "allowWrite": [*map(str, (*reach.writable, own / SCRATCH, *also))],
+            "allowWrite": [
+                *map(str, (*reach.writable, *reach.writable_files, own / SCRATCH, *also))
+            ],
             "denyWrite": [*map(str, dict.fromkeys(shut))],
         },
         "network": {

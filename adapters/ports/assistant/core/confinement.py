@@ -55,9 +55,10 @@ class Reach:
     folder: Path  # where it works
     changes_work: bool  # whether it may write `folder`, and commit on its branch
     git: GitFolders | None  # None outside any repository
-    writable: tuple[Path, ...]  # package caches, and `confinement.writable`. They all exist
+    writable: tuple[Path, ...]  # package caches, and `confinement.writable`. Folders that exist
     network: tuple[str, ...]  # hosts
     sockets: bool
+    writable_files: tuple[Path, ...] = ()  # such as Cargo's locks. Not every sandbox can open one
 
 
 def reach_of(role: SessionRole, cwd: str | Path, home: Home, settings: Settings) -> Reach:
@@ -69,9 +70,10 @@ def reach_of(role: SessionRole, cwd: str | Path, home: Home, settings: Settings)
         folder,
         changes_work=role in WRITING_ROLES and folder != home.repository,
         git=_git_folders(folder),
-        writable=tuple(writable),
+        writable=tuple(path for path in writable if path.is_dir()),
         network=allowed.network,
         sockets=allowed.sockets,
+        writable_files=tuple(path for path in writable if not path.is_dir()),
     )
 
 
@@ -79,6 +81,7 @@ def scratch_variables(scratch: Path) -> dict[str, str]:
     """For a session that cannot write its folder: where common tools keep their notes instead."""
     pytest = shlex.join(("-o", f"cache_dir={scratch / 'pytest'}"))
     return {
+        "CARGO_TARGET_DIR": str(scratch / "cargo"),
         "COVERAGE_FILE": str(scratch / "coverage"),
         "HYPOTHESIS_STORAGE_DIRECTORY": str(scratch / "hypothesis"),
         "MYPY_CACHE_DIR": str(scratch / "mypy"),

@@ -22,6 +22,8 @@ def open_shop(rig, **allowed):
     rig.confinement = Confinement(**allowed)
     rig.env["PATH"] = f"{BIN}{os.pathsep}{rig.env['PATH']}"
     rig.env["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
+    (cargo := Path(rig.env["HOME"], ".cargo")).mkdir()
+    (cargo / ".package-cache").touch()  # a cache that is no folder
     repository = rig.home.repository
     for name, text in FILES.items():
         (repository / name).write_text(text)
