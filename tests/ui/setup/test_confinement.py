@@ -149,3 +149,9 @@ def test_an_administrators_setting_that_outranks_ours_means_no_sandbox(
 )
 def test_a_refusal_in_the_output_names_its_setting(output, setting):
     assert setting in what_to_allow(output)
+
+
+def test_the_whole_home_folder_is_never_what_to_allow(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    fix = what_to_allow(f"mkdir: cannot create '{tmp_path}/.tool/a': Read-only file system")
+    assert fix.endswith(f'writable = ["{tmp_path}/.tool"]. First make {tmp_path}/.tool')

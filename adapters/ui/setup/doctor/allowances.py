@@ -4,6 +4,7 @@ import json
 import re
 from pathlib import Path
 
+from adapters.ports.git.messages import listed
 from adapters.project.home import CONFIG_NAME
 
 _HOST = re.compile(r"deny network-outbound ([\w.-]+):\d+|resolve host:? '?([\w.-]*\w)")
@@ -29,7 +30,9 @@ def what_to_allow(output: str) -> str:
     if folders:
         settings.append(f"writable = {json.dumps(folders, ensure_ascii=False)}")
     if settings:
-        return f"under [confinement] in {CONFIG_NAME}, add {' and '.join(settings)}"
+        fix = f"under [confinement] in {CONFIG_NAME}, add {' and '.join(settings)}"
+        missing = [folder for folder in folders if not Path(folder).exists()]
+        return f"{fix}. First make {listed(missing)}" if missing else fix
     if _SERVICE.search(output):
         return (
             "a confined command may not reach this machine's own ports. Have the command start its "
@@ -43,5 +46,10 @@ def what_to_allow(output: str) -> str:
 
 
 def _folder_of(path: str) -> str:
-    """A sandbox can open only what exists."""
-    return str(next(each for each in (Path(path), *Path(path).parents) if each.is_dir()))
+    """A sandbox can open only what exists. All of the home folder would be too much."""
+    below = Path(path)
+    for each in (below, *below.parents):
+        if each.is_dir():
+            return str(below if Path.home().is_relative_to(each) else each)
+        below = each
+    return path
