@@ -74,9 +74,7 @@ def test_a_ticket_is_advised_corrected_handed_off_and_approved_in_the_operators_
 
     (site.root / "plan.toml").write_text(PLAN)
     checkout.huntaway("run", site.root / "plan.toml", "--yes")
-    soon(lambda: asked("is ready: Plan 2"))
-    assert RULING in script.plans[1]
-    assert "From the user" not in script.plans[1]
+    soon(lambda: asked("is ready: Plan 1"))  # a ruling needs no new plan
 
     for count, session in enumerate(("1", "operator-m1"), 1):
         checkout.huntaway("hand-off", session)
@@ -87,7 +85,10 @@ def test_a_ticket_is_advised_corrected_handed_off_and_approved_in_the_operators_
     soon(lambda: len(tabs("operator-m1")) == len(tabs("agent-m1-1")) == 1)
 
     checkout.huntaway("correct", "1", CORRECTION)
-    question = soon(lambda: asked("is ready: Plan 3"))
+    question = soon(lambda: asked("is ready: Plan 2"))
+    ruled = [line for line in script.plans[1].splitlines() if RULING in line]
+    assert ruled
+    assert "From the user" not in "".join(ruled)
     (pane,) = (p for p in herdr.call("pane.list")["panes"] if p["tab_id"] in tabs("operator-m1"))
     herdr.call(
         "pane.send_input", {"pane_id": pane["pane_id"], "text": "Approve it", "keys": ["enter"]}
