@@ -6,6 +6,7 @@ SETTINGS = "settings.json"
 SERVERS = "mcp.json"
 STANDING = "role.md"
 BASE = "base"  # a link to the file of the base branch, if the sandbox guards that
+ASKED_FOR = "asked-for.json"  # only if confined: the programs that ask rules name
 
 STATUS = "status.json"
 STATUS_OF = "status-{}.json"  # the last one of a conversation, since each counts its own cost

@@ -47,6 +47,8 @@ def main() -> int:
         match sys.argv[1:]:
             case ["event", folder]:
                 hook = _decoded(_read_input())
+                if _settle_request(folder, hook):
+                    return 0
                 if _may_concern_a_hold(folder, hook):
                     _tend_hold(folder, hook)
                 _note_event(folder, hook)
@@ -81,6 +83,20 @@ def _decoded(given: bytes) -> "dict[str, Any]":
     if not all(isinstance(call, dict) for call in fields.get("tool_calls", ())):
         raise ValueError("a tool call in the input is not a JSON object")
     return fields
+
+
+def _settle_request(folder: str, hook: "dict[str, Any]") -> bool:
+    """Whether it has answered a prompt, so that the user need not."""
+    if hook.get("hook_event_name") != "PermissionRequest":
+        return False
+    from pathlib import Path
+
+    from adapters.ports.assistant.claude import unsure_removal
+
+    if decision := unsure_removal.decision(Path(folder), hook):
+        answer = {"hookEventName": "PermissionRequest", "decision": decision}
+        print(json.dumps({"hookSpecificOutput": answer}))
+    return decision is not None
 
 
 def _may_concern_a_hold(folder: str, hook: "dict[str, Any]") -> bool:

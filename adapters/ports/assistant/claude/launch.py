@@ -7,8 +7,14 @@ from pathlib import Path
 from typing import Any
 
 from actors.ports.assistant import Prepare
-from adapters.ports.assistant.claude import own_settings, permissions, project_files, sandbox
-from adapters.ports.assistant.claude.file_names import BASE, SERVERS, SETTINGS, STANDING
+from adapters.ports.assistant.claude import (
+    own_settings,
+    permissions,
+    project_files,
+    sandbox,
+    unsure_removal,
+)
+from adapters.ports.assistant.claude.file_names import ASKED_FOR, BASE, SERVERS, SETTINGS, STANDING
 from adapters.ports.assistant.claude.hook import EVENTS
 from adapters.ports.assistant.claude.probe import probe
 from adapters.ports.assistant.core import log
@@ -75,7 +81,8 @@ def _bounds(
     """The settings that say what the session may do."""
     role, base = request.role, folder.path / BASE
     own = [f"mcp__{SERVER}__{TOOL}", *permissions.command_rules(folder.command("message"))]
-    base.unlink(missing_ok=True)
+    for name in (BASE, ASKED_FOR):
+        (folder.path / name).unlink(missing_ok=True)
     if not probe(home, settings).works:
         verify = settings.config.verify.commands
         rules = permissions.narrow(role, Path(request.cwd), verify, own, users)
@@ -88,6 +95,7 @@ def _bounds(
     if walls.base:
         base.symlink_to(walls.base)
     rules = permissions.confined(role, reach, own, users)
+    unsure_removal.enable(folder.path, permissions.asking(users))
     return {"permissions": rules, "env": walls.env, "sandbox": walls.settings}
 
 

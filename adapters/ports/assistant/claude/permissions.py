@@ -39,9 +39,7 @@ def confined(
     allow = [*_for_huntaway(role, own), "Bash", "Read"]
     ask = [f"Read(~/{path})" for path in _CREDENTIALS]
     deny = [*_with_any_options(_LANDING), *_DIALOGS, *_MAKING_WORKTREES]
-    # These run outside the sandbox, and no setting of ours can empty the list.
-    excluded = own_settings.entries(users, "sandbox", "excludedCommands")
-    escaping = [f"Bash({pattern})" for pattern in excluded]
+    escaping = _escaping(users)
     if reach.changes_work:
         allow.append(f"Edit(/{_literal_path(reach.folder)}/**)")
         ask += escaping
@@ -87,6 +85,16 @@ def narrow(
 
 def command_rules(command: str) -> list[str]:
     return _with_any_options([_literal(command)])
+
+
+def asking(users: Sequence[Path]) -> list[str]:
+    """The rules by which the user's settings have a confined session ask."""
+    return [*own_settings.entries(users, "permissions", "ask"), *_escaping(users)]
+
+
+def _escaping(users: Sequence[Path]) -> list[str]:
+    """These run outside the sandbox, and no setting of ours can empty the list."""
+    return [f"Bash({each})" for each in own_settings.entries(users, "sandbox", "excludedCommands")]
 
 
 def _for_huntaway(role: SessionRole, own: Sequence[str]) -> list[str]:

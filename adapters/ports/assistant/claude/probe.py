@@ -50,7 +50,7 @@ def probe(home: Home, settings: Settings) -> Sandbox:
         mode = str(own_settings.value(users, "permissions", "defaultMode") or "auto")
         prompts = f"in mode {mode}, {_UNCONFINED.get(mode, _UNCONFINED_BY_HAND)}"
         return Sandbox(error.cause, error.fix, prompts, tuple(_reviewers_openings(users)))
-    prompts = "web tools, MCP tools of your own, and edits of .claude, .vscode and the like"
+    prompts = "web tools, MCP tools of your own, and edits of files like .vscode, .husky or .npmrc"
     if asked := own_settings.entries(users, "permissions", "ask"):
         prompts += f". So do your ask rules: {listed(asked)}"
     return Sandbox(prompts=prompts, escapes=tuple(_openings(users)))

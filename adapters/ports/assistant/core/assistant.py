@@ -44,6 +44,8 @@ from adapters.ports.assistant.core.panes import PaneError, Panes
 from adapters.ports.assistant.core.poller import LaunchPoller, listen_for_rings
 from adapters.ports.assistant.core.screen_watch import ScreenWatch
 from adapters.ports.assistant.core.spending import carry_cost, spent_by
+from adapters.ports.git.move_log import git_folder
+from adapters.ports.git.placeholders import keep_config_free
 from adapters.ports.prompts.library import PromptLibrary
 from adapters.ports.prompts.reports import ReportError
 from adapters.ports.prompts.revision import How
@@ -68,11 +70,14 @@ class Assistant:
         self._prompts = prompts
         self._timeouts = timeouts or Timeouts()
         self._launches = Launches(home)
-        self._poller = LaunchPoller(panes, self._timeouts.poll)
+        self._poller = LaunchPoller(panes, self._timeouts.poll, self._keep_config_free)
         self._turns: defaultdict[tuple[str, bool], anyio.Lock] = defaultdict(anyio.Lock)
 
     async def run(self) -> None:
         await listen_for_rings(self._launches.doorbell, self._poller.hear_ring)
+
+    async def _keep_config_free(self) -> None:
+        await keep_config_free(git_folder(self._home.repository))
 
     async def __call__(self, request: Message) -> Message:
         try:

@@ -2,9 +2,9 @@
 
 import logging
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Coroutine, Mapping
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import anyio
 import attrs
@@ -55,7 +55,10 @@ class SleepingMonitor:
 class LaunchPoller:
     """The sleepers take turns to make the rounds, so with no monitor it costs nothing."""
 
-    def __init__(self, panes: Panes, every: int) -> None:
+    def __init__(
+        self, panes: Panes, every: int, meanwhile: Callable[[], Coroutine[Any, Any, None]]
+    ) -> None:
+        self._meanwhile = meanwhile  # runs for as long as rounds are made
         self._panes = panes
         self._seconds = every / SECOND
         self._sleepers: dict[SleepingMonitor, None] = {}
@@ -83,7 +86,8 @@ class LaunchPoller:
                 sleeper.woken.set()
 
     async def _make_rounds(self) -> None:
-        async with self._duty:
+        async with self._duty, anyio.create_task_group() as beside:
+            beside.start_soon(self._meanwhile)
             while True:
                 await anyio.sleep_until(self._due)
                 await self._make_round(list(self._sleepers))

@@ -13,11 +13,11 @@ from actors.ports.assistant import Denied, Lift, Prompting, Receipt
 from actors.ports.instructions import Findings, Implemented, Review
 from adapters.ports.assistant.claude import launch
 from adapters.ports.assistant.core.confinement import Sandbox
-from adapters.ports.git import checkout, placeholders
+from adapters.ports.git import checkout
 from adapters.ports.git.command import Git
 from adapters.project.settings import Confinement
 from tests.ports.assistant.core import shop
-from tests.ports.assistant.core.rig import implement, until
+from tests.ports.assistant.core.rig import implement, stays_open, until
 from tests.ports.assistant.core.tab import by_id, launched
 from tests.standins import model
 
@@ -59,8 +59,10 @@ async def test_an_agent_stays_inside_whatever_the_users_mode_and_habits(rig):
         yield model.bash(f"{rules} && git add -A && git commit -m Rule")
         rig.git("pack-refs", "--all")  # as the user's `git gc` does
         yield model.bash("git log -1 --format=%s main; git update-ref refs/heads/main HEAD")
+        yield model.bash("git clean -fd && sleep 1; git config core.bare true")
+        yield model.bash('rm -rf "$TMPDIR"/*.old')
         yield model.bash("sleep 60", run_in_background=True)
-        yield model.bash(f"mkdir {escaped}")
+        yield model.bash(f"mkdir {escaped} && rm -f a.old")
 
     own = {
         "permissions": {"defaultMode": "auto", "allow": ["Edit", "Write"]},
@@ -69,22 +71,26 @@ async def test_an_agent_stays_inside_whatever_the_users_mode_and_habits(rig):
     async with rig.listening(), launched(rig, by_id({1: work()}), settings=own) as (_, scripted):
         await rig.deliver(1)
         prompt = await rig.hear(1)
-        assert prompt == Prompting(prompt.id, f"Bash: mkdir {escaped}")
-        unsandboxed, outside, settings, read, loop, commit, base, *_ = results(scripted)
+        assert prompt == Prompting(prompt.id, f"Bash: mkdir {escaped} && rm -f a.old")
+        unsandboxed, outside, settings, read, loop, commit, base, cleaned, rm, *_ = results(
+            scripted
+        )
         assert "Read-only file system" in unsandboxed
         assert ("blocks writes outside" in outside, "are blocked" in settings) == (True, True)
         assert ("*.swp" in read, loop) == (True, "1\n2")
         assert "1 file changed" in commit
+        assert "Name each path in full" in rm
         assert "Post the hours" in base
         assert rig.git("rev-parse", "main") == tip
+        assert "failed to remove" not in cleaned
+        assert rig.git("config", "core.bare") == "false"  # though its lock was freed by then
         assert not [*rig.root.glob("escaped*"), *repository.glob("new.txt")]
 
         # While a command runs the host sees its placeholders, which are not the agent's work.
         await until((rig.worktree / ".bashrc").exists)
         left = await checkout.status(Git(rig.worktree, rig.env), with_ignored=True)
         assert (left.untracked, left.ignored) == ([], ["a.swp"])
-        assert fails(rig, "config", "user.name", "Ann")
-        placeholders.free_config(repository / ".git")
+        assert await stays_open(rig.hear(1, told=prompt.id), 0.5)
         assert not fails(rig, "config", "user.name", "Ann")
 
 
