@@ -183,7 +183,8 @@ class InitialPlanning(Procedure):
             self.voice.ask_or_escalate(ctx, write, "save the drafts", then=Save())
 
     def _seek_approval(self, path: str, ctx: Context) -> None:
-        lines = [f"The planner has drafted {len(self.drafts)} issues:"]
+        count = len(self.drafts)
+        lines = [f"The planner has drafted {count} issue{'s' * (count != 1)}:"]
         for number, draft in enumerate(self.drafts, 1):
             like = self.duplicates.get(number)
             remark = f" (looks like {names.ticket_id(like)})" if like else ""

@@ -39,6 +39,7 @@ class TurnEnded(Message, tag="assistant.turn-ended"):
     """The session has read everything, is idle, and has not reported."""
 
     was_told_to: bool = False  # perhaps, since its last step or a question had that turn too
+    error: str = ""  # marked as output, if the turn has failed in a way that no wait would mend
 
 
 class Exited(Message, tag="assistant.exited"):

@@ -75,7 +75,8 @@ class Lost(Message, tag="errand.lost"):
     why: str
     exited: bool = False
     instead: str = ""  # the kind to go on with, if a usage limit is why
-    screen: str = ""  # as in `Exited`
+    screen: str = ""  # marked as output, if it tells why
+    erred: bool = False
 
 
 class AwaitReceipt(Step, tag="errand.await-receipt"):
@@ -296,6 +297,8 @@ class RunInstruction(Procedure):
                 self._ask_about_long_turn(since, ctx)  # it reads its mail, so it is alive
             case AskAboutLongTurn(since), Decided("wait"):
                 self._listen_anew(since, ctx)
+            case Listen(), TurnEnded(error=error) if error:
+                self._end(Lost("had its turns end on an error", screen=error, erred=True), ctx)
             case Listen() | AskAboutLongTurn(), _:
                 self._end(Lost(f"gave no report after {self.reminders} reminders"), ctx)
 

@@ -441,8 +441,11 @@ class Session(Procedure):
         ctx.rule("ticket.silent")
         if lost.exited:
             self._forget_session(ctx)
-        if self.replacements >= configured.config.limits.replacements:
-            error = f"{self.seat.name} {lost.why}, after {self.replacements} replacements"
+        limit = configured.config.limits.replacements
+        # One fresh session tells whether an error lay in the conversation.
+        if self.replacements >= (min(limit, 1) if lost.erred else limit):
+            spent = f"{self.replacements} replacement{'s' * (self.replacements != 1)}"
+            error = f"{self.seat.name} {lost.why}, after {spent}"
             shown = f". Its tab shows:\n{lost.screen}\n" if lost.screen else ""
             self._answer(Failed(error + shown, LOST), ctx)
             return

@@ -6,7 +6,7 @@ import pytest
 
 from actors.base.output import without_output
 from actors.base.words import AbortTicket, Ask, Recommend
-from actors.ports.assistant import Deliver, Exited, TryAgain, TurnEnded
+from actors.ports.assistant import AwaitReport, Deliver, Exited, TryAgain, TurnEnded
 from actors.ports.inquiry import Inquiry
 from actors.ports.instructions import Implement, Remind
 from actors.ports.terminal import StartAgent
@@ -216,6 +216,15 @@ def test_a_session_that_has_stopped_reading_is_told_of_and_replaced_unless_the_u
     t.reaches(1, "finished")
     assert len(t.seen(StartAgent, name="agent-m1-1")) == 2
     assert not asked(t)
+
+
+def test_an_error_that_ends_each_turn_is_named_as_the_cause(t):
+    tickets(t, 1, reminders=2, replacements=2)
+    t.fault(AwaitReport, TurnEnded(error="╎ There is no such model"), times=9)
+    t.begin()
+
+    assert "There is no such model" in t.question("end on an error").event
+    assert len(t.seen(StartAgent)) == 2
 
 
 def test_a_program_that_exits_before_it_reads_anything_is_told_of_with_its_screen(t):

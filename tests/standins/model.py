@@ -92,6 +92,10 @@ def overloaded():
     return Refusal(529, "overloaded_error", "Overloaded")
 
 
+def unknown_model():
+    return Refusal(404, "not_found_error", "There is no such model")
+
+
 def no_credits():
     return Refusal(400, "invalid_request_error", "Your credit balance is too low")
 

@@ -133,7 +133,8 @@ def _from_hooks(monitor: LaunchMonitor, seen: Observation) -> Message | None:
         return trouble
     is_held = history.is_users_turn or _may_wake(monitor, seen, stopped) or seen.pane == "blocked"
     was_told_to = bool(history.last_read and history.last_read.shares_its_turn)
-    return None if is_held else TurnEnded(was_told_to)
+    error = Screen.of(stopped.text or stopped.error).quoted
+    return None if is_held else TurnEnded(was_told_to, error)
 
 
 def _may_wake(monitor: LaunchMonitor, seen: Observation, stopped: Stopped) -> bool:

@@ -17,7 +17,8 @@ DONE = model.report(kind="implemented", decisions="None.")
 
 
 async def test_a_lost_login_and_an_outage_are_named_and_the_same_session_goes_on(rig):
-    script = by_id({1: [model.expired_login()], 2: [model.overloaded()], 3: [DONE]})
+    refusals = {1: [model.expired_login()], 2: [model.overloaded()], 3: [model.unknown_model()] * 3}
+    script = by_id(refusals | {4: [DONE]})
     async with rig.listening(), launched(rig, script):
         assert await rig.deliver(1) == Receipt()
         login = await rig.hear(1)
@@ -29,6 +30,9 @@ async def test_a_lost_login_and_an_outage_are_named_and_the_same_session_goes_on
         assert "529" not in without_output(outage.text)
 
         assert await rig.deliver(3, Remind()) == Receipt()
+        assert "model" in (await rig.hear(1)).error
+
+        assert await rig.deliver(4, Remind()) == Receipt()
         assert await rig.hear(1) == Implemented("None.")
 
 
