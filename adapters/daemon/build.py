@@ -18,9 +18,30 @@ class OtherBuildError(SetupError):
         super().__init__(cause, "`huntaway down`, then `huntaway run`")
 
 
-def record() -> bytes:
-    """What a daemon leaves in `Layout.build`, before it answers anyone."""
-    return f"{os.getpid()} {_install()} {_digest()}\n".encode()
+class UpgradedError(SetupError):
+    def __init__(self) -> None:
+        cause = "huntaway was upgraded or removed while it ran"
+        super().__init__(cause, "`huntaway run` goes on where it stopped")
+
+
+class Running:
+    """The code that this process started with. It imports late, so it must not outlive that."""
+
+    def __init__(self) -> None:
+        self._install, self._digest = _install(), _digest()
+        self.is_replaced = False
+
+    def record(self) -> bytes:
+        """What a daemon leaves in `Layout.build`, before it answers anyone."""
+        return f"{os.getpid()} {self._install} {self._digest}\n".encode()
+
+    def is_installed(self) -> bool:
+        try:
+            if not self.is_replaced and (install := _install()) != self._install:
+                self._install, self.is_replaced = install, _digest() != self._digest
+        except FileNotFoundError:
+            self.is_replaced = True
+        return not self.is_replaced
 
 
 def differs(home: Home, *, quickly: bool = False) -> bool:

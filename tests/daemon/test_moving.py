@@ -14,7 +14,8 @@ def test_it_follows_a_move_and_stops_once_the_repository_is_gone():
         bench.repository = old.rename(old.with_name("moved"))
         subprocess.run(["git", "init", "-q", old], env=bench.env, check=True)
         until(lambda: f"starts for {bench.repository}" in bench.layout.log.read_text())
-        until(lambda: bench.layout.socket.exists() and bench.stages() == ["finished"])
+        until(lambda: bench.json("status")["running"])
+        until(lambda: bench.stages() == ["finished"])
         assert (bench.json("status")["running"], bench.pid) == (True, pid)
 
         shutil.rmtree(bench.repository / ".git")

@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from tests.checkout import ROOT
-from tests.daemon.bench import bench_of, plan_of
+from tests.daemon.bench import bench_of, plan_of, until
 
 FIX = "Fix: `huntaway down`, then `huntaway run`"
 
@@ -40,6 +40,28 @@ def test_another_install_of_the_same_code_is_the_same_build(bench):
 
     assert bench.json("status")["problem"] == ""
     assert "running already" in bench("run")
+
+
+@pytest.mark.slow
+def test_a_daemon_stops_when_its_code_is_replaced_and_the_next_goes_on(tmp_path):
+    for package in ("actors", "adapters", "runtime"):
+        shutil.copytree(ROOT / package, tmp_path / package)
+    marker = tmp_path / "adapters/daemon/build.py"
+    with bench_of(plan_of('title = "One"', settings="[approval]\nevery_plan = true")) as bench:
+        as_installed = bench.script.read_text()
+        first = f"sys.path.insert(0, {str(tmp_path)!r})\nfrom tests"
+        bench.script.write_text(as_installed.replace("from tests", first))
+        bench.start()
+
+        marker.touch()  # as a link or a backup may do
+        [question] = until(lambda: bench.json("inbox")["questions"])
+        bench("answer", question["id"], "a")
+        marker.write_text(f"{marker.read_text()}# newer\n")
+        until(lambda: "huntaway was upgraded" in bench("status"))
+
+        bench.script.write_text(as_installed)
+        bench("run")
+        until(lambda: "#1 lands" in bench("log"))
 
 
 def test_the_guard_outlives_its_file(tmp_path):

@@ -8,17 +8,11 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-import anyio
-
 from adapters.ports.herdr.claims import PaneClaims
 from adapters.ports.plan_tracker.port import PlanTracker
 from adapters.project import ownership
 from adapters.project.home import Home
 from adapters.support.errors import SetupError
-from runtime import Message
-from runtime.live import Port
-
-POLL_SECONDS = 0.5
 
 
 def settle(home: Home) -> None:
@@ -39,21 +33,6 @@ class Whereabouts:
         self._identity = ownership.identity_of(home.repository)
         self.has_left = False
 
-    async def await_leaving(self) -> None:
-        while self._is_in_place():  # noqa: ASYNC110 (no event tells of it on every system)
-            await anyio.sleep(POLL_SECONDS)
-
-    def guard(self, port: Port) -> Port:
-        async def serve(request: Message) -> Message:
-            if self._is_in_place():
-                reply = await port(request)
-                if self._is_in_place():
-                    return reply
-            await anyio.sleep_forever()  # until the daemon stops, with the request still open
-            raise AssertionError
-
-        return serve
-
     def new_home(self) -> Home:
         with suppress(FileNotFoundError):
             if ownership.identity_of(folder := Path.cwd()) == self._identity:
@@ -61,6 +40,6 @@ class Whereabouts:
         cause = f"the repository is gone from {self._home.repository}"
         raise SetupError(cause, "`huntaway run` in its new place goes on where it stopped")
 
-    def _is_in_place(self) -> bool:
+    def is_in_place(self) -> bool:
         self.has_left |= ownership.identity_of(self._home.repository) != self._identity
         return not self.has_left

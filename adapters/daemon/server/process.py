@@ -20,6 +20,7 @@ from adapters.daemon.lock import locked
 from adapters.daemon.server import id_ranges, moving, ports
 from adapters.daemon.server.captions import keep_captions
 from adapters.daemon.server.event_log import EventLog
+from adapters.daemon.server.footing import Footing
 from adapters.daemon.server.keep_awake import keep_awake, work_runs
 from adapters.daemon.server.ports import OptionalTerminal
 from adapters.daemon.server.service import Service, now
@@ -50,10 +51,11 @@ def serve(home: Home, on_ready: Callable[[], None]) -> None:
             was_killed = layout.pid.exists()
             exit_reason.reserve(home)
             write_atomically(layout.pid, f"{os.getpid()}\n".encode())
-            write_atomically(layout.build, build.record())
+            code = build.Running()
+            write_atomically(layout.build, code.record())
             _open_log(layout)
             raise_limit()
-            while moved := _serve_in_place(home, on_ready, was_killed=was_killed):
+            while moved := _serve_in_place(home, code, on_ready, was_killed=was_killed):
                 home, was_killed = moved, False
             logger.info("stopped")
         except Exception as error:
@@ -66,21 +68,24 @@ def serve(home: Home, on_ready: Callable[[], None]) -> None:
             layout.pid.unlink(missing_ok=True)
 
 
-def _serve_in_place(home: Home, on_ready: Callable[[], None], *, was_killed: bool) -> Home | None:
+def _serve_in_place(
+    home: Home, code: build.Running, on_ready: Callable[[], None], *, was_killed: bool
+) -> Home | None:
     """Gives the new home, if it ends because the repository has moved."""
     logger.info("huntaway %s starts for %s", storage.release(), home.repository)
     moving.settle(home)
     place = moving.Whereabouts(home)
+    footing = Footing(lambda: place.is_in_place() and code.is_installed())
     with storage.open_to_write(home) as store:
         store.verify(past=was_killed)
         id_ranges.note_opening(Layout(home), store)
-        anyio.run(_run, home, place, store, on_ready, backend="trio")
+        anyio.run(_run, home, footing, store, on_ready, backend="trio")
+    if code.is_replaced:
+        raise build.UpgradedError
     return place.new_home() if place.has_left else None
 
 
-async def _run(
-    home: Home, place: moving.Whereabouts, store: Store, on_ready: Callable[[], None]
-) -> None:
+async def _run(home: Home, footing: Footing, store: Store, on_ready: Callable[[], None]) -> None:
     tracker = tracker_choice.current(home)
     actors = roots(tracker.web_address(home) if tracker else "")
     stop = anyio.Event()
@@ -101,8 +106,8 @@ async def _run(
             await anext(signals)
             stop.set()
 
-        async def stop_on_a_move() -> None:
-            await place.await_leaving()
+        async def stop_on_a_shift() -> None:
+            await footing.await_loss()
             stop.set()
 
         async with (
@@ -110,7 +115,7 @@ async def _run(
             run_live(
                 store,
                 actors,
-                with_herdr_optional({name: place.guard(p) for name, p in outside.by_name.items()}),
+                with_herdr_optional({n: footing.guard(p) for n, p in outside.by_name.items()}),
                 supervisor=SUPERVISOR,
                 observer=observe,
                 wall_clock=time.time,
@@ -122,7 +127,7 @@ async def _run(
             service = Service(live, outside, chronicle, stop)
             async with listening(Layout(home).socket, service), anyio.create_task_group() as tasks:
                 tasks.start_soon(stop_on_signal)
-                tasks.start_soon(stop_on_a_move)
+                tasks.start_soon(stop_on_a_shift)
                 tasks.start_soon(
                     keep_awake, lambda: _keeps_awake(outside.settings) and work_runs(live.state)
                 )
