@@ -7,6 +7,7 @@ plays a model which calls for the command.
 import json
 import re
 import shlex
+import shutil
 import tempfile
 import threading
 from collections.abc import Iterator, Mapping
@@ -48,9 +49,10 @@ async def run(
     home: Home,
     settings: Settings,
 ) -> process.Ran:
-    program = settings.setup.tools.claude
-    with tempfile.TemporaryDirectory(prefix="huntaway-") as name:
-        own = Path(await anyio.Path(name).resolve())
+    name = settings.setup.tools.claude
+    program = shutil.which(name) or name  # the worktree's PATH may lack it
+    with tempfile.TemporaryDirectory(prefix="huntaway-") as folder:
+        own = Path(await anyio.Path(folder).resolve())
         walls = sandbox.build(reach, settings.setup.repo.base, home, own)
         allowed = {"allow": ["Bash"], "defaultMode": "default"}
         save_json(own / "ours.json", {"sandbox": walls.settings, "permissions": allowed})
