@@ -139,6 +139,7 @@ class ScriptedModel:
         self.turns = []
         self.results = {}
         self.requests = []
+        self.key = ""  # of Codex's last request
         self._actions = {}
         self._fetched = set()
         self._reporters = {}  # the command of each session that has no report tool
@@ -247,6 +248,7 @@ class _Handler(BaseHTTPRequestHandler):
                 self._refuse(Refusal(404, "not_found_error", "Not found"))
 
     def _answer_codex(self, model, request):
+        model.key = self.headers.get("authorization", "").removeprefix("Bearer ")
         action = model.answer_codex(self.headers["thread-id"], request)
         if isinstance(action, Refusal):
             status, error, headers = responses.refusal_for(action)

@@ -12,11 +12,12 @@ PATIENT = '// @exec: {"yield_time_ms": 120000}\n'
 _PREAMBLE = re.compile(r"Script (completed|failed)\nWall time .*\nOutput:\n")
 
 
-def codex_environment(home, model, /, **config):
+def codex_environment(home, model, /, logs_in=False, **config):
     """Sets Codex up under `home`, and gives the variables that point it at `model`."""
     folder = home / "codex"
     (folder / "rules").mkdir(parents=True, exist_ok=True)
-    provider = {"name": "Scripted", "base_url": f"{model.url}/v1", "env_key": "SCRIPTED_KEY"}
+    provider = {"name": "Scripted", "base_url": f"{model.url}/v1"}
+    provider |= {"requires_openai_auth": True} if logs_in else {"env_key": "SCRIPTED_KEY"}
     retries = {"request_max_retries": 0, "stream_max_retries": 0}
     own = {
         "model_provider": "scripted",

@@ -3,13 +3,11 @@
 import os
 import re
 import shutil
-import tomllib
 from collections.abc import Iterator
-from pathlib import Path
-from typing import Any
 
 from adapters.ports.assistant.codex import sandbox
 from adapters.ports.assistant.codex.file_names import PROGRAM
+from adapters.ports.assistant.codex.own_files import users_config
 from adapters.ports.assistant.core.confinement import SWITCHED_OFF, Sandbox
 from adapters.ports.assistant.core.program import program_folder
 from adapters.ports.git.messages import listed
@@ -23,6 +21,7 @@ TESTED = (0, 177)  # the app-server is experimental, so any other version may di
 SECONDS = 15
 
 _INSTALL = f"run `npm install -g @openai/codex@{TESTED[0]}.{TESTED[1]}`"
+_BAD_SETTINGS = re.compile(r"^Error loading configuration: (.*)", re.MULTILINE)
 
 
 def find_program(home: Home, settings: Settings) -> str:
@@ -54,9 +53,12 @@ async def _check_version(program: str) -> CheckResult:
 
 
 async def _check_login(program: str) -> list[CheckResult]:
-    if _users_config().get("model_provider", "openai") != "openai":
+    ran = await process.run([program, "login", "status"], seconds=SECONDS, merge_output=True)
+    if found := _BAD_SETTINGS.search(ran.text):
+        return [failure("codex settings", f"Codex cannot load {found[1]}", "mend that file")]
+    if users_config().get("model_provider", "openai") != "openai":
         return []  # another provider has its own way
-    if (await process.run([program, "login", "status"], seconds=SECONDS)).code == 0:
+    if ran.code == 0:
         return [ok("codex login", "Codex is logged in")]
     return [warning("codex login", "Codex is not logged in", "run `codex login`")]
 
@@ -73,7 +75,7 @@ async def probe(home: Home, settings: Settings) -> Sandbox:
         prompts = "what your own rules and MCP servers ask about"
         return Sandbox(prompts=prompts, escapes=tuple(_openings(settings)))
     prompts = "each command but verify, plain reads and git's own, such as one test or a linter"
-    if _users_config().get("sandbox_mode") == "danger-full-access":
+    if users_config().get("sandbox_mode") == "danger-full-access":
         prompts = "a reviewer's commands other than verify and plain reads. Agents have your mode"
     return Sandbox(
         lack, fix, prompts, ("Your allow rules hold for a reviewer, even if they write",)
@@ -84,13 +86,5 @@ def _openings(settings: Settings) -> Iterator[str]:
     allowed = settings.setup.confinement
     if sandbox.opens_network(allowed.network, allowed.sockets):
         yield "Codex cannot open single hosts, so its commands reach every host and socket"
-    if isinstance(servers := _users_config().get("mcp_servers"), dict) and servers:
+    if isinstance(servers := users_config().get("mcp_servers"), dict) and servers:
         yield f"Your MCP servers for Codex run unconfined: {listed(list(servers))}"
-
-
-def _users_config() -> dict[str, Any]:
-    folder = Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex")
-    try:
-        return tomllib.loads((folder / "config.toml").read_text(encoding="utf-8-sig"))
-    except (OSError, ValueError):
-        return {}

@@ -38,8 +38,8 @@ class Conversation:
         self._plan = plan
         self._binding = binding
         self._approvals = Approvals(server, folder, plan, binding.permissions)
-        self._thread = ""
-        self._left: set[str] = set()  # threads that the tab has shown before
+        self.thread = ""
+        self._left: set[str] = set()  # other threads of the tab, taken up at their next turn
         self._aside: set[str] = set()  # those of subagents, and those that write a title
 
     async def begin(self, resumes: str) -> str:
@@ -51,7 +51,7 @@ class Conversation:
             call = self._server.call("thread/start", **given)
         await self._adopt((await call)["thread"])
         self._record(events.ToolOffered())  # a required server is up before its thread is
-        return self._thread
+        return self.thread
 
     async def follow(self) -> None:
         async for news in self._server.news:
@@ -81,7 +81,7 @@ class Conversation:
         if not log.is_read(str(self._folder.path), message):
             await self._server.call(
                 "turn/start",
-                threadId=self._thread,
+                threadId=self.thread,
                 clientUserMessageId=f"{_OURS}{message}",
                 input=[{"type": "text", "text": text}],
                 **self._binding.permissions,
@@ -89,18 +89,18 @@ class Conversation:
 
     async def _hear(self, news: Json) -> None:
         method, params = news["method"], news.get("params") or {}
-        await self._approvals.hear(news, self._thread)
+        await self._approvals.hear(news, self.thread)
         match method, params:
-            case "thread/started", {"thread": {"id": thread}} if thread != self._thread:
+            case "thread/started", {"thread": {"id": thread}} if thread != self.thread:
                 await self._consider(thread)
             case "thread/status/changed", {"threadId": thread, "status": {"type": status}}:
                 if self._is_taken_up(thread, status):
                     await self._consider(thread)
             case "thread/tokenUsage/updated", {"threadId": thread, "tokenUsage": usage}:
-                figures.note_tokens(self._folder.path, thread, usage, thread == self._thread)
+                figures.note_tokens(self._folder.path, thread, usage, thread == self.thread)
             case "account/rateLimits/updated", {"rateLimits": limits}:
                 figures.note_limits(self._folder.path, limits)
-            case _, {"threadId": self._thread}:
+            case _, {"threadId": self.thread}:
                 self._hear_of_turn(method, params)
 
     def _hear_of_turn(self, method: str, params: Json) -> None:
@@ -127,28 +127,39 @@ class Conversation:
 
     def _is_taken_up(self, thread: str, status: str) -> bool:
         """As by `/resume`, of which the server tells in no other way."""
-        if thread == self._thread or thread in self._aside or status == "notLoaded":
+        if thread == self.thread or thread in self._aside or status == "notLoaded":
             return False
         return thread not in self._left or status == "active"
 
     async def _consider(self, id_: str) -> None:
-        thread: Json = {}
-        with suppress(RefusedError):  # it is gone already
-            thread = (await self._server.call("thread/read", threadId=id_))["thread"]
+        thread = await self._read(id_)
         if not thread or thread["ephemeral"] or "subAgent" in thread["source"]:
             self._aside.add(id_)
             return
-        self._left.add(self._thread)
-        await self._server.call("thread/unsubscribe", threadId=self._thread)
+        if _is_active(await self._read(self.thread)):  # it would work on unseen, and be reminded
+            self._left.add(id_)
+            await self._configure(id_)
+            return
+        self._left.add(self.thread)
+        await self._server.call("thread/unsubscribe", threadId=self.thread)
         await self._adopt(thread)
-        if thread["status"]["type"] == "active":
+        if _is_active(thread):
             self._record(events.Prompted("user"))
 
+    async def _read(self, id_: str) -> Json:
+        thread: Json = {}
+        with suppress(RefusedError):  # it is gone already
+            thread = (await self._server.call("thread/read", threadId=id_))["thread"]
+        return thread
+
+    async def _configure(self, thread: str) -> None:
+        if settings := self._binding.permissions | self._binding.model:
+            await self._server.call("thread/settings/update", threadId=thread, **settings)
+
     async def _adopt(self, thread: Json) -> None:
-        call, id_, binding = self._server.call, thread["id"], self._binding
-        self._thread = id_
-        if settings := binding.permissions | binding.model:
-            await call("thread/settings/update", threadId=id_, **settings)
+        call, id_ = self._server.call, thread["id"]
+        self.thread = id_
+        await self._configure(id_)
         if not thread.get("name"):  # an empty thread with no name cannot be joined
             await call("thread/name/set", threadId=id_, name=self._plan.session)
         await call("thread/resume", threadId=id_, excludeTurns=True)
@@ -165,3 +176,7 @@ class Conversation:
     def _record(self, event: events.AnyEvent) -> None:
         self._folder.record(event)
         self._folder.ring()
+
+
+def _is_active(thread: Json) -> bool:
+    return bool(thread and thread["status"]["type"] == "active")

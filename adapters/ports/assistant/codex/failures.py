@@ -6,6 +6,7 @@ from adapters.ports.assistant.core.calls import NAME_CHARACTERS, as_text
 from adapters.ports.assistant.core.events import Stopped
 
 LIMIT, CREDITS, LOGIN, OUTAGE = "limit", "credits", "login", "outage"
+OF_THE_ACCOUNT = (LIMIT, CREDITS, LOGIN)  # another login may mend these
 
 _BY_NAME = {
     "usageLimitExceeded": LIMIT,

@@ -12,20 +12,22 @@ from pathlib import Path
 
 import anyio
 import msgspec
-from anyio.abc import SocketStream
+from anyio.abc import SocketListener, SocketStream, TaskStatus
 
 from actors.ports.terminal import ModelChoice
-from adapters.ports.assistant.codex import sandbox
-from adapters.ports.assistant.codex.binding import bind
+from adapters.ports.assistant.codex import failures, sandbox
+from adapters.ports.assistant.codex.binding import Binding, bind
 from adapters.ports.assistant.codex.conversation import Conversation, Request
 from adapters.ports.assistant.codex.file_names import INBOX, PROGRAM, RUNNER, SCRATCH, SERVER
-from adapters.ports.assistant.codex.launch import load_plan
+from adapters.ports.assistant.codex.launch import Plan, load_plan
+from adapters.ports.assistant.codex.own_files import login_time
 from adapters.ports.assistant.codex.server import Server, end, serving
 from adapters.ports.assistant.core.events import Ended
 from adapters.ports.assistant.core.folder import Folder
 from adapters.support.errors import SetupError, explain_os_error
 
 REQUEST_BYTES = 64 * 2**20
+LOGIN_POLL_SECONDS = 1
 
 
 def run(arguments: Sequence[str]) -> int:
@@ -71,13 +73,9 @@ async def _hold_session(path: Path, resumes: str, choice: ModelChoice) -> None:
     try:
         async with (
             await anyio.create_unix_listener(path / INBOX, mode=0o600) as inbox,
-            serving(path, plan.cwd, binding.config) as server,
             anyio.create_task_group() as tasks,
         ):
-            conversation = Conversation(server, folder, plan, binding)
-            thread = await conversation.begin(resumes)
-            tasks.start_soon(inbox.serve, partial(_serve, server))
-            tasks.start_soon(conversation.follow)
+            thread = await tasks.start(_keep_a_server, inbox, folder, plan, binding, resumes)
             await _show(thread, path / SERVER, plan.cwd)
             tasks.cancel_scope.cancel()
     finally:
@@ -85,6 +83,40 @@ async def _hold_session(path: Path, resumes: str, choice: ModelChoice) -> None:
         with suppress(OSError):  # a later launch may have taken the folder
             folder.record(Ended())
             folder.ring()
+
+
+async def _keep_a_server(
+    inbox: SocketListener,
+    folder: Folder,
+    plan: Plan,
+    binding: Binding,
+    thread: str,
+    task_status: TaskStatus[str],
+) -> None:
+    """A server keeps the key that it first read, so a new login takes a new one.
+
+    The screen joins that by itself.
+    """
+    while True:
+        login = await login_time()
+        async with (
+            serving(folder.path, plan.cwd, binding.config) as server,
+            anyio.create_task_group() as tasks,
+        ):
+            conversation = Conversation(server, folder, plan, binding)
+            task_status.started(await conversation.begin(thread))
+            task_status = anyio.TASK_STATUS_IGNORED
+            tasks.start_soon(inbox.serve, partial(_serve, server))
+            tasks.start_soon(conversation.follow)
+            while await login_time() == login or not _was_refused(folder):  # noqa: ASYNC110
+                await anyio.sleep(LOGIN_POLL_SECONDS)
+            thread = conversation.thread
+            tasks.cancel_scope.cancel()
+
+
+def _was_refused(folder: Folder) -> bool:
+    stopped = folder.history().stopped
+    return stopped is not None and stopped.error in failures.OF_THE_ACCOUNT
 
 
 async def _show(thread: str, socket: Path, cwd: str) -> None:

@@ -5,6 +5,7 @@ import os
 import signal
 import socket
 import subprocess
+import threading
 from unittest.mock import patch
 
 import anyio
@@ -23,6 +24,8 @@ from actors.ports.assistant import (
 )
 from actors.ports.instructions import Answers, Findings, Implemented, Review
 from actors.ports.terminal import ModelChoice
+from adapters.ports.assistant.codex.file_names import SERVER
+from adapters.ports.assistant.codex.server import Server
 from adapters.ports.assistant.core.confinement import reach_of
 from adapters.ports.assistant.core.kind import kind_named
 from adapters.project.settings import Confinement
@@ -274,6 +277,49 @@ async def test_a_branch_names_no_program_and_with_no_sandbox_the_narrow_rules_st
         assert not (rig.root / "ran").exists()
 
 
+async def test_a_new_login_counts_and_a_turn_is_not_left_for_a_new_thread(rig):
+    def log_in(key):
+        (home := rig.root / "home/codex").mkdir(parents=True, exist_ok=True)
+        (home / "auth.json").write_text(json.dumps({"OPENAI_API_KEY": key}))
+
+    def script(turn):
+        if scripted.key == "old":
+            yield model.expired_login()
+        elif turn.id == 2:
+            yield model.unknown_model()
+        else:
+            may_end.wait(30)
+            yield DONE
+
+    log_in("old")
+    may_end = threading.Event()
+    async with launched(rig, script, kind="codex", settings={"logs_in": True}) as (tab, scripted):
+        await rig.deliver(1)
+        assert (await rig.hear(1)).cause == "login"
+        await until(lambda: tab.has_shown("has expired"))
+        tab.press("my draft")
+        started = rig.folder.history().started
+        log_in("new")
+        await until(lambda: rig.folder.history().started != started)
+        await rig.deliver(2)
+        assert "no such model" in (await rig.hear(2)).error
+        await until(lambda: "no such model" in tab.text and "my draft" in tab.text)
+
+        # As by `/new` in another thread of the tab's Command Center.
+        await rig.deliver(3)
+        async with await anyio.connect_unix(rig.folder.path / SERVER) as stream:
+            with (client := Server(stream)).news:
+                async with anyio.create_task_group() as tasks:
+                    tasks.start_soon(client.listen)
+                    await client.open()
+                    await client.call("thread/start", cwd=str(rig.worktree))
+                    tasks.cancel_scope.cancel()
+        with anyio.move_on_after(1):
+            pytest.fail(f"the turn goes on, but: {await rig.hear(3)}")
+        may_end.set()
+        assert await rig.hear(3) == Implemented("None.")
+
+
 async def test_a_session_that_cannot_start_says_why_and_is_never_typed_to(rig):
     rig.restart(start=200, dialog=0, unread=0)
     async with launched(rig, by_id({}), kind="codex", settings={"model": 7}) as (tab, _):
@@ -281,6 +327,10 @@ async def test_a_session_that_cannot_start_says_why_and_is_never_typed_to(rig):
         rig.panes.shown = "idle"
         assert (await rig.deliver(1)).cause == "unread"
         assert rig.panes.typed == []
+    env = rig.env | {"CODEX_HOME": str(rig.root / "home/codex")}
+    with patch.dict(os.environ, env, clear=True):
+        _, found = await CODEX.check(rig.home, rig.settings())
+    assert (found.state, "config.toml:" in found.detail) == ("failure", True)
 
 
 @pytest.mark.slow
