@@ -1,8 +1,6 @@
 """Fetches the files that people send, each into a folder of its own."""
 
 import re
-import shutil
-import time
 from pathlib import Path
 
 import anyio
@@ -17,7 +15,6 @@ from adapters.support.durable import write_atomically
 
 MEGABYTE = 1024 * 1024
 NAME_CHARACTERS = 60  # of up to four bytes each
-KEPT_SECONDS = 90 * 24 * 60 * 60
 
 
 def safe_name(name: str) -> str:
@@ -57,6 +54,3 @@ def _require_within(megabytes: int, size: int) -> None:
 def _keep(target: Path, content: bytes) -> None:
     target.parent.mkdir(mode=0o700, exist_ok=True)
     write_atomically(target, content)
-    for folder in target.parent.parent.iterdir():
-        if folder.stat().st_mtime < time.time() - KEPT_SECONDS:
-            shutil.rmtree(folder, ignore_errors=True)

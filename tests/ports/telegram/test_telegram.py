@@ -365,10 +365,10 @@ async def test_a_local_server_names_its_files_on_the_disk(bot, telegram, tmp_pat
     assert await anyio.Path(path).read_text() == "content"
 
 
-async def test_old_attachments_make_way(bot, telegram):
+async def test_a_new_attachment_leaves_old_ones_that_a_task_may_need(bot, telegram):
     old, new = (Attachment(telegram.upload(b"x")["file_id"], "a") for _ in range(2))
-    folder = Path((await bot(Download(old))).path).parent
-    os.utime(folder, (0, 0))
+    kept = anyio.Path((await bot(Download(old))).path)
+    os.utime(kept.parent, (0, 0))
 
-    kept = Path((await bot(Download(new))).path).parent
-    assert list(folder.parent.iterdir()) == [kept]
+    await bot(Download(new))
+    assert await kept.read_bytes() == b"x"
