@@ -20,6 +20,7 @@ import anyio
 
 from adapters.ports.assistant.claude import own_settings, sandbox
 from adapters.ports.assistant.core.confinement import Reach
+from adapters.ports.assistant.core.launches import SCRATCH
 from adapters.project.home import Home
 from adapters.project.settings import Settings
 from adapters.support import process
@@ -58,7 +59,7 @@ async def run(
         save_json(own / "ours.json", {"sandbox": walls.settings, "permissions": allowed})
         save_json(own / "settings.json", {"sandbox": _users_lists(home)})
         # Through files, since Claude Code cuts a long output, and tells the exit code in prose.
-        script, output, code = (own / sandbox.SCRATCH / each for each in ("in", "out", "code"))
+        script, output, code = (own / SCRATCH / each for each in ("in", "out", "code"))
         script.write_text(command)
         line = "sh {} </dev/null >{} 2>&1; echo $? >{}".format(
             *(shlex.quote(str(each)) for each in (script, output, code))

@@ -8,10 +8,9 @@ import attrs
 from adapters.ports.assistant.claude import base_ref
 from adapters.ports.assistant.core.confined_git import git_variables
 from adapters.ports.assistant.core.confinement import Reach, scratch_variables
+from adapters.ports.assistant.core.launches import SCRATCH
 from adapters.ports.git import placeholders, session_hooks
 from adapters.project.home import Home
-
-SCRATCH = "scratch"  # a folder that the session may write, whatever its role
 
 # Claude Code opens all of the repository's git folder to a worktree, and nothing can be opened
 # again below a path that is shut. So these are shut one by one. git never removes any of them,

@@ -17,6 +17,8 @@ from adapters.support.durable import load_json, save_json
 
 KEPT_SECONDS = 30 * 24 * 60 * 60
 
+SCRATCH = "scratch"  # in a launch's folder. Its session may write there, whatever its role
+
 _CURRENT = "sessions/current.json"  # in the state folder
 
 
@@ -92,9 +94,19 @@ class Launches:
                 self._folders.pop(path.name, None)
                 self._home.socket(path.name).unlink(missing_ok=True)
                 shutil.rmtree(path, ignore_errors=True)
+        for kept in current.values():
+            _clear_scratch(self.folder(kept))
 
     def _is_recent(self, launched: Launched) -> bool:
         folder = self.folder(launched)
         times = [p.stat().st_mtime for p in (folder.path, folder.path / log.EVENTS) if p.exists()]
         is_fresh = time.time() - max(times, default=0) < KEPT_SECONDS
         return is_fresh or folder.history().has_live_process
+
+
+def _clear_scratch(folder: Folder) -> None:
+    """A reviewer's build may take gigabytes, and its launch is kept for weeks."""
+    caches = list(folder.path.glob(f"{SCRATCH}/*/"))
+    if caches and not (folder.history().has_live_process or folder.history().is_resuming):
+        for cache in caches:
+            shutil.rmtree(cache, ignore_errors=True)

@@ -9,7 +9,7 @@ from shlex import quote
 
 import pytest
 
-from actors.ports.assistant import Denied, Lift, Prompting, Receipt
+from actors.ports.assistant import Denied, Lift, Prepare, Prompting, Receipt
 from actors.ports.instructions import Findings, Implemented, Review
 from adapters.ports.assistant.claude import launch
 from adapters.ports.assistant.core.confinement import Sandbox
@@ -92,6 +92,13 @@ async def test_an_agent_stays_inside_whatever_the_users_mode_and_habits(rig):
         assert (left.untracked, left.ignored) == ([], ["a.swp"])
         assert await stays_open(rig.hear(1, told=prompt.id), 0.5)
         assert not fails(rig, "config", "user.name", "Ann")
+
+
+async def test_the_builds_of_a_session_that_is_gone_are_not_kept(rig):
+    await rig.prepare(role="reviewer")
+    (build := rig.folder.path / "scratch/cargo").mkdir(parents=True)
+    await rig.ask(Prepare("agent-m1-8", "agent", "claude", str(rig.worktree), rig.revision))
+    assert (build.exists(), build.parent.exists()) == (False, True)
 
 
 @pytest.mark.slow
