@@ -112,6 +112,16 @@ async def test_a_submodule_that_is_pinned_to_a_tag_is_cleaned_up(hosted, with_su
     assert not inside(with_submodule).exists()
 
 
+async def test_a_sessions_rebase_leaves_no_submodule_behind(hosted, with_submodule):
+    hosted.commit(with_submodule.worktree, {"b.txt": "ours\n"})
+    hosted.git(hosted.clone / "sub", "switch", "trunk")
+    tip = hosted.push({"b.txt": "theirs\n"})
+    assert await hosted(port.Update(1, with_submodule.base)) == port.Conflict(tip, ("b.txt",))
+    hosted.git(with_submodule.worktree, "rebase", "-Xtheirs", tip)
+    assert hosted.git(with_submodule.worktree, "status", "--short") == ""
+    assert not inside(with_submodule, "sub/release.txt").exists()
+
+
 async def test_a_submodules_own_commits_and_ignored_files_are_kept(hosted, with_submodule):
     sub = inside(with_submodule, "sub")
     inner = hosted.commit(sub, {"inner.txt": "x", "notes.log": "x"})
