@@ -1,7 +1,6 @@
 """What a session may reach, whatever its kind. Each kind puts that into its own sandbox's terms."""
 
 import os
-import shlex
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -79,14 +78,14 @@ def reach_of(role: SessionRole, cwd: str | Path, home: Home, settings: Settings)
 
 def scratch_variables(scratch: Path) -> dict[str, str]:
     """For a session that cannot write its folder: where common tools keep their notes instead."""
-    pytest = shlex.join(("-o", f"cache_dir={scratch / 'pytest'}"))
     return {
         "CARGO_TARGET_DIR": str(scratch / "cargo"),
         "COVERAGE_FILE": str(scratch / "coverage"),
         "HYPOTHESIS_STORAGE_DIRECTORY": str(scratch / "hypothesis"),
         "MYPY_CACHE_DIR": str(scratch / "mypy"),
-        "PYTEST_ADDOPTS": f"{os.environ.get('PYTEST_ADDOPTS', '')} {pytest}".strip(),
         "RUFF_CACHE_DIR": str(scratch / "ruff"),
+        # pytest's cache goes there. Its own option is an error in a strict run with no cache.
+        "TOX_ENV_DIR": str(scratch / "pytest"),
         "UV_NO_SYNC": "1",
     }
 

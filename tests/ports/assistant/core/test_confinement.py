@@ -11,6 +11,7 @@ from tests.ports.assistant.core.rig import implement
 from tests.ports.assistant.core.tab import by_id, launched
 from tests.standins import model
 
+STRICT = "python -m pytest -q -W error test_shop.py"
 SERVE = (
     "python -m http.server 8123 --bind 127.0.0.1 >/dev/null 2>&1 & server=$!; "
     "curl -fsS --retry 50 --retry-connrefused --retry-delay 1 --noproxy '*' "
@@ -61,7 +62,7 @@ def writing(rig):
 
 def reviewing(rig):
     return {
-        "python -m pytest -q -W error test_shop.py": "1 passed in",
+        f"{STRICT} && {STRICT} -p no:cacheprovider && echo both | tr h H": "botH",
         "git show --stat main": "hours.txt",
         "git grep -n PRICE": "shop.py:1",
         "git log -p HEAD..main | head -20": "nine to five",
