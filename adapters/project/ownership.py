@@ -7,6 +7,7 @@ its state hold the same random token, which no clone has. A copy has it too, but
 import fcntl
 import json
 import os
+import shlex
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -117,9 +118,18 @@ def _is_a_copy(checkout: Path, own: Identity, state: Path) -> bool:
 
 
 def _by_worktrees(checkout: Path, states: Path) -> Path | None:
-    """For a state with no token, as the first release left it."""
+    """For a state with no token, as the first release left it. Raises as `_is_a_copy`."""
     links = links_of(git_folder_of(checkout), states)
-    return next((k.state for k in links if not (k.is_anothers or _token_in(k.state))), None)
+    free = [link for link in links if not (link.is_anothers or _token_in(link.state))]
+    if own := next((link for link in free if not link.is_copied), None):
+        return own.state
+    if not free:
+        return None
+    raise SetupError(
+        f"{checkout} looks like a copy of the repository whose run is in {free[0].state}",
+        "if the original still exists, run `huntaway status` in it. "
+        f"If this one replaces it, run `touch {shlex.quote(str(free[0].worktree / '.git'))}`",
+    )
 
 
 def _may_have(state: Path, checkout: Path) -> bool:

@@ -27,7 +27,16 @@ class Link(NamedTuple):
     @property
     def is_anothers(self) -> bool:
         file = self.target / "gitdir"
-        return self.target != self.entry and file.exists() and _worktree_in(file) == self.worktree
+        if self.target == self.entry or not file.exists() or _worktree_in(file) != self.worktree:
+            return False
+        # The other may be a copy that has taken the path which this one has left.
+        return self.is_copied or not self._replace(entry=self.target).is_copied
+
+    @property
+    def is_copied(self) -> bool:
+        """git writes the record before the worktree's link. A move keeps its ctime; no copy can."""
+        record, link = (self.entry / "gitdir").stat(), (self.worktree / ".git").stat()
+        return record.st_ctime_ns > link.st_ctime_ns
 
 
 def git_folder_of(checkout: Path) -> Path:
@@ -36,6 +45,12 @@ def git_folder_of(checkout: Path) -> Path:
     if named.is_file():
         return (checkout / _read(named).removeprefix("gitdir: ")).resolve()
     return named.resolve() if named.exists() else checkout
+
+
+def common_folder_of(checkout: Path) -> Path:
+    """The git folder that all worktrees share."""
+    own = git_folder_of(checkout)
+    return own.parents[1] if (own / "commondir").exists() else own
 
 
 def links_of(git_folder: Path, states: Path) -> list[Link]:

@@ -3,6 +3,7 @@
 import json
 import shutil
 import subprocess
+import time
 from pathlib import Path
 
 import pytest
@@ -83,6 +84,22 @@ def test_a_copy_of_a_repository_that_is_not_to_be_found_asks_which_it_is(home, f
         Home.find(copy)
     (home.state / "repository.json").unlink()
     assert (Home.find(copy).state, repository_of(home.state)) == (home.state, copy)
+
+
+@pytest.mark.parametrize("name", ["repo", "copy"])
+@pytest.mark.parametrize("replaces", [False, True])
+def test_a_copy_does_not_take_the_first_releases_run_unasked(home, folder, name, replaces):
+    link = begin(home.repository).state / "worktrees/1/.git"
+    moved = home.repository.rename(folder / "moved")
+    time.sleep(0.02)  # the file system's clock ticks coarsely
+    copy = shutil.copytree(moved, folder / name)
+    with pytest.raises(SetupError, match=f"(?s)looks like a copy.*touch {link}"):
+        Home.find(copy)
+    if replaces:
+        link.touch()
+    owner, other = (copy, moved) if replaces else (moved, copy)
+    assert Home.find(owner).state == home.state != Home.find(other).state
+    assert repository_of(home.state) == owner
 
 
 @pytest.mark.parametrize("differs", ["device", "state_inode"])
