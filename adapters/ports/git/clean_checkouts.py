@@ -14,7 +14,7 @@ import anyio
 import attrs
 import msgspec
 
-from adapters.ports.git import checkout, copies, made_commits, provision, shell
+from adapters.ports.git import checkout, copies, encrypted, made_commits, provision, shell
 from adapters.ports.git.command import Git
 from adapters.ports.git.locks import BusyError
 from adapters.ports.git.project import Project
@@ -30,7 +30,9 @@ class _Ready(msgspec.Struct):
     """A checkout as its set-up left it."""
 
     commit: str = ""
-    inputs: str = ""  # a digest of the set-up commands, the copies and `repo.keep`
+    inputs: str = (
+        ""  # a digest of the set-up commands, `repo.keep`, the copies and git-crypt's keys
+    )
     lock_files: str = ""  # their digest, if there are any
     kept: list[str] = []  # the folders that may stay for another commit
     files: dict[str, str] = {}  # a fingerprint for every path
@@ -50,7 +52,8 @@ class CleanCheckout:
         project, git = self.project, self.git
         ready = await anyio.to_thread.run_sync(self._read)
         settings = project.settings
-        inputs = made_commits.key(settings.setup, settings.keep, await copies.originals(project))
+        originals, keys = await copies.originals(project), encrypted.key_names(project.git)
+        inputs = made_commits.key(settings.setup, settings.keep, originals, keys)
         is_same = (ready.commit, ready.inputs) == (commit, inputs)
         reusable = ready.files if is_same or ready.kept else {}  # else all goes to the trash
         spoiled = await anyio.to_thread.run_sync(_prune, git.folder, reusable)

@@ -13,10 +13,11 @@ import anyio
 from adapters.ports.git.command import Git
 from adapters.ports.git.messages import RefusedError, listed
 from adapters.ports.git.trees import PLAIN_INDEX
-from adapters.project.worktree_links import git_folder_of
+from adapters.project.worktree_links import common_folder_of, git_folder_of
 
 _FILTER = "git-crypt"  # with a named key, git-crypt-NAME
 _KEYS = "git-crypt/keys"  # in the git folder, of which each worktree has its own
+_CATCHING_UP = "huntaway-decrypting"  # there too, from a new key until its files are readable
 _CIPHER = b"\0GITCRYPT\0"
 _ATTRIBUTES = ".gitattributes"
 _KEEP = f"Keep the lines for that in {_ATTRIBUTES}"
@@ -31,7 +32,7 @@ UNLOCK = (
 
 async def is_locked(git: Git, commit: str) -> bool:
     """Unless the user has said that they have no key."""
-    if _keys(git) or not await is_in_use(git, commit):
+    if key_names(git) or not await is_in_use(git, commit):
         return False
     required = await git.attempt("config", "--type=bool", f"filter.{_FILTER}.required")
     return required.text.strip() != "false"
@@ -40,16 +41,53 @@ async def is_locked(git: Git, commit: str) -> bool:
 async def share_keys(worktree: Git) -> None:
     """Before its files are checked out."""
     await _require_unlocked(worktree, "HEAD")
-    for key in _keys(worktree):
-        (own := git_folder_of(worktree.folder) / _KEYS).mkdir(parents=True, exist_ok=True)
+    _link_keys(worktree)
+
+
+async def catch_up(worktree: Git) -> None:
+    """For a worktree that is older than a key. Without that, git fails on the key's files."""
+    mark = anyio.Path(git_folder_of(worktree.folder), _CATCHING_UP)
+    if _missing_keys(worktree):
+        await mark.touch()
+    if not await mark.exists():
+        return
+    _link_keys(worktree)
+    for path in await files(worktree, "HEAD"):
+        if await _is_as_stored(worktree, path):
+            os.utime(worktree.folder / path, (0, 0))  # or git takes it for up to date
+            await worktree("checkout-index", "--force", "--index", "--", path)
+    await mark.unlink(missing_ok=True)
+
+
+def key_names(git: Git) -> list[str]:
+    """With no process: each post to the tracker asks."""
+    return sorted(key.name for key in common_folder_of(git.folder).glob(f"{_KEYS}/*"))
+
+
+def _missing_keys(worktree: Git) -> list[Path]:
+    own = git_folder_of(worktree.folder) / _KEYS
+    return [own / name for name in key_names(worktree) if not os.path.lexists(own / name)]
+
+
+def _link_keys(worktree: Git) -> None:
+    for key in _missing_keys(worktree):
+        key.parent.mkdir(parents=True, exist_ok=True)
         # One link for each: `git-crypt lock` in the worktree must not delete the user's key.
         # It is relative, so the repository may move.
-        (own / key.name).symlink_to(Path("../../../..", _KEYS, key.name))
+        key.symlink_to(Path("../../../..", _KEYS, key.name))
+
+
+async def _is_as_stored(worktree: Git, path: str) -> bool:
+    """Whether the file has the very bytes that the index has, so that it is nobody's edit."""
+    if not await anyio.Path(worktree.folder, path).is_file():
+        return False
+    stored = await worktree.attempt("rev-parse", "--quiet", "--verify", f":0:{path}")
+    return stored.text.strip() == await worktree("hash-object", "--no-filters", "--", path)
 
 
 async def files(git: Git, commit: str) -> set[str]:
     """The encrypted ones. Without a key nobody here has their text, so then there are none."""
-    if not (_keys(git) and await git.find(commit)):
+    if not (key_names(git) and await git.find(commit)):
         return set()
     return await _covered(git, [commit], await _paths(git, commit))
 
@@ -92,12 +130,6 @@ async def leaks(git: Git, base: str, *what: str) -> list[str]:
 async def _require_unlocked(git: Git, commit: str) -> None:
     if await is_locked(git, commit):
         raise RefusedError(f"{LOCKED}\nFix: {UNLOCK}", "setup")
-
-
-def _keys(git: Git) -> list[Path]:
-    own = git_folder_of(git.folder)  # with no process: each post to the tracker asks
-    common = own.parents[1] if (own / "commondir").exists() else own
-    return sorted(common.glob(f"{_KEYS}/*"))
 
 
 async def is_in_use(git: Git, *commits: str) -> bool:

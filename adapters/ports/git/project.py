@@ -9,7 +9,7 @@ from pathlib import Path
 import anyio
 import attrs
 
-from adapters.ports.git import encrypted, kept, locks, placeholders
+from adapters.ports.git import decoy, encrypted, kept, locks, placeholders
 from adapters.ports.git.command import Git
 from adapters.ports.git.messages import RefusedError
 from adapters.ports.git.move_log import MoveLog
@@ -112,7 +112,8 @@ class Project:
     async def discard_worktree(self, folder: Path) -> None:
         """Also a half-made one. `git worktree prune` would take the user's own entries too."""
         async with self.shared_lock():
-            places = [self.trash.take(each) for each in (folder, *await self.entries_of(folder))]
+            parts = (folder, *await self.entries_of(folder), decoy.folder_of(self.home, folder))
+            places = [self.trash.take(each) for each in parts]
         placeholders.free_config(await self.git.common_folder())
         await self.trash.dispose_of(places)
 

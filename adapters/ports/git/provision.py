@@ -6,7 +6,16 @@ from pathlib import Path
 
 from actors.base.output import as_output
 from actors.ports.repo import Branch
-from adapters.ports.git import artifacts, changes, checkout, copies, leftovers, shell
+from adapters.ports.git import (
+    artifacts,
+    changes,
+    checkout,
+    copies,
+    decoy,
+    encrypted,
+    leftovers,
+    shell,
+)
 from adapters.ports.git.messages import RefusedError
 from adapters.ports.git.port_offsets import port_variables
 from adapters.ports.git.project import Project
@@ -35,6 +44,7 @@ async def make_ready(tree: Worktree) -> None:
         await _make_branch(tree)
     if not (record.is_checked_out and tree.entry):
         await _check_out(tree)
+    await encrypted.catch_up(tree.git)
     if record.is_set_up:
         return
     if failure := await set_up_worktree(tree):
@@ -71,7 +81,10 @@ async def set_up(
     project: Project, folder: Path, stamp: Path | None = None
 ) -> shell.FailedCommand | None:
     settings = project.settings
+    if not settings.setup:
+        return None
     env = unattended(project.environment(folder)) | port_variables(project.home, folder)
+    env = decoy.lay_out(project.home, folder, env)
     return await shell.run_in_order(settings.setup, folder, env, settings.setup_timeout, stamp)
 
 

@@ -13,6 +13,7 @@ from adapters.ports.git import (
     checkout,
     clean_checkouts,
     copies,
+    decoy,
     dropped,
     provision,
     shell,
@@ -114,7 +115,7 @@ async def run(
 
 def environment(project: Project, folder: Path, verify: VerifySettings) -> dict[str, str]:
     env = shell.minimal_env(project.environment(folder), verify.env)
-    return env | port_variables(project.home, folder)
+    return decoy.lay_out(project.home, folder, env | port_variables(project.home, folder))
 
 
 async def _verify_in(

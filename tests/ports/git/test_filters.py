@@ -95,11 +95,19 @@ async def test_a_locked_repository_names_the_fix(crypt):
         assert "`git-crypt unlock`" in (await crypt(request)).error
 
     crypt.git(crypt.clone, "config", "filter.git-crypt.required", "false")
-    assert inside(await crypt(CreateWorktree(3)), "secret/recipe").read_bytes()[1:9] == b"GITCRYPT"
+    early = await crypt(CreateWorktree(3))
+    assert inside(early, "secret/recipe").read_bytes()[1:9] == b"GITCRYPT"
+    reads = VerifyCommit(early.head, VerifySettings(("grep nutmeg secret/recipe",)))
+    assert await crypt(VerifyCommit(early.head, VerifySettings(("true",)))) == Passed(early.head)
+    inside(early, "secret/app.env").write_text("edited\n")
     assert "must encrypt" in (await crypt(Inspect(1, branch.base))).flaws[0]
 
     crypt.git(crypt.clone, "crypt", "unlock", crypt.folder / "key")
     assert inside(await crypt(CreateWorktree(2)), "secret/recipe").read_text() == TEXT
+    assert (await crypt(Inspect(3, early.base))).uncommitted == ("secret/app.env",)
+    assert inside(early, "secret/recipe").read_text() == TEXT
+    assert inside(early, "secret/app.env").read_text() == "edited\n"
+    assert await crypt(reads) == Passed(early.head)
 
 
 async def test_a_filter_that_does_not_work_is_named(local):
