@@ -6,7 +6,7 @@ import signal
 import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures import Executor, Future, ProcessPoolExecutor
 from typing import TypeVar
 
 from adapters.support.garbage import collect_rarely
@@ -29,11 +29,18 @@ def in_order(function: Callable[[T], R], inputs: Iterable[T], jobs: int) -> Iter
         yield from map(function, inputs)
         return
     pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), _prepare_worker)
+    yield from in_pool(pool, function, inputs, jobs * QUEUED_FOR_A_JOB)
+
+
+def in_pool(
+    pool: Executor, function: Callable[[T], R], inputs: Iterable[T], ahead: int
+) -> Iterator[R]:
+    """As `pool.map`, but it draws only `ahead` inputs early. It shuts the pool down at its end."""
     queued: deque[Future[R]] = deque()
     try:
         for each in inputs:
             queued.append(pool.submit(function, each))
-            if len(queued) >= jobs * QUEUED_FOR_A_JOB:
+            if len(queued) >= ahead:
                 yield queued.popleft().result()
         yield from (future.result() for future in queued)
     finally:

@@ -2,14 +2,14 @@
 
 import argparse
 import subprocess
-from collections import Counter, deque
+from collections import Counter
 from collections.abc import Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import msgspec
 
-from adapters.support.parallel import cores
+from adapters.support.parallel import cores, in_pool
 from benchmarks import mutants
 from benchmarks.mutants.bench import Bench, Verdict
 from benchmarks.mutants.draw import Mutant, draw
@@ -30,16 +30,7 @@ def verdicts_on(drawn: Iterable[Mutant], bench: Bench, log: Path, jobs: int) -> 
                 file.write(msgspec.json.encode(saved[mutant.name]) + b"\n")
         return saved[mutant.name]
 
-    pool = ThreadPoolExecutor(jobs)
-    ahead: deque[Future[Verdict]] = deque()
-    try:
-        for mutant in drawn:
-            ahead.append(pool.submit(judge, mutant))
-            if len(ahead) >= jobs * AHEAD_FOR_A_JOB:
-                yield ahead.popleft().result()
-        yield from (future.result() for future in ahead)
-    finally:
-        pool.shutdown(cancel_futures=True)
+    return in_pool(ThreadPoolExecutor(jobs), judge, drawn, jobs * AHEAD_FOR_A_JOB)
 
 
 def print_shares(verdicts: list[Verdict]) -> None:
