@@ -21,6 +21,11 @@ class Refreshed(Message, tag="refresh.refreshed"):
     config: Config
     version: str
     cycles: tuple[str, ...]
+    left_out: tuple[str, ...] = ()
+
+    @property
+    def omissions(self) -> tuple[str, ...]:
+        return (*(f"the first blocker of the cycle {each}" for each in self.cycles), *self.left_out)
 
 
 class CatchUp(Message, tag="refresh.catch-up"):
@@ -46,6 +51,7 @@ class TellBoard(Step, tag="refresh.tell-board"):
 
     config: Config
     version: str
+    left_out: tuple[str, ...] = ()
 
 
 class Pause(Step, tag="refresh.pause"):
@@ -73,9 +79,10 @@ class Refresh(Procedure):
                 voice.ask_or_escalate(ctx, issues, "read the tickets", then=ReadIssues(config))
             case ReadIssues(config), Issues():
                 _tell_board(voice, outcome, config, ctx)
-            case TellBoard(config, version), Synced(cycles):
-                _tell_of_cycles(voice, cycles, (), ctx)
-                ctx.finish(Refreshed(config, version, cycles))
+            case TellBoard(config, version, left_out), Synced(cycles):
+                refreshed = Refreshed(config, version, cycles, left_out)
+                _tell_of_omissions(voice, refreshed, (), ctx)
+                ctx.finish(refreshed)
             case _, Trouble():
                 ctx.finish(outcome)
 
@@ -114,9 +121,9 @@ class Reread(Procedure):
             case ReadIssues(config), Issues():
                 ctx.rule("ticket.outside")
                 _tell_board(self.voice, outcome, config, ctx)
-            case TellBoard(config, version), Synced(cycles):
-                _tell_of_cycles(self.voice, cycles, last.cycles, ctx)
-                self.last = Refreshed(config, version, cycles)
+            case TellBoard(config, version, left_out), Synced(cycles):
+                self.last = Refreshed(config, version, cycles, left_out)
+                _tell_of_omissions(self.voice, self.last, last.omissions, ctx)
                 self.start(ctx)
             case _:
                 self.start(ctx)
@@ -129,15 +136,13 @@ def _listing(milestone: int, version: str, ctx: Context) -> ListIssues:
 def _tell_board(voice: Voice, listed: Issues, config: Config, ctx: Context) -> None:
     # A loose ticket may have joined since the list was asked for.
     sync = Sync(voice.slug, listed.issues, whole=voice.slug != names.GENERAL)
-    ctx.ask(names.BOARD, sync, then=TellBoard(config, listed.version))
+    ctx.ask(names.BOARD, sync, then=TellBoard(config, listed.version, listed.left_out))
 
 
-def _tell_of_cycles(
-    voice: Voice, cycles: tuple[str, ...], told: tuple[str, ...], ctx: Context
-) -> None:
-    for cycle in cycles:
-        if cycle not in told:
-            voice.report(ctx, f"left out the first blocker of the cycle {cycle}")
+def _tell_of_omissions(voice: Voice, read: Refreshed, told: tuple[str, ...], ctx: Context) -> None:
+    for each in read.omissions:
+        if each not in told:
+            voice.report(ctx, f"left out {each}")
 
 
 # The orchestrator as the coordinator of its milestone's run.

@@ -94,6 +94,7 @@ class Issue(Message, tag="tracker.issue"):
 class Issues(Message, tag="tracker.issues"):
     issues: tuple[Issue, ...]
     version: str = ""  # given only by a tracker that can wait for the next one
+    left_out: tuple[str, ...] = ()  # what a list has gained that looks like a task, and is none
 
 
 class Candidate(Data, tag="tracker.candidate"):

@@ -2,6 +2,7 @@
 
 import pytest
 
+from actors.base.items import Raise
 from actors.lander.queue import ready_tickets
 from actors.ports.assistant import Deliver
 from actors.ports.forge import MergePull
@@ -118,6 +119,19 @@ def test_a_tracker_that_cannot_wait_is_read_as_often_as_set(t):
 
     t.passes("65m")
     assert len(t.seen(ListIssues, sender="orchestrator")) == 7
+
+
+def test_what_a_list_leaves_out_in_mid_run_is_told_once(t):
+    t.session("agent", Implement, takes="90m")
+    t.configure(waits={"sync": "10m"})
+    t.fault(ListIssues, Issues((Issue(1, 1, "Ticket 1"),)), times=3)
+    t.fault(ListIssues, Issues((Issue(1, 1, "Ticket 1"),), left_out=("a box",)), times=99)
+    t.begin("m1")
+
+    t.tells("left out a box")
+    assert t.now > 10 * MINUTE
+    t.passes("30m")
+    assert len(t.seen(Raise, topic="left out a box")) == 1
 
 
 def test_an_issue_that_is_moved_away_before_its_start_does_not_start(t):

@@ -30,7 +30,7 @@ def slug_of_list(records: PlanRecords, listed: TaskList, source: str) -> str:
         before = {task.title for task in entry.tasks if not task.is_gone}
         before = before or {task.title for task in entry.tasks}  # a renamed tag has lost them all
         if (old_source := records.milestones[slug].source) == source:
-            is_gone = entry.tag not in listed.all_tags
+            is_gone = entry.tag not in listed.titles_by_tag
         else:
             is_gone = entry.tag == listed.tag and not Path(old_source).exists()
         if is_gone and len(before & titles) > len(before) / 2:
@@ -51,7 +51,8 @@ def take_in_list(
     taken: Collection[int],
 ) -> PlannedMilestone:
     """Gives what is left to do: a task that has landed is not, ticked or unticked."""
-    known = records.lists[slug].tasks if slug in records.lists else ()
+    entry = records.lists.get(slug) or ListEntry(listed.tag, (), ())
+    known = (*entry.tasks, *_take_from_other_tags(records, entry, listed, source))
     landed = {number for number, ticket in records.tickets.items() if ticket.is_done}
     pairs = match(known, listed, landed)
     doubtful = _doubtful(records, known, listed, pairs)
@@ -64,7 +65,9 @@ def take_in_list(
         before = records.tickets.get(planned.number)
         if before and before.state != "open" and not before.is_done:
             records.milestones[slug] = replace(records.milestones[slug], is_open=True)
-        take_ticket(records, issue_of(planned, home), source)
+        # One that has landed stays in the milestone that ran it, whichever tag it is moved to.
+        place = before.issue.milestone if before and before.is_done else home
+        take_ticket(records, issue_of(planned, place), source)
     # To run such a task may build it twice, and to pass it over may lose it. So the user decides.
     for number in (numbers[at] for at in doubtful):
         records.tickets[number] = replace(records.tickets[number], hold=True)
@@ -73,9 +76,26 @@ def take_in_list(
     found = set(pairs.values())
     gone = (t for at, t in enumerate(known) if at not in found and t.number and t.is_left)
     tasks = (*_as_known(listed, numbers), *(replace(task, is_gone=True) for task in gone))
-    records.lists[slug] = ListEntry(listed.tag, tasks, tuple(map(str, listed.specs)))
+    specs = tuple(map(str, listed.specs))
+    records.lists[slug] = ListEntry(listed.tag, tasks, specs, listed.left_out, entry.told)
     left = (each for each in milestone.tickets if each.number not in landed)
     return attrs.evolve(milestone, tickets=tuple(_as_it_stands(records, each) for each in left))
+
+
+def _take_from_other_tags(
+    records: PlanRecords, own: ListEntry, listed: TaskList, source: str
+) -> list[KnownTask]:
+    """The tasks that have left another tag for this one, as if they had been cut from this one."""
+    new = {task.title for task in listed.tasks} - {task.title for task in own.tasks}
+    moved: list[KnownTask] = []
+    for slug, other in records.lists_in(source).items():
+        if other is not own:
+            titles = new - listed.titles_by_tag.get(other.tag, frozenset())
+            going = [task for task in other.tasks if task.number and task.title in titles]
+            staying = tuple(task for task in other.tasks if task not in going)
+            records.lists[slug] = replace(other, tasks=staying)
+            moved += (replace(task, is_gone=True) for task in going)
+    return moved
 
 
 def _doubtful(
@@ -117,7 +137,7 @@ def _as_known(listed: TaskList, numbers: list[int]) -> list[KnownTask]:
             digest_of(task.body),
             numbers[position],
             task.is_left,
-            tuple(numbers[each] for each in listed.blockers(position)) if task.is_group else (),
+            tuple(numbers[each] for each in listed.blockers(position)) if task.is_group else None,
         )
         for position, task in enumerate(listed.tasks)
     ]

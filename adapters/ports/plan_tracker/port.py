@@ -149,7 +149,9 @@ class PlanTracker:
             take_in(records, found, source, is_added=True)
             return found
         slug = slug_of_list(records, found, source)
-        return Plan((take_in_list(records, slug, found, source, self._copies, taken),))
+        milestone = take_in_list(records, slug, found, source, self._copies, taken)
+        records.lists[slug] = replace(records.lists[slug], told=found.left_out)
+        return Plan((milestone,))
 
     def _reread(self, records: PlanRecords, source: str, taken: Collection[int]) -> None:
         lists = records.lists_in(source)
@@ -215,7 +217,8 @@ class PlanTracker:
             case port.ListIssues(milestone):
                 found = (each for each in records.issues() if each.milestone == milestone)
                 sources = (m.source for m in records.milestones.values() if m.number == milestone)
-                return self._fault(next(sources, "")) or port.Issues(tuple(found))
+                listed = port.Issues(tuple(found), left_out=records.newly_left_out(milestone))
+                return self._fault(next(sources, "")) or listed
             case port.ReadIssue(number) if number in records.tickets:
                 return self._fault(records.tickets[number].source) or records.issue(number)
             case port.SearchIssues(title):

@@ -57,7 +57,7 @@ class KnownTask(msgspec.Struct, frozen=True):
     body: str  # a digest
     number: int  # 0 if it has never been a ticket
     is_left: bool  # by the list's own word
-    parts: tuple[int, ...] = ()  # the tickets of a group
+    parts: tuple[int, ...] | None = None  # of a group, the tickets that are not ticked
     is_gone: bool = False
 
 
@@ -65,6 +65,8 @@ class ListEntry(msgspec.Struct, frozen=True):
     tag: str
     tasks: tuple[KnownTask, ...]
     specs: tuple[str, ...]
+    left_out: tuple[str, ...] = ()  # what looks like a task, and counts as none
+    told: tuple[str, ...] = ()  # of that, what the last `run` has named
 
 
 class CommentEntry(msgspec.Struct, frozen=True):
@@ -127,6 +129,10 @@ class PlanRecords(msgspec.Struct, forbid_unknown_fields=True):
 
     def lists_in(self, source: str) -> dict[str, ListEntry]:
         return {s: each for s, each in self.lists.items() if self.milestones[s].source == source}
+
+    def newly_left_out(self, milestone: int) -> tuple[str, ...]:
+        entry = self.lists.get(self.slug(milestone) or "")
+        return tuple(each for each in entry.left_out if each not in entry.told) if entry else ()
 
     def named(self, name: str) -> list[int]:
         """The tickets that `T012`, `login:T012` or `12` may mean. Open milestones come first."""

@@ -13,7 +13,7 @@ class Unticked(NamedTuple):
     id: str
     title: str
     ticket: int | None  # a group has none
-    parts: tuple[int, ...]
+    parts: tuple[int, ...] | None  # only a group has them, and the ticked ones do not count
 
 
 def to_tick(unticked: Iterable[Unticked], tickets: list[Task]) -> Iterator[ToTick]:
@@ -21,7 +21,7 @@ def to_tick(unticked: Iterable[Unticked], tickets: list[Task]) -> Iterator[ToTic
     undone = {each.reverts for each in tickets if _is_done(each)}
     numbers = {number for key, number in done.items() if key not in undone}
     for each in unticked:
-        if each.ticket in numbers or (each.parts and numbers.issuperset(each.parts)):
+        if each.ticket in numbers or (each.parts is not None and numbers.issuperset(each.parts)):
             yield ToTick(each.file, each.id, each.title, each.ticket)
 
 

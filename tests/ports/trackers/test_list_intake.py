@@ -172,6 +172,38 @@ async def test_a_tag_is_renamed_or_gives_way_to_another(tmp_path, titles, left):
     assert (await running.ask(port.ReadIssue(*left))).state == "open"
 
 
+@pytest.mark.parametrize("is_running", [False, True])
+async def test_a_task_that_moves_to_another_tag_keeps_its_ticket(tmp_path, is_running):
+    def tags(**titles):
+        ids = {FIELDS: 1, ERRORS: 2, LARGE: 3, "Stay": 4}
+        tasks = {tag: [{"id": ids[t], "title": t} for t in each] for tag, each in titles.items()}
+        return json.dumps({tag: {"tasks": each} for tag, each in tasks.items()})
+
+    def run(tag):
+        (tmp_path / "state.json").write_text(json.dumps({"currentTag": tag}))
+        return PlanTracker(running.home).add(running.path).milestones[0]
+
+    running = Running(tmp_path, tags(old=[FIELDS, ERRORS, "Stay"]), "tasks/tasks.json")
+    await running.ask(port.CloseIssue(1))
+    if is_running:
+        running.path.write_text(tags(old=[FIELDS, ERRORS, "Stay"], new=[LARGE]))
+        run("new")
+    await running.after(tags(old=["Stay"], new=[LARGE, FIELDS, ERRORS]))
+    assert [each.number for each in run("new").tickets] == [3, 2]
+    assert await running.after(running.path.read_text()) == {1: "done", 4: "Stay"}
+    await running.after(tags(old=["Stay", ERRORS, FIELDS], new=[LARGE]))
+    assert await running.after(running.path.read_text()) == {1: "done", 2: ERRORS, 4: "Stay"}
+
+
+async def test_a_box_that_is_left_out_is_named_unless_run_has_done_so(todo):
+    assert (await todo.ask(port.ListIssues(1))).left_out == ()
+    await todo.after(boxes(FIELDS, f"- [x] {ERRORS}\n  - [ ] {LARGE}"))
+    [named] = (await todo.ask(port.ListIssues(1))).left_out
+    assert LARGE in named
+    PlanTracker(todo.home).add(todo.path)
+    assert (await todo.ask(port.ListIssues(1))).left_out == ()
+
+
 def test_a_second_list_takes_no_slug_or_number_that_is_in_use(todo, tmp_path):
     [milestone] = Running(tmp_path, boxes(FIELDS), "api/TODO.md", taken={3}).plan.milestones
     assert (milestone.slug, [each.number for each in milestone.tickets]) == ("todo-2", [4])

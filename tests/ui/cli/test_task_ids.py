@@ -58,3 +58,5 @@ def test_what_has_landed_is_to_be_ticked_until_it_is_ticked_or_undone(home):
     assert ids(landed(3), landed(4), landed(9, reverts="#4")) == ["1.1"]
     (home.repository / "loans.md").write_text(KIRO.replace("[ ] 1.1", "[x] 1.1"))
     assert ids(landed(3), landed(4)) == ["1", "1.2"]
+    (home.repository / "loans.md").write_text(KIRO.replace("  - [ ]", "  - [x]"))
+    assert ids(landed(3), landed(4)) == ids() == ["1"]

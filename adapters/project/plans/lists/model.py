@@ -1,5 +1,6 @@
 """A task list, whichever format it was read from."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Literal
 
@@ -39,7 +40,7 @@ class TaskList:
     tasks: tuple[ListedTask, ...]  # the done ones too
     specs: tuple[Path, ...] = ()
     tag: str = ""  # which list it is, in a file of several
-    all_tags: tuple[str, ...] = ()
+    titles_by_tag: Mapping[str, frozenset[str]] = attrs.Factory(dict)  # of the whole file
     has_lasting_ids: bool = False  # most tools number their tasks anew when one is added
     advice: str = ""  # for each agent
     left_out: tuple[str, ...] = ()  # what looks like a task, and counts as none

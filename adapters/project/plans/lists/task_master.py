@@ -69,7 +69,7 @@ def read_task_master(values: Sequence[object], path: Path, place: Place, tag: st
         tuple(linked),
         specs.documents(folder, sorted(documents)),
         tag,
-        tuple(tags),
+        {name: _titles(entries, place) for name, entries in tags.items()},
         left_out=(*other_tags, *open_parts),
     )
 
@@ -83,6 +83,15 @@ def _tags(values: Sequence[object]) -> dict[str, list[object]]:
             tags.setdefault(_MAIN_TAG, document.get("tasks"))
             return {name: tasks for name, tasks in tags.items() if isinstance(tasks, list)}
     return {}
+
+
+def _titles(entries: list[object], place: Place) -> frozenset[str]:
+    """A fault in a tag that does not run is none of the run's."""
+    titles = set()
+    for entry in entries:
+        with suppress(InputError):
+            titles.add(text_of(as_record(entry, place), "title", place))
+    return frozenset(titles)
 
 
 def _with_work(tags: Mapping[str, list[object]]) -> list[str]:
