@@ -108,15 +108,20 @@ async def _keep_a_server(
             task_status = anyio.TASK_STATUS_IGNORED
             tasks.start_soon(inbox.serve, partial(_serve, server))
             tasks.start_soon(conversation.follow)
-            while await login_time() == login or not _was_refused(folder):  # noqa: ASYNC110
-                await anyio.sleep(LOGIN_POLL_SECONDS)
+            await _await_new_login(login, folder)
             thread = conversation.thread
             tasks.cancel_scope.cancel()
 
 
-def _was_refused(folder: Folder) -> bool:
-    stopped = folder.history().stopped
-    return stopped is not None and stopped.error in failures.OF_THE_ACCOUNT
+async def _await_new_login(login: int, folder: Folder) -> None:
+    """Only after a turn that it could mend."""
+    while True:
+        await anyio.sleep(LOGIN_POLL_SECONDS)
+        latest = await login_time()
+        login = login or latest  # a server with none reads the first by itself
+        stopped = folder.history().stopped if latest not in (0, login) else None
+        if stopped and stopped.error in failures.OF_THE_ACCOUNT:
+            return
 
 
 async def _show(thread: str, socket: Path, cwd: str) -> None:

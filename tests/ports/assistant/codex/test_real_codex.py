@@ -320,6 +320,19 @@ async def test_a_new_login_counts_and_a_turn_is_not_left_for_a_new_thread(rig):
         assert await rig.hear(3) == Implemented("None.")
 
 
+@pytest.mark.slow
+async def test_a_first_login_leaves_the_sign_in_screen_running(rig):
+    script = by_id({1: [model.expired_login()], 2: [DONE]})
+    async with launched(rig, script, kind="codex", settings={"logs_in": True}) as (tab, scripted):
+        await rig.deliver(1)
+        assert (await rig.hear(1)).cause == "login"
+        await until(lambda: tab.has_shown("Sign in with"))
+        (rig.root / "home/codex/auth.json").write_text(json.dumps({"OPENAI_API_KEY": "first"}))
+        await anyio.sleep(4)
+        await rig.deliver(2)
+        assert (await rig.hear(2), scripted.key) == (Implemented("None."), "first")
+
+
 async def test_a_session_that_cannot_start_says_why_and_is_never_typed_to(rig):
     rig.restart(start=200, dialog=0, unread=0)
     async with launched(rig, by_id({}), kind="codex", settings={"model": 7}) as (tab, _):
