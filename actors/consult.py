@@ -80,7 +80,8 @@ def consult_of(role: str, ask: int) -> str:
 
 def describe(trouble: Trouble) -> str:
     doubt = " It is not known whether it took effect." if isinstance(trouble, Unknown) else ""
-    return f"{trouble.error.rstrip('.')}.{doubt}"
+    stop = "" if trouble.error.endswith("\n") else "."  # a quoted screen ends its line
+    return f"{trouble.error.rstrip('.')}{stop}{doubt}"
 
 
 def only_for_the_user(questions: tuple[Question, ...]) -> tuple[Question, ...]:

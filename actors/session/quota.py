@@ -34,6 +34,7 @@ from runtime import (
 
 STAGGER = MINUTE  # after the reset, and between two sessions
 PROBE = 15 * MINUTE  # between two tries while the reset is not known
+FULL = 100  # percent
 
 _PAID = Choice("paid", "Go on, with credits", "You have added them. The sessions resume in turn.")
 
@@ -325,8 +326,8 @@ class Quota(Actor):
         )
         resets = f"It resets in {_span(window.resets_at - now)}."
         topic = f"says that {window.percent}% of the {window.name} usage limit is used for {kind}"
-        text = f"{effect} {resets} `huntaway resume` uses the rest now."
-        return Raise(names.operator(names.GENERAL), topic, text)
+        rest = " `huntaway resume` uses the rest now." if window.percent < FULL else ""
+        return Raise(names.operator(names.GENERAL), topic, f"{effect} {resets}{rest}")
 
 
 def _has_an_end(limit: Limited, now: int) -> bool:

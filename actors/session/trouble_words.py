@@ -44,7 +44,7 @@ _WORDS: dict[TroubleCause, tuple[str, str, str]] = {
     "stuck": (
         "{session} does not fetch its message",
         "you: {session} does not fetch its message",
-        "The line may be waiting for Enter. If nothing changes, the session is soon given up.",
+        "If nothing changes, the session is soon given up.",
     ),
     "prompt": ("{session} shows a prompt", "you: answer the prompt in the tab {session}", ""),
 }

@@ -36,6 +36,15 @@ def test_nothing_starts_until_the_last_full_window_resets_and_the_user_is_told_o
     assert len(t.told("usage limit is used")) == 1
 
 
+@pytest.mark.parametrize("percent", [99, 100])
+def test_the_rest_is_offered_only_if_there_is_one(t, percent):
+    t.ticket(1)
+    fill(t, percent)
+    t.begin()
+    t.passes("1m")
+    assert bool(t.told("uses the rest now")) == (percent < 100)
+
+
 @pytest.mark.parametrize(("reserve", "percent"), [(80, 80), (95, 90), (100, 100)])
 def test_up_to_the_reserve_nothing_changes(t, reserve, percent):
     t.configure(limits={"reserve": reserve})

@@ -223,7 +223,7 @@ def test_an_error_that_ends_each_turn_is_named_as_the_cause(t):
     t.fault(AwaitReport, TurnEnded(error="╎ There is no such model"), times=9)
     t.begin()
 
-    assert "There is no such model" in t.question("end on an error").event
+    assert t.question("end on an error").event.rstrip().endswith("There is no such model")
     assert len(t.seen(StartAgent)) == 2
 
 

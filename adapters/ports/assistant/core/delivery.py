@@ -163,8 +163,10 @@ def _obstructed(obstacle: Obstructed, mail: Mail, seen: Observation, folder: Fol
 
 def _unread(screen: Screen, mail: Mail, seen: Observation, folder: Folder) -> Troubled:
     refusals = (each.error for each in mail.refused[-1:] if each.at >= mail.sent_at)
-    fix = f"It must be able to run `huntaway message`, and to write in {folder.path.parent}."
+    fix = f"A session must be able to run `huntaway message`, and write in {folder.path.parent}."
     cause: TroubleCause = "unread" if seen.history.screens.is_first else "stuck"
+    if cause == "stuck":
+        fix = f"The line may be waiting for Enter. {fix}"
     return Troubled(cause, Screen((*screen.lines, *refusals)).quoted, fix)
 
 
