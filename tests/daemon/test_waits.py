@@ -13,7 +13,7 @@ from adapters.project.plans.read import read_plan
 from adapters.sim.simulation import Simulation
 from adapters.sim.twins.faults import Faults
 from adapters.views.status import status_of
-from runtime import Failed
+from runtime import MINUTE, Failed
 
 ALWAYS = (
     r"\S+, held by #\d+",
@@ -41,7 +41,9 @@ IN_LINE = (r"train \d+, which is under way",)
 def test_each_kind_of_wait_is_put_into_words(settings, expected):
     plan = read_plan(EXAMPLE)
     asking = replace(plan.simulation, chances=replace(plan.simulation.chances, question=1.0))
-    plan = attrs.evolve(plan, config=replace(plan.config, **settings), simulation=asking)
+    # With slow verifies, some ticket finds a train under way.
+    slow = replace(asking, durations=replace(asking.durations, verify=10 * MINUTE))
+    plan = attrs.evolve(plan, config=replace(plan.config, **settings), simulation=slow)
     simulation = Simulation.of(plan, Faults(), 2)
     waits = set()
 

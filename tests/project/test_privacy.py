@@ -217,10 +217,8 @@ def test_a_long_text_takes_no_long_time(unit):
 
 
 def test_no_port_puts_unmarked_output_into_a_text():
-    for_this_machine = (
-        "github/access.py",
-        "claude/checks.py",
-    )  # read by `doctor` and `init`
+    # Read by `doctor` and `init`.
+    for_this_machine = ("github/access.py", "claude/checks.py", "codex/checks.py")
     unmarked = [
         f"{path}:{node.lineno}"
         for path in (ROOT / "adapters/ports").rglob("*.py")
