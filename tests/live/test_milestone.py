@@ -100,7 +100,8 @@ def assert_each_thing_happened_once(site, *users):
     turns = site.model.turns
     assert max(Counter((turn.cwd, turn.id) for turn in turns).values()) == 1
     implemented = Counter((turn.cwd, turn.ticket) for turn in turns if turn.kind == "implement")
-    assert sorted(implemented.values()) == sorted([1, 1, 1, 1, 2] * len(users))
+    told = "\n".join(turn.text for turn in turns if turn.kind == "implement")
+    assert sorted(implemented.values()) == sorted([1, 1, 1, 1, 2] * len(users)), told
     reviewed = Counter((turn.cwd, turn.ticket) for turn in turns if turn.kind == "review")
     assert sorted(reviewed.values()) == sorted([1, 1, 1, 1, 2] * len(users))
     assert any("DRAFT" in turn.text for turn in turns if turn.kind == "implement")

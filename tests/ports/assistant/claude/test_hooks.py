@@ -286,7 +286,7 @@ async def test_a_limit_holds_until_a_new_turn_begins(rig, at_work):
     at_work.fire("Notification", notification_type="quota_auto_resume_fired")
     assert await stays_open(rig.hear(1))
     at_work.fire("StopFailure", error="max_output_tokens")
-    assert await rig.hear(1) == TurnEnded()
+    assert (await rig.hear(1)).error.endswith("max_output_tokens")
 
 
 async def test_the_status_line_of_the_users_checkout_wins_over_their_general_one(rig, hooks):
