@@ -11,6 +11,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import count
 from pathlib import Path
 
+from adapters.ports.assistant.claude.shared_lock import RUN_AGAIN
 from tests.standins import responses
 
 API_KEY = "sk-ant-dummy-key-for-the-scripted-model"
@@ -141,6 +142,8 @@ class ScriptedModel:
         self.requests = []
         self.key = ""  # of Codex's last request
         self._actions = {}
+        self._last = {}  # by session, its latest action, which a hook may ask for again
+        self._repeated = set()  # calls whose first result does not count
         self._fetched = set()
         self._reporters = {}  # the command of each session that has no report tool
         self._threads = set()  # the sessions that are Codex's
@@ -171,9 +174,16 @@ class ScriptedModel:
                 result = "\n".join(_texts(block.get("content")))
                 if folder := FOLDER.search(result):
                     self._folders[session_id] = Path(folder[1])
-                else:
+                elif block["tool_use_id"] not in self._repeated:
                     self.results[block["tool_use_id"]] = result
-        return self._next_action(session_id, list(_texts(heard)))
+        said = [m for m in request["messages"] if m["role"] == "assistant"]
+        since = request["messages"][request["messages"].index(said[-1]) + 1 :] if said else []
+        if not any(RUN_AGAIN in text for text in _texts([m["content"] for m in since])):
+            self._last[session_id] = self._next_action(session_id, list(_texts(heard)))
+        elif failed := [b["id"] for b in said[-1]["content"] if b["type"] == "tool_use"]:
+            self.results.pop(failed[0], None)
+            self._repeated.add(failed[0])
+        return self._last[session_id]
 
     def answer_codex(self, session_id, request):
         if responses.is_side_request(request):

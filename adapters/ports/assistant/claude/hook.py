@@ -51,6 +51,7 @@ def main() -> int:
                     return 0
                 if _may_concern_a_hold(folder, hook):
                     _tend_hold(folder, hook)
+                _explain_failure(hook)
                 _note_event(folder, hook)
             case ["status", folder, repository]:
                 _show_status(folder, repository, _read_input())
@@ -130,6 +131,16 @@ def _tend_hold(folder: str, hook: "dict[str, Any]") -> None:
     if answer := denials.answer_hook(folder, hook):
         event = {"hookEventName": hook["hook_event_name"]}
         print(json.dumps({"hookSpecificOutput": event | answer}))
+
+
+def _explain_failure(hook: "dict[str, Any]") -> None:
+    if hook.get("hook_event_name") != "PostToolUseFailure":
+        return
+    from adapters.ports.assistant.claude import shared_lock
+
+    if shared_lock.has_stopped(hook.get("error")):
+        advice = {"hookEventName": "PostToolUseFailure", "additionalContext": shared_lock.RUN_AGAIN}
+        print(json.dumps({"hookSpecificOutput": advice}))
 
 
 def _note_event(folder: str, hook: "dict[str, Any]") -> None:

@@ -12,6 +12,7 @@ from adapters.ports.assistant.claude import (
     permissions,
     project_files,
     sandbox,
+    shared_lock,
     unsure_removal,
 )
 from adapters.ports.assistant.claude.file_names import ASKED_FOR, BASE, SERVERS, SETTINGS, STANDING
@@ -24,6 +25,7 @@ from adapters.ports.assistant.core.mailbox import SERVER, TOOL
 from adapters.ports.git.port_offsets import port_variables
 from adapters.project.home import SESSION_VARIABLE, Home
 from adapters.project.settings import Settings
+from adapters.project.worktree_links import common_folder_of
 from adapters.support.durable import save_json, write_atomically
 
 _UNATTENDED = {
@@ -56,7 +58,8 @@ def configure(
 ) -> None:
     repository, cwd = home.repository, home.repository / request.cwd
     users = own_settings.files_of(cwd, repository)
-    hooks = dict.fromkeys(EVENTS, _hook("event", folder.path)) | {"PreToolUse": _gate(folder)}
+    gate = _gate(folder, common_folder_of(repository))
+    hooks = dict.fromkeys(EVENTS, _hook("event", folder.path)) | {"PreToolUse": gate}
     ours = _bounds(folder, request, users, home, settings)
     ours["env"] |= {SESSION_VARIABLE: request.session} | port_variables(home, cwd)
     ours |= project_files.answers(cwd, repository, settings.setup.repo.copy)
@@ -108,13 +111,14 @@ def _unattended(users: list[Path]) -> dict[str, str]:
     }
 
 
-def _gate(folder: Folder) -> dict[str, str]:
+def _gate(folder: Folder, git: Path) -> dict[str, str]:
     """Every call waits for it, so Python starts only if it may have something to say."""
     hook = _hook("event", folder.path)
     held, base = (shlex.quote(str(folder.path / name)) for name in (log.HELD, BASE))
     is_due = f"test -e {held} || {{ test -L {base} && ! test -e {base}; }}"
     script = (
-        f"call=$(cat); case $call in *git*push*|*git*merge*) ;; *) {is_due} || exit 0;; esac; "
+        f"call=$(cat); {shared_lock.wait_for(str(git))}; "
+        f"case $call in *git*push*|*git*merge*) ;; *) {is_due} || exit 0;; esac; "
         f'printf %s "$call" | {hook["command"]}'
     )
     return hook | {"command": script}

@@ -44,13 +44,13 @@ from adapters.ports.assistant.core.panes import PaneError, Panes
 from adapters.ports.assistant.core.poller import LaunchPoller, listen_for_rings
 from adapters.ports.assistant.core.screen_watch import ScreenWatch
 from adapters.ports.assistant.core.spending import carry_cost, spent_by
-from adapters.ports.git.move_log import git_folder
 from adapters.ports.git.placeholders import keep_config_free
 from adapters.ports.prompts.library import PromptLibrary
 from adapters.ports.prompts.reports import ReportError
 from adapters.ports.prompts.revision import How
 from adapters.project.home import Home
 from adapters.project.settings import Settings
+from adapters.project.worktree_links import common_folder_of
 from adapters.support.errors import SetupError
 from runtime import SECOND, Done, Failed, Message, Unknown
 
@@ -77,7 +77,7 @@ class Assistant:
         await listen_for_rings(self._launches.doorbell, self._poller.hear_ring)
 
     async def _keep_config_free(self) -> None:
-        await keep_config_free(git_folder(self._home.repository))
+        await keep_config_free(common_folder_of(self._home.repository))
 
     async def __call__(self, request: Message) -> Message:
         try:

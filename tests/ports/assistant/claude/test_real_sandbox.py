@@ -54,7 +54,10 @@ async def test_an_agent_stays_inside_whatever_the_users_mode_and_habits(rig):
         yield model.write(repository / "new.txt", "")
         yield model.write(".claude/settings.local.json", "{}")
         yield model.read(rig.root / "ignored")
-        yield model.bash("for n in $(seq 2); do echo $n; done", model.FLAGGED)
+        # The first time, it fails as the sandbox does that loses the race for git's lock.
+        race = 'touch $TMPDIR/lost; echo "bwrap: Can\'t find source path .git/config.lock: gone"'
+        first = f"test -e $TMPDIR/lost || {{ {race}; exit 1; }}"
+        yield model.bash(f"{first}; for n in $(seq 2); do echo $n; done", model.FLAGGED)
         rules = "mkdir .claude/rules && echo Rule | tee a.swp .claude/rules/a.md"
         yield model.bash(f"{rules} && git add -A && git commit -m Rule")
         rig.git("pack-refs", "--all")  # as the user's `git gc` does
