@@ -31,6 +31,7 @@ def require_literal(name: str, literal: object, what: str) -> None:
     require_known(name, [each for each in (*parts, *of_a_union) if isinstance(each, str)], what)
 
 
+@cache
 def type_tagged(tag: str) -> type[Data]:
     types = {tag_of(each): each for each in DATA_TYPES if each.__struct_config__.tag}
     require_known(tag, types, "message")
