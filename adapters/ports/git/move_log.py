@@ -20,6 +20,7 @@ from pathlib import Path
 import attrs
 
 from adapters.project.home import Home
+from adapters.project.worktree_links import git_folder_of
 from runtime import DAY, SECOND
 
 STASH = "refs/stash"
@@ -44,7 +45,7 @@ class MoveLog:
 
     @classmethod
     def of(cls, home: Home) -> "MoveLog":
-        return cls(git_folder(home.repository) / "objects/info/huntaway")
+        return cls(git_folder_of(home.repository) / "objects/info/huntaway")
 
     @property
     def file(self) -> Path:
@@ -144,11 +145,3 @@ def _settle(moves: list[Move], settled: Move) -> None:
             if move.ref != STASH:
                 moves[place] = attrs.evolve(move, before=settled.after)
                 return
-
-
-def git_folder(repository: Path) -> Path:
-    """With no git run, since each read of the base looks here."""
-    link = repository / ".git"
-    if link.is_file():
-        return repository / os.fsdecode(link.read_bytes()).removeprefix("gitdir: ").rstrip("\n")
-    return link if link.exists() else repository

@@ -1,13 +1,14 @@
 """Has a session's git write the `MoveLog`, by hooks that hand on to the user's own."""
 
 import os
-import re
 import shlex
 from pathlib import Path
 
-from adapters.ports.git.move_log import MoveLog, git_folder
+from adapters.ports.git import config_text
+from adapters.ports.git.move_log import MoveLog
 from adapters.ports.git.worktree import NAMESPACE
 from adapters.project.home import Home
+from adapters.project.worktree_links import git_folder_of
 from adapters.support.durable import write_atomically
 
 _HOOK = Path(__file__).with_name("session_hook.sh").read_text(encoding="utf-8")
@@ -23,14 +24,14 @@ _NAMES = (
 
 def settings(home: Home) -> list[tuple[str, str]]:
     """git's keys and values. They hold for no submodule, and no repository that a test makes."""
-    pattern = re.sub(r"[\\*?\[]", r"\\\g<0>", str(git_folder(home.repository).resolve()))
+    pattern = config_text.pattern_for(git_folder_of(home.repository).resolve())
     folders = (pattern, f"{pattern}/worktrees/*")
     return [(f"includeIf.gitdir:{each}.path", str(_config(home))) for each in folders]
 
 
 def install(home: Home, session: str, cwd: Path) -> str:
     """Gives the lines for `sh` that make them this session's."""
-    if not (git_folder(home.repository) / "objects").is_dir():
+    if not (git_folder_of(home.repository) / "objects").is_dir():
         return ""
     log = MoveLog.of(home)
     log.folder.mkdir(parents=True, exist_ok=True)
@@ -65,8 +66,8 @@ def _write_hooks(config: Path, log: Path, setting: str) -> None:
     receiver = f"GIT_CONFIG_PARAMETERS={shlex.quote(setting)} git receive-pack"
     _write(
         config,
-        f"[core]\nhooksPath = {_in_config(str(hooks))}\n"
-        f'[remote "."]\nreceivepack = {_in_config(receiver)}\n',
+        f"[core]\nhooksPath = {config_text.value(str(hooks))}\n"
+        f'[remote "."]\nreceivepack = {config_text.value(receiver)}\n',
     )
 
 
@@ -83,7 +84,3 @@ def _assigned(values: dict[str, str]) -> str:
 def _quoted(text: str) -> str:
     """As git reads GIT_CONFIG_PARAMETERS, which is stricter than a shell."""
     return "'" + text.replace("'", r"'\''") + "'"
-
-
-def _in_config(text: str) -> str:
-    return '"' + re.sub(r'["\\]', r"\\\g<0>", text) + '"'

@@ -1,12 +1,12 @@
 """What git must be told so that it works in a sandbox. It holds for this repository alone."""
 
 import os
-import re
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
 from adapters.ports.assistant.core.confinement import Reach
+from adapters.ports.git import config_text
 from adapters.support.durable import write_atomically
 from adapters.support.git_process import GitError, locate
 
@@ -38,9 +38,9 @@ def git_variables(
     config, excludes = folder / "gitconfig", folder / "gitignore"
     patterns = "".join(f"{pattern}\n" for pattern in ignored).encode()
     write_atomically(excludes, patterns + _users_patterns(reach.folder))
-    quoted = re.sub(r'["\\]', r"\\\g<0>", str(excludes))
-    write_atomically(config, os.fsencode(f'{_SETTINGS}[core]\nexcludesFile = "{quoted}"\n'))
-    literal = re.sub(r"[\\*?\[]", r"\\\g<0>", str(reach.git.common))
+    quoted = config_text.value(str(excludes))
+    write_atomically(config, os.fsencode(f"{_SETTINGS}[core]\nexcludesFile = {quoted}\n"))
+    literal = config_text.pattern_for(reach.git.common)
     ours = [(f"includeIf.gitdir:{literal}{below}.path", str(config)) for below in ("", "/")]
     pairs = [*_inherited(), *ours, *more]
     variables = {"GIT_CONFIG_COUNT": str(len(pairs))}
