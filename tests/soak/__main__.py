@@ -1,6 +1,7 @@
 """Runs a milestone with scripted agents on real git and real herdr, under kills and restarts.
 
 Run it as `python -m tests.soak`, with herdr on the PATH. It exits with 1 unless all counts are 0.
+At full size it also does if it had no train, no rest, or no push of or conflict with the teammate.
 """
 
 import signal
@@ -12,11 +13,12 @@ from tests.soak.fleet import new_fleet
 from tests.soak.run import soak
 
 EXAMPLES = 10
+AGENTS, TICKETS = 30, 200  # the full size
 
 
 @click.command(help=__doc__, context_settings={"show_default": True})
-@click.option("--agents", type=click.IntRange(1), default=30)
-@click.option("--tickets", type=click.IntRange(2), default=200)
+@click.option("--agents", type=click.IntRange(1), default=AGENTS)
+@click.option("--tickets", type=click.IntRange(2), default=TICKETS)
 @click.option("--seed", default=1, help="For the kinds and times of the harms.")
 @click.option(
     "--calm", type=click.FloatRange(0), default=45, help="Mean seconds between harms; 0 for none."
@@ -36,11 +38,14 @@ def main(agents, tickets, seed, calm, sabotage, keep):
     click.echo(f"{agents} agents, {tickets} tickets, seed {seed}: {ending} after {seconds:.0f} s")
     for name, figure in result.figures.items():
         click.echo(f"{figure:>6}  {name}")
-    for name, cases in {"questions of huntaway's own": result.surprises, **result.faults}.items():
+    failures = {"scripted sessions that crashed": result.crashes, **result.faults}
+    if agents >= AGENTS and tickets >= TICKETS:
+        failures["things that never happened"] = result.untried
+    for name, cases in {"questions of huntaway's own": result.surprises, **failures}.items():
         click.echo(f"{len(cases):>6}  {name}")
         for case in cases[:EXAMPLES]:
             click.echo(f"          {' '.join(case.split())}")
-    raise SystemExit(not result.has_ended or any(result.faults.values()))
+    raise SystemExit(not result.has_ended or any(failures.values()))
 
 
 if __name__ == "__main__":

@@ -45,6 +45,8 @@ class Agent:
     def run(self):
         signal.signal(signal.SIGHUP, self._end)
         signal.signal(signal.SIGTERM, self._end)
+        if self.is_resumed and self._obeys("lose-conversation"):
+            sys.exit(f"No conversation found with session ID: {self.conversation}")
         self._note("launched", has_twin=not self._is_alone(), is_resumed=self.is_resumed)
         listener = socket.socket(socket.AF_UNIX)
         self.inbox.unlink(missing_ok=True)
@@ -58,14 +60,18 @@ class Agent:
         folder = open_folder(self.token)
         folder.record(ToolOffered())
         folder.ring()
-        while True:
-            self._take_turn(*self.prompts.get())
+        try:
+            while True:
+                self._take_turn(*self.prompts.get())
+        except Exception as error:  # huntaway would replace the session, and so hide this
+            self._note("crashed", why=f"{error!r} {getattr(error, 'stderr', '')}")
+            raise
 
     def do(self, step, said):
         """Gives the step's report, and the words that it passes on."""
         if (self.desk / "cues").exists():
             return cues.follow(self.desk, step), []
-        return rote.do(step, said, self.habits["strays"])
+        return rote.do(self.desk, step, said, self.habits["strays"])
 
     def _is_alone(self):
         """The lock lasts as long as the process. One that is on its way out gets a moment."""
@@ -131,7 +137,7 @@ class Agent:
         report, words = self.do(step, said)
         kind, began = report["kind"], time.time()
         try:
-            if not self._loses_report(kind):
+            if not self._obeys(f"lose-{kind}"):
                 submit(open_folder(self.token), report)
         except MailboxError as refusal:
             self._note("refused", kind=kind, why=str(refusal))
@@ -139,10 +145,10 @@ class Agent:
         self._note("reported", kind=kind, words=words, began=began)
         self._remember(kind="reported", text="")
 
-    def _loses_report(self, kind):
+    def _obeys(self, mark):
         """A saboteur leaves a mark for this, and the first to take it away obeys."""
         with suppress(FileNotFoundError):
-            (self.desk / f"lose-{kind}").unlink()
+            (self.desk / mark).unlink()
             return True
         return False
 

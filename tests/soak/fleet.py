@@ -47,6 +47,7 @@ class Fleet:
     def __init__(self, root, stack, herdr, has_remote):
         self.root, self.desk = root, root / "desk"
         (self.desk / "sessions").mkdir(parents=True)
+        self._diary = diary.Reader(self.desk)
         # The code beside this file runs, whichever checkout is installed.
         own = {"PYTHONPATH": str(SOURCE), "CLAUDE_CONFIG_DIR": str(self.desk)}
         self.env = bare_environment(root / "home", root / "bin") | own
@@ -113,7 +114,7 @@ class Fleet:
         diary.note(self.desk, event, **fields)
 
     def diary(self):
-        return diary.read(self.desk)
+        return self._diary.read()
 
 
 @contextmanager

@@ -10,6 +10,7 @@ from tests.soak import rote
 
 def harm_the_run(fleet):
     (fleet.desk / "lose-implemented").touch()
+    (fleet.desk / "lose-conversation").touch()
     first = wait_until(
         lambda: next((entry for entry in fleet.diary() if entry.event == "heard"), None),
         120,
@@ -24,12 +25,13 @@ def harm_the_run(fleet):
 
 
 def harm_the_base(fleet):
-    """Takes the last landing off, and puts the first ticket's commit on again."""
+    """Takes the teammate's first push and all since off the base, and puts commits on twice."""
     git = fleet.checkout.on_remote
-    earlier = git("rev-parse", "trunk@{1}").strip()
-    commit = git("commit-tree", "-p", earlier, "-m", rote.subject(1), f"{earlier}^{{tree}}")
-    commit = git("commit-tree", "-p", commit.strip(), "-m", rote.subject(1), f"{earlier}^{{tree}}")
-    git("update-ref", "refs/heads/trunk", commit.strip())
+    push = next(entry for entry in fleet.diary() if entry.event == "pushed")
+    tip = f"{push.commit}^"
+    for subject in (rote.subject(1), push.subject) * 2:
+        tip = git("commit-tree", "-p", tip, "-m", subject, f"{tip}^{{tree}}").strip()
+    git("update-ref", "refs/heads/trunk", tip)
 
 
 def _repeat_message(fleet, heard):

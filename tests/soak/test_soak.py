@@ -2,20 +2,29 @@
 
 from types import SimpleNamespace
 
-from tests.soak import counting
+import pytest
+
+from tests.live.machine import wait_until
+from tests.soak import counting, stall
 from tests.soak.fleet import new_fleet
-from tests.soak.run import soak
+from tests.soak.run import PUSHES, soak
+from tests.soak.teammate import Teammate
+from tests.standins.herdr import HerdrStandIn
 
 
+@pytest.mark.slow
 def test_a_small_soak_on_real_herdr_loses_and_doubles_nothing():
     with new_fleet() as fleet:
         result = soak(fleet, agents=3, tickets=4, seed=1, calm_seconds=12)
 
     assert result.has_ended
     assert result.faults == {name: [] for name in result.faults}
+    assert not result.crashes
     assert result.figures["both killed"]
+    assert result.figures[PUSHES] == 2
 
 
+@pytest.mark.slow
 def test_each_count_sees_its_fault_on_real_herdr():
     with new_fleet() as fleet:
         result = soak(fleet, agents=2, tickets=2, seed=1, calm_seconds=0, is_sabotaged=True)
@@ -26,7 +35,7 @@ def test_each_count_sees_its_fault_on_real_herdr():
 
 def entry(event, **fields):
     usual = {"session": "agent", "conversation": "c", "pid": 1, "words": [], "is_new_step": True}
-    return SimpleNamespace(event=event, **usual | fields)
+    return SimpleNamespace(event=event, **usual | {"at": 0} | fields)
 
 
 def test_words_count_unless_they_arrive_once():
@@ -48,3 +57,64 @@ def test_a_session_that_ends_in_a_step_counts_unless_herdr_went_down():
 
 def test_a_session_that_runs_twice_counts():
     assert counting.doubled_tabs([entry("launched", has_twin=True)], set())
+
+
+def test_only_a_session_that_is_closed_after_a_long_wait_has_rested():
+    reported, ended, back = entry("reported"), entry("ended", at=10), entry("launched")
+
+    assert list(counting.rests([reported, ended, back], 10)) == [(ended, back, False)]
+    assert not list(counting.rests([reported, ended, back], 11))
+    assert not list(counting.rests([reported, entry("herdr-stops"), ended, back], 10))
+    assert not list(counting.rests([reported, entry("heard", kind="review"), ended, back], 10))
+
+
+def test_a_conversation_that_a_rest_loses_counts_unless_a_harm_came_between():
+    rest, fresh = [entry("reported"), entry("ended", at=10)], entry("launched", conversation="new")
+
+    assert counting.lost_conversations([*rest, fresh], 10)
+    assert not counting.lost_conversations([*rest, entry("launched")], 10)
+    assert not counting.lost_conversations([*rest, entry("herdr-stops"), fresh], 10)
+
+
+@pytest.fixture
+def fleet():
+    with new_fleet(herdr=HerdrStandIn) as fleet:
+        yield fleet
+
+
+@pytest.mark.parametrize(("text", "lost", "doubled"), [("", 1, 0), ("teammate-3\n" * 2, 0, 1)])
+def test_a_later_push_that_drops_or_repeats_the_teammates_line_counts(fleet, text, lost, doubled):
+    checkout = fleet.checkout
+    with Teammate(fleet, [3]):
+        fleet.note("reported", kind="implemented", session="agent-soak-3")
+        (push,) = wait_until(lambda: fleet.diary()[1:], 60, fleet.diary, pause=0.05)
+    checkout.git("pull", "origin", "trunk")
+    (checkout.folder / push.file).write_text(text)
+    checkout.git("commit", "-am", "Both\n\nHuntaway-Ticket: 1\nHuntaway-Ticket: 2")
+    checkout.git("push", "origin", "trunk")
+    diary = fleet.diary()
+
+    assert len(counting.lost_from_teammate(checkout, diary)) == lost
+    assert len(counting.doubled_from_teammate(checkout, diary)) == doubled
+    assert len(counting.unverified_merges(checkout, fleet.verified, diary)) == 1
+    assert counting.trains(checkout, diary) == [2]
+
+
+@pytest.mark.parametrize(("load", "seconds"), [(0, 410), (5, 2010)])
+def test_a_stall_takes_longer_to_call_on_a_loaded_machine(fleet, monkeypatch, load, seconds):
+    clock = SimpleNamespace(now=0, monotonic=lambda: clock.now)
+    monkeypatch.setattr(stall, "time", clock)
+    monkeypatch.setattr(stall, "_load", lambda: load)
+    watch = stall.StallWatch(fleet)
+    watch.look()
+
+    while not watch.has_stalled:
+        clock.now += 10
+        watch.look()
+    assert clock.now == seconds
+    assert watch.is_in_doubt
+
+    fleet.note("reported")
+    watch.look()
+    assert not watch.has_stalled
+    assert not watch.is_in_doubt
