@@ -1,6 +1,12 @@
-"""Refs that hold commits for a month after huntaway last had a use for them."""
+"""Refs that hold commits for a month after huntaway last had a use for them.
+
+They hold work that nobody has reviewed. So each lies directly in `refs/`, as the stash does: git
+pushes no such ref, not even with `--mirror`, and `git gc` keeps its commit all the same.
+"""
 
 import datetime
+import hashlib
+import os
 from collections.abc import Iterable
 
 import attrs
@@ -11,7 +17,7 @@ DAYS = 30
 BASE = "base"  # the owner of the tips that the base branch has lost
 MOVED = "moved"  # of both ends of each move that a session had no right to
 
-_ROOT = "refs/huntaway/kept"
+_PREFIX = "refs/huntaway-kept."
 
 
 @attrs.frozen
@@ -22,7 +28,7 @@ class KeptCommit:
 
     @property
     def ref(self) -> str:
-        return f"{_ROOT}/{self.owner}/{self.day}/{self.commit}"
+        return f"{_PREFIX}{self.owner}.{self.day}.{self.commit}"
 
     @property
     def is_old(self) -> bool:
@@ -39,14 +45,19 @@ async def release(git: Git, commits: Iterable[KeptCommit]) -> None:
 
 
 async def read(git: Git) -> list[KeptCommit]:
-    refs = await git("for-each-ref", "--format=%(refname)", f"{_ROOT}/")
-    names = (ref.removeprefix(f"{_ROOT}/").split("/") for ref in refs.splitlines())
+    refs = await git("for-each-ref", "--format=%(refname)", f"{_PREFIX}*")
+    names = (ref.removeprefix(_PREFIX).rsplit(".", 2) for ref in refs.splitlines())
     return [KeptCommit(*name) for name in names if len(name) == len(attrs.fields(KeptCommit))]
 
 
 def selection(owner: str) -> str:
     """The option by which `git log` starts from all that is kept for `owner`."""
-    return f"--glob={_ROOT}/{owner}/*"
+    return f"--glob={_PREFIX}{owner}.*"
+
+
+def last_seen(base_ref: str) -> str:
+    """The ref that holds the tip which this base had at the last look."""
+    return f"refs/huntaway-seen.{hashlib.sha256(os.fsencode(base_ref)).hexdigest()[:12]}"
 
 
 async def _update_refs(git: Git, orders: list[str]) -> None:

@@ -20,7 +20,7 @@ from pathlib import Path
 import attrs
 
 from adapters.project.home import Home
-from adapters.project.worktree_links import git_folder_of
+from adapters.project.worktree_links import common_folder_of
 from runtime import DAY, SECOND
 
 STASH = "refs/stash"
@@ -45,7 +45,7 @@ class MoveLog:
 
     @classmethod
     def of(cls, home: Home) -> "MoveLog":
-        return cls(git_folder_of(home.repository) / "objects/info/huntaway")
+        return cls(common_folder_of(home.repository) / "objects/info/huntaway")
 
     @property
     def file(self) -> Path:

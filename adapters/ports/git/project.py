@@ -81,7 +81,7 @@ class Project:
         A reflog would tell the same, but it may be off, and goes with its ref. Where a session has
         moved the base does not count, until the user says so.
         """
-        git, ref = self.git, f"refs/huntaway/seen/{self.base_ref.removeprefix('refs/')}"
+        git, ref = self.git, kept.last_seen(self.base_ref)
         seen, tip = await git.find_each(ref, self.base_ref)
         tip = MoveLog.of(self.home).without_moves(self.base_ref, tip)
         if tip and tip != seen:

@@ -26,7 +26,7 @@ is_watched() {
     case $command:$1 in
         *:refs/heads/"$HUNTAWAY_BRANCH" | pack-refs:*) false ;;
         *:refs/bisect/* | *:refs/rewritten/* | *:refs/worktree/*) false ;;
-        *:refs/heads/* | *:refs/huntaway/* | push:*) true ;;
+        *:refs/heads/* | *:refs/huntaway-* | push:*) true ;;
         fetch:* | *:refs/remotes/*) false ;;
         *:refs/*) true ;;
         *) false ;;

@@ -8,7 +8,7 @@ from adapters.ports.git import config_text
 from adapters.ports.git.move_log import MoveLog
 from adapters.ports.git.worktree import NAMESPACE
 from adapters.project.home import Home
-from adapters.project.worktree_links import git_folder_of
+from adapters.project.worktree_links import common_folder_of
 from adapters.support.durable import write_atomically
 
 _HOOK = Path(__file__).with_name("session_hook.sh").read_text(encoding="utf-8")
@@ -24,14 +24,14 @@ _NAMES = (
 
 def settings(home: Home) -> list[tuple[str, str]]:
     """git's keys and values. They hold for no submodule, and no repository that a test makes."""
-    pattern = config_text.pattern_for(git_folder_of(home.repository).resolve())
+    pattern = config_text.pattern_for(common_folder_of(home.repository).resolve())
     folders = (pattern, f"{pattern}/worktrees/*")
     return [(f"includeIf.gitdir:{each}.path", str(_config(home))) for each in folders]
 
 
 def install(home: Home, session: str, cwd: Path) -> str:
     """Gives the lines for `sh` that make them this session's."""
-    if not (git_folder_of(home.repository) / "objects").is_dir():
+    if not (common_folder_of(home.repository) / "objects").is_dir():
         return ""
     log = MoveLog.of(home)
     log.folder.mkdir(parents=True, exist_ok=True)

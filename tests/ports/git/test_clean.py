@@ -150,7 +150,7 @@ async def test_a_ticket_that_landed_by_another_commit_goes_and_its_heads_a_month
     foreseen = await clean(hosted, dry_run=True)
     assert any(each.where.endswith(branch.head) for each in foreseen.removed)
     assert (await clean(hosted)).removed == foreseen.removed
-    assert hosted.git(hosted.clone, "for-each-ref", "refs/huntaway/kept") == ""
+    assert hosted.git(hosted.clone, "for-each-ref", "refs/huntaway-kept.*") == ""
 
 
 async def test_an_idle_checkout_of_the_landers_goes_and_is_made_again(local):

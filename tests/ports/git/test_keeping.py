@@ -24,7 +24,7 @@ def files_in(folder):
 
 
 def is_held(yard, commit):
-    return bool(yard.git(yard.clone, "for-each-ref", "--contains", commit, "refs/huntaway/kept"))
+    return bool(yard.git(yard.clone, "for-each-ref", "--contains", commit, "refs/huntaway-kept.*"))
 
 
 async def test_an_ignored_file_that_the_change_needs_is_named_and_kept(local):
@@ -172,6 +172,24 @@ async def test_every_head_stays_under_a_ref_for_thirty_days(local, monkeypatch):
         await local(port.RemoveWorktree(3))
         assert [is_held(local, each) for each in (first.head, unseen, last.head)] == [are_held] * 3
         assert is_held(local, parked.head)
+
+
+async def test_a_mirror_gets_nothing_that_is_only_kept_and_gc_takes_none_of_it(local):
+    old_tip = local.push({"leak.txt": "x"})
+    tried = await local.work(1, {"1.txt": "x"})
+    local.reset_base(f"{old_tip}~")
+    local.git(tried.worktree, "reset", "--hard", "trunk")
+    local.git(local.clone, "reflog", "expire", "--expire=now", "--all")
+    local.git(tried.worktree, "gc", "--prune=now")
+    mirror = local.folder / "mirror.git"
+    local.git(local.folder, "init", "--bare", mirror)
+
+    local.git(local.clone, "push", "--mirror", mirror)
+
+    sent = local.git(mirror, "for-each-ref", "--format=%(refname)").split()
+    assert sent == ["refs/heads/huntaway/1", "refs/heads/trunk"]
+    assert local.git(mirror, "cat-file", "-t", old_tip, check=False) == ""
+    assert local.read(tried.head, "1.txt") == "x"
 
 
 async def test_a_landed_commit_that_is_force_pushed_away_is_kept(hosted):

@@ -252,7 +252,7 @@ async def test_a_landed_commit_that_is_forced_away_is_missed_and_kept(yard):
     (car,) = (await yard.land(await yard.work(1, {"new.txt": "x\n"}))).cars
     yard.reset_base(car.onto)
     assert await yard(port.FindLanded(1, car.commit)) == port.NotOnBase()
-    assert yard.git(yard.clone, "for-each-ref", "--contains", car.commit, "refs/huntaway")
+    assert yard.git(yard.clone, "for-each-ref", "--contains", car.commit, "refs/huntaway-kept.*")
     assert await yard(port.FindLanded(1, "0123456789" * 4)) == port.NotOnBase()
 
 

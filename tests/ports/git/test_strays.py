@@ -45,7 +45,7 @@ class Session:
 
     def refs(self):
         listed = self.user("for-each-ref", "--format=%(refname) %(objectname)").splitlines()
-        return {ref for ref in listed if "/kept/moved/" not in ref}
+        return {ref for ref in listed if "-kept.moved." not in ref}
 
 
 async def session_in(yard):
@@ -65,7 +65,7 @@ async def test_every_kind_of_move_is_told_kept_and_put_back(local, session):
         session.user("branch", name)
     session.user("tag", "-a", "v1", "-m", "One")
     tag = session.user("rev-parse", "v1")
-    kept = session.user("for-each-ref", "--format=%(refname)", "refs/huntaway/kept/2").split()[0]
+    kept = session.user("for-each-ref", "--format=%(refname)", "refs/huntaway-kept.2.*").split()[0]
     kept_commit = session.user("rev-parse", kept)
     session.user("pack-refs", "--all")
     before = session.refs()
@@ -100,6 +100,19 @@ async def test_every_kind_of_move_is_told_kept_and_put_back(local, session):
     assert session.refs() == before
     assert await local(port.SettleMoves(moves, True)) == Done()
     assert not await session.moves()
+
+
+@pytest.mark.parametrize("kind", ["--no-bare", "--bare"])
+async def test_a_move_is_seen_when_the_user_works_in_a_linked_worktree(local, kind, monkeypatch):
+    monkeypatch.setenv("HUNTAWAY_STATE_DIR", str(local.folder / "states"))
+    local.git(local.folder, "clone", kind, local.clone, "main")
+    local.git(local.folder / "main", "worktree", "add", "../linked")
+    local.home = Home.find(local.folder / "linked")
+    session = Session(local, await local.work(1, {"one.txt": "1\n"}))
+
+    session("git branch made")
+
+    assert [move.ref for move in await session.moves()] == ["refs/heads/made"]
 
 
 async def test_its_own_work_and_what_others_move_meanwhile_raise_nothing(hosted):
