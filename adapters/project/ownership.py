@@ -20,6 +20,7 @@ from adapters.support.errors import SetupError
 
 _TOKEN = "huntaway-id"  # in git's folder, and in the state
 _PLACE = "repository.json"  # in the state
+_MOVED = "huntaway-moved"  # in git's folder: the user's word that this copy replaces the original
 
 
 class Identity(NamedTuple):
@@ -105,15 +106,18 @@ def _is_a_copy(checkout: Path, own: Identity, state: Path) -> bool:
     other = identity_of(there) if there.resolve() != checkout else None
     if other and other.token == own.token:
         return other.inode == place.inode or own.inode != place.inode
-    # Another file system gives new inodes, as does a backup that brings the state back too.
-    if own.inode == place.inode or own.device != place.device:
+    if (own.inode, own.device) == (place.inode, place.device):
         return False
-    if state.stat().st_ino != place.state_inode:
+    # A mount may change the device's number, and a restored backup gives the state a new inode too.
+    is_restored = state.stat().st_ino != place.state_inode
+    if there.resolve() == checkout and (own.inode == place.inode or is_restored):
+        return False
+    if (mark := git_folder_of(checkout) / _MOVED).exists():
         return False
     raise SetupError(
         f"{checkout} is a copy of the repository that was at {there}, whose run is in {state}",
-        "if the original still exists, run `huntaway status` in it. "
-        f"If this copy replaces it, delete {state / _PLACE}",
+        "if the original still exists, run `huntaway status` in it. If this copy replaces it, "
+        f"as after a move to another disk, run `touch {shlex.quote(str(mark))}`",
     )
 
 
@@ -159,6 +163,7 @@ def _take(state: Path, checkout: Path) -> None:
             write_atomically(holder / _TOKEN, f"{token}\n".encode())
     found, moved_from = folder.stat(), sorted({*left} - {str(checkout)})
     _save(state, Place(str(checkout), found.st_ino, found.st_dev, state.stat().st_ino, moved_from))
+    (folder / _MOVED).unlink(missing_ok=True)
 
 
 def _save(state: Path, place: Place) -> None:

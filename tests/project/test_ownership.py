@@ -80,9 +80,9 @@ def test_a_copy_of_a_repository_that_is_not_to_be_found_asks_which_it_is(home, f
     assert Home.find(moved).state == home.state != Home.find(copy).state
 
     shutil.rmtree(moved)
-    with pytest.raises(SetupError, match=f"delete {home.state}/repository.json"):
+    with pytest.raises(SetupError, match=f"touch {copy}/.git/huntaway-moved"):
         Home.find(copy)
-    (home.state / "repository.json").unlink()
+    (copy / ".git/huntaway-moved").touch()
     assert (Home.find(copy).state, repository_of(home.state)) == (home.state, copy)
 
 
@@ -102,14 +102,39 @@ def test_a_copy_does_not_take_the_first_releases_run_unasked(home, folder, name,
     assert repository_of(home.state) == owner
 
 
-@pytest.mark.parametrize("differs", ["device", "state_inode"])
-def test_another_disk_or_a_restored_machine_is_no_copy(home, folder, differs):
-    Home.find(begin(home.repository).repository)
-    copy = shutil.copytree(home.repository, folder / "elsewhere")
-    shutil.rmtree(home.repository)
+def last_seen(home, **facts):
     file = home.state / "repository.json"
-    file.write_text(json.dumps(json.loads(file.read_text()) | {differs: -1}))
-    assert (Home.find(copy).state, repository_of(home.state)) == (home.state, copy)
+    file.write_text(json.dumps(json.loads(file.read_text()) | facts))
+
+
+@pytest.mark.parametrize("differs", ["device", "device and not the inode", "state_inode"])
+def test_on_another_disk_it_asks_too_and_then_the_records_follow(home, folder, differs):
+    old, plan = home.repository, '[[milestone]]\ntitle = "M1"\n'
+    (old / "plan.toml").write_text(f'{plan}[[milestone.ticket]]\nnumber = 1\ntitle = "First"\n')
+    PlanTracker(home).add(old / "plan.toml")
+    Home.find(old)
+    copy = shutil.copytree(old, folder / "elsewhere")
+    old.rename(folder / "unplugged")
+    last_seen(home, **{differs.split()[0]: -1})
+    if differs.endswith("not the inode"):
+        last_seen(home, inode=(copy / ".git").stat().st_ino)
+    with pytest.raises(SetupError, match="is a copy of the repository that was at"):
+        Home.find(copy)
+
+    (copy / ".git/huntaway-moved").touch()
+    settle(moved := Home.find(copy))
+    assert (moved.state, PlanTracker(moved).latest) == (home.state, copy / "plan.toml")
+    assert not (copy / ".git/huntaway-moved").exists()  # or its own copies would not ask
+    assert Home.find(folder / "unplugged").state != home.state
+
+
+@pytest.mark.parametrize(
+    "facts", [{"device": -1}, {"inode": -1, "state_inode": -1}], ids=["remounted", "restored"]
+)
+def test_at_its_own_path_a_remounted_or_restored_repository_is_no_copy(home, facts):
+    Home.find(begin(home.repository).repository)
+    last_seen(home, **facts)
+    assert Home.find(home.repository) == home
 
 
 def test_submodules_follow_and_the_users_worktrees_are_left_alone(home, folder):
