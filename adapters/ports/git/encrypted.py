@@ -10,10 +10,12 @@ from pathlib import Path
 
 import anyio
 
+from adapters.ports.git import additions
 from adapters.ports.git.command import Git
 from adapters.ports.git.messages import RefusedError, listed
 from adapters.ports.git.trees import PLAIN_INDEX
 from adapters.project.worktree_links import common_folder_of, git_folder_of
+from adapters.support.process import as_text
 
 _FILTER = "git-crypt"  # with a named key, git-crypt-NAME
 _KEYS = "git-crypt/keys"  # in the git folder, of which each worktree has its own
@@ -115,11 +117,7 @@ async def leaks(git: Git, base: str, *what: str) -> list[str]:
             return [
                 f"The change has git-crypt no longer encrypt {listed(bared)}. {_KEEP}, and commit."
             ]
-    diff = await git.attempt("diff-tree", *options, "--unified=0", "--text", *what)
-    if diff.code != 0:
-        raise git.refusal("diff-tree", diff)
-    added = _lines(line.lstrip(b"+") for line in diff.stdout.split(b"\n") if line[:1] == b"+")
-    if copied := await anyio.to_thread.run_sync(_mostly_in, added, git.folder, secret):
+    if copied := await _mostly_added(git, secret, *what):
         return [
             f"The change has the text of {listed(copied)} in a file that git-crypt does not "
             "encrypt. Take it out, or have .gitattributes name that file too, and commit."
@@ -170,16 +168,22 @@ async def _is_plain(git: Git, commit: str, path: str) -> bool:
         return content.read(len(_CIPHER)) not in (b"", _CIPHER)
 
 
-def _mostly_in(added: set[bytes], checkout: Path, paths: Iterable[str]) -> list[str]:
-    """The files of which more than half the lines are among the added ones."""
-    found = []
-    for path in paths:
-        text = file.read_bytes() if (file := checkout / path).is_file() else b""
-        lines = set() if text.startswith(_CIPHER) else _lines(text.split(b"\n"))
-        if 2 * len(lines & added) > len(lines):
-            found.append(path)
-    return found
+async def _mostly_added(git: Git, paths: Iterable[str], *what: str) -> list[str]:
+    """The files of which more than half the lines are among those that a change adds."""
+    texts = await anyio.to_thread.run_sync(
+        lambda: {path: _plain_lines(git.folder / path) for path in paths}
+    )
+    sought = {line for lines in texts.values() for line in lines}
+    added = await additions.search(git, lambda text: sought & _lines(text), *what)
+    return [path for path, lines in texts.items() if 2 * len(lines & added.keys()) > len(lines)]
 
 
-def _lines(lines: Iterable[bytes]) -> set[bytes]:
-    return {each for line in lines if len(each := line.strip()) >= _SHORTEST_LINE}
+def _plain_lines(file: Path) -> set[str]:
+    content = file.read_bytes() if file.is_file() else b""
+    return set() if content.startswith(_CIPHER) else _lines(as_text(content))
+
+
+def _lines(text: str) -> set[str]:
+    """Without the marks that a merge's diff leaves before them."""
+    lines = (line.lstrip("+").strip() for line in text.split("\n"))
+    return {line for line in lines if len(line) >= _SHORTEST_LINE}

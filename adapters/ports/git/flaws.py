@@ -1,8 +1,5 @@
 """Why a change must not land as it is. Each sentence tells its agent what to do."""
 
-import os
-import re
-
 from adapters.ports.git import dropped, private, submodules
 from adapters.ports.git.command import Git
 from adapters.ports.git.messages import listed
@@ -56,8 +53,10 @@ async def _conflict_markers(worktree: Worktree, base: str, head: str) -> list[st
 
 
 async def _has_markers(git: Git, commit: str, path: str) -> bool:
-    content = (await git.attempt("cat-file", "blob", f"{commit}:{path}")).stdout
-    return bool(re.search(os.fsencode(_MARKER), content, re.MULTILINE))
+    ran = await git.attempt("grep", "--quiet", "--extended-regexp", _MARKER, commit, "--", path)
+    if ran.code not in (0, 1):
+        raise git.refusal("grep", ran)
+    return ran.code == 0
 
 
 async def _may_have_markers(worktree: Worktree, path: str) -> bool:

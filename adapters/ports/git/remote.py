@@ -7,6 +7,7 @@ import anyio
 import attrs
 
 from actors.base.output import as_output
+from adapters.ports.git import lfs
 from adapters.ports.git.command import HOOK_SECONDS, Git
 from adapters.ports.git.messages import DoubtError, RefusedError
 from adapters.support.process import Ran
@@ -130,7 +131,7 @@ class GitRemote:
 
     async def _upload_large_files(self, commit: str) -> None:
         """Git LFS does this in the `pre-push` hook, but a clone may lack that."""
-        store = await self.git.common_folder() / "lfs" / "objects"
+        store = lfs.store_in(await self.git.common_folder())
         if store.is_dir() and any(store.iterdir()):
             ran = await self.git.over_network("lfs", "push", "--", self.name, commit)
             if ran.code != 0:

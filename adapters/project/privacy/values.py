@@ -99,6 +99,16 @@ def in_file(path: str, text: str) -> Iterator[Secret]:
         yield Secret(found, f"a value in {path}")
 
 
+def in_data(path: str, text: str) -> Iterator[Secret]:
+    """Data is full of checksums and of words, so a value needs a name or a shape, and a digit."""
+    for name, value in _settings(text):
+        for found in _secrets_in(name, value, may_be_random=False):
+            if re.search(r"\d", found):
+                yield Secret(found, f"{name} in {path}")
+    for found in _shaped(text):
+        yield Secret(found, f"a value in {path}")
+
+
 def _is_one_value(text: str) -> bool:
     return len(text.split()) == 1 and not re.search(r"[=:][^=\s]|^[{\[]", text)
 

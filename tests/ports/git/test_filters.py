@@ -16,6 +16,7 @@ from actors.ports.repo import (
     RemoveWorktree,
     VerifyCommit,
 )
+from adapters.support import process
 from tests.ports.git.yard import inside
 
 ATTRIBUTES = "secret/** filter=git-crypt diff=git-crypt\n"
@@ -86,6 +87,14 @@ async def test_plain_text_goes_back_to_the_agent_and_is_never_pushed(crypt):
     assert not any(has_sent(crypt, text) for text in ("mostly", PASSWORD))
 
 
+async def test_plain_text_is_found_before_more_output_than_is_ever_kept(crypt, monkeypatch):
+    monkeypatch.setitem(process.run.__kwdefaults__, "keep", 100_000)
+
+    [flaw] = (await crypt.work(1, {"a-copy": TEXT, "b.csv": "1,2\n" * 50_000})).flaws
+
+    assert "the text of secret/recipe" in flaw
+
+
 async def test_a_locked_repository_names_the_fix(crypt):
     branch = await crypt(CreateWorktree(1))
     crypt.git(crypt.clone, "crypt", "export-key", crypt.folder / "key")
@@ -134,3 +143,17 @@ async def test_large_files_are_whole_in_each_checkout_and_reach_the_remote(hoste
     assert await hosted(VerifyCommit(car.commit, verify)) == Passed(car.commit)
     stored = hosted.bare.glob("lfs/objects/*/*/*")
     assert {file.read_text() for file in stored} == {TEXT, NEW_TEXT}
+
+
+async def test_what_git_lfs_stores_is_searched_for_secrets_too(hosted):
+    require(hosted, "git-lfs")
+    hosted.git(hosted.clone, "lfs", "install", "--local")
+    hosted.push({".gitattributes": "*.bin filter=lfs -text\n"})
+    (hosted.clone / "env.log").write_text(f"PASSWORD={PASSWORD}\n")
+    (hosted.clone / "data.log").write_text("\0private")
+    hosted.configure(copy=("*.log",))
+
+    branch = await hosted.work(1, {"dump.bin": f"\0{PASSWORD}", "data.bin": "\0private"})
+
+    assert "PASSWORD in env.log to dump.bin" in " ".join(branch.flaws)
+    assert "private file data.log as data.bin" in " ".join(branch.flaws)

@@ -1,6 +1,7 @@
 """Nothing private is pushed: not in a file, a file's name or a commit's message."""
 
 import base64
+import random
 
 import pytest
 from msgspec.structs import replace
@@ -20,7 +21,7 @@ from actors.ports.repo import (
 from adapters.ports.git.command import Git
 from adapters.ports.git.messages import RefusedError
 from adapters.support import process
-from tests.ports.git.yard import reviewed
+from tests.ports.git.yard import inside, reviewed
 from tests.standins.github_effects import closed_by, mentioned_in
 
 SECRET = "tr0ub4dor-and-3"
@@ -66,6 +67,14 @@ async def test_a_secret_is_found_before_more_output_than_is_ever_kept(yard, monk
         await Git(yard.clone, yard.env)("show", "huntaway/1:b.csv")
 
 
+async def test_conflict_markers_are_found_before_that_much_output_too(yard, monkeypatch):
+    monkeypatch.setitem(process.run.__kwdefaults__, "keep", 100_000)
+
+    [flaw] = (await yard.work(1, {"a.csv": "<<<<<<< ours\r\n" + "1,2\n" * 50_000})).flaws
+
+    assert "conflict markers to a.csv" in flaw
+
+
 async def test_a_copied_file_in_utf_16_has_secrets_too(yard):
     (yard.clone / "env.log").write_text(f"DB_PASSWORD={SECRET}\r\n", encoding="utf-16")
 
@@ -74,12 +83,73 @@ async def test_a_copied_file_in_utf_16_has_secrets_too(yard):
     assert "DB_PASSWORD in env.log to a.py" in flaw
 
 
+@pytest.mark.parametrize(
+    ("filling", "encoding"),
+    [("\0\1", "utf-8"), ("é\n" * 600_000, "utf-8"), ("é\n" * 600_000, "utf-16")],
+    ids=["binary", "large", "large in UTF-16"],
+)
+async def test_a_copied_file_of_data_has_secrets_too(yard, filling, encoding):
+    ordinary = "checksum: a1b2c3d4e5f6a7b8c9d0e1f2\ntoken: expected\n"
+    text = f"{filling}DB_PASSWORD={SECRET}{filling[1:]}{ordinary}"
+    (yard.clone / "env.log").write_text(text, encoding=encoding)
+
+    [flaw] = (await yard.work(1, {"a.py": SECRET, "b.py": ordinary})).flaws
+
+    assert "DB_PASSWORD in env.log to a.py." in flaw
+    (yard.clone / "env.log").write_text(f"{text}API_KEY=new-since-1", encoding=encoding)
+    assert "API_KEY" in (await yard.work(2, {"a.py": "new-since-1"})).flaws[0]
+
+
+async def test_a_table_of_tokens_does_not_crowd_out_a_key(yard):
+    table = "".join(f"token: word-{number:06}\n" for number in range(20_000))
+    (yard.clone / "env.log").write_text(f"{table}DB_PASSWORD={SECRET}\n")
+
+    assert "DB_PASSWORD" in (await yard.work(1, {"a.py": SECRET})).flaws[0]
+
+
+async def test_a_binary_key_is_known_under_another_name_and_in_base64(yard):
+    key, logo = (random.Random(seed).randbytes(2000) for seed in (1, 2))
+    for name, content in {"key.log": key, "logo.log": logo, "logo.png": logo}.items():
+        (yard.clone / name).write_bytes(content)
+    yard.configure(copy=("key.log", "logo.log"))
+    yard.push({})
+    branch = await yard(CreateWorktree(1))
+    inside(branch, "fixture.p12").write_bytes(key)
+    inside(branch, "icon.png").write_bytes(logo)  # which the base has
+    texts = {"ci.yml": base64.encodebytes(key).decode(), "a.py": key.hex()}
+
+    told = " ".join((await yard.more(branch, texts)).flaws)
+
+    assert "private file key.log as fixture.p12" in told
+    assert all(f"in key.log to {name}" in told for name in texts)
+    assert "logo" not in told
+
+
+async def test_a_secret_is_known_from_an_ignored_file_that_no_worktree_gets(yard):
+    yard.push({".gitignore": "*.log\n.env*\n", "api/a.py": "a"})
+    (yard.clone / "api/.env.production").write_text("LIVE_TOKEN=only-in-production-1\n")
+
+    [flaw] = (await yard.work(1, {"a.py": "only-in-production-1"})).flaws
+
+    assert "LIVE_TOKEN in api/.env.production to a.py" in flaw
+
+
+async def test_a_change_that_names_the_checkout_in_the_users_home_goes_back(yard):
+    branch = await yard.work(1, {"a.py": f"DATA = '{yard.clone}/data'"})
+    assert not branch.flaws  # it may be a mere /app
+
+    yard.env["HOME"] = str(yard.folder)
+
+    [flaw] = (await yard(Inspect(1, branch.base))).flaws
+    assert "a path of this machine to a.py" in flaw
+
+
 async def test_a_change_that_names_its_own_worktree_goes_back(yard):
     branch = await yard.work(1, {"a.py": "a"})
 
     [flaw] = (await yard.more(branch, {"a.py": f"DATA = '{branch.worktree}/data'"})).flaws
 
-    assert "a path in huntaway's state folder to a.py" in flaw
+    assert "a path of this machine to a.py" in flaw
     assert not (await yard.more(branch, {"a.py": "DATA = 'data'"})).flaws
 
 

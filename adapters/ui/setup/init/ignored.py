@@ -6,11 +6,9 @@ from pathlib import Path, PurePosixPath
 from posixpath import dirname, join, normpath
 
 from adapters.project.guarded import is_sample
+from adapters.project.privacy.files import LOCAL_SETTINGS
 from adapters.support.git_process import peek
 
-_LOCAL_SETTINGS = re.compile(
-    r"\.env(\..+)?|.+\.env|\.npmrc|\.dev\.vars|local_settings\.py|.+\.local\.(json|toml|ya?ml|md)"
-)
 _NOT_FOR_WORK = re.compile(
     r"(^|[._-])(prod|production|staging|bak|backup|old|orig|swp)([._-]|$)|~$"
 )
@@ -35,7 +33,7 @@ async def local_settings(root: Path) -> tuple[str, ...]:
     return tuple(
         path
         for path in await _ignored(root, "--directory")
-        if _LOCAL_SETTINGS.fullmatch(name := PurePosixPath(path).name)
+        if LOCAL_SETTINGS.fullmatch(name := PurePosixPath(path).name)
         if not _NOT_FOR_WORK.search(name) and (root / path).is_file()
     )
 
