@@ -18,7 +18,7 @@ from adapters.project.privacy import values
 from adapters.project.privacy.values import Secret
 
 SETTINGS_BYTES = 256 * 1024
-DATA_MIB = 64  # of one file. A database may change between any two posts, and is then read again
+DATA_MIB = 16  # of one file. A database may change between any two posts, and is then read again
 MOST_VALUES, MOST_OF_A_NAME = 1000, 100  # of one file. Each is sought in all that goes out
 
 # The names of files that hold a developer's own settings.
