@@ -203,6 +203,31 @@ async def test_nor_to_a_place_that_pytest_passes_over(change):
     assert set(held) == set(moved) - {"tests/unit/test_app.py"}
 
 
+@pytest.mark.parametrize(
+    ("lines", "held"),
+    [
+        (["pytest -q api/unit", "ruff check api", "npx jest"], {"slow", "parked"}),
+        (["pip install pytest", "cd api && python -m pytest --cov slow unit"], {"slow", "parked"}),
+        (["pytest api/unit", "pytest api/slow/test_app.py"], {"parked"}),
+        (["pytest api/unit", "pytest --cov api/unit"], set()),
+    ],
+)
+async def test_nor_out_of_the_paths_that_the_commands_give_their_runner(change, lines, held):
+    places = ("unit/deeper", "slow", "parked")
+    tests = {place: f"def test_{n}():\n    assert {n}\n" for n, place in enumerate(places)}
+    recipe = "".join(f"\t{line}\n" for line in lines)
+    change.settle(
+        {
+            "Makefile": f"check:\n{recipe}",
+            "api/unit/test_app.py": "".join(tests.values()),
+            "api/slow/test_app.py": "",
+        }
+    )
+    moved = {f"api/{place}/test_app.py": text for place, text in tests.items()}
+    whys = await change.whys(moved | {"api/unit/test_app.py": "", "api/test_new.py": TEST})
+    assert set(whys) == {f"api/{place}/test_app.py" for place in held}
+
+
 async def test_a_mark_that_the_settings_deselect_is_a_skip(change):
     def suite(*marks):
         return "".join(

@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import pairwise
+from pathlib import PurePosixPath
 
 import attrs
 
@@ -32,6 +33,13 @@ _SCRIPTS = {
 }
 _PACKAGE_MANAGERS = ("npm", "pnpm", "yarn", "bun")
 _PYPROJECT_RUNNERS = ("hatch", "pdm", "poe", "rye", "pixi", "tox")
+# Runners that may be given the paths of the tests, and the files that each is for.
+_SCRIPT_ENDINGS = (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts")
+_TEST_RUNNERS = {
+    "pytest": (".py",),
+    "rspec": (".rb",),
+    **dict.fromkeys(("jest", "mocha", "vitest"), _SCRIPT_ENDINGS),
+}
 
 _RUNS_NEXT = re.compile(
     r"(ba|z|da)?sh|python[\d.]*|py|node|tsx|ts-node|bun|ruby|perl|php|pwsh|run|exec|source|include",
@@ -54,6 +62,7 @@ class CommandFiles:
     base: Snapshot
     whole: set[str] = attrs.Factory(set)
     goals: dict[str, set[str]] = attrs.Factory(dict)  # of each Makefile or justfile
+    _tested: dict[str, set[str]] = attrs.Factory(dict)  # the paths that each runner is given
     _followed: set[tuple[str, frozenset[str]]] = attrs.Factory(set)
 
     @property
@@ -70,6 +79,12 @@ class CommandFiles:
 
     def recipe_part(self, path: str) -> Part | None:
         return partial(recipes.in_makefile, self.goals[path]) if path in self.goals else None
+
+    def leave_out(self, path: str) -> bool:
+        """Whether each command that runs tests of this file's language lists other paths."""
+        runners = (name for name in self._tested if path.endswith(_TEST_RUNNERS[name]))
+        given = {each for name in runners for each in self._tested[name]}
+        return bool(given) and given.isdisjoint((path, *map(str, PurePosixPath(path).parents)))
 
     def follow(self, lines: Iterable[str], folders: Iterable[str] = ("",)) -> None:
         """`folders` are those in which a path may begin."""
@@ -110,6 +125,15 @@ class CommandFiles:
                     self.follow(lines, [posixpath.dirname(path)])
             if program in _PYPROJECT_RUNNERS and (part := guarded_part("pyproject.toml")):
                 self.follow(part(self._text("pyproject.toml")))
+            if program in _TEST_RUNNERS and {"install", "add"}.isdisjoint(words[:index]):
+                given = self._operands(rest, folders) or ["."]
+                self._tested.setdefault(program, set()).update(given)
+
+    def _operands(self, words: list[str], folders: set[str]) -> list[str]:
+        """The files and folders among a command's words. One after a long option is its value."""
+        names = (word for before, word in pairwise(["", *words]) if not before.startswith("--"))
+        paths = (path for name in names for path in _paths(name, folders))
+        return [path for path in paths if path in self.base.entries or path in self.base.folders]
 
     def _follow_files(self, words: list[str], folders: set[str]) -> None:
         is_run = True

@@ -170,12 +170,12 @@ class _Judge:
             marks = places.deselected_marks(self.base, self.commands.lines, path)
             texts = (*definitions.sources(snapshot, path), text)
             *sources, text = (with_skips_for(marks, each) for each in texts)
-        return cases_in(
-            path,
-            text,
-            skips=skips_in(sources),
-            is_passed_over=places.is_passed_over(self.base, self.commands.lines, path),
-        )
+        of_its_place = []
+        if places.is_passed_over(self.base, self.commands.lines, path):
+            of_its_place.append("in a place that is passed over")
+        if self.commands.leave_out(path):
+            of_its_place.append("outside the paths that the commands list")
+        return cases_in(path, text, skips=skips_in(sources), of_its_place=of_its_place)
 
     def _new_skips(self, changed: list[str]) -> Iterator[Hold]:
         """In fixtures and helpers that were there before, whose tests may be anywhere."""

@@ -41,11 +41,12 @@ class Loss(NamedTuple):
 
 
 def cases_in(
-    path: str, text: str, *, skips: Skips | None = None, is_passed_over: bool = False
+    path: str, text: str, *, skips: Skips | None = None, of_its_place: Iterable[str] = ()
 ) -> list[Case]:
+    """`of_its_place` are marks that all tests in this file have."""
     if not (language := language_of(path)):
         return []
-    marks = {"in a place that is passed over"} if is_passed_over else set()
+    marks = set(of_its_place)
     if not language.usual.search(path):
         marks.add("in a file of an unusual name")
     lines = outline.code_lines(text, language.syntax)
