@@ -24,6 +24,7 @@ class Actor:
     # True for a stand-in for the world: it may draw choices, and it survives a simulated crash.
     outside: ClassVar[bool] = False
     minds_sleep: ClassVar[bool] = False  # it gets `Slept` when the machine wakes
+    is_procedure: ClassVar[bool] = False  # every step asks, and `isinstance` takes longer
 
     def start(self, ctx: "Context") -> None:
         """Runs once, before any message."""
@@ -46,6 +47,8 @@ class Procedure(Actor):
     """
 
     __slots__ = ()
+
+    is_procedure = True
 
 
 ACTOR_TYPES: dict[str, type[Actor]] = {}

@@ -7,22 +7,24 @@ import msgspec
 from runtime.state import Envelope
 
 _pack = msgspec.msgpack.Encoder().encode
-_BATCH = 256  # two entries for a step
+_BATCH = 512  # entries, of which a step makes three or four
 
 
 class Digest:
     """Hashes many steps at once, since a call to encode or hash costs more than its bytes."""
 
-    __slots__ = ("_batch", "_hash")
+    __slots__ = ("_batch", "_hash", "add_message")
 
     def __init__(self) -> None:
         self._hash = hashlib.sha256()
-        self._batch: list[int | Envelope] = []
+        self._batch: list[int | str | bytes] = []
+        # As it is posted: it is encoded then in any case, to check its size.
+        self.add_message = self._batch.append
 
-    def add(self, time: int, envelope: Envelope) -> None:
+    def add_step(self, time: int, envelope: Envelope) -> None:
         batch = self._batch
-        batch += time, envelope
-        if len(batch) == _BATCH:
+        batch += time, envelope.id, envelope.to
+        if len(batch) >= _BATCH:
             self._hash.update(_pack(batch))
             batch.clear()
 

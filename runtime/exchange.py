@@ -1,6 +1,6 @@
 """Carries out effects: posts mail, opens and ends waits, starts and stops actors."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 
 import attrs
 import msgspec
@@ -37,6 +37,7 @@ class Exchange:
     state: State
     ports: Collection[str]  # names that a driver serves from outside the kernel
     limits: Limits
+    on_post: Callable[[bytes], None] | None  # gets each message, encoded
 
     # What the step under way has done, until the kernel takes it.
     sent: list[Envelope] = attrs.Factory(list)
@@ -66,7 +67,7 @@ class Exchange:
         state, limits = self.state, self.limits
         cell = state.cells.get(envelope.to)
         try:
-            size = len(_pack(envelope.body))
+            size = len(packed := _pack(envelope.body))
         except (TypeError, ValueError, OverflowError) as error:
             return self._bounce(envelope, "unencodable", f"cannot be stored: {error}")
         if size > limits.message_bytes:
@@ -84,6 +85,8 @@ class Exchange:
             envelope = replace(envelope, id=state.next_id())
         state.mail[envelope.id] = envelope
         sent.append(envelope)
+        if self.on_post is not None:
+            self.on_post(packed)
         return None
 
     def bounce_off_nobody(self, envelope: Envelope) -> None:
@@ -113,7 +116,7 @@ class Exchange:
         if owner is None:
             if wait.owner not in self.ports:
                 return  # the handler finished or stopped itself earlier in this step
-        elif owner.waits and owner.is_procedure:
+        elif owner.waits and owner.actor.is_procedure:
             for earlier in list(owner.waits):
                 self.abandon(earlier)
         self.issue(wait)

@@ -1,6 +1,6 @@
 """Takes one step at a time. It has no clock, schedule or disk: a driver brings those."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 
 import msgspec
 
@@ -54,12 +54,13 @@ class Kernel:
         chooser: Chooser | None = None,
         supervisor: str | None = None,
         limits: Limits | None = None,
+        on_post: Callable[[bytes], None] | None = None,
     ) -> None:
         self.state = state or State()
         self._supervisor = supervisor
         self._pending = Pending()
         self._context = Context(self.state, self._pending, chooser)
-        self._exchange = Exchange(self.state, ports, limits or Limits())
+        self._exchange = Exchange(self.state, ports, limits or Limits(), on_post)
         self._error: Exception | None = None
         for cell in self.state.cells.values():
             self._remember(cell)
@@ -180,11 +181,11 @@ class Kernel:
                 actor.on(wait.then, body, ctx)
             elif type(body) is Started:
                 actor.start(ctx)
-            elif cell.is_procedure:
+            elif actor.is_procedure:
                 self._interrupt(cell, body)
             else:
                 actor.receive(body, ctx)
-            if cell.is_procedure and not (cell.waits or (effects and type(effects[-1]) is Wait)):
+            if actor.is_procedure and not (cell.waits or (effects and type(effects[-1]) is Wait)):
                 self._require_next_step(envelope, wait)
             if self._supervisor is not None:
                 self._remember_step(cell)
@@ -250,7 +251,7 @@ class Kernel:
         cause = f"{type(error).__name__}: {error}".encode(errors="replace").decode()[:1000]
         failure = Failed(f"{name} hit a bug: {cause}", "bug")
         exchange.answer(envelope.ask, failure, name)
-        lost_its_step = cell.is_procedure and not cell.waits
+        lost_its_step = cell.actor.is_procedure and not cell.waits
         if lost_its_step or (cell.call and isinstance(envelope.body, Started)):
             exchange.stop(name, failure)  # or its caller would wait for ever
         if not isinstance(envelope.body, Faulted):

@@ -6,10 +6,10 @@ import sys
 from collections.abc import Iterable, Iterator, Sequence
 from types import ModuleType
 
-from msgspec import inspect
+from msgspec import NODEFAULT, inspect
 
 from runtime.behaviour import ACTOR_TYPES
-from runtime.codec import is_part
+from runtime.codec import encode, is_part
 from runtime.data import DATA_TYPES, Data, tag_of
 from runtime.table import Table
 
@@ -65,12 +65,22 @@ def _block(heading: str, kind: type) -> str:
     return "\n    ".join((heading, *_fields(kind))) + "\n"
 
 
+def _default(kind: type, field: inspect.Field) -> str:
+    """Where a value is stored by leaving it out, a new default would change what is stored."""
+    if field.required:
+        return ""
+    if not (issubclass(kind, Data) and kind.__struct_config__.omit_defaults):
+        return " = ..."
+    value = field.default if field.default_factory is NODEFAULT else field.default_factory()
+    return f" = {encode(value).decode()}"
+
+
 def _fields(kind: type) -> Iterator[str]:
     info = inspect.type_info(kind)
     if not isinstance(info, inspect.StructType | inspect.DataclassType):
         return
     for field in sorted(info.fields, key=lambda field: field.encode_name):
-        name, default = field.encode_name, "" if field.required else " = ..."
+        name, default = field.encode_name, _default(kind, field)
         if is_part(kind) and is_part(part := getattr(field.type, "cls", None)):
             yield f"{name}: part{default}"
             yield from (f"{name}.{line}" for line in _fields(part))

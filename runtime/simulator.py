@@ -37,8 +37,9 @@ class Simulator:
         self._clients = clients
         self._limits = limits
         self._digest = Digest() if digest else None
-        # Mail, and alarms by the id of their wait. Most waits end before theirs rings.
-        self._queue: list[tuple[int, int, Envelope | int]] = []
+        # Two heaps by time and id. Most waits end before their alarm, which would clog the mail's.
+        self._mail: list[tuple[int, int, Envelope]] = []
+        self._alarms: list[tuple[int, int, int]] = []  # with the id of the wait
         # By receiver and sender, so that no message overtakes an earlier one between the two.
         self._last_due: dict[str, dict[str, int]] = defaultdict(partial(defaultdict, int))
         self._adopt(State())
@@ -65,24 +66,27 @@ class Simulator:
 
     def run(self, *, until: int | None = None, steps: int = -1) -> int:
         """Runs until nothing is left to do, or up to a time or a count. Gives the steps taken."""
-        queue, kernel, observers, digest = self._queue, self.kernel, self.observers, self._digest
-        waits, taken = kernel.state.waits, 0
+        kernel, observers, digest = self.kernel, self.observers, self._digest
+        mail, alarms, waits, taken = self._mail, self._alarms, kernel.state.waits, 0
         # Not `while queue`: Python 3.11 never specialises a long loop that ends in a test.
         while True:
+            queue = alarms if not mail or (alarms and alarms[0] < mail[0]) else mail
             if not queue or taken == steps or (until is not None and queue[0][0] > until):
                 break
-            due, number, envelope = heappop(queue)
-            if not isinstance(envelope, Envelope):
-                if (wait := waits.get(envelope)) is None or wait.alarm != number:
+            if queue is alarms:
+                due, number, wait_id = heappop(alarms)
+                if (wait := waits.get(wait_id)) is None or wait.alarm != number:
                     continue
                 envelope = wait.ring()
-            elif self.intercept is not None and self._intercepted(due, envelope, self.intercept):
-                continue
+            else:
+                due, _, envelope = heappop(mail)
+                if self.intercept is not None and self._intercepted(due, envelope, self.intercept):
+                    continue
             record = kernel.step(due, envelope)
             taken += 1
             self._schedule(record)
             if digest is not None:
-                digest.add(due, envelope)
+                digest.add_step(due, envelope)
             if observers:
                 for observer in observers:
                     observer(record)
@@ -94,9 +98,9 @@ class Simulator:
         """Saves everything as bytes and goes on from those alone."""
         self._adopt(snapshot.load(snapshot.save(self.state)))
         state = self.state
-        delivery = [(due, id_) for due, id_, _ in self._queue if id_ in state.mail]
-        alarms = [(wait.due, wait.alarm, wait.id) for wait in state.waits.values() if wait.alarm]
-        self._queue[:] = sorted([(due, id_, state.mail[id_]) for due, id_ in delivery] + alarms)
+        mail, waits = state.mail, state.waits.values()
+        self._mail[:] = sorted((due, id_, mail[id_]) for due, id_, _ in self._mail if id_ in mail)
+        self._alarms[:] = sorted((wait.due, wait.alarm, wait.id) for wait in waits if wait.alarm)
 
     def crash(self) -> None:
         """Only what was saved is left, as after a real one."""
@@ -106,7 +110,8 @@ class Simulator:
 
     def sleep(self, duration: int) -> None:
         """The machine sleeps for so long. No step is taken meanwhile, and the mail stands still."""
-        self._queue[:] = [(due + duration, id_, envelope) for due, id_, envelope in self._queue]
+        self._mail[:] = [(due + duration, id_, envelope) for due, id_, envelope in self._mail]
+        self._alarms[:] = [(due + duration, id_, wait) for due, id_, wait in self._alarms]
         for by_sender in self._last_due.values():
             for sender in by_sender:
                 by_sender[sender] += duration
@@ -119,7 +124,10 @@ class Simulator:
             observer(record)
 
     def _adopt(self, state: State) -> None:
-        self.kernel = Kernel(state, ports=self._clients, chooser=self.chooser, limits=self._limits)
+        on_post = self._digest.add_message if self._digest else None
+        self.kernel = Kernel(
+            state, ports=self._clients, chooser=self.chooser, limits=self._limits, on_post=on_post
+        )
 
     def _intercepted(self, due: int, envelope: Envelope, takes: Callable[[Envelope], bool]) -> bool:
         self.state.now = due
@@ -129,7 +137,7 @@ class Simulator:
         return True
 
     def _schedule(self, record: Record) -> None:
-        queue, now = self._queue, record.at
+        now = record.at
         for envelope in record.sent:
             if type(envelope.body) is Started:
                 due = now  # and with the lowest id, so before any other mail of the new actor
@@ -139,19 +147,18 @@ class Simulator:
                 if due < by_sender[sender]:
                     due = by_sender[sender]
                 by_sender[sender] = due
-            heappush(queue, (due, envelope.id, envelope))
+            heappush(self._mail, (due, envelope.id, envelope))
         if record.waits:
             waits = self.kernel.state.waits
             for wait_id in record.waits:  # a second entry for one alarm is passed over
                 wait = waits.get(wait_id)
                 if wait is not None and wait.alarm:
-                    heappush(queue, (wait.due, wait.alarm, wait_id))
+                    heappush(self._alarms, (wait.due, wait.alarm, wait_id))
         if record.actors and len(self._last_due) > _RECEIVERS_KEPT:
             self._forget_idle_channels()
 
     def _forget_idle_channels(self) -> None:
         """Names come and go, so their channels would pile up."""
         self._last_due.clear()
-        for due, _, envelope in sorted(self._queue):
-            if type(envelope) is Envelope:
-                self._last_due[envelope.to][envelope.sender] = due
+        for due, _, envelope in sorted(self._mail):
+            self._last_due[envelope.to][envelope.sender] = due

@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 import attrs
 
-from runtime.behaviour import Actor, Procedure
+from runtime.behaviour import Actor
 from runtime.data import AnyMessage, AnyStep, Data, Elapsed, Retry
 from runtime.table import Row, Rows, Table
 
@@ -64,12 +64,6 @@ class Cell:
     children: dict[str, None] = attrs.Factory(dict)
     waits: dict[int, None] = attrs.Factory(dict)
     unread: int = 0
-
-    # Looked up once, as every step needs it.
-    is_procedure: bool = attrs.field(
-        init=False,
-        default=attrs.Factory(lambda cell: isinstance(cell.actor, Procedure), takes_self=True),
-    )
 
 
 class Tables(dict[Table[Any], Rows[Any]]):

@@ -102,6 +102,7 @@ class View(Generic[Row]):
         self.table = table
         self._rows = rows or {}
         self._filings = _Filings(self._rows)
+        self.get: Callable[[str], Row | None] = self._rows.get  # the commonest call of all
 
     def __getitem__(self, key: str) -> Row:
         return self._rows[key]
@@ -111,9 +112,6 @@ class View(Generic[Row]):
 
     def __len__(self) -> int:
         return len(self._rows)
-
-    def get(self, key: str) -> Row | None:
-        return self._rows.get(key)
 
     def items(self) -> list[tuple[str, Row]]:
         """Every row, by key. This grows with the table: handlers use an index."""

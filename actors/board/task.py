@@ -51,7 +51,7 @@ class Reviewed(Data, tag="reviewed"):
     head: str
 
 
-class Work(Data, tag="work"):
+class Work(Data, tag="work", omit_defaults=True):
     """What a ticket's agent has found and done. A later agent goes on from here."""
 
     worktree: str = ""
@@ -184,7 +184,7 @@ class Block(Data, tag="block"):
     decision: str = ""
 
 
-class Task(Data, tag="task"):
+class Task(Data, tag="task", omit_defaults=True):
     id: str
     title: str
     body: str = ""

@@ -78,7 +78,9 @@ class Board(Actor):
 
     def _tell_subscribers(self, ledger: Ledger) -> None:
         ctx, changed = ledger.ctx, ledger.changed.keys()
-        if changed and base_of(ctx).reserved:
+        if not changed:
+            return
+        if base_of(ctx).reserved:
             ledger.changed[m.BASE_HEALTH] = None  # any ticket may be the nearest now
         for name, topics in list(self.subscribers.items()):
             if not ctx.is_alive(name):

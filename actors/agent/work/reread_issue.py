@@ -8,6 +8,7 @@ from actors.base.items import Choice, Question
 from actors.board.messages import RuleOnText, Sync
 from actors.board.stages import Stage
 from actors.board.task import TASKS, Mandate, Task
+from actors.board.tickets.sync import is_old_news
 from actors.consult import Decided
 from actors.ports.files import Draft, WriteDraft
 from actors.ports.issues import Issue, IssueState, ReadIssue
@@ -48,6 +49,8 @@ class RereadIssue(Job):
     def on(self, step: Step, outcome: Message, ctx: Context) -> None:
         task = self.task(ctx)
         match step, outcome:
+            case Read(), Issue() if is_old_news(outcome, task, ctx) and not task.unseen:
+                self.end(ctx, None)
             case Read(), Issue():
                 ctx.ask(names.BOARD, Sync(None, (outcome,)), then=TellBoard(outcome))
             case Read(), Trouble() if self._has_its_session(task, ctx) and not task.unseen:

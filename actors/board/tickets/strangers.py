@@ -5,6 +5,7 @@ from msgspec.structs import replace
 from actors.base.names import ticket_id
 from actors.board.ledger import Ledger
 from actors.board.messages import RuleOnText
+from actors.board.rows import BoardReader
 from actors.board.task import Task
 from actors.ports.issues import Issue
 from runtime import Data, Table
@@ -29,8 +30,8 @@ def rule_on(ledger: Ledger, request: RuleOnText) -> None:
     ledger.store(RULINGS, key, new)
 
 
-def with_text_of(issue: Issue, ticket: Task, ledger: Ledger) -> Task:
-    ruling = ledger.read(RULINGS).get(ticket.id) or Ruling()
+def with_text_of(issue: Issue, ticket: Task, board: BoardReader) -> Task:
+    ruling = board.read(RULINGS).get(ticket.id) or Ruling()
     ticket = replace(ticket, stranger=issue.stranger, unseen=False)
     if issue.stranger and issue.wording != ruling.approved:
         return replace(ticket, unseen=issue.wording != ruling.declined)

@@ -9,6 +9,7 @@ from actors.base.names import GENERAL, agent, orchestrator, ticket_id
 from actors.board.graph import arrows, is_blocked_by, open_blockers, path
 from actors.board.ledger import Ledger
 from actors.board.messages import Sync, Synced
+from actors.board.rows import BoardReader
 from actors.board.stages import Stage
 from actors.board.task import FOLLOWERS, STARTABLE, Blocker, Task
 from actors.board.tickets import chains
@@ -43,6 +44,12 @@ def sync(ledger: Ledger, request: Sync, has_tab: HasTab) -> Synced:
     cycles = _take_in_links(ledger, live)
     chains.measure(ledger, _with_blockers(ledger, live))
     return Synced(cycles)
+
+
+def is_old_news(issue: Issue, ticket: Task, board: BoardReader) -> bool:
+    """If so, a sync would change nothing about a ticket in flight."""
+    is_plain = issue.state == "open" and not (ticket.closed or issue.waits_for or ticket.blocked_by)
+    return is_plain and _as_written(issue, ticket, board) == ticket
 
 
 def _take_in_links(ledger: Ledger, issues: list[Issue]) -> tuple[str, ...]:
@@ -88,22 +95,31 @@ def _take_in(ledger: Ledger, issue: Issue, slug: str | None, has_tab: HasTab) ->
         # A line is soon ticked by mistake, or cut to be pasted. So it may come back.
         ledger.change(key, slug="")
         return
-    ticket = with_text_of(issue, old, ledger)
-    ticket = replace(ticket, priority=issue.priority, dropped=issue.state == "dropped")
-    if issue.state == "open":
-        parts = tuple(each.key for each in issue.sub_issues)
-        ticket = replace(ticket, comments=issue.comments, sub_issues=parts, listing=issue.listing)
+    ticket = _as_written(issue, old, ledger)
     if not old.slug and is_expected(ledger, issue.title):
         ticket = replace(ticket, unvetted=True)
     is_kept = slug == GENERAL and is_led_elsewhere(old, ledger.ctx.is_alive)
     if slug is not None and not (is_kept or _is_in_hand(old, ledger.ctx, has_tab)):
         ticket = replace(ticket, slug=slug, milestone=issue.milestone)
-    # While its old agent winds down, a released ticket stays aside until it is picked again.
-    yields = old.yields or (old.on_hold and bool(old.agent))
-    ledger.put(replace(ticket, on_hold=issue.on_hold, yields=yields))
+    ledger.put(ticket)
     _take_state(ledger, ledger[key], issue.state)
     if issue.on_hold and not old.on_hold:
         step_aside(ledger, key)
+
+
+def _as_written(issue: Issue, old: Task, board: BoardReader) -> Task:
+    ticket = replace(
+        with_text_of(issue, old, board),
+        priority=issue.priority,
+        dropped=issue.state == "dropped",
+        on_hold=issue.on_hold,
+        # While its old agent winds down, a released ticket stays aside until it is picked again.
+        yields=old.yields or (old.on_hold and bool(old.agent)),
+    )
+    if issue.state != "open":
+        return ticket
+    parts = tuple(each.key for each in issue.sub_issues)
+    return replace(ticket, comments=issue.comments, sub_issues=parts, listing=issue.listing)
 
 
 def _is_in_hand(ticket: Task, ctx: Context, has_tab: HasTab) -> bool:
