@@ -64,8 +64,10 @@ class NewRequirement(Procedure):
                 self._post(milestones, ctx)
             case Post(milestone), Issue(number):
                 slug = names.slug_of(milestone.title)
-                filed = Heard(f"Filed as {names.ticket_id(number)}, in {slug}.")
-                ctx.call(Announce(slug), then=Announcing(filed))
+                filed = f"Filed as {names.ticket_id(number)}, in {slug}."
+                if not ctx.is_alive(names.operator(slug)):
+                    filed += " That does not run, so it waits until you begin it."
+                ctx.call(Announce(slug), then=Announcing(Heard(filed)))
             case Post(milestone), Trouble():
                 # An attempt whose reply was lost may have filed it, and then it must run.
                 announce = Announce(names.slug_of(milestone.title))

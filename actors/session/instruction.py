@@ -359,7 +359,8 @@ class RunInstruction(Procedure):
 
     def _ask_about_delivery(self, step: AwaitReceipt, failure: Failed, ctx: Context) -> None:
         ctx.rule("failure.tell")
-        self._give_up_slot(ctx)
+        if not isinstance(step.message.instruction, Remind):  # or its turn may be going on
+            self._give_up_slot(ctx)
         event = f"A message did not reach {self.seat.name}: {describe(failure)}"
         question = Question("user-only", event, (RETRY, _REPLACE), "retry")
         self.seat.voice.ask(ctx, "could not reach a session", question, then=AskAboutDelivery(step))

@@ -127,7 +127,7 @@ class AskAboutMoves(Procedure):
         ctx.rule("refs.own")
         lines = [
             bullets([_in_words(move) for move in moves], MOVES_LISTED),
-            "Each of these commits is kept under refs/huntaway/kept/moved.",
+            "Each of these commits is kept under refs/huntaway-kept.moved.*",
         ]
         if self.whose == _BASE:
             lines.append("What it put there was not checked, so nothing lands until you answer.")

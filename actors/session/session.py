@@ -54,6 +54,8 @@ from actors.session.visits import talk_about
 from actors.session.wear import CheckWear, WearChecked
 from runtime import Abandoned, Context, Failed, Message, Procedure, Step, Trouble, actor
 
+_AS_LOST = Terms(report_first=False, rounds=False, at_once=True, spares_blocked=True)
+
 
 class Idle(Step, tag="session.idle"):
     """It has no request, or the next one waits for a notice, a rest or a surplus session's end."""
@@ -109,6 +111,14 @@ class AwaitNotice(Step, tag="session.await-courier"):
 
 class Replacing(Step, tag="session.replacing"):
     why: str
+
+
+class GivingUp(Step, tag="session.giving-up"):
+    """Its ticket is about to halt and free its slot, so no turn may go on."""
+
+    interrupts = (Abandoned,)
+
+    error: str
 
 
 class ConfigureRounds(Step, tag="session.configure-rounds"):
@@ -225,7 +235,7 @@ class Session(Procedure):
             case Instructing(), Renewed():
                 recap.pass_on(self.seat.name, ctx)
                 self._serve(ctx)
-            case Instructing() | Stopping(), Abandoned(ask):
+            case Instructing() | Stopping() | GivingUp(), Abandoned(ask):
                 if ask == self.agenda.queue[0].ask:
                     self.replacements = 0
                     self._serve(ctx)
@@ -246,7 +256,10 @@ class Session(Procedure):
                 self._forget_session(ctx)
                 self._serve(ctx)
             case Replacing(why), NotStopped(text=text):
-                error = f"{self.seat.name} {why}, and was not replaced. {text}"
+                self._give_up(f"{self.seat.name} {why}, and was not replaced. {text}", ctx)
+            case GivingUp(error), _:
+                if isinstance(outcome, Ended) and outcome.closed:
+                    self._forget_session(ctx)
                 self._answer(Failed(error, LOST), ctx)
 
             case ConfigureRounds(), Configured(config) if limit := config.limits.rounds:
@@ -447,7 +460,7 @@ class Session(Procedure):
             spent = f"{self.replacements} replacement{'s' * (self.replacements != 1)}"
             error = f"{self.seat.name} {lost.why}, after {spent}"
             shown = f". Its tab shows:\n{lost.screen}\n" if lost.screen else ""
-            self._answer(Failed(error + shown, LOST), ctx)
+            self._give_up(error + shown, ctx)
             return
         self.replacements += 1
         if lost.exited:
@@ -460,8 +473,15 @@ class Session(Procedure):
         if self.postbag.courier:
             ctx.listen(then=AwaitNotice(configured, why))
         else:
-            terms = Terms(report_first=False, rounds=False, at_once=True, spares_blocked=True)
-            ctx.call(StopSession(self.seat, configured, terms), then=Replacing(why))
+            ctx.call(StopSession(self.seat, configured, _AS_LOST), then=Replacing(why))
+
+    def _give_up(self, error: str, ctx: Context) -> None:
+        if self.tenure.running and self.seat.works_on_a_ticket:
+            self.postbag.door = "held"
+            stop = StopOrAsk(self.seat, replace(_AS_LOST, only_in_a_turn=True))
+            ctx.call(stop, then=GivingUp(error))
+        else:
+            self._answer(Failed(error, LOST), ctx)
 
     def _forget_session(self, ctx: Context) -> None:
         self.tenure.end(self.seat, ctx)

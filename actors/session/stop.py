@@ -53,6 +53,7 @@ class Terms(Data, tag="stop.terms"):
     at_once: bool = False
     any_tab: bool = False
     spares_blocked: bool = False  # even at once, since the user has not spoken
+    only_in_a_turn: bool = False  # any other is left open, for the user to look at
 
 
 class NotStopped(Message, tag="stop.not-stopped"):
@@ -137,6 +138,8 @@ class StopSession(Procedure):
     def on(self, step: Step, outcome: Message, ctx: Context) -> None:
         terms, listed = self.terms, ctx.read(TABS).get(self.seat.name)
         match step, outcome:
+            case FindRow(), Rows(rows) if terms.only_in_a_turn and not any(map(_works, rows)):
+                ctx.finish(Ended(closed=False))
             case FindRow(has_settled), Rows([row]) if terms.any_tab or _is_listed(row, listed):
                 ctx.rule("stop.row")
                 if has_settled:
@@ -282,6 +285,10 @@ class StopSession(Procedure):
 
     def _end(self, cause: Cause, text: str, ctx: Context) -> None:
         ctx.finish(NotStopped(cause, text, self.report))
+
+
+def _works(row: Row) -> bool:
+    return row.state == "working"
 
 
 def _is_listed(row: Row, listed: ListedTab | None) -> bool:

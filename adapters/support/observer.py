@@ -19,6 +19,7 @@ class Observer:
     def __init__(self, state: Callable[[], State]) -> None:
         self.state = state
         self.record = Record(0, 0, Envelope(0, KERNEL, KERNEL, Message()), ())
+        self.key = ""  # of the row whose change is being handed on
         self.rules: Counter[str] = Counter()  # how often each has fired
         self._messages: list[tuple[type, _OnMessage]] = []
         self._by_type: dict[type, list[_OnMessage]] = {}
@@ -47,8 +48,9 @@ class Observer:
                 on_message(envelope.body, envelope)
         if record.writes:
             for write in record.writes:
+                self.key, old, new = write.key, write.old, write.new
                 for on_write in self._tables.get(write.table, ()):
-                    on_write(write.old, write.new)
+                    on_write(old, new)
         if record.rules:
             for rule in record.rules:
                 self.rules[rule] += 1

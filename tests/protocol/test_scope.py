@@ -333,6 +333,21 @@ def test_a_new_requirement_starts_an_orchestrator_that_has_ended(t):
 
 
 @new
+def test_a_new_requirement_in_a_stopped_milestone_is_said_to_wait(t):
+    t.begin()
+    t.answer("Close the milestone?", "Leave it open")
+    t.user.stop("planner-m1")
+    t.answer("not closed on the tracker", "Stop it all the same")
+    t.tells("has stopped planner-m1")
+    t.user.stop("operator-m1")
+
+    reply = t.user.correct(1, "Read tabs", new=True)
+    assert reply == Heard("Filed as #2, in m1. That does not run, so it waits until you begin it.")
+    t.begin()
+    t.reaches(2, "finished")
+
+
+@new
 @pytest.mark.parametrize("later", [(), (Milestone(3, "M3"), Milestone(2, "M2"))])
 def test_a_requirement_for_a_closed_milestone_goes_to_the_next_open_one(t, later):
     under_way(t)

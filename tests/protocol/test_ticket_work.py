@@ -263,6 +263,37 @@ def test_ticket_silent_is_told_after_two_replacements(t, instruction, conduct):
 
 
 @pytest.mark.rule("ticket.silent")
+def test_ticket_silent_ends_the_last_sessions_turn_before_its_slot_goes_to_another(t):
+    t.configure(limits={"agents": 1, "replacements": 0})
+    t.ticket(2, "b.py")
+    t.session(AGENT, Implement, "stalls")
+    t.begin()
+
+    t.expect("terminal.close-pane")
+    t.tells("after 0 replacements")
+    t.reaches(2, "finished")
+    t.answer("after 0 replacements", "Try again")
+    t.reaches(1, "finished")
+
+
+@pytest.mark.rule("ticket.silent")
+def test_ticket_silent_keeps_its_slot_while_a_turn_that_cannot_be_stopped_goes_on(t):
+    t.configure(limits={"agents": 1})
+    t.ticket(2, "b.py")
+    t.session(AGENT, Implement, "stalls")
+    t.begin()
+    t.expect(Deliver, instruction=Implement)
+    t.fault("terminal.close-pane", times=9)
+
+    t.question(f"{AGENT} was not stopped")
+    t.passes("1h")
+    assert t.task(2).stage == "queued"
+    t.heal()
+    t.answer(f"{AGENT} was not stopped", "Leave it open")
+    t.reaches(2, "finished")
+
+
+@pytest.mark.rule("ticket.silent")
 def test_ticket_silent_never_replaces_a_session_at_a_permission_prompt(t):
     t.session(AGENT, Implement, takes="10h")
     t.begin()

@@ -41,6 +41,7 @@ class TakeoverConsent:
         self._watch = watch
         self._require = violations.require
         self._offered: set[str] = set()  # taken tickets that the user has said to give back
+        self._is_in_use = False  # in most runs no ticket is ever taken
         watch.on_message(TakeTicket, self._took_or_gave)
         watch.on_write(TASKS, self._task_changed)
         for kind in get_args(_InAWorktree):
@@ -55,6 +56,8 @@ class TakeoverConsent:
             self._offered.add(word.task)
 
     def _task_changed(self, old: Task | None, new: Task | None) -> None:
+        if new and new.taken_at:
+            self._is_in_use = True
         if old and new and old.taken and not new.taken:
             self._offered.discard(new.id)
 
@@ -68,6 +71,8 @@ class TakeoverConsent:
                 self._check(names.ticket_id(commit.ticket), sent)
 
     def _reached_a_session(self, request: Deliver | StartAgent | ClosePane, sent: Envelope) -> None:
+        if not self._is_in_use:
+            return
         target = request.session if isinstance(request, Deliver) else request.pane
         for name, listed in self._watch.read(TABS).items():
             task = listed.seat.voice.task
@@ -319,7 +324,7 @@ class Consent:
 
     def _reported(self, old: Mind | None, new: Mind | None) -> None:
         if new and isinstance(new.report, Plan) and (old is None or old.report is None):
-            session = next(w.key for w in self._watch.record.writes if w.new is new)
+            session = self._watch.key
             self._unanswered[session] = {question.event for question in new.report.questions}
             self._unapproved.add(session)
 

@@ -35,7 +35,7 @@ class DenialPromises:
 
     def _mind_changed(self, old: Mind | None, new: Mind | None) -> None:
         if new and new.denial and not (old and old.denial == new.denial):
-            session = next(write.key for write in self._watch.record.writes if write.new is new)
+            session = self._watch.key
             self._holds[session] = _Hold(new.denial)
 
     def _answered(self, answered: Answered, _: Envelope) -> None:

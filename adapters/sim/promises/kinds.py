@@ -66,7 +66,7 @@ class KindPromises:
 
     def _mind_changed(self, old: Mind | None, new: Mind | None) -> None:
         if new and isinstance(new.halted_by, Limited) and not (old and old.halted_by):
-            session = next(write.key for write in self._watch.record.writes if write.new is new)
+            session = self._watch.key
             self._halted.add(session)
             self._have_met.add(session)
             self._limited.update(p.kind for p in self._watch.read(PANES).scan(BY_SESSION, session))

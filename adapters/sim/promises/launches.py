@@ -2,8 +2,16 @@
 
 from actors.session.tabs import TABS, ListedTab
 from adapters.sim.promises.violations import Violations
-from adapters.sim.twins.terminal import PANES
+from adapters.sim.twins.assistant import MINDS, Mind
+from adapters.sim.twins.terminal import BY_SESSION, PANES
 from adapters.support.observer import Observer
+
+
+def running_mind(watch: Observer, session: str) -> Mind | None:
+    """None too if the launch that runs has been told nothing yet."""
+    mind, panes = watch.read(MINDS).get(session), watch.read(PANES)
+    runs = mind and any(pane.launch == mind.launch for pane in panes.scan(BY_SESSION, session))
+    return mind if runs else None
 
 
 class LaunchPromise:

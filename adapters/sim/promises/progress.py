@@ -139,7 +139,9 @@ class ProgressPromises:
         orchestrator, given = names.orchestrator(slug), self._consent.given
         said = given("close", orchestrator) or given("give-up", slug) or given("wait", slug)
         said = said or slug in self._budgets.stopped
-        return said and orchestrator not in self._watch.state().cells
+        alive, operator = self._watch.state().cells, names.operator(slug)
+        is_dismissed = given("close", operator) and operator not in alive
+        return (said or is_dismissed) and orchestrator not in alive
 
     def _causes(self, task: Task, tasks: list[Task]) -> list[str]:
         causes = [*task.after, *(blocker.task for blocker in task.blocked_by)]

@@ -28,6 +28,7 @@ from actors.session.tab_watch import GO_ON
 from actors.session.tabs import TABS
 from adapters.sim.promises.consent import Consent
 from adapters.sim.promises.kinds import KindPromises
+from adapters.sim.promises.launches import running_mind
 from adapters.sim.promises.rests import RestPromise
 from adapters.sim.promises.violations import Violations
 from adapters.sim.twins.assistant import MINDS, Mind
@@ -87,7 +88,7 @@ class RecapPromise:
     def _mind_changed(self, old: Mind | None, new: Mind | None) -> None:
         report = new.report if new else None
         if report and not isinstance(report, Asked) and not (old and old.report):
-            session = next(write.key for write in self._watch.record.writes if write.new is new)
+            session = self._watch.key
             self._errands.pop(session, None)
 
 
@@ -218,13 +219,13 @@ class SessionPromises:
         holder = self._holders.setdefault(role, session)
         if holder == session:
             return
-        old, new = self._running(holder), self._running(session)
+        old, new = running_mind(self._watch, holder), running_mind(self._watch, session)
         if isinstance(deliver.instruction, TakeOver):
             if old is None:
                 return  # it keeps the role, and is resumed, if the take-over fails
             # After a restart in mid-handoff, both names are used again.
             earlier = sorted(self._superseded[role] - {holder, session})
-            left = (name for name in earlier if self._running(name))
+            left = (name for name in earlier if running_mind(self._watch, name))
             third = [name for name in left if not self._is_left_open(name)]
             is_due = old.launch in self._handed_over and not third
             self._require(is_due, "one-session", f"{session} runs beside {[holder, *third]}")
@@ -235,11 +236,6 @@ class SessionPromises:
         self._require(is_due, "one-session", f"{session} and {holder} both work")
         self._superseded[role].add(holder)
         self._holders[role] = session
-
-    def _running(self, session: str) -> Mind | None:
-        mind, panes = self._watch.read(MINDS).get(session), self._watch.read(PANES)
-        runs = mind and any(pane.launch == mind.launch for pane in panes.scan(BY_SESSION, session))
-        return mind if runs else None
 
     def _is_left_open(self, session: str) -> bool:
         return self._consent.chose("leave", session) or self._consent.given("leave", session)

@@ -2,12 +2,13 @@
 
 from actors.base import names
 from actors.base.config import Limits
+from actors.base.items import ITEMS, Answered
 from actors.board.task import TASKS
 from actors.ports.files import Configured
 from actors.ports.instructions import TicketWork
+from adapters.sim.promises.launches import running_mind
 from adapters.sim.promises.violations import Violations
 from adapters.sim.twins.assistant import MINDS, Mind
-from adapters.sim.twins.terminal import BY_SESSION, PANES
 from adapters.support.observer import Observer
 from runtime.state import Envelope
 
@@ -20,14 +21,23 @@ class SlotPromise:
         self._require = violations.require
         self._limits: set[Limits] = set()  # of every config that was read
         self._in_a_turn: dict[str, int] = {}  # by session, its ticket
+        self._let_be: set[int] = set()  # turns that the user has said not to stop
         watch.on_message(Configured, self._configured)
+        watch.on_message(Answered, self._answered)
         watch.on_write(MINDS, self._mind_changed)
 
     def _configured(self, configured: Configured, _: Envelope) -> None:
         self._limits.add(configured.config.limits)
 
+    def _answered(self, answered: Answered, _: Envelope) -> None:
+        item = self._watch.read(ITEMS).get(answered.item)
+        if item and answered.answer.choice == "leave":
+            session = item.posed[0].question.event.partition(" was not stopped.")[0]
+            if mind := running_mind(self._watch, session):
+                self._let_be.add(mind.turn)
+
     def _mind_changed(self, old: Mind | None, new: Mind | None) -> None:
-        session = next(write.key for write in self._watch.record.writes if write.new is new)
+        session = self._watch.key
         # What the user sets going in a tab is their own doing.
         if new and new.is_working and isinstance(new.instruction, TicketWork) and not new.typed:
             self._in_a_turn[session] = new.instruction.brief.number
@@ -36,15 +46,13 @@ class SlotPromise:
         else:
             self._in_a_turn.pop(session, None)
 
-    def _runs(self, session: str) -> bool:
-        """The launch that took the turn, and not a successor that has been told nothing yet."""
-        launch = self._watch.read(MINDS)[session].launch
-        panes = self._watch.read(PANES).scan(BY_SESSION, session)
-        return any(pane.launch == launch for pane in panes)
+    def _counts(self, session: str) -> bool:
+        mind = running_mind(self._watch, session)
+        return mind is not None and mind.turn not in self._let_be
 
     def _check(self, session: str) -> None:
         tasks = self._watch.read(TASKS)
-        running = {ticket for name, ticket in self._in_a_turn.items() if self._runs(name)}
+        running = {ticket for name, ticket in self._in_a_turn.items() if self._counts(name)}
         tickets = (tasks[names.ticket_id(number)] for number in running)
         slugs = [each.slug for each in tickets if each.is_active and not each.repair]
         own = slugs.count(tasks[names.ticket_id(self._in_a_turn[session])].slug)
