@@ -30,8 +30,7 @@ def doubled_messages(diary):
     """A message that was read twice, and the same words or step in two messages."""
     heard = _of(diary, "heard")
     counts = Counter(f"message {entry.message} to {entry.session}" for entry in heard)
-    told = {(entry.message, w) for entry in heard if entry.kind == "notice" for w in entry.words}
-    counts.update(f"a notice with {word}" for _, word in told)
+    counts.update(_notices(heard))
     counts.update(f"a question with {w}" for entry in _of(diary, "question") for w in entry.words)
     counts.update(
         f"the step that led {entry.session} to {word}"
@@ -189,6 +188,17 @@ class TabCensus(Habits):
             sessions = Counter(label.split()[0] for label in self.labels() if " " in label)
             self.seen_twice |= {session for session, count in sessions.items() if count > 1}
             self.most = max(self.most, sessions.total())
+
+
+def _notices(heard):
+    """Each word of each. A session that takes another's place has to be told them anew."""
+    first, told = {}, set()
+    for entry in heard:
+        is_first = first.setdefault(entry.session, entry.conversation) == entry.conversation
+        to = "" if is_first else f" to conversation {entry.conversation}"
+        if entry.kind == "notice":
+            told |= {(entry.message, f"a notice with {word}{to}") for word in entry.words}
+    return [what for _, what in told]
 
 
 def _own_pushes(checkout, diary):

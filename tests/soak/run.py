@@ -14,7 +14,7 @@ from tests.soak.teammate import Teammate
 from tests.soak.user import User
 
 TURN_SECONDS = (0.1, 1.5)
-LOOK_SECONDS, QUIET_SECONDS = 2, 4
+LOOK_SECONDS, QUIET_SECONDS = 3, 4
 REST_SECONDS = 10
 TRAIN_SECONDS = 3  # of its verify, in which tickets gather for the next and the teammate may push
 HARMS = ("daemon killed",) * 4 + ("herdr stopped", "herdr killed", "both killed")

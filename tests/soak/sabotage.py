@@ -6,16 +6,13 @@ import time
 
 from tests.live.machine import wait_until
 from tests.soak import rote
+from tests.soak.fleet import SLUG
 
 
 def harm_the_run(fleet):
     (fleet.desk / "lose-implemented").touch()
     (fleet.desk / "lose-conversation").touch()
-    first = wait_until(
-        lambda: next((entry for entry in fleet.diary() if entry.event == "heard"), None),
-        120,
-        fleet.checkout.account,
-    )
+    first = wait_until(lambda: _first_message(fleet), 120, fleet.checkout.account)
     _repeat_message(fleet, first)
     # Nobody will close it, so it is both doubled and lost.
     (space,) = fleet.herdr.call("workspace.list")["workspaces"]
@@ -32,6 +29,12 @@ def harm_the_base(fleet):
     for subject in (rote.subject(1), push.subject) * 2:
         tip = git("commit-tree", "-p", tip, "-m", subject, f"{tip}^{{tree}}").strip()
     git("update-ref", "refs/heads/trunk", tip)
+
+
+def _first_message(fleet):
+    """Of the agent that then waits for an answer. Elsewhere a repeat may hide the lost report."""
+    heard = (entry for entry in fleet.diary() if entry.event == "heard")
+    return next((entry for entry in heard if entry.session == f"agent-{SLUG}-1"), None)
 
 
 def _repeat_message(fleet, heard):

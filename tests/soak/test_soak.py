@@ -1,11 +1,12 @@
 """The soak at its smallest, and that each of its counts can be other than 0."""
 
+import subprocess
 from types import SimpleNamespace
 
 import pytest
 
 from tests.live.machine import wait_until
-from tests.soak import counting, stall
+from tests.soak import counting, rote, stall
 from tests.soak.fleet import new_fleet
 from tests.soak.run import PUSHES, soak
 from tests.soak.teammate import Teammate
@@ -45,6 +46,16 @@ def test_words_count_unless_they_arrive_once():
     assert counting.lost_messages([said])
     assert not counting.lost_messages([said, first]) + counting.doubled_messages([said, first])
     assert counting.doubled_messages([said, first, second])
+
+
+def test_a_session_in_anothers_place_may_be_told_the_same_words_once():
+    told = [
+        entry("heard", message=n, kind="notice", words=["word-note-1"], conversation=conversation)
+        for n, conversation in enumerate(("old", "new", "new"))
+    ]
+
+    assert not counting.doubled_messages(told[:2])
+    assert counting.doubled_messages(told)
 
 
 def test_a_session_that_ends_in_a_step_counts_unless_herdr_went_down():
@@ -118,3 +129,25 @@ def test_a_stall_takes_longer_to_call_on_a_loaded_machine(fleet, monkeypatch, lo
     watch.look()
     assert not watch.has_stalled
     assert not watch.is_in_doubt
+
+
+def test_the_scripted_agent_keeps_both_sides_even_after_a_rebase_was_cut_short(fleet, monkeypatch):
+    git, file = fleet.checkout.git, fleet.checkout.folder / "both.txt"
+    base = git("rev-parse", "HEAD").strip()
+    for branch, text in (("other", "theirs\n"), ("huntaway/2", "ours\n")):
+        git("checkout", "-b", branch, base)
+        file.write_text(text)
+        git("add", file)
+        git("commit", "--message", text)
+    onto = git("rev-parse", "other").strip()
+    monkeypatch.chdir(fleet.checkout.folder)
+    for name, value in fleet.env.items():
+        monkeypatch.setenv(name, value)
+    assert subprocess.run(["git", "rebase", onto], capture_output=True).returncode
+    step = f'## Ticket #2\ngit rebase --onto {onto} {base}\n{{"kind": "resolution"'
+
+    for _ in range(2):
+        rote.do(fleet.desk, step, "", {})
+
+    assert git("show", "huntaway/2:both.txt") == "theirs\nours\n"
+    assert [entry.lines for entry in fleet.diary()] == [["theirs", "ours"]]
