@@ -92,7 +92,7 @@ def rests(diary, rest_seconds):
             case "daemon killed":
                 harmed |= set(closed)
             case "reported" if herdr_runs:
-                reported_at[entry.pid] = entry.at
+                reported_at[entry.pid] = entry.began
             case "heard" if entry.kind != "notice":
                 reported_at.pop(entry.pid, None)
             case "ended" if entry.at - reported_at.pop(entry.pid, entry.at) >= rest_seconds:

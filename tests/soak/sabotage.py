@@ -6,7 +6,6 @@ import time
 
 from tests.live.machine import wait_until
 from tests.soak import rote
-from tests.soak.fleet import SLUG
 
 
 def harm_the_run(fleet):
@@ -32,9 +31,9 @@ def harm_the_base(fleet):
 
 
 def _first_message(fleet):
-    """Of the agent that then waits for an answer. Elsewhere a repeat may hide the lost report."""
+    """To a reviewer: a repeat to an author could hide its lost report, or its rest."""
     heard = (entry for entry in fleet.diary() if entry.event == "heard")
-    return next((entry for entry in heard if entry.session == f"agent-{SLUG}-1"), None)
+    return next((entry for entry in heard if entry.session.startswith("reviewer")), None)
 
 
 def _repeat_message(fleet, heard):

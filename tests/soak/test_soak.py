@@ -31,12 +31,12 @@ def test_each_count_sees_its_fault_on_real_herdr():
         result = soak(fleet, agents=2, tickets=2, seed=1, calm_seconds=0, is_sabotaged=True)
 
     assert result.has_ended
-    assert all(result.faults.values()), result.faults
+    assert [name for name, cases in result.faults.items() if not cases] == []
 
 
 def entry(event, **fields):
     usual = {"session": "agent", "conversation": "c", "pid": 1, "words": [], "is_new_step": True}
-    return SimpleNamespace(event=event, **usual | {"at": 0} | fields)
+    return SimpleNamespace(event=event, **usual | {"at": 0, "began": 0} | fields)
 
 
 def test_words_count_unless_they_arrive_once():
