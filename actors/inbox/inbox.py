@@ -171,6 +171,7 @@ class Inbox(Actor):
 
             case Raise():  # from an actor that belongs to no milestone
                 ctx.send(ensure_keeper(names.GENERAL, ctx), message)
+                ctx.reply(Heard(""))
             case Faulted():
                 self._report_bug(message, ctx)
             case _:

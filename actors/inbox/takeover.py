@@ -60,6 +60,13 @@ class HandingOver(Step, tag="taking.handing-over"):
     pass
 
 
+class LookForSession(Step, tag="taking.look-for-session"):
+    """The tab list still has a session that exited while it had nothing to do."""
+
+    sessions: tuple[str, ...]  # the first is being looked for
+    running: tuple[str, ...]
+
+
 class GivingBack(Step, tag="taking.giving-back"):
     slug: str
     sessions: tuple[str, ...]
@@ -134,7 +141,12 @@ class Taking(Procedure):
                 self._tell_board(task, branch, is_merged, ctx)
 
             case HandingOver(), Done():
-                ctx.finish(Heard(_whereabouts(task, ctx)))
+                listed = tuple(name for name in _open_sessions(task, ctx) if tabs[name].is_open)
+                _say_where(task, listed, (), ctx)
+            case LookForSession(sessions, running), Rows(()):
+                _say_where(task, sessions[1:], running, ctx)
+            case LookForSession(sessions, running), _:
+                _say_where(task, sessions[1:], (*running, sessions[0]), ctx)
             case GivingBack(), Done() if task.slug == names.GENERAL and task.wants_agent:
                 news = f"{_outlook(task)}{_about_the_move(task, step)}"
                 ctx.ask(names.INBOX, HoldEnded(task.slug, NO_MILESTONE), then=WakeOperator(news))
@@ -187,10 +199,15 @@ def _open_sessions(task: Task, ctx: Context) -> tuple[str, ...]:
     return tuple(session for session in (author, task.reviewer) if session in ctx.read(TABS))
 
 
-def _whereabouts(task: Task, ctx: Context) -> str:
-    tabs = ctx.read(TABS)
-    shown = (name for name in _open_sessions(task, ctx) if tabs[name].is_open)
-    sessions = [f"{name}, in the herdr tab of that name" for name in shown]
+def _say_where(task: Task, listed: tuple[str, ...], running: tuple[str, ...], ctx: Context) -> None:
+    if listed:
+        read_once(ctx, FindRows(listed[0]), then=LookForSession(listed, running))
+    else:
+        ctx.finish(Heard(_whereabouts(task, running)))
+
+
+def _whereabouts(task: Task, running: tuple[str, ...]) -> str:
+    sessions = [f"{name}, in the herdr tab of that name" for name in running]
     return "\n".join(
         (
             f"{task.id} is yours until `huntaway give-back {task.number}`.",

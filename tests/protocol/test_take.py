@@ -100,6 +100,18 @@ def test_a_ticket_that_has_not_started_gets_a_worktree_and_a_faulty_commit_is_re
 
 
 @takes
+def test_a_session_that_has_gone_is_not_named(t):
+    t.ticket(1)
+    t.begin()
+    t.expect(Deliver, instruction=Review)
+    t.outside.close_tab(AGENT)
+
+    heard = t.user(TAKE).text
+    assert AGENT not in heard
+    assert "Session: reviewer-m1-1-1, in the herdr tab" in heard
+
+
+@takes
 def test_a_ticket_that_comes_back_untouched_goes_on_in_its_session(t):
     t.ticket(1)
     t.begin()
