@@ -45,6 +45,17 @@ def allow_commands(site):
     Path(site.env["CLAUDE_CONFIG_DIR"], "settings.json").write_text(json.dumps(settings))
 
 
+def ticket_calls(turn, name, command):
+    """The calls of a ticket's sessions, whose agent changes the file `name` by `command`."""
+    if turn.kind == "write-plan":
+        yield report(kind="plan", text="Count.", files=[name])
+    elif turn.kind == "implement":
+        yield bash(f"{command} && git add -A && git commit -m Count")
+        yield report(kind="implemented", decisions="None.")
+    else:
+        yield report(kind="findings", findings=[])
+
+
 def await_landing(checkout):
     def has_landed():
         return all(each["stage"] == "finished" for each in checkout.read("status")["tickets"])
@@ -144,13 +155,8 @@ def test_ignored_instructions_reach_sessions_of_each_role(site):
     configure(checkout, 'copy = ["CLAUDE.md", ".claude/rules", ".mcp.json"]')
 
     def sessions(turn):
-        if turn.kind == "write-plan":
-            yield report(kind="plan", text="Count.", files=["1.txt"])
-        elif turn.kind == "implement":
-            yield bash("echo counted > 1.txt && git add -A && git commit -m Count")
-            yield report(kind="implemented", decisions="None.")
-        elif turn.kind == "review":
-            yield report(kind="findings", findings=[])
+        if turn.kind in ("write-plan", "implement", "review"):
+            yield from ticket_calls(turn, "1.txt", "echo counted > 1.txt")
         elif turn.kind == "draft-issues":
             yield report(kind="drafts", drafts=[{"title": "Sum", "body": "Sum.", "files": ["2"]}])
         else:
@@ -187,17 +193,7 @@ def test_an_agent_changes_an_encrypted_file(site):
     commit(checkout, {".gitattributes": "recipe filter=git-crypt\n", "recipe": "nutmeg\n"})
     configure(checkout, "", "grep nutmeg recipe")
     allow_commands(site)
-
-    def sessions(turn):
-        if turn.kind == "write-plan":
-            yield report(kind="plan", text="Add ginger.", files=["recipe"])
-        elif turn.kind == "implement":
-            yield bash("echo ginger >> recipe && git commit -am 'Add ginger'")
-            yield report(kind="implemented", decisions="None.")
-        else:
-            yield report(kind="findings", findings=[])
-
-    site.model.script = sessions
+    site.model.script = lambda turn: ticket_calls(turn, "recipe", "echo ginger >> recipe")
     (site.root / "plan.toml").write_text(PLAN)
     checkout.huntaway("run", site.root / "plan.toml", "--yes")
     await_landing(checkout)

@@ -3,10 +3,10 @@
 # ruff: noqa: PTH123 (pathlib alone takes as long to import as Python to start)
 
 import json
-import os
 import re
 
 from adapters.ports.assistant.core.calls import TEXT_CHARACTERS, TYPED_CHARACTERS, as_text
+from adapters.ports.assistant.core.tail import read_tail
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -61,11 +61,9 @@ def refusal_in(call: "dict[str, Any]") -> "tuple[str, str] | None":
 def declined_call(transcript: str) -> "dict[str, Any] | None":
     """The call on whose decline the conversation ends, in a hook's form. No hook tells of it."""
     try:
+        if b'"toolDenialBeforeRun"' not in read_tail(transcript, TAIL_BYTES):
+            return None
         with open(transcript, "rb") as file:
-            file.seek(max(0, os.fstat(file.fileno()).st_size - TAIL_BYTES))
-            if b'"toolDenialBeforeRun"' not in file.read():
-                return None
-            file.seek(0)
             lines = file.readlines()
     except OSError:
         return None

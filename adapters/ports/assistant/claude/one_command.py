@@ -20,7 +20,8 @@ import anyio
 
 from adapters.ports.assistant.claude import own_settings, sandbox
 from adapters.ports.assistant.core.confinement import Reach
-from adapters.ports.assistant.core.launches import SCRATCH
+from adapters.ports.assistant.core.log import SCRATCH
+from adapters.ports.assistant.core.tail import read_tail
 from adapters.project.home import Home
 from adapters.project.settings import Settings
 from adapters.support import process
@@ -77,7 +78,7 @@ async def run(
             said = one_line(model.result or ran.complaint)
             raise SetupError(f"Claude Code ran no command in its sandbox: {said}")
         refused = "".join(re.findall(r"^deny .*\n", model.result, re.MULTILINE)).encode()
-        printed = _end_of(output) + refused
+        printed = read_tail(output, OUTPUT_BYTES) + refused
         return process.Ran(int(code.read_text()) if code.exists() else None, printed, b"")
 
 
@@ -104,12 +105,6 @@ def _offline(env: Mapping[str, str], own: Path, port: int, limit: int) -> dict[s
         "NO_PROXY": direct,
         "no_proxy": direct,
     }
-
-
-def _end_of(file: Path) -> bytes:
-    with file.open("rb") as stream:
-        stream.seek(max(0, file.stat().st_size - OUTPUT_BYTES))
-        return stream.read()
 
 
 class _Model(ThreadingHTTPServer):

@@ -6,7 +6,12 @@ from pathlib import Path
 
 from actors.base.config import SessionRole
 from adapters.ports.assistant.claude import own_settings
-from adapters.ports.assistant.core.confinement import WRITING_ROLES, Reach
+from adapters.ports.assistant.core.confinement import (
+    CREDENTIAL_FILES,
+    CREDENTIAL_FOLDERS,
+    WRITING_ROLES,
+    Reach,
+)
 from adapters.ports.assistant.core.reading import COMMITTING_VERBS, GIT_VERBS
 from adapters.project.attachments import ATTACHMENTS
 from adapters.project.home import SPECS
@@ -23,10 +28,7 @@ _DIALOGS = ("AskUserQuestion", "EnterPlanMode", "ExitPlanMode")
 _EDITING = ("Edit", "Write", "NotebookEdit")
 _MAKING_WORKTREES = ("EnterWorktree", "Agent(isolation:worktree)")  # in the user's checkout
 # The sandbox hides these from commands, but the tool that reads files runs outside it.
-_CREDENTIALS = (
-    *(".ssh/**", ".gnupg/**", ".aws/**", ".azure/**", ".config/gcloud/**", ".okta/**"),
-    *(".vault-token", ".terraformrc", ".terraform.d/**", ".claude/.credentials.json"),
-)
+_CREDENTIALS = (*(f"{folder}/**" for folder in CREDENTIAL_FOLDERS), *CREDENTIAL_FILES)
 
 
 def confined(

@@ -8,7 +8,7 @@ import attrs
 from adapters.ports.assistant.claude import base_ref
 from adapters.ports.assistant.core.confined_git import git_variables
 from adapters.ports.assistant.core.confinement import Reach, scratch_variables
-from adapters.ports.assistant.core.launches import SCRATCH
+from adapters.ports.assistant.core.log import SCRATCH
 from adapters.ports.git import placeholders, session_hooks
 from adapters.project.home import Home
 

@@ -5,7 +5,6 @@ RUNNER = "huntaway-codex"
 
 PLAN = "codex.json"
 FIGURES = "figures.json"
-SCRATCH = "scratch"  # its commands' temporary folder
 SERVER_LOG = "server.log"
 
 # Sockets. A launch's short path leaves room for six letters.

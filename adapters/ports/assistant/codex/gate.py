@@ -14,6 +14,7 @@ from adapters.ports.assistant.core import calls, holding
 from adapters.ports.assistant.core.events import CallDenied
 from adapters.ports.assistant.core.folder import Folder
 from adapters.ports.assistant.core.landing_commands import lands
+from adapters.ports.assistant.core.tail import read_tail
 from adapters.support.decoding import decode_json
 
 TAIL_BYTES = 256 * 1024
@@ -84,9 +85,8 @@ def note_refusal(folder: Folder, plan: Plan) -> None:
 def _last_output(transcript: str) -> tuple[str, str]:
     """The id of the last call that has a result, and that result."""
     try:
-        with Path(transcript).open("rb") as file:
-            file.seek(max(0, os.fstat(file.fileno()).st_size - TAIL_BYTES))
-            line = next((each for each in file.readlines()[::-1] if b'_call_output"' in each), b"")
+        lines = read_tail(transcript, TAIL_BYTES).splitlines()
+        line = next((each for each in reversed(lines) if b'_call_output"' in each), b"")
         record = decode_json(line, Json)
     except (OSError, msgspec.DecodeError):
         return "", ""

@@ -15,10 +15,14 @@ def users_config() -> dict[str, Any]:
         return {}
 
 
+def login_file() -> Path:
+    return _folder() / "auth.json"
+
+
 async def login_time() -> int:
     """When `codex login` last wrote its file, or 0 if there is none."""
     try:
-        return (await anyio.Path(_folder(), "auth.json").stat()).st_mtime_ns
+        return (await anyio.Path(login_file()).stat()).st_mtime_ns
     except OSError:
         return 0
 

@@ -18,12 +18,13 @@ from actors.ports.terminal import ModelChoice
 from adapters.ports.assistant.codex import failures, sandbox
 from adapters.ports.assistant.codex.binding import Binding, bind
 from adapters.ports.assistant.codex.conversation import Conversation, Request
-from adapters.ports.assistant.codex.file_names import INBOX, PROGRAM, RUNNER, SCRATCH, SERVER
+from adapters.ports.assistant.codex.file_names import INBOX, PROGRAM, RUNNER, SERVER
 from adapters.ports.assistant.codex.launch import Plan, load_plan
 from adapters.ports.assistant.codex.own_files import login_time
 from adapters.ports.assistant.codex.server import Server, end, serving
 from adapters.ports.assistant.core.events import Ended
 from adapters.ports.assistant.core.folder import Folder
+from adapters.ports.assistant.core.log import SCRATCH
 from adapters.support.errors import SetupError, explain_os_error
 
 REQUEST_BYTES = 64 * 2**20

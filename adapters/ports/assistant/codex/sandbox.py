@@ -1,15 +1,21 @@
 """A session's reach as a permission profile, and whether Codex's sandbox works here."""
 
+import os
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 import msgspec
 
-from adapters.ports.assistant.codex.file_names import SCRATCH
 from adapters.ports.assistant.codex.overrides import as_flags
+from adapters.ports.assistant.codex.own_files import login_file
 from adapters.ports.assistant.core import log
 from adapters.ports.assistant.core.confined_git import git_variables
-from adapters.ports.assistant.core.confinement import Reach, scratch_variables
+from adapters.ports.assistant.core.confinement import (
+    CREDENTIAL_FILES,
+    CREDENTIAL_FOLDERS,
+    Reach,
+    scratch_variables,
+)
 from adapters.ports.git.worktree import NAMESPACE
 from adapters.support import process
 from adapters.support.errors import SetupError
@@ -29,6 +35,9 @@ POLICY = {
     }
 }
 
+# OpenAI's servers run these tools, so the sandbox would not keep them from the network.
+_OFFLINE = {"web_search": "disabled", "features.apps": False}
+
 _BRANCHES = (f"refs/heads/{NAMESPACE}", f"logs/refs/heads/{NAMESPACE}")
 _STORES = ("objects", "lfs", "rr-cache", "reftable")  # a commit writes those that exist
 
@@ -37,9 +46,7 @@ class Walls(msgspec.Struct, frozen=True):
     access: dict[str, str]  # by path. All else is read-only
     has_network: bool
     env: dict[str, str]
-    fleeting: tuple[
-        str, ...
-    ] = ()  # the scratch folder, and those that git removes as it packs refs
+    fleeting: tuple[str, ...] = ()  # the scratch folder, and those that git removes as it packs
 
     @property
     def config(self) -> dict[str, object]:
@@ -49,7 +56,8 @@ class Walls(msgspec.Struct, frozen=True):
             "filesystem": {":root": "read", **paths},
             "network": {"enabled": self.has_network},
         }
-        return {"default_permissions": PROFILE, f"permissions.{PROFILE}": profile}
+        offline = {} if self.has_network else _OFFLINE
+        return {"default_permissions": PROFILE, f"permissions.{PROFILE}": profile, **offline}
 
     def mend(self) -> None:
         """The sandbox can open only a folder that exists."""
@@ -59,7 +67,7 @@ class Walls(msgspec.Struct, frozen=True):
 
 def build(reach: Reach, own: Path) -> Walls:
     """Its files go into the folder `own`."""
-    scratch, hidden = own.resolve() / SCRATCH, own.resolve() / log.MESSAGES
+    scratch, hidden = own.resolve() / log.SCRATCH, own.resolve() / log.MESSAGES
     hidden.mkdir(exist_ok=True)
     env = git_variables(reach, own) | {"TMPDIR": str(scratch)}
     writable, branches = [*reach.writable, scratch], []
@@ -71,7 +79,7 @@ def build(reach: Reach, own: Path) -> Walls:
         writable += [reach.folder, git.own, *branches, *_existing(git.common, _STORES)]
     else:
         writable.append(reach.folder)
-    access = dict.fromkeys(map(str, writable), "write")
+    access = dict.fromkeys(_credentials(), "deny") | dict.fromkeys(map(str, writable), "write")
     # With any path denied, Codex keeps in the sandbox even what the user's rules allow.
     access[str(hidden)] = "deny"
     return Walls(
@@ -108,6 +116,13 @@ async def lack(program: str, cwd: Path, env: Mapping[str, str]) -> str:
     if ran.code is None:  # a busy machine is no reason to do without it
         raise SetupError(f"Codex's sandbox did not start in {PROBE_SECONDS} s", "try again")
     return "" if ran.code == 0 else f"Codex's sandbox fails here ({one_line(ran.complaint)})"
+
+
+def _credentials() -> list[str]:
+    folders = [Path.home() / name for name in CREDENTIAL_FOLDERS]
+    files = [login_file(), *(Path.home() / name for name in CREDENTIAL_FILES)]
+    found = (*filter(os.path.isdir, folders), *filter(os.path.isfile, files))
+    return [str(path.resolve()) for path in found]
 
 
 def _existing(folder: Path, names: Sequence[str]) -> Iterator[Path]:

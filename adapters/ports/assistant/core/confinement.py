@@ -14,6 +14,10 @@ from adapters.support.git_process import GitError, locate
 WRITING_ROLES: tuple[SessionRole, ...] = ("agent", "worker")
 SWITCHED_OFF = "confinement.enabled is false"  # as the `lack` of a sandbox
 
+# In the user's home. Claude Code's sandbox hides these from commands by itself.
+CREDENTIAL_FOLDERS = (".ssh", ".gnupg", ".aws", ".azure", ".config/gcloud", ".okta", ".terraform.d")
+CREDENTIAL_FILES = (".vault-token", ".terraformrc", ".claude/.credentials.json")
+
 # Where package managers and compilers keep what they can make again. Many fail if they cannot
 # write there. None of these holds settings, or programs that are on the PATH.
 _CACHES = (
@@ -49,7 +53,7 @@ class GitFolders:
 
 @attrs.frozen
 class Reach:
-    """A session reads anything, and writes only a temporary folder and what is named here."""
+    """A session reads all but credentials, and writes only a temporary folder and what is here."""
 
     folder: Path  # where it works
     changes_work: bool  # whether it may write `folder`, and commit on its branch

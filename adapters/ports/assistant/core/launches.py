@@ -17,8 +17,6 @@ from adapters.support.durable import load_json, save_json
 
 KEPT_SECONDS = 30 * 24 * 60 * 60
 
-SCRATCH = "scratch"  # in a launch's folder. Its session may write there, whatever its role
-
 _CURRENT = "sessions/current.json"  # in the state folder
 
 
@@ -106,7 +104,7 @@ class Launches:
 
 def _clear_scratch(folder: Folder) -> None:
     """A reviewer's build may take gigabytes, and its launch is kept for weeks."""
-    caches = list(folder.path.glob(f"{SCRATCH}/*/"))
+    caches = list(folder.path.glob(f"{log.SCRATCH}/*/"))
     if caches and not (folder.history().has_live_process or folder.history().is_resuming):
         for cache in caches:
             shutil.rmtree(cache, ignore_errors=True)

@@ -8,6 +8,7 @@ import time
 EVENTS = "events.jsonl"
 DOORBELL = "doorbell"  # a link to the adapter's socket, whose own path is short enough to use
 MESSAGES = "messages"
+SCRATCH = "scratch"  # its session may write there, whatever its role
 
 # A mark, by which a hook can tell without reading the log that there is nothing to do.
 HELD = "held"  # a denial may hold the session

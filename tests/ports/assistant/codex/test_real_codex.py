@@ -2,10 +2,13 @@
 
 import json
 import os
+import re
 import signal
 import socket
 import subprocess
 import threading
+from functools import partial
+from pathlib import Path
 from unittest.mock import patch
 
 import anyio
@@ -63,6 +66,12 @@ def with_rules(rig, script, **options):
     rules.mkdir(parents=True)
     (rules / "default.rules").write_text(RULES)
     return launched(rig, script, kind="codex", **options)
+
+
+async def run_confined(rig, command):
+    with patch.dict(os.environ, rig.env, clear=True):
+        reach = reach_of("agent", rig.worktree, rig.home, rig.settings())
+        return await CODEX.run_confined(command, reach, rig.env, 30, rig.home, rig.settings())
 
 
 def processes_below(pid):
@@ -205,6 +214,30 @@ async def test_a_reviewer_runs_tests_and_changes_nothing(confined):
 
 
 @pytest.mark.slow
+@pytest.mark.slow
+@pytest.mark.parametrize("hosts", [(), ("localhost",)])
+async def test_web_search_comes_only_with_the_network(confined, hosts):
+    rig, choice = confined, ModelChoice("gpt-5.5")  # later ones search only at OpenAI's own address
+    rig.confinement = Confinement(network=hosts)
+    async with launched(rig, by_id({}), kind="codex", choice=choice) as (_, scripted):
+        await rig.deliver(1)
+        await until(lambda: scripted.requests)
+    assert ("web_search" in json.dumps(scripted.requests[0])) == bool(hosts)
+
+
+async def test_credentials_are_hidden_from_commands(confined):
+    rig, home = confined, Path(confined.env["HOME"])
+    make_repository(rig)
+    secrets = (".ssh/id", ".vault-token", ".codex/auth.json", "dotfiles/aws/credentials")
+    for name in (*secrets, "notes"):
+        (home / name).parent.mkdir(parents=True, exist_ok=True)
+        (home / name).write_text(f"text of {name}\n")
+    (home / ".aws").symlink_to("dotfiles/aws")
+
+    ran = await run_confined(rig, f"cd && cat .aws/credentials {' '.join(secrets)} notes")
+    assert re.findall("text of (.*)", ran.text) == ["notes"]
+
+
 async def test_a_subagent_is_confined_and_neither_it_nor_a_compaction_is_the_session(confined):
     rig, checkout = confined, confined.home.repository
     spawn = model.ToolCall("spawn_agent", {"task_name": "tidy", "message": "Tidy up."})
@@ -361,12 +394,7 @@ async def test_a_connection_that_is_lost_is_an_outage_and_no_endless_wait(rig):
 async def test_the_network_setting_opens_what_a_dev_server_needs_but_no_push(confined):
     rig = confined
     make_repository(rig)
-
-    async def run(command):
-        with patch.dict(os.environ, rig.env, clear=True):
-            reach = reach_of("agent", rig.worktree, rig.home, rig.settings())
-            return await CODEX.run_confined(command, reach, rig.env, 30, rig.home, rig.settings())
-
+    run = partial(run_confined, rig)
     with socket.create_server(("127.0.0.1", 0)) as server:
         address = server.getsockname()
         serve = "socket.create_server(('127.0.0.1', 0))"
