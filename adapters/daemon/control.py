@@ -9,7 +9,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import TypeVar
 
-from adapters.daemon import api, build, client
+from adapters.daemon import api, build, client, staying_down
 from adapters.daemon.lock import POLL_SECONDS, LockedError, holder, is_locked, locked, stuck
 from adapters.project.home import Home
 from adapters.support.errors import SetupError
@@ -25,10 +25,22 @@ R = TypeVar("R")
 
 
 def start(home: Home) -> bool:
-    """Returns once a daemon answers: whether it is a new one."""
+    """On the user's word. Returns once a daemon answers: whether it is a new one."""
+    staying_down.unmark(home)
+    return _start(home)
+
+
+def start_for_the_board(home: Home) -> None:
+    staying_down.unmark_if_idle(home)
+    _start(home)
+
+
+def _start(home: Home) -> bool:
     deadline = time.monotonic() + START_SECONDS
     child: subprocess.Popen[bytes] | None = None
     while not _answers(home):
+        if child is None or child.poll() is not None:
+            staying_down.refuse_if_marked(home)
         if time.monotonic() > deadline:
             raise stuck(home, f"the daemon did not start within {START_SECONDS} s")
         if child and child.poll() is not None:
@@ -57,7 +69,7 @@ def call(home: Home, request: api.Request, kind: type[R], *, may_start: bool = T
     except client.NotRunningError as error:
         if isinstance(error, client.CutOffError) or not may_start:
             raise
-    start(home)
+    start_for_the_board(home)
     return client.call(home, request, kind)
 
 

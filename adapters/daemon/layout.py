@@ -30,6 +30,10 @@ class Layout:
         return self.home.state / "daemon.last-words"
 
     @property
+    def down(self) -> Path:
+        return self.home.state / "daemon.down"
+
+    @property
     def socket(self) -> Path:
         return self.home.socket("daemon.sock")
 

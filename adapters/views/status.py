@@ -79,6 +79,17 @@ def life_of(state: State, slug: str) -> Life:
     return RunSnapshot(state).life_of(slug)
 
 
+def has_work(state: State) -> bool:
+    """Whether a daemon would have any ticket, milestone or assignment to go on with."""
+    snapshot = RunSnapshot(state)
+    lives = {each.life for each in snapshot.milestones() if each.slug != names.GENERAL}
+    return (
+        any(task.number and task.slug and not task.has_ended for _, task in snapshot.tasks.items())
+        or not lives <= {"idle", "done", "closed"}
+        or any(snapshot.read(ASSIGNMENTS).scan(OPEN_IN_CHAT, EVERY))
+    )
+
+
 def _recent(tickets: list[Task]) -> list[Task]:
     """All that are open, and of the others those that started last."""
     ended = sorted((task for task in tickets if task.stage in ENDED), key=lambda task: task.started)

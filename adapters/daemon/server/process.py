@@ -14,7 +14,7 @@ import anyio
 from actors.base import names
 from actors.session.tabs import TABS
 from actors.system import SUPERVISOR, roots
-from adapters.daemon import build, exit_reason, storage, tracker_choice
+from adapters.daemon import build, exit_reason, staying_down, storage, tracker_choice
 from adapters.daemon.layout import Layout
 from adapters.daemon.lock import locked
 from adapters.daemon.server import id_ranges, moving, ports
@@ -47,6 +47,7 @@ def serve(home: Home, on_ready: Callable[[], None]) -> None:
     """Runs until it is told to stop. Whatever else ends it comes as a `SetupError`."""
     layout = Layout(home)
     with locked(home):
+        staying_down.refuse_if_marked(home)  # a `down` that came before the lock found none to stop
         try:
             was_killed = layout.pid.exists()
             exit_reason.reserve(home)
@@ -103,7 +104,8 @@ async def _run(home: Home, footing: Footing, store: Store, on_ready: Callable[[]
     ):
 
         async def stop_on_signal() -> None:
-            await anext(signals)
+            if await anext(signals) == signal.SIGINT:  # the others come with a shutdown too
+                staying_down.mark(home)
             stop.set()
 
         async def stop_on_a_shift() -> None:

@@ -8,7 +8,8 @@ import attrs
 from actors.ports.chat import NO_TOKEN
 from adapters.ports.telegram.errors import TelegramError
 from adapters.ports.telegram.ids import PREFIX
-from adapters.project.settings import Settings
+from adapters.project.home import Home
+from adapters.project.settings import Settings, read_settings
 from adapters.support.secrets import TELEGRAM_TOKEN
 
 SET_THE_TOKEN = (
@@ -39,3 +40,7 @@ def is_wanted(settings: Settings) -> bool:
     desk = settings.config.desk
     named = (*desk.allowed, *desk.controllers, desk.inbox_chat)
     return settings.setup.telegram.enabled or any(name.startswith(PREFIX) for name in named)
+
+
+def wants_chat(home: Home) -> bool:
+    return home.config.exists() and is_wanted(read_settings(home))

@@ -5,6 +5,7 @@ import click
 from adapters.daemon.client import NotRunningError
 from adapters.daemon.control import EXIT_LOCKED
 from adapters.daemon.lock import LockedError
+from adapters.daemon.staying_down import StaysDownError
 from adapters.support.errors import SetupError, explain_os_error
 from adapters.support.text import lines
 
@@ -32,6 +33,6 @@ def for_the_terminal(error: SetupError | OSError) -> click.ClickException:
     if isinstance(error, OSError):
         error = explain_os_error(error)
     message = lines("\n".join((str(error), *getattr(error, "__notes__", ()))))
-    if isinstance(error, NotRunningError):
+    if isinstance(error, NotRunningError | StaysDownError):
         return _NoDaemonError(message)
     return _SecondDaemonError(message) if isinstance(error, LockedError) else _FaultError(message)

@@ -90,19 +90,14 @@ def _names_a_file(target: str) -> bool:
 
 
 def _go_on(home: Home) -> None:
+    from adapters.ports.telegram.account import wants_chat
+
     if tracker := tracker_choice.current(home):
         examine(home, tracker)
-    elif not (Layout(home).database.exists() or _wants_chat(home)):
+    elif not (Layout(home).database.exists() or wants_chat(home)):
         raise SetupError("nothing is under way", "`huntaway run PLAN` or `huntaway run SLUG`")
     if not start(home, tracker):
         echo("The daemon is running already.")
-
-
-def _wants_chat(home: Home) -> bool:
-    from adapters.ports.telegram.account import is_wanted
-    from adapters.project.settings import read_settings
-
-    return home.config.exists() and is_wanted(read_settings(home))
 
 
 def _run_plan(home: Home, path: Path, *, yes: bool, close: bool | None) -> None:

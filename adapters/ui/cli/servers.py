@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from adapters.daemon import control, exit_reason
+from adapters.daemon import control, exit_reason, staying_down
 from adapters.daemon.api import USER, Who
 from adapters.daemon.layout import Layout
 from adapters.project.home import SESSION_VARIABLE, Home
@@ -30,6 +30,8 @@ def daemon(detach: bool) -> None:
         else:
             echo(f"The daemon runs. Its log is {Layout(home).log}", err=True)
 
+    if not detach:
+        staying_down.unmark(home)
     serve(home, on_ready)
 
 
@@ -37,6 +39,7 @@ def daemon(detach: bool) -> None:
 def down() -> None:
     """Stop the daemon, and leave the sessions running."""
     home = here()
+    staying_down.mark(home)  # first, since a client whose call is cut off starts another
     if control.stop(home):
         echo("The daemon has stopped. Its sessions go on, and `huntaway run` adopts them.")
     else:

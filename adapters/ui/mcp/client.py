@@ -20,7 +20,7 @@ def use(home: Home, who: api.Who, tool: str, arguments: Json) -> Json:
     except client.CutOffError:
         if who.may_start:
             with suppress(SetupError, OSError):  # the next call says why it cannot start
-                control.start(home)
+                control.start_for_the_board(home)
         cause = "the daemon ended during the call, which was either done whole or not at all"
         return envelope.failure(WireError("internal", cause, retry_after_ms=RETRY_AFTER_MS))
     except (SetupError, OSError) as error:

@@ -11,7 +11,7 @@ import msgspec
 
 from actors.assignments.rows import USER, Speaker
 from actors.board.limits import MAX_PAGE
-from adapters.daemon import api, control
+from adapters.daemon import api, control, staying_down
 from adapters.daemon.board_tools.envelope import Json
 from adapters.project.home import SESSION_VARIABLE
 from adapters.support.errors import SetupError
@@ -111,6 +111,8 @@ def _given(arguments: dict[str, object]) -> Json:
 def _use(tool: str, arguments: Json) -> Json:
     envelope = client.use(here(), who(), tool, arguments)
     if error := envelope.get("error"):
+        if error["code"] == "unavailable":
+            staying_down.refuse_if_marked(here())  # for its exit code
         raise _in_words(error, tool)
     data: Json = envelope["data"]
     return data
