@@ -1,6 +1,7 @@
 """Reads an assistant's screen as text, with no knowledge of which assistant drew it."""
 
 import re
+from itertools import pairwise
 from typing import Self
 
 import msgspec
@@ -18,6 +19,7 @@ OWN_LINE = "[huntaway "  # how each line begins that huntaway types
 
 _FRAME = " \t\u00a0│┃║|"
 _RULE = re.compile(r"─{20}")
+_SCROLLED_INPUT = re.compile(r"─+ ↑ \d+ more ─")  # Claude Code's, whose marker is then out of sight
 _INPUT = re.compile(r"([>\u203a\u276f»])(?:\s+(.*))?")
 _KEYS = re.compile(
     r"esc to (cancel|decline|go back|close|exit)|enter to (select|confirm|continue|accept)"
@@ -79,14 +81,18 @@ class Screen(msgspec.Struct, frozen=True):
 
     def holds_draft(self, ready: "Screen | None") -> bool:
         """`ready` showed its input empty, though perhaps with a hint in it."""
-        marker, words = self._input
+        if any(map(_SCROLLED_INPUT.match, self.lines)):
+            return True
+        marker, words = _last_input(self.lines)  # a long draft pushes its marker above the foot
         if not words or words.startswith(OWN_LINE):
             return False
         if ready and ready._input[0] == marker:
             return words != ready._input[1]
         # Claude Code draws a rule above its input, and fills that with something to try.
-        pairs = zip(self.lines[-FOOT_LINES - 1 :], self.lines[-FOOT_LINES - 1 :][1:], strict=False)
-        is_boxed = any(_RULE.match(above) and line.endswith(words) for above, line in pairs)
+        is_boxed = any(
+            _RULE.match(above) and line.startswith(marker) and line.endswith(words)
+            for above, line in pairwise(self.lines)
+        )
         return is_boxed and not words.startswith('Try "')
 
     def after(self, dialog: "Screen | None") -> "Screen":
@@ -105,10 +111,14 @@ class Screen(msgspec.Struct, frozen=True):
 
     @property
     def _input(self) -> tuple[str, str]:
-        """The marker of the last line that looks like one for input, and what follows it."""
-        found = (_INPUT.fullmatch(line) for line in reversed(self.lines[-FOOT_LINES:]))
-        return next(((each[1], each[2] or "") for each in found if each), ("", ""))
+        return _last_input(self.lines[-FOOT_LINES:])
 
     @property
     def _words(self) -> str:
         return _TYPED.sub("", re.sub(r"\d+", "0", _NO_WORD.sub("", "".join(self.lines))))
+
+
+def _last_input(lines: tuple[str, ...]) -> tuple[str, str]:
+    """The marker of the last line that looks like one for input, and what follows it."""
+    found = (_INPUT.fullmatch(line) for line in reversed(lines))
+    return next(((each[1], each[2] or "") for each in found if each), ("", ""))

@@ -60,6 +60,19 @@ def test_a_dialog_that_stays_on_show_counts_until_the_program_has_gone_on(since,
     assert again.after(Screen.of(dialog)).asks(has_prose=False)
 
 
+@pytest.mark.parametrize(
+    ("top", "empty"),
+    [
+        (f"{RULE}\n{ARROW} First", ""),
+        (f"─── ↑ 69 more {RULE}", ""),
+        (f"{POINTER} First", f"{POINTER} Ask Codex to do anything"),
+    ],
+)
+def test_a_draft_of_many_lines_is_one_too(top, empty):
+    shown = "\n".join(("Done.", top, *["  and more"] * 20, RULE, "model x"))
+    assert Screen.of(shown).holds_draft(Screen.of(empty))
+
+
 @pytest.mark.parametrize("empty", ["> ", f"{POINTER} Explain this codebase", "│ > Type here │"])
 def test_a_draft_is_what_the_input_did_not_hold_when_it_was_empty(empty):
     ready, marker = Screen.of(f"Hello.\n{empty}\nmodel x"), empty.strip("│ ")[0]
