@@ -5,6 +5,7 @@ import shutil
 import sysconfig
 import threading
 import venv
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -16,6 +17,7 @@ from tests.standins.tools import HUNTAWAY
 pytestmark = [pytest.mark.slow, pytest.mark.parametrize("site", ["real-herdr"], indirect=True)]
 
 PLAN = '[[milestone]]\ntitle = "M1"\n[[milestone.ticket]]\nnumber = 1\ntitle = "Count"\n'
+DRAFT = "half a thought"
 TEST = """\
 import unittest, shop
 class Test(unittest.TestCase):
@@ -119,9 +121,14 @@ def test_the_repository_moves_while_an_agent_works(site, daemon):
 
     site.model.script = sessions
     (old / "plan.toml").write_text(f'[waits]\nsync = "1s"\n{PLAN}')
-    checkout.huntaway("run", "plan.toml", "--yes")
+    preview = checkout.huntaway("run", "plan.toml", "--yes").stdout
     wait_until(lambda: len(site.model.turns) == 2, 120, checkout.account)
     state = checkout.state
+    [pane] = [each for each in site.herdr.call("pane.list")["panes"] if each.get("agent")]
+    pane = {"pane_id": pane["pane_id"]}
+    site.herdr.call("pane.send_input", pane | {"text": DRAFT})
+    shown = partial(site.herdr.call, "pane.read", pane | {"source": "visible"})
+    wait_until(lambda: DRAFT in shown()["read"]["text"], 20, shown)
     if daemon == "is down":
         checkout.huntaway("down")
     checkout.folder = old.rename(moved)
@@ -141,6 +148,10 @@ def test_the_repository_moves_while_an_agent_works(site, daemon):
     assert len({turn.session_id for turn in first}) == 1, checkout.account()
     assert "huntaway" not in checkout.git("-C", old, "for-each-ref")
     assert len(site.herdr.call("workspace.list")["workspaces"]) <= 1
+    if "Confined: yes" in " ".join(preview.split()):  # only those are closed
+        [saved] = state.glob("unsent/*")
+        assert DRAFT in saved.read_text()
+        assert any(str(saved) in each["text"] for each in checkout.read("inbox")["reports"])
 
 
 def test_ignored_instructions_reach_sessions_of_each_role(site):

@@ -5,14 +5,22 @@ in the new place. So no step fails for it, and none acts on whatever has taken t
 """
 
 import os
+import time
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from pathlib import Path
 
+from actors.base import names
+from actors.base.items import Raise
+from adapters.ports.assistant.core.panes import PaneError
 from adapters.ports.herdr.claims import PaneClaims
 from adapters.ports.plan_tracker.port import PlanTracker
 from adapters.project import ownership
 from adapters.project.home import Home
+from adapters.support.durable import write_atomically
 from adapters.support.errors import SetupError
+
+UNSENT = "unsent"
 
 
 def settle(home: Home) -> None:
@@ -23,6 +31,20 @@ def settle(home: Home) -> None:
         for old in map(Path, paths):
             PlanTracker(home).follow_move(old)
             PaneClaims(home).follow_move(old)
+
+
+async def save_drafts(home: Home, draft_in_sandbox: Callable[[str], Awaitable[str]]) -> list[Raise]:
+    """Before the terminal closes the confined sessions that a move has cut off. Gives reports."""
+    reports = []
+    for session in [each.session for each in PaneClaims(home).claims.values() if each.moved_from]:
+        with suppress(PaneError, SetupError):  # with no herdr, no tab is closed either
+            if screen := await draft_in_sandbox(session):
+                file = home.folder(UNSENT) / f"{session}-{time.strftime('%Y%m%d-%H%M%S')}.txt"
+                write_atomically(file, screen.encode())
+                topic = f"reopens the tab {session}, since the repository has moved"
+                text = f"What you had typed there and not sent is at the end of {file}"
+                reports.append(Raise(names.operator(names.GENERAL), topic, text))
+    return reports
 
 
 class Whereabouts:

@@ -10,10 +10,12 @@ import anyio
 import attrs
 
 from actors.base import names
+from actors.base.items import Raise
 from actors.ports.judge import Interpret, Judge, Reading, Verdict
 from actors.ports.terminal import FindBlocked, Notify, Rows
 from adapters.daemon.digest import digest_port
 from adapters.daemon.layout import Layout
+from adapters.daemon.server import moving
 from adapters.ports.herdr.client import UNREACHABLE
 from adapters.ports.judge import chat as judge_chat
 from adapters.ports.judge.answers import judge
@@ -34,6 +36,7 @@ class Ports:
     diff: Callable[[int, str, str], Awaitable[str]]
     usage: UsageOf
     quicken_polls: Callable[[], None] = lambda: None
+    reports: tuple[Raise, ...] = ()  # for the inbox, of what happened as they opened
 
 
 @asynccontextmanager
@@ -58,6 +61,7 @@ async def open_ports(home: Home, tracker: Tracker | None) -> AsyncIterator[Ports
     prompts = PromptLibrary(home, settings)
     terminal = HerdrTerminal(home, settings)
     assistant = Assistant(home, settings, terminal, prompts)
+    reports = await moving.save_drafts(home, assistant.draft_in_sandbox)
     model = ModelJudge(home, settings)
     by_name: dict[str, Port] = {
         names.ASSISTANT: assistant,
@@ -76,7 +80,15 @@ async def open_ports(home: Home, tracker: Tracker | None) -> AsyncIterator[Ports
         for port in by_name.values():
             if run := getattr(port, "run", None):
                 background.start_soon(run)
-        yield Ports(by_name, settings, issues.add_plan, repo.diff, assistant.usage, router.quicken)
+        yield Ports(
+            by_name,
+            settings,
+            issues.add_plan,
+            repo.diff,
+            assistant.usage,
+            router.quicken,
+            tuple(reports),
+        )
         background.cancel_scope.cancel()
 
 

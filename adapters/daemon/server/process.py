@@ -135,6 +135,8 @@ async def _run(home: Home, footing: Footing, store: Store, on_ready: Callable[[]
                 )
                 tasks.start_soon(watch_windows, home, live.ask)
                 tasks.start_soon(keep_captions, lambda: live.state, outside.by_name[names.TERMINAL])
+                for report in outside.reports:
+                    tasks.start_soon(live.ask, names.INBOX, report)
                 on_ready()
                 await stop.wait()
                 tasks.cancel_scope.cancel()

@@ -42,6 +42,7 @@ from adapters.ports.assistant.core.listening import (
 from adapters.ports.assistant.core.monitor import LaunchMonitor, Timeouts
 from adapters.ports.assistant.core.panes import PaneError, Panes
 from adapters.ports.assistant.core.poller import LaunchPoller, listen_for_rings
+from adapters.ports.assistant.core.screen import Screen
 from adapters.ports.assistant.core.screen_watch import ScreenWatch
 from adapters.ports.assistant.core.spending import carry_cost, spent_by
 from adapters.ports.git.placeholders import keep_config_free
@@ -129,6 +130,16 @@ class Assistant:
 
     def usage(self, session: str) -> Spending | None:
         return spent_by(self._launches, session)
+
+    async def draft_in_sandbox(self, session: str) -> str:
+        """The screen of a confined session, if it shows text that the user has not sent."""
+        if not (launched := self._kept(session)):
+            return ""
+        if not (await launched.kind.sandbox(self._home, self._settings())).works:
+            return ""
+        shown, known = await self._panes.screen(session), self._launches.folder(launched).history()
+        ready = known.screens.ready or Screen.of(launched.kind.empty_input)
+        return shown if Screen.of(shown).holds_draft(ready) else ""
 
     def _folder(self, session: str) -> Folder | None:
         launched = self._launches.get(session)
