@@ -14,7 +14,7 @@ from adapters.support.git_process import GitError, locate
 WRITING_ROLES: tuple[SessionRole, ...] = ("agent", "worker")
 SWITCHED_OFF = "confinement.enabled is false"  # as the `lack` of a sandbox
 
-# In the user's home. Claude Code's sandbox hides these from commands by itself.
+# In the user's home. They follow what Claude Code's sandbox hides from commands by itself.
 CREDENTIAL_FOLDERS = (".ssh", ".gnupg", ".aws", ".azure", ".config/gcloud", ".okta", ".terraform.d")
 CREDENTIAL_FILES = (".vault-token", ".terraformrc", ".claude/.credentials.json")
 
