@@ -8,9 +8,10 @@ import pytest
 from msgspec.structs import replace
 
 from actors import consult
+from actors.agent.landing import finish
 from actors.agent.landing.finish import Finishing
 from actors.agent.landing.verdict import WatchChecks
-from actors.agent.work import fix, review
+from actors.agent.work import fix, job, review
 from actors.agent.work.review import Reviewing
 from actors.agent.work.verify import Verify
 from actors.base.items import FROM_THE_USER, Answer, Kind
@@ -51,6 +52,21 @@ def takes_the_first_choice_whatever_was_said(patch):
         return answer(self, item, replace(given, choice=choices[0].key), ctx)
 
     patch.setattr(Keeper, "_answer", first_choice)
+
+
+def leaves_each_worktree_behind(patch):
+    on = Finishing.on
+
+    def skip_removal(self, step, outcome, ctx):
+        if isinstance(step, finish.Stopping):
+            return self.end(ctx, "done", follow_ups=())
+        return on(self, step, outcome, ctx)
+
+    patch.setattr(Finishing, "on", skip_removal)
+
+
+def loses_the_cause_of_a_failure(patch):
+    patch.setattr(job, "describe", lambda trouble: None)
 
 
 def posts_a_milestone_unasked(patch):
@@ -241,6 +257,8 @@ BUGS = {
     holds_with_no_end: "promise.progress",
     waits_on_for_a_session_that_exited: "promise.progress",
     never_starts_a_ticket_of_low_priority: "promise.no-idle-slot",
+    leaves_each_worktree_behind: "promise.no-waste",
+    loses_the_cause_of_a_failure: "promise.words",
     **lander_bugs.BUGS,
     **workload_bugs.BUGS,
 }

@@ -72,7 +72,8 @@ def _on_a_dispute(task: Task) -> Question:
 
 
 def _at_the_limit(task: Task) -> Question:
-    event = _listing(f"After {task.work.loops} review loops, {task.id} has findings.", task)
+    loops = f"{task.work.loops} review loop{'s' * (task.work.loops != 1)}"
+    event = _listing(f"After {loops}, {task.id} has findings.", task)
     return Question("review-loops", event, (_ANOTHER, _WAIVE, PARK, ABORT), "refine", "refine")
 
 

@@ -7,6 +7,7 @@ from actors.board.task import TASKS, Task
 from adapters.project.plans.conversions import first_word
 from adapters.sim.explore.case import Case, count_tickets
 from adapters.sim.explore.upsets import say, strike
+from adapters.sim.promises.gaps import NoGaps
 from adapters.sim.promises.storable import StorableSteps
 from adapters.sim.promises.violations import Violation
 from adapters.sim.simulation import CLIENT, Simulation
@@ -33,6 +34,8 @@ class Trial:
         world = World(case.plan.simulation, case.faults)
         self.simulation = Simulation(case.plan, world, self.chooser, home=HOME)
         StorableSteps(self.simulation.simulator, self.simulation.promises.violations)
+        if "None" not in repr(case.plan.milestones):
+            NoGaps(self.simulation.watch, self.simulation.promises.violations)
         if case.protection:
             self.simulation.simulator.admit(CLIENT, names.TRACKER, case.protection, ask=True)
         if case.crew:

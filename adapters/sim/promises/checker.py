@@ -13,6 +13,7 @@ from adapters.sim.promises.items import ItemPromises
 from adapters.sim.promises.landing import LandingPromises
 from adapters.sim.promises.launches import LaunchPromise
 from adapters.sim.promises.leases import LeasePromise
+from adapters.sim.promises.leftovers import LeftoverPromises
 from adapters.sim.promises.order import OrderPromises
 from adapters.sim.promises.progress import ProgressPromises
 from adapters.sim.promises.reviews import Reviews
@@ -32,6 +33,7 @@ class Promises:
         consent = Consent(watch, self.violations)
         self._items = ItemPromises(watch, self.violations)
         self._progress = ProgressPromises(watch, self.violations, consent)
+        self._leftovers = LeftoverPromises(watch, self.violations, consent)
         SessionPromises(watch, self.violations, consent)
         LaunchPromise(watch, self.violations)
         SlotPromise(watch, self.violations)
@@ -59,3 +61,4 @@ class Promises:
         self._items.at_rest()
         self._progress.at_rest()
         self._desk.at_rest()
+        self._leftovers.at_rest()

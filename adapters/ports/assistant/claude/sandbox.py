@@ -16,7 +16,7 @@ from adapters.project.home import Home
 # again below a path that is shut. So these are shut one by one. git never removes any of them,
 # which matters: the sandbox would put an empty file in its place.
 _USERS_FILES = ("HEAD", "index", "packed-refs", "logs/HEAD", "info/exclude", "modules")
-_OTHERS_REFS = ("refs/remotes", "refs/tags", "refs/huntaway")
+_OTHERS_REFS = ("refs/remotes", "refs/tags")
 
 
 @attrs.frozen
