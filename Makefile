@@ -9,7 +9,7 @@ PYTEST := $(BIN)/pytest --numprocesses 4 --dist worksteal
 # Without its caches, each of the tests' workers would compile every module and every test anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test test-all lint fuzz mutants bench install
+.PHONY: demo test test-all phrases lint fuzz mutants bench install
 
 demo: $(INSTALLED)
 	$(BIN)/python simulate.py
@@ -19,6 +19,9 @@ test: $(INSTALLED)
 
 test-all: $(INSTALLED)
 	$(PYTEST)
+
+phrases: $(INSTALLED)
+	$(BIN)/pytest --quiet --phrases write tests/protocol
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

@@ -33,6 +33,15 @@ gc.set_threshold(50_000)
 tempfile.tempdir = SCRATCH
 
 
+def pytest_addoption(parser):
+    parser.addoption(
+        "--phrases",
+        choices=("check", "write", "ignore"),
+        default="check",
+        help="what to do with tests/protocol/phrases",
+    )
+
+
 def pytest_configure():
     # A shell's background job ignores Ctrl+C, and so would the commands that tests interrupt.
     if signal.getsignal(signal.SIGINT) is signal.SIG_IGN:
