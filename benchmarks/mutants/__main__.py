@@ -5,6 +5,7 @@ import subprocess
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from itertools import accumulate
 from pathlib import Path
 
 import msgspec
@@ -14,7 +15,7 @@ from benchmarks import mutants
 from benchmarks.mutants.bench import Bench, Verdict
 from benchmarks.mutants.draw import Mutant, draw
 
-CHANGES_A_RUN = ("explorer", "tests", "missed")
+CHANGES_A_RUN = ("explorer", "assertions", "phrases", "missed")
 AHEAD_FOR_A_JOB = 4
 
 
@@ -38,12 +39,12 @@ def print_shares(verdicts: list[Verdict]) -> None:
     for missed in (each for each in counted if each.finder == "missed"):
         print(f"\nMissed {missed.mutant} ({missed.evidence})\n{missed.diff}")
     print(f"\n{len(verdicts)} drawn, of which {len(counted)} change some run.")
-    print(f"{'Operator':22} {'Mutants':>7} {'Explorer':>9} {'With tests':>11}")
+    print(f"{'Operator':22} {'Mutants':>7} {'Explorer':>9} {'+ assertions':>13} {'+ phrases':>10}")
     for operator in (*sorted({each.operator for each in counted}), "all"):
         finders = Counter(each.finder for each in counted if operator in (each.operator, "all"))
         total = finders.total()
-        alone, both = finders["explorer"] / total, 1 - finders["missed"] / total
-        print(f"{operator:22} {total:7} {alone:9.0%} {both:11.0%}")
+        alone, asserted, both, _ = accumulate(finders[each] / total for each in CHANGES_A_RUN)
+        print(f"{operator:22} {total:7} {alone:9.1%} {asserted:13.1%} {both:10.1%}")
 
 
 def main() -> None:

@@ -2,11 +2,10 @@
 
 import difflib
 import json
+import re
 import shutil
 import subprocess
 import sys
-from collections import defaultdict
-from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, Literal
@@ -19,8 +18,10 @@ from benchmarks.mutants.draw import Mutant
 SEEDS = 300
 SECONDS_FOR_A_TEST = 60
 
-# Who found it; or it changes a run and nobody did; or it changes none, or cannot be imported.
-Finder = Literal["explorer", "tests", "missed", "same", "unloadable"]
+_CACHE = re.compile(r"^\s*@(lru_)?cache\b", re.MULTILINE)
+
+# Who found it first; or it changes a run and nobody did; or it changes none, or cannot be imported.
+Finder = Literal["explorer", "assertions", "phrases", "missed", "same", "unloadable"]
 
 
 class Verdict(Struct, frozen=True):
@@ -29,6 +30,25 @@ class Verdict(Struct, frozen=True):
     finder: Finder
     evidence: str
     diff: str
+
+
+class Reach:
+    """Which seeds, or which tests, execute each line. No other can notice a change of it."""
+
+    def __init__(self, root: Path, measured: str) -> None:
+        data = coverage.CoverageData(str(root / measured))
+        data.read()
+        self._all = data.measured_contexts() - {""}
+        self._by_file = {
+            Path(file).relative_to(root).as_posix(): data.contexts_by_lineno(file)
+            for file in data.measured_files()
+        }
+
+    def of(self, mutant: Mutant) -> set[str]:
+        by_line = self._by_file.get(mutant.path, {})
+        found = {each for line in mutant.lines for each in by_line.get(line, ())}
+        # What runs at an import or behind a cache runs once, and counts for all.
+        return self._all if "" in found or (found and _CACHE.search(mutant.source)) else found
 
 
 class Bench:
@@ -40,51 +60,50 @@ class Bench:
         _run("git", "checkout", "--quiet", commit, cwd=self.root)
         saved = folder / "digests.json"
         if not saved.exists():
-            print(f"Noting what each of {SEEDS} seeds executes, once for this commit.", flush=True)
-            if (tests := _run_protocol_tests(self.root)).returncode:
-                sys.exit(f"{tests.stdout}The protocol tests fail with no mutant.")
-            saved.write_text(json.dumps(_probe(self.root, "baseline", list(range(SEEDS)))))
+            print("Noting what each seed and test executes, once for this commit.", flush=True)
+            _probe(self.root, "trace-tests", ".reach-of-tests")
+            digests = _probe(self.root, "trace-seeds", ".reach-of-seeds", SEEDS)
+            saved.write_text(json.dumps(digests))
         self._digests: dict[str, str] = json.loads(saved.read_text())
+        self._seeds = Reach(self.root, ".reach-of-seeds")
+        self._tests = Reach(self.root, ".reach-of-tests")
 
     def judge(self, mutant: Mutant) -> Verdict:
         before, after = (self.root / mutant.path).read_text(encoding="utf-8"), mutant.source
+        seeds = self._seeds.of(mutant)
+        digests = {seed: digest for seed, digest in self._digests.items() if seed in seeds}
         with TemporaryDirectory() as folder:
             copy = shutil.copytree(
                 self.root, Path(folder, "p"), ignore=shutil.ignore_patterns(".*")
             )
             (copy / mutant.path).write_text(after, encoding="utf-8")
-            finder, evidence = _probe(copy, "explore", self._seeds_that_reach(mutant))
-            if finder == "missed" and (tests := _run_protocol_tests(copy)).returncode:
-                finder, evidence = "tests", f"{evidence}; {tests.stdout.splitlines()[-3]}"
+            finder, evidence = _probe(copy, "explore", digests)
+            if finder == "missed":
+                tests = sorted(self._tests.of(mutant))
+                if failure := _first_failure(copy, tests, phrases="ignore"):
+                    finder, evidence = "assertions", f"{evidence}; {failure}"
+                elif failure := _first_failure(copy, tests, phrases="check"):
+                    finder, evidence = "phrases", f"{evidence}; {failure}"
         diff = list(difflib.unified_diff(before.splitlines(), after.splitlines(), n=0, lineterm=""))
         return Verdict(mutant.name, mutant.operator, finder, evidence, "\n".join(diff[2:]))
 
-    def _seeds_that_reach(self, mutant: Mutant) -> dict[str, str]:
-        by_line = self._seeds_by_line[mutant.path]
-        seeds = {seed for line in mutant.lines for seed in by_line.get(line, ())}
-        runs_at_import = "" in seeds
-        return {seed: d for seed, d in self._digests.items() if runs_at_import or seed in seeds}
 
-    @cached_property
-    def _seeds_by_line(self) -> dict[str, dict[int, list[str]]]:
-        data = coverage.CoverageData(str(self.root / ".coverage"))
-        data.read()
-        by_file = {
-            Path(file).relative_to(self.root).as_posix(): data.contexts_by_lineno(file)
-            for file in data.measured_files()
-        }
-        return defaultdict(dict, by_file)
-
-
-def _probe(copy: Path, job: str, given: object) -> Any:
+def _probe(copy: Path, job: str, *arguments: object) -> Any:
     probe = (sys.executable, "-m", "benchmarks.mutants.probe", job)
-    return json.loads(_run(*probe, cwd=copy, given=json.dumps(given)))
+    return json.loads(_run(*probe, cwd=copy, given=json.dumps(arguments)))
 
 
-def _run_protocol_tests(copy: Path) -> subprocess.CompletedProcess[str]:
+def _first_failure(copy: Path, tests: list[str], *, phrases: str) -> str:
+    if not tests:
+        return ""
     options = ("--quiet", "--exitfirst", "--tb=no", f"--timeout={SECONDS_FOR_A_TEST}")
-    pytest = (sys.executable, "-m", "pytest", *options, "tests/protocol")
-    return subprocess.run(pytest, cwd=copy, stdout=subprocess.PIPE, text=True, check=False)
+    pytest = (sys.executable, "-m", "pytest", *options, f"--phrases={phrases}", *tests)
+    ended = subprocess.run(pytest, cwd=copy, stdout=subprocess.PIPE, text=True, check=False)
+    failures = (line for line in ended.stdout.splitlines() if line.startswith(("FAILED", "ERROR")))
+    failure = next(failures, "")
+    if ended.returncode and not failure:
+        sys.exit(f"{ended.stdout}pytest could not run the tests.")
+    return failure
 
 
 def _run(*command: str, cwd: Path | None = None, given: str = "") -> str:

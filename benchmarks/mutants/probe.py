@@ -1,34 +1,53 @@
-"""Runs the explorer's seeds inside a copy of the project. It reads and prints JSON."""
+"""Runs the explorer's seeds, or the protocol tests, in a copy of the project. It speaks JSON."""
 
 import gc
 import json
 import resource
 import signal
 import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, redirect_stdout
+from types import ModuleType
 from typing import NoReturn
 
 SECONDS_FOR_A_SEED = 30  # of CPU; the longest healthy one takes a tenth of that
 MOST_MEMORY = 4 * 2**30
 
 
-def baseline(seeds: list[int]) -> dict[int, str]:
-    """The digest of each seed. `.coverage` says which lines it executed."""
+@contextmanager
+def _tracing(file: str) -> Iterator[Callable[[str], None]]:
+    """Gives the call that names whatever executes from then on."""
     import coverage
 
-    measuring = coverage.Coverage(include="actors/*", config_file=False)
-    measuring.start()
-    from adapters.sim.explore.campaign import try_seed
-
-    digests = {}
-    for seed in seeds:
-        measuring.switch_context(str(seed))
-        result = try_seed(seed)
-        if result.violation:
-            sys.exit(f"seed {seed} breaks a promise with no mutant: {result.violation.detail}")
-        digests[seed] = result.digest
-    measuring.stop()
+    measuring = coverage.Coverage(file, include="actors/*", config_file=False)
+    with measuring.collect():
+        yield measuring.switch_context
     measuring.save()
+
+
+def trace_seeds(file: str, seeds: int) -> dict[int, str]:
+    """Gives the digest of each seed."""
+    digests = {}
+    with _tracing(file) as begin:
+        from adapters.sim.explore.campaign import try_seed
+
+        for seed in range(seeds):
+            begin(str(seed))
+            result = try_seed(seed)
+            if result.violation:
+                sys.exit(f"seed {seed} breaks a promise with no mutant: {result.violation.detail}")
+            digests[seed] = result.digest
     return digests
+
+
+def trace_tests(file: str) -> None:
+    import pytest
+
+    with _tracing(file) as begin, redirect_stdout(sys.stderr):
+        naming = ModuleType("naming")
+        vars(naming)["pytest_runtest_setup"] = lambda item: begin(item.nodeid)
+        if pytest.main(["--quiet", "tests/protocol"], plugins=[naming]):
+            sys.exit("The protocol tests fail with no mutant.")
 
 
 def explore(digests: dict[str, str]) -> tuple[str, str]:
@@ -58,5 +77,9 @@ def _time_out(*_: object) -> NoReturn:
 
 if __name__ == "__main__":
     gc.set_threshold(50_000)
-    given = json.load(sys.stdin)
-    json.dump(baseline(given) if sys.argv[1] == "baseline" else explore(given), sys.stdout)
+    jobs: dict[str, Callable[..., object]] = {
+        "trace-seeds": trace_seeds,
+        "trace-tests": trace_tests,
+        "explore": explore,
+    }
+    json.dump(jobs[sys.argv[1]](*json.load(sys.stdin)), sys.stdout)
