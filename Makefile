@@ -32,7 +32,7 @@ lint: $(INSTALLED)
 fuzz: $(INSTALLED)
 	$(BIN)/pytest -m hypothesis --hypothesis-profile=fuzz --timeout=0
 
-# It takes hours. Stop it at any time: it goes on where it was.
+# It takes long. Stop it at any time: it goes on where it was.
 mutants: $(INSTALLED)
 	$(BIN)/python -m benchmarks.mutants
 

@@ -12,10 +12,10 @@ import msgspec
 
 from adapters.support.parallel import cores, in_pool
 from benchmarks import mutants
-from benchmarks.mutants.bench import Bench, Verdict
+from benchmarks.mutants.bench import Bench, Finder, Verdict
 from benchmarks.mutants.draw import Mutant, draw
 
-CHANGES_A_RUN = ("explorer", "assertions", "phrases", "missed")
+CHANGES_A_RUN: tuple[Finder, ...] = ("explorer", "assertions", "phrases", "missed")
 AHEAD_FOR_A_JOB = 4
 
 

@@ -15,7 +15,7 @@ MOST_MEMORY = 4 * 2**30
 
 
 @contextmanager
-def _tracing(file: str) -> Iterator[Callable[[str], None]]:
+def _tracing(file: str) -> Iterator[Callable[[str], object]]:
     """Gives the call that names whatever executes from then on."""
     import coverage
 

@@ -23,7 +23,7 @@ class StorableSteps:
         if cell and cell.actor.outside:
             return
         waits = [state.waits[each] for each in record.waits if each in state.waits]
-        values = [envelope.body for envelope in record.sent]
+        values: list[object] = [envelope.body for envelope in record.sent]
         values += [write.new for write in record.writes if write.new is not None]
         values += [wait.then for wait in waits if wait.then is not None]
         shape = (cell and type(cell.actor), type(record.envelope.body), *map(type, values))
