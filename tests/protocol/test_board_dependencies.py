@@ -127,3 +127,23 @@ def test_a_cycle_is_found_through_a_cancelled_ticket(t):
     t.begin()
     t.tells("the cycle #1 → #2 → #1")
     t.reaches(1, "finished")
+
+
+@pytest.mark.rule("board.dependencies")
+@pytest.mark.parametrize(
+    ("kind", "deleted"),
+    [("blocks", ["blocks"]), ("relates_to", ["relates_to"]), (None, ["blocks", "relates_to"])],
+)
+def test_only_the_named_edges_are_deleted(board, kind, deleted):
+    board.link("a", "b")
+    board.link("a", "b", kind="relates_to")
+    board.link("c", "b")
+    delete = DeleteEdge(id_of("a"), id_of("b"), kind)
+
+    assert board.must(delete).edges == tuple(
+        Edge(id_of("a"), id_of("b"), each, "terminal" if each == "blocks" else None)
+        for each in deleted
+    )
+    left = tuple(each.task for each in board.task("b").blocked_by)
+    assert left == (ids("c") if "blocks" in deleted else ids("a", "c"))
+    assert board.do(delete).code == "not_found"

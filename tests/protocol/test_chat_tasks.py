@@ -283,3 +283,42 @@ def test_the_standup_lists_work_by_person(chat):
     assert ann.startswith("Ann\nLate:\n• write-a-poem")
     assert bob.startswith("Bob\nPromised:\n• paint-a-cat")
     assert "Waiting on them:\n• paint-a-cat" in bob
+
+
+@pytest.mark.rule("desk.commands")
+@pytest.mark.parametrize(
+    ("command", "verb"),
+    [("park", "desk.park"), ("cancel", "desk.cancel"), ("lesson", "desk.add-entry")],
+)
+def test_a_command_in_a_thread_is_for_its_task(t, chat, command, verb):
+    card = chat.assign(at=FORUM)
+
+    assert chat.say(f"!{command} It rhymes badly", at=card.place)
+    assert [each.task for each in t.seen(verb, to="desk")] == ["T-1"]
+
+
+@pytest.mark.rule("desk.close")
+@pytest.mark.parametrize("text", ["Make it rhyme", "Thanks"])
+def test_words_on_a_closed_task_change_nothing(t, chat, text):
+    card = chat.assign(at=GROUP)
+    chat.say("!cancel write-a-poem: Not needed", at=GROUP)
+
+    (reply,) = chat.say(text, to=card)
+    assert "is closed, so nothing has changed" in reply.text
+    assert not t.seen("desk.steer")
+
+
+def test_thanks_before_a_result_only_get_the_state_of_the_task(t, chat):
+    card = chat.assign(at=GROUP)
+
+    (reply,) = chat.say("Thanks", to=card)
+    assert "write-a-poem" in reply.text
+    assert not t.seen("desk.steer") + t.seen("desk.confirm")
+
+
+@pytest.mark.rule("desk.revision")
+def test_a_line_of_terms_sets_only_the_check(chat):
+    card = chat.assign(at=FORUM)
+
+    chat.say("Check: test -f poem.txt", BOSS, at=card.place)
+    assert [task.check for task in chat.tasks] == ["test -f poem.txt"]

@@ -337,3 +337,17 @@ def test_lessons_and_their_corrections_are_appended(desk):
     desk.does(ANN, v.AddEntry, "T-1", "lesson", "Prices are net.\n\nAsk early.")
     desk.does(ANN, v.AddEntry, "T-1", "lesson", "No: they are gross.")
     assert desk.entries("lesson") == ["Prices are net.", "Ask early.", "No: they are gross."]
+
+
+def test_a_list_has_the_tasks_of_ones_own_chat_and_the_closed_ones_on_request(t, desk):
+    for by, brief in ((ANN, "May"), (ANN, "June"), (OUTSIDER, "July")):
+        desk.assigns(by, brief)
+    desk.does(ANN, v.Cancel, "T-1", "Not needed")
+
+    def listed(by, **fields):
+        return [line.title for line in t.ask("desk", ListAssignments(by, **fields)).lines]
+
+    assert listed(BOB) == ["June"]
+    assert listed(BOB, with_closed=True) == ["June", "May"]
+    assert listed(OUTSIDER, with_closed=True) == ["July"]
+    assert sorted(listed(BOSS)) == ["July", "June"]

@@ -400,3 +400,13 @@ def test_pick_defer_frees_the_slot_of_a_ticket_whose_agent_was_lost(t):
     t.user.park(1)
     t.reaches(2, "provisioning", within="1m")
     assert not t.inbox().questions
+
+
+def test_only_a_ticket_that_is_set_aside_is_taken_up_again(t):
+    t.ticket(1, "a.py")
+    t.begin()
+    t.reaches(1, "planning")
+
+    assert "is not parked, halted or cancelled" in t.user.retry(1).reason
+    t.reaches(1, "finished")
+    assert t.stages(1).count("planning") == 1

@@ -500,3 +500,36 @@ def test_the_director_reads_and_answers_and_is_told_to_whom_to_delegate(t):
     with pytest.raises(RefusalError, match="delegate"):
         guards.require_no_director(view(t), DIRECTOR, "read a task's context", t.task(A))
     assert isinstance(send(t, COORDINATOR, Advance(A, "resume")), Transition)
+
+
+@pytest.mark.rule("board.seats")
+def test_a_task_that_leaves_its_run_loses_its_seats(t):
+    open_run(t)
+    builder = assign(t, A, "builder", "one")
+
+    send(t, COORDINATOR, UpdateRun(RUN, remove=(A,)))
+
+    assert isinstance(send(t, builder, Heartbeat(A)), Refused)
+    again = send(t, COORDINATOR, UpdateRun(RUN, remove=(A,)))
+    assert faulty_field(again) == ("invalid_request", "/removeItems")
+    assert send(t, AGENT, Advance(A, "start")).after == "work"
+
+
+@pytest.mark.rule("board.seats")
+def test_a_seat_has_the_id_that_it_was_given_and_needs_work_to_do(t):
+    open_run(t, kind="")
+
+    assert send(t, COORDINATOR, Assign(C, "one", RUN, A, "builder")).seat.id == C
+    assert send(t, COORDINATOR, Assign(C, "two", RUN, B, "builder")).code == "duplicate"
+    send(t, COORDINATOR, Advance(B, "cancel"))
+    assert faulty_field(assign(t, B, "builder")) == ("invalid_request", "/itemId")
+
+
+def test_a_ticket_joins_no_run_of_an_agents(t):
+    t.ticket(1, "a.py")
+    t.begin()
+    t.reaches(1, "planning")
+    open_run(t)
+
+    refused = send(t, COORDINATOR, UpdateRun(RUN, add=("#1",)))
+    assert faulty_field(refused) == ("invalid_request", "/addItems")
