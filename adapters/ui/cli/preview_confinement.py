@@ -7,6 +7,7 @@ import attrs
 import click
 
 from adapters.ports.assistant.core.confinement import Sandbox
+from adapters.ports.git.preflight import Preflight
 from adapters.project.home import Home
 from adapters.project.settings import Settings
 from adapters.support.errors import SetupError
@@ -15,6 +16,7 @@ from adapters.ui.cli.doctor import describe
 from adapters.ui.cli.printing import echo
 from adapters.ui.setup.doctor.confined_trial import Proof, accept, known_proof, prove
 from adapters.ui.setup.doctor.confinement import of_hitch, sandboxes
+from adapters.ui.setup.doctor.worktree import of_failed
 
 
 @attrs.frozen
@@ -22,6 +24,7 @@ class Confining:
     home: Home
     sandboxes: dict[str, Sandbox]  # by kind
     proof: Proof | None  # None if there was no trial, or it could not tell
+    failed: Preflight | None = None  # why it could not: that fails with no sandbox too
 
     @classmethod
     def look(cls, home: Home, settings: Settings, *, may_try: bool) -> "Confining":
@@ -33,7 +36,10 @@ class Confining:
         if kinds and (is_broken or (may_try and not proof)):
             echo("Trying verify in the sandbox, once for these settings…", err=True)
             trial = partial(prove, home, settings, kinds, with_set_up=False)
-            proof = anyio.run(trial, backend="trio")
+            outcome = anyio.run(trial, backend="trio")
+            if isinstance(outcome, Preflight):
+                return cls(home, found, None, outcome)
+            proof = outcome
         for hitch in proof.hitches if proof else ():
             if hitch.step == "sandbox":
                 raise SetupError(of_hitch(hitch).detail, hitch.fix)
@@ -50,7 +56,10 @@ class Confining:
         return {name: "\n".join(map(one_line, lines)) for name, lines in rows.items()}
 
     def warn(self) -> bool:
-        """Shows how verify has failed, unless the user has accepted that. Whether it did."""
+        """Shows how the trial has failed, unless the user has accepted that. Whether it did."""
+        if self.failed:
+            click.echo(f"{describe(of_failed(self.failed))}\n")
+            return True
         hitches = self.proof.hitches if self.proof and not self.proof.is_accepted else ()
         failed = [hitch for hitch in hitches if hitch.step == "verify"]
         for hitch in failed:

@@ -64,6 +64,15 @@ def test_run_asks_once_if_verify_fails_in_the_sandbox_alone(real, home):
     assert not any(home.repository.glob(".git/worktrees/*"))
 
 
+def test_run_shows_a_set_up_that_failed_in_its_trial_before_it_asks(pretended, configure, home):  # noqa: F811
+    configure(confinement_enabled=True, repo_setup=["echo No such package; false"])
+
+    shown, starts = previewed(home, "n\n")
+
+    assert "| No such package" in shown
+    assert ("Start all the same?" in shown, starts) == (True, False)
+
+
 @pytest.mark.slow
 def test_doctor_names_what_to_allow_and_passes_with_that(real, folder):
     (outside := folder / "out side").mkdir()
@@ -86,7 +95,7 @@ def test_a_sandbox_that_does_not_hold_stops_a_run_and_a_red_base_does_not(real, 
 
     real(verify_commands=["false"])
     shown, starts = previewed(home, "y\n")
-    assert ("all the same" in shown, starts) == (False, True)
+    assert ("the verify command `false` failed" in shown, starts) == (True, True)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="it plays bubblewrap")

@@ -16,14 +16,15 @@ from adapters.ports.git import clean_checkouts, copies, provision, verify
 from adapters.ports.git.command import Git
 from adapters.ports.git.messages import DoubtError, RefusedError
 from adapters.ports.git.port_offsets import port_variables
-from adapters.ports.git.preflight import SCRATCH
+from adapters.ports.git.preflight import SCRATCH, Preflight
 from adapters.ports.git.project import Project
+from adapters.ports.git.shell import FailedCommand
 from adapters.project.home import Home
 from adapters.project.outputs import abridged
 from adapters.project.settings import Settings
 from adapters.support.durable import load_json, save_json
 from adapters.support.errors import SetupError
-from adapters.support.git_process import unattended
+from adapters.support.git_process import shown, unattended
 from adapters.support.text import uncoloured
 from adapters.ui.setup.doctor.allowances import what_to_allow
 from runtime import MINUTE, SECOND
@@ -61,24 +62,28 @@ def accept(home: Home, proof: Proof) -> None:
 
 async def prove(
     home: Home, settings: Settings, kinds: Sequence[str], *, with_set_up: bool
-) -> Proof | None:
-    """None if it cannot tell, since set-up or verify fails outside the sandbox too."""
+) -> Proof | Preflight:
+    """Gives the failure instead, if set-up or verify fails outside the sandbox too."""
     project = Project(home, settings.setup.repo, Git(home.repository, os.environ))
     try:
         async with project.lock(SCRATCH), project.scratch(SCRATCH, await project.tip()) as scratch:
             await clean_checkouts.fill(scratch)
             await copies.copy_into(project, scratch, {})
-            if await provision.set_up(project, scratch.folder):
-                return None
+            if failed := await provision.set_up(project, scratch.folder):
+                return _outside(home, "set-up", failed)
             hitches = await _Trial(project, settings, scratch.folder).run(kinds, with_set_up)
-    except (RefusedError, DoubtError, OSError):
-        return None
-    if hitches is None:
-        return None
+    except (RefusedError, DoubtError, OSError) as error:
+        return Preflight(failed_at="worktree", output=shown(str(error)))
+    if isinstance(hitches, FailedCommand):
+        return _outside(home, "verify", hitches)
     earlier = known_proof(home, settings, kinds)
     proof = Proof(_key(settings, kinds), hitches, bool(earlier and earlier.is_accepted))
     save_json(home.folder() / _RECORD, proof)
     return proof
+
+
+def _outside(home: Home, step: Literal["set-up", "verify"], failed: FailedCommand) -> Preflight:
+    return Preflight(failed_at=step, command=failed.command, output=abridged(home, failed.output))
 
 
 def _key(settings: Settings, kinds: Sequence[str]) -> str:
@@ -93,7 +98,9 @@ class _Trial:
     settings: Settings
     folder: Path
 
-    async def run(self, kinds: Sequence[str], with_set_up: bool) -> tuple[Hitch, ...] | None:
+    async def run(
+        self, kinds: Sequence[str], with_set_up: bool
+    ) -> tuple[Hitch, ...] | FailedCommand:
         config, repo = self.settings.config, self.settings.setup.repo
         found = [await self._try_walls(kind) for kind in kinds]
         sound = [kind for kind, hitch in zip(kinds, found, strict=True) if not hitch]
@@ -102,8 +109,8 @@ class _Trial:
             await self._try(kind, "verify", config.verify.commands, config.verify.timeout)
             for kind in authors
         ]
-        if any(verifies) and await verify.run(self.project, self.folder, config.verify):
-            return None
+        if any(verifies) and (failed := await verify.run(self.project, self.folder, config.verify)):
+            return failed
         found += verifies
         if with_set_up:  # last, since one that fails may take away what verify needs
             found += [await self._try(k, "set-up", repo.setup, repo.setup_timeout) for k in authors]

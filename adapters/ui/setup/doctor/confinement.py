@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from adapters.ports.assistant.core.confinement import Sandbox
 from adapters.ports.assistant.core.kind import kind_named
+from adapters.ports.git.preflight import Preflight
 from adapters.project.home import Home
 from adapters.project.settings import Settings
 from adapters.support.check_results import CheckResult, failure, ok, warning
@@ -27,7 +28,7 @@ async def check_confinement(
     found = await sandboxes(home, settings)
     findings = [each for kind, sandbox in found.items() for each in _of_sandbox(kind, sandbox)]
     if with_trial and (kinds := [kind for kind, sandbox in found.items() if sandbox.works]):
-        if (proof := await prove(home, settings, kinds, with_set_up=True)) is None:
+        if isinstance(proof := await prove(home, settings, kinds, with_set_up=True), Preflight):
             detail = "set-up or verify failed on a second run, outside the sandbox too"
             findings.append(warning("confined", detail, "run this again"))
         else:

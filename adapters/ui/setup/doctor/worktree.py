@@ -28,7 +28,7 @@ async def check_worktree(home: Home, settings: Settings) -> list[CheckResult]:
     if result.commit:
         evidence += await _check_instructions(home, result.copied)
     if result.failed_at:
-        return [failure("worktree", _what_failed(result), _FIXES[result.failed_at]), *evidence]
+        return [of_failed(result), *evidence]
     place = f"{settings.setup.repo.base} ({result.commit[:8]})"
     copied = f", with {listed(result.copied)}" if result.copied else ""
     findings = [ok("worktree", f"set-up and verify pass in a fresh one of {place}{copied}")]
@@ -45,6 +45,10 @@ async def _check_instructions(home: Home, copied: tuple[str, ...]) -> list[Check
         fix = f"name them in repo.copy in {CONFIG_NAME}, and commit the lines that ignore them"
         return [warning("instructions", detail, fix)]
     return []
+
+
+def of_failed(result: Preflight) -> CheckResult:
+    return failure("worktree", _what_failed(result), _FIXES[result.failed_at])
 
 
 def _what_failed(result: Preflight) -> str:
