@@ -215,7 +215,7 @@ class Story:
         subject = _named(item.task) or item.sender.partition("-")[0]
         if (old.arrival, item.arrival) == ("held", "due"):
             for posed in item.posed:
-                event = posed.question.event.partition("\n")[0].rstrip(":")
+                event = posed.question.event.partition("\n")[0].removeprefix("- ").rstrip(":")
                 self._tell(item.slug, subject, f"{ASKS_YOU}{event}", "user")
             if item.is_report:
                 topic = item.first_line.removeprefix(f"Report: {item.sender} ").rstrip(".")

@@ -10,6 +10,7 @@ from typing import Any
 import click
 import msgspec
 
+from actors.base.output import MARK
 from adapters.support.text import lines, unlinked
 
 WIDEST = 100
@@ -44,7 +45,7 @@ def echo_wrapped(text: str, lead: str = "", **style: Any) -> None:
             line,
             width(),
             initial_indent=lead,
-            subsequent_indent=hanging,
+            subsequent_indent=f"{hanging}{MARK} " if line.startswith(MARK) else hanging,
             break_long_words=False,
             break_on_hyphens=False,
         )

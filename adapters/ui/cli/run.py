@@ -17,7 +17,7 @@ from adapters.ui.cli.starting import (
     say_how_to_follow,
     start,
     tracker_for_issues,
-    tracker_for_slugs,
+    tracker_for_slug,
 )
 
 if TYPE_CHECKING:
@@ -146,7 +146,7 @@ def _run_slug(home: Home, request: api.BeginSlug, *, yes: bool, close: bool | No
         raise click.UsageError(f"{request.slug!r} is neither a plan file nor a slug of one word")
     if request.slug == GENERAL:
         raise click.UsageError(f"{GENERAL} is the slug of loose tickets: give numbers, or --label")
-    tracker = tracker_for_slugs(home)
+    tracker = tracker_for_slug(home, request.slug)
     examine(home, tracker)
     approvals = []
     if request.slug not in _begun(home, tracker):

@@ -1,13 +1,12 @@
 """What the commands that start work do first, and say last."""
 
-from contextlib import suppress
 from pathlib import Path
 
 import click
 
 from adapters.daemon import control, exit_reason, tracker_choice
-from adapters.ports.trackers.registry import GITHUB, PLANS, Tracker, configured
-from adapters.project.home import Home
+from adapters.ports.trackers.registry import PLANS, Tracker, configured
+from adapters.project.home import CONFIG_NAME, Home
 from adapters.support.errors import SetupError
 from adapters.ui.cli.printing import echo
 
@@ -26,13 +25,16 @@ def tracker_for_issues(home: Home, numbers: tuple[int, ...] = ()) -> Tracker:
     return configured(read_settings(home).setup) or PLANS
 
 
-def tracker_for_slugs(home: Home) -> Tracker:
-    """The configured service. With none it is GitHub, and `examine` says what that lacks."""
+def tracker_for_slug(home: Home, slug: str) -> Tracker:
+    """The configured service. With none, the word was more likely meant as a file's name."""
     from adapters.project.settings import read_settings
 
-    with suppress(SetupError):
-        return configured(read_settings(home).setup) or GITHUB
-    return GITHUB
+    if tracker := configured(read_settings(home).setup):
+        return tracker
+    raise SetupError(
+        f"there is no file {slug!r}, and no GitHub repository to have such a milestone",
+        f"give the path of a task list or a plan, or set repo.github in {CONFIG_NAME}",
+    )
 
 
 def examine(home: Home, tracker: Tracker, plan: Path | None = None) -> None:

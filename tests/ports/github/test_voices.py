@@ -155,7 +155,7 @@ def test_the_preview_approves_only_a_text_that_it_shows_whole(github, previewed,
 def test_only_a_typed_yes_approves_and_before_the_run_begins(github, previewed, monkeypatch, flags):
     by(github, "eve", 1)
     said = []
-    for name in ("here", "tracker_for_slugs", "examine", "start", "say_how_to_follow"):
+    for name in ("here", "tracker_for_slug", "examine", "start", "say_how_to_follow"):
         monkeypatch.setattr(run, name, lambda *_: GITHUB)
     monkeypatch.setattr(run, "_begun", lambda *_: set())
     monkeypatch.setattr(run.control, "refuse_another_build", lambda _: None)

@@ -32,3 +32,9 @@ def test_with_nobody_to_answer_it_says_what_yes_alone_leaves_out():
     with bench_of(plan_of('title = "One"')) as bench:
         said = " ".join(bench("run", bench.plan, typed="", code=1).split())
         assert "give --yes --close (--yes alone asks before a milestone closes)" in said
+
+
+def test_with_no_github_a_bare_word_is_taken_for_a_mistyped_file():
+    with bench_of(plan_of('title = "One"')) as bench:
+        bench.home.config.write_text('[repo]\nbase = "main"\n')
+        assert "there is no file 'todo'" in bench("run", "todo", code=1)
