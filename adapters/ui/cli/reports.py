@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 import msgspec
@@ -23,6 +23,9 @@ from adapters.ui.cli.arguments import here, json_option
 from adapters.ui.cli.printing import echo, echo_json, echo_wrapped
 from adapters.views.shapes import Told
 from runtime import DAY, SECOND
+
+if TYPE_CHECKING:
+    from adapters.project.privacy.secrets import Secrets
 
 POLL_SECONDS = 0.2
 RUNS_AT_MOST = 10_000
@@ -123,7 +126,27 @@ def _page(home: Home, days: int) -> bytes | None:
     else:  # nothing has moved since
         now, subtitle = past.facts[-1].at, "Live run, with the daemon down"
     title, kept = home.repository.name, read_forecasts(home)
-    return render(content_of(past, title, subtitle, now, is_live=True, kept=kept))
+    content = content_of(past, title, subtitle, now, is_live=True, kept=kept)
+    return render(content, _secrets_of(home).hide)
+
+
+def _secrets_of(home: Home) -> "Secrets":
+    """All that a post would hide. The history is not cleared of those that files hold."""
+    import anyio
+
+    from adapters.ports.git.command import Git
+    from adapters.ports.git.messages import RefusedError
+    from adapters.ports.git.private import scrubber_of
+    from adapters.ports.git.project import Project
+    from adapters.project.settings import DEFAULTS, read_settings
+
+    repo = (read_settings(home) if home.config.exists() else DEFAULTS).setup.repo
+    project = Project(home, repo, Git(home.repository, os.environ))
+    try:
+        return anyio.run(scrubber_of, project, backend="trio").secrets
+    except (RefusedError, OSError) as error:
+        cause = f"no page is written while the files of `repo.copy` cannot be read: {error}"
+        raise SetupError(cause, "correct that setting, or make them readable") from error
 
 
 @click.command()

@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+from collections.abc import Callable
 from importlib.resources import files
 from pathlib import Path
 from string import Template
@@ -25,14 +26,16 @@ class BadPathError(click.ClickException):
         super().__init__(lines(message))
 
 
-def render(content: Content) -> bytes:
+def render(content: Content, hide: Callable[[str], str] = str) -> bytes:
+    """Each text of the content goes through `hide`."""
     style, script = _asset("page.css"), "\n".join(map(_asset, _SCRIPTS))
     policy = (
         f"default-src 'none'; style-src {_hash(style)}; script-src {_hash(script)}; img-src data:;"
         " base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'"
     )
     # With no "<" in it, no text can end its element.
-    data = msgspec.json.encode(content).decode().replace("<", "\\u003c")
+    hidden = _with_texts(msgspec.to_builtins(content), hide)
+    data = msgspec.json.encode(hidden).decode().replace("<", "\\u003c")
     page = Template(_asset("page.html"))
     return page.substitute(policy=policy, style=style, script=script, data=data).encode()
 
@@ -47,6 +50,17 @@ def write(path: Path, page: bytes) -> None:
             file.write(page)
     except OSError as error:
         raise BadPathError(f"{path}: cannot write the report: {error.strerror}") from error
+
+
+def _with_texts(value: object, change: Callable[[str], str]) -> object:
+    match value:
+        case str():
+            return change(value)
+        case list() | tuple():
+            return [_with_texts(each, change) for each in value]
+        case dict():
+            return {key: _with_texts(each, change) for key, each in value.items()}
+    return value
 
 
 def _holds_something_else(path: Path) -> bool:

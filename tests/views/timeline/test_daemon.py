@@ -35,3 +35,18 @@ def test_a_live_run_is_reported_with_its_forecast_before_and_after_a_kill(tmp_pa
         page = reported()
         assert page["subtitle"] == "Live run, with the daemon down"
         assert [each["stage"] for each in page["tickets"]] == ["executing", "queued"]
+
+
+def test_the_page_hides_a_secret_that_only_a_copied_file_tells_of(tmp_path):
+    secret, path = "a1b2c3d4e5f6", tmp_path / "run.html"
+    with bench_of(plan_of(f'title = "Find who logs {secret}"', execute="1h")) as bench:
+        bench.home.config.write_text('[repo]\nbase = "main"\ncopy = ["local.conf"]\n')
+        (bench.repository / ".gitignore").write_text("local.conf\n")
+        (bench.repository / "local.conf").write_text(f"STRIPE_KEY={secret}\n")
+        bench.start()
+        until(lambda: "executing" in bench.stages())
+
+        bench("report", path)
+
+    page = path.read_text(encoding="utf-8")
+    assert ("Find who logs [hidden]" in page, secret in page) == (True, False)
