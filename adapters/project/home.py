@@ -28,13 +28,7 @@ class Home:
     @classmethod
     def find(cls, folder: Path) -> "Home":
         """The home of the repository that holds `folder`, also from one of its worktrees."""
-        try:
-            first, fact, *_ = locate(folder, "worktree", "list", "--porcelain")
-        except GitError as error:
-            cause = f"{folder}: {str(error).removeprefix('fatal: ')}"
-            raise SetupError(cause, "run huntaway inside your repository") from None
-        main = Path(first.removeprefix("worktree "))
-        usual = cls.of(main if fact == "bare" or (main / ".git").exists() else _checkout_of(main))
+        usual = cls.of(main_checkout(folder))
         repository = usual.repository
         others = (f"{repository.name}-{_tag(repository / str(number))}" for number in count())
         names = chain([usual.state.name], others)
@@ -76,6 +70,17 @@ class Home:
         if found.st_uid != os.getuid() or found.st_mode & 0o077:
             raise SetupError(f"{short} is not a private folder of yours", "remove it")
         return short / name
+
+
+def main_checkout(folder: Path) -> Path:
+    """Of the repository that holds `folder`. Unlike `Home.find`, it touches no state."""
+    try:
+        first, fact, *_ = locate(folder, "worktree", "list", "--porcelain")
+    except GitError as error:
+        cause = f"{folder}: {str(error).removeprefix('fatal: ')}"
+        raise SetupError(cause, "run huntaway inside your repository") from None
+    main = Path(first.removeprefix("worktree "))
+    return main if fact == "bare" or (main / ".git").exists() else _checkout_of(main)
 
 
 def _checkout_of(git_folder: Path) -> Path:

@@ -13,8 +13,11 @@ from msgspec.structs import replace
 from actors.base.config import Config, Landing, Positive, Word
 from actors.ports.judge import Judge
 from adapters.project.home import Home
-from adapters.project.plans.plan_file import read_config
+from adapters.project.plans.checks import check_hours
+from adapters.project.plans.model import Plan
+from adapters.project.plans.plan_file import SETTINGS_KEYS, read_tables
 from adapters.project.plans.read import read_overrides
+from adapters.project.plans.simulation import SimulationSettings
 from adapters.support.errors import SetupError
 from adapters.support.reading.place import InputError, Place
 from adapters.support.reading.syntax import parse_toml
@@ -103,6 +106,7 @@ class Settings:
     setup: Setup
     files: tuple[Path, ...] = ()  # huntaway.toml, and then the plan whose tables override it
     plans: tuple[Path, ...] = ()  # every plan and task list that has run here
+    simulation: SimulationSettings = attrs.Factory(SimulationSettings)
 
 
 DEFAULTS = Settings(Config(), Setup(Repo(base="HEAD")))  # enough for the board and the desk
@@ -120,14 +124,14 @@ def says_user_merges(settings: Settings) -> bool:
     if not settings.files:
         return False
     path, *plans = settings.files
-    place, other = Place(str(path)), Config(landing=Landing(merged_by="huntaway"))
+    place, other = Place(str(path)), Plan((), Config(landing=Landing(merged_by="huntaway")))
     try:
-        config = read_config(parse_toml(read_text(path, place), place), place, other)
+        found = read_tables(parse_toml(read_text(path, place), place), place, other)
         for plan in plans:
-            config = read_overrides(plan, config).config
+            found = read_overrides(plan, found)
     except InputError as error:
         raise SetupError(str(error), "correct the file") from error
-    return config.landing.merged_by == "user"
+    return found.config.landing.merged_by == "user"
 
 
 def _version(path: Path) -> object:
@@ -147,18 +151,16 @@ def _parse(path: Path, plan: Path | None, _versions: object) -> Settings:
     place, live_keys = Place(str(path)), Setup.__struct_fields__
     try:
         document = parse_toml(read_text(path, place), place)
-        check_keys(document, (*live_keys, *Config.__struct_fields__), place)
+        check_keys(document, (*live_keys, *SETTINGS_KEYS), place)
         setup = read_table({k: v for k, v in document.items() if k in live_keys}, Setup, place)
         setup = replace(setup, tools=_anchored(setup.tools, path.parent))
-        config = read_config(document, place)
-        if plan:
-            overridden = read_overrides(plan, config)
-            return Settings(
-                overridden.config, setup, (path, plan) if overridden.milestones else (path,)
-            )
-        return Settings(config, setup, (path,))
+        own = read_tables(document, place)
+        check_hours(own.simulation.user, place)
+        found = read_overrides(plan, own) if plan else own
     except InputError as error:
         raise SetupError(str(error), "correct the file") from error
+    files = (path, plan) if plan and found.milestones else (path,)
+    return Settings(found.config, setup, files, simulation=found.simulation)
 
 
 def _anchored(tools: Tools, repository: Path) -> Tools:

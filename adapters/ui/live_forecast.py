@@ -11,16 +11,14 @@ from adapters.daemon.lock import is_locked
 from adapters.ports.github import read_ci_times
 from adapters.ports.trackers.router import latest_plan
 from adapters.project.home import Home
-from adapters.project.plans.read import read_overrides
 from adapters.project.plans.simulation import SimulationSettings
-from adapters.project.settings import read_settings
+from adapters.project.settings import DEFAULTS, read_settings
 from adapters.sim.forecast.board_copy import copy_board
 from adapters.sim.forecast.forward import RUNS, outset_of, run_forward, sum_up
 from adapters.sim.forecast.history import read_history
 from adapters.sim.forecast.result import Forecast
 from adapters.sim.forecast.trials import ForecastRun
 from adapters.support.errors import SetupError
-from adapters.support.reading.place import InputError
 from adapters.views.saved_forecasts import SavedForecast, save_forecast
 from runtime import SECOND, snapshot
 from runtime.journal import Entry
@@ -68,10 +66,7 @@ def forecast_saved(
 def _assumed(home: Home, hours: tuple[int, int] | None) -> SimulationSettings:
     tracker = tracker_choice.current(home)
     plan = latest_plan(home, tracker) if tracker else None
-    try:
-        settings = read_overrides(plan).simulation if plan else SimulationSettings()
-    except InputError as error:
-        raise SetupError(str(error), "correct the file") from error
+    settings = (read_settings(home, plan) if home.config.exists() else DEFAULTS).simulation
     user = replace(settings.user, start_hour=time.localtime().tm_gmtoff / 3600 % 24)
     if hours:
         user = replace(user, from_hour=hours[0], to_hour=hours[1])

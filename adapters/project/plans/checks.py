@@ -21,7 +21,7 @@ def check_plan(plan: Plan, place: Place) -> None:
     for ticket in tickets:
         _check_ticket(ticket, homes, place.ticket(ticket.number))
     _check_for_cycle(tickets, place)
-    _check_hours(plan.simulation.user, place.key("simulation").key("user"))
+    check_hours(plan.simulation.user, place)
 
 
 def _check_milestones(milestones: tuple[PlannedMilestone, ...], place: Place) -> None:
@@ -98,9 +98,10 @@ def _check_for_cycle(tickets: list[PlannedTicket], place: Place) -> None:
         raise place.error(f"tickets form a cycle, each blocked by the next: {cycle}") from None
 
 
-def _check_hours(user: UserHours, place: Place) -> None:
+def check_hours(user: UserHours, place: Place) -> None:
     if user.from_hour == user.to_hour or (user.from_hour, user.to_hour) == (24, 0):
-        raise place.error(
+        here = place.key("simulation").key("user")
+        raise here.error(
             f"from_hour {user.from_hour} and to_hour {user.to_hour} leave the user no time "
             "to answer; write 0 and 24 for the whole day"
         )

@@ -58,3 +58,9 @@ class Plan:
     config: Config = attrs.Factory(Config)
     simulation: SimulationSettings = attrs.Factory(SimulationSettings)
     real_changes: tuple[RealChange, ...] = ()  # only a plan from a history has them
+
+    def with_settings_of(self, other: "Plan") -> "Plan":
+        return attrs.evolve(self, config=other.config, simulation=other.simulation)
+
+
+NO_SETTINGS = Plan(())  # what a plan overrides where there is no huntaway.toml

@@ -7,7 +7,14 @@ import attrs
 from msgspec.structs import replace
 
 from actors.base.config import Config
-from adapters.project.plans.model import MAX_TITLE, Plan, PlannedMilestone, PlannedTicket, Priority
+from adapters.project.plans.model import (
+    MAX_TITLE,
+    NO_SETTINGS,
+    Plan,
+    PlannedMilestone,
+    PlannedTicket,
+    Priority,
+)
 from adapters.project.plans.paths import as_paths
 from adapters.project.plans.simulation import SimulationSettings
 from adapters.support.reading.place import Place
@@ -24,24 +31,27 @@ from adapters.support.reading.values import (
 )
 
 _CONFIG_KEYS = Config.__struct_encode_fields__
-PLAN_KEYS = ("milestone", "simulation", *_CONFIG_KEYS)
+SETTINGS_KEYS = ("simulation", *_CONFIG_KEYS)
+PLAN_KEYS = ("milestone", *SETTINGS_KEYS)
 MILESTONE_KEYS = ("title", "description", "draft", "ticket")
 TICKET_KEYS = tuple(key for key in attrs.fields_dict(PlannedTicket) if key != "listing")
 
 
-def parse_plan_file(text: str, place: Place, base: Config | None = None) -> Plan:
+def parse_plan_file(text: str, place: Place, base: Plan = NO_SETTINGS) -> Plan:
     document = parse_toml(text, place)
     check_keys(document, PLAN_KEYS, place)
-    return Plan(
-        milestones=tuple(
-            _read_milestone(entry, position, place)
-            for position, entry in enumerate(as_list(document.get("milestone", [])), 1)
-        ),
-        config=read_config(document, place, base),
-        simulation=read_table(
-            document.get("simulation", {}), SimulationSettings, place.key("simulation")
-        ),
+    milestones = tuple(
+        _read_milestone(entry, position, place)
+        for position, entry in enumerate(as_list(document.get("milestone", [])), 1)
     )
+    return Plan(milestones).with_settings_of(read_tables(document, place, base))
+
+
+def read_tables(document: Mapping[str, object], place: Place, base: Plan = NO_SETTINGS) -> Plan:
+    """The settings that a plan and huntaway.toml may both have, as a plan with no milestone."""
+    config, world = read_config(document, place, base.config), document.get("simulation", {})
+    simulation = read_table(world, SimulationSettings, place.key("simulation"), base.simulation)
+    return Plan((), config, simulation)
 
 
 def read_config(document: Mapping[str, object], place: Place, base: Config | None = None) -> Config:

@@ -5,13 +5,10 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Literal
 
-import attrs
-
-from actors.base.config import Config
 from adapters.project.plans.checks import check_plan
 from adapters.project.plans.lists import tickets
 from adapters.project.plans.lists.model import TaskList
-from adapters.project.plans.model import Plan
+from adapters.project.plans.model import NO_SETTINGS, Plan
 from adapters.project.plans.plan_file import parse_plan_file
 from adapters.project.plans.saved_issues import are_issues, parse_saved_issues
 from adapters.support.reading.place import InputError, Place
@@ -36,7 +33,7 @@ _FORMATS = (
 
 
 def read_plan(
-    path: Path, base: Config | None = None, warn: Callable[[str], None] = lambda note: None
+    path: Path, base: Plan = NO_SETTINGS, warn: Callable[[str], None] = lambda note: None
 ) -> Plan:
     """Any bad input raises `InputError`. The plan's own settings override those of `base`."""
     found = read_source(path, base)
@@ -46,17 +43,17 @@ def read_plan(
     for each in found.left_out:
         warn(f"Left out: {each}.")
     milestone = tickets.milestone_of(found, tickets.slug_for(found), tickets.numbered(found.tasks))
-    return Plan((milestone,), base or Config())
+    return Plan((milestone,)).with_settings_of(base)
 
 
-def read_overrides(path: Path, base: Config | None = None) -> Plan:
+def read_overrides(path: Path, base: Plan = NO_SETTINGS) -> Plan:
     """For the settings alone. Only TOML has any, so a half-saved list is no fault here."""
     if _syntax_of(path, read_text(path, Place(str(path)))) == "toml":
         return read_plan(path, base)
-    return Plan((), base or Config())
+    return base
 
 
-def read_source(path: Path, base: Config | None = None, tag: str = "") -> Plan | TaskList:
+def read_source(path: Path, base: Plan = NO_SETTINGS, tag: str = "") -> Plan | TaskList:
     """A list may have no open task, and its tasks have no numbers yet."""
     place = Place(str(path))
     text = read_text(path, place)
@@ -82,7 +79,7 @@ def _syntax_of(path: Path, text: str) -> _Syntax:
 
 
 def _from_json(
-    values: list[object], path: Path, place: Place, base: Config | None, tag: str
+    values: list[object], path: Path, place: Place, base: Plan, tag: str
 ) -> Plan | TaskList:
     from adapters.project.plans.lists import beads, task_master
 
@@ -91,7 +88,7 @@ def _from_json(
     if beads.is_beads(values):
         return beads.read_beads(values, path, place)
     if are_issues(values):
-        return attrs.evolve(parse_saved_issues(values, place), config=base or Config())
+        return parse_saved_issues(values, place).with_settings_of(base)
     raise _unknown(place)
 
 

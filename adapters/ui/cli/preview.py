@@ -32,8 +32,6 @@ from adapters.ports.trackers.registry import GITHUB, Tracker
 from adapters.project.home import Home
 from adapters.project.plans.conversions import ticket_of
 from adapters.project.plans.model import Plan, PlannedMilestone
-from adapters.project.plans.read import read_overrides
-from adapters.project.plans.simulation import SimulationSettings
 from adapters.project.settings import Settings, read_settings
 from adapters.sim.forecast.advice import advise
 from adapters.sim.forecast.plans import files_unnamed
@@ -139,8 +137,7 @@ def agree(
     protection = read_protection(home, tracker, settings)
     print_terms(settings, protection, closes=closes)
     confining = print_confinement(home, settings, may_try=not yes)
-    world = read_overrides(plan).simulation if plan else SimulationSettings()
-    print_outlook(Plan(tuple(milestones), settings.config, world), protection)
+    print_outlook(Plan(tuple(milestones), settings.config, settings.simulation), protection)
     if (before := tracker_choice.current(home)) and before != tracker:
         echo_wrapped(f"The record of the runs from {before.title} will be set aside.")
     echo()

@@ -150,8 +150,9 @@ def simulate(
 ) -> None:
     """Run a plan or a task list in simulated time, and tell what happened.
 
-    PLAN is a plan file or issues saved from gh. With none, a bundled example runs. The exit code
-    is 0 if every promise held, 1 if one broke, and 2 for bad input.
+    PLAN is a task list, a plan file or issues saved from gh. This repository's huntaway.toml
+    applies to it. With none, a bundled example runs. The exit code is 0 if every promise held, 1 if
+    one broke, and 2 for bad input.
     """
     _refuse_stray_options(click.get_current_context())
     given = PlanInput(source, from_git, github, agents)

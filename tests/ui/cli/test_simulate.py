@@ -308,3 +308,45 @@ def test_an_exhaustive_walk_says_whether_it_finished(monkeypatch):
     assert result.exit_code == 1
     assert (walk["scenario"], walk["finished"], walk["failures"]) == ("stop", False, [])
     assert "no scenario 'halt'" in simulate("--exhaustive", "--scenario", "halt").stderr
+
+
+@pytest.fixture
+def configure(tmp_path, monkeypatch):
+    subprocess.run(["git", "init", "--quiet", tmp_path], check=True)
+    monkeypatch.chdir(tmp_path)
+    return lambda text: (tmp_path / "huntaway.toml").write_text(f'[repo]\nbase = "main"\n{text}')
+
+
+def test_a_task_list_is_simulated_with_the_settings_that_it_would_run_with(configure, tmp_path):
+    (todo := tmp_path / "TODO.md").write_text("- [ ] Add a flag\n- [ ] Mend the docs\n")
+    configure('[limits]\nagents = 1\n[simulation.durations]\nexecute = "10h"')
+
+    first, second = outcome(todo, "--faults", "none")["tickets"]
+
+    assert second["started"] - first["started"] > 5 * 3600
+
+
+def test_a_plans_own_settings_override_the_repositorys_key_by_key(configure, plan):
+    ours, its = "[simulation.durations]\nplan = '1h'\n", "execute = '2h'\n"
+    plan.write_text(ours + its + HOT_FILE, encoding="utf-8")
+    in_one_file = outcome(plan)["digest"]
+
+    configure(f"{ours}execute = '9h'")
+    plan.write_text(f"[simulation.durations]\n{its}{HOT_FILE}", encoding="utf-8")
+
+    assert outcome(plan)["digest"] == in_one_file
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("[limits]\nagnets = 1", "huntaway.toml, limits: unknown key 'agnets'"),
+        ("[simulation.user]\nfrom_hour = 9\nto_hour = 9", "huntaway.toml, simulation.user"),
+    ],
+)
+def test_a_fault_in_the_repositorys_settings_is_bad_input(configure, plan, text, cause):
+    configure(text)
+
+    result = simulate(plan)
+
+    assert (result.exit_code, cause in result.output) == (2, True)
