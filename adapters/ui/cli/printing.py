@@ -10,11 +10,12 @@ from typing import Any
 import click
 import msgspec
 
-from actors.base.output import MARK
 from adapters.support.text import lines, unlinked
 
 WIDEST = 100
 SHORTEST_TITLE = 12
+
+_OUTPUT_MARK = "╎"  # that of actors.base.output, which a quick command does not import
 
 # JSON escapes the other control characters by itself.
 _OBEYED_IN_JSON = "[\x7f-\x9f\u202a-\u202e\u2066-\u2069]"
@@ -41,11 +42,12 @@ def echo_wrapped(text: str, lead: str = "", **style: Any) -> None:
     """Hangs the text from `lead`. A link to an issue shows as the issue's key."""
     hanging = " " * len(lead)
     for line in lines(unlinked(text)).split("\n"):
+        mark = f"{_OUTPUT_MARK} " if line.startswith(_OUTPUT_MARK) else ""
         wrapped = textwrap.fill(
             line,
             width(),
             initial_indent=lead,
-            subsequent_indent=f"{hanging}{MARK} " if line.startswith(MARK) else hanging,
+            subsequent_indent=hanging + mark,
             break_long_words=False,
             break_on_hyphens=False,
         )
