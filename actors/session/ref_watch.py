@@ -125,8 +125,9 @@ class AskAboutMoves(Procedure):
 
     def _ask(self, moves: tuple[StrayMove, ...], ctx: Context) -> None:
         ctx.rule("refs.own")
+        deeds = [_in_words(move) for move in moves]
         lines = [
-            bullets([_in_words(move) for move in moves], MOVES_LISTED),
+            bullets(deeds, MOVES_LISTED) if deeds[1:] else deeds[0],
             "Each of these commits is kept under refs/huntaway-kept.moved.*",
         ]
         if self.whose == _BASE:

@@ -114,11 +114,12 @@ class Replacing(Step, tag="session.replacing"):
 
 
 class GivingUp(Step, tag="session.giving-up"):
-    """Its ticket is about to halt and free its slot, so no turn may go on."""
+    """Its task is about to halt and free its slot, so no turn may go on."""
 
     interrupts = (Abandoned,)
 
     error: str
+    may_replace: bool
 
 
 class ConfigureRounds(Step, tag="session.configure-rounds"):
@@ -247,7 +248,7 @@ class Session(Procedure):
             case AwaitNotice(configured, why), _:
                 self._take(outcome, ctx)
                 self._close_lost(why, configured, ctx)
-            case Replacing(), Ended(closed):
+            case (Replacing(), Ended(closed)) | (GivingUp(may_replace=True), Ended(True as closed)):
                 if self.instead and closed:
                     ctx.rule("session.fallback")
                     pass_on_all_words(self.seat, ctx)
@@ -256,7 +257,8 @@ class Session(Procedure):
                 self._forget_session(ctx)
                 self._serve(ctx)
             case Replacing(why), NotStopped(text=text):
-                self._give_up(f"{self.seat.name} {why}, and was not replaced. {text}", ctx)
+                error = f"{self.seat.name} {why}, and was not replaced. {text}"
+                self._give_up(GivingUp(error, may_replace=True), ctx)
             case GivingUp(error), _:
                 if isinstance(outcome, Ended) and outcome.closed:
                     self._forget_session(ctx)
@@ -460,7 +462,7 @@ class Session(Procedure):
             spent = f"{self.replacements} replacement{'s' * (self.replacements != 1)}"
             error = f"{self.seat.name} {lost.why}, after {spent}"
             shown = f". Its tab shows:\n{lost.screen}\n" if lost.screen else ""
-            self._give_up(error + shown, ctx)
+            self._give_up(GivingUp(error + shown, may_replace=False), ctx)
             return
         self.replacements += 1
         if lost.exited:
@@ -475,13 +477,13 @@ class Session(Procedure):
         else:
             ctx.call(StopSession(self.seat, configured, _AS_LOST), then=Replacing(why))
 
-    def _give_up(self, error: str, ctx: Context) -> None:
-        if self.tenure.running and self.seat.works_on_a_ticket:
+    def _give_up(self, step: GivingUp, ctx: Context) -> None:
+        if self.tenure.running and (self.seat.works_on_a_ticket or self.seat.role == "worker"):
             self.postbag.door = "held"
             stop = StopOrAsk(self.seat, replace(_AS_LOST, only_in_a_turn=True))
-            ctx.call(stop, then=GivingUp(error))
+            ctx.call(stop, then=step)
         else:
-            self._answer(Failed(error, LOST), ctx)
+            self._answer(Failed(step.error, LOST), ctx)
 
     def _forget_session(self, ctx: Context) -> None:
         self.tenure.end(self.seat, ctx)

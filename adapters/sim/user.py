@@ -37,6 +37,7 @@ _PREFERRED = ("Post them all", "Take ", "Stop it all the same")
 # Some settings can never succeed. After so many tries they give the ticket up.
 SAME_QUESTION_TIMES = 25
 _WAYS_OUT = (
+    "Stop it there",
     "Park it",
     "Finish without CI",
     "Finish as it is",

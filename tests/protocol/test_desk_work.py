@@ -13,7 +13,7 @@ from actors.ports.instructions import CarryOut, Notice, Outcome, Stop
 from actors.ports.repo import CloseWorkspace, OpenWorkspace
 from actors.ports.terminal import ClosePane, FindRows, ModelChoice, StartAgent
 from adapters.sim.twins.repo import LeaveWork
-from adapters.sim.twins.terminal import BY_SESSION, PANES
+from adapters.sim.twins.terminal import BY_SESSION, PANES, UserMovesPane
 from runtime import Failed
 from tests.protocol.desking import ANN, BOB, BOSS, CHAT, OUTSIDER, Front, order
 
@@ -383,3 +383,14 @@ def test_crashes_all_the_way_double_nothing(t, steps):
     assert (desk.record().closure.by, desk.record().revision) == ("check", 1)
     assert desk.entries("steer") == ["Chosen: Prose", "b"]
     assert (len(t.told("has the result")), len(t.told("has closed")), running(t)) == (1, 1, [])
+
+
+@pytest.mark.rule("stop.own-tab")
+def test_a_stuck_worker_in_the_users_own_tab_is_replaced_on_their_word(t, desk):
+    t.session("worker", CarryOut, "stalls")
+    desk.assigns()
+    desk.instructed()
+    t.happens("terminal", UserMovesPane("worker-1-1"))
+
+    t.answer("worker-1-1 was not stopped", "Stop it there")
+    assert desk.has_result() == 1

@@ -31,7 +31,8 @@ def pose(assignment: Assignment, decision: AssignmentDecision) -> tuple[str, Que
             "user-only", event, (_CONSENT, _DECLINE)
         )
     if decision.purpose == "result":
-        event = f"{waits} to confirm revision {assignment.revision}. {done}\n{assignment.result}"
+        event = f"{waits} to confirm revision {assignment.revision}. {done}"
+        event += f"\nThe result: {assignment.result}"
         accept = _CONFIRM if assignment.approver in ("", USER.id) else _TAKE_OVER
         question = Question("user-only", event, (accept, _SEND_BACK), on_words=_SEND_BACK.key)
         return f"has a result of {assignment.id} to confirm", question
