@@ -50,14 +50,19 @@ class SlotPromise:
         mind = running_mind(self._watch, session)
         return mind is not None and mind.turn not in self._let_be
 
+    def _allow(self, own: int, total: int) -> bool:
+        return any(
+            own <= limits.agents and total <= (limits.total_agents or total)
+            for limits in self._limits
+        )
+
     def _check(self, session: str) -> None:
+        if self._allow(len(self._in_a_turn), len(self._in_a_turn)):
+            return  # even if all of them count
         tasks = self._watch.read(TASKS)
         running = {ticket for name, ticket in self._in_a_turn.items() if self._counts(name)}
         tickets = (tasks[names.ticket_id(number)] for number in running)
         slugs = [each.slug for each in tickets if each.is_active and not each.repair]
         own = slugs.count(tasks[names.ticket_id(self._in_a_turn[session])].slug)
-        is_allowed = any(
-            own <= limits.agents and len(slugs) <= (limits.total_agents or len(slugs))
-            for limits in self._limits
-        )
+        is_allowed = self._allow(own, len(slugs))
         self._require(is_allowed, "one-session", f"{session} is one more than the limits allow")

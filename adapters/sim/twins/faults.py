@@ -81,6 +81,10 @@ class Faults(Data, tag="sim.faults"):
 
     steps_between_crashes: int = 0  # on average; 0 for no crash
 
+    @property
+    def spoil_calls(self) -> bool:
+        return bool(self.passing or self.lasting or self.doubtful or self.slow)
+
 
 PROFILES = {
     "none": Faults(),

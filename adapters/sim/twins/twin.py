@@ -18,8 +18,6 @@ from runtime import (
     actor,
 )
 
-_CALM = Faults()
-
 
 class World(Data, tag="sim.world"):
     settings: SimulationSettings
@@ -60,13 +58,18 @@ class Twin(Actor):
         raise NotImplementedError
 
     def receive(self, message: Message, ctx: Context) -> None:
-        faults, chance = self.world.faults, ctx.chooser.chance
-        if is_happening := isinstance(message, Happening):
-            faults = _CALM
-        if is_happening and isinstance(message, Outage):
+        faults = self.world.faults
+        if not isinstance(message, Happening) and (self.down_until or faults.spoil_calls):
+            self._risk(message, faults, ctx)
+        elif type(message) is Outage:
             self.down_until = ctx.now + message.lasts
             ctx.reply(Done())
-        elif ctx.now < self.down_until and not is_happening:
+        elif reply := self.serve(message, ctx.asked, ctx):
+            ctx.reply(reply)
+
+    def _risk(self, message: Message, faults: Faults, ctx: Context) -> None:
+        chance = ctx.chooser.chance
+        if ctx.now < self.down_until:
             ctx.reply(Unknown(f"{ctx.name} does not answer"))
         elif chance(faults.passing):
             ctx.reply(Failed(f"{ctx.name} is unavailable", "unavailable", transient=True))
