@@ -1,5 +1,6 @@
 """One run of a case: a storm, then calm, in which everything must settle."""
 
+import msgspec
 from msgspec.structs import replace
 
 from actors.base import names, words
@@ -34,7 +35,7 @@ class Trial:
         world = World(case.plan.simulation, case.faults)
         self.simulation = Simulation(case.plan, world, self.chooser, home=HOME)
         StorableSteps(self.simulation.simulator, self.simulation.promises.violations)
-        if "None" not in repr(case.plan.milestones):
+        if b"None" not in msgspec.json.encode(case.plan):
             NoGaps(self.simulation.watch, self.simulation.promises.violations)
         if case.protection:
             self.simulation.simulator.admit(CLIENT, names.TRACKER, case.protection, ask=True)

@@ -23,7 +23,7 @@ from actors.ports.instructions import (
     WritePlan,
 )
 from actors.ports.issues import Issue
-from actors.ports.repo import Broke, Passed, VerifyHead
+from actors.ports.repo import Broke, Conflict, Passed, Update, VerifyHead
 from actors.ports.terminal import StartAgent
 from actors.session.tabs import TABS
 from adapters.sim.promises.reviews import Reviews
@@ -71,6 +71,7 @@ class NoWastePromise:
         watch.on_message(VerifyHead, self._verifies)
         watch.on_message(Passed, self._verified)
         watch.on_message(Broke, self._verified)
+        watch.on_message(Update, self._updates)
         watch.on_message(Issue, self._read_issue)
         watch.on_write(TASKS, self._task_changed)
         watch.on_message(ReadConfig, self._began)
@@ -121,6 +122,11 @@ class NoWastePromise:
             spent.faulted.add((patch, review.dismissed))
         else:
             spent.passed[patch], spent.faulted = _terms(review), set()
+
+    def _updates(self, update: Update, _: Envelope) -> None:
+        """A conflict ends a review as it is found, since a resolution may follow at any time."""
+        if any(isinstance(reply.body, Conflict) for reply in self._watch.record.sent):
+            self._spent[names.ticket_id(update.ticket)].passed.clear()
 
     def _verifies(self, verify: VerifyHead, envelope: Envelope) -> None:
         self._verifying[envelope.ask] = verify.ticket

@@ -177,7 +177,7 @@ def _print_verdict(console: Console, outcome: Outcome, plan: Plan, faults: str) 
         "Durations that the plan does not set are assumptions, not measurements."
         if own
         else "The default durations are assumptions, not measurements.\n"
-        "Set your own in the plan, under [simulation.durations]."
+        "Set your own in huntaway.toml or the plan, under [simulation.durations]."
     )
     run = f"Seed {outcome.seed}, faults {faults}, digest {outcome.digest[:12]}."
     console.print(Text(f"{note}\n{run}", "dim"))

@@ -70,8 +70,8 @@ def text_of(forecast):
 
 def test_the_journal_overrules_the_assumptions_and_work_partly_done_counts():
     run = Run(plan_of(6, {"limits.agents": 1, "simulation.durations.execute": "90m"}))
-    early = run.until(6, Stage.EXECUTING).after(MINUTE).forecast()
-    late = run.after(80 * MINUTE).forecast()
+    early = run.until(6, Stage.EXECUTING).after(MINUTE).forecast(runs=45)
+    late = run.after(80 * MINUTE).forecast(runs=45)
     finish = run.until(6, Stage.FINISHED).now
 
     execute = early.basis.durations["execute"]
