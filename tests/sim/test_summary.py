@@ -34,7 +34,7 @@ def test_a_long_queue_is_blamed_and_not_the_files_of_those_in_it():
 
 
 def test_source_code_is_named_but_never_proposed_as_shareable():
-    plan = shapes.plan_of(4, shapes.CLASHING, files=lambda n: ("src/core.py",))
+    plan = shapes.plan_of(8, shapes.CLASHING, files=lambda n: ("src/core.py",))
     summary = summary_of(plan)
 
     assert "src/core.py" in summary

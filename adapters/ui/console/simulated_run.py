@@ -25,17 +25,16 @@ from runtime.journal import Entry
 from runtime.kernel import Record
 from runtime.state import State
 
-# These two can only be mended in a session's tab or in the account, and the demo has neither.
-_FAULTS = replace(PROFILES["default"], prompt=0.0, usage_limit=0.0)
+# These can only be mended in a session's tab or in the account, and the demo has neither.
+_BEYOND_HELP = ("prompt", "usage_limit", "expired_login", "hindered_start", "hindered_message")
+FAULTS = replace(PROFILES["default"], **dict.fromkeys(_BEYOND_HELP, 0.0))
 
 
 class SimulatedRun:
     """Stands where the live driver and its chronicle stand in the daemon."""
 
     def __init__(self, plan: Plan, seed: int) -> None:
-        simulation = Simulation(
-            plan, World(plan.simulation, _FAULTS), Chooser(seed), attended=False
-        )
+        simulation = Simulation(plan, World(plan.simulation, FAULTS), Chooser(seed), attended=False)
         self.simulator = simulation.simulator
         self.tallies: dict[str, Tally] = {}
         self.usage = Bill(simulation.watch).usage_of

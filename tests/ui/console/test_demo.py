@@ -8,9 +8,10 @@ from adapters.daemon import api
 from adapters.project.plans.examples import DEMO
 from adapters.project.plans.read import read_plan
 from adapters.sim.forecast.compare import with_setting
+from adapters.sim.twins.faults import Faults
 from adapters.support.errors import SetupError
 from adapters.ui.cli.main import main
-from adapters.ui.console import forecasts
+from adapters.ui.console import forecasts, simulated_run
 from adapters.ui.console.demo import DemoOverview
 from adapters.ui.console.simulated import SPEED_WHILE_ASKING, Simulated
 from adapters.views import shapes
@@ -27,7 +28,8 @@ class Unforecast(Simulated):
 
 
 @on_asyncio
-async def test_time_slows_for_a_question_and_stops_on_a_key():
+async def test_time_slows_for_a_question_and_stops_on_a_key(monkeypatch):
+    monkeypatch.setattr(simulated_run, "FAULTS", Faults())  # each could bring another question
     clock = Clock()
     world = Unforecast(read_plan(DEMO), 0, 60, clock)
 
