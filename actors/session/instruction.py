@@ -312,6 +312,8 @@ class RunInstruction(Procedure):
     def _deliver(
         self, instruction: Message, ctx: Context, since: int = 0, lift: Lift | None = None
     ) -> int:
+        if isinstance(instruction, Answers):  # they begin a new turn
+            self.reminders = 0
         prompts, is_theirs = self.configured.prompts, has_users_words(instruction)
         message = Deliver(self.seat.name, ctx.next_id(), instruction, prompts, lift, is_theirs)
         self._send(AwaitReceipt(since or message.id, message), ctx)

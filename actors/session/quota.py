@@ -258,13 +258,15 @@ class Quota(Actor):
         self._drop_needless_questions(ctx)
 
     def _try_now(self, ctx: Context) -> None:
+        keeps_any = any(account.is_reserved for account in self.accounts.values())
         for kind, account in sorted(self.accounts.items()):
             if account.is_reserved:
                 full = account.full_windows(self.config.limits.reserve, ctx.now)
                 self._change(kind, waived=account.waived | {w.name: w.resets_at for w in full})
             if account.is_limited:
                 self._set_timer(kind, ctx.now, ctx)
-        self._settle_reserves(ctx)
+        if keeps_any:  # or else the config that a reserve is judged by may be unread
+            self._settle_reserves(ctx)
 
     def _set_timer(self, kind: str, due: int, ctx: Context) -> None:
         ctx.cancel(self.accounts[kind].timer)

@@ -274,3 +274,16 @@ def test_a_session_in_whose_tab_the_user_is_stays(t):
     t.passes("10m")
     assert kinds_of(t, AGENT) == ["claude"]
     assert status(t).tickets[0].with_you
+
+
+def test_a_resume_before_the_kinds_are_read_holds_no_agent(t):
+    configure(t, agent=BOTH)
+    t.ticket(1, "a.py")
+    t.begin()
+    t.reaches(1, "executing")
+    t.fault("files.read-config", None, sender="quota")
+    t.happens("assistant", FillsWindow("five-hour", 90, 5 * HOUR, "claude"))
+
+    t.user.resume()
+    t.passes("10m")
+    assert not t.seen("board.keep-reserve")

@@ -3,7 +3,7 @@
 import pytest
 
 from actors.base.items import Choice, Question
-from actors.ports.assistant import Deliver
+from actors.ports.assistant import AwaitReport, Deliver, TurnEnded
 from actors.ports.instructions import (
     Answers,
     Asked,
@@ -260,6 +260,22 @@ def test_ticket_silent_is_told_after_two_replacements(t, instruction, conduct):
     assert len(t.seen(Deliver, instruction=instruction)) == 3
     t.answer("after 2 replacements", "Try again")
     t.reaches(1, "finished")
+
+
+@pytest.mark.rule("ticket.silent")
+def test_ticket_silent_has_its_reminders_again_after_an_answer(t):
+    t.configure(limits={"reminders": 1})
+    t.session(AGENT, Implement, Asked((Question("design", "Which port?"),)))
+    t.session(AGENT, Implement, "falls-silent")
+    t.begin()
+    t.expect(Deliver, instruction=Implement)
+    t.fault(AwaitReport, TurnEnded())
+    t.expect(Deliver, instruction=Remind)
+    t.answer("Which port?", "8080")
+
+    t.expect(Deliver, instruction=Remind)
+    t.reaches(1, "finished")
+    assert len(t.seen(StartAgent, name=AGENT)) == 1
 
 
 @pytest.mark.rule("ticket.silent")

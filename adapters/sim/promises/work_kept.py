@@ -25,6 +25,7 @@ class WorkKeptPromise:
         watch.on_message(Landed, lambda landed, _: self._unheard.pop(landed.commit, None))
         watch.on_message(Answered, self._answered)
         watch.on_message(words.RetryTicket, lambda word, _: self._retried(word.task))
+        watch.on_message(words.TakeTicket, self._took_or_gave)
         watch.on_write(TRUNK, self._base_changed)
         watch.on_write(WORKTREES, self._worktree_changed)
         watch.on_write(ISSUES, self._issue_changed)
@@ -35,9 +36,15 @@ class WorkKeptPromise:
         self._seen_on_base[look.ticket] = self._is_on_base(look.ticket) or by_another_hand
 
     def _answered(self, answered: Answered, _: Envelope) -> None:
-        item = self._watch.read(ITEMS).get(answered.item)
-        if item and answered.answer.choice == "retry":
+        item, answer = self._watch.read(ITEMS).get(answered.item), answered.answer
+        if item and answer.choice == "retry":
             self._retried(item.task)
+        elif item and (chosen := item.posed[answer.number - 1].question.choice(answer.choice)):
+            self._retried(chosen.label.removeprefix("Take ").removesuffix(" up again"))
+
+    def _took_or_gave(self, word: words.TakeTicket, _: Envelope) -> None:
+        if not word.on:
+            self._retried(word.task)
 
     def _retried(self, task: str) -> None:
         self._dropped = {each for each in self._dropped if names.ticket_id(each) != task}

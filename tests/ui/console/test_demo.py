@@ -20,6 +20,12 @@ from tests.daemon.bench import plan_of
 from tests.ui.console.desk import Clock, desk_of, on_asyncio
 
 
+@pytest.fixture
+def no_faults(monkeypatch):
+    """Each could bring a question that the test does not expect."""
+    monkeypatch.setattr(simulated_run, "FAULTS", Faults())
+
+
 class Unforecast(Simulated):
     look_seconds = 1000
 
@@ -28,8 +34,8 @@ class Unforecast(Simulated):
 
 
 @on_asyncio
-async def test_time_slows_for_a_question_and_stops_on_a_key(monkeypatch):
-    monkeypatch.setattr(simulated_run, "FAULTS", Faults())  # each could bring another question
+@pytest.mark.usefixtures("no_faults")
+async def test_time_slows_for_a_question_and_stops_on_a_key():
     clock = Clock()
     world = Unforecast(read_plan(DEMO), 0, 60, clock)
 
@@ -56,6 +62,7 @@ async def test_time_slows_for_a_question_and_stops_on_a_key(monkeypatch):
 
 
 @on_asyncio
+@pytest.mark.usefixtures("no_faults")
 async def test_changes_that_are_approved_together_in_the_console_share_a_train():
     # A conflict would give two of them an order, and so a train each.
     plan = with_setting(read_plan(DEMO), "simulation.chances.conflict", 0)
