@@ -4,7 +4,26 @@ import pytest
 
 from tests.protocol import phrasebook
 
+_NARROWING = ("keyword", "markexpr", "deselect", "ignore", "ignore_glob", "lf", "stepwise")
+
 _said_by_test = {}
+
+
+def pytest_collection_finish(session):
+    config = session.config
+    if config.option.phrases == "write" and not _runs_every_test_here(config):
+        raise pytest.UsageError(
+            "--phrases write replaces every page, so it needs all of tests/protocol in one"
+            " process: run `make phrases`"
+        )
+
+
+def _runs_every_test_here(config):
+    folder = phrasebook.FOLDER.parent
+    paths = ((config.invocation_params.dir / each).resolve() for each in config.args)
+    is_narrowed = any(config.getoption(each, None) for each in _NARROWING)
+    is_a_worker = hasattr(config, "workerinput")
+    return any(map(folder.resolve().is_relative_to, paths)) and not (is_narrowed or is_a_worker)
 
 
 @pytest.hookimpl(wrapper=True)
