@@ -6,11 +6,12 @@ import attrs
 
 from actors.base import names
 from actors.ports.forge import Protection
+from adapters.sim.simulation import CLIENT
 from adapters.sim.twins import account, assistant, ci, pulls, repo, terminal, tracker
 from adapters.sim.twins.assistant.port import FillsContext
 from adapters.sim.twins.twin import Outage
 from adapters.support.reading.values import as_duration
-from adapters.testkit.spelling import require_known, require_literal, require_session
+from adapters.testkit.spelling import require_known, require_literal
 from adapters.testkit.world import PLACE, ScriptedWorld
 
 _PORTS = (names.ASSISTANT, names.CHAT, names.FILES, names.REPO, names.TERMINAL, names.TRACKER)
@@ -62,32 +63,40 @@ class Outside:
         self._world.happens(names.TERMINAL, terminal.HerdrRestarts(forgets))
 
     def close_tab(self, session: str) -> None:
-        require_session(session)
+        self._require_started(session)
         self._world.happens(names.TERMINAL, terminal.UserClosesTab(session))
 
     # A session
 
     def type(self, session: str, text: str, *, goes_on: bool = False) -> None:
         """The user does, in its tab. If it `goes_on`, it takes up a turn that was cut short."""
-        require_session(session)
+        self._require_started(session)
         self._world.happens(names.ASSISTANT, assistant.Types(session, text, goes_on))
 
     def press_esc(self, session: str) -> None:
-        require_session(session)
+        self._require_started(session)
         self._world.happens(names.ASSISTANT, assistant.PressesEsc(session))
 
     def show_prompt(self, session: str, text: str) -> None:
-        require_session(session)
+        self._require_started(session)
         self._world.happens(names.ASSISTANT, assistant.ShowsPrompt(session, text))
 
     def answer_prompt(self, session: str) -> None:
-        require_session(session)
+        self._require_started(session)
         self._world.happens(names.ASSISTANT, assistant.AnswersPrompt(session))
 
     def fill_context(self, session: str, percent: int) -> None:
-        require_session(session)
+        self._require_started(session)
         self._world.happens(names.ASSISTANT, FillsContext(session, percent))
 
     def usage_limit(self, lasts: str, **traits: Any) -> None:
+        if kind := traits.get("kind"):
+            require_known(kind, self._world.kinds, "configured kind of assistant")
         until = self._world.now + as_duration(lasts, PLACE)
         self._world.happens(names.ASSISTANT, account.UsesUp(until, **traits))
+
+    def _require_started(self, session: str) -> None:
+        """It may have ended since, but nothing can happen to a session that never was."""
+        sent = (line.message for line in self._world.log if line.sender != CLIENT)
+        known = {name for each in sent if (name := getattr(each, "session", ""))}
+        require_known(session, [name for name in known if isinstance(name, str)], "session")

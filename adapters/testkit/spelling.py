@@ -3,8 +3,10 @@
 import difflib
 import re
 from collections.abc import Collection, Mapping
+from enum import Enum
 from functools import cache
-from typing import get_args
+from types import NoneType, UnionType
+from typing import Literal, Union, get_args, get_origin
 
 import msgspec
 
@@ -26,9 +28,7 @@ def require_known(name: str, known: Collection[str], what: str) -> None:
 
 def require_literal(name: str, literal: object, what: str) -> None:
     __tracebackhide__ = True
-    parts = get_args(literal)
-    of_a_union = (each for part in parts for each in get_args(part))
-    require_known(name, [each for each in (*parts, *of_a_union) if isinstance(each, str)], what)
+    require_known(name, [each for each in _options(literal) if isinstance(each, str)], what)
 
 
 @cache
@@ -42,11 +42,36 @@ def require_fields(kind: type[Data], wanted: Mapping[str, object]) -> None:
     types = {field.name: field.type for field in msgspec.structs.fields(kind)}
     for key, value in wanted.items():
         if key in ("sender", "to"):
-            require_actor(str(value))
+            if not isinstance(value, str):
+                raise TypeError(f"{key} takes the start of a name, not {value!r}")
+            require_actor(value)
             continue
         require_known(key, dir(kind), f"field of {tag_of(kind)} called")
         if types.get(key) is AnyMessage and isinstance(value, str):
             type_tagged(value)
+        elif key in types and isinstance(value, str | int):
+            _require_value(value, types[key], f"{key} of {tag_of(kind)}")
+            if key == "session" and isinstance(value, str):
+                require_session(value)
+
+
+def _require_value(value: str | int, annotation: object, what: str) -> None:
+    """Only for fields of words and numbers: a text is also matched against a struct's tag."""
+    options = [each for each in _options(annotation) if each is not NoneType]
+    words = [each for each in options if isinstance(each, str)]
+    if words and words == options:
+        require_known(str(value), words, f"{what} called")
+    elif options in ([str], [int]) and isinstance(value, str) != (options == [str]):
+        raise TypeError(f"the {what} is {'a text' if str in options else 'a number'}: {value!r}")
+
+
+def _options(annotation: object) -> list[object]:
+    """The types of a union, with each literal and enum spelt out as its values."""
+    if get_origin(annotation) in (Literal, Union, UnionType):
+        return [each for part in get_args(annotation) for each in _options(part)]
+    if isinstance(annotation, type) and issubclass(annotation, Enum):
+        return [each.value for each in annotation]
+    return [annotation]
 
 
 def require_actor(name: str) -> None:

@@ -103,6 +103,8 @@ class Transcript(ScriptedWorld):
         return [shown.text for shown in self.seen(Shown, text=text)]
 
     def stages(self, ticket: int) -> list[str]:
+        if not isinstance(ticket, int):
+            raise TypeError(f"a ticket is given by its number, not as {ticket!r}")
         return [each.stage for each in self.seen(Reached, task=names.ticket_id(ticket))]
 
     def landings(self) -> list[int]:

@@ -9,9 +9,10 @@ import msgspec
 
 from actors.base import names
 from actors.base.config import Config
+from actors.ports.instructions import Instruction
 from actors.ports.issues import IssueState
 from adapters.project.plans.conversions import issue_of
-from adapters.project.plans.model import Plan, PlannedMilestone, PlannedTicket
+from adapters.project.plans.model import Plan, PlannedMilestone, PlannedTicket, Priority
 from adapters.project.plans.simulation import Chances, SimulationSettings
 from adapters.sim.simulation import CLIENT, Simulation
 from adapters.sim.twins.assistant import Conduct, Script
@@ -73,6 +74,11 @@ class ScriptedWorld:
         """In milliseconds."""
         return self.simulation.simulator.state.now
 
+    @property
+    def kinds(self) -> list[str]:
+        """Of assistant, as far as the config has any role run on them."""
+        return list(self._config.sessions.roles_by_kind())
+
     def milestone(self, title: str, description: str = "", *, draft: bool = False) -> None:
         """Earlier ones land first. A draft is not on the tracker yet, nor are its tickets."""
         if self.has_started:
@@ -86,6 +92,11 @@ class ScriptedWorld:
         fields["blocked_by"] = tuple(fields.get("blocked_by", ()))
         state = fields.pop("state", "open")
         require_literal(state, IssueState, "state of an issue")
+        require_literal(fields.get("priority", "none"), Priority, "priority")
+        if state != "open" and not self.has_started:
+            raise RuntimeError("an issue can be closed only once the run has begun")
+        if not all(isinstance(each, int) for each in (number, *fields["blocked_by"])):
+            raise TypeError("a ticket and its blockers are given by their numbers, such as 1")
         ticket = PlannedTicket(
             number, fields.pop("title", f"Ticket {number}"), files=files, **fields
         )
@@ -119,7 +130,10 @@ class ScriptedWorld:
     ) -> None:
         """What sessions whose name starts so do when next told this: a conduct, or a report."""
         require_session(name)
-        tag = tag_of(type_tagged(instruction) if isinstance(instruction, str) else instruction)
+        kind = type_tagged(instruction) if isinstance(instruction, str) else instruction
+        tag = tag_of(kind)
+        if not issubclass(kind, Instruction):
+            raise LookupError(f"{tag} is no instruction, so no session is ever told it")
         time = as_duration(takes, PLACE) if takes else None
         if isinstance(conduct, Message):
             script = Script(name, tag, "reports", conduct, time, times)
@@ -138,6 +152,8 @@ class ScriptedWorld:
         **fields: object,
     ) -> None:
         """The next requests that match get this in place of their reply. None is silence."""
+        if not isinstance(outcome, Message | None):
+            raise TypeError(f"an outcome is a message or None, not {outcome!r}")
         self._faults.append(_Fault(Pattern(request, fields), outcome, times, has_effect))
 
     def heal(self) -> None:

@@ -41,6 +41,11 @@ def test_a_message_can_be_named_by_its_tag(running):
             lambda t: t.seen("assistant.deliver", instruction="instruction.reveiw"),
             "instruction.review",
         ),
+        (lambda t: t.seen("board.trigger", trigger="blok"), "block"),
+        (lambda t: t.seen("board.trigger", reason="awaiting_decison"), "awaiting_decision"),
+        (lambda t: t.seen("assistant.deliver", session="agnet-m1-1"), "agent"),
+        (lambda t: t.ticket(2, priority="hihg"), "high"),
+        (lambda t: t.outside.usage_limit("1h", kind="cluade"), "claude"),
         (lambda t: t.fault("repo.mrege"), "repo.merge"),
         (lambda t: t.reaches(1, "landde"), "landed"),
         (lambda t: t.fired("pick.raedy"), "pick.ready"),
@@ -58,6 +63,39 @@ def test_a_message_can_be_named_by_its_tag(running):
 def test_a_misspelt_name_is_refused_with_the_nearest(running, call, meant):
     with pytest.raises(LookupError, match=f"did you mean '{meant}'"):
         call(running)
+
+
+@pytest.mark.parametrize("deed", ["close_tab", "press_esc", "answer_prompt"])
+def test_nothing_happens_to_a_session_that_never_was(running, deed):
+    running.reaches(1, "executing")
+    with pytest.raises(LookupError, match="did you mean 'agent-m1-1'"):
+        getattr(running.outside, deed)("agent-m11-1")
+
+
+@pytest.mark.parametrize(
+    ("call", "problem"),
+    [
+        (lambda t: t.seen("repo.merge", ticket="#1"), "is a number"),
+        (lambda t: t.seen("board.move", task=1), "is a text"),
+        (lambda t: t.seen("repo.merge", sender=lambda name: True), "the start of a name"),
+        (lambda t: t.stages("#1"), "by its number"),
+        (lambda t: t.ticket(2, blocked_by=["#1"]), "by their numbers"),
+        (lambda t: t.fault("repo.merge", "failed"), "a message or None"),
+    ],
+)
+def test_a_value_that_could_never_match_is_refused(running, call, problem):
+    with pytest.raises(TypeError, match=problem):
+        call(running)
+
+
+def test_a_session_is_scripted_only_for_an_instruction(running):
+    with pytest.raises(LookupError, match="is no instruction"):
+        running.session("agent", "report.implemented", "dies")
+
+
+def test_an_issue_cannot_be_closed_before_the_run(t):
+    with pytest.raises(RuntimeError, match="once the run has begun"):
+        t.ticket(1, state="done")
 
 
 def test_an_assignment_runs_to_its_confirmation(t):
