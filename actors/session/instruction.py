@@ -146,6 +146,10 @@ class AskAboutLongTurn(Step, tag="errand.ask-about-long-turn"):
     since: int
 
 
+class AskAboutListening(Step, tag="errand.ask-about-listening"):
+    since: int
+
+
 class Metering(Step, tag="errand.metering"):
     result: AnyMessage
 
@@ -277,6 +281,12 @@ class RunInstruction(Procedure):
             case Listen(_, until, faults), Trouble() if ctx.awake < until and faults < len(pauses):
                 ctx.rule("failure.retry")
                 ctx.after(pauses[faults], then=Pause(replace(step, faults=faults + 1)))
+            case Listen(since, until), Trouble() if ctx.awake < until and self._ticket(ctx):
+                self._ask_about_listening(since, outcome, ctx)
+            case AskAboutListening(since), Decided("retry"):
+                self._listen_anew(since, ctx)
+            case AskAboutListening(), _:
+                self._end(Lost("could not be heard"), ctx)
             case Listen(until=until), Trouble() if ctx.awake < until:
                 self._end(outcome, ctx)
             case Pause(listen), Elapsed():
@@ -366,6 +376,13 @@ class RunInstruction(Procedure):
         event = f"A message did not reach {self.seat.name}: {describe(failure)}"
         question = Question("user-only", event, (RETRY, _REPLACE), "retry")
         self.seat.voice.ask(ctx, "could not reach a session", question, then=AskAboutDelivery(step))
+
+    def _ask_about_listening(self, since: int, trouble: Trouble, ctx: Context) -> None:
+        """A halt would free its ticket's slot, though its turn goes on."""
+        ctx.rule("failure.tell")
+        event = f"Could not wait for the report of {self.seat.name}: {describe(trouble)}"
+        question = Question("user-only", event, (RETRY, _REPLACE), "retry")
+        self.seat.voice.ask(ctx, "cannot hear a session", question, then=AskAboutListening(since))
 
     def _listen_anew(self, since: int, ctx: Context) -> None:
         self._listen(Listen(since, ctx.awake + self.configured.config.waits.turn), ctx)

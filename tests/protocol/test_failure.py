@@ -147,13 +147,30 @@ def test_failure_retry_is_bounded_and_then_offered_to_the_user(t):
 
 @pytest.mark.rule("failure.retry", "failure.tell")
 def test_failure_retry_blames_no_session_for_a_port_that_cannot_listen(t):
+    t.configure(limits={"agents": 1})
+    t.ticket(1)
+    t.ticket(2)
+    t.fault(AwaitReport, BUSY, times=4)
+    t.begin()
+
+    t.tells("Could not wait for the report of agent-m1-1: the service is busy.")
+    t.passes("1h")
+    assert not t.seen(Deliver, instruction=Remind)
+    assert not t.seen(ClosePane)
+    assert t.task(2).stage == "queued"
+    t.answer("Could not wait", "Try again")
+    t.reaches(1, "approved")
+    assert len(t.seen(Deliver, session="agent-m1-1")) == 1
+
+
+def test_a_session_that_cannot_be_heard_is_replaced_on_the_users_word(t):
     t.ticket(1)
     t.fault(AwaitReport, BUSY, times=4)
     t.begin()
 
-    t.tells("Could not get a plan: the service is busy.")
-    assert not t.seen(Deliver, instruction=Remind)
-    assert not t.seen(ClosePane)
+    t.answer("Could not wait", "Replace it")
+    t.expect(ClosePane)
+    t.reaches(1, "finished")
 
 
 @pytest.mark.rule("procedure.fixed")

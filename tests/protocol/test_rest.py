@@ -403,3 +403,16 @@ def test_a_planted_bug_breaks_a_promise(bug, complaint, monkeypatch):
 
     with pytest.raises(AssertionError, match=complaint):
         play()
+
+
+@rests
+def test_a_session_is_not_woken_for_a_ticket_that_has_ended_meanwhile(t):
+    rests_in_mid_step(t)
+    t.fault("files.read-config", None, sender=f"{AGENT}/session/wake")
+    t.answer(FLAG, "Drop it")
+    t.passes("5s")
+
+    t.user.abort(1)
+    t.passes("10m")
+    assert len(t.seen(StartAgent, name=AGENT)) == 1
+    assert not t.is_alive(AGENT)
