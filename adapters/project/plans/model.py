@@ -18,6 +18,7 @@ MAX_TITLE = 1_000
 MAX_PATH = 1_000
 MAX_PATH_LEVELS = 64
 MAX_GLOBS = 200  # in one list: an overlap is found by trying each against each
+MAX_NAMED_PATHS = 1_000  # in one issue. A list as long as that is a log or a dump
 GIT_TIMEOUT_SECONDS = 120
 
 

@@ -4,7 +4,7 @@ import posixpath
 import re
 from collections.abc import Iterable
 
-from adapters.project.plans.model import MAX_GLOBS, MAX_PATH, MAX_PATH_LEVELS
+from adapters.project.plans.model import MAX_GLOBS, MAX_NAMED_PATHS, MAX_PATH, MAX_PATH_LEVELS
 from adapters.support.reading.place import Place
 from adapters.support.reading.values import as_text, describe
 
@@ -44,7 +44,7 @@ def has_too_many_globs(paths: Iterable[str]) -> bool:
 
 def everything_if_too_many(paths: tuple[str, ...]) -> tuple[str, ...]:
     """For an issue, which nobody is there to correct. A needless wait beats a missed overlap."""
-    return ("**",) if has_too_many_globs(paths) else paths
+    return ("**",) if len(paths) > MAX_NAMED_PATHS or has_too_many_globs(paths) else paths
 
 
 def as_paths(values: Iterable[object], place: Place) -> tuple[str, ...]:

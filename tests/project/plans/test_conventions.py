@@ -152,3 +152,8 @@ def test_hidden_text_is_dropped(text, shown):
 )
 def test_what_shows_is_kept(text):
     assert visible(text) == text
+
+
+@pytest.mark.parametrize(("named", "first"), [(1000, "src/m0.py"), (1001, "**")])
+def test_a_body_that_names_paths_without_end_counts_as_everything(named, first):
+    assert files_in(" ".join(f"src/m{n}.py" for n in range(named)))[0] == first

@@ -154,3 +154,13 @@ def test_clean_removes_an_attached_copy_once_its_assignment_has_ended(bench, hun
     huntaway(f"answer {question} no")
     until(lambda: "closure" in huntaway(f"task show {work} --json"))
     until(lambda: huntaway("clean") and not copy.parent.exists(), seconds=10)
+
+
+def test_a_cascade_that_a_lease_stops_names_its_key(huntaway):
+    holder = huntaway("task add Move the users --trait migration --json")["id"]
+    parent = huntaway("task add Move the orders --trait migration --json")["id"]
+    child = huntaway(f"task add Copy them --parent {parent} --json")["id"]
+    huntaway(f"task advance {holder}")
+
+    assert "stays (resource_unavailable: staging-db)" in huntaway(f"task advance {child}")
+    huntaway(f"task advance {holder} cancel")

@@ -53,14 +53,15 @@ def print_transition(result: Json) -> None:
     echo(f"OK {result['previousRole']} -> {result['newRole']}")
     for each in result["cascades"]:
         move = f"{each.get('previousRole', '')} -> {each['targetRole']}".strip()
-        fate = f"also moved {move}" if each["applied"] else f"stays ({each['reason']})"
+        fate = f"also moved {move}" if each["applied"] else f"stays ({_hindrance(each)})"
         echo_wrapped(f"{_quoted(each['title'])} {fate}", "  Cascade: ")
     if unblocked := result["unblocked"]:
         echo_wrapped(", ".join(_quoted(each["title"]) for each in unblocked), "  Unblocked: ")
     if notes := result["expectedNotes"]:
         echo_wrapped(_notes((each["key"], each["role"]) for each in notes), "  Next phase notes: ")
-    for each in result.get("warnings", ()):
-        echo_wrapped(_violation(each), "  Warning: ", fg="yellow")
+    for each in (result, *result["cascades"]):
+        for warning in each.get("warnings") or ():
+            echo_wrapped(_violation(warning), "  Warning: ", fg="yellow")
 
 
 def print_table(heads: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
@@ -101,7 +102,17 @@ def _notes(notes: Iterable[tuple[str, str]]) -> str:
 
 def _violation(violation: Json) -> str:
     key, seat, finding = violation["key"], violation["seat"], violation["finding"]
-    return one_line(f"{key} is not independent of {seat} ({finding})")
+    waiver = ", which its note waives" if violation.get("waived") else ""
+    return one_line(f"{key} is not independent of {seat} ({finding}){waiver}")
+
+
+def _hindrance(cascade: Json) -> str:
+    causes = (
+        *(cascade.get("resources") or ()),
+        *map(short, cascade.get("blockers") or ()),
+        *(note["key"] for note in cascade.get("missing") or ()),
+    )
+    return one_line(": ".join(filter(None, (cascade["reason"], ", ".join(causes)))))
 
 
 def _block(item: Json) -> str:
