@@ -176,11 +176,8 @@ class StartSession(Procedure):
                 self._fail(outcome, ctx)
 
     def _is_too_late(self, ctx: Context) -> bool:
-        """A resume after a restart goes on, since a stop may wait for that session's report."""
         task = ctx.read(TASKS).get(self.seat.voice.task)
-        listed = ctx.read(TABS).get(self.seat.name)
-        was_cut_off = self.resumes and not (listed and listed.rest)
-        return bool(task and task.number and task.has_ended and not was_cut_off)
+        return bool(task and task.number and task.has_ended)
 
     def _prepare(self, configured: Configured, ctx: Context) -> None:
         seat = self.seat
