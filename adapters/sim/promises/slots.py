@@ -4,11 +4,13 @@ from actors.base import names
 from actors.base.config import Limits
 from actors.base.items import ITEMS, Answered
 from actors.board.task import TASKS
+from actors.ports.assistant import Deliver
 from actors.ports.files import Configured
-from actors.ports.instructions import TicketWork
+from actors.ports.instructions import Notice, TicketWork
+from actors.session.tabs import TABS
 from adapters.sim.promises.launches import running_mind
 from adapters.sim.promises.violations import Violations
-from adapters.sim.twins.assistant import MINDS, Mind
+from adapters.sim.twins.assistant import MINDS, AnswersPrompt, Mind
 from adapters.support.observer import Observer
 from runtime.state import Envelope
 
@@ -21,9 +23,11 @@ class SlotPromise:
         self._require = violations.require
         self._limits: set[Limits] = set()  # of every config that was read
         self._in_a_turn: dict[str, int] = {}  # by session, its ticket
-        self._let_be: set[int] = set()  # turns that the user has said not to stop
+        self._let_be: set[str] = set()  # by the user's doing, until their next instruction
         watch.on_message(Configured, self._configured)
         watch.on_message(Answered, self._answered)
+        watch.on_message(AnswersPrompt, self._let_go_on)
+        watch.on_message(Deliver, self._delivered)
         watch.on_write(MINDS, self._mind_changed)
 
     def _configured(self, configured: Configured, _: Envelope) -> None:
@@ -32,9 +36,18 @@ class SlotPromise:
     def _answered(self, answered: Answered, _: Envelope) -> None:
         item = self._watch.read(ITEMS).get(answered.item)
         if item and answered.answer.choice == "leave":
-            session = item.posed[0].question.event.partition(" was not stopped.")[0]
-            if mind := running_mind(self._watch, session):
-                self._let_be.add(mind.turn)
+            self._let_be.add(item.posed[0].question.event.partition(" was not stopped.")[0])
+
+    def _let_go_on(self, answer: AnswersPrompt, _: Envelope) -> None:
+        """Nothing can keep the user from the prompt of a ticket that has halted."""
+        listed = self._watch.read(TABS).get(answer.session)
+        ticket = self._watch.read(TASKS).get(listed.seat.voice.task) if listed else None
+        if ticket and ticket.work.trouble:
+            self._let_be.add(answer.session)
+
+    def _delivered(self, deliver: Deliver, _: Envelope) -> None:
+        if not isinstance(deliver.instruction, Notice):
+            self._let_be.discard(deliver.session)
 
     def _mind_changed(self, old: Mind | None, new: Mind | None) -> None:
         session = self._watch.key
@@ -47,8 +60,7 @@ class SlotPromise:
             self._in_a_turn.pop(session, None)
 
     def _counts(self, session: str) -> bool:
-        mind = running_mind(self._watch, session)
-        return mind is not None and mind.turn not in self._let_be
+        return session not in self._let_be and running_mind(self._watch, session) is not None
 
     def _allow(self, own: int, total: int) -> bool:
         return any(
