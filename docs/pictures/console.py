@@ -2,12 +2,14 @@
 
 import asyncio
 import re
+from contextlib import suppress
 from pathlib import Path
 
 from actors.base.words import Say
 from adapters.daemon import api
 from adapters.project.plans.examples import DEMO
 from adapters.project.plans.read import read_plan
+from adapters.support.errors import SetupError
 from adapters.ui.console import styled
 from adapters.ui.console.app import Console
 from adapters.ui.console.backend import Finish
@@ -34,9 +36,9 @@ async def busy_moment() -> Simulated:
             questions = (await world.call(api.PeekInbox(), shapes.Inbox)).questions
             if sum(each.stage == "finished" for each in status.tickets) < 2:
                 for question in questions:
-                    await world.call(
-                        api.Word(Say(question.id, question.recommended or "a")), api.Said
-                    )
+                    answer = api.Word(Say(question.id, question.recommended or "a"))
+                    with suppress(SetupError):  # a simulated fault; it is said again in a minute
+                        await world.call(answer, api.Said)
             elif questions[1:] and questions[0].holds_up[1:] and status.lander.train:
                 return world
     raise SystemExit(f"none of {SEEDS} seeds has a moment that is busy enough")
