@@ -70,7 +70,8 @@ class Attendance:
 
     def _watch(self):
         while not self._stopping.wait(0.1):
-            found = ["pgrep", "-af", "--", f"claude .*{self._conversation}"]
+            # The program itself: its sweeper's line and its commands' name the conversation too.
+            found = ["pgrep", "-af", "--", f"^[^ ]*claude .*{self._conversation}"]
             rows = subprocess.run(found, capture_output=True, text=True).stdout.splitlines()
             # A process that has just forked shows its parent's line, so each line counts once.
             self.sightings.add(frozenset(row.split(maxsplit=1)[1] for row in rows))
