@@ -36,9 +36,9 @@ async def busy_moment() -> Simulated:
             questions = (await world.call(api.PeekInbox(), shapes.Inbox)).questions
             if sum(each.stage == "finished" for each in status.tickets) < 2:
                 for question in questions:
-                    answer = api.Word(Say(question.id, question.recommended or "a"))
+                    answer = Say(question.id, question.recommended or "a")
                     with suppress(SetupError):  # a simulated fault; it is said again in a minute
-                        await world.call(answer, api.Said)
+                        await world.call(api.Word(answer), api.Said)
             elif questions[1:] and questions[0].holds_up[1:] and status.lander.train:
                 return world
     raise SystemExit(f"none of {SEEDS} seeds has a moment that is busy enough")

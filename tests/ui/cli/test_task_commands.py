@@ -14,13 +14,14 @@ from tests.daemon.bench import bench_of, plan_of, until
 from tests.daemon.board_tools.board import CONFIG, Caller
 
 BASE = 'base = "main"'
+ORDERS = '\n[board.traits.orders]\nresources = [{ key = "orders-db" }]\n'
 
 
 @pytest.fixture(scope="module")
 def bench():
     with bench_of(plan_of('title = "One"')) as bench:
-        bench.home.config.write_text(CONFIG)
-        bench.plan.write_text(f"{CONFIG.partition(BASE)[2]}\n{bench.plan.read_text()}")
+        bench.home.config.write_text(CONFIG + ORDERS)
+        bench.plan.write_text(f"{CONFIG.partition(BASE)[2]}{ORDERS}\n{bench.plan.read_text()}")
         with bench.popen("daemon", stderr=subprocess.PIPE) as daemon:
             assert "The daemon runs" in daemon.stderr.readline()
             try:
@@ -157,10 +158,10 @@ def test_clean_removes_an_attached_copy_once_its_assignment_has_ended(bench, hun
 
 
 def test_a_cascade_that_a_lease_stops_names_its_key(huntaway):
-    holder = huntaway("task add Move the users --trait migration --json")["id"]
-    parent = huntaway("task add Move the orders --trait migration --json")["id"]
+    holder = huntaway("task add Move the users --trait orders --json")["id"]
+    parent = huntaway("task add Move the orders --trait orders --json")["id"]
     child = huntaway(f"task add Copy them --parent {parent} --json")["id"]
     huntaway(f"task advance {holder}")
 
-    assert "stays (resource_unavailable: staging-db)" in huntaway(f"task advance {child}")
+    assert "stays (resource_unavailable: orders-db)" in huntaway(f"task advance {child}")
     huntaway(f"task advance {holder} cancel")
