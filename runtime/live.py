@@ -102,11 +102,20 @@ class Live:
         self._serving: dict[int, anyio.CancelScope] = {}
         self._clients: dict[int, _Client] = {}
         self._wake = anyio.Event()
+        self._steps_saved = self.state.steps
+        self._next_save = anyio.Event()
         self._checkpointed = self._last_usable_checkpoint()
 
     @property
     def state(self) -> State:
+        """It runs ahead of the disk. Await `saved` before anything read here leaves the process."""
         return self._kernel.state
+
+    async def saved(self) -> None:
+        """Waits until all steps so far are on disk. For tasks that the run's end cancels."""
+        steps = self.state.steps
+        while self._steps_saved < steps:
+            await self._next_save.wait()
 
     async def ask(self, to: str, request: Message) -> Message:
         """Asks an actor from outside. The reply comes once its step is on disk."""
@@ -222,6 +231,8 @@ class Live:
             batch.restarts_journal = self._checkpointed is None
             self._checkpointed = steps
         await anyio.to_thread.run_sync(self._store.commit, batch)
+        self._next_save.set()
+        self._steps_saved, self._next_save = steps, anyio.Event()
         stepped = {entry.number for entry in entries if not entry.admitted}
         return [(record, record.number in stepped) for record in records]
 

@@ -76,6 +76,15 @@ def test_a_killed_daemon_is_noticed_and_the_next_goes_on(bench):
     assert bench.json("replay")["same"]
 
 
+def test_what_a_client_was_shown_outlasts_a_kill_on_a_slow_disk(bench):
+    bench.env["TWINS_COMMIT_SECONDS"] = "0.1"
+    bench.start()
+    shown = until(lambda: bench.status().open_questions)
+    bench.end()
+
+    assert bench.json("status")["open_questions"] >= shown
+
+
 def test_only_the_holder_of_the_lock_is_named_as_safe_to_kill(bench, monkeypatch):
     bench.start()
     assert holder(bench.home) == bench.pid

@@ -1,5 +1,7 @@
 """What the status, the inbox and the sidebar say of tickets, in simulated runs."""
 
+from types import SimpleNamespace
+
 import anyio
 import pytest
 from msgspec.structs import replace
@@ -101,8 +103,9 @@ async def test_captions_follow_a_stage_at_once_and_outlast_a_failure(asking, aut
         sent.append((anyio.current_time(), request.captions[0].text))
         return Failed("herdr is away")
 
+    live = SimpleNamespace(state=state_of(asking), saved=anyio.lowlevel.checkpoint)
     async with anyio.create_task_group() as tasks:
-        tasks.start_soon(captions.keep_captions, lambda: state_of(asking), terminal)
+        tasks.start_soon(captions.keep_captions, live, terminal)
         await anyio.sleep(1.5)
         change(asking, 1, stage=Stage.EXECUTING)
         await anyio.sleep(6)

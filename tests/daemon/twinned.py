@@ -4,6 +4,7 @@ The twins run in a store of their own, so that the world outlasts a daemon as th
 """
 
 import os
+import time
 from contextlib import asynccontextmanager
 from functools import partial
 from pathlib import Path
@@ -74,7 +75,19 @@ async def examine(*arguments):
     return []
 
 
+def slow_down_the_disk(seconds):
+    commit = Store.commit
+
+    def commit_late(store, batch):
+        time.sleep(seconds if store.path.name == "state.db" else 0)  # not the twins' own store
+        commit(store, batch)
+
+    Store.commit = commit_late
+
+
 def run():
+    if seconds := os.environ.get("TWINS_COMMIT_SECONDS"):
+        slow_down_the_disk(float(seconds))
     # No plan can shorten these times, and here they would pass in real seconds.
     turns.READS_AFTER = turns.TURN_ENDS_AFTER = terminal.READY_AFTER = 1
     model.SECOND = tracker.SECOND = 1

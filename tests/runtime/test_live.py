@@ -68,6 +68,24 @@ async def test_a_port_and_a_client_hear_only_of_what_is_on_disk(clock, store):
     assert (found, toy_on_disk(store, "a").outcomes) == (["port"], [Done()])
 
 
+async def test_what_is_read_of_the_state_is_on_disk_once_it_is_saved(store, monkeypatch):
+    commit, pairs = store.commit, []
+
+    async def count_up():
+        for _ in range(5):
+            await act(live, "a", lambda toy, _: setattr(toy, "count", toy.count + 1))
+
+    async with running(store) as live, anyio.create_task_group() as tasks:
+        monkeypatch.setattr(store, "commit", lambda batch: (time.sleep(0.02), commit(batch)))
+        tasks.start_soon(count_up)
+        while not pairs or pairs[-1][0] < 5:
+            await anyio.lowlevel.checkpoint()
+            read = live.state.cells["a"].actor.count
+            await live.saved()
+            pairs.append((read, toy_on_disk(store, "a").count))
+    assert all(read <= stored for read, stored in pairs)
+
+
 async def test_a_failing_commit_ends_the_run_and_lets_nothing_out(clock, store, monkeypatch):
     escaped = []
 

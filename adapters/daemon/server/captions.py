@@ -1,13 +1,13 @@
 """Tells the terminal which ticket each session works on, and at what stage."""
 
 import logging
-from collections.abc import Callable
 
 import anyio
 
 from actors.board.task import TASKS
 from actors.ports.terminal import Caption, ShowCaptions
 from actors.session.tabs import TABS
+from adapters.daemon.driver import Driver
 from runtime.live import Port
 from runtime.state import State
 
@@ -26,12 +26,13 @@ def captions_of(state: State) -> tuple[Caption, ...]:
     )
 
 
-async def keep_captions(state: Callable[[], State], terminal: Port) -> None:
+async def keep_captions(live: Driver, terminal: Port) -> None:
     """It goes past the actors and minds no failure: no work ever depends on a caption."""
     shown: tuple[Caption, ...] = ()
     repeat_at = 0.0
     while True:
-        captions = captions_of(state())
+        captions = captions_of(live.state)
+        await live.saved()
         if captions and (captions != shown or anyio.current_time() >= repeat_at):
             try:
                 await terminal(ShowCaptions(captions))

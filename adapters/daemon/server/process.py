@@ -134,7 +134,7 @@ async def _run(home: Home, footing: Footing, store: Store, on_ready: Callable[[]
                     keep_awake, lambda: _keeps_awake(outside.settings) and work_runs(live.state)
                 )
                 tasks.start_soon(watch_windows, home, live.ask)
-                tasks.start_soon(keep_captions, lambda: live.state, outside.by_name[names.TERMINAL])
+                tasks.start_soon(keep_captions, live, outside.by_name[names.TERMINAL])
                 for report in outside.reports:
                     tasks.start_soon(live.ask, names.INBOX, report)
                 on_ready()

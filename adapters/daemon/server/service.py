@@ -76,6 +76,14 @@ class Service:
     async def __call__(self, request: api.AnyRequest[words.UserWord]) -> object:
         if not isinstance(request, _UNATTENDED):
             self.ports.quicken_polls()
+        try:
+            return await self._serve(request)
+        finally:
+            # No reply, and no refusal, may rest on a step that a crash could still undo.
+            if not isinstance(request, api.Ping | api.Stop):
+                await self.live.saved()
+
+    async def _serve(self, request: api.AnyRequest[words.UserWord]) -> object:
         match request:
             case api.Ping():
                 return api.Said("")

@@ -54,6 +54,9 @@ class SimulatedRun:
     def is_asking(self) -> bool:
         return any(item.numbers("open") for item in self.state.rows(ITEMS).scan(SHELF, OPEN))
 
+    async def saved(self) -> None:
+        """The demo has no disk to wait for."""
+
     async def ask(self, to: str, request: Message) -> Message:
         """The world runs on for as long as the reply takes."""
         ask = self.simulator.admit(CLIENT, to, request, ask=True)
