@@ -358,7 +358,9 @@ class StopOrAsk(Procedure):
                     self.terms = replace(self.terms, announce=False)  # the wait is told once
                 self._ask(outcome, ctx)
             case AskUser(), Decided("close"):
-                self.terms = replace(self.terms, at_once=True)
+                self.terms = replace(
+                    self.terms, at_once=True, spares_blocked=False, only_in_a_turn=False
+                )
                 self.start(ctx)
             case AskUser(), Decided("allow"):
                 self.terms = replace(self.terms, any_tab=True)

@@ -310,6 +310,23 @@ def test_ticket_silent_keeps_its_slot_while_a_turn_that_cannot_be_stopped_goes_o
 
 
 @pytest.mark.rule("ticket.silent")
+def test_ticket_silent_closes_on_the_users_word_though_the_turn_has_come_to_a_prompt(t):
+    t.configure(limits={"replacements": 0})
+    t.session(AGENT, Implement, "stalls")
+    t.begin()
+    t.expect(Deliver, instruction=Implement)
+    t.fault("terminal.close-pane", times=9)
+    t.question(f"{AGENT} was not stopped")
+    t.heal()
+    t.happens("terminal", PanePrompts(AGENT, showing=True))
+    refused = len(t.seen(ClosePane))
+
+    t.answer(f"{AGENT} was not stopped", "Close it now")
+    t.tells("after 0 replacements")
+    assert len(t.seen(ClosePane)) == refused + 1
+
+
+@pytest.mark.rule("ticket.silent")
 def test_ticket_silent_never_replaces_a_session_at_a_permission_prompt(t):
     t.session(AGENT, Implement, takes="10h")
     t.begin()
