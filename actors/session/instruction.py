@@ -370,19 +370,20 @@ class RunInstruction(Procedure):
         ctx.call(wait, then=Hindered(unread))
 
     def _ask_about_delivery(self, step: AwaitReceipt, failure: Failed, ctx: Context) -> None:
-        ctx.rule("failure.tell")
         if not isinstance(step.message.instruction, Remind):  # or its turn may be going on
             self._give_up_slot(ctx)
         event = f"A message did not reach {self.seat.name}: {describe(failure)}"
-        question = Question("user-only", event, (RETRY, _REPLACE), "retry")
-        self.seat.voice.ask(ctx, "could not reach a session", question, then=AskAboutDelivery(step))
+        self._offer_retry("could not reach a session", event, ctx, then=AskAboutDelivery(step))
 
     def _ask_about_listening(self, since: int, trouble: Trouble, ctx: Context) -> None:
         """A halt would free its ticket's slot, though its turn goes on."""
-        ctx.rule("failure.tell")
         event = f"Could not wait for the report of {self.seat.name}: {describe(trouble)}"
+        self._offer_retry("cannot hear a session", event, ctx, then=AskAboutListening(since))
+
+    def _offer_retry(self, topic: str, event: str, ctx: Context, *, then: Step) -> None:
+        ctx.rule("failure.tell")
         question = Question("user-only", event, (RETRY, _REPLACE), "retry")
-        self.seat.voice.ask(ctx, "cannot hear a session", question, then=AskAboutListening(since))
+        self.seat.voice.ask(ctx, topic, question, then=then)
 
     def _listen_anew(self, since: int, ctx: Context) -> None:
         self._listen(Listen(since, ctx.awake + self.configured.config.waits.turn), ctx)

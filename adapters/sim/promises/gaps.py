@@ -22,7 +22,7 @@ from runtime.state import Envelope
 
 _WITH_WORDS = (Raise, Heard, Declined, Refused, Failed, Deliver, Post, Comment, PostIssue)
 # An empty section of a handoff file reads `None.`, on a line of its own.
-_GAP = re.compile(r"(?<!\\n\\n)\bNone\b")
+_GAP = re.compile(r'(?<!\\n\\n)\bNone\b|\bNone\b(?!\.(\\n|"))')
 
 
 class NoGaps:

@@ -9,6 +9,7 @@ from actors.messages.session import EndSession
 from actors.ports.assistant import CheckIdle, Deliver
 from actors.ports.instructions import Answers, Notice, TakeOver, TicketWork
 from actors.session.tabs import TABS, ListedTab
+from adapters.sim.promises.launches import running_mind
 from adapters.sim.promises.violations import Violations
 from adapters.sim.twins.assistant import MINDS
 from adapters.sim.twins.terminal import BY_SESSION, PANES
@@ -40,8 +41,7 @@ class RestPromise:
         pane = self._watch.read(PANES).first(BY_SESSION, session)
         if pane is None or pane.state(self._watch.record.at) != "idle":
             return False
-        mind = self._watch.read(MINDS).get(session)
-        if mind is None or mind.launch != pane.launch:
+        if (mind := running_mind(self._watch, session)) is None:
             return True
         return not (mind.unread or mind.owes_report or mind.is_with_user or mind.denial)
 
