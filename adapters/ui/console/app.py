@@ -21,12 +21,20 @@ from adapters.ui.console.inbox import InboxPane
 from adapters.ui.console.review import Review
 from adapters.ui.console.run_client import RunClient
 from adapters.ui.console.themes import DARK, THEMES, switch_theme
-from adapters.ui.console.widgets import WIDE_COLUMNS, Rows, Said, TextBlock, in_background, key_line
+from adapters.ui.console.widgets import (
+    WIDE_COLUMNS,
+    Rows,
+    Said,
+    ScreenWithJobs,
+    TextBlock,
+    in_background,
+    key_line,
+)
 
 TALL_ROWS = 34  # from here on, the board stands below the inbox
 
 
-class Overview(Screen[None]):
+class Overview(ScreenWithJobs):
     AUTO_FOCUS = "InboxPane"
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (WIDE_COLUMNS, "-wide")]  # noqa: RUF012
     VERTICAL_BREAKPOINTS = [(0, "-short"), (TALL_ROWS, "-tall")]  # noqa: RUF012

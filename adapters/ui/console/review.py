@@ -9,7 +9,6 @@ import anyio
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Vertical
-from textual.screen import Screen
 from textual.widgets import Input
 
 from adapters.daemon import api
@@ -27,6 +26,7 @@ from adapters.ui.console.widgets import (
     WIDE_COLUMNS,
     Rows,
     Said,
+    ScreenWithJobs,
     TextBlock,
     WordsLine,
     in_background,
@@ -37,7 +37,7 @@ from adapters.views import shapes
 _FAR = 1_000_000
 
 
-class Review(Screen[None]):
+class Review(ScreenWithJobs):
     AUTO_FOCUS = ""
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (WIDE_COLUMNS, "-wide")]  # noqa: RUF012
     # With priority, a key is dealt with before the next is looked at.

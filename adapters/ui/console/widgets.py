@@ -8,6 +8,7 @@ from textual import events
 from textual.content import Content
 from textual.dom import DOMNode
 from textual.message import Message
+from textual.screen import Screen
 from textual.timer import Timer
 from textual.widget import Widget
 from textual.widgets import Input, Static
@@ -172,6 +173,14 @@ def key_line(keys: list[tuple[str, str]], corner: Content, width: int) -> Conten
     ):
         keys = [*keys[:-3], *keys[-2:]]
     return styled.spread(styled.hints(keys), corner, width)
+
+
+class ScreenWithJobs(Screen[None]):
+    """Textual would end a job only after it has removed the widgets that the job paints."""
+
+    async def on_prune(self, _: Message) -> None:
+        for node in self.walk_children(with_self=True):
+            self.workers.cancel_node(node)
 
 
 def in_background(

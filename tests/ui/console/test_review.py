@@ -1,5 +1,7 @@
 """The review screen: what it shows, and what a key may approve."""
 
+import itertools
+
 from msgspec.structs import replace
 
 from adapters.daemon import api
@@ -157,3 +159,24 @@ async def test_the_console_opens_it_at_the_selected_question_and_gets_the_keys_b
         await desk.press("q")
         assert "What of second?" in desk.screen
         assert desk.app.is_running
+
+
+class Restless(Scripted):
+    """Has news at every turn of the loop."""
+
+    look_seconds = 0
+    _looks = itertools.count(1)
+
+    async def call(self, request, kind):
+        if isinstance(request, api.ReadChanges):
+            self.changes = [change(1, f"agent-m1-1-{next(self._looks)}.1")]
+        return await super().call(request, kind)
+
+
+@on_asyncio
+async def test_news_that_comes_while_a_screen_closes_does_no_harm():
+    async with desk_of(Restless()) as desk:
+        await desk.press("R")
+        await desk.sees("#1 Ticket 1")
+        await desk.press("q")
+        await desk.sees("No question waits for you.")
