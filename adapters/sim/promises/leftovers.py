@@ -22,7 +22,9 @@ class LeftoverPromises:
         self._require = violations.require
         self._consent = consent
         self._topics: list[str] = []  # of the reports that say what is kept
+        self._with_the_user: set[str] = set()  # tickets that had no agent since they were taken
         watch.on_message(Raise, self._raised)
+        watch.on_write(TASKS, self._task_changed)
 
     def at_rest(self) -> None:
         self._check_replies()
@@ -36,6 +38,12 @@ class LeftoverPromises:
     def _raised(self, raised: Raise, _: Envelope) -> None:
         if raised.topic.startswith("keeps "):
             self._topics.append(raised.topic)
+
+    def _task_changed(self, _: Task | None, task: Task | None) -> None:
+        if task and task.taken:
+            self._with_the_user.add(task.id)
+        elif task and task.agent:
+            self._with_the_user.discard(task.id)
 
     def _check_replies(self) -> None:
         state = self._watch.state()
@@ -53,7 +61,7 @@ class LeftoverPromises:
         self._require(all(seat.outcome for seat in seats), "no-waste", f"{ended} a seat")
         for tab in read(TABS).scan(TABS_BY_TASK, task.id):
             runs = read(PANES).count(BY_SESSION, tab.seat.name)
-            is_theirs = tab.is_spared or self._consent.given("take", task.id)
+            is_theirs = tab.is_spared or task.id in self._with_the_user
             self._require(is_theirs or not runs, "one-session", f"{ended} {tab.seat.name}")
         work = task.work
         if task.stage == Stage.FINISHED and work.merged and str(task.number) in read(WORKTREES):
