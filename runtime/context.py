@@ -144,8 +144,9 @@ class Context:
         retry: Retry | None = None,
     ) -> int:
         """`on` gets `then` with exactly one outcome: the reply, `Failed` or `Unknown`."""
-        pending = self._pending
-        wait = Wait(self._state.next_id(), pending.envelope.to, then, to, request, within, retry)
+        state, pending = self._state, self._pending
+        state.last_id += 1
+        wait = Wait(state.last_id, pending.envelope.to, then, to, request, within, retry)
         pending.effects.append(wait)
         return wait.id
 
@@ -153,7 +154,8 @@ class Context:
         """Answers the ask being handled, or an earlier one. A reply to nobody is dropped."""
         state, handled = self._state, self._pending.envelope
         if wait := state.waits.get(handled.ask if to is None else to):
-            reply = Envelope(state.next_id(), handled.to, wait.owner, message, 0, wait.id)
+            state.last_id += 1
+            reply = Envelope(state.last_id, handled.to, wait.owner, message, 0, wait.id)
             self._pending.effects.append(reply)
 
     def forward(self, to: str, request: Message) -> None:

@@ -69,7 +69,7 @@ class Ledger:
         old = self.tasks.get(task.id)
         if task == old:
             return task
-        if old and _for_agent(old) != _for_agent(task):
+        if old and (old.stage != task.stage or _for_agent(old) != _for_agent(task)):
             task = replace(task, revision=old.revision + 1)
         if old and task.number and task.has_landed and not old.has_landed:
             task = replace(task, landed=self.ctx.next_id())
@@ -112,7 +112,7 @@ def _for_agent(task: Task) -> object:
     owes_a_refine = task.stage not in HALTED and task.owes_a_refine
     # Nobody reads the issue again before the user merges a pull request.
     has_news = task.stage == Stage.IN_PEER_REVIEW and task.has_news
-    return task.stage, task.slug, task.is_aside, task.work, owes_a_refine, has_news
+    return task.slug, task.is_aside, task.work, owes_a_refine, has_news
 
 
 def _for_picking(task: Task) -> object:

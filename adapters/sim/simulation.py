@@ -35,7 +35,7 @@ class Simulation:
         self.promises = Promises(self.watch)
         self.rules = self.watch.rules
         self.crashes = 0
-        self.simulator.observers.append(self.watch)
+        self.simulator.observers.append(self.watch.see)
         for name, actor in (setup.twins(plan, world) | roots(home)).items():
             self.simulator.boot(name, actor)
         if attended:

@@ -112,7 +112,7 @@ class Transcript(ScriptedWorld):
 
     def fired(self, rule: str) -> int:
         require_known(rule, RULES, "rule")
-        return self.simulation.rules[rule]
+        return self.simulation.rules.get(rule, 0)
 
     def settle(self) -> None:
         """From here on the simulated user answers. Runs to the end, and checks every promise."""

@@ -40,7 +40,12 @@ class LiveRun:
         actors = setup.twins(self.plan, world) | roots() | {USER: setup.user(self.plan, world)}
         with Store(self.path, FORMAT) as store:
             async with run_live(
-                store, actors, {}, supervisor=SUPERVISOR, chooser=self.chooser, observer=self.watch
+                store,
+                actors,
+                {},
+                supervisor=SUPERVISOR,
+                chooser=self.chooser,
+                observer=self.watch.see,
             ) as self.live:
                 await anyio.sleep(seconds)
 

@@ -41,7 +41,7 @@ class EventLog:
 
     def __call__(self, record: Record) -> None:
         try:
-            self._watch(record)
+            self._watch.see(record)
         except Exception:
             logger.exception("step %d is missing from the story", record.number)
         self._write()

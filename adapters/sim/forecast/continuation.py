@@ -74,7 +74,7 @@ class Continuation:
         self.violations: list[Violation] = []
         self.simulator = Simulator(Chooser(seed), clients=(CLIENT,), digest=False)
         self.watch = Observer(lambda: self.simulator.state)
-        self.simulator.observers.append(self.watch)
+        self.simulator.observers.append(self.watch.see)
 
         state = self.simulator.state
         state.now, state.last_id = outset.now, outset.board.last_id

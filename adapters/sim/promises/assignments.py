@@ -3,10 +3,10 @@
 from actors.assignments.messages import Announce
 from actors.assignments.rows import ASSIGNMENTS, USER, Assignment
 from actors.base import names
+from actors.base.config import Config
 from actors.base.items import ITEMS, OPEN, SHELF, is_pending
 from actors.board.runs.rows import RUNS
 from actors.board.task import BASE, BASES, TASKS
-from actors.ports.files import Configured
 from adapters.sim.promises.kinds import asks_for_credits
 from adapters.sim.promises.violations import Violations
 from adapters.support.observer import Observer
@@ -21,7 +21,7 @@ class DeskProgress:
         self._slots = 1
         self._announcing: dict[int, tuple[str, int]] = {}  # by ask, the task and its question
         self._told: set[tuple[str, int]] = set()
-        watch.on_message(Configured, self._configured)
+        watch.on_config(self._configured)
         watch.on_message(Announce, self._announced)
         watch.on_message(Done, self._delivered)
 
@@ -49,8 +49,8 @@ class DeskProgress:
                 is_asked = is_pending(watch.read(ITEMS), run.pause.decision)
                 self._require(is_asked, "progress", f"the run {run.id} is paused on no question")
 
-    def _configured(self, configured: Configured, _: Envelope) -> None:
-        self._slots = configured.config.desk.workers
+    def _configured(self, config: Config) -> None:
+        self._slots = config.desk.workers
 
     def _announced(self, news: Announce, envelope: Envelope) -> None:
         if envelope.to == names.RECEPTION:

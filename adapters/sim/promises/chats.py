@@ -5,9 +5,9 @@ from collections import Counter
 from actors.assignments import verbs
 from actors.assignments.verbs import Verb
 from actors.base import names
+from actors.base.config import Config
 from actors.chat.relay.letters import RelayCommand, RelayPress, RelayReply
 from actors.ports.chat import Place, Pressed, Said, Update, Updates, message_key, precedes
-from actors.ports.files import Configured
 from adapters.sim.promises.violations import Violations
 from adapters.sim.twins.chat import LINES, Line
 from adapters.support.observer import Observer
@@ -30,7 +30,7 @@ class Chats:
         self.controllers: set[str] = set()  # in any config that was read
         self.allowed: set[str] = set()
         self._lines: dict[str, Line] = {}  # as each first appeared
-        watch.on_message(Configured, self._configured)
+        watch.on_config(self._configured)
         watch.on_message(Updates, self._polled)
         watch.on_write(LINES, self._line_changed)
 
@@ -52,8 +52,8 @@ class Chats:
         said = (update for update in self.updates.values() if isinstance(update, Said))
         return [each.text for each in said if each.sender.id == sender]
 
-    def _configured(self, configured: Configured, _: Envelope) -> None:
-        desk = configured.config.desk
+    def _configured(self, config: Config) -> None:
+        desk = config.desk
         self.controllers.update(desk.controllers)
         self.allowed.update(desk.allowed, desk.controllers)
 

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from typing import get_args
 
 from actors.base import names, words
+from actors.base.config import Config
 from actors.base.items import ITEMS, RECOMMENDABLE, Answered, Item, Question
 from actors.base.words import TakeTicket
 from actors.board.stages import Stage
@@ -14,7 +15,6 @@ from actors.messages.planner import CloseIt
 from actors.orchestrator.swap_confirmation import CONFIRM
 from actors.ports import repo
 from actors.ports.assistant import Deliver
-from actors.ports.files import Configured
 from actors.ports.instructions import Advise, Implement, Plan, Proposals, Rulings
 from actors.ports.issues import Milestone, PostIssue
 from actors.ports.terminal import ClosePane, StartAgent
@@ -99,14 +99,14 @@ class RulingConsent:
         self._asked: dict[int, AskAdvice] = {}  # by ask
         self._put: dict[str, Advise] = {}  # by session
         self._ruled: dict[int, set[Question]] = defaultdict(set)  # by ticket
-        watch.on_message(Configured, self._configured)
+        watch.on_config(self._configured)
         watch.on_message(AskAdvice, self._asked_for)
         watch.on_message(Deliver, self._delivered)
         watch.on_message(Rulings, self._reported)
         watch.on_message(Advised, self._advised)
 
-    def _configured(self, configured: Configured, _: Envelope) -> None:
-        self._is_allowed |= configured.config.sessions.orchestrator
+    def _configured(self, config: Config) -> None:
+        self._is_allowed |= config.sessions.orchestrator
 
     def _asked_for(self, asked: AskAdvice, envelope: Envelope) -> None:
         self._asked[envelope.ask] = asked
@@ -260,7 +260,7 @@ class Consent:
         watch.on_message(words.Recommend, lambda word, _: self._words.add(("recommend", word.slug)))
         watch.on_message(words.Dismiss, lambda word, _: self._words.add(("close", word.name)))
         watch.on_message(words.SteerStop, self._steered)
-        watch.on_message(Configured, self._configured)
+        watch.on_config(self._configured)
         watch.on_message(AskAdvice, self._asked_for_advice)
         watch.on_message(Advised, self._advised)
         watch.on_message(Proposals, self._proposed)
@@ -296,8 +296,8 @@ class Consent:
     def _steered(self, steer: words.SteerStop, _: Envelope) -> None:
         self._words.add(("leave" if steer.word == "end" else steer.word, steer.session))
 
-    def _configured(self, configured: Configured, _: Envelope) -> None:
-        self._every_plan &= configured.config.approval.every_plan
+    def _configured(self, config: Config) -> None:
+        self._every_plan &= config.approval.every_plan
 
     def _answered(self, answered: Answered, _: Envelope) -> None:
         item, answer = self._watch.read(ITEMS).get(answered.item), answered.answer

@@ -1,10 +1,9 @@
 """promise.consent for a change that is guarded, or that the user wants to see."""
 
 from actors.base import names
-from actors.base.config import ApprovalSettings
+from actors.base.config import ApprovalSettings, Config
 from actors.base.items import ITEMS, Answered, Item
 from actors.board.task import TASKS
-from actors.ports.files import Configured
 from adapters.sim.twins.guard import guarded
 from adapters.sim.twins.history import WORKTREES, Commit
 from adapters.support.observer import Observer
@@ -17,7 +16,7 @@ class OwnersWord:
         self._settings: set[ApprovalSettings] = set()  # of every config that was read
         self._shown: dict[str, str] = {}  # by item, the patch that it was raised about
         self._passed: set[str] = set()
-        watch.on_message(Configured, self._configured)
+        watch.on_config(self._configured)
         watch.on_write(ITEMS, self._raised)
         watch.on_message(Answered, self._answered)
 
@@ -29,8 +28,8 @@ class OwnersWord:
         )
         return is_needed and commit.patch not in self._passed
 
-    def _configured(self, configured: Configured, _: Envelope) -> None:
-        self._settings.add(configured.config.approval)
+    def _configured(self, config: Config) -> None:
+        self._settings.add(config.approval)
 
     def _raised(self, old: Item | None, new: Item | None) -> None:
         is_about_a_change = new and new.posed and new.posed[0].question.kind == "change"

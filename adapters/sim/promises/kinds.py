@@ -1,11 +1,11 @@
 """What the promises say of several kinds of assistant, judged by what the sessions have met."""
 
 from actors.base import names, words
-from actors.base.config import SessionRole, Sessions
+from actors.base.config import Config, SessionRole, Sessions
 from actors.base.items import ITEMS, OPEN, SHELF
 from actors.board.messages import EnterLimit, HoldReviews, HoldStarts, KeepReserve
 from actors.ports.assistant import AwaitReport, Deliver, Limited
-from actors.ports.files import Configured, ReadConfig
+from actors.ports.files import ReadConfig
 from actors.ports.instructions import Notice, TicketWork
 from actors.ports.terminal import StartAgent
 from actors.session.quota import MetLimit, WindowsShown
@@ -35,7 +35,7 @@ class KindPromises:
         self._known: dict[str, tuple[int, int]] = {}  # by kind, a limit's report and its reset
         self._need_credits: set[str] = set()  # kinds that ever did, whose hold an answer may end
         self._began: dict[str, int] = {}  # by procedure, in steps. A start reads the config first
-        watch.on_message(Configured, self._configured)
+        watch.on_config(self._configured)
         watch.on_write(MINDS, self._mind_changed)
         watch.on_message(AwaitReport, self._looked)
         watch.on_message(Limited, self._told_of_a_limit)
@@ -57,9 +57,9 @@ class KindPromises:
         has_another = any(set(kinds) - {self._kinds.get(session)} for kinds in lists)
         return has_another and session in self._halted
 
-    def _configured(self, configured: Configured, _: Envelope) -> None:
-        if configured.config.sessions not in self._configs:
-            self._configs.append(configured.config.sessions)
+    def _configured(self, config: Config) -> None:
+        if config.sessions not in self._configs:
+            self._configs.append(config.sessions)
 
     def _lists(self, role: SessionRole) -> list[tuple[str, ...]]:
         return [sessions.kinds_of(role) for sessions in self._configs]

@@ -2,7 +2,6 @@
 
 from actors.base.config import Config
 from actors.board.task import TASKS, Task
-from actors.ports.files import Configured
 from actors.ports.forge import Checks, Dequeue, Enqueue, MergePull, ReadChecks, ReadStanding
 from actors.ports.repo import Merge, Passed, Publish, Revert, VerifyCommit
 from adapters.sim.promises.added_work import AddedWork
@@ -71,7 +70,7 @@ class LandingPromises:
         self._looked_at: set[str] = set()  # heads that were read after their verdict, and stood
         watch.on_message(ReadChecks, self._checks_asked)
         watch.on_message(Checks, self._checks_told)
-        watch.on_message(Configured, self._configured)
+        watch.on_config(self._configured)
         watch.on_message(Publish, self._published)
         watch.on_message(MergePull, self._asked_to_merge)
         watch.on_write(PULLS, self._pull_changed)
@@ -97,9 +96,9 @@ class LandingPromises:
         if old and new and new.work.checked not in ("", old.work.checked):
             self._looked_at.discard(new.work.pull_head)
 
-    def _configured(self, configured: Configured, _: Envelope) -> None:
-        if configured.config not in self._configs:
-            self._configs.append(configured.config)
+    def _configured(self, config: Config) -> None:
+        if config not in self._configs:
+            self._configs.append(config)
 
     def _checks_asked(self, read: ReadChecks, envelope: Envelope) -> None:
         self._reads[envelope.ask] = read.commit

@@ -10,7 +10,6 @@ from actors.board.tickets.claims import contested
 from actors.messages.operator import HoldEnded
 from actors.operator.opening import Opened
 from actors.operator.operator import Operator
-from actors.ports.files import Configured
 from actors.ports.issues import Issue
 from actors.session.trouble_words import summary
 from actors.session.troubles import SUFFERERS
@@ -74,7 +73,7 @@ class ProgressPromises:
         self._opened: dict[str, int] = {}  # by slug, its latest milestone
         watch.on_message(Opened, self._note_opened)
         self._paused = False
-        watch.on_message(Configured, self._configured)
+        watch.on_config(self._configured)
         watch.on_message(words.Pause, self._told_to_pause)
 
     def at_rest(self) -> None:
@@ -132,8 +131,8 @@ class ProgressPromises:
             return milestone == cell.actor.milestone.number
         return milestone == self._opened.get(slug, milestone)
 
-    def _configured(self, configured: Configured, _: Envelope) -> None:
-        self._config = configured.config
+    def _configured(self, config: Config) -> None:
+        self._config = config
 
     def _is_stopped_by_the_user(self, slug: str) -> bool:
         orchestrator, given = names.orchestrator(slug), self._consent.given

@@ -5,13 +5,12 @@ from collections import Counter, defaultdict
 import attrs
 
 from actors.base import names
-from actors.base.config import Limits
+from actors.base.config import Config, Limits
 from actors.base.items import ITEMS, USERS_MARKS, Answered
 from actors.base.words import TakeTicket
 from actors.board.task import TASKS
 from actors.messages.session import EndSession
 from actors.ports.assistant import AwaitTabState, CheckIdle, Deliver, HandBack
-from actors.ports.files import Configured
 from actors.ports.instructions import (
     Answers,
     Asked,
@@ -174,7 +173,7 @@ class SessionPromises:
         watch.on_message(FindRows, self._looked)
         watch.on_message(WaitIdle, lambda wait, _: self._looked_ours.discard(wait.pane))
         watch.on_write(MINDS, self._mind_changed)
-        watch.on_message(Configured, self._configured)
+        watch.on_config(self._configured)
         watch.on_message(Deliver, self._delivered)
         watch.on_write(PANES, self._pane_changed)
         RecapPromise(watch, violations)
@@ -182,9 +181,9 @@ class SessionPromises:
         self._visits = VisitPromise(watch, violations)
         self._kinds = KindPromises(watch, violations)
 
-    def _configured(self, configured: Configured, _: Envelope) -> None:
-        if configured.config.limits not in self._limits:
-            self._limits.append(configured.config.limits)
+    def _configured(self, config: Config) -> None:
+        if config.limits not in self._limits:
+            self._limits.append(config.limits)
 
     def _looked(self, look: FindRows, _: Envelope) -> None:
         """Nothing can notice a move between the last look and the close."""

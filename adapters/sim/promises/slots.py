@@ -1,11 +1,10 @@
 """promise.one-session for the limits: never more tickets at work than they allow."""
 
 from actors.base import names
-from actors.base.config import Limits
+from actors.base.config import Config, Limits
 from actors.base.items import ITEMS, Answered
 from actors.board.task import TASKS
 from actors.ports.assistant import Deliver
-from actors.ports.files import Configured
 from actors.ports.instructions import Notice, TicketWork
 from actors.session.tabs import TABS
 from adapters.sim.promises.launches import running_mind
@@ -24,14 +23,14 @@ class SlotPromise:
         self._limits: set[Limits] = set()  # of every config that was read
         self._in_a_turn: dict[str, int] = {}  # by session, its ticket
         self._let_be: set[str] = set()  # by the user's doing, until their next instruction
-        watch.on_message(Configured, self._configured)
+        watch.on_config(self._configured)
         watch.on_message(Answered, self._answered)
         watch.on_message(AnswersPrompt, self._let_go_on)
         watch.on_message(Deliver, self._delivered)
         watch.on_write(MINDS, self._mind_changed)
 
-    def _configured(self, configured: Configured, _: Envelope) -> None:
-        self._limits.add(configured.config.limits)
+    def _configured(self, config: Config) -> None:
+        self._limits.add(config.limits)
 
     def _answered(self, answered: Answered, _: Envelope) -> None:
         item = self._watch.read(ITEMS).get(answered.item)

@@ -1,7 +1,7 @@
 """promise.verifies: no more run at once than `limits.verifies` allows."""
 
 from actors.base import names
-from actors.ports.files import Configured
+from actors.base.config import Config
 from actors.ports.repo import SetUpAgain, VerifyBase, VerifyCommit, VerifyHead
 from adapters.sim.promises.violations import Violations
 from adapters.support.observer import Observer
@@ -18,12 +18,12 @@ class VerifiesPromise:
         self._watch = watch
         self._require = violations.require
         self._limit = 0  # the highest that was read, since an agent keeps the one it started with
-        watch.on_message(Configured, self._configured)
+        watch.on_config(self._configured)
         for kind in _COMMANDS:
             watch.on_message(kind, self._count)
 
-    def _configured(self, configured: Configured, _: Envelope) -> None:
-        self._limit = max(self._limit, configured.config.limits.verifies)
+    def _configured(self, config: Config) -> None:
+        self._limit = max(self._limit, config.limits.verifies)
 
     def _count(self, request: Message, envelope: Envelope) -> None:
         state = self._watch.state()

@@ -6,13 +6,13 @@ from typing import get_args
 import attrs
 
 from actors.base import names, words
-from actors.base.config import Limits
+from actors.base.config import Config, Limits
 from actors.base.items import ITEMS, Answered
 from actors.board.messages import Amend, Revive
 from actors.board.stages import Stage
 from actors.board.task import TASKS, Task
 from actors.ports.assistant import Deliver
-from actors.ports.files import Configured, ReadConfig
+from actors.ports.files import ReadConfig
 from actors.ports.instructions import (
     Findings,
     Implement,
@@ -62,7 +62,7 @@ class NoWastePromise:
         self._verifying: dict[int, int] = {}  # by ask, the ticket
         self._ended_at: dict[str, int] = {}  # by task
         self._began_at: dict[str, int] = {}  # by procedure. A start reads the config first
-        watch.on_message(Configured, self._configured)
+        watch.on_config(self._configured)
         watch.on_message(Answered, self._answered)
         for word in get_args(_FreshStart):
             watch.on_message(word, self._started_afresh)
@@ -77,8 +77,8 @@ class NoWastePromise:
         watch.on_message(ReadConfig, self._began)
         watch.on_message(StartAgent, self._started)
 
-    def _configured(self, configured: Configured, _: Envelope) -> None:
-        self._review_loops = max(self._review_loops, configured.config.limits.review_loops)
+    def _configured(self, config: Config) -> None:
+        self._review_loops = max(self._review_loops, config.limits.review_loops)
 
     def _started_afresh(self, word: _FreshStart, _: Envelope) -> None:
         self._spent.pop(word.task, None)
