@@ -102,8 +102,7 @@ class Live:
         self._serving: dict[int, anyio.CancelScope] = {}
         self._clients: dict[int, _Client] = {}
         self._wake = anyio.Event()
-        self._steps_saved = self.state.steps
-        self._next_save = anyio.Event()
+        self._saving: anyio.Event | None = None
         self._checkpointed = self._last_usable_checkpoint()
 
     @property
@@ -113,9 +112,8 @@ class Live:
 
     async def saved(self) -> None:
         """Waits until all steps so far are on disk. For tasks that the run's end cancels."""
-        steps = self.state.steps
-        while self._steps_saved < steps:
-            await self._next_save.wait()
+        if self._saving:  # no step is taken during a commit, so this one holds them all
+            await self._saving.wait()
 
     async def ask(self, to: str, request: Message) -> Message:
         """Asks an actor from outside. The reply comes once its step is on disk."""
@@ -230,9 +228,10 @@ class Live:
             batch.checkpoint = Checkpoint(steps, self._outside, self._supervisor, saved)
             batch.restarts_journal = self._checkpointed is None
             self._checkpointed = steps
+        saving = self._saving = anyio.Event()
         await anyio.to_thread.run_sync(self._store.commit, batch)
-        self._next_save.set()
-        self._steps_saved, self._next_save = steps, anyio.Event()
+        self._saving = None
+        saving.set()
         stepped = {entry.number for entry in entries if not entry.admitted}
         return [(record, record.number in stepped) for record in records]
 
