@@ -29,6 +29,7 @@ from adapters.ui.console.widgets import (
     TextBlock,
     in_background,
     key_line,
+    send_in_background,
 )
 
 TALL_ROWS = 34  # from here on, the board stands below the inbox
@@ -106,7 +107,7 @@ class Overview(ScreenWithJobs):
 
     def action_pause(self) -> None:
         pause = Pause(on=not self.client.status.paused)
-        in_background(self, self.client.send, api.Word(pause))
+        send_in_background(self, self.client.send, api.Word(pause))
 
     def action_theme(self) -> None:
         switch_theme(self.app)
@@ -114,7 +115,8 @@ class Overview(ScreenWithJobs):
     def action_help(self) -> None:
         self.app.push_screen(Reader("Keys", help_page(self.help_sections)))
 
-    def action_leave(self) -> None:
+    async def action_leave(self) -> None:
+        await self.finish_sending()
         self.app.exit()
 
     def _show_keys(self) -> None:

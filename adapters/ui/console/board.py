@@ -17,7 +17,7 @@ from adapters.daemon import api
 from adapters.ui.console import board_text, documents, styled
 from adapters.ui.console.dialogs import Confirm, Option, Prompt, Proposal, Reader
 from adapters.ui.console.run_client import RunClient
-from adapters.ui.console.widgets import Painter, Rows, TextBlock, in_background
+from adapters.ui.console.widgets import Painter, Rows, TextBlock, in_background, send_in_background
 from adapters.views import shapes
 
 _SHELVES = ("In flight", "To come", "Ended")
@@ -133,7 +133,7 @@ class BoardPane(Vertical, can_focus=True):
             return
         match verb:
             case "open":
-                in_background(self, self._client.send, api.Focus(ticket.number))
+                send_in_background(self, self._client.send, api.Focus(ticket.number))
             case "retry":
                 self._send(words.RetryTicket(names.ticket_id(ticket.number)))
             case "ask":
@@ -166,7 +166,7 @@ class BoardPane(Vertical, can_focus=True):
 
     def _send(self, word: words.UserWord | None) -> None:
         if word:
-            in_background(self, self._client.send, api.Word(word))
+            send_in_background(self, self._client.send, api.Word(word))
 
     def _select(self, ticket: shapes.Ticket) -> None:
         self.selected, self._lowest_shelf = ticket, _shelf(ticket)

@@ -24,6 +24,7 @@ from adapters.ui.console.widgets import (
     TextBlock,
     WordsLine,
     in_background,
+    send_in_background,
 )
 from adapters.views import shapes
 
@@ -206,7 +207,7 @@ class InboxPane(Vertical, can_focus=True):
 
     def action_open_tab(self) -> None:
         if self.state.selected and (ticket := self.state.selected.item.ticket):
-            in_background(self, self._client.send, api.Focus(ticket))
+            send_in_background(self, self._client.send, api.Focus(ticket))
         else:
             self._client.say(styled.line("This is about no ticket, so it has no tab."))
 
@@ -214,7 +215,7 @@ class InboxPane(Vertical, can_focus=True):
         if self.state.selected and not self.state.selected.question:
             self.state.go_on()
         reports = tuple(report.id for report in self._client.inbox.reports)
-        in_background(self, self._client.send, api.MarkSeen(reports))
+        send_in_background(self, self._client.send, api.MarkSeen(reports))
 
     def _open_question(self) -> shapes.Question | None:
         """The selected one, if it can take an answer now. If not, the user hears why."""
@@ -242,13 +243,13 @@ class InboxPane(Vertical, can_focus=True):
                 self._paint()
 
         self._sending.add(question)
-        in_background(self, send)
+        send_in_background(self, send)
 
     def _show_selected(self) -> None:
         """Only what the user goes to counts as seen: the room may be empty."""
         self._paint()
         if (entry := self.state.selected) and entry.is_open:
-            in_background(self, self._client.send, api.MarkSeen((entry.item.id,)))
+            send_in_background(self, self._client.send, api.MarkSeen((entry.item.id,)))
 
     def _paint(self) -> None:
         entries, entry = self.state.entries, self.state.selected

@@ -31,6 +31,7 @@ from adapters.ui.console.widgets import (
     WordsLine,
     in_background,
     key_line,
+    send_in_background,
 )
 from adapters.views import shapes
 
@@ -158,14 +159,14 @@ class Review(ScreenWithJobs):
         self._pane.go_to_file(by)
         self.action_read()
 
-    def action_escape(self) -> None:
+    async def action_escape(self) -> None:
         if self._is_writing:
             self._stop_writing()
         elif self._is_reading:
             self.remove_class("-reading")
             self._paint()
         elif self._is_in_the_console:
-            self.dismiss()
+            await self.action_leave()
 
     def action_theme(self) -> None:
         switch_theme(self.app)
@@ -173,7 +174,8 @@ class Review(ScreenWithJobs):
     def action_help(self) -> None:
         self.app.push_screen(Reader("Keys", help_page(review_text.HELP)))
 
-    def action_leave(self) -> None:
+    async def action_leave(self) -> None:
+        await self.finish_sending()
         if self._is_in_the_console:
             self.dismiss()
         else:
@@ -267,7 +269,7 @@ class Review(ScreenWithJobs):
                 request.questions if isinstance(request, api.Approve) else [request.question]
             )
             self._sending.update(questions)
-            in_background(self, self._send, request, questions)
+            send_in_background(self, self._send, request, questions)
 
     async def _send(self, request: Request, questions: Sequence[str]) -> None:
         """Nothing is sent again, since it may have had its effect."""

@@ -1,9 +1,12 @@
 """The review screen: what it shows, and what a key may approve."""
 
+import asyncio
 import itertools
 
+import pytest
 from msgspec.structs import replace
 
+from actors.base.words import Say
 from adapters.daemon import api
 from adapters.ui.console.review import Review
 from adapters.ui.console.review_page import Page
@@ -180,3 +183,35 @@ async def test_news_that_comes_while_a_screen_closes_does_no_harm():
         await desk.sees("#1 Ticket 1")
         await desk.press("q")
         await desk.sees("No question waits for you.")
+
+
+class Distant(Scripted):
+    """Takes a moment over each word, as a socket does."""
+
+    async def call(self, request, kind):
+        if isinstance(request, api.Approve | api.Word):
+            await asyncio.sleep(0.05)
+        return await super().call(request, kind)
+
+
+@pytest.mark.parametrize("key", ["q", "escape"])
+@on_asyncio
+async def test_an_approval_counts_though_the_key_to_leave_comes_with_it(key):
+    run = Distant()
+    run.changes = [change(1)]
+    async with desk_of(run) as desk:
+        await desk.press("R")
+        await desk.sees("Builds 1.")
+        desk.linger()
+        await desk.press("a", key)
+        await desk.sees("No question waits for you.")
+    assert run.sent == [approvals(1)]
+
+
+@on_asyncio
+async def test_an_answer_counts_though_the_key_to_quit_comes_with_it():
+    run = Distant()
+    run.ask("agent-m1-1-1")
+    async with desk_of(run) as desk:
+        await desk.press("b", "q")
+    assert run.sent == [Say("agent-m1-1-1.1", "b")]
