@@ -7,12 +7,13 @@ import msgspec
 
 from adapters.daemon import api, exit_reason
 from adapters.daemon.layout import Layout
-from adapters.daemon.lock import stuck
+from adapters.daemon.lock import await_release, stuck
 from adapters.project.home import Home
 from adapters.support.errors import SetupError
 
 # Longer than the daemon gives itself for a request, so that its own words come first.
 REPLY_SECONDS = 150
+DYING_SECONDS = 3  # in which a daemon that has cut a request off leaves its last words
 
 R = TypeVar("R")
 
@@ -72,5 +73,6 @@ def _exchange(home: Home, request: bytes, seconds: float) -> bytes:
         except (TimeoutError, BlockingIOError):
             raise stuck(home, "the daemon does not answer") from None
     if not line.endswith(b"\n"):
+        await_release(home, DYING_SECONDS)
         raise CutOffError(home)
     return line

@@ -43,6 +43,12 @@ def is_locked(home: Home) -> bool:
         return False
 
 
+def await_release(home: Home, seconds: float) -> None:
+    deadline = time.monotonic() + seconds
+    while is_locked(home) and time.monotonic() < deadline:
+        time.sleep(POLL_SECONDS)
+
+
 def holder(home: Home) -> int | None:
     """Not by `daemon.pid`: that outlasts a kill, and its id may be another program's by now."""
     try:

@@ -107,7 +107,7 @@ def test_a_full_disk_ends_it_with_last_words_and_loses_nothing(bench):
     assert "disk is full" in bench("run", code=1, preexec_fn=limit_files(100))
 
     bench("run", preexec_fn=limit_files(400_000))
-    with pytest.raises(SetupError):
+    with pytest.raises(SetupError, match="disk is full"):
         until(lambda: client.say(bench.home, api.MarkSeen(())))
     until(lambda: not is_locked(bench.home))
     said = bench("pause", code=3)
