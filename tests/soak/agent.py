@@ -165,7 +165,10 @@ class Agent:
         """In its listing, in the title that herdr reads, and as its status line would."""
         listing = self.desk / "sessions" / f"{os.getpid()}.json"
         listing.write_text(json.dumps({"status": status}))
-        print(f"\033]0;{'⠋' if status == 'busy' else '✳'} {self.name}\007", end="", flush=True)
+        try:
+            print(f"\033]0;{'⠋' if status == 'busy' else '✳'} {self.name}\007", end="", flush=True)
+        except OSError:  # its terminal has hung up, and the signal is still on its way
+            self._end()
         if status == "idle":
             window = {"used_percentage": 10, "resets_at": self.habits["window_resets_at"]}
             shown = {"context_window": {"used_percentage": 5}, "rate_limits": {"five_hour": window}}
