@@ -58,7 +58,8 @@ async def until(look):
 async def open_session(terminal, name=NAME, *args, kind="claude", focus=False):
     tab = await terminal(CreateTab(name, "", focus))
     assert isinstance(tab, Tab), tab
-    assert await terminal(StartAgent(tab.pane, name, kind, args)) == Done()
+    started = await terminal(StartAgent(tab.pane, name, kind, args))
+    assert started == Done(), started
     return tab
 
 
