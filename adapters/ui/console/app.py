@@ -18,19 +18,11 @@ from adapters.ui.console.board import BoardPane
 from adapters.ui.console.dialogs import HELP, HelpSections, Reader, help_page
 from adapters.ui.console.headline import banner, headline
 from adapters.ui.console.inbox import InboxPane
+from adapters.ui.console.jobs import ScreenWithJobs, in_background, send_in_background
 from adapters.ui.console.review import Review
 from adapters.ui.console.run_client import RunClient
 from adapters.ui.console.themes import DARK, THEMES, switch_theme
-from adapters.ui.console.widgets import (
-    WIDE_COLUMNS,
-    Rows,
-    Said,
-    ScreenWithJobs,
-    TextBlock,
-    in_background,
-    key_line,
-    send_in_background,
-)
+from adapters.ui.console.widgets import WIDE_COLUMNS, Rows, Said, TextBlock, key_line
 
 TALL_ROWS = 34  # from here on, the board stands below the inbox
 

@@ -16,8 +16,9 @@ from actors.board.stages import ON_BASE, Stage
 from adapters.daemon import api
 from adapters.ui.console import board_text, documents, styled
 from adapters.ui.console.dialogs import Confirm, Option, Prompt, Proposal, Reader
+from adapters.ui.console.jobs import in_background, send_in_background
 from adapters.ui.console.run_client import RunClient
-from adapters.ui.console.widgets import Painter, Rows, TextBlock, in_background, send_in_background
+from adapters.ui.console.widgets import Painter, Rows, TextBlock
 from adapters.views import shapes
 
 _SHELVES = ("In flight", "To come", "Ended")

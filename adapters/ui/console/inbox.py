@@ -16,16 +16,9 @@ from adapters.daemon import api
 from adapters.ui.console import documents, inbox_text, styled
 from adapters.ui.console.dialogs import Reader
 from adapters.ui.console.inbox_state import Entry, InboxState
+from adapters.ui.console.jobs import in_background, send_in_background
 from adapters.ui.console.run_client import RunClient
-from adapters.ui.console.widgets import (
-    TOO_SOON,
-    FittedTextBlock,
-    Rows,
-    TextBlock,
-    WordsLine,
-    in_background,
-    send_in_background,
-)
+from adapters.ui.console.widgets import TOO_SOON, FittedTextBlock, Rows, TextBlock, WordsLine
 from adapters.views import shapes
 
 # No command has one of these keys, here or on the board. A later choice is typed as words.

@@ -17,6 +17,7 @@ from adapters.support.text import ticket_list
 from adapters.ui.console import review_text, styled
 from adapters.ui.console.backend import Backend, Request
 from adapters.ui.console.dialogs import Confirm, Reader, help_page
+from adapters.ui.console.jobs import ScreenWithJobs, in_background, send_in_background
 from adapters.ui.console.review_pane import ChangePane
 from adapters.ui.console.review_state import ReviewState
 from adapters.ui.console.run_client import explained
@@ -26,12 +27,9 @@ from adapters.ui.console.widgets import (
     WIDE_COLUMNS,
     Rows,
     Said,
-    ScreenWithJobs,
     TextBlock,
     WordsLine,
-    in_background,
     key_line,
-    send_in_background,
 )
 from adapters.views import shapes
 

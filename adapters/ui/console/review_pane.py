@@ -11,8 +11,9 @@ from adapters.daemon import api
 from adapters.support.errors import SetupError
 from adapters.ui.console import styled
 from adapters.ui.console.backend import Backend
+from adapters.ui.console.jobs import in_background
 from adapters.ui.console.review_page import Page
-from adapters.ui.console.widgets import Rows, in_background
+from adapters.ui.console.widgets import Rows
 from adapters.views import shapes
 from adapters.views.diffs import FileDiff, files_of
 

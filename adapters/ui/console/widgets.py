@@ -1,15 +1,12 @@
-"""Widgets that repaint only when what they show has changed, and their work in the background."""
+"""Widgets that repaint only when what they show has changed."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-import anyio
 from textual import events
 from textual.content import Content
-from textual.dom import DOMNode
 from textual.message import Message
-from textual.screen import Screen
 from textual.timer import Timer
 from textual.widget import Widget
 from textual.widgets import Input, Static
@@ -20,12 +17,9 @@ Painter = Callable[[int], Content]  # of one row, by the width that it has
 
 WHEEL_ROWS = 3
 SAID_SECONDS = 12
-LAST_SEND_SECONDS = 2  # a request that has left by then needs no console to have its effect
 WIDE_COLUMNS = 130  # from here on, a list stands beside what is selected in it
 
 TOO_SOON = "That key came too soon to count. Look, then press it again."
-
-_SENDING = "sending"
 
 
 class TextBlock(Static):
@@ -177,33 +171,3 @@ def key_line(keys: list[tuple[str, str]], corner: Content, width: int) -> Conten
     ):
         keys = [*keys[:-3], *keys[-2:]]
     return styled.spread(styled.hints(keys), corner, width)
-
-
-class ScreenWithJobs(Screen[None]):
-    async def finish_sending(self) -> None:
-        """Before it is left: a key that came just before the one to leave still counts."""
-        with anyio.move_on_after(LAST_SEND_SECONDS):
-            for job in [each for each in self.workers if each.group == _SENDING]:
-                while not job.is_finished:  # noqa: ASYNC110 (its `wait` refuses a pending job)
-                    await anyio.sleep(0.01)
-
-    async def on_prune(self, _: Message) -> None:
-        """Textual would end a job only after it has removed the widgets that the job paints."""
-        for node in self.walk_children(with_self=True):
-            self.workers.cancel_node(node)
-
-
-def in_background(
-    owner: DOMNode, job: Callable[..., Awaitable[object]], *arguments: object, group: str = ""
-) -> None:
-    """Leaves the keys free. The job ends with its owner, or when another of its `group` starts."""
-    work: Any = partial(job, *arguments)  # no coroutine fits the annotation of `run_worker`
-    owner.run_worker(work, group=group, exclusive=bool(group))
-
-
-def send_in_background(
-    owner: DOMNode, job: Callable[..., Awaitable[object]], *arguments: object
-) -> None:
-    """For a job that carries the user's word, which its screen waits for before it is left."""
-    work: Any = partial(job, *arguments)
-    owner.run_worker(work, group=_SENDING)
